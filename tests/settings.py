@@ -1,0 +1,2 @@
+INSTALLED_APPS: list[str] = []
+SECRET_KEY = "test"

@@ -1,0 +1,1 @@
+"""The ground floor: accounts, studies, jobs, tables and statistics."""
