@@ -1,0 +1,118 @@
+"""Read any table file: tell its format, and hand it to that format's reader."""
+
+import re
+from os import PathLike
+from pathlib import Path, PurePath
+
+from tomlab.errors import InputError
+from tomlab.tables import limits
+from tomlab.tables.decoding import decode
+from tomlab.tables.delimited import read_delimited
+from tomlab.tables.documents import JSON_LINES_SUFFIXES, YAML_SUFFIXES
+from tomlab.tables.grid import Sheet, Table, header_key, quoted
+from tomlab.tables.headers import Known, count_known, find_table, header_position
+from tomlab.tables.parsing_json import parse_json, parse_json_lines
+from tomlab.tables.parsing_yaml import parse_yaml
+from tomlab.tables.records import sheet_of_entries, sheets_of_document
+from tomlab.tables.workbooks import is_workbook, read_workbook
+
+_LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"[^"\n]*"\s*:')
+_OTHER_FORMATS = {
+    b"%PDF-": "a PDF document",
+    b"{\\rtf": "a word processor's document",
+    b"$FL2": "an SPSS file",
+    b"$FL3": "an SPSS file",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"\x1f\x8b": "a compressed file",
+    b"<!doctype html": "a web page",
+    b"<html": "a web page",
+    b"<table": "a web page",
+    b"<?xml": "an XML file",
+}
+
+
+def read_file(path: str | PathLike[str]) -> bytes:
+    file = Path(path)
+    try:
+        if file.is_dir():
+            raise InputError(f"{file} is a folder. Name a file in it.")
+        limits.check_file_size(file.stat().st_size, str(file))
+        with file.open("rb") as stream:
+            # A pipe does not know its size beforehand.
+            data = stream.read() if file.is_file() else stream.read(limits.MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {file}. Check its name and folder.") from None
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror}.") from None
+    limits.check_file_size(len(data), str(file))
+    return data
+
+
+def read_sheets(data: bytes, filename: str) -> list[Sheet]:
+    """Every sheet that holds anything, at least one, with each cell as verbatim text."""
+    limits.check_file_size(len(data), filename)
+    sheets = read_workbook(data, filename) if is_workbook(data) else _read_text(data, filename)
+    sheets = [sheet for sheet in sheets if sheet.rows]
+    if not sheets:
+        raise InputError(f"{filename} is empty.")
+    return sheets
+
+
+def read_table(
+    data: bytes, filename: str, *, known: Known | None = None, sheet: str | None = None
+) -> Table:
+    """The table on the named sheet, or else on the one with the most `known` headers."""
+    sheets = read_sheets(data, filename)
+    chosen = _named(sheets, sheet, filename) if sheet else _likeliest(sheets, known, filename)
+    return find_table(chosen, known=known)
+
+
+def _read_text(data: bytes, filename: str) -> list[Sheet]:
+    for signature, kind in _OTHER_FORMATS.items():
+        if data[: len(signature)].lower() == signature.lower():
+            raise InputError(f"{filename} is {kind}. Save the table as CSV or as .xlsx instead.")
+    text = decode(data, filename)
+    if not text.strip():
+        return []
+    suffix = PurePath(filename).suffix.lower()
+    if suffix in YAML_SUFFIXES:
+        return sheets_of_document(parse_yaml(text, filename), filename)
+    if suffix in JSON_LINES_SUFFIXES and not text.lstrip().startswith("["):
+        return [sheet_of_entries(parse_json_lines(text, filename), filename, unit="line")]
+    if suffix in (".json", *JSON_LINES_SUFFIXES) or _LOOKS_LIKE_JSON.match(text):
+        return sheets_of_document(parse_json(text, filename), filename)
+    return [read_delimited(text, filename)]
+
+
+def _named(sheets: list[Sheet], name: str, filename: str) -> Sheet:
+    exact = [sheet for sheet in sheets if sheet.name == name]
+    alike = [sheet for sheet in sheets if header_key(sheet.name) == header_key(name)]
+    if exact or alike:
+        return (exact or alike)[0]
+    names = ", ".join(quoted(sheet.name) for sheet in sheets if sheet.name)
+    others = f"Its sheets are {names}." if names else "It is a single table, without sheets."
+    raise InputError(f"{filename} has no sheet {quoted(name)} with anything on it. {others}")
+
+
+def _likeliest(sheets: list[Sheet], known: Known | None, filename: str) -> Sheet:
+    if len(sheets) == 1:
+        return sheets[0]
+    headers = [sheet.rows[header_position(sheet.rows, known)] for sheet in sheets]
+    keys = [set(map(header_key, header.cells)) - {""} for header in headers]
+    best = max(
+        range(len(sheets)),
+        key=lambda i: (
+            count_known(headers[i], known) if known else 0,
+            len(keys[i]) > 1 and sheets[i].rows[-1] is not headers[i],
+            len(sheets[i].rows),
+        ),
+    )
+    twins = [sheet for sheet, own in zip(sheets, keys, strict=True) if own == keys[best]]
+    if len(twins) > 1:
+        names = ", ".join(quoted(sheet.name) for sheet in twins)
+        raise InputError(
+            f"{filename} has several sheets with the same columns: {names}. Put their rows on one "
+            "sheet, or save the one you mean as a file of its own."
+        )
+    return sheets[best]

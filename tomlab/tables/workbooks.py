@@ -1,0 +1,87 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+from datetime import datetime, time
+from typing import Any
+
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from tomlab.errors import InputError
+from tomlab.tables import limits
+from tomlab.tables.grid import Row, Sheet, place_name
+from tomlab.tables.unpacking import inspect_archive
+
+_ZIP = b"PK\x03\x04"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _OLD_EXCEL))
+
+
+def read_workbook(data: bytes, filename: str) -> list[Sheet]:
+    """The sheets that the workbook shows, with the values that it last calculated."""
+    try:
+        if data.startswith(_ZIP):
+            inspect_archive(data, filename)
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
+            return [
+                _read_sheet(workbook.get_sheet_by_name(sheet.name), filename)
+                for sheet in workbook.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet
+                and sheet.visible == SheetVisibleEnum.Visible
+            ]
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except PasswordError:
+        raise InputError(f"{filename} has a password. Save a copy without one.") from None
+    # A panic in calamine's Rust code arrives as a BaseException that cannot be imported.
+    except BaseException as error:
+        raise InputError(
+            f"{filename} is damaged, or is not an Excel or OpenDocument workbook. Open it in "
+            "your spreadsheet program and save it again as .xlsx or CSV."
+        ) from error
+
+
+def _read_sheet(sheet: CalamineSheet, filename: str) -> Sheet:
+    if sheet.end is None:
+        return Sheet(sheet.name, [], filename)
+    last_row, last_column = sheet.end
+    limits.check_shape(place_name(filename, sheet.name), rows=last_row + 1, columns=last_column + 1)
+    grid = [
+        [value if type(value) is str else _text(value) for value in values]
+        for values in sheet.to_python(skip_empty_area=False)
+    ]
+    _fill_merged_rows(grid, sheet.merged_cell_ranges or [])
+    rows = [
+        Row(number, cells) for number, cells in enumerate(grid, 1) if any(map(str.strip, cells))
+    ]
+    return Sheet(sheet.name, rows, filename)
+
+
+def _fill_merged_rows(
+    grid: list[list[str]], merged: list[tuple[tuple[int, int], tuple[int, int]]]
+) -> None:
+    """A story merged down beside its questions belongs to each of their rows."""
+    for (top, left), (bottom, _) in merged:
+        if top < len(grid) and left < len(grid[top]):
+            for cells in grid[top + 1 : bottom + 1]:
+                if any(cells):
+                    cells[left] = cells[left] or grid[top][left]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float):
+        # Excel shows 15 digits; any more are the noise of binary fractions.
+        return str(int(value)) if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return str(value)
