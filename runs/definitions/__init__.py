@@ -1,0 +1,1 @@
+"""Tests and schemes: validation, import, the editor and the built-in library."""

@@ -1,0 +1,152 @@
+"""Tests. Stories and questions are stable identities; what respondents read has revisions."""
+
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+
+from runs.definitions.schemes import Criterion, Scheme, Selection
+from tomlab.labs.models import Study, User
+
+
+class Test(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="tests")
+    name = models.CharField(max_length=200)
+    description = models.TextField(blank=True)
+    provenance = models.TextField(blank=True)  # who wrote it, and whether it is validated
+    # A copy, so that no later version of tomlab changes how a stored test is scored.
+    scheme_definition = models.JSONField()
+    optional_criteria = models.JSONField(default=list)  # the names of those switched on
+    drop_failed_controls = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_test_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @cached_property
+    def full_scheme(self) -> Scheme:
+        return Scheme.model_validate(self.scheme_definition)
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        """The scheme as this test uses it."""
+        return self.full_scheme.without_optional(keep=self.optional_criteria)
+
+    def languages(self) -> list[str]:
+        texts = StoryText.objects.filter(story__test=self, is_current=True).order_by("pk")
+        return list(dict.fromkeys(texts.values_list("language", flat=True)))
+
+    def current_wordings(self, language: str | None = None) -> models.QuerySet["Wording"]:
+        """What a new sitting is asked, in order."""
+        wordings = Wording.objects.filter(question__story__test=self, is_current=True)
+        if language:
+            wordings = wordings.filter(story_text__language=language)
+        return wordings.select_related("question__story", "story_text").order_by(
+            "question__story__position", "question__position", "pk"
+        )
+
+
+class Story(models.Model):
+    test = models.ForeignKey(Test, models.CASCADE, related_name="stories")
+    code = models.CharField(max_length=100)
+    position = models.PositiveIntegerField()
+    kind = models.CharField(max_length=100, blank=True)
+    tags = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["test", "code"], name="one_story_code")]
+
+
+class Question(models.Model):
+    class Type(models.TextChoices):
+        OPEN = "open", "Open"
+        YES_NO = "yes-no", "Yes or no"
+        CHOICE = "choice", "Multiple choice"
+        BLANK = "blank", "Fill in the blank"
+        LINE = "line", "Pick a line"
+
+    story = models.ForeignKey(Story, models.CASCADE, related_name="questions")
+    code = models.CharField(max_length=100)
+    position = models.PositiveIntegerField()
+    role = models.CharField(max_length=100, blank=True)
+    type = models.CharField(max_length=20, choices=Type, default=Type.OPEN)
+    tags = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["story", "code"], name="one_question_code")]
+
+    @property
+    def all_tags(self) -> dict[str, str]:
+        return {**self.story.tags, **self.tags}
+
+    def is_in(self, selection: Selection) -> bool:
+        return selection.includes(
+            role=self.role, kind=self.story.kind, type=self.type, tags=self.all_tags
+        )
+
+    def criteria(self, scheme: Scheme) -> list[Criterion]:
+        return [criterion for criterion in scheme.criteria if self.is_in(criterion.applies_to)]
+
+
+class StoryText(models.Model):
+    story = models.ForeignKey(Story, models.CASCADE, related_name="texts")
+    language = models.CharField(max_length=20)
+    revision = models.PositiveIntegerField(default=1)
+    is_current = models.BooleanField(default=True)
+    text = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["story", "language"], condition=Q(is_current=True), name="one_current_text"
+            )
+        ]
+
+
+class Wording(models.Model):
+    """A question as it is asked under one text of its story. Once answered, it never changes."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="wordings")
+    story_text = models.ForeignKey(StoryText, models.CASCADE, related_name="wordings")
+    revision = models.PositiveIntegerField(default=1)
+    is_current = models.BooleanField(default=True)
+    text = models.TextField()
+    options = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["question", "story_text"],
+                condition=Q(is_current=True),
+                name="one_current_wording",
+            )
+        ]
+
+
+class Manual(models.Model):
+    """How to score a wording. Every wording has one; a change adds a revision."""
+
+    wording = models.ForeignKey(Wording, models.CASCADE, related_name="manuals")
+    revision = models.PositiveIntegerField(default=1)
+    key = models.TextField(blank=True)
+    alternatives = models.JSONField(default=list)
+    guidance = models.TextField(blank=True)
+    examples = models.JSONField(default=dict)  # a level's value, as text -> example answers
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["wording", "revision"], name="one_manual_revision")
+        ]
+
+
+def latest_manuals(**filters: object) -> dict[int, Manual]:
+    """The manual in force for each wording, by the wording's id."""
+    return {m.wording_id: m for m in Manual.objects.filter(**filters).order_by("revision")}

@@ -1,0 +1,41 @@
+"""What this package needs from scoring, which it may not import. Scoring registers it at start."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from django.db.models import QuerySet
+
+from runs.definitions.models import Test
+from runs.responses import Response
+from tomlab.labs.models import Study, User
+
+
+class FileScore(NamedTuple):
+    response_id: int
+    criterion: str
+    value: int
+
+
+class Scoring(Protocol):
+    def is_blind(self, user: User | None, test: Test) -> bool:
+        """Whether this lead must not yet see the test's answers beside their source."""
+
+    def require_sight(self, user: User | None, test: Test) -> None:
+        """Raise PermissionDenied if they must not; pages then offer to lift the blinding."""
+
+    def store_imported_scores(self, study: Study, rater: str, scores: Sequence[FileScore]) -> None:
+        """Store one batch of a file's scores. Storing it again changes nothing."""
+
+    def is_in_a_round(self, responses: QuerySet[Response]) -> bool:
+        """Whether a round holds any of these."""
+
+
+_registered: list[Scoring] = []
+
+
+def register_scoring(implementation: Scoring) -> None:
+    _registered[:] = [implementation]
+
+
+def scoring() -> Scoring:
+    return _registered[0]

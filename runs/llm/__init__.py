@@ -1,0 +1,1 @@
+"""Collecting responses from language models."""

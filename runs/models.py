@@ -1,0 +1,12 @@
+"""This package's models, each defined beside the code that works with it."""
+
+from runs.definitions.models import Manual as Manual
+from runs.definitions.models import Question as Question
+from runs.definitions.models import Story as Story
+from runs.definitions.models import StoryText as StoryText
+from runs.definitions.models import Test as Test
+from runs.definitions.models import Wording as Wording
+from runs.responses import Response as Response
+from runs.responses import Run as Run
+from runs.responses import Sitting as Sitting
+from runs.responses import Source as Source

@@ -1,0 +1,1 @@
+"""Settling the differences between raters."""

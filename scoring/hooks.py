@@ -1,0 +1,28 @@
+"""What scoring does for the package below it: see `runs.hooks.Scoring`."""
+
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from runs.hooks import FileScore
+from runs.models import Response
+from scoring.rating import sight
+from scoring.rating.models import Holding, ImportedRating, Rater
+from tomlab.bulk import batches, insert_rows
+from tomlab.labs.models import Study
+
+is_blind = sight.is_blind
+require_sight = sight.require_sight
+
+
+def store_imported_scores(study: Study, rater: str, scores: Sequence[FileScore]) -> None:
+    scorer, _ = Rater.objects.get_or_create(study=study, kind=Rater.Kind.IMPORTED, label=rater)
+    for batch in batches(scores):
+        known = ImportedRating.objects.filter(response__in={score.response_id for score in batch})
+        stored = set(known.filter(rater=scorer).values_list("response", "criterion"))
+        fresh = ((scorer.pk, *score) for score in batch if score[:2] not in stored)
+        insert_rows(ImportedRating, ["rater", "response", "criterion", "value"], fresh)
+
+
+def is_in_a_round(responses: QuerySet[Response]) -> bool:
+    return Holding.objects.filter(response__in=responses).exists()

@@ -1,0 +1,1 @@
+"""Rounds, cards and the rater's desk."""

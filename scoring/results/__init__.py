@@ -1,0 +1,1 @@
+"""Final scores, totals and exports."""

@@ -1,0 +1,12 @@
+const root = document.getElementById("api");
+
+window.SwaggerUIBundle({
+  url: root.dataset.schema,
+  domNode: root,
+  validatorUrl: null, // the default sends the schema's address to an online validator
+  defaultModelsExpandDepth: -1,
+  requestInterceptor(request) {
+    request.headers["X-CSRFToken"] = root.dataset.csrf;
+    return request;
+  },
+});

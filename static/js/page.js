@@ -1,0 +1,27 @@
+// Behaviour that any page can ask for with a data attribute.
+
+// <form data-confirm="Question?">, or the same on one of its buttons.
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !window.confirm(question)) event.preventDefault();
+});
+
+// <button data-copy> copies the field before it.
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  const field = button.previousElementSibling;
+  field.select();
+  // Browsers offer the clipboard only over HTTPS and on this machine.
+  if (navigator.clipboard) await navigator.clipboard.writeText(field.value);
+  else document.execCommand("copy");
+  button.textContent = "Copied";
+});
+
+// A live region whose login has expired would otherwise fill with the sign-in page.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (new URL(event.detail.xhr.responseURL).pathname === "/sign-in/") {
+    event.detail.shouldSwap = false;
+    location.reload();
+  }
+});

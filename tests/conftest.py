@@ -1,0 +1,65 @@
+import os
+from pathlib import Path
+
+import pytest
+from django.test import Client
+from hypothesis import settings
+
+from tests import making
+from tomlab.labs.audit import Actor
+from tomlab.labs.studies import create_study
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Other people's files, which the project may not hold."""
+    folder = os.environ.get("TOMLAB_REAL_DATA")
+    if not folder:
+        pytest.skip("TOMLAB_REAL_DATA names no folder of real files")
+    return Path(folder)
+
+
+@pytest.fixture
+def lead(db):
+    return making.user("lead")
+
+
+@pytest.fixture
+def by(lead):
+    return Actor(lead)
+
+
+@pytest.fixture
+def study(by):
+    return create_study(name="Pilot", by=by)
+
+
+@pytest.fixture
+def rater(study):
+    return making.member(study, "first-rater")
+
+
+@pytest.fixture
+def partner(study):
+    return making.member(study, "second-rater")
+
+
+@pytest.fixture
+def outsider(db):
+    """The lead of another study."""
+    user = making.user("outsider")
+    create_study(name="Elsewhere", by=Actor(user))
+    return user
+
+
+@pytest.fixture
+def client_of(db):
+    def signed_in(user):
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return signed_in

@@ -1,0 +1,1 @@
+"""Long work. The database owns each job's state; the queue only wakes workers."""

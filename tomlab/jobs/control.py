@@ -1,0 +1,75 @@
+"""Starting, pausing, resuming and cancelling jobs."""
+
+import logging
+from collections.abc import Iterable
+from functools import partial
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from tomlab.jobs.models import ACTIVE, Job
+from tomlab.labs.audit import Actor, record
+from tomlab.labs.models import Study
+
+_log = logging.getLogger(__name__)
+
+
+def start_job(*, study: Study, kind: str, arguments: dict, total: int = 0, by: Actor) -> Job:
+    job = Job.objects.create(
+        study=study, kind=kind, arguments=arguments, total=total, created_by=by.user
+    )
+    _wake_unless_command(job, by)
+    return job
+
+
+def pause_job(job: Job, *, by: Actor) -> None:
+    _move(job, ACTIVE, Job.State.PAUSED, "paused a job", by)
+
+
+def cancel_job(job: Job, *, by: Actor) -> None:
+    _move(job, (*ACTIVE, Job.State.PAUSED), Job.State.CANCELLED, "cancelled a job", by)
+
+
+def resume_job(job: Job, *, by: Actor) -> None:
+    """Have the handler called again, whatever became of the job: there may be more to do now."""
+    if _move(job, set(Job.State) - {Job.State.PENDING}, Job.State.PENDING, "resumed a job", by):
+        _wake_unless_command(job, by)
+
+
+@transaction.atomic
+def _move(job: Job, origins: Iterable[str], state: Job.State, action: str, by: Actor) -> bool:
+    # The lease stays, so that no second worker starts before the first has noticed and left.
+    ended_at = timezone.now() if state == Job.State.CANCELLED else None
+    movable = Job.objects.filter(pk=job.pk, state__in=origins)
+    if moved := movable.update(state=state, message="", ended_at=ended_at):
+        record(by, action, job.study, job=job.pk, kind=job.kind)
+    job.refresh_from_db()
+    return bool(moved)
+
+
+def _wake_unless_command(job: Job, by: Actor) -> None:
+    if by.via != "command":  # a command does its job itself
+        transaction.on_commit(partial(wake, job.pk))
+
+
+def wake(job_id: int) -> None:
+    from kombu.exceptions import OperationalError
+
+    from tomlab.celery import work_task
+
+    try:
+        work_task.apply_async([job_id], retry=False)
+    except OperationalError as error:
+        _log.warning("The queue is out of reach (%s); job %s waits for it.", error, job_id)
+
+
+def claimable() -> QuerySet[Job]:
+    """Jobs that wait for a worker, or whose worker has died."""
+    unleased = Q(lease_until=None) | Q(lease_until__lt=timezone.now())
+    return Job.objects.filter(unleased, state__in=ACTIVE)
+
+
+def sweep() -> None:
+    for job_id in claimable().values_list("pk", flat=True):
+        wake(job_id)

@@ -1,0 +1,1 @@
+"""Accounts, studies, roles and the audit log."""

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class LabsConfig(AppConfig):
+    name = "tomlab.labs"
+
+    def ready(self) -> None:
+        from tomlab.labs.sections import Section, register_section
+
+        register_section(Section(order=80, title="Members", url_name="members"))
+        register_section(Section(order=90, title="Log", url_name="audit-log"))

@@ -1,0 +1,38 @@
+"""The audit log. Each function that changes something writes its own entry."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from django.http import HttpRequest
+
+from tomlab.labs.models import Audit, Study, User
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Who acts, and through what. Commands have no user and act as the administrator."""
+
+    user: User | None
+    via: Literal["page", "api", "command"] = "page"
+
+    @property
+    def is_admin(self) -> bool:
+        return self.user is None or self.user.is_admin
+
+
+COMMAND = Actor(None, "command")
+
+
+def user_of(request: HttpRequest) -> User:
+    """The user of a request that is known to be signed in."""
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def actor_of(request: HttpRequest) -> Actor:
+    return Actor(user_of(request), "api" if request.path.startswith("/api/") else "page")
+
+
+def record(by: Actor, action: str, study: Study | None = None, /, **details: object) -> None:
+    """Log `action`, a phrase in the past tense such as "opened a round"."""
+    Audit.objects.create(study=study, user=by.user, via=by.via, action=action, details=details)

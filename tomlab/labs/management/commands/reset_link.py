@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from tomlab.errors import InputError
+from tomlab.labs.audit import COMMAND
+from tomlab.labs.commands import BaseCommand
+from tomlab.labs.links import reset_link
+from tomlab.labs.models import User
+
+
+class Command(BaseCommand):
+    help = "Print a one-time link at which a user sets a new password."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username")
+
+    def handle(self, *args: Any, username: str, **options: Any) -> None:
+        try:
+            user = User.objects.get_by_natural_key(username)
+        except User.DoesNotExist:
+            known = ", ".join(User.objects.values_list("username", flat=True)) or "none yet"
+            raise InputError(f'There is no user "{username}". The users are: {known}.') from None
+        address = settings.PUBLIC_URL or "http://127.0.0.1:8000"
+        self.stdout.write(address + reset_link(user, by=COMMAND))

@@ -1,0 +1,14 @@
+from django.urls import include, path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularAPIView
+
+# The upper packages are named, not imported: imports run from them to this one.
+urlpatterns = [
+    path("", include("tomlab.labs.urls")),
+    path("", include("runs.urls")),
+    path("", include("scoring.urls")),
+    path("api/v1/", TemplateView.as_view(template_name="api/browser.html"), name="api-browser"),
+    path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
+]
+
+handler403 = "tomlab.web.failures.forbidden"

@@ -1,0 +1,59 @@
+"""Who is calling the API, and how its errors read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework import authentication, exceptions
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tomlab.errors import ConflictError, InputError
+from tomlab.labs.models import User
+from tomlab.labs.tokens import user_of_token
+
+
+class TokenAuthentication(authentication.BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, None] | None:
+        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            return None
+        if user := user_of_token(secret.strip()):
+            return user, None
+        raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class _TokenScheme(OpenApiAuthenticationExtension):
+    target_class = TokenAuthentication
+    name = "token"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Every error has one shape: {"problems": [sentence, ...]}."""
+    from rest_framework.views import exception_handler  # that module loads this one
+
+    if isinstance(error, InputError):
+        status = 409 if isinstance(error, ConflictError) else 400
+        return Response({"problems": error.problems}, status=status)
+    response = exception_handler(error, context)
+    if response is not None:
+        response.data = {"problems": list(_sentences(response.data))}
+    return response
+
+
+def _sentences(detail: Any, field: str = "") -> Iterator[str]:
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            general = name in ("detail", "non_field_errors")
+            yield from _sentences(inner, field if general else f"{field}.{name}".lstrip("."))
+    elif isinstance(detail, list):
+        for inner in detail:
+            yield from _sentences(inner, field)
+    else:
+        yield f"{field}: {detail}" if field else str(detail)

@@ -1,0 +1,53 @@
+"""A form that is sent twice (a double click, a reload) acts once."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+
+from tomlab.labs.models import Receipt
+
+FIELD = "request_key"
+_PATIENCE_SECONDS = 60
+
+
+class IgnoreResentForms:
+    """Send the repeat of a form to where the first one led. Forms opt in by `{% form_guard %}`."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        if digest := getattr(request, "_receipt", None):
+            receipt = Receipt.objects.filter(digest=digest)
+            if isinstance(response, HttpResponseRedirect):
+                receipt.update(location=response.url)
+            else:
+                receipt.delete()
+        return response
+
+    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
+        if request.method != "POST" or request.path.startswith("/api/"):
+            return None
+        if not request.user.is_authenticated or FIELD not in request.POST:
+            return None
+        digest = _digest(request)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            receipt, is_first = Receipt.objects.get_or_create(digest=digest)
+            if is_first:
+                request._receipt = digest  # type: ignore[attr-defined]
+                return None
+            if receipt.location or time.monotonic() > deadline:
+                return HttpResponseRedirect(receipt.location or request.headers.get("Referer", "/"))
+            time.sleep(0.2)
+
+
+def _digest(request: HttpRequest) -> str:
+    # The content counts too: going back and changing a form makes a new request.
+    fields = sorted(item for item in request.POST.lists() if item[0] != "csrfmiddlewaretoken")
+    files = [(file.name, file.size) for _, sent in request.FILES.lists() for file in sent]
+    return hashlib.sha256(repr((request.user.pk, request.path, fields, files)).encode()).hexdigest()
