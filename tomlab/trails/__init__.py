@@ -1,0 +1,1 @@
+"""Coloured Trails: DQN agents negotiate with Theory-of-Mind agents."""

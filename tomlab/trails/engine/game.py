@@ -1,0 +1,127 @@
+"""The rules of one negotiation."""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tomlab.trails.engine.boards import GOALS, LAYOUTS
+from tomlab.trails.engine.scores import other_side
+
+_CHIP_PLACES = np.repeat([27, 9, 3, 1], 2)
+
+
+class Outcome(IntEnum):
+    ACCEPTED = 0
+    WITHDRAWN = 1
+    CAPPED = 2
+
+
+class Deal(NamedTuple):
+    layout: int
+    initiator_goal: int
+    responder_goal: int
+    initiator_chips: int
+
+
+class Hand(NamedTuple):
+    """What one player knows at the start of a game."""
+
+    layout: int
+    goal: int
+    chips: int
+    gains: NDArray[np.int32]  # for each set of chips, its score minus the starting score
+    opponent_goal: int | None = None
+
+
+class Turn(NamedTuple):
+    keeps: int
+    explored: bool  # the offer was drawn at random
+    evidence: int  # a bit for each goal that, to the receiver's mind, explains the offer
+
+
+class Game(NamedTuple):
+    deal: Deal
+    turns: list[Turn]
+    outcome: Outcome
+    initiator_gain: int
+    responder_gain: int
+    belief: float  # the responder's last belief in the initiator's goal; NaN if it infers none
+
+
+class Agent:
+    """A player. It names every set of chips from its own side: the chips it would hold."""
+
+    is_told_goal = False
+    explored = False
+    evidence = 0
+    hand: Hand
+
+    def begin(self, hand: Hand) -> None:
+        self.hand = hand
+
+    def propose(self) -> int:
+        """Name the chips to keep. Naming the starting chips withdraws."""
+        raise NotImplementedError
+
+    def accepts(self, offered: int) -> bool:
+        raise NotImplementedError
+
+    def finish(self, gain: int) -> None:
+        """Learn how the game ended."""
+
+    def belief_in(self, goal: int) -> float:
+        return math.nan
+
+
+def draw_deal(rng: np.random.Generator) -> Deal:
+    """Shuffle the rows, draw two goals that may coincide, and give each player four chips."""
+    layout, *goals = rng.integers([len(LAYOUTS), len(GOALS), len(GOALS)]).tolist()
+    return Deal(layout, goals[0], goals[1], int(rng.permutation(_CHIP_PLACES)[:4].sum()))
+
+
+def play_game(
+    initiator: Agent, responder: Agent, deal: Deal, scores: NDArray[np.int32], turn_cap: int
+) -> Game:
+    goals = deal.initiator_goal, deal.responder_goal
+    chips = deal.initiator_chips, other_side(deal.initiator_chips)
+    gains = [
+        scores[deal.layout, g] - scores[deal.layout, g, c]
+        for g, c in zip(goals, chips, strict=True)
+    ]
+    players = initiator, responder
+    for seat, player in enumerate(players):
+        told = goals[1 - seat] if player.is_told_goal else None
+        player.begin(Hand(deal.layout, goals[seat], chips[seat], gains[seat], told))
+
+    turns, outcome = _negotiate(players, chips, turn_cap)
+    held = final_chips(deal, turns, outcome)
+    won = int(gains[0][held]), int(gains[1][other_side(held)])
+    initiator.finish(won[0])
+    responder.finish(won[1])
+    return Game(deal, turns, outcome, *won, responder.belief_in(deal.initiator_goal))
+
+
+def final_chips(deal: Deal, turns: list[Turn], outcome: Outcome) -> int:
+    """The chips that the initiator ends with."""
+    if outcome != Outcome.ACCEPTED:
+        return deal.initiator_chips
+    return turns[-1].keeps if len(turns) % 2 else other_side(turns[-1].keeps)
+
+
+def _negotiate(
+    players: tuple[Agent, Agent], chips: tuple[int, int], turn_cap: int
+) -> tuple[list[Turn], Outcome]:
+    turns: list[Turn] = []
+    for number in range(turn_cap):
+        proposer, receiver = players[number % 2], players[1 - number % 2]
+        keeps = proposer.propose()
+        if keeps == chips[number % 2]:
+            return [*turns, Turn(keeps, proposer.explored, 0)], Outcome.WITHDRAWN
+        accepted = receiver.accepts(other_side(keeps))
+        turns.append(Turn(keeps, proposer.explored, receiver.evidence))
+        if accepted:
+            return turns, Outcome.ACCEPTED
+    return turns, Outcome.CAPPED
