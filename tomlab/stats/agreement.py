@@ -19,7 +19,7 @@ NO_PAIRS = "No answer has been rated by two raters."
 NO_VARIATION = (
     "Every rating is the same, so there is no way to tell agreement from chance agreement."
 )
-_ONE_CATEGORY = "The scale has only one category."
+ONE_CATEGORY = "The scale has only one category."
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def cohen_kappa(table: Counts, *, weights: Weights = "none") -> Kappa:
     if agreement is None:
         return Kappa(None, undefined=NO_PAIRS)
     size = range(len(table))
-    credit = _credit(len(table), weights)
+    credit = credit_table(len(table), weights)
     row_credit = [sum(credit[i][j] * second[j] for j in size) for i in size]
     column_credit = [sum(credit[i][j] * first[i] for i in size) for j in size]
     cells = [(i, j, table[i][j] / n) for i in size for j in size if table[i][j]]
@@ -78,7 +78,7 @@ def gwet_ac1(table: Counts) -> Kappa:
         return Kappa(None, undefined=NO_PAIRS)
     others, size = len(table) - 1, range(len(table))
     if not others:
-        return Kappa(None, n=round(n), agreement=agreement, undefined=_ONE_CATEGORY)
+        return Kappa(None, n=round(n), agreement=agreement, undefined=ONE_CATEGORY)
     use = [(a + b) / 2 for a, b in zip(first, second, strict=True)]
     chance = sum(share * (1 - share) for share in use) / others
     value = (agreement - chance) / (1 - chance)
@@ -100,7 +100,7 @@ def pabak(table: Counts) -> Kappa:
         return Kappa(None, undefined=NO_PAIRS)
     size = len(table)
     if size == 1:
-        return Kappa(None, n=round(n), agreement=agreement, undefined=_ONE_CATEGORY)
+        return Kappa(None, n=round(n), agreement=agreement, undefined=ONE_CATEGORY)
     value = (size * agreement - 1) / (size - 1)
     if n <= 1:
         return Kappa(value, n=round(n), agreement=agreement)
@@ -121,7 +121,8 @@ def _margins(table: Counts) -> tuple[float, float | None, list[float], list[floa
     return n, agreement, first, second
 
 
-def _credit(size: int, weights: Weights) -> list[list[float]]:
+def credit_table(size: int, weights: Weights) -> list[list[float]]:
+    """How much each pair of categories counts as agreement."""
     if weights == "none" or size == 1:
         return [[float(i == j) for j in range(size)] for i in range(size)]
     power = {"linear": 1, "quadratic": 2}[weights]

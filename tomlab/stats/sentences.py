@@ -1,0 +1,200 @@
+"""Results as sentences in APA style, in plain text. `apa.emphasised` finds what to italicise."""
+
+from tomlab.errors import InputError
+from tomlab.stats.agreement import Kappa
+from tomlab.stats.anova import Anova, Effect, GamesHowell
+from tomlab.stats.apa import bounded, degrees, listed, number, p_phrase
+from tomlab.stats.comparing import Comparison, Group, Pair, PairResult
+from tomlab.stats.kolmogorov import KolmogorovSmirnov
+from tomlab.stats.mixed_model import MixedModel, Term
+from tomlab.stats.proposing import ALPHA, TEST_NAMES
+from tomlab.stats.ranks import KruskalWallis, MannWhitney, Wilcoxon
+from tomlab.stats.t_tests import TTest
+from tomlab.stats.undefined import Undefined
+
+_NAMES_IN_A_SENTENCE = {
+    "two_way_anova": "A two-way ANOVA",
+    "one_way_anova": "A one-way ANOVA",
+    "welch_anova": "Welch's ANOVA",
+    "games_howell": "A Games-Howell comparison",
+    "kruskal_wallis": "A Kruskal-Wallis test",
+    "student_t": "Student's t test",
+    "welch_t": "Welch's t test",
+    "paired_t": "A paired t test",
+    "one_case_t": "Crawford and Howell's one-case t test",
+    "wilcoxon": "A Wilcoxon signed-rank test",
+    "mann_whitney": "A Mann-Whitney test",
+    "kolmogorov_smirnov": "A Kolmogorov-Smirnov test",
+}
+# The pairwise test that follows a significant test of all groups.
+FOLLOW_UPS = {
+    "one_way_anova": "student_t",
+    "welch_anova": "games_howell",
+    "kruskal_wallis": "mann_whitney",
+}
+
+
+def statistic_text(result: PairResult | Anova | Effect | KruskalWallis) -> str:
+    """The figures that follow a claim, such as "t(18) = -1.15, p = .264, d = -0.52"."""
+    match result:
+        case Undefined():
+            return f"undefined: {result}"
+        case Effect():
+            return f"{_f_text(result)}, partial η² = {bounded(result.partial_eta_squared)}"
+        case Anova():
+            return f"{_f_text(result)}, η² = {bounded(result.eta_squared)}"
+        case KruskalWallis():
+            start, end = (
+                f"H({result.df}) = {number(result.h)}",
+                f", ε² = {bounded(result.epsilon_squared)}",
+            )
+        case TTest():
+            start, end = (
+                f"t({degrees(result.df)}) = {number(result.t)}",
+                f", d = {number(result.d)}",
+            )
+        case GamesHowell():
+            start, end = f"t({degrees(result.df)}) = {number(result.t)}", ""
+        case Wilcoxon():
+            start, end = f"z = {number(result.z)}", f", r = {bounded(result.r)}"
+        case MannWhitney():
+            start, end = (
+                f"U = {degrees(result.u)}, z = {number(result.z)}",
+                f", r = {bounded(result.r)}",
+            )
+        case KolmogorovSmirnov():
+            start, end = f"D = {bounded(result.d)}", ""
+    return f"{start}, {p_phrase(result.p)}{end}"
+
+
+def kappa_text(kappa: Kappa, symbol: str = "κ") -> str:
+    """Such as "κ = .84, 95% CI [.82, .85]". The interval is shown no wider than -1 to 1."""
+    if kappa.value is None:
+        return f"{symbol} is undefined"
+    text = f"{symbol} = {bounded(kappa.value)}"
+    if kappa.low is None or kappa.high is None:
+        return text
+    return f"{text}, 95% CI [{bounded(max(kappa.low, -1))}, {bounded(min(kappa.high, 1))}]"
+
+
+def comparison_sentences(comparison: Comparison, test: str | None = None) -> list[str]:
+    """The results of one of `comparison.tests`; by default, of the proposed one."""
+    test = test or comparison.proposal.test
+    if not test:
+        return [comparison.proposal.reason]
+    if test not in comparison.tests:
+        raise InputError(
+            f'The test "{TEST_NAMES.get(test, test)}" does not apply to these groups. Choose one '
+            f"of: {', '.join(comparison.tests)}."
+        )
+    if test not in comparison.overall:
+        return _pair_sentences(comparison, test)
+    result, name = comparison.overall[test], _NAMES_IN_A_SENTENCE[test]
+    if isinstance(result, Undefined):
+        return [f"{name} could not be computed. {result}"]
+    if isinstance(result, list):
+        return _two_way_sentences(comparison, result)
+    sentence = (
+        f"{name} showed {_verdict(result.p)} difference in {comparison.outcome} between the "
+        f"{len(comparison.groups)} groups, {statistic_text(result)}."
+    )
+    follow_up = result.p < ALPHA and len(comparison.groups) > 2
+    return [sentence, *(_pair_sentences(comparison, FOLLOW_UPS[test]) if follow_up else [])]
+
+
+def mixed_model_sentences(
+    model: MixedModel, *, outcome: str = "a correct answer", group_name: str = "story"
+) -> list[str]:
+    if model.undefined or model.random_sd is None:
+        return [f"A mixed-effects logistic regression could not be fitted. {model.undefined}"]
+    points = model.quadrature_points
+    method = "Laplace approximation" if points == 1 else f"{points}-point adaptive quadrature"
+    spread = "a singular fit, SD = 0" if model.singular else f"SD = {number(model.random_sd)}"
+    opening = (
+        f"A mixed-effects logistic regression ({method}) of {model.n:,} outcomes predicted "
+        f"{outcome} from the condition, with a random intercept per {group_name} "
+        f"({model.groups:,} levels, {spread})."
+    )
+    return [opening, *(_term_sentence(term, model.reference) for term in model.terms[1:])]
+
+
+def _term_sentence(term: Term, reference: str) -> str:
+    if term.estimate is None or term.p is None:
+        return term.undefined
+    se, z, ratio, low, high = (
+        number(value or 0)
+        for value in (term.se, term.z, term.odds_ratio, term.odds_ratio_low, term.odds_ratio_high)
+    )
+    claim = f"did not differ significantly between {term.name} and {reference}"
+    if term.p < ALPHA:
+        direction = "higher" if term.estimate > 0 else "lower"
+        claim = f"were significantly {direction} in {term.name} than in {reference}"
+    return (
+        f"The odds {claim}, b = {number(term.estimate)}, SE = {se}, z = {z}, {p_phrase(term.p)}, "
+        f"OR = {ratio}, 95% CI [{low}, {high}]."
+    )
+
+
+def _two_way_sentences(comparison: Comparison, effects: list[Effect]) -> list[str]:
+    first, second, both = (
+        f"{_verdict(effect.p)} {label}, {statistic_text(effect)}"
+        for effect, label in zip(
+            effects,
+            [
+                *(f"main effect of {factor}" for factor in comparison.factors),
+                f"interaction of {listed(comparison.factors)}",
+            ],
+            strict=True,
+        )
+    )
+    return [
+        f"A two-way ANOVA (type III sums of squares) of {comparison.outcome} showed {first}, and "
+        f"{second}.",
+        f"There was {both}.",
+    ]
+
+
+def _pair_sentences(comparison: Comparison, test: str) -> list[str]:
+    groups = {group.name: group for group in comparison.groups}
+    adjusted = sum(test in pair.p_holm for pair in comparison.pairs) > 1
+    return [
+        _pair_sentence(pair, test, groups, comparison.outcome, adjusted=adjusted)
+        for pair in comparison.pairs
+        if test in pair.tests
+    ]
+
+
+def _pair_sentence(
+    pair: Pair, test: str, groups: dict[str, Group], outcome: str, *, adjusted: bool
+) -> str:
+    result, name = pair.tests[test], _NAMES_IN_A_SENTENCE[test]
+    if isinstance(result, Undefined):
+        return f"{name} of {pair.x} and {pair.y} could not be computed. {result}"
+    p, figures = pair.p_holm.get(test, result.p), statistic_text(result)
+    if adjusted:
+        figures += f", Holm-adjusted {p_phrase(p)}"
+    by_rank = not isinstance(result, TTest | GamesHowell)
+    x, y = (_described(groups[side], by_rank=by_rank) for side in (pair.x, pair.y))
+    if p >= ALPHA or isinstance(result, KolmogorovSmirnov):
+        return (
+            f"{name} showed {_verdict(p)} difference in {outcome} between {x} and {y}, {figures}."
+        )
+    sign = result.t if isinstance(result, TTest | GamesHowell) else result.z
+    direction = "higher" if sign > 0 else "lower"
+    return f"{name} showed significantly {direction} {outcome} for {x} than for {y}, {figures}."
+
+
+def _described(group: Group, *, by_rank: bool) -> str:
+    summary = group.summary
+    mean, sd, median = (number(value or 0) for value in (summary.mean, summary.sd, summary.median))
+    if summary.n == 1:
+        return f"{group.name} ({mean})"
+    return f"{group.name} (Mdn = {median})" if by_rank else f"{group.name} (M = {mean}, SD = {sd})"
+
+
+def _f_text(result: Anova | Effect) -> str:
+    return f"F({result.df1}, {degrees(result.df2)}) = {number(result.f)}, {p_phrase(result.p)}"
+
+
+def _verdict(p: float) -> str:
+    return "a significant" if p < ALPHA else "no significant"
