@@ -449,7 +449,7 @@ stories:
         wedding would be for family only. One lunchtime Samir, who had seen the cream envelopes on
         several desks, sat down beside her with his soup. “I'm booking a minibus for Jonas's
         wedding, as he's asked the whole office,” he said. “Shall we pick you up at home or at the
-        station?” Petra said that she would have to look at her diary.
+        station?” “I'll have to let you know,” said Petra. “No hurry,” he said.
       de: >-
         Jonas, der in einem kleinen Steuerbüro arbeitete, wollte im Juni heiraten. Er gab den
         Kolleginnen und Kollegen die Einladungen einzeln, wie er sie gerade traf, nur Petra bekam
@@ -457,8 +457,8 @@ stories:
         Familienkreis gefeiert würde. Eines Mittags setzte sich Samir, der die cremefarbenen
         Umschläge auf mehreren Schreibtischen gesehen hatte, mit seiner Suppe zu ihr. „Ich miete
         einen Kleinbus für die Hochzeit von Jonas, er hat ja das ganze Büro eingeladen“, sagte er.
-        „Sollen wir dich zu Hause abholen oder am Bahnhof?“ Petra sagte, sie müsse erst in ihren
-        Kalender schauen.
+        „Sollen wir dich zu Hause abholen oder am Bahnhof?“ „Ich sage dir noch Bescheid“, antwortete
+        Petra. „Eilt nicht“, sagte er.
     questions:
       - id: "1"
         role: detection
@@ -766,23 +766,23 @@ stories:
         type: yes-no
         wordings:
           en:
-            text: Did Mr Adeyemi know what Ms Novak looked like?
-            key: "No"
-            guidance: He had never seen her.
+            text: When he stepped forward, did Mr Adeyemi think that Clara might be Ms Novak?
+            key: "Yes"
+            guidance: He had never seen Ms Novak, and Clara had a cello.
             examples:
               1:
-                - No, he only knew she played the cello.
+                - Yes, because of the cello.
               0:
-                - Yes, he was looking for a green coat.
+                - No, he only wanted directions.
           de:
-            text: Wusste Herr Adeyemi, wie Frau Novak aussah?
-            key: Nein
-            guidance: Er hatte sie noch nie gesehen.
+            text: Dachte Herr Adeyemi, als er auf Clara zuging, sie könnte Frau Novak sein?
+            key: Ja
+            guidance: Er hatte Frau Novak nie gesehen, und Clara trug ein Cello.
             examples:
               1:
-                - Nein, nur dass sie Cello spielt.
+                - Ja, wegen des Cellos.
               0:
-                - Ja, er suchte einen grünen Mantel.
+                - Nein, er wollte nur nach dem Weg fragen.
       - id: "6"
         role: empathy
         wordings:
@@ -863,16 +863,16 @@ stories:
         centre and that Walter was having a nap. As she was backing out of the drive at the front,
         Walter appeared and asked to come along. Ten minutes later Ben rang, and the call came
         through the car's loudspeaker. “Could you get some more white paint?” he said at once. “And
-        take your time, you've earned a break from Dad's stories. Only three more days!” Nadia asked
-        whether he wanted gloss or matt. Walter was looking at the road map.
+        take your time, you've earned a break from Dad's stories. Only three more days!” “Gloss or
+        matt?” said Nadia. Walter was looking at the road map.
       de: >-
         Nadjas Schwiegervater Walter war für eine Woche zu Besuch. Am Samstag sagte sie ihrem Mann
         Ben, der hinter dem Haus den Schuppen strich, sie fahre zum Baumarkt und Walter habe sich
         hingelegt. Als sie vorn aus der Einfahrt setzte, kam Walter aus der Tür und wollte doch mit.
         Zehn Minuten später rief Ben an, das Gespräch lief über die Freisprechanlage. „Bringst du
         noch weiße Farbe mit?“, legte er gleich los. „Und lass dir Zeit, du hast dir eine Pause von
-        Papas Geschichten verdient. Nur noch drei Tage!“ Nadja fragte, ob er matt oder glänzend
-        wolle. Walter schaute in den Straßenatlas.
+        Papas Geschichten verdient. Nur noch drei Tage!“ „Matt oder glänzend?“, fragte Nadja. Walter
+        schaute in den Straßenatlas.
     questions:
       - id: "1"
         role: detection
@@ -1707,17 +1707,17 @@ stories:
         often said how much she liked his parents. One afternoon she told him that her sister was
         thinking of adopting a child. “I've told her to think hard,” she said, cutting her
         cheesecake in two and giving him half. “I don't believe you can ever love them quite like
-        your own. Look at you and your mother. You can't get that from filling in forms.” Imran
-        asked how long her sister had been thinking about it.
+        your own. Look at you and your mother. You can't get that from filling in forms.” “Has she
+        applied yet?” asked Imran. “Not yet,” said Beth.
       de: >-
-        Im ersten Semester hatte Imran seiner Freundin Britta erzählt, dass er als Baby adoptiert
-        worden war. Danach war nie wieder die Rede davon. Fünfzehn Jahre später trafen sie sich noch
-        immer jeden Monat im Café, und Britta hatte oft gesagt, wie gern sie seine Eltern mochte.
-        Eines Nachmittags erzählte sie, ihre Schwester überlege, ein Kind zu adoptieren. „Ich habe
-        ihr gesagt, sie soll sich das gut überlegen“, sagte sie, teilte ihren Käsekuchen und schob
-        ihm die Hälfte hin. „So wie ein eigenes liebt man es doch nie. Schau dich und deine Mutter
-        an. So was kriegt man nicht per Antrag.“ Imran fragte, wie lange die Schwester schon darüber
-        nachdenke.
+        Im ersten Semester hatte Imran seiner Kommilitonin Britta erzählt, dass er als Baby
+        adoptiert worden war. Danach war nie wieder die Rede davon. Fünfzehn Jahre später trafen sie
+        sich noch immer jeden Monat im Café, und Britta hatte oft gesagt, wie gern sie seine Eltern
+        mochte. Eines Nachmittags erzählte sie, ihre Schwester überlege, ein Kind zu adoptieren.
+        „Ich habe ihr gesagt, sie soll sich das gut überlegen“, sagte sie, teilte ihren Käsekuchen
+        und schob ihm die Hälfte hin. „So wie ein eigenes liebt man es doch nie. Schau dich und
+        deine Mutter an. So was kriegt man nicht per Antrag.“ „Hat sie sich schon beworben?“, fragte
+        Imran. „Noch nicht“, sagte Britta.
     questions:
       - id: "1"
         role: detection
@@ -1916,7 +1916,7 @@ stories:
         occasions and took along a bottle of cider. He was still in the hall when a guest called
         Carla came down the stairs. “Oh, that jacket is perfect!” she said. “Where on earth did you
         find something so hideous? I went round three charity shops and saw nothing half as bad.”
-        Then she showed him where to put the bottle.
+        “I've had it a while,” said Edwin. She showed him where to put the bottle.
       de: >-
         Edwin war gerade erst in die Straße gezogen, als ihn eine Nachbarin über den Zaun hinweg für
         Samstag zu einer Party einlud. Sie vergaß zu erwähnen, dass alle in den scheußlichsten
@@ -1924,8 +1924,8 @@ stories:
         für besondere Anlässe aufhob, und nahm eine Flasche Sekt mit. Er stand noch im Flur, als
         Carla, eine der Eingeladenen, die Treppe herunterkam. „Das Sakko ist ja der Hammer!“, sagte
         sie. „Wo kriegt man denn so was Grauenhaftes her? Ich war in drei Secondhandläden und habe
-        nichts gefunden, was auch nur halb so schlimm ist.“ Dann zeigte sie ihm, wo er die Flasche
-        abstellen konnte.
+        nichts gefunden, was auch nur halb so schlimm ist.“ „Das habe ich schon länger“, sagte
+        Edwin. Sie zeigte ihm, wohin mit der Flasche.
     questions:
       - id: "1"
         role: detection
@@ -2746,19 +2746,21 @@ stories:
         Karin had spent most of the winter sewing a patchwork quilt for her son and his wife, who
         lived across town in Mill Lane. Her daughter-in-law had said that they would treasure it. In
         May a woman called Odile joined Karin's choir, and in the break they got talking about
-        sewing. Odile took out her phone. “You'll appreciate this,” she said. “Five pounds, at a
-        garage sale in Mill Lane, and all done by hand! The young woman said her mother-in-law made
-        it and she couldn't wait to see the back of it.” Karin put on her glasses and looked at the
-        blue and green squares that she had cut out herself. The conductor called the altos back in.
+        sewing. Odile found a photo of a quilt on her phone. “You'll appreciate this,” she said.
+        “Five pounds, at a garage sale in Mill Lane, and all done by hand! The young woman said her
+        mother-in-law made it and she couldn't wait to see the back of it.” Karin put on her glasses
+        and looked at the blue and green squares that she had cut out herself. The conductor called
+        the altos back in.
       de: >-
         Karin hatte fast den ganzen Winter an einer Patchworkdecke für ihren Sohn und seine Frau
         genäht, die am anderen Ende der Stadt im Mühlenweg wohnten. Die Schwiegertochter hatte
         gesagt, sie würden die Decke in Ehren halten. Im Mai kam Odile neu in Karins Chor, und in
-        der Pause unterhielten sich die beiden übers Nähen. Odile holte ihr Handy heraus. „Das wird
-        dir gefallen“, sagte sie. „Fünf Euro, beim Hofflohmarkt im Mühlenweg, und alles Handarbeit!
-        Die junge Frau meinte, die sei von ihrer Schwiegermutter und sie sei heilfroh, das Ding los
-        zu sein.“ Karin setzte die Brille auf und betrachtete die blauen und grünen Quadrate, die
-        sie selbst zugeschnitten hatte. Der Chorleiter rief den Alt wieder herein.
+        der Pause unterhielten sich die beiden übers Nähen. Odile suchte auf dem Handy das Foto
+        einer Decke heraus. „Das wird dir gefallen“, sagte sie. „Fünf Euro, beim Hofflohmarkt im
+        Mühlenweg, und alles Handarbeit! Die junge Frau meinte, die sei von ihrer Schwiegermutter
+        und sie sei heilfroh, das Ding los zu sein.“ Karin setzte die Brille auf und betrachtete die
+        blauen und grünen Quadrate, die sie selbst zugeschnitten hatte. Der Chorleiter rief den Alt
+        wieder herein.
     questions:
       - id: "1"
         role: detection
@@ -2960,8 +2962,8 @@ stories:
         at the opening, but had left for a research station in Antarctica soon afterwards and had
         heard little from home. On her first day back she ran into him outside the post office.
         “Here's the businessman!” she said, and hugged him. “And to think you were worried. I always
-        said it would take a complete idiot to go bust in a spot like that.” Tariq asked her how the
-        journey had been, and she told him about the ship.
+        said it would take a complete idiot to go bust in a spot like that.” “It's good to see you,”
+        said Tariq. “How was the journey?” She told him about the ship.
       de: >-
         Tarik hatte seine gesamten Ersparnisse in eine Bäckerei am Marktplatz gesteckt. Nach
         anderthalb Jahren war sie pleite, und er fing als Paketfahrer an. Seine alte Schulfreundin
@@ -2969,8 +2971,8 @@ stories:
         Antarktis gegangen und hatte von zu Hause wenig mitbekommen. Am ersten Tag nach ihrer
         Rückkehr lief sie ihm vor der Post über den Weg. „Da ist ja der Herr Unternehmer!“, rief sie
         und umarmte ihn. „Und du hattest solche Bedenken. Ich habe immer gesagt: Wer an dem Standort
-        pleitegeht, muss schon ein Volltrottel sein.“ Tarik fragte, wie die Reise gewesen sei, und
-        sie erzählte ihm vom Schiff.
+        pleitegeht, muss schon ein Volltrottel sein.“ „Schön, dich zu sehen“, sagte Tarik. „Wie war
+        die Reise?“ Sie erzählte ihm vom Schiff.
     questions:
       - id: "1"
         role: detection
@@ -3964,7 +3966,7 @@ stories:
               0:
                 - An hour.
           de:
-            text: Wie viel kam Marek zu spät?
+            text: Wie viel Verspätung hatte Marek?
             key: Zwanzig Minuten.
             alternatives:
               - "20 Minuten"
@@ -4011,7 +4013,7 @@ stories:
         Whitlock, got on with her shopping and took the seat beside her. They were chatting about
         tulips when Dominic came down the aisle with his bicycle helmet. He smiled at the older
         woman and turned to Elif. “Well, how was the interview?” he asked. “Are you finally getting
-        out of that dreadful office?” Elif said that the next stop was hers.
+        out of that dreadful office?” “Hello, Dominic,” said Elif. “Have you come by bike?”
       de: >-
         Elif hatte sich bei einem konkurrierenden Architekturbüro vorgestellt. Bei der Arbeit wusste
         das niemand, aber sie hatte mit Dominik darüber gesprochen, einem Freund aus ihrer
@@ -4019,8 +4021,8 @@ stories:
         Chefin, Frau Wittlich, mit ihren Einkäufen zustieg und sich neben sie setzte. Sie plauderten
         gerade über Tulpen, da kam Dominik mit seinem Fahrradhelm durch den Gang. Er lächelte der
         älteren Dame zu und wandte sich an Elif. „Und, wie war das Vorstellungsgespräch?“, fragte
-        er. „Kommst du endlich raus aus diesem furchtbaren Laden?“ Elif sagte, sie müsse an der
-        nächsten Station raus.
+        er. „Kommst du endlich raus aus diesem furchtbaren Laden?“ „Hallo, Dominik“, sagte Elif.
+        „Bist du mit dem Rad da?“
     questions:
       - id: "1"
         role: detection

@@ -386,11 +386,11 @@ stories:
         that there is something he cannot do. Priya shrugs, turns back to the departure board and
         says, “No, you're right. You'd never have the nerve, with all these people about.”
       de: >-
-        Priya und ihr Freund Tom warten auf den Zug. In der Bahnhofshalle steht ein Klavier, auf dem
-        jeder spielen darf. Tom spielt sehr gut, und Priya würde ihn zu gern hören, aber er hat
-        gerade zweimal abgelehnt. Sie kennt ihn seit der Schulzeit, und er konnte es noch nie
-        ertragen, wenn man ihm etwas nicht zutraut. Priya zuckt mit den Schultern, dreht sich wieder
-        zur Anzeigetafel und sagt: „Hast ja recht. Vor so vielen Leuten würdest du dich sowieso nie
+        Priya und Tom warten auf den Zug. In der Bahnhofshalle steht ein Klavier, auf dem jeder
+        spielen darf. Tom spielt sehr gut, und Priya würde ihn zu gern hören, aber er hat gerade
+        zweimal abgelehnt. Sie kennt ihn seit der Schulzeit, und er konnte es noch nie ertragen,
+        wenn man ihm etwas nicht zutraut. Priya zuckt mit den Schultern, dreht sich wieder zur
+        Anzeigetafel und sagt: „Hast ja recht. Vor so vielen Leuten würdest du dich sowieso nie
         trauen.“
     questions:
       - id: "1"

@@ -1500,7 +1500,7 @@ stories:
         Samira has worked in a garage for six years and has just passed her examination as a master mechanic. On Monday she tells the owner, Len, and the apprentice, Kit.
 
         1. Samira: “The letter came on Saturday. I've passed.”
-        2. Len: “I'm not a bit surprised. I ordered the frame last week.”
+        2. Len: “I'm not a bit surprised. I've already bought a frame for the certificate.”
         3. Kit: “Was the practical as hard as they say?”
         4. Samira: “Harder. I had to find three faults in forty minutes.”
         5. Len: “We'll shut early on Friday and go for a meal. You choose where.”
@@ -1508,7 +1508,7 @@ stories:
         Samira arbeitet seit sechs Jahren in einer Autowerkstatt und hat gerade die Meisterprüfung bestanden. Am Montag erzählt sie es dem Inhaber Lutz und dem Azubi Kai.
 
         1. Samira: „Am Samstag kam der Brief. Ich habe bestanden.“
-        2. Lutz: „Das wundert mich kein bisschen. Den Rahmen habe ich letzte Woche schon bestellt.“
+        2. Lutz: „Das wundert mich kein bisschen. Den Rahmen für den Meisterbrief habe ich schon gekauft.“
         3. Kai: „War die praktische Prüfung so schwer, wie alle sagen?“
         4. Samira: „Schwerer. Drei Fehler in vierzig Minuten musste ich finden.“
         5. Lutz: „Am Freitag machen wir früher zu und gehen essen. Du suchst aus, wo.“
