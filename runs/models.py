@@ -10,3 +10,7 @@ from runs.responses import Response as Response
 from runs.responses import Run as Run
 from runs.responses import Sitting as Sitting
 from runs.responses import Source as Source
+from runs.uploads.models import Arrival as Arrival
+from runs.uploads.models import DraftTables as DraftTables
+from runs.uploads.models import ImportedTotal as ImportedTotal
+from runs.uploads.models import Upload as Upload

@@ -1,0 +1,65 @@
+from django.db import models
+
+from runs.definitions.models import Test
+from runs.responses import Sitting
+from tomlab.jobs.models import Job
+from tomlab.labs.models import User
+
+
+class Upload(models.Model):
+    """Files that a lead hands in together. They are stored all at once, or not at all."""
+
+    class State(models.TextChoices):
+        DRAFT = "draft"  # being previewed or, while its job is active, being stored
+        STORED = "stored"
+        UNDONE = "undone"
+
+    test = models.ForeignKey(Test, models.CASCADE, related_name="uploads")
+    state = models.CharField(max_length=20, choices=State, default=State.DRAFT)
+    filenames = models.JSONField(default=list)
+    choices = models.JSONField(default=dict)
+    report = models.JSONField(default=dict)  # what storing it did; never an answer
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    @property
+    def is_storing(self) -> bool:
+        return self.state == self.State.DRAFT and self.job is not None and self.job.is_active
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it waits for the lead to correct, confirm or discard it."""
+        return self.state == self.State.DRAFT and not self.is_storing
+
+
+class DraftTables(models.Model):
+    """A draft's files, less their identifying columns. Deleted as the upload is stored."""
+
+    upload = models.OneToOneField(Upload, models.CASCADE, related_name="tables")
+    packed = models.BinaryField()
+
+
+class Arrival(models.Model):
+    """What one upload brought of one sitting: the sitting itself, or only scores for it."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="arrivals", db_index=False)
+    sitting = models.ForeignKey(Sitting, models.CASCADE, related_name="arrivals")
+    is_first = models.BooleanField()
+    origin = models.CharField(max_length=64, blank=True)  # knows a row without an id again
+    scores_by = models.CharField(max_length=200, blank=True)
+    scores_digest = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["upload", "sitting"], name="one_arrival")]
+
+
+class ImportedTotal(models.Model):
+    """A sitting's points on the scale `total`, as a file gave them."""
+
+    sitting = models.OneToOneField(Sitting, models.CASCADE, related_name="imported_total")
+    points = models.FloatField()
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="totals")
