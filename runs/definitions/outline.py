@@ -1,5 +1,7 @@
 """A test as plain data: what every importer makes, and what a YAML file holds."""
 
+import hashlib
+import json
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -45,7 +47,21 @@ class Outline(_Part):
     description: str = ""
     provenance: str = ""
     scheme: str | Scheme = DEFAULT_SCHEME
+    optional_criteria: list[str] = []
+    drop_failed_controls: bool = False
     stories: list[StoryOutline]
 
     def resolved_scheme(self) -> Scheme:
         return built_in_scheme(self.scheme) if isinstance(self.scheme, str) else self.scheme
+
+    def languages(self) -> list[str]:
+        return list(dict.fromkeys(language for story in self.stories for language in story.text))
+
+    def question_count(self) -> int:
+        return sum(len(story.questions) for story in self.stories)
+
+
+def fingerprint(part: BaseModel, *, without: str = "") -> str:
+    """Changes whenever `part` does, so that an edit can say which state it started from."""
+    content = json.dumps(part.model_dump(mode="json", exclude={without}), sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()[:20]

@@ -1,0 +1,210 @@
+"""What each column of a test's table means."""
+
+import re
+from dataclasses import dataclass, replace
+
+from runs.definitions.schemes import Scheme
+from runs.definitions.vocabulary import QUESTION_TYPES, is_known_language, language_code, term_for
+from tomlab.errors import InputError
+from tomlab.tables import Table, header_key
+from tomlab.tables.grid import quoted
+
+MEANINGS = {
+    "ignore": "Leave out",
+    "story_id": "Story id",
+    "story": "Story text",
+    "kind": "Kind of story",
+    "question_id": "Question id",
+    "question": "Question",
+    "role": "Role of the question",
+    "type": "Question type",
+    "answer": "Key (the right answer)",
+    "alternatives": "Accepted alternatives",
+    "guidance": "Guidance for raters",
+    "options": "All options",
+    "option": "One option",
+    "language": "Language",
+    "tag": "Tag",
+    "story_tag": "Tag of the story",
+    "question_tag": "Tag of the question",
+}
+# Facts about the whole test, which an export writes into its first row.
+TEST_MEANINGS = {
+    "test_name": "Name of the test",
+    "test_description": "Description of the test",
+    "test_provenance": "Provenance of the test",
+    "test_scheme": "Scheme",
+    "test_optional_criteria": "Optional criteria",
+    "test_drop_failed_controls": "Control-question setting",
+}
+TAGS = ("tag", "story_tag", "question_tag")
+
+_SYNONYMS = {
+    "story_id": "story id, story no, story nr, story number, story code, scenario id, vignette id",
+    "story": "story, story text, description, scenario, vignette, passage, context, narrative, "
+    "text, txt, geschichte",
+    "kind": "kind, story kind",
+    "question_id": "question id, question no, question nr, question number, question code, qid",
+    "question": "question, question text, q, prompt, frage",
+    "role": "role, question role, rolle",
+    "answer": "answer, key, correct answer, answer key, right answer, expected answer, correct, "
+    "gold answer, gold, solution, antwort, richtige antwort, lösung",
+    "alternatives": "alternatives, accepted alternatives, alternative answers, accepted answers",
+    "guidance": "guidance, scoring guidance, scoring notes, criteria, rubric, manual",
+    "options": "options, choices, answer options, optionen",
+    "language": "language, lang, sprache",
+    # The cells decide what these two are.
+    "some id": "id, index, idx, no, nr, number, #, item, item id",
+    "some type": "type, question type, story type, condition, category, typ, format",
+} | {meaning: meaning for meaning in TEST_MEANINGS}
+_BY_KEY = {
+    header_key(word): meaning for meaning, words in _SYNONYMS.items() for word in words.split(", ")
+}
+_CHINESE = {"故事": "story", "问题": "question", "答案": "answer", "选项": "option"}
+_PER_QUESTION = ("question", "answer", "alternatives", "guidance", "options", "role", "some type")
+_WORDED = ("story", "question", "answer", "alternatives", "guidance", "option", "examples")
+_LONGEST_TAG = 60
+
+
+@dataclass(frozen=True)
+class Column:
+    meaning: str  # of MEANINGS or TEST_MEANINGS, or "examples 1" for the examples of a score
+    number: int | None = None  # which question, where a row holds a whole story
+    language: str = ""  # where languages stand side by side
+
+
+def meanings_for(scheme: Scheme) -> dict[str, str]:
+    examples = {
+        f"examples {level.value}": f"Example answers that score {level.value}"
+        for level in scheme.main_criterion.levels
+    }
+    return MEANINGS | examples | TEST_MEANINGS
+
+
+def is_known_header(header: str) -> bool:
+    return named_column(header) is not None
+
+
+def named_column(header: str) -> Column | None:
+    """What a header says by itself. One in two languages has a line for each."""
+    found = [column for part in (header, *header.splitlines()) if (column := _named(part.strip()))]
+    return min(found, key=lambda column: bool(column.language), default=None)
+
+
+def _named(header: str) -> Column | None:
+    key = header_key(header)
+    if key in _BY_KEY:
+        return Column(_BY_KEY[key])
+    if tag := re.match(r"(story|question)?tag:.", key):
+        return Column(f"{tag[1]}_tag" if tag[1] else "tag")
+    if re.fullmatch(r"(option|choice)([a-z]|\d+)", key):
+        return Column("option")
+    if examples := re.fullmatch(r"examples?(?:answers?)?(\d{1,4})", key):
+        return Column(f"examples {int(examples[1])}")
+    if meaning := _CHINESE.get(key.rstrip("abcdefgh")):
+        return Column(meaning, language="zh")
+    if numbered := re.fullmatch(r"(\D+?)\.?(\d{1,4})(\D*)", key):
+        # "Answer 2", and "Q2 answer".
+        name = numbered[3] if _BY_KEY.get(numbered[1]) == "question" and numbered[3] else None
+        meaning = "answer" if numbered[1] == "a" else _BY_KEY.get(name or numbered[1])
+        if meaning in _PER_QUESTION and (name or not numbered[3]):
+            return Column(meaning, int(numbered[2]))
+    suffixed = re.fullmatch(r"(.{1,40}?)[\s_.(\[-]+([^\W\d_]+)[)\]]?", header)
+    if suffixed and is_known_language(suffixed[2]):
+        column = _named(suffixed[1])
+        if column and column.meaning.startswith(_WORDED) and not column.meaning.endswith("_id"):
+            return replace(column, language=language_code(suffixed[2]) or "")
+    return None
+
+
+def tag_name(header: str) -> str:
+    if explicit := re.match(r"(?:story|question)?[\s_-]*tag\s*:(.+)", header, re.IGNORECASE):
+        return explicit[1].strip()
+    lines = header.splitlines() or ["tag"]
+    line = next((line for line in lines if line.isascii()), lines[0])
+    return " ".join(line.replace("_", " ").lower().split()).rstrip(":")
+
+
+def guess_columns(table: Table, scheme: Scheme) -> list[Column]:
+    named = [named_column(header) for header in table.headers]
+    columns = [column or _tag_or_nothing(table, at) for at, column in enumerate(named)]
+    if Column("story") in columns:
+        # Bilingual benchmarks are imported in English, unless the lead maps the rest.
+        columns = [
+            Column("ignore") if column.language == "zh" and not header.isascii() else column
+            for header, column in zip(table.headers, columns, strict=True)
+        ]
+    _keep_likeliest(table, columns)
+    for at, column in enumerate(columns):
+        if column.meaning == "some type":
+            columns[at] = _type_column(table, at, columns, scheme)
+        elif column.meaning == "some id":
+            columns[at] = _id_column(table, at, columns)
+    return columns
+
+
+def _keep_likeliest(table: Table, columns: list[Column]) -> None:
+    """Beside "story", a column "description" is something else."""
+    for meaning in ("story", "question", "answer"):
+        order = [header_key(word) for word in _SYNONYMS[meaning].split(", ")]
+        ranks = {
+            at: order.index(key)
+            for at, key in enumerate(map(header_key, table.headers))
+            if key in order
+        }
+        for at, rank in ranks.items():
+            if rank > min(ranks.values()):
+                columns[at] = _tag_or_nothing(table, at)
+
+
+def _values(table: Table, at: int) -> set[str]:
+    return {row.cells[at].strip() for row in table.rows} - {""}
+
+
+def _tag_or_nothing(table: Table, at: int) -> Column:
+    values = _values(table, at)
+    is_short = values and all(len(value) <= _LONGEST_TAG and "\n" not in value for value in values)
+    header = table.headers[at]
+    is_named = 0 < len(header) <= _LONGEST_TAG and not header.startswith("Unnamed: ")
+    return Column("tag" if is_short and is_named else "ignore")
+
+
+def _type_column(table: Table, at: int, columns: list[Column], scheme: Scheme) -> Column:
+    values, number = _values(table, at), columns[at].number
+    for meaning, terms in (
+        ("kind", scheme.kinds),
+        ("role", scheme.roles),
+        ("type", QUESTION_TYPES),
+    ):
+        column = Column(meaning, number)
+        is_free = column not in columns and not (meaning == "kind" and number)
+        # Most, not all: a slip in one cell is then reported, instead of making the column a tag.
+        if is_free and 2 * sum(bool(term_for(value, terms)) for value in values) > len(values):
+            return column
+    return replace(_tag_or_nothing(table, at), number=number)
+
+
+def _id_column(table: Table, at: int, columns: list[Column]) -> Column:
+    story = next((i for i, column in enumerate(columns) if column.meaning == "story"), at)
+    pairs = {(" ".join(row.cells[story].split()), row.cells[at].strip()) for row in table.rows}
+    pairs = {pair for pair in pairs if all(pair)}
+    is_wide = any(column.number is not None for column in columns)
+    names_stories = is_wide or len(pairs) == len({text for text, _ in pairs})
+    if names_stories and Column("story_id") not in columns:
+        return Column("story_id")
+    return Column("ignore" if is_wide or Column("question_id") in columns else "question_id")
+
+
+def corrected(
+    table: Table, columns: list[Column], corrections: dict[str, str], scheme: Scheme
+) -> list[Column]:
+    """Apply corrections such as {"Vignette": "story", "Lsg": "answer 2", "Text": "story de"}."""
+    columns = list(columns)
+    for header, meaning in corrections.items():
+        column = Column(meaning) if meaning in meanings_for(scheme) else named_column(meaning)
+        if column and column.meaning == "some type":
+            column = replace(column, meaning="type")
+        if column is None or column.meaning == "some id":
+            raise InputError(f"A column cannot mean {quoted(meaning)}. Use: {', '.join(MEANINGS)}.")
+        columns[table.require(header)] = column
+    return columns

@@ -1,0 +1,144 @@
+"""Reading a test from a file of any format."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any
+
+from runs.definitions import columns as mapping
+from runs.definitions.cells import split_cell, unguarded
+from runs.definitions.documents import is_nested_test, outline_from, read_scheme
+from runs.definitions.findings import Findings, by_ids, listed
+from runs.definitions.fitting import cautions
+from runs.definitions.outline import Outline
+from runs.definitions.schemes import DEFAULT_SCHEME, Scheme, built_in_scheme
+from runs.definitions.tabular import TableReader
+from runs.definitions.validation import validated
+from runs.definitions.vocabulary import DEFAULT_LANGUAGE, language_code, says_yes
+from tomlab.errors import InputError
+from tomlab.tables import Table, read_document, read_table
+from tomlab.tables.grid import quoted
+
+_DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the lead says about a file. What they leave open comes from the file."""
+
+    name: str = ""
+    scheme: Scheme | None = None
+    language: str = ""  # of text for which the file names none
+    sheet: str = ""
+    corrections: dict[str, str] = field(default_factory=dict)  # a header -> its meaning
+    columns: list[mapping.Column] | None = None  # the whole mapping, as a preview sends it
+
+
+@dataclass
+class Reading:
+    """What was understood of a file. `outline` is None if there are problems."""
+
+    outline: Outline | None = None
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    table: Table | None = None
+    columns: list[mapping.Column] = field(default_factory=list)
+    scheme: Scheme | None = None
+
+    def require_outline(self) -> Outline:
+        if self.outline is None:
+            raise InputError(*self.problems)
+        return self.outline
+
+
+def read_test(data: bytes, filename: str, choices: Choices) -> Reading:
+    reading = Reading()
+    try:
+        language = language_code(choices.language or DEFAULT_LANGUAGE)
+        if language is None:
+            raise InputError(
+                f"{quoted(choices.language)} is no language. Use a code such as en or de."
+            )
+        is_document = PurePath(filename).suffix.lower() in _DOCUMENT_SUFFIXES
+        if is_document and is_nested_test(document := read_document(data, filename)):
+            outline = outline_from(document, filename, language)
+            findings = Findings(by_ids(outline, filename))
+        else:
+            outline, findings = _read_rows(data, filename, choices, language, reading)
+        name = choices.name.strip() or outline.name or PurePath(filename).stem
+        reading.outline = validated(chosen(outline, name, choices.scheme), findings)
+        reading.notes = findings.notes + cautions(reading.outline)
+    except InputError as error:
+        reading.problems = error.problems
+    return reading
+
+
+def chosen(outline: Outline, name: str, scheme: Scheme | None) -> Outline:
+    """The outline under this name and scheme, less the settings which that scheme lacks."""
+    outline = outline.model_copy(update={"name": name or outline.name})
+    if scheme is None:
+        return outline
+    offered = {criterion.name for criterion in scheme.criteria if criterion.optional}
+    settings = {
+        "optional_criteria": [name for name in outline.optional_criteria if name in offered],
+        "drop_failed_controls": outline.drop_failed_controls and bool(scheme.control_roles),
+    }
+    return outline.model_copy(update={"scheme": scheme, **settings})
+
+
+def _read_rows(
+    data: bytes, filename: str, choices: Choices, language: str, reading: Reading
+) -> tuple[Outline, Findings]:
+    table = read_table(data, filename, known=mapping.is_known_header, sheet=choices.sheet or None)
+    if table.unit == "row" and not table.sheet:
+        for row in table.rows:
+            row.cells = [unguarded(cell) for cell in row.cells]
+    given = choices.columns if len(choices.columns or ()) == len(table.headers) else None
+    facts = _test_facts(table, given or list(map(mapping.named_column, table.headers)))
+    scheme = choices.scheme or _scheme_in(facts, table)
+    guessed = given or mapping.guess_columns(table, scheme)
+    columns = mapping.corrected(table, guessed, choices.corrections, scheme)
+    reading.table, reading.columns, reading.scheme = table, columns, scheme
+    reader = TableReader(table, columns, language)
+    head: dict[str, Any] = {n: facts.get(n, "") for n in ("name", "description", "provenance")}
+    outline = Outline.model_construct(
+        **head,
+        scheme=scheme,
+        optional_criteria=split_cell(facts.get("optional_criteria", "")),
+        drop_failed_controls=bool(says_yes(facts.get("drop_failed_controls", ""))),
+        stories=reader.stories(),
+    )
+    reader.findings.notes += _notes_on(table, columns)
+    return outline, reader.findings
+
+
+def _test_facts(table: Table, columns: list[Any]) -> dict[str, str]:
+    return {
+        column.meaning.removeprefix("test_"): next(
+            (cell for row in table.rows if (cell := row.cells[at].strip())), ""
+        )
+        for at, column in enumerate(columns)
+        if column and column.meaning in mapping.TEST_MEANINGS
+    }
+
+
+def _scheme_in(facts: dict[str, str], table: Table) -> Scheme:
+    if text := facts.get("scheme"):
+        return read_scheme(text, f'{table.place}, column "test_scheme"')
+    return built_in_scheme(DEFAULT_SCHEME)
+
+
+def _notes_on(table: Table, columns: list[mapping.Column]) -> list[str]:
+    def headers(meaning: str) -> str:
+        return listed(
+            quoted(header)
+            for at, header in enumerate(table.headers)
+            if header and columns[at].meaning == meaning
+            if any(row.cells[at].strip() for row in table.rows)
+        )
+
+    notes = [f"Columns read as tags: {headers('tag')}."] if headers("tag") else []
+    if headers("ignore"):
+        notes.append(f"Columns left out: {headers('ignore')}.")
+    if not any(column.meaning == "answer" for column in columns):
+        notes.append('There is no column "answer", so raters will see no key.')
+    return notes

@@ -1,0 +1,62 @@
+"""A stored test as plain data, as it stands now."""
+
+from typing import Any
+
+from runs.definitions.models import Manual, Question, Story, Test, Wording, latest_manuals
+from runs.definitions.outline import Outline, WordingOutline
+
+
+def outline_of(test: Test) -> Outline:
+    manuals = latest_manuals(wording__question__story__test=test, wording__is_current=True)
+    stories: dict[int, dict[str, Any]] = {}
+    questions: dict[int, dict[str, Any]] = {}
+    languages = test.languages()
+    for wording in sorted(
+        test.current_wordings(),
+        key=lambda w: (
+            w.question.story.position,
+            w.question.position,
+            languages.index(w.story_text.language),
+        ),
+    ):
+        question, language = wording.question, wording.story_text.language
+        story = stories.setdefault(question.story_id, _story(question.story))
+        story["text"][language] = wording.story_text.text
+        if question.pk not in questions:
+            questions[question.pk] = _question(question)
+            story["questions"].append(questions[question.pk])
+        questions[question.pk]["wordings"][language] = wording_outline(wording, manuals[wording.pk])
+    return Outline(
+        name=test.name,
+        description=test.description,
+        provenance=test.provenance,
+        scheme=test.full_scheme,
+        optional_criteria=test.optional_criteria,
+        drop_failed_controls=test.drop_failed_controls,
+        stories=list(stories.values()),  # type: ignore[arg-type]
+    )
+
+
+def wording_outline(wording: Wording, manual: Manual) -> WordingOutline:
+    return WordingOutline(
+        text=wording.text,
+        options=wording.options,
+        key=manual.key,
+        alternatives=manual.alternatives,
+        guidance=manual.guidance,
+        examples=dict(sorted(manual.examples.items(), key=lambda level: -int(level[0]))),
+    )
+
+
+def _story(story: Story) -> dict[str, Any]:
+    return {"id": story.code, "kind": story.kind, "tags": story.tags, "text": {}, "questions": []}
+
+
+def _question(question: Question) -> dict[str, Any]:
+    return {
+        "id": question.code,
+        "role": question.role,
+        "type": question.type,
+        "tags": question.tags,
+        "wordings": {},
+    }

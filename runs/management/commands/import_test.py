@@ -1,0 +1,88 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from runs.definitions.built_in_tests import library_test
+from runs.definitions.documents import scheme_from
+from runs.definitions.importing import Choices, chosen, read_test
+from runs.definitions.outline import Outline
+from runs.definitions.schemes import Scheme, built_in_scheme, built_in_schemes
+from runs.definitions.storing import create_test
+from tomlab.errors import InputError
+from tomlab.labs.audit import COMMAND
+from tomlab.labs.commands import BaseCommand
+from tomlab.labs.studies import create_study, find_study_or_none
+from tomlab.tables import read_document, read_file
+from tomlab.web.tags import counted
+
+_LIBRARY = "library:"
+
+
+class Command(BaseCommand):
+    help = "Add a test to a study, from a file or from the library."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        schemes = ", ".join(built_in_schemes())
+        add = parser.add_argument
+        add("file", metavar="FILE|library:NAME", help="CSV, TSV, Excel, JSON, JSON Lines or YAML")
+        add("--study", required=True, help="created if it is new")
+        add("--name", default="", help="the test's name (default: the one in, or of, the file)")
+        add("--scheme", help=f"{schemes}, or a YAML file (default: the file's, or correct)")
+        add("--language", default="", help="of a file that names none (default: en)")
+        add("--sheet", default="", help="which sheet of a workbook")
+        add(
+            "--column",
+            action="append",
+            default=[],
+            metavar="HEADER=MEANING",
+            help="what a column holds, such as Vignette=story or Notes=ignore; may be repeated",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        outline, notes = _read(options)
+        with transaction.atomic():
+            study = find_study_or_none(options["study"])
+            study = study or create_study(name=options["study"], by=COMMAND)
+            is_repeat = study.tests.filter(name=outline.name).exists()
+            test = create_test(study=study, outline=outline, by=COMMAND)
+        for note in notes:
+            self.stderr.write(note)
+        self.stdout.write(
+            f'{"Nothing changed; already there:" if is_repeat else "Imported"} "{test}" in the '
+            f'study "{study.slug}": {counted(len(outline.stories), "story,stories")}, '
+            f"{counted(outline.question_count(), 'question')}, scheme {test.scheme.name}, "
+            f"in {', '.join(outline.languages())}."
+        )
+
+
+def _read(options: dict[str, Any]) -> tuple[Outline, list[str]]:
+    scheme, file = _scheme(options["scheme"]), options["file"]
+    name = " ".join(options["name"].split())
+    if file.startswith(_LIBRARY):
+        return chosen(library_test(file.removeprefix(_LIBRARY)), name, scheme), []
+    choices = Choices(
+        name=name,
+        scheme=scheme,
+        language=options["language"],
+        sheet=options["sheet"],
+        corrections=dict(map(_correction, options["column"])),
+    )
+    reading = read_test(read_file(file), Path(file).name, choices)
+    return reading.require_outline(), reading.notes
+
+
+def _scheme(given: str | None) -> Scheme | None:
+    if not given:
+        return None
+    if given in built_in_schemes() or not (Path(given).suffix or Path(given).is_file()):
+        return built_in_scheme(given)
+    return scheme_from(read_document(read_file(given), given), given)
+
+
+def _correction(given: str) -> tuple[str, str]:
+    header, _, meaning = given.rpartition("=")
+    if not header:
+        raise InputError(f'--column "{given}": write it as HEADER=MEANING, such as Vignette=story.')
+    return header, meaning.strip()
