@@ -38,6 +38,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "tomlab.labs",
     "tomlab.jobs",
+    "tomlab.trails",
     "runs",
     "scoring",
 ]

@@ -13,8 +13,8 @@ import threading
 import time
 from pathlib import Path
 
-from tomlab.trails.engine.experiment import PARAMETERS_FILE, run_experiment
-from tomlab.trails.engine.parameters import Parameters
+from tomlab.trails.engine.experiment import run_experiment
+from tomlab.trails.engine.parameters import PARAMETERS_FILE, Parameters
 
 
 def _main(folder: Path, workers: int) -> None:

@@ -13,6 +13,7 @@ GOALS = (
     *((1, 0), (1, 4), (3, 0), (3, 4)),
     *((4, 0), (4, 1), (4, 3), (4, 4)),
 )
+CHANCE = 1 / len(GOALS)
 # A layout is an order of the rows; its place in this list is what the network is told.
 LAYOUTS = tuple(permutations(range(SIZE)))
 
@@ -52,3 +53,8 @@ def read_board(text: str, *, seed: str = "") -> Board:
 
 def lay_out(board: Board, layout: int) -> Board:
     return tuple(board[row] for row in LAYOUTS[layout])
+
+
+def tile_name(tile: tuple[int, int]) -> str:
+    """A column's letter and a row's number: A1 is top left."""
+    return f"{'ABCDE'[tile[1]]}{tile[0] + 1}"

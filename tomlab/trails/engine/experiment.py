@@ -14,13 +14,11 @@ import numpy as np
 from filelock import FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
-from tomlab.trails.engine.parameters import Parameters
+from tomlab.trails.engine.parameters import PARAMETERS_FILE, RESULTS_FILE, Parameters
 from tomlab.trails.engine.protocol import Run, Tick, Training
 from tomlab.trails.engine.results import Results, read_results
 from tomlab.trails.engine.storage import CheckpointError, read_arrays
 
-PARAMETERS_FILE = "parameters.json"
-RESULTS_FILE = "results.npz"
 _LOCK_SECONDS = 5
 
 # Told how many more games were played; it answers whether to go on.

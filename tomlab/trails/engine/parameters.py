@@ -13,6 +13,8 @@ CONTROLS = {"dqn": "Same DQN", "informed": "Told the goal", "random": "Random of
 CONDITIONS = STRATEGIES | CONTROLS
 MOST_BOARDS = 6
 MOST_GAMES = 2_000_000
+PARAMETERS_FILE = "parameters.json"
+RESULTS_FILE = "results.npz"
 
 
 class ParameterError(ValueError):

@@ -34,7 +34,9 @@ def score_table(board: Board, parameters: Parameters) -> NDArray[np.int32]:
         for path in _paths(goal):
             cost = tiles[:, [row for row, _ in path], [column for _, column in path]].sum(axis=1)
             affordable = (cost[:, None, :] <= COUNTS).all(axis=2)
-            scores = _score(path, goal, 0, parameters) + parameters.chip_points * COUNTS.sum(axis=1)
+            scores = path_score(path, goal, 0, parameters) + parameters.chip_points * COUNTS.sum(
+                axis=1
+            )
             table[:, index] = np.maximum(table[:, index], np.where(affordable, scores, 0))
     return table
 
@@ -49,11 +51,11 @@ def best_path(rows: Board, goal: int, chips: int, parameters: Parameters) -> Pat
 
     return max(
         filter(is_affordable, _paths(GOALS[goal])),
-        key=lambda path: _score(path, GOALS[goal], sum(held.values()), parameters),
+        key=lambda path: path_score(path, GOALS[goal], sum(held.values()), parameters),
     )
 
 
-def _score(path: Path, goal: Tile, chips_held: int, parameters: Parameters) -> int:
+def path_score(path: Path, goal: Tile, chips_held: int, parameters: Parameters) -> int:
     return (
         parameters.step_points * len(path)
         + parameters.chip_points * (chips_held - len(path))

@@ -1,0 +1,63 @@
+"""The look that all of tomlab's figures share. matplotlib is loaded on first use."""
+
+import io
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from tomlab.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMATS = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
+
+# Okabe and Ito's palette, which stays distinct in colour blindness. Vary the line or marker too.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+LINES = ("-", "--", "-.", ":")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+MUTED = "#5a6164"
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": MUTED,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "grid.color": "#e8e6e0",
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "figure.labelsize": 9.5,
+    "legend.frameon": False,
+    "lines.linewidth": 1.5,
+    "savefig.dpi": 300,
+    "text.parse_math": False,  # a label with dollar signs is text
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "svg.hashsalt": "tomlab",
+}
+# Without a date, the same figure is the same bytes.
+_METADATA: dict[str, Any] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
+_drawing = threading.Lock()  # matplotlib's settings are global, and the server has threads
+
+
+def render_figure(
+    draw: Callable[["Figure"], None], *, format: str, size: tuple[float, float] = (7, 4)
+) -> bytes:
+    """Have `draw` fill an empty figure of `size` inches, and return it as a file's bytes."""
+    if format not in FORMATS:
+        raise InputError(f'There is no format "{format}". Choose one of {", ".join(FORMATS)}.')
+    with _drawing:
+        import matplotlib
+        from cycler import cycler
+        from matplotlib.figure import Figure
+
+        with matplotlib.rc_context({**_STYLE, "axes.prop_cycle": cycler(color=COLOURS)}):
+            figure = Figure(figsize=size, layout="constrained")
+            draw(figure)
+            out = io.BytesIO()
+            figure.savefig(out, format=format, metadata=_METADATA[format])
+    return out.getvalue()

@@ -1,0 +1,119 @@
+"""The paper's three figures, and its second one again for the controls."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from numpy.typing import NDArray
+
+from tomlab.figures import COLOURS, MUTED, render_figure
+from tomlab.trails.engine import Results
+from tomlab.trails.engine.boards import CHANCE
+from tomlab.trails.engine.parameters import CONDITIONS
+
+_MOST_POINTS = 500
+_INITIATOR: dict[str, Any] = {"color": COLOURS[0], "linestyle": "--"}
+_RESPONDER: dict[str, Any] = {"color": COLOURS[1], "linestyle": "-"}
+
+
+def draw_figure(results: Results, name: str, format: str) -> bytes:
+    p = results.parameters
+    if name == "self-play":
+        size = 9, 0.8 + 2.2 * ((len(p.boards) + 2) // 3)
+        return render_figure(partial(_self_play, results), format=format, size=size)
+    draw = {
+        "scores": partial(_scores, results, p.strategies, "ToM agent"),
+        "control-scores": partial(_scores, results, p.controls, "Control agent"),
+        "belief": partial(_belief, results),
+    }[name]
+    return render_figure(draw, format=format, size=(9, 1 + 1.9 * len(p.boards)))
+
+
+def _self_play(results: Results, figure: Figure) -> None:
+    boards = len(results.self_play)
+    for board, games in enumerate(results.self_play):
+        shared = figure.axes[0] if figure.axes else None
+        axes = figure.add_subplot((boards + 2) // 3, min(boards, 3), board + 1, sharey=shared)
+        axes.set_title(f"Board {results.parameters.board_name(board)}")
+        _curve(axes, _running_total(games["initiator_gain"][None]), "Initiator (DQN)", _INITIATOR)
+        _curve(axes, _running_total(games["responder_gain"][None]), "Responder (DQN)", _RESPONDER)
+        _scale_points(axes)
+    _finish(figure, "Cumulative points gained")
+
+
+def _scores(results: Results, conditions: tuple[str, ...], agent: str, figure: Figure) -> None:
+    for axes, board, games in _panels(results, conditions, figure):
+        _curve(axes, _running_total(games["initiator_gain"]), "DQN (initiator)", _INITIATOR)
+        _curve(axes, _running_total(games["responder_gain"]), f"{agent} (responder)", _RESPONDER)
+        _scale_points(axes)
+        # One scale for all of a board's conditions, so that this figure and its twin compare.
+        for seat in ("initiator", "responder"):
+            for runs in results.games[board][f"{seat}_gain"]:
+                mean, spread = _mean_and_spread(_running_total(runs))
+                axes.update_datalim([(0, (mean - spread).min()), (0, (mean + spread).max())])
+        axes.autoscale_view()
+    _finish(figure, "Cumulative points gained")
+
+
+def _belief(results: Results, figure: Figure) -> None:
+    for axes, _, games in _panels(results, results.parameters.strategies, figure):
+        _curve(axes, games["belief"], "Belief at the end of the game", _RESPONDER, first_game=1)
+        axes.axhline(CHANCE, color="black", linestyle=":", label="Chance (1/12)")
+        axes.set_ylim(0, 1)
+    _finish(figure, "Belief in the true goal")
+
+
+def _panels(
+    results: Results, conditions: tuple[str, ...], figure: Figure
+) -> Iterator[tuple[Axes, int, NDArray]]:
+    p = results.parameters
+    grid = figure.subplots(len(p.boards), len(conditions), squeeze=False, sharex=True, sharey="row")
+    for board, row in enumerate(grid):
+        for axes, condition in zip(row, conditions, strict=True):
+            axes.set_title(f"Board {p.board_name(board)} · {CONDITIONS[condition]}")
+            yield axes, board, results.games_of(board, condition)
+
+
+def _running_total(gains: NDArray) -> NDArray:
+    """From zero before the first game."""
+    return np.pad(gains.cumsum(axis=1), ((0, 0), (1, 0)))
+
+
+def _mean_and_spread(runs: NDArray) -> tuple[NDArray, NDArray]:
+    return runs.mean(axis=0), runs.std(axis=0, ddof=min(1, len(runs) - 1))
+
+
+def _curve(
+    axes: Axes, runs: NDArray, label: str, style: dict[str, Any], first_game: int = 0
+) -> None:
+    shown = np.unique(np.linspace(0, runs.shape[1] - 1, _MOST_POINTS).round().astype(int))
+    mean, spread = _mean_and_spread(runs[:, shown])
+    games = shown + first_game
+    axes.plot(games, mean, label=label, linewidth=1.2, marker="o" * (len(games) == 1), **style)
+    if len(runs) > 1:
+        axes.fill_between(
+            games, mean - spread, mean + spread, color=style["color"], alpha=0.18, linewidth=0
+        )
+    axes.margins(x=0)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(FuncFormatter(_with_commas))
+
+
+def _scale_points(axes: Axes) -> None:
+    axes.axhline(0, color=MUTED, linewidth=0.6)
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(FuncFormatter(_with_commas))
+
+
+def _with_commas(value: float, _: int) -> str:
+    return f"{value:z,.0f}".replace("-", "−")
+
+
+def _finish(figure: Figure, measure: str) -> None:
+    figure.supxlabel("Game")
+    figure.supylabel(measure)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)

@@ -1,0 +1,27 @@
+from django.urls import include, path
+
+from tomlab.trails import api, pages
+
+_pages = [
+    path("", pages.index, name="trails"),
+    path("<int:experiment>/", pages.experiment_page, name="trails-experiment"),
+    path("<int:experiment>/cancel/", pages.cancel, name="trails-cancel"),
+    path("<int:experiment>/resume/", pages.resume, name="trails-resume"),
+    path("<int:experiment>/delete/", pages.delete, name="trails-delete"),
+    path("<int:experiment>/replay/", pages.replay, name="trails-replay"),
+    path("<int:experiment>/files/<str:file>", pages.download, name="trails-file"),
+]
+
+_api = [
+    path("", api.Experiments.as_view(), name="api-trails"),
+    path("<int:experiment>/", api.OneExperiment.as_view(), name="api-trails-experiment"),
+    path("<int:experiment>/cancel/", api.Cancel.as_view(), name="api-trails-cancel"),
+    path("<int:experiment>/resume/", api.Resume.as_view(), name="api-trails-resume"),
+    path("<int:experiment>/replay/", api.Replay.as_view(), name="api-trails-replay"),
+    path("<int:experiment>/files/<str:file>", api.File.as_view(), name="api-trails-file"),
+]
+
+urlpatterns = [
+    path("studies/<slug:study>/trails/", include(_pages)),
+    path("api/v1/studies/<slug:study>/trails/", include(_api)),
+]
