@@ -5,4 +5,8 @@ class RunsConfig(AppConfig):
     name = "runs"
 
     def ready(self) -> None:
-        pass
+        from tomlab.jobs.working import register_handler
+
+        register_handler("upload", "runs.uploads.storing.store_upload")
+        register_handler("collect", "runs.llm.collecting.collect")
+        register_handler("trial", "runs.llm.trials.try_out")

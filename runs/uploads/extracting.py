@@ -1,0 +1,80 @@
+"""From a file's bytes to its parts."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePath
+
+from runs.uploads.choices import Choices
+from runs.uploads.guessing import is_known_header
+from runs.uploads.identifiers import withhold_identifiers
+from runs.uploads.jspsych import is_jspsych, jspsych_part
+from runs.uploads.parts import Part, distinct
+from runs.uploads.questions import Questions
+from runs.uploads.surveys import tidy_survey
+from tomlab.errors import InputError
+from tomlab.tables import Row, Sheet, Table, find_table, header_key, read_sheets
+
+_PLAIN_SHEET_NAME = re.compile(
+    r"(sheet|tabelle|blatt|feuil|hoja|data|daten|answers|responses|antworten|results|formresponses"
+    r"|formularantworten|run|rep|repetition|wave|page|part)?\d*"
+)
+
+
+def names_a_source(sheet: str) -> bool:
+    """Whether somebody chose this sheet's name, as they do with a sheet for each model."""
+    return not _PLAIN_SHEET_NAME.fullmatch(header_key(sheet))
+
+
+def extract(data: bytes, filename: str, questions: Questions, choices: Choices) -> list[Part]:
+    sheets = read_sheets(data, PurePath(filename).name)
+    if choices.sheet:
+        names = ", ".join(f'"{sheet.name}"' for sheet in sheets if sheet.name)
+        sheets = [sheet for sheet in sheets if header_key(sheet.name) == header_key(choices.sheet)]
+        if not sheets:
+            others = f"Its sheets are {names}." if names else "It is a single table."
+            raise InputError(f'{filename} has no sheet "{choices.sheet}". {others}')
+    parts = [_part(sheet, questions, choices) for sheet in sheets]
+    for part in parts:
+        withhold_identifiers(part, questions)
+    return parts
+
+
+def _part(sheet: Sheet, questions: Questions, choices: Choices) -> Part:
+    if choices.no_header or _lacks_header(sheet, questions):
+        return _without_header(sheet)
+    table = find_table(sheet, known=lambda cell: is_known_header(cell, questions))
+    if is_jspsych(table):
+        return jspsych_part(table)
+    named = [header or f"Column {place}" for place, header in enumerate(table.headers, 1)]
+    part = Part(replace(table, headers=distinct(named)))
+    renamed = zip(part.table.headers, named, strict=True)
+    part.labels = {header: original for header, original in renamed if header != original}
+    tidy_survey(part)
+    return part
+
+
+def _lacks_header(sheet: Sheet, questions: Questions) -> bool:
+    """A workbook's sheet with a column for each question, and nothing like a header above them."""
+    if not sheet.name or sheet.unit != "row":
+        return False
+    if _width(sheet) not in {len(questions.asked_in(code)) for code in questions.languages}:
+        return False
+    first = [cell.strip() for cell in sheet.rows[0].cells if cell.strip()]
+    is_numbered = len(set(first)) == len(first) > 1 and all(cell[-1].isdigit() for cell in first)
+    known = sum(is_known_header(cell, questions) for cell in first if not cell.isdecimal())
+    return not is_numbered and known < min(2, len(first))
+
+
+def _width(sheet: Sheet) -> int:
+    return max(
+        max(place for place, cell in enumerate(row.cells, 1) if cell.strip()) for row in sheet.rows
+    )
+
+
+def _without_header(sheet: Sheet) -> Part:
+    width = _width(sheet)
+    rows = [
+        Row(row.number, row.cells[:width] + [""] * (width - len(row.cells))) for row in sheet.rows
+    ]
+    headers = [f"Column {place}" for place in range(1, width + 1)]
+    return Part(Table(sheet.filename, sheet.name, headers, rows, sheet.unit), has_header=False)

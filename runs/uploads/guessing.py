@@ -1,0 +1,229 @@
+"""Working out what each column holds, from its header."""
+
+import re
+from collections import defaultdict
+
+from runs.uploads.identifiers import CODED
+from runs.uploads.parts import Part
+from runs.uploads.questions import Item, Questions, text_key
+from runs.uploads.uses import IGNORE, Use
+
+# For each use, the first of its names that a file has is taken.
+_SYNONYMS = {
+    "respondent": "respondent respondentid participant participantid sitting subject subjectid "
+    "participantcode participantnumber pid vp vpn vpcode vpnr teilnehmer teilnehmerid proband "
+    "person personid childid child studentid student userid responseid recordid case caseid",
+    "repetition": "repetition rep repeat wiederholung iteration epoch run",
+    "source": "model modell modelname llm source",
+    "language": "language lang sprache",
+    "total": "total totalscore totalpoints sumscore sum gesamt gesamtpunktzahl gesamtwert summe",
+    "finished": "finished completed complete",
+    "story": "storyid storyno storynumber storycode story geschichte scenario scenarioid vignette",
+    "question": "questionid questionno questionnumber qid itemid item question frage",
+    "story-text": "storytext description story geschichte scenario vignette",
+    "question-text": "questiontext question frage",
+    "answer": "response responsetext modelanswer modelresponse participantanswer antwort answer "
+    "answertext output completion reply responses answers text",
+    "status": "status",
+    "score": "score points punkte rating grade bewertung correct",
+}
+_NAMES = {use: names.split() for use, names in _SYNONYMS.items()}
+_EVERY_NAME = {"id", *(name for names in _NAMES.values() for name in names)}
+_NUMBERED = re.compile(r"(\D+)(\d{1,4})")
+_NUMBERED_KINDS = {
+    **dict.fromkeys(("answer", "response", "antwort", "a"), "answer"),
+    **dict.fromkeys(("question", "frage"), "question-text"),
+}
+_FIRST_WORD = re.compile(r"([^\W\d_]+)[\W_]+(.+)")
+_LAST_WORD = re.compile(r"(.+?)[\W_]*([^\W\d_]+)\W*")
+_SAMPLE_ROWS = 50
+
+
+def is_known_header(cell: str, questions: Questions) -> bool:
+    key = text_key(cell)
+    numbered = _NUMBERED.fullmatch(key)
+    if key in _EVERY_NAME or (numbered and numbered[1] in _NUMBERED_KINDS):
+        return True
+    return not cell.isdecimal() and bool(questions.with_id(cell) or questions.with_text(cell))
+
+
+def guess_uses(part: Part, questions: Questions) -> list[Use]:
+    guess = _Guess(part, questions)
+    if not part.has_header:
+        guess.in_order()
+    elif part.tool or not (guess.per_story() or guess.per_answer()):
+        guess.per_respondent()
+    guess.sittings()
+    return [guess.uses.get(header, IGNORE) for header in part.table.headers]
+
+
+class _Guess:
+    def __init__(self, part: Part, questions: Questions) -> None:
+        self.part, self.questions = part, questions
+        self.uses: dict[str, Use] = {}
+        self.keys = {
+            header: text_key(header)
+            for header in part.table.headers
+            if header not in part.suggested
+        }
+        scheme = questions.test.scheme
+        self.criteria = dict.fromkeys(_NAMES["score"], scheme.main_criterion.name)
+        for criterion in scheme.criteria:
+            self.criteria |= dict.fromkeys(
+                map(text_key, (criterion.name, criterion.label)), criterion.name
+            )
+
+    def free(self) -> dict[str, str]:
+        return {header: key for header, key in self.keys.items() if header not in self.uses}
+
+    def find(self, names: list[str]) -> str | None:
+        free = {key: header for header, key in reversed(self.free().items())}
+        return next((free[name] for name in names if name in free), None)
+
+    def take(self, use: Use, names: list[str] | None = None) -> bool:
+        if use not in self.uses.values() and (header := self.find(names or _NAMES[use.kind])):
+            self.uses[header] = use
+        return use in self.uses.values()
+
+    def column_of_stories(self) -> str | None:
+        """A column such as `ID` that holds the test's story ids, whatever it is called."""
+        rows = self.part.table.rows[:_SAMPLE_ROWS]
+        for position, header in enumerate(self.part.table.headers[:3]):
+            known = sum(self.questions.story(row.cells[position]) is not None for row in rows)
+            is_free = header in self.free() and self.keys[header] not in _NAMES["respondent"]
+            if is_free and known > len(rows) / 2:
+                return header
+        return None
+
+    def per_story(self) -> bool:
+        numbered = {}
+        for header, key in self.keys.items():
+            if match := _NUMBERED.fullmatch(key):
+                word, item = match[1], f"#{int(match[2])}"
+                if word in _NUMBERED_KINDS or word == "q":
+                    numbered[header] = Use(_NUMBERED_KINDS.get(word, "q"), item)
+                elif word in self.criteria:
+                    numbered[header] = Use("score", item, self.criteria[word])
+        kinds = {use.kind for use in numbered.values()}
+        named = self.find(_NAMES["story"])
+        story = named or ("answer" in kinds and self.column_of_stories())
+        if "answer" in kinds and not story and len(self.questions.stories) > 1:
+            story = self.find(["id"]) if "question-text" in kinds or self.repeats() else None
+        if not story or not kinds & {"answer", "q"}:
+            return False
+        q_means = "question-text" if "answer" in kinds else "answer"
+        for header, use in numbered.items():
+            self.uses[header] = use._replace(kind=q_means) if use.kind == "q" else use
+        by_id = named and self.keys[named] in _NAMES["story-text"] and self.column_of_stories()
+        self.uses[by_id if by_id and self.keys[by_id] == "id" else story] = Use("story")
+        self.take(Use("story-text"))
+        return True
+
+    def repeats(self) -> bool:
+        """Whether `Answer 1` would fit several stories."""
+        return len(self.questions.with_id("Answer 1")) > 1
+
+    def per_answer(self) -> bool:
+        if not self.find(_NAMES["answer"]):
+            return False
+        if not self.find(_NAMES["question"] + _NAMES["story"]):
+            if not (story := self.column_of_stories()):
+                return False
+            self.uses[story] = Use("story")
+        for kind in ("answer", "story", "question", "story-text", "question-text", "status"):
+            self.take(Use(kind))
+        for name in dict.fromkeys(self.criteria.values()):
+            names = [key for key, criterion in self.criteria.items() if criterion == name]
+            self.take(Use("score", "", name), [text_key(name), *names])
+        return True
+
+    def per_respondent(self) -> None:
+        for header in self.free():
+            if use := self.score_column(header):
+                self.uses[header] = use
+        self.by_id_and_text()
+        if not any(use.kind == "answer" for use in self.uses.values()):
+            self.numbered_through()
+
+    def score_column(self, header: str) -> Use | None:
+        """`S1.2 score`, or `score_S1.2`."""
+        first, last = _FIRST_WORD.fullmatch(header), _LAST_WORD.fullmatch(header)
+        readings = [(m[word], m[3 - word]) for m, word in ((first, 1), (last, 2)) if m]
+        for word, rest in readings if not self.questions.with_id(header) else ():
+            found = self.questions.with_id(rest)
+            if text_key(word) in self.criteria and len(found) == 1:
+                return Use("score", found[0].name, self.criteria[text_key(word)])
+        return None
+
+    def by_id_and_text(self) -> None:
+        """A text says more than an id: a survey's Q1 may well be its consent question."""
+        by_text: dict[tuple[Item, ...], list[str]] = defaultdict(list)
+        by_id = {}
+        for header in [header for header in self.free() if header not in self.part.withheld]:
+            ids = self.questions.with_id(header) or self.questions.with_id(header.split()[0])
+            texts = self.questions.with_text(self.part.labels.get(header, header))
+            both = [item for item in ids if item in texts]
+            if len(both) == 1:
+                self.uses[header] = Use("answer", both[0].name)
+            elif texts:
+                by_text[tuple(texts)].append(header)
+            elif len(ids) == 1 and self.questions.with_id(header):
+                by_id[header] = Use("answer", ids[0].name)
+        for items, headers in by_text.items():
+            # Stories often share a question. Their columns can only be told apart by their order.
+            taken = set(self.uses.values())
+            rest = [use for item in items if (use := Use("answer", item.name)) not in taken]
+            if len(rest) == len(headers):
+                self.uses.update(zip(headers, rest, strict=True))
+            elif len(rest) == 1 == len(items):
+                self.uses.update(dict.fromkeys(headers, rest[0]))
+        taken = set(self.uses.values())
+        self.uses.update({header: use for header, use in by_id.items() if use not in taken})
+
+    def numbered_through(self) -> None:
+        """Q1 to Q36, for a test with 36 questions."""
+        series = defaultdict(list)
+        for header, key in self.free().items():
+            if match := re.fullmatch(r"(q|question|item|frage|answer|a|)(\d{1,5})", key):
+                series[match[1]].append((int(match[2]), header))
+        count = len(self.questions.items)
+        for columns in series.values():
+            if sorted(number for number, _ in columns) == list(range(1, count + 1)):
+                for number, header in columns:
+                    self.uses[header] = Use("answer", self.questions.items[number - 1].name)
+                return
+
+    def in_order(self) -> None:
+        headers = self.part.table.headers
+        for language in self.questions.languages:
+            if len(items := self.questions.asked_in(language)) == len(headers):
+                self.uses = {h: Use("answer", i.name) for h, i in zip(headers, items, strict=True)}
+                return
+
+    def sittings(self) -> None:
+        """The columns that say whose answers a row holds."""
+        if self.part.tool in ("", "Google Forms"):
+            for kind in ("respondent", "repetition", "source", "language", "finished"):
+                self.take(Use(kind))
+        self.take(Use("total"))
+        for header, kind in self.part.suggested.items():
+            if kind == "finished" or (
+                kind in ("respondent", "repetition", "language")
+                and Use(kind) not in self.uses.values()
+            ):
+                self.uses[header] = Use(kind)
+        ids = [key for header, key in self.free().items() if re.search(r"[\W_]id$", header.lower())]
+        ids = [key for key in ids if key not in _EVERY_NAME and not key.startswith("test")]
+        coded = [self.keys[h] for h in self.free() if self.part.withheld.get(h) in CODED]
+        self.take(Use("respondent"), ["id", "code", *ids[: len(ids) == 1], *coded])
+        if self.part.tool == "REDCap":
+            self.forms_with_answers()
+
+    def forms_with_answers(self) -> None:
+        """REDCap ends each form with its own `_complete`. Only those with our questions count."""
+        has_answers = False
+        for header in self.part.table.headers:
+            use = self.uses.get(header, IGNORE)
+            if use.kind == "finished":
+                self.uses[header], has_answers = (use if has_answers else IGNORE), False
+            has_answers = has_answers or use.kind == "answer"

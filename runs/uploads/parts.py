@@ -1,0 +1,84 @@
+"""One file, or one sheet of a workbook, as a plain table."""
+
+import hashlib
+import json
+import zlib
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from tomlab.tables import Row, Table
+
+
+@dataclass
+class Part:
+    table: Table
+    tool: str = ""  # the survey tool that wrote it
+    has_header: bool = True
+    labels: dict[str, str] = field(default_factory=dict)  # a header -> the question as shown
+    suggested: dict[str, str] = field(default_factory=dict)  # a header -> what the tool means by it
+    withheld: dict[str, str] = field(default_factory=dict)  # a header -> how it identifies people
+    blank_codes: list[str] = field(default_factory=list)  # "seen, but not answered"
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def shape(self) -> str:
+        """The same for all parts with these headers."""
+        return digest(self.table.headers)[:12]
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+
+
+def distinct(names: list[str]) -> list[str]:
+    """These names, with a number after each that repeats an earlier one."""
+    seen: Counter[str] = Counter()
+    taken, result = set(names), []
+    for name in names:
+        seen[name] += 1
+        numbered = name
+        while seen[name] > 1 and (numbered := f"{name} ({seen[name]})") in taken:
+            seen[name] += 1
+        taken.add(numbered)
+        result.append(numbered)
+    return result
+
+
+def pack(parts: list[Part]) -> bytes:
+    plain = [
+        {
+            **vars(part),
+            "table": [part.table.filename, part.table.sheet, part.table.headers, part.table.unit],
+            "rows": [(row.number, row.cells) for row in part.table.rows],
+        }
+        for part in parts
+    ]
+    return zlib.compress(json.dumps(plain).encode(), level=1)
+
+
+def unpack(packed: bytes) -> list[Part]:
+    parts = []
+    for plain in json.loads(zlib.decompress(packed)):
+        filename, sheet, headers, unit = plain.pop("table")
+        rows = [Row(*row) for row in plain.pop("rows")]
+        parts.append(Part(Table(filename, sheet, headers, rows, unit), **plain))
+    return parts
+
+
+def drop_rows(part: Part, rows: list[Row], what: str) -> None:
+    if numbers := {row.number for row in rows}:
+        kept = [row for row in part.table.rows if row.number not in numbers]
+        part.table = replace(part.table, rows=kept)
+        part.notes.append(left_out(part.table, sorted(numbers), what))
+
+
+def left_out(table: Table, numbers: list[int], what: str) -> str:
+    unit = (
+        table.unit if len(numbers) == 1 else {"entry": "entries"}.get(table.unit, f"{table.unit}s")
+    )
+    return f"Left out {unit} {listed([str(number) for number in numbers])}: {what}."
+
+
+def listed(names: list[str], most: int = 8) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -1,0 +1,152 @@
+"""Finding a test's questions by what a file calls them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from runs.definitions.models import Test, latest_manuals
+
+_TOKEN = re.compile(r"\d+|[^\W\d_]+")
+_MARKUP = re.compile(r"</?[a-z][^<>]*>|&nbsp;")
+_SHORTEST_QUOTED_QUESTION = 12
+
+
+def text_key(text: str) -> str:
+    """A text without its case, spacing, punctuation or markup."""
+    plain = _MARKUP.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return "".join(_TOKEN.findall(plain))
+
+
+def id_key(text: str) -> str:
+    """The same for `S01_Q2`, `s1.q2` and `S1Q2`, but not for `Q1_1` and `Q11`."""
+    tokens = _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
+    return ".".join(token.lstrip("0") or "0" for token in tokens)
+
+
+@dataclass(eq=False)
+class Item:
+    """One question, in all its languages."""
+
+    pk: int
+    story: str
+    code: str
+    role: str
+    criteria: list[str]
+    wordings: dict[str, int]  # these four are by language
+    texts: dict[str, str]
+    story_texts: dict[str, str]
+    keys: dict[str, str]
+
+    @property
+    def name(self) -> str:
+        return f"{self.story}.{self.code}"
+
+    @property
+    def text(self) -> str:
+        return next(iter(self.texts.values()))
+
+
+class Questions:
+    def __init__(self, test: Test) -> None:
+        self.test = test
+        self.items = _items(test)
+        self.languages = list(dict.fromkeys(code for item in self.items for code in item.texts))
+        self.by_name = {item.name: item for item in self.items}
+        self.stories: dict[str, list[Item]] = defaultdict(list)
+        self._by_id: dict[str, list[Item]] = defaultdict(list)
+        self._by_text: dict[str, list[Item]] = defaultdict(list)
+        self._story_codes: dict[str, set[str]] = defaultdict(set)
+        for item in self.items:
+            self.stories[item.story].append(item)
+        for item in self.items:
+            for key in self._id_keys(item):
+                self._by_id[key].append(item)
+            for key in {text_key(text) for text in item.texts.values()} - {""}:
+                self._by_text[key].append(item)
+        for code, items in self.stories.items():
+            texts = map(text_key, items[0].story_texts.values())
+            for key in {id_key(code), *texts} - {""}:
+                self._story_codes[key].add(code)
+
+    def _id_keys(self, item: Item) -> set[str]:
+        stories = [item.story, f"S {item.story}", f"Story {item.story}", f"Q {item.story}"]
+        codes = [item.code, f"Q {item.code}", f"Question {item.code}", f"Answer {item.code}"]
+        names = codes + [f"{story} {code}" for story in stories for code in codes]
+        if len(self.stories[item.story]) == 1:
+            names += stories
+        return set(map(id_key, names)) - {""}
+
+    def with_id(self, name: str) -> list[Item]:
+        if exact := self.by_name.get(name.strip()):
+            return [exact]
+        found = self._by_id.get(id_key(name), [])
+        return [item for item in found if item.code == name.strip()] or found
+
+    def with_text(self, text: str) -> list[Item]:
+        """The questions with this text, which may come with a story or an instruction."""
+        key = text_key(text)
+        if found := self._by_text.get(key) or self._by_text.get(key.rstrip("0123456789")):
+            return found
+        inside = [own for own in self._by_text if len(own) >= _SHORTEST_QUOTED_QUESTION]
+        found = self._by_text.get(max((own for own in inside if own in key), key=len, default=""))
+        told = [item for item in found or [] if _is_told_in(item, key)]
+        return told or found or []
+
+    def story(self, name: str) -> str | None:
+        """The code of the story with this id or text."""
+        if name.strip() in self.stories:
+            return name.strip()
+        codes = self._story_codes.get(id_key(name)) or self._story_codes.get(text_key(name), set())
+        return min(codes) if len(codes) == 1 else None
+
+    def in_story(self, story: str | None, name: str) -> list[Item]:
+        """The questions with this id, or else this text: in one story, or in any."""
+        own = self.stories[story] if story else []
+        if exact := [item for item in own if item.code == name.strip()]:
+            return exact
+        for found in (self._by_id.get(id_key(name), []), self.with_text(name)):
+            if story is None and found:
+                return self.with_id(name) or found
+            if matches := [item for item in found if item.story == story]:
+                return matches
+        return []
+
+    def numbered(self, story: str, number: int) -> Item | None:
+        """What `Answer 2` answers: the story's question 2, or else its second."""
+        own = self.stories[story]
+        if all(item.code.isdecimal() for item in own):
+            if coded := next((item for item in own if int(item.code) == number), None):
+                return coded
+            if min(int(item.code) for item in own) <= 1:
+                return None
+        return own[number - 1] if 0 < number <= len(own) else None
+
+    def asked_in(self, language: str) -> list[Item]:
+        return [item for item in self.items if language in item.wordings]
+
+
+def is_among(text: str, known: Iterable[str]) -> bool:
+    return text_key(text) in map(text_key, known)
+
+
+def _is_told_in(item: Item, key: str) -> bool:
+    return any(text and text_key(text) in key for text in item.story_texts.values())
+
+
+def _items(test: Test) -> list[Item]:
+    manuals = latest_manuals(wording__question__story__test=test, wording__is_current=True)
+    items: dict[int, Item] = {}
+    for wording in test.current_wordings():
+        question, language = wording.question, wording.story_text.language
+        if question.pk not in items:
+            criteria = [criterion.name for criterion in question.criteria(test.scheme)]
+            names = question.story.code, question.code, question.role
+            items[question.pk] = Item(question.pk, *names, criteria, {}, {}, {}, {})
+        item = items[question.pk]
+        item.wordings[language] = wording.pk
+        item.texts[language] = wording.text
+        item.story_texts[language] = wording.story_text.text
+        item.keys[language] = manuals[wording.pk].key if wording.pk in manuals else ""
+    return list(items.values())

@@ -1,0 +1,134 @@
+"""An upload's life: received as a draft, corrected, confirmed, and perhaps cancelled or undone."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from pathlib import PurePath
+
+from django.db import transaction
+from django.utils import timezone
+
+from runs.definitions.models import Test
+from runs.removing import hide_sittings, remove_sittings, remove_unused
+from runs.responses import Sitting
+from runs.uploads.choices import Choices
+from runs.uploads.extracting import extract
+from runs.uploads.models import DraftTables, Upload
+from runs.uploads.parts import Part, pack
+from runs.uploads.questions import Questions
+from runs.uploads.storing import clear_staged
+from tomlab.errors import ConflictError, InputError
+from tomlab.jobs.control import cancel_job, start_job
+from tomlab.jobs.models import Job
+from tomlab.labs.audit import Actor, record
+from tomlab.labs.models import Study
+
+JOB_KIND = "upload"
+DRAFT_LIFETIME = timedelta(days=1)
+
+
+def read_files(test: Test, files: Iterable[tuple[str, bytes]], choices: Choices) -> list[Part]:
+    """The tables in these files, each a name and its bytes. Stores nothing."""
+    questions, parts, problems = Questions(test), [], []
+    if not questions.items:
+        raise InputError(f'The test "{test}" has no questions yet. Add them first.')
+    for name, data in files:
+        try:
+            parts += extract(data, name, questions, choices)
+        except InputError as error:
+            problems += error.problems
+    if problems or not parts:
+        raise InputError(*problems or ["Choose at least one file."])
+    return parts
+
+
+def with_earlier_mapping(test: Test, parts: list[Part], choices: Choices) -> Choices:
+    """A later export of a survey has the same columns, so the lead's corrections carry over."""
+    shapes: dict[str, dict[str, str]] = {}
+    for earlier in test.uploads.filter(state=Upload.State.STORED).values_list("choices", flat=True):
+        shapes.update(earlier.get("shapes", {}))
+    own = {part.shape: shapes[part.shape] for part in parts if part.shape in shapes}
+    return choices.model_copy(update={"shapes": own | choices.shapes})
+
+
+def create_draft(test: Test, parts: list[Part], choices: Choices, *, by: Actor) -> Upload:
+    drop_stale_drafts(test.study)
+    packed = pack(parts)
+    names = list(dict.fromkeys(PurePath(part.table.filename).name for part in parts))
+    with transaction.atomic():
+        upload = Upload.objects.create(
+            test=test, filenames=names, choices=choices.model_dump(mode="json"), created_by=by.user
+        )
+        DraftTables.objects.create(upload=upload, packed=packed)
+    return upload
+
+
+@transaction.atomic
+def correct_draft(upload: Upload, choices: Choices) -> None:
+    if not _lock(upload).is_open:
+        raise ConflictError("This upload has been confirmed, so it can no longer be changed.")
+    upload.choices = choices.model_dump(mode="json")
+    upload.save(update_fields=["choices"])
+
+
+@transaction.atomic
+def confirm_upload(upload: Upload, *, by: Actor) -> Job | None:
+    """Start the job that stores a draft. Confirming it again changes nothing."""
+    if _lock(upload).is_open:
+        arguments = {"via": by.via}
+        upload.job = start_job(study=upload.test.study, kind=JOB_KIND, arguments=arguments, by=by)
+        upload.save(update_fields=["job"])
+    return upload.job
+
+
+def cancel_upload(upload: Upload, *, by: Actor) -> None:
+    """Stop storing it. It is a draft again, and nothing of it is left in any run."""
+    if upload.job and upload.job.is_active and upload.state == Upload.State.DRAFT:
+        cancel_job(upload.job, by=by)
+    upload.refresh_from_db()
+    if upload.state == Upload.State.STORED:
+        raise ConflictError("The upload was already stored. You can still undo it.")
+    clear_staged(upload)
+
+
+def discard_draft(upload: Upload, *, by: Actor) -> None:
+    cancel_upload(upload, by=by)
+    Upload.objects.filter(pk=upload.pk, state=Upload.State.DRAFT).delete()
+
+
+def drop_stale_drafts(study: Study) -> None:
+    """Also finish what a crash left of an undoing."""
+    uploads = Upload.objects.filter(test__study=study).select_related("job", "test")
+    for upload in uploads.filter(state=Upload.State.UNDONE, arrivals__isnull=False).distinct():
+        clear_staged(upload)
+    expired = timezone.now() - DRAFT_LIFETIME
+    for upload in uploads.filter(state=Upload.State.DRAFT, created_at__lt=expired):
+        if upload.is_open:
+            clear_staged(upload)
+            upload.delete()
+
+
+def undo_upload(upload: Upload, *, by: Actor) -> None:
+    """Delete the sittings and totals that an upload added."""
+    own = Sitting.objects.filter(pk__in=upload.arrivals.filter(is_first=True).values("sitting"))
+    with transaction.atomic():
+        if _lock(upload).state == Upload.State.UNDONE:
+            return
+        if upload.state != Upload.State.STORED:
+            raise ConflictError("This upload is not stored, so there is nothing to undo.")
+        if upload.arrivals.filter(is_first=False).exists():
+            raise ConflictError(
+                "This upload added scores to sittings that were already stored, and scores are "
+                "never deleted apart from their answers. First undo the upload that brought those."
+            )
+        hidden = hide_sittings(own, "upload")
+        upload.totals.all().delete()
+        upload.state, upload.report = Upload.State.UNDONE, {}
+        upload.save(update_fields=["state", "report"])
+        record(by, "undid an upload", upload.test.study, upload=upload.pk, sittings=hidden)
+    remove_sittings(own)
+    remove_unused(upload.test)
+
+
+def _lock(upload: Upload) -> Upload:
+    upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
+    return upload

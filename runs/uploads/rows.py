@@ -1,0 +1,280 @@
+"""Gathering a part's rows into sittings."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from runs.responses import Response
+from runs.uploads import cells
+from runs.uploads.cells import BadCell
+from runs.uploads.choices import Choices
+from runs.uploads.parts import Part, left_out, listed
+from runs.uploads.questions import Item, Questions, is_among, text_key
+from runs.uploads.uses import Layout, Use
+from tomlab.errors import InputError
+from tomlab.tables import MAX_ANSWER_CHARACTERS, Row
+from tomlab.tables.grid import quoted
+
+_KEY_ROW = re.compile(
+    r"(correct|right|expected|model)answers?|(answer)?key|solutions?|(muster)?lösung(en)?"
+    r"|richtigeantwort(en)?"
+)
+_SUMMARY_ROW = re.compile(r"total|sum|summe|gesamt|mean|average|mittelwert|median|stdev")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_GUARDED_FORMULA = re.compile(r"'([\t\r]|\s*[=+\-@])")
+_STATUSES = frozenset(Response.Status.values)
+_LONGEST_LABEL = 200
+_MOST_PROBLEMS = 1000
+
+
+class Answer(NamedTuple):
+    text: str
+    status: str  # empty where the file leaves it open
+    scores: tuple[tuple[str, int], ...]
+    row: int
+
+
+@dataclass
+class FileSitting:
+    source: str
+    language: str
+    respondent: str
+    repetition: str
+    answers: dict[Item, Answer] = field(default_factory=dict)
+    attributes: dict[str, str] = field(default_factory=dict)
+    finished: bool | None = None
+    total: float | None = None
+
+
+class _Unknown(BadCell):
+    """The test has no such story or question."""
+
+
+class _Slot(NamedTuple):
+    """The columns that belong to one answer in each row."""
+
+    item: str
+    answer: int
+    text: int | None
+    scores: list[tuple[str, int]]
+
+
+class Gathering:
+    def __init__(
+        self, part: Part, uses: list[Use], layout: Layout, questions: Questions, choices: Choices
+    ) -> None:
+        self.part, self.table, self.layout = part, part.table, layout
+        self.questions, self.choices = questions, choices
+        self.sittings: dict[tuple[object, ...], FileSitting] = {}
+        self.shown: set[tuple[Item, str]] = set()  # the texts that the file gives for questions
+        self.told: set[tuple[str, str]] = set()  # and for stories
+        self._dropped: dict[str, list[int]] = defaultdict(list)
+        self._at = {use: position for position, use in enumerate(uses)}
+        self._plain = {use.kind: at for use, at in self._at.items() if not use.item}
+        self._attributes = [at for at, use in enumerate(uses) if use.kind == "attribute"]
+        self._finished = [at for at, use in enumerate(uses) if use.kind == "finished"]
+        self._slots = [self._slot(use.item) for use in uses if use.kind == "answer"]
+        self._wants_total = bool(choices.scores_by) or layout == Layout.TOTALS
+        self._highest = cells.highest_total(questions.test) if "total" in self._plain else 0
+        self._is_export = {"sitting", "run", "status"} <= set(self.table.headers)
+        self._column = 0  # the one being read, for a message
+        self._story, self._item = cache(self._find_story), cache(self._find_item)
+        self._score = cache(self._read_score)
+
+    def gather(self) -> list[FileSitting]:
+        problems = []
+        for row in self.table.rows:
+            try:
+                self._take(row)
+            except BadCell as fault:
+                if isinstance(fault, _Unknown) and self.choices.ignore_unknown:
+                    self._dropped["not a story or question of the test"].append(row.number)
+                    continue
+                problems.append(f"{self.table.where(row, self._column)}: {fault}")
+                if len(problems) == _MOST_PROBLEMS:
+                    break
+        if problems:
+            raise InputError(*problems)
+        return list(self.sittings.values())
+
+    def notes(self) -> list[str]:
+        return [left_out(self.table, numbers, why) for why, numbers in self._dropped.items()]
+
+    def _slot(self, item: str) -> _Slot:
+        scores = [
+            (use.criterion, at)
+            for use, at in self._at.items()
+            if use.kind == "score" and use.item == item and self.choices.scores_by
+        ]
+        text = self._at.get(Use("question-text", item))
+        return _Slot(item, self._at[Use("answer", item)], text, scores)
+
+    def _cell(self, row: Row, kind: str) -> str:
+        if kind not in self._plain:
+            return ""
+        self._column = self._plain[kind]
+        return row.cells[self._column].strip()
+
+    def _take(self, row: Row) -> None:
+        if why := self._why_not_a_respondent(row):
+            self._dropped[why].append(row.number)
+            return
+        story = self._story(self._cell(row, "story")) if "story" in self._plain else None
+        if story and (text := self._cell(row, "story-text")):
+            self.told.add((story, text))
+        found = [(slot, self._item_of(row, slot, story)) for slot in self._slots]
+        sitting = self._sitting(row)
+        for slot, item in found:
+            if item:
+                self._add(sitting, item, self._answer(row, slot, item))
+        for at in self._attributes:
+            if value := row.cells[at].strip():
+                name = self.table.headers[at]
+                sitting.attributes.setdefault(name, "" if value in self.part.blank_codes else value)
+        if self._finished:
+            said = (cells.says_finished(row.cells[at], self.part.tool) for at in self._finished)
+            sitting.finished = all(said)
+        if self._wants_total and (total := self._cell(row, "total")):
+            self._add_total(sitting, cells.read_total(total, self._highest))
+
+    def _why_not_a_respondent(self, row: Row) -> str | None:
+        name = self._cell(row, "respondent")
+        if name and (why := _reason_in_name(name)):
+            return why
+        if self.layout in (Layout.PER_ANSWER, Layout.PER_STORY):
+            place = self._cell(row, "story") or self._cell(row, "question")
+            is_summary = not place or _reason_in_name(place)
+            return "no answer" if is_summary and not self._has_answers(row) else None
+        if not name and not self._has_answers(row) and not self._cell(row, "total"):
+            return "no answer"
+        if not name and "respondent" in self._plain and self._slots and self._equals_key(row):
+            return "the answer key"
+        return None
+
+    def _has_answers(self, row: Row) -> bool:
+        return any(row.cells[slot.answer].strip() for slot in self._slots)
+
+    def _equals_key(self, row: Row) -> bool:
+        return all(
+            is_among(row.cells[slot.answer], self.questions.by_name[slot.item].keys.values())
+            for slot in self._slots
+        )
+
+    def _sitting(self, row: Row) -> FileSitting:
+        names = []
+        for kind in ("source", "language", "respondent", "repetition"):
+            names.append(name := self._cell(row, kind))
+            if len(name) > _LONGEST_LABEL - 20 or _UNSTORABLE.search(name):
+                raise BadCell(f"{quoted(name)} is too long or too odd for a name. Shorten it.")
+            if not name and kind in self._plain and kind in ("source", "respondent"):
+                raise BadCell("this is empty, so tomlab cannot tell whose row it is. Fill it in.")
+        is_wide = self.layout in (Layout.PER_RESPONDENT, Layout.TOTALS)
+        key = (*names, row.number if is_wide and not names[2] and not names[3] else 0)
+        if key not in self.sittings:
+            self.sittings[key] = FileSitting(names[0], names[1], names[2], names[3])
+        return self.sittings[key]
+
+    def _find_story(self, name: str) -> str:
+        if story := self.questions.story(name):
+            return story
+        known = listed(list(self.questions.stories))
+        raise _Unknown(f"the test has no story {quoted(name)}. Its stories are {known}.")
+
+    def _item_of(self, row: Row, slot: _Slot, story: str | None) -> Item | None:
+        if self.layout == Layout.PER_RESPONDENT:
+            return self.questions.by_name[slot.item]
+        if self.layout == Layout.PER_ANSWER:
+            item: Item | None = self._item(story, self._cell(row, "question"))
+        else:
+            story, self._column = story or self.questions.items[0].story, slot.answer
+            item = self.questions.numbered(story, int(slot.item[1:]))
+            if not item and row.cells[slot.answer].strip():
+                raise BadCell(f"story {story} has no question {slot.item[1:]}. Empty this cell.")
+        if item and slot.text is not None and row.cells[slot.text].strip():
+            self.shown.add((item, row.cells[slot.text]))
+        return item
+
+    def _find_item(self, story: str | None, name: str) -> Item:
+        own = self.questions.stories[story] if story else self.questions.items
+        found = self.questions.in_story(story, name) if name else own
+        if len(found) == 1:
+            if len(text_key(name)) > len(found[0].name) + 10:
+                self.shown.add((found[0], name))
+            return found[0]
+        names = listed([item.code if story else item.name for item in found or own])
+        if found:
+            column = "question_id" if story or not name else "story_id"
+            raise BadCell(
+                f'this row could answer any of {names}. Say which, in a column "{column}".'
+            )
+        owner = f"story {story}" if story else "the test"
+        raise _Unknown(f"{owner} has no question {quoted(name)}. Its questions are {names}.")
+
+    def _answer(self, row: Row, slot: _Slot, item: Item) -> Answer:
+        status = self._cell(row, "status").casefold()
+        text, self._column = row.cells[slot.answer], slot.answer
+        if len(text) > MAX_ANSWER_CHARACTERS:
+            raise BadCell(f"an answer can have at most {MAX_ANSWER_CHARACTERS:,} characters.")
+        if _UNSTORABLE.search(text):
+            raise BadCell("a character in this answer is damaged. Delete it.")
+        if text.strip() in self.part.blank_codes:
+            text, status = "", "blank"
+        elif self._is_export and _GUARDED_FORMULA.match(text):
+            text = text[1:]
+        scores = []
+        for criterion, self._column in slot.scores:
+            if criterion in item.criteria:
+                value = self._score(row.cells[self._column], criterion)
+                if value is not None:
+                    scores.append((criterion, value))
+                elif scores or self._is_scored(row, slot):
+                    scores += self._absent_marker(criterion)
+        self._column = slot.answer
+        text = text if text.strip() else ""
+        return Answer(text, status if status in _STATUSES else "", tuple(scores), row.number)
+
+    def _is_scored(self, row: Row, slot: _Slot) -> bool:
+        main = self.questions.test.scheme.main_criterion.name
+        return any(name == main and row.cells[at].strip().isdecimal() for name, at in slot.scores)
+
+    def _absent_marker(self, name: str) -> list[tuple[str, int]]:
+        """People mark a marker where it is present, and leave the cell empty elsewhere."""
+        criterion = self.questions.test.scheme.criterion(name)
+        return [(name, criterion.values[0])] if criterion and criterion.marker else []
+
+    def _read_score(self, cell: str, name: str) -> int | None:
+        criterion = self.questions.test.scheme.criterion(name)
+        assert criterion
+        return cells.read_score(cell, criterion)
+
+    def _add(self, sitting: FileSitting, item: Item, answer: Answer) -> None:
+        earlier = sitting.answers.setdefault(item, answer)
+        if earlier is answer or not answer.text:
+            return
+        if not earlier.text:
+            sitting.answers[item] = answer
+        elif earlier[:3] != answer[:3] or not (sitting.respondent or sitting.repetition):
+            whose = f" by {quoted(sitting.respondent)}" if sitting.respondent else ""
+            raise BadCell(
+                f"{self.table.unit} {earlier.row} already has an answer{whose} to {item.name}. "
+                'Delete one, or tell them apart in a column "respondent" or "repetition".'
+            )
+        elif answer.row not in self._dropped["the same as an earlier one"][-1:]:
+            self._dropped["the same as an earlier one"].append(answer.row)
+
+    def _add_total(self, sitting: FileSitting, total: float | None) -> None:
+        if None not in (sitting.total, total) and sitting.total != total:
+            raise BadCell(
+                f"an earlier row gives this respondent the total {sitting.total:g}. Keep one, or "
+                "leave this column out if it is not the total of the whole test."
+            )
+        sitting.total = sitting.total if total is None else total
+
+
+@lru_cache(maxsize=256)
+def _reason_in_name(name: str) -> str | None:
+    if _KEY_ROW.fullmatch(key := text_key(name)):
+        return "the answer key"
+    return "a summary, not a respondent" if _SUMMARY_ROW.fullmatch(key) else None

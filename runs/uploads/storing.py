@@ -1,0 +1,174 @@
+"""The job that stores an upload: staged in short transactions, shown by one last one."""
+
+from collections.abc import Iterator
+
+from django.db import IntegrityError, transaction
+
+from runs.definitions.models import Test
+from runs.hooks import FileScore, scoring
+from runs.removing import remove_sittings, remove_unused
+from runs.responses import Response, Run, Sitting, Source
+from runs.uploads.choices import Choices
+from runs.uploads.comparing import uploaded_runs
+from runs.uploads.models import Arrival, DraftTables, ImportedTotal, Upload
+from runs.uploads.parts import unpack
+from runs.uploads.planning import Plan, is_from_people, make_plan
+from runs.uploads.sittings import Incoming
+from tomlab.bulk import batches, insert_rows, let_others_write
+from tomlab.errors import ConflictError, InputError
+from tomlab.jobs.working import Lease
+from tomlab.labs.audit import Actor, record
+
+_ROWS_PER_TRANSACTION = 1500
+_ATTEMPTS = 3
+
+
+class _Stopped(Exception):
+    """The job was cancelled, or another worker has it now."""
+
+
+def plan_of(upload: Upload) -> Plan:
+    packed = DraftTables.objects.filter(upload=upload).values_list("packed", flat=True).first()
+    if packed is None:
+        raise ConflictError("This upload is no longer a draft. Choose its files again.")
+    return make_plan(upload.test, unpack(bytes(packed)), Choices(**upload.choices))
+
+
+def store_upload(lease: Lease) -> None:
+    upload = Upload.objects.filter(job=lease.job, state=Upload.State.DRAFT).first()
+    if upload is None:
+        return
+    try:
+        for _ in range(_ATTEMPTS):
+            clear_staged(upload)
+            if _attempt(upload, lease):
+                return
+        raise ConflictError("Other uploads kept changing these sittings. Try again.")
+    except _Stopped:
+        return  # whoever stopped it clears up: the next worker, or the lead's request
+    except BaseException:
+        if lease.is_held():
+            clear_staged(upload)
+        raise
+
+
+def clear_staged(upload: Upload) -> None:
+    staged = Sitting.objects.filter(state=Sitting.State.STAGED, arrivals__upload=upload)
+    remove_sittings(staged)
+    remove_unused(upload.test)
+
+
+def _attempt(upload: Upload, lease: Lease) -> bool:
+    plan = plan_of(upload)
+    if plan.problems:
+        raise InputError(*plan.problems)
+    done = 0
+    lease.report(done, sum(map(_weight, plan.new)))
+    for batch in _by_weight(plan.new):
+        with transaction.atomic():
+            _hold(upload, lease)
+            _stage(upload, plan, batch)
+            lease.report(done := done + sum(map(_weight, batch)))
+        let_others_write()
+    try:
+        with transaction.atomic():
+            _hold(upload, lease)
+            return _show(upload, plan, Actor(lease.job.created_by, lease.job.arguments["via"]))
+    except IntegrityError:  # another upload has stored one of these sittings meanwhile
+        return False
+
+
+def _hold(upload: Upload, lease: Lease) -> None:
+    if lease.should_stop() or not lease.is_held():
+        raise _Stopped
+    Test.objects.select_for_update(no_key=True).only("pk").get(pk=upload.test_id)
+
+
+def _weight(sitting: Incoming) -> int:
+    return len(sitting.responses) or 1
+
+
+def _by_weight(sittings: list[Incoming]) -> Iterator[list[Incoming]]:
+    # A sitting's own rows cost about as much as five of its responses.
+    heaviest = max((len(s.responses) + len(s.scores) + 5 for s in sittings), default=1)
+    return batches(sittings, max(1, _ROWS_PER_TRANSACTION // heaviest))
+
+
+def _stage(upload: Upload, plan: Plan, batch: list[Incoming]) -> None:
+    runs = {
+        label: _run(upload.test, plan, label)
+        for label in dict.fromkeys(s.key.source for s in batch)
+    }
+    made = Sitting.objects.bulk_create(
+        Sitting(
+            run=runs[new.key.source],
+            label=new.key.label,
+            language=new.key.language,
+            factors=new.factors,
+            state=Sitting.State.STAGED,
+        )
+        for new in batch
+    )
+    for new, sitting in zip(batch, made, strict=True):
+        new.stored_as = sitting.pk
+    rows = (
+        (new.stored_as, item.wordings[new.key.language], *response)
+        for new in batch
+        for item, response in new.responses.items()
+    )
+    insert_rows(Response, ["sitting", "wording", "text", "status"], rows)
+    _store_arrivals(upload, plan, batch, is_first=True)
+
+
+def _run(test: Test, plan: Plan, label: str) -> Run:
+    kind = plan.choices.kind or (Source.Kind.PEOPLE if is_from_people(plan, label) else "")
+    source, _ = Source.objects.get_or_create(study=test.study, label=label, defaults={"kind": kind})
+    factors = plan.choices.factors
+    for run in uploaded_runs(test).filter(source=source):
+        if run.factors == factors:
+            return run
+    return Run.objects.create(test=test, source=source, method=Run.Method.UPLOAD, factors=factors)
+
+
+def _store_arrivals(upload: Upload, plan: Plan, batch: list[Incoming], *, is_first: bool) -> None:
+    rater = plan.choices.scores_by
+    insert_rows(
+        Arrival,
+        ["upload", "sitting", "is_first", "origin", "scores_by", "scores_digest"],
+        ((upload.pk, s.stored_as, is_first, s.origin, rater, s.scores_digest) for s in batch),
+    )
+    if scored := [sitting for sitting in batch if sitting.scores]:
+        responses = Response.objects.filter(sitting__in=[sitting.stored_as for sitting in scored])
+        ids = {
+            row[:2]: row[2] for row in responses.values_list("sitting", "wording__question", "pk")
+        }
+        scores = [
+            FileScore(ids[sitting.stored_as or 0, item.pk], criterion, value)
+            for sitting in scored
+            for item, criterion, value in sitting.scores
+        ]
+        scoring().store_imported_scores(upload.test.study, rater, scores)
+
+
+def _show(upload: Upload, plan: Plan, by: Actor) -> bool:
+    for batch in batches(plan.known):
+        still = Sitting.objects.visible().filter(pk__in=[known.stored_as for known in batch])
+        if still.count() < len(batch):  # deleted since the plan was made
+            return False
+    own = Sitting.objects.filter(pk__in=upload.arrivals.values("sitting"))
+    if own.update(state=Sitting.State.ENDED) < len(plan.new):
+        transaction.set_rollback(True)
+        return False
+    for batch in batches(known for known in plan.known if known.scores):
+        _store_arrivals(upload, plan, batch, is_first=False)
+    totals = ((sitting.stored_as, sitting.read.total, upload.pk) for sitting in plan.new_totals)
+    insert_rows(ImportedTotal, ["sitting", "points", "upload"], totals)
+    upload.state, upload.report = Upload.State.STORED, plan.report()
+    upload.save(update_fields=["state", "report"])
+    DraftTables.objects.filter(upload=upload).delete()
+    if plan.choices.kind:
+        sources = upload.test.study.sources.filter(label__in=upload.report["sources"])
+        sources.filter(kind="").update(kind=plan.choices.kind)
+    counts = {name: upload.report[name] for name in ("sittings", "responses", "scores", "totals")}
+    record(by, "uploaded responses", upload.test.study, upload=upload.pk, **counts)
+    return True
