@@ -6,6 +6,11 @@ from runs.definitions.models import Story as Story
 from runs.definitions.models import StoryText as StoryText
 from runs.definitions.models import Test as Test
 from runs.definitions.models import Wording as Wording
+from runs.llm.models import Call as Call
+from runs.llm.models import Collection as Collection
+from runs.llm.models import Connection as Connection
+from runs.llm.models import Grid as Grid
+from runs.llm.models import Trial as Trial
 from runs.responses import Response as Response
 from runs.responses import Run as Run
 from runs.responses import Sitting as Sitting

@@ -1,13 +1,14 @@
 """Starting, pausing, resuming and cancelling jobs."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import partial
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from tomlab.jobs.holders import free_leases_of_the_dead
 from tomlab.jobs.models import ACTIVE, Job
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
@@ -15,9 +16,24 @@ from tomlab.labs.models import Study
 _log = logging.getLogger(__name__)
 
 
-def start_job(*, study: Study, kind: str, arguments: dict, total: int = 0, by: Actor) -> Job:
+def start_job(
+    *,
+    study: Study,
+    kind: str,
+    arguments: dict,
+    total: int = 0,
+    lane: str = "",
+    is_attended: bool = False,
+    by: Actor,
+) -> Job:
     job = Job.objects.create(
-        study=study, kind=kind, arguments=arguments, total=total, created_by=by.user
+        study=study,
+        kind=kind,
+        arguments=arguments,
+        total=total,
+        lane=lane,
+        is_attended=is_attended,
+        created_by=by.user,
     )
     _wake_unless_command(job, by)
     return job
@@ -65,11 +81,20 @@ def wake(job_id: int) -> None:
 
 
 def claimable() -> QuerySet[Job]:
-    """Jobs that wait for a worker, or whose worker has died."""
-    unleased = Q(lease_until=None) | Q(lease_until__lt=timezone.now())
-    return Job.objects.filter(unleased, state__in=ACTIVE)
+    """Jobs that wait for a worker, or whose worker has died, and whose turn it is."""
+    now = timezone.now()
+    unleased = Q(lease_until=None) | Q(lease_until__lt=now)
+    ahead = Job.objects.filter(
+        Q(pk__lt=OuterRef("pk"), state__in=ACTIVE) | Q(lease_until__gte=now), lane=OuterRef("lane")
+    )
+    return Job.objects.filter(unleased, Q(lane="") | ~Exists(ahead), state__in=ACTIVE)
 
 
-def sweep() -> None:
-    for job_id in claimable().values_list("pk", flat=True):
-        wake(job_id)
+def sweep(spare: Container[int] = ()) -> list[int]:
+    """Wake workers for the jobs that wait, other than those to `spare`. Return all that wait."""
+    free_leases_of_the_dead()
+    waiting = list(claimable().filter(is_attended=False).values_list("pk", flat=True))
+    for job_id in waiting:
+        if job_id not in spare:
+            wake(job_id)
+    return waiting

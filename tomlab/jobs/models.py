@@ -20,7 +20,9 @@ class Job(models.Model):
     total = models.PositiveBigIntegerField(default=0)
     details = models.JSONField(default=dict)
     message = models.TextField(blank=True)  # why it paused or failed
-    lease = models.UUIDField(null=True)
+    lane = models.CharField(max_length=100, blank=True, default="")  # jobs in one take turns
+    is_attended = models.BooleanField(default=False)  # only the command that started it may do it
+    lease = models.UUIDField(null=True, db_index=True)
     lease_until = models.DateTimeField(null=True)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)

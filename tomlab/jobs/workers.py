@@ -1,16 +1,18 @@
 """Running a Celery worker and the sweeper in threads of this process."""
 
+import itertools
 import logging
 import threading
 import time
 
-from django.db import DatabaseError, connection
+from django.db import connection
 
 from tomlab.jobs.control import sweep
 from tomlab.jobs.working import shutting_down
 
 _log = logging.getLogger(__name__)
 _SWEEP_SECONDS = 3
+_SWEEPS_PER_REMINDER = 5
 JOBS_AT_ONCE = 8
 
 
@@ -33,10 +35,14 @@ def start_sweeper() -> None:
 
 
 def _keep_sweeping() -> None:
-    while not shutting_down.is_set():
+    woken: list[int] = []
+    for turn in itertools.count():
+        if shutting_down.is_set():
+            return
         try:
-            sweep()
-        except DatabaseError as error:
+            # While all workers are busy or away, a message every sweep would only fill the queue.
+            woken = sweep(spare=woken if turn % _SWEEPS_PER_REMINDER else ())
+        except Exception as error:  # whatever it is, the sweeper must outlive it
             _log.warning("Could not look for waiting jobs: %s", error)
             connection.close()
         shutting_down.wait(_SWEEP_SECONDS)

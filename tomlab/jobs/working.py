@@ -18,7 +18,8 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from tomlab.errors import InputError
-from tomlab.jobs.control import claimable, wake
+from tomlab.jobs.control import claimable, sweep
+from tomlab.jobs.holders import free_leases_of_the_dead, holding
 from tomlab.jobs.models import Job
 
 _log = logging.getLogger(__name__)
@@ -53,11 +54,21 @@ class Lease:
         """Ask the database. Inside a transaction, a yes holds until that transaction ends."""
         return bool(self._running().update(lease_until=_lease_end()))
 
+    def state(self) -> str | None:
+        """Like `is_held`, whatever the job's state: that state, or None if the lease is lost."""
+        self._own().update(lease_until=_lease_end())
+        return self._own().values_list("state", flat=True).first()
+
+    def pause(self, message: str) -> None:
+        """Show the job as paused now, though the handler has yet to tidy up."""
+        self._running().update(state=Job.State.PAUSED, message=message)
+
     def report(self, done: int, total: int | None = None, **details: object) -> None:
         self.job.done = done
         self.job.total = self.job.total if total is None else total
         self.job.details.update(details)
-        self._own().update(done=done, total=self.job.total, details=self.job.details)
+        given = {} if total is None else {"total": total}  # someone may have added work meanwhile
+        self._own().update(done=done, details=self.job.details, **given)
 
     def _own(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, lease=self.job.lease)
@@ -94,15 +105,20 @@ def _lease_end() -> datetime:
 
 def work(job_id: int) -> bool:
     """Do a job here and now, unless another worker has it or it is over. Say whether we did."""
-    token = uuid.uuid4()
     waiting = claimable().filter(pk=job_id)
-    if shutting_down.is_set() or not waiting.update(
-        state=Job.State.RUNNING, lease=token, lease_until=_lease_end()
-    ):
+    if shutting_down.is_set() or not waiting.exists():
         return False
-    lease = Lease(Job.objects.select_related("study").get(pk=job_id))
-    lease.job.lease = token
-    keeper = threading.Thread(target=lease._keep, name=f"lease-{job_id}", daemon=True)
+    with holding(token := uuid.uuid4()):
+        if not waiting.update(state=Job.State.RUNNING, lease=token, lease_until=_lease_end()):
+            return False
+        job = Job.objects.select_related("study").get(pk=job_id)
+        job.lease = token
+        _work_under(Lease(job))
+    return True
+
+
+def _work_under(lease: Lease) -> None:
+    keeper = threading.Thread(target=lease._keep, name=f"lease-{lease.job.pk}", daemon=True)
     keeper.start()
     outcome = Job.State.PENDING, ""  # what Ctrl-C leaves behind
     try:
@@ -110,9 +126,6 @@ def work(job_id: int) -> bool:
     finally:
         lease._release(*outcome)
         keeper.join()
-    if not shutting_down.is_set() and waiting.exists():  # resumed while we were leaving
-        wake(job_id)
-    return True
 
 
 def _call_handler(lease: Lease) -> tuple[Job.State, str]:
@@ -133,7 +146,8 @@ def _call_handler(lease: Lease) -> tuple[Job.State, str]:
 
 def work_and_disconnect(job_id: int) -> None:
     try:
-        work(job_id)
+        if work(job_id) and not shutting_down.is_set():
+            sweep()  # the job may have been resumed while we were leaving, or be followed in a lane
     finally:
         connection.close()
 
@@ -151,6 +165,7 @@ def work_and_wait(job: Job, on_progress: Callable[[Job], None] = lambda job: Non
     follower.start()
     try:
         while Job.objects.get(pk=job.pk).is_active:
+            free_leases_of_the_dead()
             if not work(job.pk):
                 time.sleep(_WATCH_SECONDS)
     finally:

@@ -1,0 +1,180 @@
+"""Asking a model: attempts, retries and conversations. Nothing here touches the database."""
+
+import time
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field
+
+from runs.llm import prompts
+from runs.llm.configuring import RunSettings
+from runs.llm.faults import TOKEN_LIMIT_NAMES, Fault, Remedy
+from runs.llm.pacing import Pacer, backoff
+from runs.llm.probabilities import option_probabilities
+from runs.llm.prompts import Item
+from runs.llm.replies import Reply, read_reply, storable
+from runs.llm.splitting import split_reply
+from runs.llm.transport import Endpoint, Request, Transport
+from runs.responses import Response
+
+MOST_ATTEMPTS = 5
+_MOST_ATTEMPTS_WHEN_TOLD_TO_WAIT = 12
+USUAL_ANSWER_TOKENS = 150
+_LONGEST_RAW_REPLY = 1_000_000
+
+
+@dataclass(frozen=True)
+class Errand:
+    """What one sitting is still to be asked in one prompt or one conversation."""
+
+    items: Sequence[Item]
+    earlier: Sequence[tuple[Item, str]] = ()
+    repetition: int = 1
+    sitting_id: int = 0
+
+
+@dataclass
+class Outcome:
+    """How one call ended: with a reply, or with a failure."""
+
+    sitting_id: int
+    items: Sequence[Item]
+    request: Request = field(default_factory=dict)
+    reply: Reply | None = None
+    failure: str = ""
+    raw_reply: str = ""
+    seconds: float | None = None
+    attempts: int = 0
+    setbacks: list[str] = field(default_factory=list)
+
+    @property
+    def is_counted_by_server(self) -> bool:
+        return not self.reply or any(self.reply.usage.values())
+
+    @property
+    def tokens(self) -> int:
+        if not self.reply:
+            return 0
+        usage = self.reply.usage
+        counted = usage.get("prompt_tokens", 0) + usage.get("completion_tokens", 0)
+        said = self.reply.text + self.reply.reasoning
+        return max(counted, usage.get("total_tokens", 0)) or (
+            prompts.prompt_tokens(self.request) + prompts.estimate_tokens(said)
+        )
+
+    def answers(self) -> tuple[list[tuple[str, str]], bool]:
+        """Each item's text and status, and whether a reply that should be split could not be."""
+        if not self.reply:
+            return [("", Response.Status.FAILED)] * len(self.items), False
+        text, status = self.reply.text, self.reply.status
+        if len(self.items) == 1 or not text:
+            return [(text, status)] * len(self.items), False
+        if parts := split_reply(text, [item.question for item in self.items]):
+            # Only the last answer can have been cut off.
+            whole = [(part, str(Response.Status.ANSWERED)) for part in parts[:-1]]
+            return [*whole, (parts[-1], status)], False
+        return [(text, status)] * len(self.items), True
+
+    def probabilities(self) -> dict[str, float | None]:
+        if self.reply and self.reply.logprobs and "logprobs" in self.request:
+            return option_probabilities(self.items[0], self.reply.logprobs)
+        return {}
+
+
+class Asker:
+    """Its methods raise a `Fault` only when the whole run has to pause."""
+
+    def __init__(
+        self,
+        settings: RunSettings,
+        endpoint: Endpoint,
+        transport: Transport,
+        pacer: Pacer,
+        most_attempts: int = MOST_ATTEMPTS,
+    ) -> None:
+        self._settings = settings
+        self._endpoint = endpoint
+        self._transport = transport
+        self._pacer = pacer
+        self._most_attempts = most_attempts
+        is_openai_chat = endpoint.kind in ("openai", "azure") and settings.form == "chat"
+        self._limit_name = "max_completion_tokens" if is_openai_chat else "max_tokens"
+        self._dearest_answer = 0
+
+    async def ask(self, errand: Errand) -> AsyncIterator[Outcome]:
+        earlier = list(errand.earlier)
+        is_broken = False
+        for items in prompts.turns(errand.items, self._settings.asking):
+            outcome = Outcome(errand.sitting_id, items)
+            if is_broken:
+                outcome.failure = "Not asked: an earlier question of the conversation failed."
+            else:
+                request = prompts.request_for(self._settings, items, earlier, errand.repetition)
+                await self._call(request, outcome)
+            yield outcome
+            if outcome.reply:
+                earlier.append((items[0], outcome.reply.text))
+            else:
+                is_broken = True
+
+    async def _call(self, request: Request, outcome: Outcome) -> None:
+        failures = 0
+        has_renamed = False
+        while True:
+            outcome.request = {
+                self._limit_name if name == "max_tokens" else name: value
+                for name, value in request.items()
+            }
+            if not (fault := await self._attempt(outcome)):
+                return
+            if fault.remedy is Remedy.RENAME_LIMIT and not has_renamed:
+                has_renamed = True
+                (self._limit_name,) = set(TOKEN_LIMIT_NAMES) - set(outcome.request)
+                continue
+            failures += fault.remedy is not Remedy.WAIT
+            is_last = failures >= self._most_attempts or outcome.attempts >= self._most_waits()
+            if self._settle(fault, outcome, is_last):
+                return
+            await self._pacer.rest(fault.wait + backoff(1 if fault.wait else outcome.attempts))
+
+    def _most_waits(self) -> int:
+        is_patient = self._most_attempts == MOST_ATTEMPTS
+        return _MOST_ATTEMPTS_WHEN_TOLD_TO_WAIT if is_patient else self._most_attempts
+
+    def _settle(self, fault: Fault, outcome: Outcome, is_last: bool) -> bool:
+        """End the call if another attempt is of no use, and say whether it has ended."""
+        is_away = fault.remedy is Remedy.RECONNECT and is_last
+        if is_away or fault.remedy in (Remedy.PAUSE, Remedy.RENAME_LIMIT):
+            raise Fault(outcome.setbacks[-1], Remedy.PAUSE)
+        if fault.remedy is Remedy.FILTERED:
+            outcome.reply = Reply("", Response.Status.REFUSED, finish_reason="content_filter")
+        elif fault.remedy is Remedy.GIVE_UP or is_last:
+            outcome.failure = outcome.setbacks[-1]
+        return bool(outcome.reply or outcome.failure)
+
+    async def _attempt(self, outcome: Outcome) -> Fault | None:
+        prompt = prompts.prompt_tokens(outcome.request)
+        answer = self._settings.max_tokens or max(self._dearest_answer, USUAL_ANSWER_TOKENS)
+        began = await self._pacer.enter(prompt + answer)
+        outcome.attempts += 1
+        try:
+            body = await self._transport.send(outcome.request)
+            outcome.reply = read_reply(body, outcome.request)
+        except Fault as fault:
+            self._note(fault, outcome, began)
+            return fault
+        finally:
+            outcome.seconds = time.monotonic() - began
+            self._pacer.leave(prompt + answer, outcome.tokens)
+        outcome.raw_reply = self._to_keep(body)
+        self._dearest_answer = max(self._dearest_answer, outcome.tokens - prompt)
+        self._pacer.succeeded()
+        return None
+
+    def _note(self, fault: Fault, outcome: Outcome, began: float) -> None:
+        outcome.setbacks.append(self._to_keep(str(fault)))
+        outcome.raw_reply = self._to_keep(fault.body)
+        if fault.remedy in (Remedy.WAIT, Remedy.EASE_OFF):
+            self._pacer.ease_off(began)
+            self._pacer.hold(fault.wait)
+
+    def _to_keep(self, text: str) -> str:
+        return storable(self._endpoint.without_key(text)[:_LONGEST_RAW_REPLY])

@@ -1,0 +1,145 @@
+"""Setting connections up. Only a site administrator may: tomlab calls whatever address they set."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+
+from runs.llm import keys
+from runs.llm.models import Connection
+from runs.llm.transport import Endpoint
+from tomlab.errors import InputError
+from tomlab.jobs.models import ACTIVE
+from tomlab.labs.audit import Actor, record
+
+MOST_AT_ONCE = 256
+_KEY_VARIABLE = re.compile(r"[A-Z0-9_]*(API_KEY|_TOKEN)[A-Z0-9_]*")
+
+
+@transaction.atomic
+def save_connection(
+    connection: Connection | None = None,
+    *,
+    name: str,
+    kind: str = Connection.Kind.COMPATIBLE,
+    address: str = "",
+    key: str | None = None,
+    key_variable: str = "",
+    api_version: str = "",
+    model_names: Sequence[str] = (),
+    concurrency: int = 8,
+    timeout: float = 60,
+    by: Actor,
+) -> Connection:
+    """Add or change a connection. A `key` of None keeps the stored one, and "" removes it."""
+    _require_admin(by)
+    saved = Connection.objects.get(pk=connection.pk) if connection else Connection()
+    if kind == Connection.Kind.LOCAL:
+        address, key, key_variable, concurrency = "", "", "", 1
+    else:
+        address = checked_address(address, kind)
+    if key is None and saved.sealed_key and address != saved.address:
+        raise InputError(
+            "Key: a stored key goes only to the address that it was saved with. Type the key "
+            "for the new address, or remove the stored one."
+        )
+    if key is not None:
+        if not keys.is_sendable(key := key.strip()):
+            raise InputError("Key: it holds spaces or characters that no key has. Copy it again.")
+        saved.sealed_key = keys.seal(key, address) if key else ""
+    saved.name, saved.kind, saved.address = name.strip(), kind, address
+    saved.key_variable = "" if saved.sealed_key else key_variable.strip()
+    saved.api_version = api_version.strip() if kind == Connection.Kind.AZURE else ""
+    saved.model_names = list(dict.fromkeys(model_names))
+    saved.concurrency, saved.timeout = concurrency, timeout
+    _check(saved)
+    saved.save()
+    record(by, f"{'changed' if connection else 'added'} a connection", connection=saved.pk)
+    return saved
+
+
+def _check(connection: Connection) -> None:
+    problems = []
+    if not connection.name:
+        problems.append("Name: give the connection a name.")
+    if Connection.objects.exclude(pk=connection.pk).filter(name=connection.name).exists():
+        problems.append(f'Name: there is already a connection "{connection}". Choose another.')
+    if connection.key_variable and not _KEY_VARIABLE.fullmatch(connection.key_variable):
+        problems.append(
+            "Environment variable: give the variable's name, such as OPENAI_API_KEY, not the "
+            "key itself. The name must hold API_KEY or _TOKEN."
+        )
+    if connection.is_local and not connection.model_names:
+        problems.append("Models: name those that leads may run, such as google/flan-t5-small.")
+    if not 1 <= connection.concurrency <= MOST_AT_ONCE:
+        problems.append(f"Calls at once: give a number from 1 to {MOST_AT_ONCE}.")
+    if not 0 < connection.timeout <= 3600:
+        problems.append("Timeout: give a number of seconds, up to 3,600.")
+    if problems:
+        raise InputError(*problems)
+
+
+def checked_address(address: str, kind: str = Connection.Kind.COMPATIBLE) -> str:
+    """The base address, without the part that names one of the server's routes."""
+    address = re.sub(r"(/chat)?/completions$", "", address.strip().rstrip("/"))
+    try:
+        parts = urlsplit(address)
+        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_sound = False
+    if not is_sound or not keys.is_sendable(address) or len(address) > 500:
+        raise InputError("Address: give one that starts with https:// or http://, without spaces.")
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise InputError(
+            'Address: leave out any password, and all from "?" on. A key has a field of its own.'
+        )
+    if kind == Connection.Kind.AZURE:
+        return re.sub(r"/openai(/v1|/deployments/[^/]+)?$", "", address)
+    return address
+
+
+@transaction.atomic
+def delete_connection(connection: Connection, *, by: Actor) -> None:
+    _require_admin(by)
+    if connection.collections.filter(run__job__state__in=ACTIVE).exists():
+        raise InputError(f'A run is using "{connection}". Wait for it to end, or cancel it.')
+    record(by, "removed a connection", connection=connection.pk)
+    connection.delete()
+
+
+def _require_admin(by: Actor) -> None:
+    if not by.is_admin:
+        raise PermissionDenied("Only a site administrator can change connections.")
+
+
+def find_connection(name: str) -> Connection:
+    if connection := Connection.objects.filter(name=name).first():
+        return connection
+    known = ", ".join(Connection.objects.values_list("name", flat=True)) or "none yet"
+    raise InputError(f'There is no connection "{name}". The connections are: {known}.')
+
+
+def endpoint_of(connection: Connection) -> Endpoint:
+    return Endpoint(
+        kind=connection.kind,
+        address=connection.address,
+        key=keys.key_of(connection),
+        api_version=connection.api_version,
+        timeout=connection.timeout,
+        concurrency=connection.concurrency,
+    )
+
+
+def endpoint_of_command(address: str) -> Endpoint:
+    """Where `tomlab collect` calls when it is given an address, not a connection."""
+    is_openai = urlsplit(address).hostname == "api.openai.com"
+    key = keys.key_in_environment("OPENAI_API_KEY")
+    if is_openai and not key:
+        raise InputError(
+            "Set OPENAI_API_KEY to your key, or name another server with --base-url or "
+            "--connection."
+        )
+    kind = Connection.Kind.OPENAI if is_openai else Connection.Kind.COMPATIBLE
+    return Endpoint(kind=kind, address=address, key=key)

@@ -1,0 +1,226 @@
+"""The forms for a connection and for a grid."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django import forms
+
+from runs.definitions.models import Test
+from runs.llm import configuring
+from runs.llm.configuring import Manner, checked
+from runs.llm.connections import MOST_AT_ONCE
+from runs.llm.models import Connection
+from runs.llm.phrases import Phrases, default_phrases
+from runs.llm.planning import MOST_CALLS, Plan, Target
+from runs.llm.presets import PRESETS
+from runs.responses import Run
+
+_LONG_PHRASES = ("instruction", "example")
+_PHRASE_HINTS = {
+    "example": "Such as another story with its question and answer. Optional.",
+    "suffix": "Such as “Answer:”. Optional.",
+}
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in re.split(r"[,;\n]", text) if name.strip()]
+
+
+class ConnectionForm(forms.Form):
+    preset = forms.ChoiceField(
+        label="Kind of server", choices=[(name, p.title) for name, p in PRESETS.items()]
+    )
+    name = forms.CharField(max_length=100, help_text="What leads will see.")
+    address = forms.CharField(
+        required=False,
+        max_length=500,
+        help_text="It usually ends in /v1. For Azure, give the resource's endpoint.",
+        widget=forms.TextInput(attrs={"inputmode": "url", "spellcheck": "false"}),
+    )
+    key = forms.CharField(
+        label="API key",
+        required=False,
+        max_length=4000,
+        help_text="Stored encrypted and never shown again. Local servers often need none.",
+        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+    )
+    forget_key = forms.BooleanField(label="Remove the stored key", required=False)
+    key_variable = forms.CharField(
+        label="Environment variable",
+        required=False,
+        max_length=100,
+        help_text="Where tomlab finds the key if none is stored.",
+    )
+    api_version = forms.CharField(
+        label="API version",
+        required=False,
+        max_length=50,
+        help_text="Leave it empty for Azure's v1 API.",
+    )
+    model_names = forms.CharField(
+        label="Models",
+        required=False,
+        help_text="Separated by commas. Leads are offered these, and the test uses the first.",
+    )
+    concurrency = forms.IntegerField(
+        label="Calls at once", min_value=1, max_value=MOST_AT_ONCE, initial=8
+    )
+    timeout = forms.IntegerField(
+        label="Timeout in seconds", min_value=1, max_value=3600, initial=60
+    )
+
+    def __init__(self, *args: Any, has_key: bool = False, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if has_key:
+            self.fields["key"].help_text = "A key is stored. Leave this empty to keep it."
+        else:
+            del self.fields["forget_key"]
+
+    def arguments(self) -> dict[str, Any]:
+        """For `save_connection`."""
+        given = dict(self.cleaned_data)
+        preset = PRESETS[given.pop("preset")]
+        is_forgotten = given.pop("forget_key", False)
+        return given | {
+            "kind": preset.kind,
+            "address": given["address"] or preset.address,
+            "key": given["key"] or ("" if is_forgotten else None),
+            "model_names": _names(given["model_names"]),
+        }
+
+
+def _optional_number(label: str, low: int, high: int) -> forms.IntegerField:
+    return forms.IntegerField(label=label, required=False, min_value=low, max_value=high)
+
+
+class GridForm(forms.Form):
+    languages = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
+    versions = forms.MultipleChoiceField(
+        label="Prompt versions",
+        choices=configuring.VERSIONS.items(),
+        initial=["open"],
+        widget=forms.CheckboxSelectMultiple,
+    )
+    repetitions = forms.IntegerField(
+        min_value=1, max_value=MOST_CALLS, initial=1, help_text="Passes through the whole test."
+    )
+    asking = forms.ChoiceField(
+        label="How to ask",
+        choices=configuring.ASKING.items(),
+        initial="alone",
+        widget=forms.RadioSelect,
+    )
+    temperature = forms.FloatField(required=False, min_value=0, max_value=2)
+    max_tokens = _optional_number("Token limit", 1, 1_000_000)
+    token_cap = forms.IntegerField(
+        label="Cap on tokens",
+        required=False,
+        min_value=1,
+        max_value=10**15,
+        help_text="For all of these runs together. They pause before they would pass it.",
+    )
+    top_p = forms.FloatField(label="Top-p", required=False, min_value=0.0001, max_value=1)
+    seed = _optional_number("Seed", 0, 2_000_000_000)
+    top_k = _optional_number("Top-k", 1, 1_000_000)
+    beams = _optional_number("Beams", 1, 64)
+    reasoning_effort = forms.ChoiceField(
+        required=False, choices=[("", "Unset"), *((e, e) for e in configuring.EFFORTS)]
+    )
+    form = forms.ChoiceField(label="Kind of call", choices=configuring.FORMS.items())
+    instruction_role = forms.ChoiceField(
+        label="Where the opening words go", choices=configuring.INSTRUCTION_ROLES.items()
+    )
+    option_probabilities = forms.BooleanField(
+        label="Keep the probability of each option",
+        required=False,
+        help_text="For closed questions, where the server gives log-probabilities.",
+    )
+
+    def __init__(
+        self, *args: Any, test: Test, connections: Sequence[Connection], **options: Any
+    ) -> None:
+        super().__init__(*args, **options)
+        self.test, self.connections, self.codes = test, connections, test.languages()
+        self.fields["languages"].choices = [(c, c) for c in self.codes]  # type: ignore[attr-defined]
+        self.fields["languages"].initial = self.codes[:1]
+        self.fields["top_p"].widget.attrs["min"] = 0
+        for connection in connections:
+            self.fields[f"models_{connection.pk}"] = forms.CharField(
+                label=f"Models on {connection}",
+                required=False,
+                widget=forms.TextInput(attrs={"autocomplete": "off", "spellcheck": "false"}),
+            )
+        for place, code in enumerate(self.codes):
+            for name, text in default_phrases(code):
+                self.fields[f"{name}_{place}"] = self._phrase_field(name, code, text)
+
+    def _phrase_field(self, name: str, code: str, text: str) -> forms.CharField:
+        title = Phrases.model_fields[name].title
+        return forms.CharField(
+            label=f"{title} ({code})" if len(self.codes) > 1 else title,
+            required=False,
+            initial=text,
+            max_length=20_000,
+            help_text=_PHRASE_HINTS.get(name, ""),
+            widget=forms.Textarea(attrs={"rows": 3 if name in _LONG_PHRASES else 1, "lang": code}),
+        )
+
+    def model_fields(self) -> Iterator[tuple[Connection, forms.BoundField]]:
+        return ((c, self[f"models_{c.pk}"]) for c in self.connections)
+
+    def phrase_fields(self) -> Iterator[tuple[str, list[forms.BoundField]]]:
+        for place, code in enumerate(self.codes):
+            yield code, [self[f"{name}_{place}"] for name in Phrases.model_fields]
+
+    def has_uncommon_settings(self) -> bool:
+        names = ("top_p", "seed", "top_k", "beams", "reasoning_effort", "option_probabilities")
+        usual = (None, "", "chat", "user")
+        values = (self[name].value() for name in (*names, "form", "instruction_role"))
+        return any(value is not False and value not in usual for value in values)
+
+    def plan(self) -> Plan:
+        given = self.cleaned_data
+        manner = {name: given[name] for name in Manner.model_fields if given[name] != ""}
+        return Plan(
+            test=self.test,
+            targets=[
+                Target(model, connection)
+                for connection, field in self.model_fields()
+                for model in _names(given[field.name])
+            ],
+            languages=given["languages"],
+            versions=given["versions"],
+            repetitions=given["repetitions"],
+            manner=checked(Manner, manner),
+            phrases={code: self._phrases(place) for place, code in enumerate(self.codes)},
+            token_cap=given["token_cap"],
+        )
+
+    def _phrases(self, place: int) -> Phrases:
+        # Browsers send a typed line break as two characters.
+        typed = {name: self.cleaned_data[f"{name}_{place}"] for name in Phrases.model_fields}
+        return checked(Phrases, {name: text.replace("\r\n", "\n") for name, text in typed.items()})
+
+
+def initial_like(run: Run) -> dict[str, Any]:
+    """A grid form filled in as an earlier run was."""
+    settings, collection = run.settings, run.collection
+    initial = {name: settings[name] for name in Manner.model_fields} | {
+        f"models_{collection.connection_id}": settings["model"],
+        "languages": list(settings["phrases"]),
+        "versions": [settings["version"]],
+        "repetitions": collection.repetitions,
+        "token_cap": collection.grid.token_cap,
+    }
+    for place, code in enumerate(run.test.languages()):
+        initial |= {f"{name}_{place}": t for name, t in settings["phrases"].get(code, {}).items()}
+    return initial
+
+
+class RepetitionsForm(forms.Form):
+    repetitions = forms.IntegerField(label="Repetitions in all", min_value=1, max_value=MOST_CALLS)
+
+
+class CapForm(forms.Form):
+    token_cap = _optional_number("Cap on tokens", 1, 10**15)

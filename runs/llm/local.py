@@ -1,0 +1,59 @@
+"""Hugging Face models on this machine, each in a process of its own.
+
+That keeps torch out of the web server, gives the memory back afterwards, and lets a run stop in
+the middle of an answer.
+"""
+
+import asyncio
+import contextlib
+import json
+import sys
+from importlib.util import find_spec
+
+from runs.llm.faults import Fault, Remedy
+from runs.llm.transport import Request
+
+NOT_INSTALLED = (
+    "Running models on this machine needs transformers and torch. An administrator can add them: "
+    'in tomlab\'s folder, run pip install ".[local]".'
+)
+
+
+def is_installed() -> bool:
+    return all(find_spec(package) for package in ("transformers", "torch"))
+
+
+class LocalModel:
+    def __init__(self) -> None:
+        self._process: asyncio.subprocess.Process | None = None
+
+    async def send(self, request: Request) -> str:
+        process = self._process = self._process or await _start()
+        assert process.stdin and process.stdout
+        process.stdin.write(json.dumps(request).encode() + b"\n")
+        line = (await process.stdout.readline()).decode()
+        if not line.endswith("\n"):
+            raise Fault("The model's process ended. It may have run out of memory.", Remedy.PAUSE)
+        if error := json.loads(line).get("error"):
+            raise Fault(error["message"], Remedy.PAUSE if error["is_lasting"] else Remedy.GIVE_UP)
+        return line
+
+    async def model_names(self) -> list[str]:
+        return []
+
+    async def close(self) -> None:
+        if self._process:
+            with contextlib.suppress(ProcessLookupError):
+                self._process.kill()
+            await self._process.communicate()
+
+
+async def _start() -> asyncio.subprocess.Process:
+    if not is_installed():
+        raise Fault(NOT_INSTALLED, Remedy.PAUSE)
+    return await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "runs.llm.generating"),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        limit=64 * 1024 * 1024,
+    )

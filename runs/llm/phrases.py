@@ -1,0 +1,106 @@
+"""The words that tomlab puts around a story and its questions, by language."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+_Text = Annotated[str, Field(max_length=20_000, pattern=r"^[^\x00]*$")]
+
+
+class Phrases(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    instruction: _Text = Field(title="Instruction")
+    example: _Text = Field("", title="Example before the story")
+    suffix: _Text = Field("", title="Suffix after the question")
+    numbering: _Text = Field(title="Added when all questions are in one prompt")
+    explain: _Text = Field(title="Added in the version “explain”")
+    yes_or_no: _Text = Field(title="Restricted: added to a yes-or-no question")
+    quote: _Text = Field(title="Restricted: added where a quote is wanted")
+    letter: _Text = Field(title="Restricted: added to a multiple-choice question")
+    brief: _Text = Field(title="Restricted: added to any other question")
+
+
+_DEFAULTS = {
+    "en": Phrases(
+        instruction="Here is a short story. Answer what you are asked about it, and where you "
+        "are unsure, give the one answer that fits best.",
+        numbering="Answer every question. Begin each answer on a new line with its number.",
+        explain="Give the reasons for your answer.",
+        yes_or_no="Reply with the single word yes or no.",
+        quote="Reply with nothing but a quotation from the story.",
+        letter="Reply with nothing but the letter of your choice.",
+        brief="Reply with the bare answer and give no reasons.",
+    ),
+    "de": Phrases(
+        instruction="Hier ist eine kurze Geschichte. Beantworte, was du dazu gefragt wirst, und "
+        "nenne im Zweifel die eine Antwort, die am besten passt.",
+        numbering="Beantworte jede Frage. Beginne jede Antwort in einer neuen Zeile mit ihrer "
+        "Nummer.",
+        explain="Nenne die Gründe für deine Antwort.",
+        yes_or_no="Antworte nur mit dem Wort Ja oder Nein.",
+        quote="Antworte nur mit einem Zitat aus der Geschichte.",
+        letter="Antworte nur mit dem Buchstaben deiner Wahl.",
+        brief="Nenne nur die Antwort, ohne Begründung.",
+    ),
+    "nl": Phrases(
+        instruction="Hier is een kort verhaal. Beantwoord wat je erover gevraagd wordt, en geef "
+        "bij twijfel het ene antwoord dat het best past.",
+        numbering="Beantwoord elke vraag. Begin elk antwoord op een nieuwe regel met het nummer.",
+        explain="Geef de redenen voor je antwoord.",
+        yes_or_no="Antwoord alleen met het woord ja of nee.",
+        quote="Antwoord alleen met een citaat uit het verhaal.",
+        letter="Antwoord alleen met de letter van je keuze.",
+        brief="Geef alleen het antwoord, zonder toelichting.",
+    ),
+    "fr": Phrases(
+        instruction="Voici une courte histoire. Réponds à ce qu'on te demande à son sujet et, en "
+        "cas de doute, donne la seule réponse qui convient le mieux.",
+        numbering="Réponds à chaque question. Commence chaque réponse à la ligne par son numéro.",
+        explain="Donne les raisons de ta réponse.",
+        yes_or_no="Réponds uniquement par oui ou par non.",
+        quote="Réponds uniquement par une citation de l'histoire.",
+        letter="Réponds uniquement par la lettre de ton choix.",
+        brief="Donne seulement la réponse, sans la justifier.",
+    ),
+    "es": Phrases(
+        instruction="Aquí tienes una historia breve. Responde a lo que se te pregunte sobre ella "
+        "y, en caso de duda, da la única respuesta que mejor encaje.",
+        numbering="Responde a todas las preguntas. Empieza cada respuesta en una línea nueva con "
+        "su número.",
+        explain="Da las razones de tu respuesta.",
+        yes_or_no="Responde solo con la palabra sí o no.",
+        quote="Responde solo con una cita de la historia.",
+        letter="Responde solo con la letra de tu elección.",
+        brief="Da solo la respuesta, sin justificarla.",
+    ),
+}
+_YES_AND_NO = {
+    "en": ("Yes", "No"),
+    "de": ("Ja", "Nein"),
+    "nl": ("Ja", "Nee"),
+    "fr": ("Oui", "Non"),
+    "es": ("Sí", "No"),
+}
+_NAMES = {
+    **{"english": "en", "german": "de", "deutsch": "de", "dutch": "nl", "nederlands": "nl"},
+    **{"french": "fr", "français": "fr", "spanish": "es", "español": "es"},
+}
+
+
+def _code(language: str) -> str:
+    base = language.lower().replace("_", "-").partition("-")[0]
+    return _NAMES.get(base, base)
+
+
+def has_defaults(language: str) -> bool:
+    return _code(language) in _DEFAULTS
+
+
+def default_phrases(language: str) -> Phrases:
+    """In English, for a language that has none."""
+    return _DEFAULTS.get(_code(language), _DEFAULTS["en"])
+
+
+def yes_and_no(language: str) -> tuple[str, ...]:
+    return _YES_AND_NO.get(_code(language), ())

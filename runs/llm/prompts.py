@@ -1,0 +1,171 @@
+"""From a test's questions and a run's settings to the exact request."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from string import ascii_uppercase
+
+from runs.definitions.models import Question, Wording
+from runs.llm.configuring import RunSettings
+from runs.llm.phrases import default_phrases, yes_and_no
+from runs.llm.transport import Request
+
+Message = dict[str, str]
+_RESTRICTIONS = {"yes-no": "yes_or_no", "choice": "letter", "line": "quote", "quote": "quote"}
+_ASKS_FOR_WORDS = re.compile(r"\bwhat\b.*\b(say|said)\b|\bwas\b.*\b(gesagt|sagte)\b", re.I)
+_TOP_TOKENS = {"chat": 20, "completion": 5}  # the most that OpenAI gives
+
+
+@dataclass(frozen=True)
+class Item:
+    """A wording as plain data, which other threads can use without the database."""
+
+    wording_id: int
+    story_id: int
+    name: str
+    language: str
+    story: str
+    question: str
+    options: tuple[str, ...] = ()
+    type: str = Question.Type.OPEN
+    restriction: str = "brief"  # which of the phrases the restricted version adds
+
+    @property
+    def labels(self) -> Sequence[str]:
+        """The letters that the options are shown with."""
+        is_lettered = self.type == Question.Type.CHOICE and len(self.options) <= 26
+        return ascii_uppercase[: len(self.options)] if is_lettered else ()
+
+    @property
+    def closed_options(self) -> tuple[str, ...]:
+        if self.type == Question.Type.YES_NO:
+            return self.options or yes_and_no(self.language)
+        return self.options
+
+
+def item_of(wording: Wording) -> Item:
+    question = wording.question
+    return Item(
+        wording_id=wording.pk,
+        story_id=question.story_id,
+        name=f"{question.story.code}, question {question.code}",
+        language=wording.story_text.language,
+        story=wording.story_text.text,
+        question=wording.text,
+        options=tuple(wording.options),
+        type=question.type,
+        restriction=_restriction(question, wording.text),
+    )
+
+
+def _restriction(question: Question, text: str) -> str:
+    wanted = question.all_tags.get("restrict") or question.type
+    if wanted == "open" and question.role == "identification" and _ASKS_FOR_WORDS.search(text):
+        return "quote"
+    return _RESTRICTIONS.get(wanted, "brief")
+
+
+def grouped(items: Iterable[Item], asking: str) -> list[list[Item]]:
+    """The items that are asked in one prompt or one conversation."""
+    if asking == "alone":
+        return [[item] for item in items]
+    return [list(story) for _, story in groupby(items, lambda item: item.story_id)]
+
+
+def turns(group: Sequence[Item], asking: str) -> list[Sequence[Item]]:
+    """The items of a group, call by call."""
+    return [group] if asking == "together" else [[item] for item in group]
+
+
+def preview_messages(wording: Wording) -> list[Message]:
+    """What a model is sent for this wording under the default settings."""
+    item = item_of(wording)
+    return messages(RunSettings(phrases={item.language: default_phrases(item.language)}), [item])
+
+
+def messages(
+    settings: RunSettings, items: Sequence[Item], earlier: Sequence[tuple[Item, str]] = ()
+) -> list[Message]:
+    """Ask `items`, after the `earlier` questions of a conversation and their answers."""
+    phrases = settings.phrases[items[0].language]
+    said = []
+    for item, answer in earlier:
+        said += [_message("user", _asked(settings, [item])), _message("assistant", answer)]
+    said.append(_message("user", _asked(settings, items)))
+    opening = [phrases.instruction, phrases.example, items[0].story, said[0]["content"]]
+    if settings.instruction_role == "system" and phrases.instruction:
+        return [_message("system", opening[0]), _message("user", _joined(opening[1:])), *said[1:]]
+    return [_message("user", _joined(opening)), *said[1:]]
+
+
+def _asked(settings: RunSettings, items: Sequence[Item]) -> str:
+    phrases = settings.phrases[items[0].language]
+    questions = [_question(settings, item) for item in items]
+    if len(items) > 1:
+        numbered = "\n".join(f"{number}. {text}" for number, text in enumerate(questions, 1))
+        questions = [numbered, phrases.numbering]
+    return _joined([*questions, phrases.suffix])
+
+
+def _question(settings: RunSettings, item: Item) -> str:
+    phrases = settings.phrases[item.language]
+    additions = {"explain": phrases.explain, "restricted": getattr(phrases, item.restriction)}
+    lines = [item.question]
+    if item.labels:
+        lines += [f"{a}. {option}" for a, option in zip(item.labels, item.options, strict=True)]
+    elif item.type in (Question.Type.CHOICE, Question.Type.OPEN):
+        lines += [f"- {option}" for option in item.options]
+    if addition := additions.get(settings.version):
+        lines.append(addition)
+    return ("\n" if item.options else " ").join(lines)
+
+
+def _message(role: str, content: str) -> Message:
+    return {"role": role, "content": content}
+
+
+def _joined(paragraphs: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def request_for(
+    settings: RunSettings,
+    items: Sequence[Item],
+    earlier: Sequence[tuple[Item, str]] = (),
+    repetition: int = 1,
+) -> Request:
+    """The body to send. It holds no parameter that is unset."""
+    said = messages(settings, items, earlier)
+    is_chat = settings.form == "chat"
+    request: Request = {
+        "model": settings.model,
+        "messages": said if is_chat else None,
+        "prompt": None if is_chat else _joined(message["content"] for message in said),
+        "temperature": settings.temperature,
+        "top_p": settings.top_p,
+        "top_k": settings.top_k,
+        "num_beams": settings.beams,
+        "max_tokens": settings.max_tokens,
+        # One seed for all would make every repetition a copy of the first.
+        "seed": None if settings.seed is None else settings.seed + repetition - 1,
+        "reasoning_effort": settings.reasoning_effort,
+    }
+    if settings.option_probabilities and len(items) == 1 and items[0].closed_options:
+        top = _TOP_TOKENS[settings.form]
+        request |= {"logprobs": True, "top_logprobs": top} if is_chat else {"logprobs": top}
+    return {name: value for name, value in request.items() if value is not None}
+
+
+def messages_in(request: Request) -> list[Message]:
+    """A request's text for showing, whether it is a chat or a plain prompt."""
+    return request.get("messages") or [_message("prompt", request.get("prompt", ""))]
+
+
+def estimate_tokens(text: str) -> int:
+    """About four bytes make a token, in most scripts and for most tokenizers."""
+    return len(text.encode(errors="replace")) // 4 + 1
+
+
+def prompt_tokens(request: Request) -> int:
+    return sum(estimate_tokens(message["content"]) + 4 for message in messages_in(request))

@@ -1,0 +1,133 @@
+"""Reading a reply. A status of 200 promises nothing about what is in it."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from runs.llm import faults
+from runs.llm.faults import Fault
+from runs.llm.transport import Request
+from runs.responses import Response
+from tomlab.tables.limits import MAX_ANSWER_CHARACTERS
+
+_STOPPED = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", ""}
+_CUT_OFF = {"length", "max_tokens", "model_length"}
+_FILTERED = {"content_filter", "safety", "refusal", "recitation", "prohibited_content"}
+_BROKEN_OFF = {"error", "abort", "insufficient_system_resource"}
+KNOWN_FINISH_REASONS = _STOPPED | _CUT_OFF | _FILTERED
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_THOUGHT_STARTS = re.compile(r"<(?:think|thinking|thought|reasoning)>|\[THINK\]", re.I)
+_THOUGHT_ENDS = re.compile(
+    r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.I
+)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    status: str
+    reasoning: str = ""
+    served_model: str = ""
+    finish_reason: str = ""
+    usage: dict[str, int] = field(default_factory=dict)
+    logprobs: Any = None
+
+
+def storable(text: str) -> str:
+    """Replace what no database can hold: NUL, and halves of characters."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def read_reply(body: str, request: Request) -> Reply:
+    """Raise a `Fault` unless the body holds something that the model said, or a reason why not."""
+    document = _document(body)
+    choice = _first_choice(document, body, request)
+    finish = _text(choice.get("finish_reason"))[:100]
+    message = _mapping(choice.get("message"))
+    content, reasoning = _content(message.get("content", choice.get("text")))
+    text, thought = _set_thought_apart(content or "")
+    refusal = _text(message.get("refusal"))
+    status = _status(text, finish.lower(), refusal)
+    if finish.lower() in _BROKEN_OFF:
+        raise Fault("The server broke off its answer.", body=body)
+    if content is None and status == Response.Status.BLANK:
+        raise Fault("The reply held no text.", body=body)
+    trace = _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
+    return Reply(
+        text=(text if text.strip() else refusal)[:MAX_ANSWER_CHARACTERS],
+        status=status,
+        reasoning="\n\n".join(filter(None, [trace, reasoning, thought])),
+        served_model=_text(document.get("model"))[:200],
+        finish_reason=finish,
+        usage=_usage(document.get("usage")),
+        # After a thought, the first tokens are not those of the answer.
+        logprobs=None if thought else choice.get("logprobs"),
+    )
+
+
+def _document(body: str) -> dict[str, Any]:
+    try:
+        return _mapping(json.loads(body))
+    except (ValueError, RecursionError):
+        if body.lstrip().startswith("<"):
+            raise Fault("The server sent a web page, not a model's reply.", body=body) from None
+        raise Fault("The reply was broken: it is not valid JSON.", body=body) from None
+
+
+def _first_choice(document: dict[str, Any], body: str, request: Request) -> dict[str, Any]:
+    choices = document.get("choices")
+    if isinstance(choices, list) and choices and isinstance(choices[0], dict):
+        if not choices[0].get("error"):
+            return choices[0]
+        raise Fault("The server broke off its answer.", body=body)
+    if document.get("error"):
+        code = _mapping(document["error"]).get("code")
+        raise faults.of_error(code if code in range(400, 600) else 500, body, request)
+    raise Fault("The reply held no answer (no choices).", body=body)
+
+
+def _status(text: str, finish: str, refusal: str) -> str:
+    if refusal or finish in _FILTERED:
+        return Response.Status.REFUSED
+    if finish in _CUT_OFF or len(text) > MAX_ANSWER_CHARACTERS:
+        return Response.Status.TRUNCATED
+    return Response.Status.ANSWERED if text.strip() else Response.Status.BLANK
+
+
+def _content(content: object) -> tuple[str | None, str]:
+    """The text and any reasoning of a message, which some servers send as a list of parts."""
+    if not isinstance(content, list):
+        return (storable(content) if isinstance(content, str) else None), ""
+    parts = [_mapping(part) for part in content]
+    texts = [_text(part.get("text")) for part in parts if part.get("type") == "text"]
+    thoughts = [part.get("thinking") for part in parts]
+    return "".join(texts) if texts else None, "".join(_content(t)[0] or "" for t in thoughts)
+
+
+def _set_thought_apart(content: str) -> tuple[str, str]:
+    # A chat template may open the thought itself, so that the reply holds only its end.
+    *thoughts, rest = _THOUGHT_ENDS.split(content)
+    said = []
+    for place, thought in enumerate(thoughts):
+        *before, thoughts[place] = _THOUGHT_STARTS.split(thought, maxsplit=1)
+        said += before
+    rest, *unfinished = _THOUGHT_STARTS.split(rest, maxsplit=1)
+    if not thoughts and not unfinished:
+        return content, ""
+    return "".join([*said, rest]).strip(), "\n\n".join([*thoughts, *unfinished]).strip()
+
+
+def _usage(usage: object) -> dict[str, int]:
+    given = {**_mapping(_mapping(usage).get("completion_tokens_details")), **_mapping(usage)}
+    names = ("prompt_tokens", "completion_tokens", "reasoning_tokens", "total_tokens")
+    return {n: given[n] for n in names if type(given.get(n)) is int and 0 <= given[n] < 10**9}
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: object) -> str:
+    return storable(value) if isinstance(value, str) else ""

@@ -1,0 +1,164 @@
+"""Trying before paying: a connection with one tiny call, or a grid with three items."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.db import transaction
+
+from runs.definitions.models import Wording
+from runs.llm import prompts
+from runs.llm.asking import Asker, Errand, Outcome
+from runs.llm.configuring import RunSettings
+from runs.llm.connections import endpoint_of
+from runs.llm.dispatching import Dispatcher
+from runs.llm.faults import Fault
+from runs.llm.models import Connection, Trial
+from runs.llm.pacing import Pacer
+from runs.llm.phrases import default_phrases
+from runs.llm.planning import Plan, check_plan
+from runs.llm.prompts import Item
+from runs.llm.replies import storable
+from runs.llm.transport import Endpoint, open_transport
+from tomlab.errors import InputError
+from tomlab.jobs.control import start_job
+from tomlab.jobs.working import Lease
+from tomlab.labs.audit import Actor, record
+
+JOB_KIND = "trial"
+_ITEMS = 3
+_TRIAL_ATTEMPTS = 2  # someone is watching
+_TINY_LIMIT = 16
+_MOST_NAMES = 500
+
+
+@dataclass(frozen=True)
+class Check:
+    model: str
+    seconds: float
+    model_names: list[str]
+
+
+def check_connection(connection: Connection, model: str = "") -> Check:
+    """Make one tiny completion: some servers list their models to any key. Raise if it fails."""
+    model = model.strip() or next(iter(connection.model_names), "")
+    if connection.is_local and model not in connection.model_names:
+        raise InputError(f'Model: "{model}" is not among the models of "{connection}".')
+    try:
+        return asyncio.run(_check(endpoint_of(connection), model))
+    except Fault as fault:
+        raise InputError(str(fault)) from None
+
+
+async def _check(endpoint: Endpoint, model: str) -> Check:
+    transport = open_transport(endpoint)
+    try:
+        names = [storable(name)[:200] for name in await transport.model_names()][:_MOST_NAMES]
+        if not model and len(names) != 1 and endpoint.kind != "compatible":
+            raise InputError("Models: name one to test the connection with.")
+        if not model and not names:
+            raise InputError(
+                "Models: the server did not list any, so name one to test the connection with."
+            )
+        phrases = default_phrases("en").model_copy(update={"instruction": ""})
+        settings = RunSettings(
+            model=model or names[0], max_tokens=_TINY_LIMIT, phrases={"en": phrases}
+        )
+        asker = Asker(settings, endpoint, transport, Pacer(1), most_attempts=1)
+        errand = Errand([Item(0, 0, "", "en", story="", question="Say OK.")])
+        (outcome,) = [outcome async for outcome in asker.ask(errand)]
+    finally:
+        await transport.close()
+    if outcome.failure:
+        raise InputError(outcome.failure)
+    return Check(settings.model, outcome.seconds or 0, names)
+
+
+@transaction.atomic
+def start_trial(plan: Plan, *, by: Actor) -> Trial:
+    """Ask each run of the grid three items, of the first language and then of the others."""
+    check_plan(plan)
+    ids = [[item.wording_id for item in group] for group in _sample(plan)]
+    cells = [
+        {
+            "label": cell.label,
+            "connection": cell.connection.pk if cell.connection else None,
+            "settings": cell.settings.model_dump(mode="json"),
+            "groups": ids,
+        }
+        for cell in plan.cells
+    ]
+    study = plan.test.study
+    job = start_job(study=study, kind=JOB_KIND, arguments={}, total=len(cells), by=by)
+    record(by, "tried out a model", study, test=plan.test.pk)
+    return Trial.objects.create(test=plan.test, job=job, cells=cells)
+
+
+def _sample(plan: Plan) -> list[Sequence[Item]]:
+    """Three calls' worth, taking the languages in turn."""
+    asking = plan.manner.asking
+    by_language = [prompts.grouped(items, asking)[:_ITEMS] for items in plan.items.values()]
+    in_turn = [groups[n] for n in range(_ITEMS) for groups in by_language if n < len(groups)]
+    sample: list[Sequence[Item]] = []
+    left = _ITEMS
+    for group in in_turn:
+        if calls := prompts.turns(group, asking)[:left]:
+            sample.append([item for call in calls for item in call])
+            left -= len(calls)
+    return sample
+
+
+def try_out(lease: Lease) -> None:
+    trial = Trial.objects.filter(job=lease.job).first()
+    for cell in trial.cells[len(trial.results) :] if trial else ():
+        result = {"label": cell["label"], "version": cell["settings"]["version"], "calls": []}
+        try:
+            result["calls"] = [_shown(outcome) for outcome in _ask(cell, lease)]
+        except (Fault, InputError) as error:
+            result["problem"] = str(error)
+        with transaction.atomic():
+            if lease.should_stop() or not lease.is_held() or not trial:
+                return
+            trial.results.append(result)
+            trial.save(update_fields=["results"])
+            lease.report(len(trial.results))
+
+
+def _ask(cell: dict[str, Any], lease: Lease) -> list[Outcome]:
+    connection = Connection.objects.filter(pk=cell["connection"]).first()
+    ids = [pk for group in cell["groups"] for pk in group]
+    wordings = Wording.objects.select_related("question__story", "story_text").in_bulk(ids)
+    if not connection or len(wordings) < len(ids):
+        raise InputError("The connection or the test has changed. Try again.")
+    settings = RunSettings.model_validate(cell["settings"])
+    endpoint = endpoint_of(connection)
+    endpoint = replace(endpoint, concurrency=min(endpoint.concurrency, _ITEMS))
+    outcomes: list[Outcome] = []
+    with closing(Dispatcher(settings, endpoint, _TRIAL_ATTEMPTS)) as dispatcher:
+        dispatcher.give(
+            Errand([prompts.item_of(wordings[pk]) for pk in group]) for group in cell["groups"]
+        )
+        while dispatcher.unfinished and not lease.should_stop():
+            if dispatcher.obstacle:
+                raise dispatcher.obstacle
+            time.sleep(0.05)
+        dispatcher.take_into(outcomes)
+    return sorted(outcomes, key=lambda outcome: ids.index(outcome.items[0].wording_id))
+
+
+def _shown(outcome: Outcome) -> dict[str, Any]:
+    answers, is_unsplit = outcome.answers()
+    return {
+        "answers": [
+            {"item": item.name, "question": item.question, "text": text, "status": str(status)}
+            for item, (text, status) in zip(outcome.items, answers, strict=True)
+        ],
+        "failure": outcome.failure,
+        "is_unsplit": is_unsplit,
+        "probabilities": list(outcome.probabilities().items()),
+        "tokens": outcome.tokens,
+        "seconds": outcome.seconds,
+    }

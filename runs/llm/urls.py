@@ -1,0 +1,44 @@
+from django.urls import include, path
+
+from runs.llm import api
+from runs.llm.pages import connections, starting, watching
+
+_connections = [
+    path("", connections.list_connections, name="connections"),
+    path("new/", connections.edit_connection, name="new-connection"),
+    path("<int:connection>/", connections.edit_connection, name="connection"),
+    path("<int:connection>/test/", connections.try_connection, name="test-connection"),
+    path("<int:connection>/delete/", connections.delete_connection, name="delete-connection"),
+]
+
+_runs = [
+    path("collect/", starting.new_collection, name="new-collection"),
+    path("collect/<int:test>/estimate/", starting.estimate_collection, name="estimate-collection"),
+    path("collect/<int:test>/trial/", starting.new_trial, name="new-trial"),
+    path("collect/trials/<int:trial>/", starting.show_trial, name="trial"),
+    path("<int:run>/collection/", watching.collection, name="collection"),
+    path("<int:run>/collection/steer/", watching.steer_collection, name="steer-collection"),
+    path("<int:run>/calls/", watching.calls, name="calls"),
+    path("<int:run>/calls/<int:call>/", watching.call, name="call"),
+]
+
+_connections_api = [
+    path("", api.Connections.as_view(), name="api-connections"),
+    path("<int:connection>/", api.OneConnection.as_view(), name="api-connection"),
+    path("<int:connection>/test/", api.ConnectionCheck.as_view(), name="api-test-connection"),
+]
+
+_study_api = [
+    path("connections/", api.OfferedConnections.as_view(), name="api-offered-connections"),
+    path("grids/", api.Grids.as_view(), name="api-grids"),
+    path("grids/estimate/", api.GridEstimate.as_view(), name="api-grid-estimate"),
+    path("runs/<int:run>/collection/", api.RunCollection.as_view(), name="api-collection"),
+    path("runs/<int:run>/calls/", api.Calls.as_view(), name="api-calls"),
+]
+
+urlpatterns = [
+    path("api/v1/connections/", include(_connections_api)),
+    path("api/v1/studies/<slug:study>/", include(_study_api)),
+    path("connections/", include(_connections)),
+    path("studies/<slug:study>/runs/", include(_runs)),
+]

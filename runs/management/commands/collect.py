@@ -1,0 +1,134 @@
+import os
+import signal
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from tqdm import tqdm
+
+from runs.definitions.storing import find_test
+from runs.llm import configuring, steering
+from runs.llm.configuring import Manner, checked, phrases_with
+from runs.llm.connections import checked_address, endpoint_of_command, find_connection
+from runs.llm.planning import Plan, Target, estimate, warnings
+from runs.llm.presets import PRESETS
+from runs.llm.progress import progress_of
+from runs.llm.repeating import start_or_resume
+from runs.responses import Run
+from tomlab.errors import InputError
+from tomlab.jobs.models import Job
+from tomlab.jobs.working import work_and_wait
+from tomlab.labs.audit import COMMAND
+from tomlab.labs.commands import BaseCommand
+from tomlab.labs.studies import find_study
+
+_PHRASES = ("instruction", "example", "suffix")
+
+
+class Command(BaseCommand):
+    help = "Give a test to a language model. The same command again resumes its unfinished run."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--study", required=True)
+        add("--test", required=True)
+        add("--model", required=True, action="append", help="give it again for more models")
+        where = parser.add_mutually_exclusive_group().add_argument
+        where("--base-url", help="default: OPENAI_BASE_URL, or OpenAI; key from OPENAI_API_KEY")
+        where("--connection", help="one that an administrator has set up, by name")
+        add("--language", action="append", help="default: the test's first; may be given again")
+        add(
+            "--prompt-version",
+            action="append",
+            choices=configuring.VERSIONS,
+            help="default: open; may be given again",
+        )
+        add("--repetitions", type=int, default=1)
+        add("--concurrency", type=int, help="the most calls at once (default: 8)")
+        add("--token-cap", type=int, help="pause before spending more tokens than this")
+        add("--asking", choices=configuring.ASKING, default="alone")
+        add("--form", choices=configuring.FORMS, default="chat")
+        add("--instruction-role", choices=configuring.INSTRUCTION_ROLES, default="user")
+        for name in _PHRASES:
+            add(f"--{name}", metavar="TEXT", help="for every language asked")
+        for name in ("temperature", "top-p"):
+            add(f"--{name}", type=float)
+        for name in ("max-tokens", "seed", "top-k", "beams"):
+            add(f"--{name}", type=int)
+        add("--reasoning-effort", choices=configuring.EFFORTS)
+        add("--option-probabilities", action="store_true", help="keep them for closed questions")
+        add("--new", action="store_true", help="start a new run even if one is unfinished")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        plan = _plan(options)
+        runs, is_resumed = start_or_resume(plan, may_resume=not options["new"], by=COMMAND)
+        size = estimate(plan)
+        verb = "Resuming" if is_resumed else "Starting"
+        self.stderr.write(f"{verb} {size.calls:,} calls, roughly {size.tokens:,} tokens in all.")
+        for warning in warnings(plan):
+            self.stderr.write(f"Note: {warning}")
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            problems = [problem for run in runs if (problem := self._collect(run))]
+        except KeyboardInterrupt:
+            for run in runs:  # or a server on the same data would carry on with them
+                steering.pause_run(run, by=COMMAND)
+            raise
+        finally:
+            signal.signal(signal.SIGTERM, before)
+        if problems:
+            raise InputError(*problems)
+
+    def _collect(self, run: Run) -> str:
+        """Return what keeps the run from being complete, if anything."""
+        job = Job.objects.get(runs=run)
+        name = f"Run {run.pk} ({run.source}, {run.settings['version']})"
+        pause = 0.1 if sys.stderr.isatty() else 10
+        with tqdm(
+            desc=name, total=job.total, initial=job.done, unit=" responses", mininterval=pause
+        ) as bar:
+            work_and_wait(job, lambda job: _advance(bar, job))
+        progress = progress_of(run)
+        counts = ", ".join(f"{n:,} {status}" for status, n in progress.statuses.items() if n)
+        about = "about " if progress.tokens_are_estimated else ""
+        self.stdout.write(f"{name}: {counts}; {about}{progress.tokens:,} tokens")
+        if job.state != Job.State.DONE:
+            return f"{name} is {job.state}. {job.message}".strip()
+        if progress.failures:
+            return (
+                f"{name} has failed responses; the same command asks for them again. "
+                f"The commonest reason: {next(iter(progress.failures))}"
+            )
+        return ""
+
+
+def _advance(bar: tqdm, job: Job) -> None:
+    bar.update(job.done - bar.n)
+
+
+def _plan(options: dict[str, Any]) -> Plan:
+    test = find_test(find_study(options["study"]), options["test"])
+    languages = options["language"] or test.languages()[:1]
+    given = {name: options[name] for name in _PHRASES if options[name] is not None}
+    return Plan(
+        test=test,
+        targets=_targets(options),
+        languages=languages,
+        versions=options["prompt_version"] or ["open"],
+        repetitions=options["repetitions"],
+        manner=checked(Manner, {name: options[name] for name in Manner.model_fields}),
+        phrases={code: phrases_with(code, given) for code in languages},
+        token_cap=options["token_cap"],
+        concurrency=options["concurrency"],
+    )
+
+
+def _targets(options: dict[str, Any]) -> list[Target]:
+    if options["connection"] is not None:
+        connection = find_connection(options["connection"])
+        return [Target(model, connection) for model in options["model"]]
+    address = options["base_url"]
+    if address is None:  # an empty one is a mistake, and must not send the test to OpenAI
+        address = os.environ.get("OPENAI_BASE_URL") or PRESETS["openai"].address
+    address = endpoint_of_command(checked_address(address)).address
+    return [Target(model, address=address) for model in options["model"]]

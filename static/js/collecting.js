@@ -1,0 +1,68 @@
+// The forms for connections and for asking models.
+
+function followPreset(form) {
+  const presets = JSON.parse(document.getElementById("presets").textContent);
+  const fields = form.elements;
+  let chosen = presets[fields.preset.value];
+  const showFields = () => {
+    for (const group of form.querySelectorAll("[data-kinds]")) {
+      group.hidden = !group.dataset.kinds.split(" ").includes(chosen.kind);
+    }
+  };
+  fields.preset.addEventListener("change", () => {
+    const before = chosen;
+    chosen = presets[fields.preset.value];
+    // What was typed stays; what the last preset filled in gives way.
+    const fill = (field, property) => {
+      if (!field.value || field.value === String(before[property])) field.value = chosen[property];
+    };
+    fill(fields.name, "title");
+    fill(fields.address, "address");
+    fill(fields.key_variable, "key_variable");
+    fill(fields.concurrency, "concurrency");
+    showFields();
+  });
+  showFields();
+}
+
+const namesIn = (field) => field.value.split(/[,;]/).map((name) => name.trim()).filter(Boolean);
+
+function followGrid(form) {
+  const suggestions = form.querySelectorAll("[data-names]");
+  const fieldOf = (button) => document.getElementById(button.dataset.names);
+  const update = () => {
+    const languages = new FormData(form).getAll("languages");
+    for (const group of form.querySelectorAll("[data-language]")) {
+      group.hidden = !languages.includes(group.dataset.language);
+    }
+    for (const button of suggestions) {
+      button.ariaPressed = String(namesIn(fieldOf(button)).includes(button.textContent));
+    }
+  };
+  for (const button of suggestions) {
+    button.addEventListener("click", () => {
+      const field = fieldOf(button);
+      const names = new Set(namesIn(field));
+      if (!names.delete(button.textContent)) names.add(button.textContent);
+      field.value = [...names].join(", ");
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+    });
+  }
+  form.addEventListener("input", update);
+  // The browser cannot point at a wrong value inside a closed <details>.
+  form.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);
+  update();
+}
+
+// <button data-busy="Testing…"> says so while the next page is on its way.
+document.addEventListener("submit", ({ submitter, defaultPrevented }) => {
+  if (!submitter?.dataset.busy || defaultPrevented) return;
+  const label = submitter.textContent;
+  submitter.textContent = submitter.dataset.busy;
+  window.addEventListener("pageshow", () => (submitter.textContent = label), { once: true });
+});
+
+const connectionForm = document.getElementById("connection-form");
+if (connectionForm) followPreset(connectionForm);
+const gridForm = document.getElementById("grid-form");
+if (gridForm) followGrid(gridForm);
