@@ -32,6 +32,15 @@ def shapiro_wilk(values: Values) -> ShapiroWilk | Undefined:
     return ShapiroWilk(float(result.statistic), float(result.pvalue))
 
 
+def residuals(groups: Iterable[Values]) -> list[float]:
+    """Each value's distance from its group's mean."""
+    distances = []
+    for sample in filter(None, map(present, groups)):
+        centre = mean(sample)
+        distances += [0.0] * len(sample) if is_constant(sample) else [v - centre for v in sample]
+    return distances
+
+
 def levene(
     groups: Iterable[Values], *, center: Literal["median", "mean"] = "median"
 ) -> Anova | Undefined:

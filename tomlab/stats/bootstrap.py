@@ -1,7 +1,7 @@
 """An interval for kappa when ratings come in clusters, such as the answers on one story card."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
 
@@ -13,16 +13,24 @@ _MOST_UNDEFINED = 0.025
 
 
 def bootstrap_kappa(
-    clusters: Iterable[Counts], *, weights: Weights = "none", resamples: int = 2000, seed: int = 0
+    clusters: Iterable[Counts] | Mapping[tuple[tuple[int, ...], ...], int],
+    *,
+    weights: Weights = "none",
+    resamples: int = 2000,
+    seed: int = 0,
 ) -> Kappa:
     """Kappa of the summed count tables, with a percentile interval from resampling whole tables.
 
     The same clusters, in any order, give the same interval. There is none for a single cluster, or
-    when so few ratings differ that many resamples have no kappa.
+    when so few ratings differ that many resamples have no kappa. A mapping from tables to how often
+    each occurs will do too.
     """
     import numpy as np
 
-    kinds = Counter(tuple(chain.from_iterable(table)) for table in clusters)
+    repeats = clusters.items() if isinstance(clusters, Mapping) else ((t, 1) for t in clusters)
+    kinds: Counter[tuple[float, ...]] = Counter()
+    for table, count in repeats:
+        kinds[tuple(chain.from_iterable(table))] += count
     ordered = sorted((cells, count) for cells, count in kinds.items() if any(cells))
     if not ordered:
         return Kappa(None, undefined=NO_PAIRS)

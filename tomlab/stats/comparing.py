@@ -9,7 +9,7 @@ from tomlab.errors import InputError
 from tomlab.stats import anova, ranks, t_tests
 from tomlab.stats.anova import Anova, Effect, GamesHowell
 from tomlab.stats.apa import listed
-from tomlab.stats.assumptions import ShapiroWilk, levene, shapiro_wilk
+from tomlab.stats.assumptions import ShapiroWilk, levene, residuals, shapiro_wilk
 from tomlab.stats.corrections import holm
 from tomlab.stats.descriptives import Summary, describe, differences, is_constant, is_missing
 from tomlab.stats.kolmogorov import KolmogorovSmirnov, kolmogorov_smirnov
@@ -26,8 +26,8 @@ OverallResult = list[Effect] | Anova | KruskalWallis | Undefined
 
 _ARBITRARY_PAIRS = (
     "Repetitions are paired by their number, but repetition 3 of one group has nothing in common "
-    "with repetition 3 of another: numbered differently, they would give another result. Prefer "
-    "the Mann-Whitney test, unless you are repeating an analysis that paired them."
+    "with repetition 3 of another: numbered differently, they would give another result. The "
+    "Mann-Whitney test does not depend on the numbering."
 )
 
 
@@ -66,6 +66,7 @@ class Comparison:
     factors: tuple[str, ...]
     groups: list[Group]
     missing: int
+    shapiro_wilk_residuals: ShapiroWilk | Undefined
     levene: Anova | Undefined
     levene_mean: Anova | Undefined
     overall: dict[str, OverallResult]
@@ -97,7 +98,7 @@ def compare(
     """A group is one combination of levels, named like "GPT-4/de". Missing values are left out.
 
     Paired tests are added when observations have a `pair`. Set `arbitrary_pairs` when that is only
-    a repetition's number: the comparison then warns, and its proposal does not rely on the pairs.
+    a repetition's number: the comparison then warns, and uses the pairs only for a rank test.
     """
     given = list(observations)
     samples = _samples(given)
@@ -118,6 +119,7 @@ def compare(
             for name, sample in samples.items()
         ],
         missing=sum(is_missing(observation.value) for observation in given),
+        shapiro_wilk_residuals=shapiro_wilk(residuals(values.values())),
         levene=levene(values.values()),
         levene_mean=levene(values.values(), center="mean"),
         overall=overall,

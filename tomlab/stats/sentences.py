@@ -181,7 +181,8 @@ def _pair_sentence(
         )
     sign = result.t if isinstance(result, TTest | GamesHowell) else result.z
     direction = "higher" if sign > 0 else "lower"
-    return f"{name} showed significantly {direction} {outcome} for {x} than for {y}, {figures}."
+    claim = f"{outcome} was significantly {direction} for {x} than for {y}"
+    return f"{name} showed that {claim}, {figures}."
 
 
 def _described(group: Group, *, by_rank: bool) -> str:

@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from collections import Counter
 
 from tomlab.errors import InputError
 
@@ -20,12 +19,14 @@ _LEGACY_ENCODINGS = ("cp1252", "mac_roman", "cp850")
 _USUAL_LETTERS = "äöüßÄÖÜéèêëàâçîïôûùñáíóúãõåøæœìòÉÀÇÅØÑ"
 # A usual letter, or a usual sign where it belongs: a quotation mark is never inside a word.
 _USUAL = re.compile(
-    rf"(?<![a-z])[{_USUAL_LETTERS}]|[{_USUAL_LETTERS.lower()}]|[’´–—…\xa0]"
+    rf"(?<![A-Za-z])[{_USUAL_LETTERS}]|(?<![a-z])[{_USUAL_LETTERS}](?![a-z])"
+    rf"|[{_USUAL_LETTERS.lower()}]|[’´–—…\xa0]"
     r"|(?<![A-Za-z])[‘‚“„”«»€£§°±×·•©µ½¿¡]|[‘“”«»€°²³®™](?![A-Za-z])"
 )
 _NON_ASCII_RUN = re.compile(rb"[\x80-\xff]+")
 _ASCII = bytes(range(128))
 _UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f[\x80-\xbf]{2}")
+_OPENING_FENCE = re.compile(r"```\w*(?=[\r\n])")
 _SAMPLE_BYTES = 200_000
 
 
@@ -50,6 +51,14 @@ def decode(data: bytes, filename: str) -> str:
             f"{filename}, line {line_at(text, position)}: there is a NUL character, so the file is "
             f"damaged or is not text. {_SAVE_AS_UTF8}"
         )
+    return _without_fence(text)
+
+
+def _without_fence(text: str) -> str:
+    """Text copied from a chatbot often comes between ``` lines. Line numbers do not change."""
+    opening = _OPENING_FENCE.match(text)
+    if opening and (body := text.rstrip()).endswith(("\n```", "\r```")):
+        return body[opening.end() : -3]
     return text
 
 
@@ -74,10 +83,10 @@ def _decode_legacy(data: bytes, filename: str, *, first: int) -> str:
     """Any bytes decode in these encodings, so take the one that gives likely characters."""
     sample = data[max(first - 1, 0) : first + _SAMPLE_BYTES]
     special = len(sample.translate(None, _ASCII))
-    usual = Counter(
-        {name: len(_USUAL.findall(sample.decode(name, "replace"))) for name in _LEGACY_ENCODINGS}
-    )
-    best, count = usual.most_common(1)[0]
+    texts = {name: sample.decode(name, "replace") for name in _LEGACY_ENCODINGS}
+    usual = {name: len(_USUAL.findall(text)) for name, text in texts.items()}
+    best = max(usual, key=lambda name: (usual[name], sum(map(texts[name].count, "äöüß"))))
+    count = usual[best]
     # Windows is by far the likeliest, so another has to be clearly better.
     if usual["cp1252"] >= 0.75 * count:
         best, count = "cp1252", usual["cp1252"]

@@ -1,7 +1,6 @@
 """CSV and its relatives, whatever their separator."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -17,6 +16,9 @@ _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\0"
 _DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_BLANK = _SEPARATORS + " \r\n"
+# The sample may end in the middle of one.
+_QUOTED_CELL = re.compile(r'(?<![^\t;,|\r\n])( ?)"(?:[^"]++|"")*+(?:"(?![^\t;,|\r\n])|\Z)')
 _SAMPLE_CHARACTERS = 500_000
 _SAMPLE_ROWS = 200
 _HOW_TO_QUOTE = (
@@ -29,19 +31,17 @@ def read_delimited(text: str, filename: str) -> Sheet:
     # The default would refuse a long cell with no word of where it is.
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
     text = _with_plain_line_ends(text)
-    if declared := _DECLARATION.match(text):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = _find_separator(text)
-    sample = _sample(text, separator)
-    limits.check_shape(
-        filename,
-        columns=max(map(len, sample), default=0),
-        cells=text.count(separator),
-    )
+    declared = _DECLARATION.match(text)
+    text = text[declared.end() :] if declared else text
+    if not text.strip(_BLANK):
+        return Sheet("", [], filename)
+    outline = _outline(text)
+    separator = declared[1] if declared else _find_separator(text, outline)
+    widest = max((line.count(separator) + 1 for line in outline), default=0)
+    limits.check_shape(filename, columns=widest, cells=text.count(separator))
     if '"' not in text:
         limits.check_shape(filename, rows=text.rstrip().count("\n"))
-    rows = list(_rows(text, separator, filename, spaced=_is_spaced(sample)))
+    rows = list(_rows(text, separator, filename, spaced=_is_spaced(outline, separator)))
     return Sheet("", rows, filename)
 
 
@@ -55,15 +55,16 @@ def _with_plain_line_ends(text: str) -> str:
     return text
 
 
-def _sample(text: str, separator: str) -> list[list[str]]:
-    start = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="")
-    records = csv.reader(start, delimiter=separator)
-    return list(islice((cells for cells in records if "".join(cells).strip()), _SAMPLE_ROWS))
+def _outline(text: str) -> list[str]:
+    """The first rows, each on one line, with a letter in place of every quoted cell."""
+    start = _QUOTED_CELL.sub(r"\1x", text[:_SAMPLE_CHARACTERS])
+    lines = (line[0].rstrip("\r\n") for line in _LINE.finditer(start))
+    return list(islice((line for line in lines if line.strip(_BLANK)), _SAMPLE_ROWS))
 
 
-def _find_separator(text: str) -> str:
+def _find_separator(text: str, outline: list[str]) -> str:
     """The separator that splits the most rows, and the most rows alike."""
-    fits = {separator: _fit(_sample(text, separator)) for separator in _SEPARATORS}
+    fits = {separator: _fit(outline, separator) for separator in _SEPARATORS}
     best = max(fits, key=lambda separator: fits[separator])
     if fits[best]:
         return best
@@ -71,20 +72,22 @@ def _find_separator(text: str) -> str:
     return " " if re.match(r'"[^"\n]*" "', text) else _NO_SEPARATOR
 
 
-def _fit(sample: list[list[str]]) -> int:
-    widths = list(dropwhile(lambda width: width == 1, map(len, sample)))
+def _fit(outline: list[str], separator: str) -> int:
+    widths = list(
+        dropwhile(lambda width: width == 1, (line.count(separator) + 1 for line in outline))
+    )
     split = Counter(width for width in widths if width > 1)
     if not split:
         return 0
-    header_is_split = len(widths) == len(sample)
+    header_is_split = len(widths) == len(outline)
     if not header_is_split and (len(widths) == 1 or split.total() <= len(widths) / 2):
         return 0
     return split.total() + max(split.values())
 
 
-def _is_spaced(sample: list[list[str]]) -> bool:
+def _is_spaced(outline: list[str], separator: str) -> bool:
     """Whether the file was typed with a space after every separator."""
-    later = [cell for cells in sample for cell in cells[1:] if cell]
+    later = [cell for line in outline for cell in line.split(separator)[1:] if cell]
     return bool(later) and all(cell.startswith(" ") for cell in later)
 
 
@@ -121,5 +124,6 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
     return len(lines) > 1 and all(
         # Prose has a space after its commas.
         line.count(separator) - line.count(separator + " ") == len(cells) - 1
+        and not line.startswith(separator)
         for line in lines
     )

@@ -35,6 +35,15 @@ def check_unpacked_size(size: int, filename: str) -> None:
         )
 
 
+def check_density(place: str, *, cells: int, filled: int) -> None:
+    """One stray cell in a far corner makes a small sheet as costly as a full one."""
+    if cells > MAX_CELLS // 10 and filled < cells // 50:
+        raise InputError(
+            f"{place} has stray cells far below or to the right of the table. Delete them; "
+            "Ctrl+End leads to the last one."
+        )
+
+
 def check_shape(place: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
     if columns > MAX_COLUMNS:
         excess = f"{MAX_COLUMNS:,} columns"

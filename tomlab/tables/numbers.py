@@ -5,6 +5,7 @@ import re
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_PLAIN_SIGNS = str.maketrans("−－．０１２３４５６７８９", "--.0123456789")
 
 
 def parse_number(text: str, *, decimal_comma: bool = False) -> float | None:
@@ -12,7 +13,7 @@ def parse_number(text: str, *, decimal_comma: bool = False) -> float | None:
 
     "1,234" could mean two things, so it is None unless the caller knows the comma to be decimal.
     """
-    plain = text.strip().replace("−", "-")
+    plain = text.strip().translate(_PLAIN_SIGNS)
     if not _NUMBER.fullmatch(plain):
         return None
     if not decimal_comma and _THOUSANDS_OR_DECIMALS.fullmatch(plain):

@@ -28,8 +28,11 @@ def parse_yaml(text: str, filename: str) -> Any:
         # An unclosed quotation or bracket is noticed late; the context is where it opened.
         unclosed = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
         mark = error.context_mark if unclosed else error.problem_mark
+        place = f"{filename}, line {mark.line + 1 if mark else 1}"
+        if "nesting" in (error.problem or ""):
+            raise InputError(f"{place}: {limits.TOO_DEEP}") from None
         raise InputError(
-            f"{filename}, line {mark.line + 1 if mark else 1}: this is not valid YAML "
+            f"{place}: this is not valid YAML "
             f"({error.problem}). Indent with spaces, line up the entries of a list, and put "
             "text that holds a colon or begins with a sign in quotation marks."
         ) from None

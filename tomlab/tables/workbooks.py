@@ -1,6 +1,8 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import subprocess
+import sys
 from datetime import datetime, time
 from typing import Any
 
@@ -15,10 +17,20 @@ from python_calamine import (
 from tomlab.errors import InputError
 from tomlab.tables import limits
 from tomlab.tables.grid import Row, Sheet, place_name
+from tomlab.tables.measuring import UnreadCells
 from tomlab.tables.unpacking import inspect_archive
 
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_TRIAL = """
+import contextlib, io, sys, python_calamine
+with contextlib.suppress(Exception):
+    import resource
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_DATA, (400 * 2**20, 400 * 2**20))
+with contextlib.suppress(BaseException):
+    python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+"""
 
 
 def is_workbook(data: bytes) -> bool:
@@ -28,11 +40,16 @@ def is_workbook(data: bytes) -> bool:
 def read_workbook(data: bytes, filename: str) -> list[Sheet]:
     """The sheets that the workbook shows, with the values that it last calculated."""
     try:
+        unread: dict[str, UnreadCells] = {}
         if data.startswith(_ZIP):
-            inspect_archive(data, filename)
+            unread = inspect_archive(data, filename)
+        else:
+            _try_apart(data, filename)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
             return [
-                _read_sheet(workbook.get_sheet_by_name(sheet.name), filename)
+                _read_sheet(
+                    workbook.get_sheet_by_name(sheet.name), unread.get(sheet.name, {}), filename
+                )
                 for sheet in workbook.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet
                 and sheet.visible == SheetVisibleEnum.Visible
@@ -49,16 +66,35 @@ def read_workbook(data: bytes, filename: str) -> list[Sheet]:
         ) from error
 
 
-def _read_sheet(sheet: CalamineSheet, filename: str) -> Sheet:
-    if sheet.end is None:
-        return Sheet(sheet.name, [], filename)
-    last_row, last_column = sheet.end
-    limits.check_shape(place_name(filename, sheet.name), rows=last_row + 1, columns=last_column + 1)
+def _try_apart(data: bytes, filename: str) -> None:
+    """An .xls file cannot be measured unopened, and calamine aborts when memory runs out."""
+    trial = subprocess.run([sys.executable, "-P", "-c", _TRIAL], input=data, capture_output=True)
+    if trial.returncode:
+        raise InputError(
+            f"{filename} is damaged, or has stray cells far below or to the right of the table. "
+            "Delete those, and save it again as .xlsx or CSV."
+        )
+
+
+def _read_sheet(sheet: CalamineSheet, unread: UnreadCells, filename: str) -> Sheet:
+    place = place_name(filename, sheet.name)
+    corners = [*unread, sheet.end or (0, 0)]
+    height, width = (1 + max(axis) for axis in zip(*corners, strict=True))
+    limits.check_shape(place, rows=height, columns=width)
     grid = [
         [value if type(value) is str else _text(value) for value in values]
-        for values in sheet.to_python(skip_empty_area=False)
+        for values in (sheet.to_python(skip_empty_area=False) if sheet.end else [])
     ]
-    _fill_merged_rows(grid, sheet.merged_cell_ranges or [])
+    if unread:
+        grid += [[] for _ in range(height - len(grid))]
+        grid = [cells + [""] * (width - len(cells)) for cells in grid]
+        for (row, column), text in unread.items():
+            grid[row][column] = text
+    merged = sheet.merged_cell_ranges or []
+    limits.check_shape(
+        place, cells=sum(max(min(end[0], height) - start[0], 0) for start, end in merged)
+    )
+    _fill_merged_rows(grid, merged)
     rows = [
         Row(number, cells) for number, cells in enumerate(grid, 1) if any(map(str.strip, cells))
     ]

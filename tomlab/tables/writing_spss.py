@@ -84,7 +84,7 @@ def _texts(values: list[Cell], header: str) -> list[str]:
         if len(text.encode()) > _MOST_BYTES:
             raise InputError(
                 f"Row {number}, column {quoted(header)} has more than the {_MOST_BYTES:,} bytes "
-                "that SPSS holds in one value. Export as CSV or JSON instead, which keep everything."
+                "that SPSS holds in one value. Export as CSV or JSON instead."
             )
     return texts
 

@@ -34,6 +34,8 @@ def look_up(comparison, statistic, args):
     match statistic:
         case "descriptives":
             return groups[args["cell"]]["summary"], NAMES
+        case "shapiro_wilk" if args["cell"] == "residuals":
+            return comparison["shapiro_wilk_residuals"], {"W": "w"}
         case "shapiro_wilk":
             return groups[args["cell"]]["shapiro_wilk"], {"W": "w"}
         case "levene":

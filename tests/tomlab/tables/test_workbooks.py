@@ -1,0 +1,211 @@
+import io
+import struct
+import sys
+import zipfile
+from datetime import date
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+from tomlab.errors import InputError
+from tomlab.tables import limits, read_sheets, read_table
+
+
+def workbook(sheets, change=None):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    if change:
+        change(book.worksheets[0])
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()
+
+
+def written(rows):
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        sheet = book.add_worksheet("S")
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    return out.getvalue()
+
+
+def zipped(parts):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return out.getvalue()
+
+
+def open_document(rows):
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    return zipped(
+        {
+            "mimetype": kind,
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="S">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        }
+    )
+
+
+def repeated(text, rows=1, columns=1):
+    value = f' office:value-type="string"><text:p>{text}</text:p' if text else ""
+    return (
+        f'<table:table-row table:number-rows-repeated="{rows}"><table:table-cell '
+        f'table:number-columns-repeated="{columns}"{value}></table:table-cell></table:table-row>'
+    )
+
+
+def old_excel(numbers):
+    """The least .xls file that holds these numbers, keyed by (row, column)."""
+
+    def record(kind, body=b""):
+        return struct.pack("<HH", kind, len(body)) + body
+
+    def begin(kind):
+        return record(0x809, struct.pack("<HH12x", 0x600, kind))
+
+    stream = begin(5) + record(0x85, struct.pack("<IHBB", 37, 0, 1, 0) + b"S") + record(10)
+    stream += begin(16)
+    for (row, column), value in numbers.items():
+        stream += record(0x203, struct.pack("<HHHd", row, column, 0, value))
+    stream = (stream + record(10)).ljust(4096, b"\0")
+
+    def entry(name, kind, child, start, size):
+        label = (name + "\0").encode("utf-16-le")
+        return struct.pack(
+            "<64sHBBiii36xiQ", label, len(label), kind, 1, -1, -1, child, start, size
+        )
+
+    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
+        "<16x5H6x10i", 0x3E, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, -2, 0, -2, 0, 0
+    )
+    chain = struct.pack("<10i", -3, -2, *range(3, 10), -2)
+    folder = entry("Root Entry", 5, 1, -2, 0) + entry("Workbook", 2, -1, 2, 4096)
+    return (
+        header.ljust(512, b"\xff") + chain.ljust(512, b"\xff") + folder.ljust(512, b"\0") + stream
+    )
+
+
+def cells(data):
+    return [row.cells for row in read_sheets(data, "a.xlsx")[0].rows]
+
+
+def test_cells_read_as_excel_shows_them():
+    row = [1.0, 0.1 + 0.2, "007", "NA", " a ", True, date(2024, 3, 1), "#N/A", None, 12345678901234]
+    assert cells(workbook({"S": [row]})) == [
+        ["1", "0.3", "007", "NA", " a ", "TRUE", "2024-03-01", "#N/A", "", "12345678901234"]
+    ]
+
+
+def test_escaped_characters_are_decoded_once():
+    assert cells(written([["a\r\nb", "_x000D_"]])) == [["a\r\nb", "_x000D_"]]
+
+
+@pytest.mark.parametrize("make", [written, lambda rows: workbook({"S": rows})])
+def test_an_answer_that_a_script_stored_as_a_formula_is_read_as_typed(make):
+    assert cells(make([["answer"], ["=1+1"]])) == [["answer"], ["=1+1"]]
+
+
+def test_a_calculated_formula_is_read_as_its_value():
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        book.add_worksheet().write_formula(0, 0, "=1+1", None, 2)
+    assert cells(out.getvalue()) == [["2"]]
+
+
+def test_a_table_away_from_the_corner_keeps_its_row_numbers():
+    data = workbook({"S": [[], ["Pilot"], [], [None, "id", "answer"], [None, 1, "yes"]]})
+    table = read_table(data, "a.xlsx")
+    assert table.where(table.rows[0], 1) == 'a.xlsx, sheet "S", row 5, column "answer"'
+
+
+def test_a_cell_merged_over_rows_belongs_to_each():
+    rows = [["story", "question"], ["Once", "Who?"], [None, "Why?"]]
+    assert cells(workbook({"S": rows}, lambda s: s.merge_cells("A2:A3")))[2] == ["Once", "Why?"]
+
+
+def test_the_sheet_is_chosen_by_its_headers_or_its_name():
+    data = workbook({"Notes": [["a", "b"], [1, 2], [3, 4]], "Data": [["id", "answer"], [1, "x"]]})
+    assert read_table(data, "a.xlsx", known="answer".__eq__).sheet == "Data"
+    assert read_table(data, "a.xlsx", sheet="notes").sheet == "Notes"
+    with pytest.raises(InputError, match='Its sheets are "Notes", "Data"'):
+        read_table(data, "a.xlsx", sheet="Other")
+
+
+def test_sheets_with_the_same_columns_are_not_silently_dropped():
+    rows = [["id", "answer"], [1, "x"]]
+    with pytest.raises(InputError, match='same columns: "A", "B"'):
+        read_table(workbook({"A": rows, "B": rows}), "a.xlsx")
+
+
+def test_hidden_and_empty_sheets_are_left_out():
+    sheets = {"Hidden": [["x"]], "Empty": [], "Shown": [["y"]]}
+    data = workbook(sheets, lambda sheet: setattr(sheet, "sheet_state", "hidden"))
+    assert [sheet.name for sheet in read_sheets(data, "a.xlsx")] == ["Shown"]
+
+
+def test_the_format_is_told_by_content_not_by_name():
+    assert read_table(written([["a", "b"]]), "a.csv").headers == ["a", "b"]
+    assert read_table(b"a\tb\n", "a.xls").headers == ["a", "b"]
+
+
+def test_open_document_sheets_are_read_despite_their_empty_margins():
+    data = open_document(repeated("a", 2, 2) + repeated("", 1_048_000, 16_384))
+    assert cells(data) == [["a", "a"], ["a", "a"]]
+
+
+def test_old_excel_files_are_read():
+    assert cells(old_excel({(0, 0): 1, (0, 1): 2.5})) == [["1", "2.5"]]
+
+
+def test_formatting_far_away_does_not_count_as_size():
+    data = workbook({"S": [["a"]]}, lambda s: setattr(s["XFD1000000"], "number_format", "0.0"))
+    assert cells(data) == [["a"]]
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: workbook({"S": [["a"]]}, lambda s: s.cell(1_000_000, 16_000, "x")), "stray cells"),
+        (lambda: open_document(repeated("a", 1_000_000, 16_000)), "stray cells"),
+        (lambda: workbook({"S": [["a"]]}, lambda s: s.cell(1_000_000, 15, "x")), "stray cells"),
+        (lambda: open_document(repeated("", 999_999) + repeated("a", 1, 15)), "stray cells"),
+        (lambda: old_excel({(0, 0): 1, (65_535, 65_535): 2}), "damaged"),
+        (lambda: written([["x" * 32_000] * 200] * 100), "unpacks to more than 500 MB"),
+        (lambda: open_document(repeated("x" * 32_000, 200, 100)), "unpacks to more than 500 MB"),
+        (lambda: zipped({"answers.csv": "a,b"}), "zip archive"),
+        (lambda: written([["a"]])[:-200], "damaged"),
+    ],
+)
+def test_a_workbook_that_is_huge_or_damaged_is_refused(make, message):
+    with pytest.raises(InputError, match=message):
+        read_sheets(make(), "a.xlsx")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the memory limit")
+def test_a_sparse_old_excel_file_is_refused():
+    with pytest.raises(InputError, match="stray cells"):
+        read_sheets(old_excel({(0, 0): 1, (65_535, 255): 2}), "a.xls")
+
+
+def test_a_zip_bomb_is_refused_whether_or_not_it_declares_its_size(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", limits.MEGABYTE)
+    size = 2 * limits.MEGABYTE
+    data = zipped({"xl/workbook.xml": " " * size})
+    with pytest.raises(InputError, match="unpacks to more than 1 MB"):
+        read_sheets(data, "a.xlsx")
+    with pytest.raises(InputError, match="damaged"):
+        read_sheets(data.replace(struct.pack("<I", size), struct.pack("<I", 10)), "a.xlsx")

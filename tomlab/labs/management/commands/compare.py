@@ -1,0 +1,72 @@
+import re
+from argparse import ArgumentParser
+from dataclasses import asdict
+from typing import Any
+
+from tomlab.errors import InputError
+from tomlab.labs.commands import BaseCommand
+from tomlab.stats.comparing import Observation, compare
+from tomlab.stats.files import columns
+from tomlab.stats.files.comparison_text import comparison_lines
+from tomlab.stats.files.layout import as_json
+from tomlab.stats.files.options import add_file_options, allow_any_character
+from tomlab.stats.proposing import TEST_NAMES
+from tomlab.stats.sentences import comparison_sentences
+from tomlab.tables import header_key
+
+_REPETITION = re.compile("repetition.*|rep|repeat|run|iteration|sample|sitting")
+
+
+class Command(BaseCommand):
+    help = "Compare groups in a file by every test that applies, and propose one to report."
+    needs_data = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_file_options(parser)
+        parser.add_argument("--value", required=True, metavar="COL", help="the outcome's column")
+        parser.add_argument(
+            "--by",
+            required=True,
+            type=columns.split_list,
+            metavar="COL[,COL]",
+            help="the factors whose combinations are the groups",
+        )
+        parser.add_argument(
+            "--paired-by", metavar="COL", help="what matches values across groups, for paired tests"
+        )
+        parser.add_argument(
+            "--test",
+            choices=list(TEST_NAMES),
+            metavar="TEST",
+            help="write sentences for this test instead of the proposed one: %(choices)s",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        allow_any_character()
+        by, paired_by = options["by"], options["paired_by"]
+        if not by:
+            raise InputError("--by needs at least one column, such as --by model.")
+        names = [options["value"], *by, *([paired_by] if paired_by else [])]
+        table = columns.open_table(options["file"], names, options["sheet"])
+        value, *others = columns.distinct_columns(table, names)
+        values = columns.number_column(table, value)
+        labels = zip(*(columns.label_column(table, column) for column in others), strict=True)
+        comparison = compare(
+            (
+                Observation(number, row[: len(by)], row[-1] if paired_by else None)
+                for number, row in zip(values, labels, strict=True)
+            ),
+            factors=[table.headers[column] for column in others[: len(by)]],
+            outcome=table.headers[value],
+            arbitrary_pairs=bool(_REPETITION.fullmatch(header_key(paired_by or ""))),
+        )
+        if len(comparison.groups) < 2:
+            raise InputError(
+                f'{table.place} has values of "{table.headers[value]}" for fewer than two groups, '
+                "so there is nothing to compare. Check --value and --by."
+            )
+        if options["json"]:
+            sentences = comparison_sentences(comparison, options["test"])
+            self.stdout.write(as_json(asdict(comparison) | {"sentences": sentences}))
+        else:
+            self.stdout.write("\n".join(comparison_lines(comparison, test=options["test"])))

@@ -1,0 +1,1 @@
+"""What `tomlab agreement`, `compare` and `mixed-model` read and print."""

@@ -1,0 +1,160 @@
+"""Every coefficient of agreement for one set of ratings from a file."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+
+from tomlab.errors import InputError
+from tomlab.stats import reliability
+from tomlab.stats.agreement import Kappa, cohen_kappa, count_table
+from tomlab.stats.bootstrap import bootstrap_kappa
+from tomlab.stats.files.columns import canonical, is_missing_mark
+from tomlab.stats.files.ratings import RatingSet
+from tomlab.stats.ordering import in_natural_order
+from tomlab.tables import parse_number
+
+# More different numbers than this are measurements, such as totals, rather than categories.
+MOST_CATEGORIES = 30
+
+# An item's ratings as positions on the scale, and its cluster.
+_Coded = Counter[tuple[tuple[int | None, ...], str]]
+
+
+@dataclass(frozen=True)
+class PairAgreement:
+    """The matrix has the first rater in rows. Weighted kappas need an ordered scale."""
+
+    raters: tuple[str, str]
+    confusion_matrix: list[list[int]]
+    cohen_kappa: Kappa
+    cohen_kappa_bootstrap: Kappa
+    cohen_kappa_linear: Kappa | None
+    cohen_kappa_quadratic: Kappa | None
+
+
+@dataclass(frozen=True)
+class Assessment:
+    label: dict[str, str]
+    unit: str
+    raters: list[str]
+    categories: list[str]
+    scale_declared: bool
+    items: int
+    complete_items: int
+    unanimous: float | None
+    left_out: int
+    left_out_values: dict[str, int]
+    pairs: list[PairAgreement]
+    coefficients: dict[str, Kappa]
+
+
+def assess(ratings: RatingSet, *, scale: list[str] | None = None, seed: int = 0) -> Assessment:
+    """Ratings that are not on `scale` are left out. Without it, the scale is what was used."""
+    marks: Counter[str] = Counter()
+    cells = Counter(cell for item in ratings.items for cell in item.ratings if cell is not None)
+    declared = list(map(canonical, scale or []))
+    for cell, count in cells.items():
+        if canonical(cell) in declared or not is_missing_mark(cell):
+            marks[canonical(cell)] += count
+    categories = _categories(declared, marks)
+    position = {category: index for index, category in enumerate(categories)}
+    code = {cell: position.get(canonical(cell)) for cell in cells}
+    coded: _Coded = Counter(
+        (tuple(None if cell is None else code[cell] for cell in item.ratings), item.cluster)
+        for item in ratings.items
+    )
+    numbers = [n for category in categories if (n := parse_number(category)) is not None]
+    is_numeric = len(numbers) == len(categories)
+    values = numbers if is_numeric else list(map(float, range(len(categories))))
+    patterns: Counter[reliability.Pattern] = Counter()
+    for (row, _), count in coded.items():
+        if row.count(None) < len(row):
+            patterns[tuple(None if index is None else values[index] for index in row)] += count
+    full = reliability.complete(patterns)
+    alike = sum(count for row, count in full.items() if len(set(row)) == 1)
+    ordered = is_numeric or bool(declared)
+    left_out = {mark: marks[mark] for mark in in_natural_order(marks) if mark not in position}
+    return Assessment(
+        label=ratings.label,
+        unit=ratings.unit,
+        raters=ratings.raters,
+        categories=categories,
+        scale_declared=bool(declared),
+        items=patterns.total(),
+        complete_items=sum(full.values()),
+        unanimous=alike / sum(full.values()) if full else None,
+        left_out=sum(left_out.values()),
+        left_out_values=left_out,
+        pairs=[
+            _pair(ratings.raters, seats, coded, len(categories), ordered=ordered, seed=seed)
+            for seats in combinations(range(len(ratings.raters)), 2)
+            if len(categories) <= MOST_CATEGORIES
+        ],
+        coefficients=_coefficients(patterns, len(categories), ordered=ordered),
+    )
+
+
+def _categories(declared: list[str], marks: Counter[str]) -> list[str]:
+    if declared:
+        if len(set(declared)) < max(len(declared), 2) or len(declared) > MOST_CATEGORIES:
+            raise InputError(
+                f"--scale needs from 2 to {MOST_CATEGORIES} different categories in their order, "
+                "such as --scale 0,1,2."
+            )
+        return declared
+    if all(parse_number(mark) is not None for mark in marks):
+        return sorted(marks, key=float)
+    if len(marks) > MOST_CATEGORIES:
+        raise InputError(
+            f"The ratings hold {len(marks):,} different texts, too many for categories. Check the "
+            "columns (--raters), or name the categories with --scale."
+        )
+    return in_natural_order(marks)
+
+
+def _pair(
+    raters: list[str], seats: tuple[int, int], coded: _Coded, size: int, *, ordered: bool, seed: int
+) -> PairAgreement:
+    clusters: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for (row, cluster), count in coded.items():
+        a, b = row[seats[0]], row[seats[1]]
+        if a is not None and b is not None:
+            clusters[cluster] += [(a, b)] * count
+    scale = range(size)
+    table = count_table((pair for pairs in clusters.values() for pair in pairs), scale)
+    # Items without a cluster are resampled one by one.
+    singles = Counter(clusters.pop("", []))
+    tables = Counter(
+        tuple(map(tuple, count_table(pairs, scale))) for pairs in clusters.values()
+    ) + Counter({tuple(map(tuple, count_table([pair], scale))): n for pair, n in singles.items()})
+    return PairAgreement(
+        raters=(raters[seats[0]], raters[seats[1]]),
+        confusion_matrix=table,
+        cohen_kappa=cohen_kappa(table),
+        cohen_kappa_bootstrap=bootstrap_kappa(tables, seed=seed),
+        cohen_kappa_linear=cohen_kappa(table, weights="linear") if ordered else None,
+        cohen_kappa_quadratic=cohen_kappa(table, weights="quadratic") if ordered else None,
+    )
+
+
+def _coefficients(
+    patterns: Counter[reliability.Pattern], size: int, *, ordered: bool
+) -> dict[str, Kappa]:
+    found = {}
+    if size <= MOST_CATEGORIES:
+        found = {
+            "fleiss_kappa": reliability.fleiss_kappa(reliability.complete(patterns)),
+            "fleiss_kappa_all_items": reliability.fleiss_kappa(patterns),
+            "gwet_ac1": reliability.multirater_ac1(patterns, categories=size),
+            "pabak": reliability.multirater_pabak(patterns, categories=size),
+            "krippendorff_alpha_nominal": reliability.krippendorff_alpha(patterns),
+        }
+    if ordered:
+        found |= {
+            "krippendorff_alpha_ordinal": reliability.krippendorff_alpha(patterns, level="ordinal"),
+            "krippendorff_alpha_interval": reliability.krippendorff_alpha(
+                patterns, level="interval"
+            ),
+            "icc_2_1": reliability.icc_2_1(patterns),
+        }
+    return found

@@ -1,0 +1,132 @@
+"""Numbers, labels and outcomes from a table's columns."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from tomlab.errors import InputError
+from tomlab.tables import Row, Table, header_key, parse_number, read_file, read_table
+from tomlab.tables.grid import quoted
+
+_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", ".", "-", "–", "—"}
+_OUTCOMES = {
+    **dict.fromkeys(("1", "true", "yes", "correct", "right", "wahr", "ja", "richtig"), 1),
+    **dict.fromkeys(("0", "false", "no", "incorrect", "wrong", "falsch", "nein"), 0),
+}
+_DECIMAL_COMMA = re.compile(r"[-+−]?(0?,\d+|\d+,(\d{1,2}|\d{4,}))")
+_SUMMARIES = {"total", "sum", "mean", "average", "sd", "summe", "gesamt", "mittelwert"}
+_LARGEST_VALUE = 1e100
+
+
+def open_table(path: str, expected: Iterable[str], sheet: str | None) -> Table:
+    keys = set(map(header_key, expected))
+    table = read_table(
+        read_file(path), Path(path).name, known=lambda cell: header_key(cell) in keys, sheet=sheet
+    )
+    if not table.rows:
+        raise InputError(f"{table.place} has a header but no rows.")
+    last = table.rows[-1]
+    is_alone = sum(row.cells[0] == last.cells[0] for row in table.rows) == 1
+    if is_alone and header_key(last.cells[0]) in _SUMMARIES:
+        raise InputError(
+            f"{table.where(last)}: {quoted(last.cells[0])} looks like a summary of the rows above, "
+            "which would be counted as data. Delete the row, or give it another name."
+        )
+    return table
+
+
+def split_list(text: str) -> list[str]:
+    """The names in an option such as --by model,language."""
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def distinct_columns(table: Table, names: list[str]) -> list[int]:
+    positions = [table.require(name) for name in names]
+    for position, count in Counter(positions).items():
+        if count > 1:
+            raise InputError(f"The column {quoted(table.headers[position])} is named twice.")
+    return positions
+
+
+def is_missing_mark(text: str) -> bool:
+    return text.strip().casefold() in _MISSING
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def canonical(text: str) -> str:
+    """One spelling for "1", "1.0" and "1,0", and for "Yes" and "yes "."""
+    value = parse_number(text)
+    return tidy(text).casefold() if value is None else f"{value + 0:.15g}"
+
+
+def label_column(table: Table, column: int, *, required: bool = True) -> list[str]:
+    """Labels that differ only in case or spacing are one label, in its commonest spelling."""
+    cells = [row.cells[column] for row in table.rows]
+    commonest: dict[str, str] = {}
+    spellings = sorted(Counter(cells).items(), key=lambda item: (-item[1], item[0]))
+    label = {cell: commonest.setdefault(tidy(cell).casefold(), tidy(cell)) for cell, _ in spellings}
+    if required and "" in commonest:
+        raise InputError(
+            *(
+                f"{table.where(row, column)} is empty. Fill it in, or delete the row."
+                for row in table.rows
+                if not label[row.cells[column]]
+            )
+        )
+    return [label[cell] for cell in cells]
+
+
+def number_column(table: Table, column: int) -> list[float | None]:
+    """Empty cells and marks such as NA are missing values."""
+    cells = {row.cells[column] for row in table.rows}
+    # One unmistakable decimal comma settles what 1,234 means in the same column.
+    comma = any(_DECIMAL_COMMA.fullmatch(cell.strip()) for cell in cells)
+    values = {cell: parse_number(cell, decimal_comma=comma) for cell in cells}
+    wrong = {
+        cell: _number_problem(cell, value, comma)
+        for cell, value in values.items()
+        if not is_missing_mark(cell)
+    }
+    _refuse(table, column, {cell: problem for cell, problem in wrong.items() if problem})
+    return [values[row.cells[column]] for row in table.rows]
+
+
+def outcome_column(table: Table, column: int) -> list[int | None]:
+    cells = {row.cells[column] for row in table.rows}
+    outcomes = {cell: _OUTCOMES.get(canonical(cell)) for cell in cells}
+    problem = "is not an outcome. Write 1 or 0 (or true or false), or leave the cell empty."
+    wrong = (cell for cell in cells if outcomes[cell] is None and not is_missing_mark(cell))
+    _refuse(table, column, dict.fromkeys(wrong, problem))
+    return [outcomes[row.cells[column]] for row in table.rows]
+
+
+def with_rows(table: Table, rows: list[Row]) -> Table:
+    return Table(table.filename, table.sheet, table.headers, rows, table.unit)
+
+
+def _number_problem(cell: str, value: float | None, comma: bool) -> str:
+    if value is None and parse_number(cell, decimal_comma=True) is not None:
+        return "could have a decimal comma or a thousands separator. Write it as 1.234 or 1234."
+    if value is None:
+        return "is not a number. Correct it, or leave the cell empty if the value is missing."
+    if comma and re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", cell.strip()):
+        return "has a point, but others here have a decimal comma. Use no thousands separators."
+    if abs(value) > _LARGEST_VALUE or 0 < abs(value) < 1 / _LARGEST_VALUE:
+        return "is too large or too small to calculate with. Correct it."
+    return ""
+
+
+def _refuse(table: Table, column: int, problems: dict[str, str]) -> None:
+    if problems:
+        raise InputError(
+            *(
+                f"{table.where(row, column)}: {quoted(cell)} {problems[cell]}"
+                for row in table.rows
+                if (cell := row.cells[column]) in problems
+            )
+        )

@@ -1,0 +1,231 @@
+"""Find the ratings in a file: one row per rating, a column per rater, or tomlab's own export."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from tomlab.errors import InputError
+from tomlab.stats.files.columns import (
+    canonical,
+    distinct_columns,
+    is_missing_mark,
+    label_column,
+    with_rows,
+)
+from tomlab.stats.ordering import in_natural_order, natural_key
+from tomlab.tables import Table, header_key
+from tomlab.tables.grid import quoted
+
+ITEM = ("item", "item_id", "unit", "response_id", "answer_id", "subject", "case", "id")
+RATER = ("rater", "rater_id", "coder", "grader", "annotator", "judge", "scorer", "observer")
+RATING = ("rating", "value", "score", "grade", "code", "label", "category")
+# What tells responses apart in tomlab's export, and in files like it.
+_RESPONSE = (
+    *("source", "model", "run", "sitting", "respondent", "participant", "student", "repetition"),
+    *("language", "variant", "story_id", "story", "question_id", "question"),
+)
+_NOT_A_RATER = re.compile(
+    "(item|unit|subject|case|student|participant|respondent|story|question|q|row|answer|response)"
+    r"?(id|no|nr|number|#)?|index|text|notes?|comments?|group|condition|test|criterion"
+    "|final.*|consensus|gold|total|mean|agree.*|" + "|".join(map(header_key, _RESPONSE))
+)
+_LIKE_A_RATER = re.compile("rater|coder|grader|annotator|judge|scorer|observer|rating|^[gr][0-9]+$")
+MOST_RATERS = 50
+_MOST_GUESSED_CATEGORIES = 20
+
+
+@dataclass(frozen=True)
+class Item:
+    ratings: tuple[str | None, ...]
+    cluster: str
+
+
+@dataclass(frozen=True)
+class RatingSet:
+    """Ratings that belong in one analysis, such as those of one test and criterion."""
+
+    label: dict[str, str]
+    raters: list[str]
+    items: list[Item]
+    unit: str = "item"
+
+
+def find_ratings(
+    table: Table,
+    *,
+    raters: list[str] | None = None,
+    scale: list[str] | None = None,
+    cluster: str | None = None,
+    criterion: str | None = None,
+) -> list[RatingSet]:
+    if raters is not None and not 2 <= len(raters) <= MOST_RATERS:
+        raise InputError(f"--raters needs from 2 to {MOST_RATERS} names, such as --raters A,B.")
+    named = {header_key(header) for header in table.headers}
+    is_wide = raters is not None and all(header_key(rater) in named for rater in raters)
+    is_long = not is_wide and table.column(*RATER) is not None
+    if not is_long and raters is None:
+        raters = _guess_rater_columns(table, scale)
+    sets = []
+    for label, part in _parts(table, criterion, raters is None):
+        if is_long:
+            sets += _long_sets(part, label, raters, cluster, table)
+        else:
+            sets.append(_wide_set(part, label, raters or [], cluster))
+    return sets
+
+
+def _is_export(table: Table) -> bool:
+    return all(table.column(name) is not None for name in ("rater_kind", "sitting", "response"))
+
+
+def _parts(
+    table: Table, criterion: str | None, by_kind: bool
+) -> list[tuple[dict[str, str], Table]]:
+    """Ratings of different tests or criteria never share a kappa."""
+    if by_kind and (kind := table.column("rater_kind")) is not None:
+        # Imported and machine ratings are not blind, independent ones.
+        people = [row for row in table.rows if canonical(row.cells[kind]) == "person"]
+        table = with_rows(table, people or table.rows)
+    if criterion is not None:
+        table.require("criterion")
+    labels = {
+        name: label_column(table, column, required=False)
+        for name in ("test", "criterion")
+        if (column := table.column(name)) is not None
+    }
+    if _is_export(table) and (role := table.column("role")) is not None:
+        labels["questions"] = ["control" * (row.cells[role] == "control") for row in table.rows]
+    parts = defaultdict(list)
+    for index, row in enumerate(table.rows):
+        if criterion is None or canonical(labels["criterion"][index]) == canonical(criterion):
+            parts[tuple(values[index] for values in labels.values())].append(row)
+    if not parts:
+        found = ", ".join(in_natural_order(set(labels["criterion"])))
+        raise InputError(f'{table.place} has no criterion "{criterion}". It has: {found}.')
+    return [
+        ({n: v for n, v in zip(labels, key, strict=True) if v}, with_rows(table, parts[key]))
+        for key in sorted(parts, key=lambda key: list(map(natural_key, key)))
+    ]
+
+
+def _clusters(table: Table, cluster: str | None) -> list[str]:
+    return label_column(table, table.require(cluster)) if cluster else [""] * len(table.rows)
+
+
+def _wide_set(
+    table: Table, label: dict[str, str], raters: list[str], cluster: str | None
+) -> RatingSet:
+    columns = distinct_columns(table, raters)
+    items = [
+        Item(tuple(row.cells[column] for column in columns), group)
+        for row, group in zip(table.rows, _clusters(table, cluster), strict=True)
+    ]
+    return RatingSet(label, [table.headers[column] for column in columns], items)
+
+
+def _guess_rater_columns(table: Table, scale: list[str] | None) -> list[str]:
+    values = {
+        header: {canonical(cell) for cell in cells if not is_missing_mark(cell)}
+        for position, header in enumerate(table.headers)
+        if header and not _NOT_A_RATER.fullmatch(header_key(header))
+        for cells in [{row.cells[position] for row in table.rows}]
+    }
+    named = [header for header in values if _LIKE_A_RATER.search(header_key(header))]
+    if len(named) < 2:
+        named = [h for h, own in values.items() if 0 < len(own) <= _MOST_GUESSED_CATEGORIES]
+    if scale:
+        named = [header for header in named if values[header] & set(map(canonical, scale))]
+    # Raters use the same categories; a column that shares few with the others is something else.
+    alike = all(
+        2 * len(values[a] & values[b]) >= min(len(values[a]), len(values[b]))
+        for a in named[:MOST_RATERS]
+        for b in named[:MOST_RATERS]
+    )
+    if 2 <= len(named) <= MOST_RATERS and alike:
+        return in_natural_order(named)
+    listed = ", ".join(quoted(header) for header in table.headers[:20] if header)
+    raise InputError(
+        f"{table.place}: tomlab cannot tell which columns hold the ratings. Name a column for each "
+        f"rater with --raters A,B, or give the file the columns item, rater and rating. Its "
+        f"columns are {listed}."
+    )
+
+
+def _long_sets(
+    table: Table, label: dict[str, str], wanted: list[str] | None, cluster: str | None, whole: Table
+) -> list[RatingSet]:
+    names = label_column(table, table.require(*RATER))
+    raters = _chosen_raters(whole, wanted) if wanted else in_natural_order(set(names))
+    if len(raters) > MOST_RATERS:
+        raise InputError(f"{table.place} has over {MOST_RATERS} raters. Choose some with --raters.")
+    seats = {rater.casefold(): seat for seat, rater in enumerate(raters)}
+    rating, clusters = table.require(*RATING), _clusters(table, cluster)
+    keys = _item_keys(table, names)
+    given: dict[Hashable, list[str | None]] = {}
+    first_row: dict[Hashable, int] = {}
+    problems = []
+    for index, (row, key, name) in enumerate(zip(table.rows, keys, names, strict=True)):
+        if (seat := seats.get(name.casefold())) is None:
+            continue
+        ratings, value = given.setdefault(key, [None] * len(raters)), row.cells[rating]
+        first_row.setdefault(key, index)
+        earlier = ratings[seat]
+        if earlier is None or is_missing_mark(earlier):
+            ratings[seat] = value
+        elif canonical(earlier) != canonical(value) and not is_missing_mark(value):
+            problems.append(
+                f"{table.where(row, rating)}: {name} rates this item {quoted(value)}, but rated it "
+                f"{quoted(earlier)} further up. Keep one rating per item and rater."
+            )
+    if problems:
+        raise InputError(*problems)
+    items = {first_row[key]: Item(tuple(r), clusters[first_row[key]]) for key, r in given.items()}
+    if not _is_export(table):
+        return [RatingSet(label, raters, list(items.values()))]
+    return _export_sets(table, label, raters, items)
+
+
+def _chosen_raters(table: Table, wanted: list[str]) -> list[str]:
+    known = {name.casefold(): name for name in label_column(table, table.require(*RATER))}
+    for name in wanted:
+        if name.casefold() not in known:
+            listed = ", ".join(in_natural_order(known.values())[:MOST_RATERS])
+            raise InputError(f'{table.place} has no rater "{name}". Its raters are {listed}.')
+    if len({name.casefold() for name in wanted}) < len(wanted):
+        raise InputError("--raters names the same rater twice.")
+    return [known[name.casefold()] for name in wanted]
+
+
+def _item_keys(table: Table, raters: list[str]) -> list[tuple[str, ...]]:
+    context = [c for name in _RESPONSE if (c := table.column(name)) is not None]
+    # A bare "id" beside such columns is more likely the row's than the item's.
+    item = table.column(*(ITEM[:-1] if context else ITEM))
+    if item is None and not context:
+        item = table.require("item", "response", "answer", "text")
+    columns = [label_column(table, column, required=False) for column in context]
+    if item is not None:
+        columns.append(label_column(table, item))
+    keys = list(zip(*columns, strict=True))
+    repeats = len(set(zip(keys, raters, strict=True))) < len(keys)
+    if repeats and (column := table.column("round")) is not None:
+        # Rated afresh in a later round: each round's ratings pair with each other.
+        return [(*key, row.cells[column]) for key, row in zip(keys, table.rows, strict=True)]
+    return keys
+
+
+def _export_sets(
+    table: Table, label: dict[str, str], raters: list[str], items: dict[int, Item]
+) -> list[RatingSet]:
+    """Identical answers are rated once, though the export repeats the rating for each."""
+    names = ("card", "language", "variant", "story_id", "question_id", "response")
+    columns = [column for name in names if (column := table.column(name)) is not None]
+    paired = {i: item for i, item in items.items() if len(raters) - item.ratings.count(None) > 1}
+    distinct = {
+        (*(table.rows[index].cells[column].strip() for column in columns), item.ratings): item
+        for index, item in paired.items()
+    }
+    sets = [RatingSet(label, raters, list(distinct.values()), "distinct answer")]
+    if len(distinct) < len(paired):
+        sets.append(RatingSet(label, raters, list(paired.values()), "response"))
+    return sets
