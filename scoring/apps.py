@@ -6,6 +6,11 @@ class ScoringConfig(AppConfig):
 
     def ready(self) -> None:
         from runs.hooks import register_scoring
-        from scoring import hooks
+        from scoring import hooks, steps
+        from tomlab.labs.sections import Section, register_section, register_tasks
 
         register_scoring(hooks)
+        register_tasks(steps.waiting_cards)
+        register_section(Section(30, "Rating", "rounds", steps.rating))
+        register_section(Section(40, "Agreement", "agreement", steps.agreement, ("adjudication/",)))
+        register_section(Section(50, "Results", "results", steps.results))

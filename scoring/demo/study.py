@@ -1,0 +1,120 @@
+"""Making the demo study. Its stories, answers and ratings are model-written samples."""
+
+import uuid
+from pathlib import Path
+from typing import Any
+
+import yaml
+from django.db import transaction
+
+from runs.definitions.outline import Outline
+from runs.definitions.storing import create_test
+from runs.models import Response, Run, Sitting, Source, Test
+from scoring.adjudication.cases import case_of, next_dispute
+from scoring.adjudication.deciding import decide, open_card
+from scoring.rating.dealing import open_round
+from scoring.rating.judging import Origin
+from scoring.rating.queueing import Judgement, next_cards
+from scoring.rating.stacking import Pick
+from scoring.rating.submitting import Sending, submit
+from tomlab.errors import InputError
+from tomlab.labs.audit import COMMAND, Actor
+from tomlab.labs.links import demo_link, needs_first_account
+from tomlab.labs.models import Membership, Study, User
+from tomlab.labs.studies import create_study, edit_study, set_roles
+
+_SLUG = "demo"
+_DESCRIPTION = (
+    "A study to try things in. Its stories, answers and ratings are model-written samples: "
+    "no real person or model took these tests. The rater link makes you the second rater of the "
+    "faux pas test."
+)
+# No form accepts a colon in a username, so these cannot be anyone's account.
+_LEAD, _VISITOR = "demo:lead", "demo:rater"
+
+
+@transaction.atomic
+def prepare_demo() -> dict[str, str]:
+    """Make the demo unless it is there, and return the paths of new links into it, by role."""
+    study = Study.objects.filter(slug=_SLUG).first() or _make_study()
+    if not study.memberships.filter(user__username=_LEAD).exists():
+        raise InputError(
+            'This data folder has a study "demo" of your own. '
+            "Set TOMLAB_DATA_DIR to another folder for the demo."
+        )
+    lead, visitor = (User.objects.get(username=name) for name in (_LEAD, _VISITOR))
+    # On a site of its own the visitor may add model connections; on a lab's site, not.
+    if not lead.has_usable_password():
+        lead.is_admin = needs_first_account()
+        lead.save(update_fields=["is_admin"])
+    return {"lead": demo_link(lead, study), "rater": demo_link(visitor, study)}
+
+
+def _make_study() -> Study:
+    study = create_study(name=_SLUG, by=COMMAND)
+    edit_study(study, name="Demo study", description=_DESCRIPTION, by=COMMAND)
+    lead = _member(study, _LEAD, "Demo lead", is_lead=True)
+    visitor = _member(study, _VISITOR, "Demo rater")
+    first = _member(study, "demo:sample-a", "Sample rater A")
+    second = _member(study, "demo:sample-b", "Sample rater B")
+    _rated_test(study, "comprehension.yaml", raters=[first, second], samples=[first, second])
+    _settle(study, Actor(lead.user, "command"))
+    _rated_test(study, "faux_pas.yaml", raters=[first, visitor], samples=[first])
+    return study
+
+
+def _member(study: Study, username: str, name: str, *, is_lead: bool = False) -> Membership:
+    user, is_new = User.objects.get_or_create(username=username, defaults={"name": name})
+    if is_new:
+        user.set_unusable_password()
+        user.save()
+    return set_roles(study, user, lead=is_lead, rater=True, by=COMMAND)
+
+
+def _rated_test(
+    study: Study, filename: str, *, raters: list[Membership], samples: list[Membership]
+) -> None:
+    content = yaml.safe_load((Path(__file__).parent / filename).read_bytes())
+    test = create_test(study=study, outline=Outline.model_validate(content["test"]), by=COMMAND)
+    runs = [_run(test, source, content) for source in content["sittings"]]
+    open_round(study=study, picks=[Pick(test, runs)], raters=[r.user for r in raters], by=COMMAND)
+    marks = {
+        (wording.question.story.code, wording.question.code, text): values
+        for wording, answers in zip(test.current_wordings(), content["answers"], strict=True)
+        for text, *values in answers
+    }
+    for place, member in enumerate(samples):
+        for card in next_cards(member, count=100):
+            ratings = []
+            for answer in card.face.answers:
+                values = marks[card.face.story_id, answer.question_id, answer.text]
+                ratings += [
+                    Judgement(answer=answer.position, criterion="score", value=values[place]),
+                    Judgement(answer=answer.position, criterion="uncertainty", value=values[-1]),
+                ]
+            submit(member, Sending(id=uuid.uuid4(), card=card.id, ratings=ratings))
+
+
+def _run(test: Test, label: str, content: dict[str, Any]) -> Run:
+    kind = Source.Kind.MODEL if "model" in label else Source.Kind.PEOPLE
+    source, _ = Source.objects.get_or_create(study=test.study, label=label, kind=kind)
+    run = Run.objects.create(test=test, source=source, method=Run.Method.UPLOAD)
+    questions = list(zip(test.current_wordings(), content["answers"], strict=True))
+    for name, choices in content["sittings"][label].items():
+        sitting = run.sittings.create(label=name, language="en", state=Sitting.State.ENDED)
+        Response.objects.bulk_create(
+            Response(sitting=sitting, wording=wording, text=answers[choice][0], status="answered")
+            for (wording, answers), choice in zip(questions, choices, strict=True)
+        )
+    return run
+
+
+def _settle(study: Study, by: Actor) -> None:
+    while card := next_dispute(study, by.user):
+        card = open_card(card, by=by)
+        case = case_of(card)
+        disputed = {(s.answer, s.criterion) for s in case.scores if s.origin == Origin.DISPUTED}
+        given = [r for o in case.opinions for r in o.ratings if (r.answer, r.criterion) in disputed]
+        lower = min(given, key=lambda rating: rating.value)
+        reason = "Sample decision: what the higher level asks for is only implied."
+        decide(card, values=[lower], reason=reason, based_on=case.revision, by=by)

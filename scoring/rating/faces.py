@@ -1,0 +1,126 @@
+"""All that a rater or an adjudicator may know of a card.
+
+Their pages and API are built from these value objects alone. A field that is not listed here
+cannot reach them, so add none that depends on the run, source, sitting or time of an answer.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from pydantic import Field
+
+from runs.definitions.models import latest_manuals
+from runs.definitions.schemes import Criterion, Scheme
+from runs.models import Manual, StoryText, Test, Wording
+from scoring.rating.judging import Rules
+from scoring.rating.models import Slot
+from tomlab.web.bodies import Body
+
+
+class LevelFace(Body):
+    value: int
+    label: str
+    key: str
+    description: str
+
+
+class CriterionFace(Body):
+    name: str
+    label: str
+    description: str
+    marker: bool = Field(description="At its first level unless the rater says otherwise.")
+    levels: list[LevelFace]
+
+
+class ManualFace(Body):
+    revision: int
+    key: str
+    alternatives: list[str]
+    guidance: str
+    examples: dict[str, list[str]]
+
+
+class AnswerFace(Body):
+    position: int
+    question_id: str
+    role: str
+    question: str
+    options: list[str]
+    text: str = Field(description="Empty where there is no answer, whatever the reason.")
+    criteria: list[str] = Field(description="What to rate. Empty for an answer shown as context.")
+    follows_up: bool = Field(description="Not rated once an earlier answer gets its `value_of_no`.")
+    value_of_no: int | None
+    manual: ManualFace
+
+
+class CardFace(Body):
+    test: str
+    story_id: str
+    story: str
+    language: str
+    criteria: list[CriterionFace]
+    answers: list[AnswerFace]
+
+
+def faces_of(card_ids: Collection[int]) -> dict[int, CardFace]:
+    if not card_ids:
+        return {}
+    slots = Slot.objects.filter(card__in=card_ids).select_related(
+        "wording__question__story__test", "wording__story_text"
+    )
+    cards = defaultdict(list)
+    for slot in slots:
+        cards[slot.card_id].append(slot)
+    manuals = latest_manuals(wording__in={slot.wording_id for slot in slots})
+    return {card_id: _face(on_card, manuals) for card_id, on_card in cards.items()}
+
+
+def sample_faces(test: Test, text: StoryText) -> list[CardFace]:
+    """A story's cards with its keys as the answers, to preview the desk."""
+    wordings = test.current_wordings().filter(story_text=text)
+    manuals = latest_manuals(wording__story_text=text)
+
+    def slot(position: int, wording: Wording) -> Slot:
+        answer = manuals[wording.pk].key or "An answer stands here."
+        return Slot(
+            position=position, wording=wording, text=answer, is_rated=True, follows_up=False
+        )
+
+    slots = [slot(position, wording) for position, wording in enumerate(wordings)]
+    cards = [slots] if test.scheme.card == "story" else [[single] for single in slots]
+    return [_face(card, manuals) for card in cards if card]
+
+
+def _face(slots: Sequence[Slot], manuals: dict[int, Manual]) -> CardFace:
+    story, text = slots[0].wording.question.story, slots[0].wording.story_text
+    scheme = story.test.scheme
+    gated = any(slot.follows_up for slot in slots)
+    return CardFace(
+        test=story.test.name,
+        story_id=story.code,
+        story=text.text,
+        language=text.language,
+        criteria=[_criterion(criterion) for criterion in scheme.criteria],
+        answers=[_answer(slot, scheme, manuals[slot.wording_id], gated) for slot in slots],
+    )
+
+
+def _criterion(criterion: Criterion) -> CriterionFace:
+    return CriterionFace(**criterion.model_dump(include=set(CriterionFace.model_fields)))
+
+
+def _answer(slot: Slot, scheme: Scheme, manual: Manual, gated: bool) -> AnswerFace:
+    question = slot.wording.question
+    rules = Rules(scheme, question)
+    return AnswerFace(
+        position=slot.position,
+        question_id=question.code,
+        role=question.role,
+        question=slot.wording.text,
+        options=slot.wording.options,
+        text=slot.text,
+        criteria=[criterion.name for criterion in rules.criteria] if slot.is_rated else [],
+        follows_up=slot.follows_up,
+        value_of_no=rules.value_of_no if gated and rules.is_gate else None,
+        manual=ManualFace(**{name: getattr(manual, name) for name in ManualFace.model_fields}),
+    )

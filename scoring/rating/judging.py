@@ -1,0 +1,146 @@
+"""What a card's ratings and decisions add up to."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from runs.definitions.schemes import Criterion, Scheme
+from runs.models import Question, Test
+from scoring.adjudication.models import Decision
+from scoring.rating.models import Assignment, Card, Rating, Slot
+
+Item = tuple[int, str]  # a slot's id and a criterion's name
+
+
+class Origin(StrEnum):
+    DECIDED = "decided"
+    AGREED = "agreed"
+    SINGLE = "single rating"
+    IMPORTED = "imported"
+    BLANK = "blank"
+    SKIPPED = "skipped"
+    # These two come without a value.
+    DISPUTED = "disputed"
+    UNRATED = "unrated"
+
+
+class Score(NamedTuple):
+    value: int | None
+    origin: Origin
+
+
+UNRATED = Score(None, Origin.UNRATED)
+DISPUTED = Score(None, Origin.DISPUTED)
+
+
+class Rules:
+    """A test's scheme, as it applies to one of its questions."""
+
+    def __init__(self, scheme: Scheme, question: Question) -> None:
+        self.criteria = question.criteria(scheme)
+        self._main = scheme.main_criterion
+        self.is_gate = bool(scheme.skip and question.role == scheme.skip.after)
+        self.can_be_skipped = bool(scheme.skip and question.role in scheme.skip.roles)
+        self._no_is_right = bool(scheme.skip and question.story.kind in scheme.skip.right_in)
+
+    @property
+    def value_of_no(self) -> int:
+        """The score that a "no" to the gate gets in this story, as does what it skips."""
+        return self._main.values[-1 if self._no_is_right else 0]
+
+    def skipped(self, criterion: Criterion) -> Score:
+        is_main = criterion.name == self._main.name
+        return Score(self.value_of_no if is_main else criterion.values[0], Origin.SKIPPED)
+
+
+class RatedSlot(NamedTuple):
+    id: int
+    follows_up: bool
+    rules: Rules
+
+
+def judge(
+    slots: Sequence[RatedSlot],
+    ratings: Mapping[Item, Sequence[int]],
+    decisions: Mapping[Item, int],
+) -> dict[Item, Score]:
+    """The scores of a card that all its raters have rated. Slots come in their order."""
+    scores: dict[Item, Score] = {}
+    gate = UNRATED
+    for slot in slots:
+        for criterion in slot.rules.criteria:
+            item = slot.id, criterion.name
+            if slot.follows_up and gate.value == slot.rules.value_of_no:
+                scores[item] = slot.rules.skipped(criterion)
+            elif slot.follows_up and gate.value is None:
+                scores[item] = UNRATED
+            else:
+                scores[item] = _settle(ratings.get(item, ()), decisions.get(item))
+        if slot.rules.is_gate:
+            gate = scores[slot.id, slot.rules.criteria[0].name]
+    return scores
+
+
+def _settle(values: Sequence[int], decision: int | None) -> Score:
+    if decision is not None:
+        return Score(decision, Origin.DECIDED)
+    if len(set(values)) != 1:  # also where a decision reopens follow-ups that nobody rated
+        return DISPUTED
+    return Score(values[0], Origin.AGREED if len(values) > 1 else Origin.SINGLE)
+
+
+def rated_slots(card: Card) -> list[Slot]:
+    return list(card.slots.filter(is_rated=True).select_related("wording__question__story"))
+
+
+def card_scores(card: Card, slots: Sequence[Slot] | None = None) -> dict[Item, Score]:
+    scheme = card.test.scheme
+    slots = rated_slots(card) if slots is None else slots
+    judged = [RatedSlot(s.pk, s.follows_up, Rules(scheme, s.wording.question)) for s in slots]
+    here = Q(slot__in=[slot.pk for slot in slots])
+    return judge(judged, _counted_values(here), _decided_values(here) if card.locked_at else {})
+
+
+def slot_scores(test: Test, rules: Mapping[int, Rules]) -> dict[Item, Score]:
+    """The scores of all of a test's fully rated cards. `rules` are by wording."""
+    here = Q(slot__card__test=test)
+    ratings, decisions = _counted_values(here), _decided_values(here)
+    slots = Slot.objects.filter(card__test=test, is_rated=True).exclude(card__state=Card.State.OPEN)
+    cards = defaultdict(list)
+    for pk, card, wording, follows_up in slots.values_list("pk", "card", "wording", "follows_up"):
+        cards[card].append(RatedSlot(pk, follows_up, rules[wording]))
+    scores = {}
+    for judged in cards.values():
+        scores.update(judge(judged, ratings, decisions))
+    return scores
+
+
+def _counted_values(where: Q) -> dict[Item, list[int]]:
+    values = defaultdict(list)
+    counted = Rating.objects.filter(where, submission__counted_for__isnull=False)
+    for slot, criterion, value in counted.values_list("slot", "criterion", "value"):
+        values[slot, criterion].append(value)
+    return values
+
+
+def _decided_values(where: Q) -> dict[Item, int]:
+    rows = Decision.objects.filter(where).order_by("pk").values_list("slot", "criterion", "value")
+    return {(slot, criterion): value for slot, criterion, value in rows}
+
+
+def restate(card: Card, slots: Sequence[Slot] | None = None) -> None:
+    """Bring a card's state up to date. Call it holding the card's row lock."""
+    held = card.assignments.exclude(state=Assignment.State.RELEASED)
+    states = list(held.values_list("state", flat=True))
+    if Assignment.State.WAITING in states:
+        state = Card.State.OPEN
+    elif DISPUTED in card_scores(card, slots).values():
+        state = Card.State.DISPUTED
+    else:
+        state = Card.State.SETTLED
+    if (card.state, card.ratings_due) != (state, len(states)):
+        card.state, card.ratings_due = state, len(states)
+        card.save(update_fields=["state", "ratings_due"])

@@ -1,0 +1,99 @@
+"""A rater's own cards: those that wait, and those behind them."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import Count, Max, QuerySet
+from pydantic import Field
+
+from scoring.rating.faces import CardFace, faces_of
+from scoring.rating.models import Assignment, Rating
+from tomlab.labs.models import Membership
+from tomlab.web.bodies import Body
+
+
+class Judgement(Body):
+    answer: int = Field(strict=True, description="The answer's position on the card.")
+    criterion: str
+    value: int = Field(strict=True)
+
+
+class DeskCard(Body):
+    """A card's face, and what this rater alone has done with it."""
+
+    id: UUID = Field(description="Random, and different for each rater.")
+    face: CardFace
+    revision: int
+    rated: bool
+    locked: bool = Field(description="Adjudication has opened it; its ratings no longer change.")
+    ratings: list[Judgement]
+    flagged: bool
+    note: str
+
+
+class Progress(Body):
+    rated: int
+    waiting: int
+
+
+def own_assignments(member: Membership) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(rater__study=member.study_id, rater__user=member.user_id)
+
+
+def progress_of(member: Membership) -> Progress:
+    counts = dict(own_assignments(member).values_list("state").annotate(Count("pk")))
+    return Progress(**{state: counts.get(state, 0) for state in ("rated", "waiting")})
+
+
+def end_of_queue(rater_id: int) -> int:
+    queue = Assignment.objects.filter(rater=rater_id)
+    return (queue.aggregate(last=Max("position"))["last"] or 0) + 1
+
+
+def next_cards(member: Membership, count: int, have: Collection[UUID] = ()) -> list[DeskCard]:
+    waiting = own_assignments(member).filter(state=Assignment.State.WAITING)
+    return _desk_cards(waiting.exclude(public_id__in=have).order_by("position")[:count])
+
+
+def rated_cards(member: Membership, count: int, offset: int = 0) -> list[DeskCard]:
+    """The most recent first."""
+    rated = own_assignments(member).filter(state=Assignment.State.RATED)
+    return _desk_cards(rated.order_by("-position")[offset : offset + count])
+
+
+def _desk_cards(assignments: QuerySet[Assignment]) -> list[DeskCard]:
+    rows = list(
+        assignments.values(
+            *("public_id", "card", "revision", "counted"),
+            *("card__locked_at", "latest__flagged", "latest__note"),
+        )
+    )
+    faces = faces_of([row["card"] for row in rows])
+    judgements = judgements_in([row["counted"] for row in rows if row["counted"]])
+    return [
+        DeskCard(
+            id=row["public_id"],
+            face=faces[row["card"]],
+            revision=row["revision"],
+            rated=bool(row["counted"]),
+            locked=bool(row["card__locked_at"]),
+            ratings=judgements[row["counted"]],
+            flagged=bool(row["latest__flagged"]),
+            note=row["latest__note"] or "",
+        )
+        for row in rows
+    ]
+
+
+def judgements_in(submission_ids: Collection[int]) -> dict[int, list[Judgement]]:
+    judgements = defaultdict(list)
+    if submission_ids:
+        ratings = Rating.objects.filter(submission__in=submission_ids).order_by("pk")
+        for submission, answer, criterion, value in ratings.values_list(
+            "submission", "slot__position", "criterion", "value"
+        ):
+            judgements[submission].append(
+                Judgement(answer=answer, criterion=criterion, value=value)
+            )
+    return judgements

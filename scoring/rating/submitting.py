@@ -1,0 +1,152 @@
+"""Storing what a rater sends, exactly once."""
+
+from collections.abc import Sequence
+from typing import Literal
+from uuid import UUID
+
+from django.db import transaction
+from pydantic import Field
+
+from runs.definitions.schemes import Criterion, Scheme
+from runs.models import Manual
+from scoring.rating.judging import Rules, rated_slots, restate
+from scoring.rating.models import Assignment, Rating, Slot, Submission
+from scoring.rating.queueing import Judgement, end_of_queue, own_assignments
+from tomlab.bulk import insert_rows
+from tomlab.errors import ConflictError, InputError
+from tomlab.labs.models import Membership
+from tomlab.web.bodies import Body, Remark
+
+Outcome = Literal["saved", "locked", "stale"]
+_Value = tuple[Slot, str, int]
+
+
+class Sending(Body):
+    id: UUID = Field(description="Made by the client. Sending the same id again changes nothing.")
+    card: UUID
+    action: Literal["rate", "skip", "withdraw", "note"] = "rate"
+    ratings: list[Judgement] = Field(default=[], max_length=2000)
+    manuals: dict[int, int] = Field(
+        default={}, description="By answer, the manual's revision that was shown (default: latest)."
+    )
+    based_on: int | None = Field(
+        default=None, description="The card's `revision`; an older one makes this stale."
+    )
+    flagged: bool = False
+    note: Remark = ""
+    seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+
+
+@transaction.atomic
+def submit(member: Membership, sending: Sending) -> Outcome:
+    """Keep a rater's submission, and let it count unless the card is locked or has a newer one."""
+    assignment = _lock_assignment(member, sending.card)
+    if earlier := Submission.objects.filter(client_id=sending.id).first():
+        if earlier.assignment_id != assignment.pk:
+            raise ConflictError(
+                "This id was used for another card. Give each submission a new one."
+            )
+        return _outcome(earlier)
+    card = assignment.card
+    slots = rated_slots(card)
+    if sending.ratings and sending.action != "rate":
+        raise InputError(f'ratings: leave these out when the action is "{sending.action}".')
+    values = _checked(card.test.scheme, slots, sending.ratings) if sending.action == "rate" else []
+    outdated = sending.based_on is not None and sending.based_on < assignment.revision
+    submission = Submission.objects.create(
+        client_id=sending.id,
+        assignment=assignment,
+        action=sending.action,
+        independent=card.locked_at is None,
+        stale=outdated or assignment.state == Assignment.State.RELEASED,
+        flagged=sending.flagged,
+        note=sending.note,
+        seconds=sending.seconds,
+    )
+    _store_ratings(submission, values, sending.manuals)
+    if not submission.stale:
+        _apply(assignment, submission)
+        restate(card, slots)
+    return _outcome(submission)
+
+
+def _lock_assignment(member: Membership, public_id: UUID) -> Assignment:
+    mine = own_assignments(member).select_related("card__test")
+    try:
+        return mine.select_for_update(of=["card", "self"]).get(public_id=public_id)
+    except Assignment.DoesNotExist:
+        raise InputError("card: this card is not one of yours.") from None
+
+
+def _outcome(submission: Submission) -> Outcome:
+    if submission.stale:
+        return "stale"
+    return "saved" if submission.independent or submission.action == "note" else "locked"
+
+
+def _checked(scheme: Scheme, slots: list[Slot], judgements: Sequence[Judgement]) -> list[_Value]:
+    given = {(judgement.answer, judgement.criterion): judgement.value for judgement in judgements}
+    if len(given) < len(judgements):
+        raise InputError("ratings: an answer has two values for one criterion.")
+    values, said_no = [], False
+    for slot in slots:
+        if slot.follows_up and said_no:
+            continue
+        rules = Rules(scheme, slot.wording.question)
+        here = [
+            (
+                slot,
+                criterion.name,
+                _level(slot, criterion, given.pop((slot.position, criterion.name), None)),
+            )
+            for criterion in rules.criteria
+        ]
+        if rules.is_gate:
+            said_no = here[0][2] == rules.value_of_no
+        values += here
+    if given:
+        position, name = next(iter(given))
+        raise InputError(f'ratings: answer {position} of this card is not rated on "{name}".')
+    return values
+
+
+def _level(slot: Slot, criterion: Criterion, value: int | None) -> int:
+    if value is None and criterion.marker:
+        return criterion.values[0]
+    if value is None or value not in criterion.values:
+        allowed = ", ".join(map(str, criterion.values))
+        found = "it is missing" if value is None else f"{value} is outside the scale"
+        raise InputError(
+            f'ratings: "{criterion.name}" of answer {slot.position} is one of {allowed}; {found}.'
+        )
+    return value
+
+
+def _store_ratings(submission: Submission, values: list[_Value], shown: dict[int, int]) -> None:
+    if not values:
+        return
+    manuals: dict[tuple[int, int | None], int] = {}
+    revisions = Manual.objects.filter(wording__in={slot.wording_id for slot, _, _ in values})
+    for pk, wording, revision in revisions.order_by("revision").values_list(
+        "pk", "wording", "revision"
+    ):
+        manuals[wording, revision] = manuals[wording, None] = pk
+    rows = []
+    for slot, criterion, value in values:
+        manual = manuals.get((slot.wording_id, shown.get(slot.position)))
+        if manual is None:
+            raise InputError(f"manuals: the manual of answer {slot.position} has no such revision.")
+        rows.append((submission.pk, slot.pk, manual, criterion, value))
+    insert_rows(Rating, ["submission", "slot", "manual", "criterion", "value"], rows)
+
+
+def _apply(assignment: Assignment, submission: Submission) -> None:
+    assignment.latest = submission
+    assignment.revision += 1
+    if submission.independent and submission.action == Submission.Action.RATE:
+        assignment.counted, assignment.state = submission, Assignment.State.RATED
+    elif submission.independent and submission.action == Submission.Action.WITHDRAW:
+        assignment.counted, assignment.state = None, Assignment.State.WAITING
+    elif submission.action == Submission.Action.SKIP and assignment.counted_id is None:
+        assignment.position = end_of_queue(assignment.rater_id)
+    assignment.save(update_fields=["latest", "revision", "counted", "state", "position"])

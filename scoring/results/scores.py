@@ -1,0 +1,72 @@
+"""Each response's final scores. They are derived afresh, and never stored."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from runs.definitions.schemes import Criterion
+from runs.models import Response, Sitting, Test, Wording
+from scoring.rating.judging import UNRATED, Origin, Rules, Score, slot_scores
+from scoring.rating.models import ImportedRating
+
+
+class ScoredResponse(NamedTuple):
+    id: int
+    sitting_id: int
+    wording: Wording
+    text: str
+    status: str
+    scores: dict[str, Score]  # by criterion; empty for a question that was not asked
+
+
+def wordings_of(test: Test) -> dict[int, Wording]:
+    """Every revision, by id, in the test's order."""
+    wordings = Wording.objects.filter(question__story__test=test)
+    ordered = wordings.order_by("question__story__position", "question__position", "pk")
+    return {w.pk: w for w in ordered.select_related("question__story", "story_text")}
+
+
+def scored_responses(
+    test: Test, *, sitting: Sitting | None = None, with_imported: bool = True
+) -> list[ScoredResponse]:
+    """Sitting by sitting, in the test's order."""
+    wordings = wordings_of(test)
+    rules = {pk: Rules(test.scheme, wording.question) for pk, wording in wordings.items()}
+    responses = Response.objects.visible().filter(sitting__run__test=test)
+    if sitting:
+        responses = responses.filter(sitting=sitting)
+    rated = slot_scores(test, rules)
+    imported = defaultdict(set)
+    if with_imported:
+        from_files = ImportedRating.objects.filter(response__in=responses)
+        for response, name, value in from_files.values_list("response", "criterion", "value"):
+            imported[response, name].add(value)
+
+    scored = []
+    for pk, sitting_id, wording, text, status, slot in responses.values_list(
+        "pk", "sitting", "wording", "text", "status", "holding__slot"
+    ):
+        rule, scores = rules[wording], {}
+        if status != Response.Status.SKIPPED or rule.can_be_skipped:
+            for criterion in rule.criteria:
+                score = rated.get((slot, criterion.name), UNRATED)
+                if score is UNRATED:
+                    given = imported.get((pk, criterion.name), set())
+                    score = _without_raters(rule, criterion, text, status, given)
+                scores[criterion.name] = score
+        scored.append(ScoredResponse(pk, sitting_id, wordings[wording], text, status, scores))
+    places = {pk: place for place, pk in enumerate(wordings)}
+    return sorted(scored, key=lambda response: (response.sitting_id, places[response.wording.pk]))
+
+
+def _without_raters(
+    rules: Rules, criterion: Criterion, text: str, status: str, imported: set[int]
+) -> Score:
+    if len(imported) == 1:
+        return Score(min(imported), Origin.IMPORTED)
+    if imported:  # two files differ; a round settles that
+        return Score(None, Origin.DISPUTED)
+    if status == Response.Status.SKIPPED:
+        return rules.skipped(criterion)
+    if status in (Response.Status.BLANK, Response.Status.ANSWERED) and not text.strip():
+        return Score(criterion.values[0], Origin.BLANK)
+    return UNRATED

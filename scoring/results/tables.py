@@ -1,0 +1,193 @@
+"""The tidy tables that a study exports."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from runs.definitions.models import latest_manuals
+from runs.models import Response, Sitting, Test, Wording
+from scoring.adjudication.models import Decision
+from scoring.rating.models import ImportedRating, Rater, Rating, Submission
+from scoring.results.scores import scored_responses, wordings_of
+from scoring.results.totals import sitting_totals, sittings_of
+
+Row = tuple[object, ...]
+
+_SITTING = ("test", "source", "run", "sitting", "language")
+_RESPONSE = (*_SITTING, "variant", "story_id", "question_id", "response", "status")
+
+
+class ExportTable(NamedTuple):
+    description: str
+    columns: tuple[str, ...]
+    rows: Callable[[Test], Iterator[Row]]
+    blind: bool = False  # it tells no source and no rating
+
+
+def _sitting_cells(test: Test, sitting: Sitting) -> Row:
+    return test.name, sitting.run.source.label, sitting.run_id, sitting.label, sitting.language
+
+
+def _response_cells(test: Test) -> Callable[[int, Wording, str, str], Row]:
+    sittings = {sitting.pk: _sitting_cells(test, sitting) for sitting in sittings_of(test)}
+
+    def cells(sitting_id: int, wording: Wording, text: str, status: str) -> Row:
+        question = wording.question
+        return *sittings[sitting_id], "", question.story.code, question.code, text, status
+
+    return cells
+
+
+def _responses_with_slots(test: Test) -> Iterator[tuple[int, int | None, Wording, Row]]:
+    wordings, cells = wordings_of(test), _response_cells(test)
+    responses = Response.objects.visible().filter(sitting__run__test=test)
+    rows = responses.values_list("pk", "holding__slot", "sitting", "wording", "text", "status")
+    places = {pk: place for place, pk in enumerate(wordings)}
+    for pk, slot, sitting, wording, text, status in sorted(
+        rows, key=lambda r: (r[2], places[r[3]])
+    ):
+        yield pk, slot, wordings[wording], cells(sitting, wordings[wording], text, status)
+
+
+def _questions(test: Test) -> Iterator[Row]:
+    manuals = latest_manuals(wording__question__story__test=test)
+    responses = Response.objects.filter(sitting__run__test=test)
+    asked = set(responses.values_list("wording", flat=True).distinct())
+    for wording in wordings_of(test).values():
+        if wording.is_current or wording.pk in asked:
+            question, text = wording.question, wording.story_text
+            yield (
+                *(test.name, question.story.code, question.code, text.language, text.text),
+                *(wording.text, manuals[wording.pk].key, question.story.kind, question.role),
+                *(question.type, wording.revision, wording.is_current),
+            )
+
+
+def _responses(test: Test) -> Iterator[Row]:
+    return ((*cells, wording.revision) for _, _, wording, cells in _responses_with_slots(test))
+
+
+def _rater_labels(test: Test) -> dict[int, str]:
+    return dict(Rater.objects.filter(study=test.study_id).values_list("pk", "label"))
+
+
+def _ratings(test: Test) -> Iterator[Row]:
+    labels = _rater_labels(test)
+    of_slot: dict[int | None, list[Row]] = defaultdict(list)
+    counted = Rating.objects.filter(slot__card__test=test, submission__counted_for__isnull=False)
+    for slot, round, rater, criterion, value, revision in counted.order_by("pk").values_list(
+        *("slot", "slot__card__round__number", "submission__counted_for__rater"),
+        *("criterion", "value", "manual__revision"),
+    ):
+        of_slot[slot].append((round, labels[rater], "person", criterion, value, slot, revision))
+    of_response: dict[int, list[Row]] = defaultdict(list)
+    imported = ImportedRating.objects.filter(response__sitting__run__test=test).order_by("pk")
+    for response, rater, criterion, value in imported.values_list(
+        "response", "rater", "criterion", "value"
+    ):
+        of_response[response].append(
+            (None, labels[rater], "imported", criterion, value, None, None)
+        )
+    for pk, held_in, _, cells in _responses_with_slots(test):
+        for rating in (*of_slot.get(held_in, ()), *of_response.get(pk, ())):
+            yield cells + rating
+
+
+def _scores(test: Test) -> Iterator[Row]:
+    cells = _response_cells(test)
+    exclusions = list(test.exclusions.filter(lifted_at=None))
+    for scored in scored_responses(test):
+        question = scored.wording.question
+        excluded = any(
+            e.story_id == question.story_id
+            or e.question_id == question.pk
+            or e.sitting_id == scored.sitting_id
+            for e in exclusions
+        )
+        response = cells(scored.sitting_id, scored.wording, scored.text, scored.status)
+        for criterion, score in scored.scores.items():
+            yield *response, criterion, score.value, score.origin.value, excluded
+
+
+def _totals(test: Test) -> Iterator[Row]:
+    for sitting, totals in sitting_totals(test):
+        cells = _sitting_cells(test, sitting)
+        for total in totals.values():
+            yield *cells, total.scale, total.points, total.maximum, total.complete, total.imported
+
+
+def _factors(test: Test) -> Iterator[Row]:
+    for sitting in sittings_of(test):
+        for name, value in {**sitting.run.factors, **sitting.factors}.items():
+            yield *_sitting_cells(test, sitting), name, str(value)
+
+
+def _decisions(test: Test) -> Iterator[Row]:
+    for *cells, at in Decision.objects.filter(slot__card__test=test).values_list(
+        *("slot", "slot__wording__question__story__code", "slot__wording__question__code"),
+        *("slot__text", "criterion", "value", "reason", "by__username", "at"),
+    ):
+        yield test.name, *cells, at.isoformat(timespec="seconds")
+
+
+def _rating_history(test: Test) -> Iterator[Row]:
+    submissions = Submission.objects.filter(assignment__card__test=test)
+    for at, counted, *cells in submissions.order_by("pk", "ratings__pk").values_list(
+        *("at", "counted_for", "assignment__card", "assignment__rater__label", "action"),
+        *("ratings__slot", "ratings__criterion", "ratings__value", "independent"),
+        *("flagged", "note", "seconds"),
+    ):
+        yield test.name, *cells, counted is not None, at.isoformat(timespec="seconds")
+
+
+TABLES = {
+    "totals": ExportTable(
+        "A row per sitting and scale.",
+        (*_SITTING, "scale", "points", "maximum", "complete", "imported"),
+        _totals,
+    ),
+    "scores": ExportTable(
+        "The final score of each response on each criterion, and where it came from.",
+        (*_RESPONSE, "criterion", "value", "origin", "excluded"),
+        _scores,
+    ),
+    "ratings": ExportTable(
+        "Each rater’s independent rating of each response, and scores from files.",
+        (
+            *(*_RESPONSE, "round", "rater", "rater_kind", "criterion", "value"),
+            *("answer_id", "manual_revision"),
+        ),
+        _ratings,
+    ),
+    "responses": ExportTable("Every answer, verbatim.", (*_RESPONSE, "revision"), _responses),
+    "questions": ExportTable(
+        "The stories, questions and keys.",
+        (
+            *("test", "story_id", "question_id", "language", "story", "question", "answer"),
+            *("kind", "role", "type", "revision", "current"),
+        ),
+        _questions,
+        blind=True,
+    ),
+    "factors": ExportTable(
+        "What sets sittings apart, such as the model, the prompt version or a group.",
+        (*_SITTING, "factor", "value"),
+        _factors,
+    ),
+    "decisions": ExportTable(
+        "Each adjudicated value with its reason, oldest first.",
+        (
+            *("test", "answer_id", "story_id", "question_id", "response"),
+            *("criterion", "value", "reason", "decided_by", "at"),
+        ),
+        _decisions,
+    ),
+    "rating-history": ExportTable(
+        "All that raters sent, with revisions, skips, flags and notes.",
+        (
+            *("test", "card", "rater", "action", "answer_id", "criterion", "value"),
+            *("independent", "flagged", "note", "seconds", "counted", "at"),
+        ),
+        _rating_history,
+    ),
+}

@@ -1,0 +1,51 @@
+// Adjudication by keyboard: a key for each difference, then the reason, then Enter.
+
+const form = document.getElementById("case");
+const reason = document.getElementById("reason");
+const choices = [...form.querySelectorAll(".choice.differ")];
+let current = null;
+
+function mark(choice) {
+  current = choice;
+  const answer = choice?.closest(".answer") ?? form.querySelector(".answer");
+  for (const element of form.querySelectorAll(".current")) element.classList.remove("current");
+  choice?.classList.add("current");
+  answer.classList.add("current");
+  for (const manual of form.querySelectorAll(".manual")) {
+    manual.hidden = manual.id !== answer.dataset.manual;
+  }
+  answer.scrollIntoView({ block: "nearest" });
+}
+
+function moveTo(choice) {
+  if (!choice) return reason.focus();
+  (choice.querySelector(":checked") ?? choice.querySelector("input")).focus();
+  mark(choice);
+}
+
+form.addEventListener("focusin", (event) => {
+  const choice = event.target.closest(".choice");
+  if (choice) mark(choice);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.target === reason) {
+    if (event.key === "Escape") moveTo(current ?? choices[0]);
+    return;
+  }
+  const key = event.key.toLowerCase();
+  const place = choices.indexOf(current);
+  const level = [...(current?.querySelectorAll("input") ?? [])].find((i) => i.dataset.key === key);
+  if (level) {
+    level.checked = true;
+    moveTo(choices.find((choice) => !choice.querySelector(":checked")));
+  } else if (key === "arrowdown") moveTo(choices[place + 1]);
+  else if (key === "arrowup") moveTo(choices[Math.max(place - 1, 0)]);
+  else if (key === "s") form.requestSubmit(form.elements.later);
+  else return;
+  event.preventDefault();
+});
+
+mark(choices[0] ?? null);
+if (choices.length) moveTo(choices.find((choice) => !choice.querySelector(":checked")) ?? choices[0]);
