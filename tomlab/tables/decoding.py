@@ -21,7 +21,7 @@ _USUAL_LETTERS = "äöüßÄÖÜéèêëàâçîïôûùñáíóúãõåøæœì
 _USUAL = re.compile(
     rf"(?<![A-Za-z])[{_USUAL_LETTERS}]|(?<![a-z])[{_USUAL_LETTERS}](?![a-z])"
     rf"|[{_USUAL_LETTERS.lower()}]|[’´–—…\xa0]"
-    r"|(?<![A-Za-z])[‘‚“„”«»€£§°±×·•©µ½¿¡]|[‘“”«»€°²³®™](?![A-Za-z])"
+    r"|(?<!\w)[‘‚“„”«»€£§°±×·•©µ½¿¡]|[‘“”«»€°²³®™](?!\w)|(?<=\d)[€£°×]"
 )
 _NON_ASCII_RUN = re.compile(rb"[\x80-\xff]+")
 _ASCII = bytes(range(128))

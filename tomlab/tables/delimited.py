@@ -118,7 +118,7 @@ def _rows(text: str, separator: str, filename: str, *, spaced: bool) -> Iterator
 
 def _swallows_rows(cells: list[str], separator: str) -> bool:
     """Whether two stray quotation marks have joined lines that are each a whole row."""
-    if len(cells) < 3 or separator == " ":
+    if len(cells) < 3 or separator == " " or sum(separator in cell for cell in cells) != 1:
         return False
     lines = separator.join(cells).splitlines()
     return len(lines) > 1 and all(

@@ -1,11 +1,13 @@
 """The synthetic data sets in tests/reference, and the values that R gives for them."""
 
 import csv
+import io
 import json
 import random
 from pathlib import Path
 
 import pytest
+from django.core.management import call_command
 
 FOLDER = Path(__file__).parents[2] / "reference"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
@@ -44,3 +46,22 @@ def check(expected, found, names):
         assert found[names.get(name, name)] == pytest.approx(value, abs=tolerance), (
             f"{label} {name}"
         )
+
+
+def saved(folder, content):
+    """A CSV file of this text, or of these dictionaries."""
+    path = folder / "data.csv"
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if isinstance(content, str):
+            file.write(content)
+        else:
+            writer = csv.DictWriter(file, list(content[0]))
+            writer.writeheader()
+            writer.writerows(content)
+    return path
+
+
+def run(command, *arguments):
+    out = io.StringIO()
+    call_command(command, *map(str, arguments), stdout=out)
+    return out.getvalue()

@@ -2,7 +2,7 @@ import csv
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tomlab.errors import InputError
@@ -139,4 +139,10 @@ CELLS = st.text(st.sampled_from("ab ,;\t|\"\n'ü😀1"), max_size=8)
 @given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=6), st.sampled_from(",;\t|"))
 def test_what_a_csv_writer_wrote_is_read_back(cells, separator):
     rows = [[f"P{number}", *pair] for number, pair in enumerate(cells)]
+    # Where each line of a cell makes a whole row, stray quotation marks would give the same file.
+    for lines in (separator.join(row).splitlines() for row in rows):
+        assume(
+            len(lines) == 1
+            or {line.count(separator) - line.count(separator + " ") for line in lines} != {2}
+        )
     assert content(as_csv([HEADERS, *rows], separator)) == [HEADERS, *rows]

@@ -105,6 +105,17 @@ def outcome_column(table: Table, column: int) -> list[int | None]:
     return [outcomes[row.cells[column]] for row in table.rows]
 
 
+def refuse_stray_text(table: Table, columns: list[int]) -> None:
+    """Among numbered ratings, a word is more likely a slip than a category."""
+    cells = Counter(row.cells[column] for row in table.rows for column in columns)
+    numbers = {cell for cell in cells if parse_number(cell) is not None}
+    texts = {cell for cell in cells.keys() - numbers if not is_missing_mark(cell)}
+    if sum(cells[cell] for cell in texts) < sum(cells[cell] for cell in numbers):
+        problem = "is not a number like the other ratings. Correct it, or name the --scale."
+        for column in columns:
+            _refuse(table, column, dict.fromkeys(texts, problem))
+
+
 def with_rows(table: Table, rows: list[Row]) -> Table:
     return Table(table.filename, table.sheet, table.headers, rows, table.unit)
 

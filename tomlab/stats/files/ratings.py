@@ -11,6 +11,7 @@ from tomlab.stats.files.columns import (
     distinct_columns,
     is_missing_mark,
     label_column,
+    refuse_stray_text,
     with_rows,
 )
 from tomlab.stats.ordering import in_natural_order, natural_key
@@ -68,6 +69,9 @@ def find_ratings(
         raters = _guess_rater_columns(table, scale)
     sets = []
     for label, part in _parts(table, criterion, raters is None):
+        if not scale:
+            columns = [part.require(*RATING)] if is_long else distinct_columns(part, raters or [])
+            refuse_stray_text(part, columns)
         if is_long:
             sets += _long_sets(part, label, raters, cluster, table)
         else:
