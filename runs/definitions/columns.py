@@ -63,6 +63,7 @@ _BY_KEY = {
 _CHINESE = {"故事": "story", "问题": "question", "答案": "answer", "选项": "option"}
 _PER_QUESTION = ("question", "answer", "alternatives", "guidance", "options", "role", "some type")
 _WORDED = ("story", "question", "answer", "alternatives", "guidance", "option", "examples")
+_EXPLICIT_TAG = re.compile(r"(story|question)?[\s_-]*tag\s*:(.+)", re.IGNORECASE)
 _LONGEST_TAG = 60
 
 
@@ -95,8 +96,8 @@ def _named(header: str) -> Column | None:
     key = header_key(header)
     if key in _BY_KEY:
         return Column(_BY_KEY[key])
-    if tag := re.match(r"(story|question)?tag:.", key):
-        return Column(f"{tag[1]}_tag" if tag[1] else "tag")
+    if tag := _EXPLICIT_TAG.match(header):
+        return Column(f"{tag[1].lower()}_tag" if tag[1] else "tag")
     if re.fullmatch(r"(option|choice)([a-z]|\d+)", key):
         return Column("option")
     if examples := re.fullmatch(r"examples?(?:answers?)?(\d{1,4})", key):
@@ -118,8 +119,8 @@ def _named(header: str) -> Column | None:
 
 
 def tag_name(header: str) -> str:
-    if explicit := re.match(r"(?:story|question)?[\s_-]*tag\s*:(.+)", header, re.IGNORECASE):
-        return explicit[1].strip()
+    if explicit := _EXPLICIT_TAG.match(header):
+        return explicit[2].strip()
     lines = header.splitlines() or ["tag"]
     line = next((line for line in lines if line.isascii()), lines[0])
     return " ".join(line.replace("_", " ").lower().split()).rstrip(":")

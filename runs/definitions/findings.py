@@ -1,6 +1,6 @@
 """What checking a test finds, and where. A file and the editor each name places their own way."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -23,18 +23,28 @@ class Place(NamedTuple):
 Locator = Callable[[Place], str]
 
 
+class InvalidTestError(InputError):
+    """Also says where the problems are, so that a form can mark those fields."""
+
+    places: Sequence[Place] = ()
+
+
 @dataclass
 class Findings:
     locate: Locator
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what was assumed, for the lead to confirm
+    places: list[Place] = field(default_factory=list)
 
     def problem(self, place: Place, text: str) -> None:
+        self.places.append(place)
         self.problems.append(f"{self.locate(place)}: {text}")
 
     def raise_problems(self) -> None:
         if self.problems:
-            raise InputError(*dict.fromkeys(self.problems))
+            error = InvalidTestError(*dict.fromkeys(self.problems))
+            error.places = self.places
+            raise error
 
 
 def by_ids(outline: Outline, filename: str = "") -> Locator:

@@ -30,9 +30,7 @@ def fit_to_scheme(stories: Sequence[StoryOutline], scheme: Scheme, findings: Fin
     if scheme.kinds and kindless:
         kinds = [story.kind for story in kindless]
         counts = ", ".join(f"{kinds.count(kind)} {kind}" for kind in scheme.kinds)
-        findings.notes.append(
-            f"Where no kind is given, it follows from the first question's key, yes or no: {counts}."
-        )
+        findings.notes.append(f"Kinds follow from each first question's key, yes or no: {counts}.")
 
 
 def _fit_roles(story: StoryOutline, scheme: Scheme, place: Place, findings: Findings) -> None:

@@ -30,7 +30,7 @@ class Choices:
     language: str = ""  # of text for which the file names none
     sheet: str = ""
     corrections: dict[str, str] = field(default_factory=dict)  # a header -> its meaning
-    columns: list[mapping.Column] | None = None  # the whole mapping, as a preview sends it
+    columns: dict[int, mapping.Column] = field(default_factory=dict)  # the same, by position
 
 
 @dataclass
@@ -42,6 +42,7 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     table: Table | None = None
     columns: list[mapping.Column] = field(default_factory=list)
+    guessed: list[mapping.Column] = field(default_factory=list)  # before any correction
     scheme: Scheme | None = None
 
     def require_outline(self) -> Outline:
@@ -92,11 +93,14 @@ def _read_rows(
     if table.unit == "row" and not table.sheet:
         for row in table.rows:
             row.cells = [unguarded(cell) for cell in row.cells]
-    given = choices.columns if len(choices.columns or ()) == len(table.headers) else None
-    facts = _test_facts(table, given or list(map(mapping.named_column, table.headers)))
+    named = [
+        choices.columns.get(at) or mapping.named_column(h) for at, h in enumerate(table.headers)
+    ]
+    facts = _test_facts(table, named)
     scheme = choices.scheme or _scheme_in(facts, table)
-    guessed = given or mapping.guess_columns(table, scheme)
-    columns = mapping.corrected(table, guessed, choices.corrections, scheme)
+    reading.guessed = mapping.guess_columns(table, scheme)
+    columns = [choices.columns.get(at, guess) for at, guess in enumerate(reading.guessed)]
+    columns = mapping.corrected(table, columns, choices.corrections, scheme)
     reading.table, reading.columns, reading.scheme = table, columns, scheme
     reader = TableReader(table, columns, language)
     head: dict[str, Any] = {n: facts.get(n, "") for n in ("name", "description", "provenance")}
@@ -111,7 +115,7 @@ def _read_rows(
     return outline, reader.findings
 
 
-def _test_facts(table: Table, columns: list[Any]) -> dict[str, str]:
+def _test_facts(table: Table, columns: list[mapping.Column | None]) -> dict[str, str]:
     return {
         column.meaning.removeprefix("test_"): next(
             (cell for row in table.rows if (cell := row.cells[at].strip())), ""

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Count, Min, Q
 
 from runs.definitions.schemes import Criterion, Scheme, Selection
 from tomlab.labs.models import Study, User
@@ -37,8 +37,15 @@ class Test(models.Model):
         return self.full_scheme.without_optional(keep=self.optional_criteria)
 
     def languages(self) -> list[str]:
-        texts = StoryText.objects.filter(story__test=self, is_current=True).order_by("pk")
-        return list(dict.fromkeys(texts.values_list("language", flat=True)))
+        """Those that it can be asked in, in the order in which they were first added."""
+        texts = StoryText.objects.filter(story__test=self).values("language")
+        counted = texts.annotate(first=Min("pk"), current=Count("pk", filter=Q(is_current=True)))
+        return [row["language"] for row in counted.order_by("first") if row["current"]]
+
+    def current_stories(self) -> models.QuerySet["Story"]:
+        """Without those that were removed after they had been answered."""
+        current = StoryText.objects.filter(story__test=self, is_current=True)
+        return self.stories.filter(pk__in=current.values("story"))
 
     def current_wordings(self, language: str | None = None) -> models.QuerySet["Wording"]:
         """What a new sitting is asked, in order."""

@@ -1,9 +1,39 @@
 """A stored test as plain data, as it stands now."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
+
+from django.db.models import Count, Min
 
 from runs.definitions.models import Manual, Question, Story, Test, Wording, latest_manuals
 from runs.definitions.outline import Outline, WordingOutline
+from runs.definitions.vocabulary import language_name
+
+
+@dataclass
+class Summary:
+    test: Test
+    stories: int = 0
+    questions: int = 0
+    languages: list[str] = field(default_factory=list)
+
+    @property
+    def language_names(self) -> list[str]:
+        return [language_name(code) for code in self.languages]
+
+
+def summaries(tests: Iterable[Test]) -> list[Summary]:
+    found = {test.pk: Summary(test) for test in tests}
+    current = Wording.objects.filter(question__story__test__in=found, is_current=True)
+    for test, stories, questions in current.values_list("question__story__test").annotate(
+        Count("question__story", distinct=True), Count("question", distinct=True)
+    ):
+        found[test].stories, found[test].questions = stories, questions
+    by_language = current.values_list("question__story__test", "story_text__language")
+    for test, language, _ in by_language.annotate(first=Min("story_text")).order_by("first"):
+        found[test].languages.append(language)
+    return list(found.values())
 
 
 def outline_of(test: Test) -> Outline:

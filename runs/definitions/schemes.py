@@ -30,7 +30,7 @@ class Selection(_Part):
 
     roles: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()
-    types: tuple[str, ...] = ()
+    types: tuple[Literal["open", "yes-no", "choice", "blank", "line"], ...] = ()
     tags: dict[str, str] = {}
 
     def includes(self, *, role: str, kind: str, type: str, tags: Mapping[str, str]) -> bool:
@@ -101,8 +101,8 @@ class Scheme(_Part):
     title: str = Field(min_length=1)
     description: str = ""
     card: Literal["answer", "story"] = "answer"
-    kinds: tuple[str, ...] = ()
-    roles: tuple[str, ...] = ()  # in the order in which a story asks them
+    kinds: tuple[_Name, ...] = ()
+    roles: tuple[_Name, ...] = ()  # in the order in which a story asks them
     control_roles: tuple[str, ...] = ()  # their agreement is reported apart
     skip: SkipRule | None = None
     criteria: tuple[Criterion, ...] = Field(min_length=1)
@@ -111,6 +111,11 @@ class Scheme(_Part):
     @property
     def main_criterion(self) -> Criterion:
         return self.criteria[0]
+
+    @property
+    def is_built_in(self) -> bool:
+        built_in = built_in_schemes().get(self.name)
+        return built_in is not None and built_in.model_dump() == self.model_dump()
 
     def criterion(self, name: str) -> Criterion | None:
         return next((criterion for criterion in self.criteria if criterion.name == name), None)
@@ -125,6 +130,7 @@ class Scheme(_Part):
     @model_validator(mode="after")
     def _check_criteria(self) -> Self:
         _require_distinct("criteria", [criterion.name for criterion in self.criteria])
+        _require_distinct("kinds", list(self.kinds))
         main = self.main_criterion
         if main.marker or main.optional or main.applies_to != Selection():
             raise ValueError(

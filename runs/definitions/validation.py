@@ -142,7 +142,7 @@ def _question(
 ) -> QuestionOutline:
     type_ = _type(question, place.at("type"), findings)
     wordings = {
-        code: _wording(
+        code: validated_wording(
             question.wordings[given], type_, scheme, place._replace(language=given), findings
         )
         for given, code in _languages(question.wordings, place, findings).items()
@@ -167,7 +167,7 @@ def _type(question: QuestionOutline, place: Place, findings: Findings) -> str:
     return type_ or ""
 
 
-def _wording(
+def validated_wording(
     worded: WordingOutline, type_: str, scheme: Scheme, place: Place, findings: Findings
 ) -> WordingOutline:
     text = _text(worded.text, place.at("text"), findings)
@@ -266,7 +266,7 @@ def _languages(given: Iterable[str], place: Place, findings: Findings) -> dict[s
 
 def _tags(tags: dict[str, str], place: Place, findings: Findings) -> dict[str, str]:
     return {
-        _code(name, place, findings): _code(value, place, findings, _LONGEST_NAME)
+        _code(name.replace(":", " "), place, findings): _code(value, place, findings, _LONGEST_NAME)
         for name, value in tags.items()
         if value.strip()
     }

@@ -1,0 +1,67 @@
+"""Edits that would leave responses or ratings without the meaning that they were given under."""
+
+from runs.definitions.models import Question, Test
+from runs.definitions.outline import Outline, QuestionOutline, StoryOutline
+from runs.definitions.schemes import Scheme
+from runs.hooks import scoring
+from runs.responses import Response
+from tomlab.errors import InputError
+
+_WAY_OUT = "To score it differently, export the test and import it under a new name."
+
+
+def is_rated(test: Test) -> bool:
+    return scoring().is_in_a_round(Response.objects.filter(sitting__run__test=test))
+
+
+def refuse_stranding(test: Test, before: Outline, after: Outline) -> None:
+    old, new = _in_use(before), _in_use(after)
+    if _what_is_rated(old) != _what_is_rated(new) and is_rated(test):
+        raise InputError(
+            "A round holds this test's answers, so its criteria, their levels, its cards and its "
+            f"skip rule are fixed. Labels, descriptions and scales can still change. {_WAY_OUT}"
+        )
+    is_kept = all(
+        (now := new.criterion(criterion.name)) and now.values == criterion.values
+        for criterion in old.criteria
+    )
+    if not is_kept and test.uploads.filter(arrivals__scores_by__gt="").exists():
+        raise InputError(
+            "Scores were imported for this test, and this change would drop their criteria or "
+            f"change their levels. Undo those uploads first. {_WAY_OUT}"
+        )
+
+
+def refuse_recasting(
+    question: Question, story: StoryOutline, asked: QuestionOutline, scheme: Scheme
+) -> None:
+    """`question` is as it was stored; `story` and `asked` say what it is to become."""
+    responses = Response.objects.filter(wording__question=question)
+    name = f'Story "{story.id}", question "{asked.id}"'
+    if asked.type != question.type and responses.exists():
+        raise InputError(
+            f"{name} has been answered, so its type cannot change. Remove it, and add a question "
+            "with a new id."
+        )
+    facts = {"role": asked.role, "kind": story.kind, "type": asked.type}
+    tags = story.tags | asked.tags
+    criteria = [c for c in scheme.criteria if c.applies_to.includes(**facts, tags=tags)]
+    if story.kind != question.story.kind:
+        fixed = f'Story "{story.id}" is in a round, so its kind is fixed.'
+    elif asked.role != question.role:
+        fixed = f"{name} is in a round, so its role is fixed."
+    elif criteria != question.criteria(scheme):
+        fixed = f"{name} is in a round, so the tags that decide its criteria are fixed."
+    else:
+        return
+    if scoring().is_in_a_round(responses):
+        raise InputError(f"{fixed} {_WAY_OUT}")
+
+
+def _in_use(outline: Outline) -> Scheme:
+    return outline.resolved_scheme().without_optional(keep=outline.optional_criteria)
+
+
+def _what_is_rated(scheme: Scheme) -> object:
+    criteria = [(c.name, c.values, c.marker, c.applies_to.model_dump()) for c in scheme.criteria]
+    return scheme.card, scheme.skip and scheme.skip.model_dump(), criteria

@@ -1,0 +1,1 @@
+"""The pages under a study's Tests."""

@@ -1,0 +1,135 @@
+"""The study's tests, the library, one test, and a story's previews."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from runs.definitions import storing
+from runs.definitions.built_in_tests import library_names, library_test
+from runs.definitions.exporting import export_test
+from runs.definitions.fitting import cautions
+from runs.definitions.models import Question, Test
+from runs.definitions.outline import Outline, StoryOutline
+from runs.definitions.outlining import outline_of, summaries
+from runs.definitions.pages.finding import download, language_tabs, story_in, test_in
+from runs.definitions.vocabulary import language_name
+from runs.llm.phrases import yes_and_no
+from runs.llm.prompts import preview_messages
+from tomlab.labs.access import lead_page
+from tomlab.labs.audit import actor_of
+from tomlab.labs.models import Study
+from tomlab.web.forms import problems_as_messages
+
+_STORIES_PER_PAGE = 50
+
+
+@lead_page
+def tests(request: HttpRequest, study: Study) -> HttpResponse:
+    own = summaries(study.tests.annotate(run_count=Count("runs")).order_by("pk"))
+    by_name = {summary.test.name: summary.test for summary in own}
+    library = [
+        {
+            "name": name,
+            "outline": (outline := library_test(name)),
+            "languages": [language_name(code) for code in outline.languages()],
+            "added": by_name.get(outline.name),
+        }
+        for name in library_names()
+    ]
+    context = {"study": study, "summaries": own, "library": library}
+    return render(request, "definitions/tests.html", context)
+
+
+@lead_page
+def library_entry(request: HttpRequest, study: Study) -> HttpResponse:
+    name = request.GET.get("name", "")
+    if name not in library_names():
+        raise Http404("The library has no such test.")
+    outline = library_test(name)
+    if request.method == "POST":
+        with problems_as_messages(request):
+            test = storing.create_test(study=study, outline=outline, by=actor_of(request))
+            messages.success(request, f'"{test}" is added. It is your own copy, free to edit.')
+            return redirect("test", study.slug, test.pk)
+    return render(request, "definitions/library.html", {"study": study, **shown(request, outline)})
+
+
+@lead_page
+def test(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    found = test_in(study, test)
+    outline = outline_of(found)
+    context = {"study": study, "test": found, "cautions": cautions(outline)}
+    runs = {"run_count": found.runs.count()}
+    return render(request, "definitions/test.html", context | runs | shown(request, outline, found))
+
+
+def shown(request: HttpRequest, outline: Outline, test: Test | None = None) -> dict[str, Any]:
+    """The context of definitions/stories.html."""
+    tabs = language_tabs(request, outline.languages())
+    page = Paginator(outline.stories, _STORIES_PER_PAGE).get_page(request.GET.get("page"))
+    ids = dict(test.stories.values_list("code", "pk")) if test else {}
+    stories = [
+        {"pk": ids.get(story.id), "position": position, **_story(story, str(tabs["language"]))}
+        for position, story in enumerate(page, page.start_index() - 1)
+    ]
+    scheme = outline.resolved_scheme()
+    return {"outline": outline, "scheme": scheme, "page": page, "stories": stories, **tabs}
+
+
+def _story(story: StoryOutline, wanted: str) -> dict[str, Any]:
+    language = wanted if wanted in story.text else next(iter(story.text))
+    return {
+        "outline": story,
+        "language": language,
+        "text": story.text[language],
+        "questions": [
+            (asked, Question.Type(asked.type).label, asked.wordings[language])
+            for asked in story.questions
+        ],
+    }
+
+
+@lead_page
+def preview(request: HttpRequest, study: Study, test: int, story: int) -> HttpResponse:
+    found = story_in(study, test, story)
+    wordings = list(found.test.current_wordings().filter(question__story=found))
+    present = {wording.story_text.language for wording in wordings}
+    tabs = language_tabs(request, [code for code in found.test.languages() if code in present])
+    language = str(tabs["language"])
+    asked = [
+        {
+            "wording": wording,
+            "options": wording.options
+            or (yes_and_no(language) if wording.question.type == Question.Type.YES_NO else ()),
+            "messages": preview_messages(wording),
+        }
+        for wording in wordings
+        if wording.story_text.language == language
+    ]
+    context = {"study": study, "test": found.test, "story": found, "asked": asked, **tabs}
+    context["reader"] = "model" if request.GET.get("as") == "model" else "participant"
+    return render(request, "definitions/preview.html", context)
+
+
+@lead_page
+def export(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    found, format = test_in(study, test), request.GET.get("format", "yaml")
+    with problems_as_messages(request):
+        return download(export_test(outline_of(found), format), found.name, format)
+    return redirect("test", study.slug, test)
+
+
+@lead_page
+@require_POST
+def delete(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    found = test_in(study, test)
+    with problems_as_messages(request):
+        storing.delete_test(found, by=actor_of(request))
+        messages.success(request, f'"{found}" is deleted.')
+        return redirect("tests", study.slug)
+    return redirect("test", study.slug, test)

@@ -1,0 +1,38 @@
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from runs.definitions.exporting import TEST_FORMATS, export_test
+from runs.definitions.outlining import outline_of
+from runs.definitions.storing import find_test
+from tomlab.errors import InputError
+from tomlab.labs.commands import BaseCommand
+from tomlab.labs.studies import find_study
+
+
+class Command(BaseCommand):
+    help = "Write a test as YAML or a spreadsheet, which import-test reads back unchanged."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--study", required=True)
+        parser.add_argument("--test", required=True)
+        parser.add_argument(
+            "--format", choices=list(TEST_FORMATS), help="default: by the file's ending, or yaml"
+        )
+        parser.add_argument("-o", "--output", type=Path, help="default: standard output")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        test, output = find_test(find_study(options["study"]), options["test"]), options["output"]
+        ending = output.suffix.lower().lstrip(".") if output else ""
+        format = options["format"] or (ending if ending in TEST_FORMATS else "yaml")
+        data = export_test(outline_of(test), format)
+        if output:
+            try:
+                output.write_bytes(data)
+            except OSError as error:
+                raise InputError(f"{output} cannot be written: {error.strerror}.") from None
+        elif format == "xlsx" and sys.stdout.isatty():
+            raise InputError("A workbook cannot be shown here. Name a file with -o.")
+        else:
+            sys.stdout.buffer.write(data)
