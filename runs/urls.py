@@ -3,7 +3,6 @@ from django.urls import URLPattern, URLResolver, include, path
 from runs import api, pages
 
 _runs = [
-    path("", include("runs.definitions.urls")),
     path("", pages.list_runs, name="runs"),
     path("<int:run>/", pages.show_run, name="run"),
     path("<int:run>/edit/", pages.edit_run, name="edit-run"),
@@ -20,6 +19,7 @@ _runs_api = [
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [
+    path("", include("runs.definitions.urls")),
     path("studies/<slug:study>/runs/", include(_runs)),
     path("api/v1/studies/<slug:study>/runs/", include(_runs_api)),
     path("", include("runs.uploads.urls")),

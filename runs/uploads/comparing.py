@@ -29,14 +29,14 @@ class Stored:
         named = sittings.values_list("run__source__label", "language", "label", "pk")
         self.ids = {Key(*row[:3]): row[3] for row in named}
         keys = {pk: key for key, pk in self.ids.items()}
-        self.origins: dict[str, Key] = {}
+        self.origins: dict[tuple[Key, str], str] = {}
         self.score_digests: dict[int, set[str]] = defaultdict(set)
         arrivals = Arrival.objects.filter(sitting__in=sittings).order_by("-pk")
         for pk, origin, rater, digest in arrivals.values_list(
             "sitting", "origin", "scores_by", "scores_digest"
         ):
             if origin and pk in keys:
-                self.origins[origin] = keys[pk]
+                self.origins[keys[pk]._replace(label=""), origin] = keys[pk].label
             if digest and rater == choices.scores_by:
                 self.score_digests[pk].add(digest)
         totals = ImportedTotal.objects.filter(sitting__in=sittings)

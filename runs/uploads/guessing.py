@@ -160,14 +160,16 @@ class _Guess:
         by_text: dict[tuple[Item, ...], list[str]] = defaultdict(list)
         by_id = {}
         for header in [header for header in self.free() if header not in self.part.withheld]:
-            ids = self.questions.with_id(header) or self.questions.with_id(header.split()[0])
-            texts = self.questions.with_text(self.part.labels.get(header, header))
+            label = self.part.labels.get(header, header)
+            name = label if header.startswith(f"{label} (") else header  # a header that repeats
+            ids = self.questions.with_id(name) or self.questions.with_id(name.split()[0])
+            texts = self.questions.with_text(label)
             both = [item for item in ids if item in texts]
             if len(both) == 1:
                 self.uses[header] = Use("answer", both[0].name)
             elif texts:
                 by_text[tuple(texts)].append(header)
-            elif len(ids) == 1 and self.questions.with_id(header):
+            elif len(ids) == 1 and self.questions.with_id(name):
                 by_id[header] = Use("answer", ids[0].name)
         for items, headers in by_text.items():
             # Stories often share a question. Their columns can only be told apart by their order.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from runs.definitions.models import Test
+from runs.uploads.blank import REFERENCE_SHEET
 from runs.uploads.cells import find_language
 from runs.uploads.choices import Choices, PartChoices
 from runs.uploads.comparing import Change, Stored, changed_answers
@@ -100,7 +101,7 @@ def _with_answers(readings: list[Reading]) -> list[Reading]:
             reading.notes.append("Left out, as chosen.")
         elif not reading.layout and table.filename in useful and table.sheet:
             reading.warnings.append("Left out: no column of it is matched to an answer.")
-            if table.sheet == "Questions":  # as in the blank workbook
+            if table.sheet == REFERENCE_SHEET:
                 reading.notes.append(reading.warnings.pop())
         elif not reading.layout:
             reading.problems.append(

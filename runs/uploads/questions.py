@@ -79,7 +79,8 @@ class Questions:
         return set(map(id_key, names)) - {""}
 
     def with_id(self, name: str) -> list[Item]:
-        if exact := self.by_name.get(name.strip()):
+        """The questions with this id, which a colon and their text may follow."""
+        if exact := self.by_name.get(name.strip()) or self.by_name.get(name.partition(": ")[0]):
             return [exact]
         found = self._by_id.get(id_key(name), [])
         return [item for item in found if item.code == name.strip()] or found

@@ -5,9 +5,10 @@ from datetime import timedelta
 from pathlib import PurePath
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs.definitions.models import Test
+from runs.definitions.models import StoryText, Test
 from runs.removing import hide_sittings, remove_sittings, remove_unused
 from runs.responses import Sitting
 from runs.uploads.choices import Choices
@@ -26,8 +27,25 @@ JOB_KIND = "upload"
 DRAFT_LIFETIME = timedelta(days=1)
 
 
+def uploads_of(study: Study) -> QuerySet[Upload]:
+    return Upload.objects.filter(test__study=study).select_related("job", "test__study")
+
+
+def tests_and_languages(study: Study) -> list[tuple[int, str, str]]:
+    texts = StoryText.objects.filter(story__test__study=study, is_current=True)
+    rows = texts.values_list("story__test", "story__test__name", "language")
+    return list(rows.order_by("story__test", "language").distinct())
+
+
+def receive(
+    test: Test, files: Iterable[tuple[str, bytes]], choices: Choices, *, by: Actor
+) -> Upload:
+    """Make a draft of these files, each a name and its bytes."""
+    parts = read_files(test, files, choices)
+    return create_draft(test, parts, with_earlier_mapping(test, parts, choices), by=by)
+
+
 def read_files(test: Test, files: Iterable[tuple[str, bytes]], choices: Choices) -> list[Part]:
-    """The tables in these files, each a name and its bytes. Stores nothing."""
     questions, parts, problems = Questions(test), [], []
     if not questions.items:
         raise InputError(f'The test "{test}" has no questions yet. Add them first.')
@@ -97,7 +115,7 @@ def discard_draft(upload: Upload, *, by: Actor) -> None:
 
 def drop_stale_drafts(study: Study) -> None:
     """Also finish what a crash left of an undoing."""
-    uploads = Upload.objects.filter(test__study=study).select_related("job", "test")
+    uploads = uploads_of(study)
     for upload in uploads.filter(state=Upload.State.UNDONE, arrivals__isnull=False).distinct():
         clear_staged(upload)
     expired = timezone.now() - DRAFT_LIFETIME

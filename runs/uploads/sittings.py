@@ -54,13 +54,13 @@ class Incoming:
 
 
 def label_sittings(
-    readings: list[Reading], choices: Choices, taken: set[Key], origins: dict[str, Key]
+    readings: list[Reading], choices: Choices, taken: set[Key], origins: dict[tuple[Key, str], str]
 ) -> list[Incoming]:
     """Label each sitting by its id or repetition, and join those that several files share.
 
     One with neither is known by its place in its file, so that identical files stay apart.
     """
-    found: list[tuple[Reading, Incoming, int]] = []
+    found: list[tuple[Reading, Incoming]] = []
     namesakes: Counter[str] = Counter()
     for reading in readings:
         namesakes[reading.place] += 1
@@ -71,14 +71,12 @@ def label_sittings(
             turn = next(turns[group])
             label = _given_label(sitting, reading.own.repetition or choices.repetition, turn)
             has_id = sitting.respondent or sitting.repetition
-            origin = (
-                "" if has_id else digest([group, reading.place, namesakes[reading.place], turn])
-            )
-            key = group._replace(label=label) if label else origins.get(origin, group)
-            found.append((reading, Incoming(key, origin, reading.place, sitting, stories), turn))
-    _number_the_rest(found, taken | {incoming.key for _, incoming, _ in found})
+            origin = "" if has_id else digest([reading.place, namesakes[reading.place], turn])
+            key = group._replace(label=label or origins.get((group, origin), ""))
+            found.append((reading, Incoming(key, origin, reading.place, sitting, stories)))
+    _number_the_rest(found, taken | {incoming.key for _, incoming in found})
     joined: dict[Key, Incoming] = {}
-    for reading, incoming, _ in found:
+    for reading, incoming in found:
         reading.labels.append(incoming.key.label)
         if (first := joined.setdefault(incoming.key, incoming)) is not incoming:
             reading.problems += _join(first, incoming)
@@ -92,8 +90,8 @@ def _given_label(sitting: FileSitting, repetition: int | None, turn: int) -> str
     return sitting.respondent if again == "1" else f"{sitting.respondent} #{again}"[:200]
 
 
-def _number_the_rest(found: list[tuple[Reading, Incoming, int]], taken: set[Key]) -> None:
-    for reading, incoming, _ in found:
+def _number_the_rest(found: list[tuple[Reading, Incoming]], taken: set[Key]) -> None:
+    for reading, incoming in found:
         if not incoming.key.label and len(reading.sittings) == 1:
             number = repetition_in_name(reading.part)
             if (
@@ -103,7 +101,7 @@ def _number_the_rest(found: list[tuple[Reading, Incoming, int]], taken: set[Key]
                 incoming.key = key
                 taken.add(key)
     numbers: dict[Key, count[int]] = defaultdict(lambda: count(1))
-    for _, incoming, _ in found:
+    for _, incoming in found:
         if not (group := incoming.key).label:
             keys = (group._replace(label=str(number)) for number in numbers[group])
             incoming.key = next(key for key in keys if key not in taken)

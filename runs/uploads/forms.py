@@ -1,0 +1,83 @@
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from runs.forms import FactorsField, kind_field
+from tomlab.labs.models import Study
+from tomlab.tables import check_file_size
+
+
+def contents(files: Iterable[UploadedFile]) -> Iterator[tuple[str, bytes]]:
+    for file in files:
+        check_file_size(file.size or 0, str(file.name))
+        yield str(file.name), file.read()
+
+
+class _FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _FilesField(forms.FileField):
+    widget = _FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        clean_one = super().clean
+        return [clean_one(file, initial) for file in data or [None]]
+
+
+class FilesForm(forms.Form):
+    test = forms.ModelChoiceField(None, empty_label=None)
+    files = _FilesField(
+        help_text="One or several: CSV, Excel or JSON, as they came from the tool.",
+        allow_empty_file=True,
+    )
+    source = forms.CharField(
+        max_length=200,
+        required=False,
+        help_text="Who answered, such as gpt-4 or Adults. Leave it empty to take it from the "
+        "files' names.",
+    )
+    no_header = forms.BooleanField(
+        label="The files have no header row",
+        help_text="A row per sitting, and a column per question in the test's order.",
+        required=False,
+    )
+
+    def __init__(self, study: Study, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["test"].queryset = study.tests.all()  # type: ignore[attr-defined]
+
+
+class OptionsForm(forms.Form):
+    source = forms.CharField(max_length=200, required=False)
+    kind = kind_field()
+    language = forms.ChoiceField(required=False)
+    repetition = forms.IntegerField(min_value=1, required=False)
+    scores_by = forms.CharField(
+        max_length=200,
+        required=False,
+        help_text="To import the scores in the files, name who gave them.",
+    )
+    factors = FactorsField()
+    empty_means_blank = forms.BooleanField(
+        label="Empty cells mean blank",
+        help_text="The question was asked and left empty, which scores 0. Otherwise it is missing.",
+        required=False,
+    )
+    absent_not_asked = forms.BooleanField(
+        label="Stories that are not in the file were not asked",
+        help_text="They then count towards no maximum. Otherwise they are missing.",
+        required=False,
+    )
+    ignore_unknown = forms.BooleanField(
+        label="Leave out rows whose story or question is not in the test", required=False
+    )
+
+    def __init__(self, languages: list[str], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        choices = [("", "As the files say"), *((code, code) for code in languages)]
+        self.fields["language"].choices = choices  # type: ignore[attr-defined]
+        if len(languages) == 1:
+            del self.fields["language"]

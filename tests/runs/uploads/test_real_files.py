@@ -1,0 +1,66 @@
+import csv
+
+import pytest
+from django.core.management import call_command
+from django.db.models import Avg, Sum
+
+from runs.models import ImportedTotal, Response, Sitting
+from scoring.rating.models import ImportedRating
+from tests.runs.uploads.uploading import answers, remarks, upload, with_questions
+
+
+@pytest.mark.parametrize("one_by_one", [True, False])
+def test_the_thesis_files_import_as_they_are(real_data, study, one_by_one):
+    folder = real_data / "false-belief-thesis"
+    call_command("import_test", folder / "ToM_tests.csv", study=study.slug, name="Thesis")
+    test = study.tests.get()
+    files = {path.name: path.read_bytes() for path in sorted(folder.glob("ToM_responses_*"))}
+    if one_by_one:
+        for name, data in files.items():
+            upload(test, {name: data}, name.removesuffix(".csv").split("_")[2], scores_by="Author")
+    made = upload(test, files, "", scores_by="Author")
+    assert made.report["responses"] == (0 if one_by_one else 864)
+    assert "Left out row 2: the answer key." in remarks(made)
+    assert made.report["warnings"] == []
+    assert Response.objects.filter(status="answered").count() == Response.objects.count() == 864
+    by_sitting = ("response__sitting__run__source__label", "response__sitting__label")
+    totals = ImportedRating.objects.values_list(*by_sitting).annotate(Sum("value"))
+    assert [points for *_, points in sorted(totals)] == [21, 21, 21, 29, 30, 30, 26, 26, 26]
+    assert round(ImportedTotal.objects.aggregate(mean=Avg("points"))["mean"], 2) == 31.27
+    with (folder / "ToM_responses_Participants.csv").open(encoding="utf-8-sig", newline="") as file:
+        people = {row[0]: row[3:] for row in list(csv.reader(file, delimiter=";"))[2:]}
+    assert answers(test, "Participants") == people
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "text", "respondents", "unfinished", "first"),
+    [
+        ("qualtrics.csv", "x", "This is a free text question.", 1, 0, "Hello World!"),
+        ("qualtrics-legacy.csv", "Q2", "This is a free text question.", 1, 0, "Hello World!"),
+        ("limesurvey.csv", "A1", "Institute?", 12, 7, "Max Planck Institute"),
+        ("microsoft-forms.xlsx", "x", "What is your title?", 3, 0, "Introduction to Python"),
+        ("redcap.csv", "has_diabetes", "Diabetes?", 2, 0, "1"),
+        ("jspsych-survey-text.json", "Q0", "Tell a story.", 1, 0, "It all started"),
+    ],
+)
+def test_survey_exports_give_their_respondents(
+    real_data, study, name, code, text, respondents, unfinished, first
+):
+    test = with_questions(study, {"Z": {code: text}})
+    made = upload(test, {name: (real_data / "surveys" / name).read_bytes()})
+    assert (Sitting.objects.count(), made.report["unfinished"]) == (respondents, unfinished)
+    assert Response.objects.earliest("pk").text.startswith(first)
+
+
+def test_the_mindreading_corpus_imports_with_its_scores(real_data, study):
+    path = real_data / "mindreading" / "mind-ca.csv"
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    stories = {code: {"1": "Why?"} for code in {row["Question"] for row in rows}}
+    upload(with_questions(study, stories, "sct"), path.read_bytes(), scores_by="Authors")
+    place = ("response__sitting__label", "response__wording__question__story__code")
+    stored = ImportedRating.objects.values_list(*place, "response__text", "value")
+    assert len(stored) == 6191
+    assert set(stored) == {
+        (r["Child_ID"], r["Question"], r["Answer"], int(r["Score"])) for r in rows
+    }

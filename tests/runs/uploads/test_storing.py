@@ -1,0 +1,163 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from runs.listing import visible_runs
+from runs.models import DraftTables, ImportedTotal, Response, Run, Sitting, Source, Upload
+from runs.uploads import receiving, storing
+from scoring.rating.models import ImportedRating
+from tests.runs.uploads.uploading import WIDE, answers, draft, problems, remarks, upload
+from tomlab.errors import ConflictError
+from tomlab.jobs.working import shutting_down, work
+from tomlab.labs.audit import COMMAND
+
+STORIES = "ID,Answer 1,Score 1,Answer 2\nS1,a,1,b\nS2,c,0,d"
+BOTH = {"P1": list("abcd"), "P2": list("efgh")}
+
+
+def is_empty():
+    return not any(model.objects.exists() for model in (Response, Sitting, Run, Source))
+
+
+@pytest.fixture
+def midway(monkeypatch):
+    """Have something happen once, after the first sitting is staged."""
+    monkeypatch.setattr(storing, "_ROWS_PER_TRANSACTION", 1)
+
+    def arrange(event):
+        pending = [event]
+        monkeypatch.setattr(storing, "let_others_write", lambda: pending and pending.pop()())
+
+    return arrange
+
+
+def test_the_same_upload_again_adds_nothing(test):
+    upload(test, WIDE)
+    again = upload(test, {"renamed.csv": WIDE})
+    assert (again.report["sittings"], again.report["already_stored"]) == (0, 2)
+    assert answers(test) == BOTH
+
+
+def test_identical_files_are_different_repetitions_but_only_once(test):
+    files = {"m_3.csv": STORIES, "m_1.csv": STORIES, "other.csv": STORIES}
+    upload(test, files, "Model")
+    for name in files:
+        upload(test, {name: STORIES}, "Model")
+    assert list(answers(test)) == ["3", "1", "2"]
+
+
+def test_a_stated_repetition_decides_whatever_the_file_is_called(test):
+    for repetition in (1, 2, 2):
+        upload(test, STORIES, "Model", repetition=repetition)
+    assert list(answers(test)) == ["1", "2"]
+
+
+def test_an_edited_file_without_ids_is_reported_and_not_counted_twice(test):
+    upload(test, STORIES)
+    assert "another repetition" in remarks(upload(test, STORIES.replace("a,1", "z,1")))
+    assert answers(test) == {"1": list("abcd")}
+
+
+def test_sources_and_repetitions_come_from_the_files_names(test):
+    names = ["ToM_responses_big-4_1.csv", "ToM_responses_big-4_2.csv", "ToM_responses_tiny-003.csv"]
+    upload(test, dict.fromkeys(names, STORIES), "")
+    stored = Sitting.objects.values_list("run__source__label", "label")
+    assert list(stored) == [("big-4", "1"), ("big-4", "2"), ("tiny-003", "1")]
+
+
+def test_one_source_has_one_run_for_each_set_of_factors(test):
+    for repetition, prompt in ((1, "short"), (2, "short"), (1, "long")):
+        upload(test, STORIES, repetition=repetition, factors={"prompt": prompt})
+    runs = {run.factors["prompt"]: run.sittings.count() for run in Run.objects.all()}
+    assert runs == {"short": 2, "long": 1}
+
+
+def test_files_with_halves_of_a_test_are_joined_unless_they_disagree(test):
+    first = "id,S1.1,S1.2\nP1,a,b"
+    assert "differ in S1.1" in problems(test, {"a.csv": first, "b.csv": "id,S1.1\nP1,z"})
+    upload(test, {"a.csv": first, "b.csv": "id,S2.1,S2.2\nP1,c,d"})
+    assert answers(test) == {"P1": list("abcd")}
+
+
+def test_nothing_is_visible_until_the_end(test, midway):
+    seen = []
+    midway(lambda: seen.extend([Sitting.objects.count(), answers(test), *visible_runs(test.study)]))
+    upload(test, WIDE)
+    assert seen == [1, {}]
+    assert answers(test) == BOTH
+    assert not DraftTables.objects.exists()
+
+
+def test_a_cancelled_upload_leaves_nothing_and_can_be_confirmed_again(test, midway):
+    made = draft(test, WIDE)
+    midway(lambda: receiving.cancel_upload(made, by=COMMAND))
+    work(receiving.confirm_upload(made, by=COMMAND).pk)
+    assert is_empty()
+    work(receiving.confirm_upload(made, by=COMMAND).pk)
+    assert answers(test) == BOTH
+
+
+def test_a_failure_midway_leaves_nothing(test, midway):
+    midway(lambda: 1 / 0)
+    job = receiving.confirm_upload(draft(test, WIDE), by=COMMAND)
+    work(job.pk)
+    job.refresh_from_db()
+    assert job.state == "failed"
+    assert is_empty()
+
+
+def test_a_job_that_a_shutdown_interrupted_stores_everything_once(test, midway):
+    midway(shutting_down.set)
+    job = receiving.confirm_upload(draft(test, WIDE), by=COMMAND)
+    try:
+        work(job.pk)
+    finally:
+        shutting_down.clear()
+    assert (Sitting.objects.count(), answers(test)) == (1, {})
+    work(job.pk)
+    assert (Sitting.objects.count(), answers(test)) == (2, BOTH)
+
+
+def test_two_uploads_of_the_same_people_at_once_store_them_once(test, midway):
+    midway(lambda: upload(test, WIDE))
+    assert upload(test, WIDE + "P3,i,j,k,l").report["sittings"] == 1
+    assert (Sitting.objects.count(), Response.objects.count()) == (3, 12)
+
+
+def test_confirming_twice_starts_one_job(test):
+    made = draft(test, WIDE)
+    assert receiving.confirm_upload(made, by=COMMAND) == receiving.confirm_upload(made, by=COMMAND)
+
+
+def test_undoing_removes_only_what_that_upload_added(test):
+    first = upload(test, WIDE)
+    second = upload(test, WIDE + "P3,i,j,k,l")
+    totals = upload(test, "respondent,total\nP1,3")
+    for made in (totals, second, second):
+        receiving.undo_upload(made, by=COMMAND)
+    assert answers(test) == BOTH
+    assert not ImportedTotal.objects.exists()
+    receiving.undo_upload(first, by=COMMAND)
+    assert is_empty()
+
+
+def test_later_scores_go_only_with_the_answers_that_they_score(test):
+    first, scored = upload(test, STORIES), upload(test, STORIES, scores_by="Lab")
+    with pytest.raises(ConflictError, match="First undo the upload that brought"):
+        receiving.undo_upload(scored, by=COMMAND)
+    receiving.undo_upload(first, by=COMMAND)
+    assert not ImportedRating.objects.exists()
+
+
+def test_a_draft_is_dropped_after_a_day(test):
+    draft(test, WIDE)
+    Upload.objects.update(created_at=timezone.now() - timedelta(hours=25))
+    fresh = draft(test, WIDE)
+    assert [tables.upload for tables in DraftTables.objects.all()] == [fresh]
+
+
+def test_queries_do_not_grow_with_the_rows(test, django_assert_max_num_queries):
+    content = WIDE + "".join(f"Q{number},a,b,c,d\n" for number in range(100))
+    with django_assert_max_num_queries(70):
+        upload(test, content)
