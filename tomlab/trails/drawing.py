@@ -105,7 +105,7 @@ def _curve(
 
 def _scale_points(axes: Axes) -> None:
     axes.axhline(0, color=MUTED, linewidth=0.6)
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(FuncFormatter(_with_commas))
 
 

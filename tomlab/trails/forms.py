@@ -29,7 +29,12 @@ class ExperimentForm(forms.Form):
     preset = forms.ChoiceField(
         label="Size", choices=_PRESETS.items(), initial="quick", widget=forms.RadioSelect
     )
-    name = forms.CharField(label="Name (optional)", max_length=200, required=False)
+    name = forms.CharField(
+        label="Name",
+        help_text="Optional; to tell experiments apart.",
+        max_length=200,
+        required=False,
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -86,6 +86,7 @@ def _boards(summary: dict[str, Any]) -> list[dict[str, Any]]:
         {
             "name": board["board"],
             "text": "/".join(board["rows"]),
+            "self_play": board,
             "tiles": replaying.tiles_of(board["rows"]),
             "rows": [
                 {**row, "agent": wording.AGENTS[row["condition"]], "cells": wording.cells(row)}

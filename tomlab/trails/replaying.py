@@ -31,14 +31,27 @@ def replay(
     ]
     if problems:
         raise InputError(*problems)
+    results = results_of(experiment)
     replayed = engine.replay_game(
-        results_of(experiment),
+        results,
         board=boards.index(board),
         condition=condition,
         run=int(run) - 1,
         game=int(game) - 1,
     )
-    return {"board": board, "condition": condition, "run": int(run), "game": int(game), **replayed}
+    games = results.games_of(boards.index(board), condition)[int(run) - 1]
+    place = {"board": board, "condition": condition, "run": int(run), "game": int(game)}
+    return {**place, **replayed, "games_of_run": _outlines(games)}
+
+
+def _outlines(games: Any) -> list[dict[str, Any]]:
+    from tomlab.trails.engine.game import Outcome
+
+    columns = games[["turns", "outcome", "responder_gain"]].tolist()
+    return [
+        {"turns": turns, "outcome": Outcome(outcome).name.lower(), "responder_gain": gain}
+        for turns, outcome, gain in columns
+    ]
 
 
 def tiles_of(rows: Board) -> list[dict[str, Any]]:

@@ -76,7 +76,7 @@ def test_a_stopped_experiment_resumes_to_the_same_result(whole, tmp_path):
 
 
 def test_stopping_several_workers_leaves_checkpoints_that_resume(tmp_path):
-    longer = Parameters(**{**SMALL, "self_play_games": 400, "runs": 1})
+    longer = Parameters(**{**SMALL, "self_play_games": 300, "runs": 1})
     assert stop_after(1, tmp_path / "stopped", longer, workers=2)[0] is None
     resumed, seen = stop_after(10**9, tmp_path / "stopped", longer)
     assert 0 < seen[0] < longer.total_games

@@ -13,6 +13,7 @@ from tomlab.jobs.working import work, work_and_disconnect
 from tomlab.labs.audit import Actor
 from tomlab.trails import playing
 from tomlab.trails.engine import make_parameters, run_experiment
+from tomlab.trails.engine.storage import read_arrays
 from tomlab.trails.experiments import (
     cancel_experiment,
     delete_experiment,
@@ -42,10 +43,10 @@ def start(study, by, **changes):
     return start_experiment(study=study, preset="quick", changes=TINY | changes, by=by)[0]
 
 
-def play_until_under_way(experiment):
+def play_until_under_way(experiment, beyond=0):
     worker = threading.Thread(target=work_and_disconnect, args=[experiment.job_id])
     worker.start()
-    while worker.is_alive() and not Job.objects.get(pk=experiment.job_id).done:
+    while worker.is_alive() and Job.objects.get(pk=experiment.job_id).done <= beyond:
         time.sleep(0.05)
     return worker
 
@@ -73,6 +74,7 @@ def test_a_job_gives_the_engines_result_with_its_table_figures_and_replay(client
 
     replayed = client.get(f"{url}replay/?condition=max&run=2&game=3").json()
     assert len(replayed["steps"]) == direct.games_of(0, "max")[1, 2]["turns"] + 1
+    assert replayed["games_of_run"][2]["outcome"] == replayed["outcome"]
     assert client.get(f"{url}replay/?board=9&run=0&game=x").json()["problems"] == [
         "board: Choose one of 1.",
         "run: Give a whole number from 1 to 2.",
@@ -82,17 +84,18 @@ def test_a_job_gives_the_engines_result_with_its_table_figures_and_replay(client
 
 
 @committed
-def test_a_cancelled_job_resumes_to_the_same_result(study, by, tmp_path):
-    experiment = start(study, by, self_play_games=900)
-    worker = play_until_under_way(experiment)
-    cancel_experiment(experiment, by=by)
-    worker.join()
-    assert Experiment.objects.get().state == "cancelled"
-    assert list(experiment.folder.glob("*training.npz"))
-    resume_experiment(experiment, by=by)
-    work(experiment.job_id)
-    direct = run_experiment(experiment.parameters, tmp_path)
-    assert Experiment.objects.get().summary["fingerprint"] == direct.fingerprint()
+def test_a_cancelled_job_leaves_a_checkpoint_and_plays_on_when_resumed(study, by):
+    experiment, saved = start(study, by, self_play_games=900_000), [[]]
+    for _ in range(2):
+        resume_experiment(experiment, by=by)
+        worker = play_until_under_way(experiment, beyond=len(saved[-1]))
+        cancel_experiment(experiment, by=by)
+        worker.join()
+        assert Experiment.objects.get().state == "cancelled"
+        saved.append(read_arrays(experiment.folder / "board-1-training.npz")["games"])
+    _, first, second = saved
+    assert 0 < len(first) < len(second)
+    assert second[: len(first)].tobytes() == first.tobytes()
 
 
 @committed

@@ -53,6 +53,7 @@ def test_findings_follow_the_intervals():
         "informed": "yes",
         "random": "no",
     }
+    assert summary["findings"][0]["evidence"] == "higher in 1 and lower in 1 of 3 comparisons"
     assert answers(made_up(gains, belief=0.3))["inference"] == "yes"
 
 

@@ -77,7 +77,8 @@ def _play(
     on_progress: Callable[[int], None],
     should_stop: Callable[[], bool],
 ) -> None:
-    played = sum(work.games_played() for t in trainings for work in (t, *t.runs()))
+    played = sum(training.games_played() for training in trainings)
+    played += sum(run.games_played() for training in trainings for run in training.runs())
 
     def advance(games: int) -> bool:
         nonlocal played
@@ -92,7 +93,8 @@ def _play(
         return
     with threadpool_limits(1):
         for training in trainings:
-            for work in (training, *_unplayed(training)):
+            works: list[Training | Run] = [training, *_unplayed(training)]
+            for work in works:
                 work.play(lambda: advance(1))
                 if not advance(0):
                     return

@@ -74,7 +74,9 @@ class Network:
     def _shared_sum(self, layout: int, chips: int) -> Floats:
         weights = self.hidden_weights
         total: Floats = _FLOAT_BITS[chips].dot(weights[CHIPS])
-        return total + weights[OFFER.stop + layout] + weights[INPUTS]
+        total += weights[OFFER.stop + layout]
+        total += weights[INPUTS]
+        return total
 
     def _output(self, sums: Floats) -> Floats:
         values: Floats = np.maximum(sums, 0, out=sums).dot(self.output_weights.T)

@@ -133,16 +133,21 @@ def _finding(question: str, comparisons: list[Row]) -> Row:
         answer = "mixed" if below else "in part" if unclear else "yes"
     else:
         answer = "no" if below else "unclear"
-    counts = {"higher": above, "lower": below, "no clear difference": unclear}
-    evidence = ", ".join(f"{word} in {count}" for word, count in counts.items() if count)
-    total = f"{len(differences)} comparison{'s' * (len(differences) > 1)}"
     return {
         "question": question,
         "text": QUESTIONS[question][0],
         "paper": QUESTIONS[question][1],
         "answer": answer,
-        "evidence": f"{evidence} of {total}",
+        "evidence": _evidence(above, below, len(differences)),
         "higher": above,
         "lower": below,
         "unclear": unclear,
     }
+
+
+def _evidence(above: int, below: int, total: int) -> str:
+    comparisons = f"{total} comparison{'s' * (total > 1)}"
+    clear = [f"{word} in {count}" for word, count in (("higher", above), ("lower", below)) if count]
+    if not clear:
+        return f"no clear difference in {comparisons}"
+    return f"{' and '.join(clear)} of {comparisons}"
