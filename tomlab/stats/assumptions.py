@@ -48,8 +48,7 @@ def levene(
     samples = [sample for sample in map(present, groups) if sample]
     if len(samples) < 2 or min(map(len, samples)) < 2:
         return Undefined("The test needs two or more groups, each with at least two values.")
-    locate = {"median": statistics.median, "mean": mean}[center]
-    centres = [locate(sample) for sample in samples]
+    centres = [mean(s) if center == "mean" else statistics.median(s) for s in samples]
     result = one_way_anova(
         [0.0] * len(sample) if is_constant(sample) else [abs(value - centre) for value in sample]
         for sample, centre in zip(samples, centres, strict=True)

@@ -9,7 +9,7 @@ from tomlab.tables import limits
 # (row, column), counted from 0 -> text
 UnreadCells = dict[tuple[int, int], str]
 
-_UNUSUAL_CELL = re.compile(rb'<c(?! r="[A-Z]+\d+")[\s>/]|<f[\s>]|<\w+:c[\s>/]| t="e"')
+_UNUSUAL_CELL = re.compile(rb'<(?:c(?! r="[A-Z]++\d++")|f|[\w.-]++:c)[\s>/]')
 _COLUMN = re.compile(rb'<c r="([A-Z]+)')
 _ROW = re.compile(rb'<c r="[A-Z]+(\d+)')
 _SHARED_TEXT = re.compile(rb' t="s"[^>]*><v>(\d+)<')
@@ -29,7 +29,11 @@ class Size:
 
 def measure_excel_sheet(xml: bytes, shared_lengths: list[int], *, uncalculated: bool) -> Size:
     """A sheet of plain cells is measured by searching, several times faster than by parsing."""
-    if not _UNUSUAL_CELL.search(xml) and xml.count(b"<c ") <= _SURELY_SMALL:
+    if (
+        b' t="e"' not in xml
+        and not _UNUSUAL_CELL.search(xml)
+        and xml.count(b"<c ") <= _SURELY_SMALL
+    ):
         rows = max(map(int, set(_ROW.findall(xml))), default=0)
         columns = max((_column(name.decode()) for name in set(_COLUMN.findall(xml))), default=0)
         used = _SHARED_TEXT.findall(xml)

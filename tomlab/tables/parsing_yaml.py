@@ -43,7 +43,7 @@ def parse_yaml(text: str, filename: str) -> Any:
             "invisible control character, which YAML does not allow. Type the line again."
         ) from None
     documents = [document for document in documents if document is not None]
-    return documents if len(documents) > 1 else next(iter(documents), None)
+    return documents[0] if len(documents) == 1 else documents or None
 
 
 class _Builder:

@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 from datetime import datetime, time
+from functools import lru_cache
 from typing import Any
 
 from python_calamine import (
@@ -112,6 +113,7 @@ def _fill_merged_rows(
                     cells[left] = cells[left] or grid[top][left]
 
 
+@lru_cache(maxsize=1024, typed=True)
 def _text(value: Any) -> str:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"

@@ -102,7 +102,7 @@ def test_the_bootstrap_depends_on_the_seed_but_not_on_the_order():
     assert bootstrap_kappa(tables) != bootstrap_kappa(tables, seed=1)
 
 
-@pytest.mark.parametrize("tables", [[[[5, 1], [1, 5]]], [[[1, 1], [0, 0]]] + [[[0, 0], [0, 6]]]])
+@pytest.mark.parametrize("tables", [[[[5, 1], [1, 5]]], [[[1, 1], [0, 0]], [[0, 0], [0, 6]]]])
 def test_too_few_cards_give_no_bootstrap_interval(tables):
     result = bootstrap_kappa(tables)
     assert result.value is not None

@@ -99,7 +99,7 @@ def test_the_bootstrap_follows_the_cluster_column(tmp_path):
     assert by_card == pytest.approx(3 * by_item, rel=0.15)
 
 
-def exported(sitting, response, criterion, values):
+def exported(sitting, response, criterion, values, answer_id=1):
     kinds = {"Ann": "person", "Ben": "person", "file": "imported"}
     return [
         {
@@ -107,6 +107,7 @@ def exported(sitting, response, criterion, values):
             **{"variant": "", "story_id": 1, "question_id": 1, "response": response},
             **{"status": "answered", "round": 1, "rater": rater, "rater_kind": kinds[rater]},
             **{"criterion": criterion, "value": value},
+            "answer_id": "" if rater == "file" else answer_id,
         }
         for rater, value in zip(kinds, values, strict=False)
     ]
@@ -130,6 +131,11 @@ def test_an_export_is_assessed_per_criterion_by_distinct_answers_and_by_response
     ]
     imported = results(path, "--raters", "ann,file", "--criterion", "score")[0]
     assert imported["pairs"][0]["confusion_matrix"] == [[0, 1], [0, 2]]
+
+
+def test_the_same_words_on_two_story_cards_are_two_answers(tmp_path):
+    rows = exported(1, "no", "score", [1, 1], 7) + exported(2, "no", "score", [1, 1], 8)
+    assert [result["items"] for result in results(saved(tmp_path, rows))] == [2]
 
 
 @pytest.mark.parametrize(

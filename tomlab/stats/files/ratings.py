@@ -203,6 +203,8 @@ def _chosen_raters(table: Table, wanted: list[str]) -> list[str]:
 
 def _item_keys(table: Table, raters: list[str]) -> list[tuple[str, ...]]:
     context = [c for name in _RESPONSE if (c := table.column(name)) is not None]
+    if _is_export(table):
+        return _by_round(table, [tuple(r.cells[c] for c in context) for r in table.rows], raters)
     # A bare "id" beside such columns is more likely the row's than the item's.
     item = table.column(*(ITEM[:-1] if context else ITEM))
     if item is None and not context:
@@ -210,10 +212,15 @@ def _item_keys(table: Table, raters: list[str]) -> list[tuple[str, ...]]:
     columns = [label_column(table, column, required=False) for column in context]
     if item is not None:
         columns.append(label_column(table, item))
-    keys = list(zip(*columns, strict=True))
+    return _by_round(table, list(zip(*columns, strict=True)), raters)
+
+
+def _by_round(
+    table: Table, keys: list[tuple[str, ...]], raters: list[str]
+) -> list[tuple[str, ...]]:
+    """Where items were rated afresh in a later round, each round's ratings pair with each other."""
     repeats = len(set(zip(keys, raters, strict=True))) < len(keys)
     if repeats and (column := table.column("round")) is not None:
-        # Rated afresh in a later round: each round's ratings pair with each other.
         return [(*key, row.cells[column]) for key, row in zip(keys, table.rows, strict=True)]
     return keys
 
@@ -222,7 +229,7 @@ def _export_sets(
     table: Table, label: dict[str, str], raters: list[str], items: dict[int, Item]
 ) -> list[RatingSet]:
     """Identical answers are rated once, though the export repeats the rating for each."""
-    names = ("card", "language", "variant", "story_id", "question_id", "response")
+    names = ("answer_id", "language", "variant", "story_id", "question_id", "response")
     columns = [column for name in names if (column := table.column(name)) is not None]
     paired = {i: item for i, item in items.items() if len(raters) - item.ratings.count(None) > 1}
     distinct = {
