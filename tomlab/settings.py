@@ -154,6 +154,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "tomlab API",
     "DESCRIPTION": "Make a token on your account page and send it as `Authorization: Bearer …`.",
     "VERSION": "1",
+    "OAS_VERSION": "3.1.0",  # the version that takes pydantic's schemas
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],
