@@ -166,7 +166,7 @@ class Asker:
             self._pacer.leave(prompt + answer, outcome.tokens)
         outcome.raw_reply = self._to_keep(body)
         self._dearest_answer = max(self._dearest_answer, outcome.tokens - prompt)
-        self._pacer.succeeded()
+        self._pacer.succeeded(outcome.seconds)
         return None
 
     def _note(self, fault: Fault, outcome: Outcome, began: float) -> None:

@@ -7,6 +7,7 @@ import time
 
 FIRST_WAIT_SECONDS = 1.0
 _LONGEST_WAIT_SECONDS = 30
+_WIDEST_GAP_SECONDS = 0.005
 _SUCCESSES_PER_STEP = 10  # at the least; a server that takes one call at once is seldom tried
 
 
@@ -34,7 +35,8 @@ class Pacer:
         self.token_allowance: int | None = None  # for `tokens_spent`; its owner keeps it current
         self._tokens_reserved = 0
         self._successes = 0
-        self._lowered_at = self._held_until = 0.0
+        self._lowered_at = self._held_until = self._next_start = 0.0
+        self._gap = _WIDEST_GAP_SECONDS
         self._changed = asyncio.Event()
         self._halted = asyncio.Event()
 
@@ -46,13 +48,22 @@ class Pacer:
             elif self.in_flight < self.limit and self._can_afford(tokens):
                 self.in_flight += 1
                 self._tokens_reserved += tokens
-                return time.monotonic()
+                return await self._stagger()
             elif not self.in_flight:
                 raise OverCap
             else:
                 self._changed.clear()
                 await self._changed.wait()
         raise Halted
+
+    async def _stagger(self) -> float:
+        """Calls that start together end together, and then each waits for the others' handling."""
+        now = time.monotonic()
+        start = max(now, self._next_start)
+        self._next_start = start + self._gap
+        if start > now:
+            await asyncio.sleep(start - now)
+        return time.monotonic()
 
     def _can_afford(self, tokens: int) -> bool:
         allowance = self.token_allowance
@@ -64,7 +75,8 @@ class Pacer:
         self.tokens_spent += spent
         self._changed.set()
 
-    def succeeded(self) -> None:
+    def succeeded(self, seconds: float) -> None:
+        self._gap = min(self._gap, 0.8 * seconds / self._most)  # never the bottleneck itself
         self._successes += 1
         if self.limit < self._most and self._successes >= max(self.limit, _SUCCESSES_PER_STEP):
             self.limit += 1

@@ -11,13 +11,14 @@ class Phrases(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     instruction: _Text = Field(title="Instruction")
-    example: _Text = Field("", title="Example before the story")
-    suffix: _Text = Field("", title="Suffix after the question")
+    example: _Text = Field(default="", title="Example before the story")
+    suffix: _Text = Field(default="", title="Suffix after the question")
     numbering: _Text = Field(title="Added when all questions are in one prompt")
     explain: _Text = Field(title="Added in the version “explain”")
     yes_or_no: _Text = Field(title="Restricted: added to a yes-or-no question")
     quote: _Text = Field(title="Restricted: added where a quote is wanted")
     letter: _Text = Field(title="Restricted: added to a multiple-choice question")
+    option: _Text = Field(title="Restricted: added where a line is to be picked")
     brief: _Text = Field(title="Restricted: added to any other question")
 
 
@@ -30,6 +31,7 @@ _DEFAULTS = {
         yes_or_no="Reply with the single word yes or no.",
         quote="Reply with nothing but a quotation from the story.",
         letter="Reply with nothing but the letter of your choice.",
+        option="Reply with nothing but your choice.",
         brief="Reply with the bare answer and give no reasons.",
     ),
     "de": Phrases(
@@ -41,6 +43,7 @@ _DEFAULTS = {
         yes_or_no="Antworte nur mit dem Wort Ja oder Nein.",
         quote="Antworte nur mit einem Zitat aus der Geschichte.",
         letter="Antworte nur mit dem Buchstaben deiner Wahl.",
+        option="Antworte nur mit deiner Wahl.",
         brief="Nenne nur die Antwort, ohne Begründung.",
     ),
     "nl": Phrases(
@@ -51,6 +54,7 @@ _DEFAULTS = {
         yes_or_no="Antwoord alleen met het woord ja of nee.",
         quote="Antwoord alleen met een citaat uit het verhaal.",
         letter="Antwoord alleen met de letter van je keuze.",
+        option="Antwoord alleen met je keuze.",
         brief="Geef alleen het antwoord, zonder toelichting.",
     ),
     "fr": Phrases(
@@ -61,6 +65,7 @@ _DEFAULTS = {
         yes_or_no="Réponds uniquement par oui ou par non.",
         quote="Réponds uniquement par une citation de l'histoire.",
         letter="Réponds uniquement par la lettre de ton choix.",
+        option="Réponds uniquement par ton choix.",
         brief="Donne seulement la réponse, sans la justifier.",
     ),
     "es": Phrases(
@@ -72,6 +77,7 @@ _DEFAULTS = {
         yes_or_no="Responde solo con la palabra sí o no.",
         quote="Responde solo con una cita de la historia.",
         letter="Responde solo con la letra de tu elección.",
+        option="Responde solo con tu elección.",
         brief="Da solo la respuesta, sin justificarla.",
     ),
 }

@@ -12,8 +12,8 @@ from runs.llm.phrases import default_phrases, yes_and_no
 from runs.llm.transport import Request
 
 Message = dict[str, str]
-_RESTRICTIONS = {"yes-no": "yes_or_no", "choice": "letter", "line": "quote", "quote": "quote"}
-_ASKS_FOR_WORDS = re.compile(r"\bwhat\b.*\b(say|said)\b|\bwas\b.*\b(gesagt|sagte)\b", re.I)
+_RESTRICTIONS = {"yes-no": "yes_or_no", "choice": "letter", "line": "option", "quote": "quote"}
+_ASKS_FOR_WORDS = re.compile(r"^\W*(what\b.*\b(say|said)|was\b.*\b(gesagt|sagen|sagte))\b", re.I)
 _TOP_TOKENS = {"chat": 20, "completion": 5}  # the most that OpenAI gives
 
 
@@ -55,13 +55,16 @@ def item_of(wording: Wording) -> Item:
         question=wording.text,
         options=tuple(wording.options),
         type=question.type,
-        restriction=_restriction(question, wording.text),
+        restriction=_restriction(question, wording),
     )
 
 
-def _restriction(question: Question, text: str) -> str:
+def _restriction(question: Question, wording: Wording) -> str:
     wanted = question.all_tags.get("restrict") or question.type
-    if wanted == "open" and question.role == "identification" and _ASKS_FOR_WORDS.search(text):
+    if wanted == "line" and not wording.options:
+        return "quote"
+    is_about_words = question.role == "identification" and _ASKS_FOR_WORDS.search(wording.text)
+    if wanted == "open" and is_about_words:
         return "quote"
     return _RESTRICTIONS.get(wanted, "brief")
 
@@ -116,9 +119,10 @@ def _question(settings: RunSettings, item: Item) -> str:
         lines += [f"{a}. {option}" for a, option in zip(item.labels, item.options, strict=True)]
     elif item.type in (Question.Type.CHOICE, Question.Type.OPEN):
         lines += [f"- {option}" for option in item.options]
+    has_list = len(lines) > 1
     if addition := additions.get(settings.version):
         lines.append(addition)
-    return ("\n" if item.options else " ").join(lines)
+    return ("\n" if has_list else " ").join(lines)
 
 
 def _message(role: str, content: str) -> Message:

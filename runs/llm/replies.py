@@ -83,7 +83,7 @@ def _first_choice(document: dict[str, Any], body: str, request: Request) -> dict
             return choices[0]
         raise Fault("The server broke off its answer.", body=body)
     if document.get("error"):
-        code = _mapping(document["error"]).get("code")
+        code: Any = _mapping(document["error"]).get("code")
         raise faults.of_error(code if code in range(400, 600) else 500, body, request)
     raise Fault("The reply held no answer (no choices).", body=body)
 

@@ -53,7 +53,8 @@ def end_complete(sittings: QuerySet[Sitting]) -> None:
 
 
 def reopen_incomplete(run: Run) -> None:
-    run.sittings.filter(_has_missing()).update(state=Sitting.State.OPEN)
+    ended = run.sittings.filter(_has_missing(), state=Sitting.State.ENDED)
+    ended.update(state=Sitting.State.OPEN)
 
 
 def end_all(run: Run) -> None:

@@ -18,7 +18,7 @@ _NO_REPLY = Reply("", Response.Status.FAILED)
 def store_outcomes(run_id: int, address: str, outcomes: Sequence[Outcome]) -> int:
     """Call inside a transaction that holds the job's lease. Return how many responses it filled."""
     sittings = {outcome.sitting_id for outcome in outcomes}
-    missing = Response.objects.filter(
+    missing = Response.objects.visible().filter(
         sitting__in=sittings,
         wording__in={item.wording_id for outcome in outcomes for item in outcome.items},
         status=Response.Status.MISSING,

@@ -19,7 +19,8 @@ def _short_waits_and_no_queue(monkeypatch):
 
 def echo(messages):
     """Answers "Question 1.2?" with "Answer 1.2", so that a misplaced answer shows."""
-    question = next(line for line in messages[-1]["content"].splitlines()[::-1] if "?" in line)
+    lines = messages[-1]["content"].splitlines()
+    question = next((line for line in lines[::-1] if "?" in line), "OK")
     return question.partition("?")[0].replace("Question", "Answer")
 
 
