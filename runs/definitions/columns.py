@@ -1,6 +1,7 @@
 """What each column of a test's table means."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from runs.definitions.schemes import Scheme
@@ -197,11 +198,14 @@ def _id_column(table: Table, at: int, columns: list[Column]) -> Column:
 
 
 def corrected(
-    table: Table, columns: list[Column], corrections: dict[str, str], scheme: Scheme
+    table: Table, columns: list[Column], corrections: Sequence[str], scheme: Scheme
 ) -> list[Column]:
-    """Apply corrections such as {"Vignette": "story", "Lsg": "answer 2", "Text": "story de"}."""
+    """Apply corrections such as "Vignette=story", "Lsg=answer 2" and "Text=story de"."""
     columns = list(columns)
-    for header, meaning in corrections.items():
+    for correction in corrections:
+        header, _, meaning = map(str.strip, correction.rpartition("="))
+        if not header:
+            raise InputError(f"{quoted(correction)}: write HEADER=MEANING, as in Vignette=story.")
         column = Column(meaning) if meaning in meanings_for(scheme) else named_column(meaning)
         if column and column.meaning == "some type":
             column = replace(column, meaning="type")

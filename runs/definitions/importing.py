@@ -1,8 +1,11 @@
 """Reading a test from a file of any format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
 
 from runs.definitions import columns as mapping
 from runs.definitions.cells import split_cell, unguarded
@@ -15,7 +18,7 @@ from runs.definitions.tabular import TableReader
 from runs.definitions.validation import validated
 from runs.definitions.vocabulary import DEFAULT_LANGUAGE, language_code, says_yes
 from tomlab.errors import InputError
-from tomlab.tables import Table, read_document, read_table
+from tomlab.tables import Table, check_file_size, read_document, read_table
 from tomlab.tables.grid import quoted
 
 _DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
@@ -29,7 +32,7 @@ class Choices:
     scheme: Scheme | None = None
     language: str = ""  # of text for which the file names none
     sheet: str = ""
-    corrections: dict[str, str] = field(default_factory=dict)  # a header -> its meaning
+    corrections: Sequence[str] = ()  # each HEADER=MEANING
     columns: dict[int, mapping.Column] = field(default_factory=dict)  # the same, by position
 
 
@@ -49,6 +52,12 @@ class Reading:
         if self.outline is None:
             raise InputError(*self.problems)
         return self.outline
+
+
+def uploaded_bytes(file: UploadedFile) -> bytes:
+    check_file_size(file.size or 0, file.name or "The file")
+    data: bytes = file.read()
+    return data
 
 
 def read_test(data: bytes, filename: str, choices: Choices) -> Reading:

@@ -29,7 +29,7 @@ class Renames:
 
 
 def answered_wordings(test: Test) -> list[tuple[int, int, int, int]]:
-    """For each wording that a response refers to: its id, and its question's, text's and story's."""
+    """The ids of each answered wording, and of its question, story text and story."""
     answered = Wording.objects.filter(
         Exists(Response.objects.filter(wording=OuterRef("pk"))), question__story__test=test
     )

@@ -25,7 +25,7 @@ from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
 from tomlab.web.forms import problems_as_messages
 
-_STORIES_PER_PAGE = 50
+STORIES_PER_PAGE = 50
 
 
 @lead_page
@@ -64,14 +64,15 @@ def test(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     found = test_in(study, test)
     outline = outline_of(found)
     context = {"study": study, "test": found, "cautions": cautions(outline)}
-    runs = {"run_count": found.runs.count()}
-    return render(request, "definitions/test.html", context | runs | shown(request, outline, found))
+    context["run_count"] = found.runs.count()
+    context["removed"] = found.stories.exclude(pk__in=found.current_stories())
+    return render(request, "definitions/test.html", context | shown(request, outline, found))
 
 
 def shown(request: HttpRequest, outline: Outline, test: Test | None = None) -> dict[str, Any]:
     """The context of definitions/stories.html."""
     tabs = language_tabs(request, outline.languages())
-    page = Paginator(outline.stories, _STORIES_PER_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(outline.stories, STORIES_PER_PAGE).get_page(request.GET.get("page"))
     ids = dict(test.stories.values_list("code", "pk")) if test else {}
     stories = [
         {"pk": ids.get(story.id), "position": position, **_story(story, str(tabs["language"]))}

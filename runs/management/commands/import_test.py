@@ -10,7 +10,6 @@ from runs.definitions.importing import Choices, chosen, read_test
 from runs.definitions.outline import Outline
 from runs.definitions.schemes import Scheme, built_in_scheme, built_in_schemes
 from runs.definitions.storing import create_test
-from tomlab.errors import InputError
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.studies import create_study, find_study_or_none
@@ -67,7 +66,7 @@ def _read(options: dict[str, Any]) -> tuple[Outline, list[str]]:
         scheme=scheme,
         language=options["language"],
         sheet=options["sheet"],
-        corrections=dict(map(_correction, options["column"])),
+        corrections=options["column"],
     )
     reading = read_test(read_file(file), Path(file).name, choices)
     return reading.require_outline(), reading.notes
@@ -79,10 +78,3 @@ def _scheme(given: str | None) -> Scheme | None:
     if given in built_in_schemes() or not (Path(given).suffix or Path(given).is_file()):
         return built_in_scheme(given)
     return scheme_from(read_document(read_file(given), given), given)
-
-
-def _correction(given: str) -> tuple[str, str]:
-    header, _, meaning = given.rpartition("=")
-    if not header:
-        raise InputError(f'--column "{given}": write it as HEADER=MEANING, such as Vignette=story.')
-    return header, meaning.strip()
