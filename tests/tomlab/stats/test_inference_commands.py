@@ -33,10 +33,16 @@ def test_zero_variance_is_said_in_words():
 
 
 def test_a_hand_kept_file_is_understood(tmp_path):
-    path = saved(tmp_path, "Pilot\n\nGroup; Score\nA;1,5\na ;2,500\nA;NA\nB;4\nB;\nB;6\n")
+    path = saved(tmp_path, "Pilot\n\nGroup; Score\nA;1,5\na ;2,500\nA;NA\nB;4\nB;\nB.;6\n")
     result = json.loads(run("compare", path, *BY_GROUP, "--json"))
     assert [(g["name"], g["summary"]["mean"]) for g in result["groups"]] == [("A", 2), ("B", 5)]
     assert result["missing"] == 2
+
+
+@pytest.mark.parametrize(("last", "warns"), [("4.000", True), ("0.400", False)])
+def test_points_that_could_separate_thousands_get_a_warning(tmp_path, last, warns):
+    path = saved(tmp_path, f"group;score\na;1.250\na;980\nb;2.100\nb;{last}\n")
+    assert ("read as a decimal point" in run("compare", path, *BY_GROUP)) == warns
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ _OUTCOMES = {
     **dict.fromkeys(("0", "false", "no", "incorrect", "wrong", "falsch", "nein"), 0),
 }
 _DECIMAL_COMMA = re.compile(r"[-+−]?(0?,\d+|\d+,(\d{1,2}|\d{4,}))")
+_THOUSANDS_POINT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _SUMMARIES = {"total", "sum", "mean", "average", "sd", "summe", "gesamt", "mittelwert"}
 _LARGEST_VALUE = 1e100
 
@@ -65,11 +66,11 @@ def canonical(text: str) -> str:
 
 
 def label_column(table: Table, column: int, *, required: bool = True) -> list[str]:
-    """Labels that differ only in case or spacing are one label, in its commonest spelling."""
+    """Labels that differ only in case, spacing or a final full stop get their commonest spelling."""
     cells = [row.cells[column] for row in table.rows]
     commonest: dict[str, str] = {}
     spellings = sorted(Counter(cells).items(), key=lambda item: (-item[1], item[0]))
-    label = {cell: commonest.setdefault(tidy(cell).casefold(), tidy(cell)) for cell, _ in spellings}
+    label = {cell: commonest.setdefault(_label_key(cell), tidy(cell)) for cell, _ in spellings}
     if required and "" in commonest:
         raise InputError(
             *(
@@ -96,6 +97,17 @@ def number_column(table: Table, column: int) -> list[float | None]:
     return [values[row.cells[column]] for row in table.rows]
 
 
+def doubts_about_points(table: Table, column: int) -> list[str]:
+    """A warning if every point in the column could be a German thousands separator."""
+    pointed = {row.cells[column].strip() for row in table.rows if "." in row.cells[column]} - {"."}
+    if not pointed or not all(map(_THOUSANDS_POINT.fullmatch, pointed)):
+        return []
+    return [
+        f"The point in values such as {min(pointed)} was read as a decimal point. If it separates "
+        "thousands, remove it from the file."
+    ]
+
+
 def outcome_column(table: Table, column: int) -> list[int | None]:
     cells = {row.cells[column] for row in table.rows}
     outcomes = {cell: _OUTCOMES.get(canonical(cell)) for cell in cells}
@@ -120,12 +132,17 @@ def with_rows(table: Table, rows: list[Row]) -> Table:
     return Table(table.filename, table.sheet, table.headers, rows, table.unit)
 
 
+def _label_key(cell: str) -> str:
+    key = unicodedata.normalize("NFKC", tidy(cell)).casefold()
+    return key.removesuffix(".") or key
+
+
 def _number_problem(cell: str, value: float | None, comma: bool) -> str:
     if value is None and parse_number(cell, decimal_comma=True) is not None:
         return "could have a decimal comma or a thousands separator. Write it as 1.234 or 1234."
     if value is None:
         return "is not a number. Correct it, or leave the cell empty if the value is missing."
-    if comma and re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", cell.strip()):
+    if comma and _THOUSANDS_POINT.fullmatch(cell.strip()):
         return "has a point, but others here have a decimal comma. Use no thousands separators."
     if abs(value) > _LARGEST_VALUE or 0 < abs(value) < 1 / _LARGEST_VALUE:
         return "is too large or too small to calculate with. Correct it."

@@ -65,6 +65,7 @@ class Command(BaseCommand):
                 f'{table.place} has values of "{table.headers[value]}" for fewer than two groups, '
                 "so there is nothing to compare. Check --value and --by."
             )
+        comparison.warnings.extend(columns.doubts_about_points(table, value))
         if options["json"]:
             sentences = comparison_sentences(comparison, options["test"])
             self.stdout.write(as_json(asdict(comparison) | {"sentences": sentences}))
