@@ -66,7 +66,7 @@ def canonical(text: str) -> str:
 
 
 def label_column(table: Table, column: int, *, required: bool = True) -> list[str]:
-    """Labels that differ only in case, spacing or a final full stop get their commonest spelling."""
+    """Labels that differ only in case, spacing or a final stop get their commonest spelling."""
     cells = [row.cells[column] for row in table.rows]
     commonest: dict[str, str] = {}
     spellings = sorted(Counter(cells).items(), key=lambda item: (-item[1], item[0]))
