@@ -1,0 +1,64 @@
+"""Rounds, ratings and decisions for tests, through the functions that the pages call."""
+
+import uuid
+
+from scoring.adjudication.cases import case_of, next_dispute
+from scoring.adjudication.deciding import decide, open_card
+from scoring.rating.dealing import open_round
+from scoring.rating.queueing import Judgement, next_cards
+from scoring.rating.stacking import Pick
+from scoring.rating.submitting import Sending, submit
+from scoring.results.totals import sitting_totals
+from tomlab.labs.audit import COMMAND
+
+
+def deal(test, raters, **options):
+    picks = [Pick(test, list(test.runs.all()))]
+    return open_round(study=test.study, picks=picks, raters=raters, by=COMMAND, **options)
+
+
+def waiting(study, user):
+    return next_cards(study.memberships.get(user=user), count=10_000)
+
+
+def send(study, user, card, *scores, **fields):
+    """Submit a card, with a score for each of its first answers."""
+    ratings = [Judgement(answer=at, criterion="score", value=v) for at, v in enumerate(scores)]
+    sending = Sending(**{"id": uuid.uuid4(), "card": card.id, "ratings": ratings, **fields})
+    return submit(study.memberships.get(user=user), sending)
+
+
+def rate_all(study, user, score_of):
+    """Rate a whole queue. `score_of` takes an answer's text; "maybe" in it is a marker."""
+    for card in waiting(study, user):
+        ratings, said_no = [], False
+        for answer in card.face.answers:
+            if not answer.criteria or (answer.follows_up and said_no):
+                continue
+            values = {"score": score_of(answer.text), "uncertainty": int("maybe" in answer.text)}
+            said_no |= values["score"] == answer.value_of_no
+            ratings += [
+                Judgement(answer=answer.position, criterion=name, value=values[name])
+                for name in answer.criteria
+            ]
+        send(study, user, card, ratings=ratings)
+
+
+def decide_next(study, by, value, reason="The manual says so."):
+    card = open_card(next_dispute(study, by.user), by=by)
+    case = case_of(card)
+    values = [
+        Judgement(answer=score.answer, criterion=score.criterion, value=value)
+        for score in case.scores
+        if score.origin == "disputed"
+    ]
+    decide(card, values=values, reason=reason, based_on=case.revision, by=by)
+    return card
+
+
+def totals(test, scale="total"):
+    """By sitting: points, maximum and whether the total is complete."""
+    return {
+        sitting.label: (found[scale].points, found[scale].maximum, found[scale].complete)
+        for sitting, found in sitting_totals(test)
+    }

@@ -1,0 +1,71 @@
+"""Only people skip follow-ups, so in a round with skips every source is treated as if it did."""
+
+import pytest
+
+from runs.models import Response
+from scoring.results.scores import scored_responses
+from tests import making
+from tests.rating import deal, decide_next, rate_all, send, totals, waiting
+from tomlab.errors import InputError
+
+SKIPPED = [Response.Status.SKIPPED] * 5
+RIGHT = ["right"] * 5
+CONTROLS = ["right", "right"]
+
+
+def score(text):
+    return int(text.startswith("right"))
+
+
+@pytest.fixture
+def test(study):
+    test = making.small_test(study, "faux-pas", kinds=["faux pas", "control"])
+    making.run(
+        test, "people", {"person": ["no", *SKIPPED, *CONTROLS, "right: no", *SKIPPED, *CONTROLS]}
+    )
+    making.run(
+        test,
+        "model",
+        {"model": ["no!", *RIGHT, *CONTROLS, "right: no!", *["wrong maybe"] * 5, *CONTROLS]},
+    )
+    return test
+
+
+def test_cards_of_both_sources_hold_back_the_same_follow_ups(test, study, rater, partner):
+    deal(test, [rater, partner])
+    for card in waiting(study, rater):
+        assert [a.follows_up for a in card.face.answers] == [False, *[True] * 5, False, False]
+        assert card.face.answers[0].value_of_no == {"S1": 0, "S2": 1}[card.face.story_id]
+
+
+def test_after_a_no_both_sources_get_the_same_scores(test, study, rater, partner):
+    deal(test, [rater, partner])
+    for user in (rater, partner):
+        rate_all(study, user, score)
+    values = [response.scores["score"].value for response in scored_responses(test)]
+    assert values[:16] == values[16:] == [0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]
+    assert totals(test) == {"person": (0, 6, True), "model": (0, 6, True)}
+
+
+def test_follow_ups_cannot_be_rated_after_a_no(test, study, rater, partner):
+    deal(test, [rater, partner])
+    card = next(card for card in waiting(study, rater) if card.face.answers[0].text == "no!")
+    with pytest.raises(InputError, match="answer 1 of this card is not rated"):
+        send(study, rater, card, 0, 1, 1, 1, 1, 1, 1, 1)
+
+
+def test_a_decision_for_yes_uses_the_follow_ups_that_one_rater_saw(test, study, rater, partner, by):
+    deal(test, [rater, partner])
+    rate_all(study, rater, score)
+    rate_all(study, partner, lambda text: int(score(text) or text == "no!"))
+    assert totals(test)["model"] == (0, 6, False)
+    decide_next(study, by, 1)
+    assert totals(test)["model"] == (6, 6, True)
+
+
+def test_without_skips_every_answer_is_rated_on_its_merits(study, rater, partner):
+    test = making.small_test(study, "faux-pas", kinds=["faux pas"])
+    making.run(test, "model", {"1": ["no", *RIGHT, *CONTROLS]})
+    deal(test, [rater, partner])
+    (card,) = waiting(study, rater)
+    assert all(answer.criteria and not answer.follows_up for answer in card.face.answers)

@@ -1,0 +1,92 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+
+from scoring.results.tables import TABLES
+from tests import making
+from tests.rating import deal, decide_next, rate_all
+from tomlab.tables import FORMATS
+
+AWKWARD = ["None", "007", "=1+1", "Füße 🙂\nzwei Zeilen"]
+RESPONSE = "test source run sitting language variant story_id question_id response status"
+
+
+@pytest.fixture
+def fetch(study, lead, rater, partner, by, client_of):
+    test = making.small_test(study)
+    making.run(test, "people", {"P1": AWKWARD, "P2": AWKWARD})
+    deal(test, [rater, partner])
+    rate_all(study, rater, lambda text: 1)
+    rate_all(study, partner, lambda text: int(text != "007"))
+    decide_next(study, by, 0, reason="A number is no place.")
+
+    def fetched(table, format="json"):
+        reply = client_of(lead).get(
+            f"/api/v1/studies/{study.slug}/exports/{table}/?format={format}"
+        )
+        assert reply.status_code == 200
+        content = b"".join(reply.streaming_content)
+        return json.loads(content) if format == "json" else content
+
+    return fetched
+
+
+@pytest.mark.parametrize(
+    ("table", "columns"),
+    [
+        ("questions", "test story_id question_id language story question answer"),
+        ("responses", RESPONSE),
+        ("ratings", f"{RESPONSE} round rater rater_kind criterion value"),
+        ("scores", f"{RESPONSE} criterion value origin"),
+        ("totals", "test source run sitting language scale points maximum complete"),
+    ],
+)
+def test_tables_begin_with_their_promised_columns(fetch, table, columns):
+    assert " ".join(fetch(table)[0]).startswith(columns)
+
+
+def test_every_table_is_written_in_every_format(fetch):
+    starts = {"csv": b"\xef\xbb\xbftest,", "xlsx": b"PK", "sav": b"$FL2"}
+    for table in TABLES:
+        for format in set(FORMATS) - {"json"}:
+            assert fetch(table, format).startswith(starts[format])
+
+
+def test_answers_stay_verbatim_text(fetch):
+    assert [row["response"] for row in fetch("responses")] == AWKWARD * 2
+    sheet = openpyxl.load_workbook(io.BytesIO(fetch("responses", "xlsx"))).active
+    assert [(cell.value, cell.data_type) for cell in sheet["I"][1:5]] == [(a, "s") for a in AWKWARD]
+    rows = csv.DictReader(io.StringIO(fetch("responses", "csv").decode("utf-8-sig"), newline=""))
+    assert [row["response"] for row in rows][:4] == ["None", "007", "'=1+1", AWKWARD[3]]
+
+
+def test_a_shared_cards_ratings_and_decision_reach_each_of_its_responses(fetch):
+    ratings = [
+        (r["sitting"], r["rater"], r["value"]) for r in fetch("ratings") if r["response"] == "007"
+    ]
+    assert ratings == [
+        (p, *given) for p in ("P1", "P2") for given in (("first-rater", 1), ("second-rater", 0))
+    ]
+    assert [(r["value"], r["origin"]) for r in fetch("scores")][:2] == [
+        (1, "agreed"),
+        (0, "decided"),
+    ]
+    assert [(r["points"], r["maximum"], r["complete"]) for r in fetch("totals")] == [
+        (3, 4, True)
+    ] * 2
+    assert [(r["response"], r["reason"]) for r in fetch("decisions")] == [
+        ("007", "A number is no place.")
+    ]
+    assert len(fetch("rating-history")) == 8
+
+
+def test_the_api_pages_totals_and_names_what_it_does_not_know(fetch, study, lead, client_of):
+    client, api = client_of(lead), f"/api/v1/studies/{study.slug}/"
+    page = client.get(f"{api}totals/?page_size=1").json()
+    assert (page["count"], [row["points"] for row in page["results"]]) == (2, [3])
+    for path in ("exports/total/", "exports/totals/?format=doc", "totals/?test=x"):
+        reply = client.get(api + path)
+        assert reply.status_code == 400 and reply.json()["problems"]

@@ -1,0 +1,110 @@
+import html
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from tests import making
+from tomlab.errors import InputError
+from tomlab.labs import links
+from tomlab.labs.audit import COMMAND
+from tomlab.labs.models import Link, User
+
+NEW_PASSWORD = "quite another password"
+
+
+def account(username, password=making.PASSWORD):
+    return {
+        "name": "New member",
+        "username": username,
+        "password1": password,
+        "password2": password,
+    }
+
+
+def secret_on(page):
+    return html.unescape(re.search(r'<input readonly value="([^"]+)"', page.text)[1])
+
+
+def test_the_first_account_is_an_administrator_and_its_link_works_once(db):
+    assert links.needs_first_account()
+    path = links.first_account_link()
+    assert Client().post(path, account("First")).status_code == 302
+    assert Client().post(path, account("second")).status_code == 410
+    assert list(User.objects.values_list("username", "is_admin")) == [("first", True)]
+    assert not links.needs_first_account()
+
+
+def test_an_invitation_makes_an_account_with_its_roles_alone(study, lead, client_of):
+    page = client_of(lead).post(f"{study.url}members/", {"roles": "rater"}, follow=True)
+    link = secret_on(page)
+    assert link.split("/")[-2] not in str(list(Link.objects.values()))
+    assert Client().post(link, account("newcomer")).url == study.url
+    membership = study.memberships.get(user__username="newcomer")
+    assert (membership.roles, membership.user.is_admin) == (["rater"], False)
+
+
+def test_a_refused_form_does_not_spend_the_invitation(study, lead, by):
+    path = links.invite(study, lead=False, rater=True, by=by)
+    assert "too short" in Client().post(path, account("newcomer", "short")).text
+    assert "already exists" in Client().post(path, account("LEAD")).text
+    assert Client().post(path, account("newcomer")).status_code == 302
+
+
+def test_someone_with_an_account_joins_by_a_click_and_keeps_their_roles(
+    study, lead, outsider, by, client_of
+):
+    for user, roles in ((outsider, ["rater"]), (lead, ["lead", "rater"])):
+        path, client = links.invite(study, lead=False, rater=True, by=by), client_of(user)
+        assert client.get(path).status_code == 200
+        client.post(path)
+        assert study.memberships.get(user=user).roles == roles
+
+
+def test_expired_and_withdrawn_links_let_nobody_in(study, by):
+    expired = links.invite(study, lead=False, rater=True, by=by)
+    Link.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    withdrawn = links.invite(study, lead=False, rater=True, by=by)
+    links.withdraw_invitation(Link.objects.last(), by=by)
+    assert [Client().post(p, account("late")).status_code for p in (expired, withdrawn)] == [
+        410,
+        410,
+    ]
+
+
+def test_a_reset_link_sets_a_password_once_and_ends_other_sessions(rater, client_of):
+    elsewhere = client_of(rater)
+    admin = client_of(making.user("admin", is_admin=True))
+    link = secret_on(admin.post(f"/users/{rater.pk}/reset-link/", follow=True))
+    form = {"new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD}
+    assert [Client().post(link, form).status_code for _ in range(2)] == [302, 410]
+    assert Client().login(username="First-Rater", password=NEW_PASSWORD)
+    assert elsewhere.get("/").status_code == 302
+
+
+def test_a_lead_cannot_reset_a_raters_password(lead, rater, by, client_of):
+    assert client_of(lead).post(f"/users/{rater.pk}/reset-link/").status_code == 403
+    with pytest.raises(InputError, match="administrator"):
+        links.reset_link(rater, by=by)
+    assert links.reset_link(rater, by=COMMAND)
+
+
+def test_a_token_opens_the_api_until_it_is_revoked(study, lead, client_of):
+    client = client_of(lead)
+    token = secret_on(client.post("/account/", {"form": "token", "purpose": "R"}, follow=True))
+    script = Client(headers={"Authorization": f"Bearer {token}"})
+    assert [found["slug"] for found in script.get("/api/v1/studies/").json()["results"]] == [
+        "pilot"
+    ]
+    client.post(f"/account/tokens/{lead.tokens.get().pk}/revoke/")
+    assert script.get("/api/v1/studies/").status_code == 401
+
+
+def test_changing_ones_password_takes_the_old_one(lead, client_of):
+    client = client_of(lead)
+    form = {"form": "password", "new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD}
+    assert client.post("/account/", {**form, "old_password": "a guess"}).status_code == 200
+    assert client.post("/account/", {**form, "old_password": making.PASSWORD}).status_code == 302
+    assert Client().login(username="lead", password=NEW_PASSWORD)
