@@ -47,6 +47,10 @@ class Grid(models.Model):
 
     test = models.ForeignKey(Test, models.CASCADE, related_name="grids")
     token_cap = models.PositiveBigIntegerField(null=True)
+    request_key = models.UUIDField(null=True)  # a script's, so that it may send the grid again
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["test", "request_key"], name="one_grid_key")]
 
 
 class Collection(models.Model):
@@ -77,7 +81,7 @@ class Call(models.Model):
     served_model = models.CharField(max_length=200, blank=True)
     finish_reason = models.CharField(max_length=100, blank=True)
     usage = models.JSONField(default=dict)
-    probabilities = models.JSONField(default=dict)  # option -> probability, or None if not given
+    probabilities = models.JSONField(default=list)  # [option, probability or None], in order
     is_unsplit = models.BooleanField(default=False)
     seconds = models.FloatField(null=True)  # of the last attempt
     attempts = models.PositiveIntegerField()
