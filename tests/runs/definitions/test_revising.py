@@ -8,6 +8,8 @@ from runs.definitions.schemes import built_in_scheme
 from runs.definitions.storing import delete_test
 from runs.models import Response
 from runs.uploads.models import Arrival, Upload
+from scoring.rating.dealing import open_round
+from scoring.rating.stacking import Pick
 from tests import making
 from tomlab.errors import ConflictError, InputError
 
@@ -24,9 +26,10 @@ def answered(test):
 
 
 @pytest.fixture
-def rated(study, in_a_round):
+def rated(study, rater, partner, by):
     test = making.small_test(study, "faux-pas-child", kinds=("faux pas", "control"))
-    making.run(test, "people", {"p1": list("abcdefgh")})
+    run = making.run(test, "people", {"p1": list("abcdefgh")})
+    open_round(study=study, picks=[Pick(test, [run])], raters=[rater, partner], by=by)
     return test
 
 
