@@ -12,6 +12,7 @@ from runs.forms import RunForm
 from runs.hooks import scoring
 from runs.responses import Response, Run
 from runs.uploads.models import Upload
+from runs.uploads.receiving import clear_leftovers
 from runs.uploads.reporting import additions
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
@@ -23,6 +24,9 @@ _SITTINGS_PER_PAGE = 50
 
 @lead_page
 def list_runs(request: HttpRequest, study: Study) -> HttpResponse:
+    is_update = "HX-Request" in request.headers
+    if not is_update:
+        clear_leftovers(study)
     runs, drafts = list(listing.counted_runs(study)), list(listing.drafts(study))
     jobs = [item.job for item in (*runs, *drafts) if item.job]  # type: ignore[attr-defined]
     context = {
@@ -32,7 +36,6 @@ def list_runs(request: HttpRequest, study: Study) -> HttpResponse:
         "drafts": drafts,
         "is_live": any(job.is_active for job in jobs),
     }
-    is_update = "HX-Request" in request.headers
     return render(request, "runs/overview.html" if is_update else "runs/list.html", context)
 
 

@@ -50,6 +50,7 @@ class UploadChoicesSerializer(serializers.Serializer):
     empty_means_blank = _switch("Empty cells mean blank.")
     absent_not_asked = _switch("Stories that are not in the file were not asked.")
     ignore_unknown = _switch("Leave out rows whose story or question is not in the test.")
+    fill_gaps = _switch("Fill the missing responses of sittings that are stored already.")
 
 
 class NewUploadSerializer(UploadChoicesSerializer):
@@ -68,6 +69,8 @@ class UploadReportSerializer(serializers.Serializer):
     statuses = serializers.DictField(child=serializers.IntegerField())
     scores = serializers.IntegerField()
     totals = serializers.IntegerField()
+    filled = serializers.IntegerField()
+    attributes = serializers.IntegerField()
     already_stored = serializers.IntegerField()
     changed = serializers.IntegerField()
     warnings = _sentences()

@@ -9,6 +9,21 @@ from tomlab.errors import InputError
 _Label = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
 _Repetition = Annotated[int, Field(ge=1, le=1_000_000)]
 
+# What the preview calls each option. Messages name them so, and the command translates.
+OPTIONS = {
+    "language": "Language",
+    "scores_by": "Scores by",
+    "column": "Columns",
+    "empty_means_blank": "Empty cells mean blank",
+    "absent_not_asked": "Stories that are not in the file were not asked",
+    "ignore_unknown": "Leave out rows that are not in the test",
+    "fill_gaps": "Fill gaps in stored sittings",
+}
+
+
+def option(name: str) -> str:
+    return f"“{OPTIONS[name]}”"
+
 
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
@@ -32,6 +47,7 @@ class Choices(_Strict):
     empty_means_blank: bool = False
     absent_not_asked: bool = False
     ignore_unknown: bool = False
+    fill_gaps: bool = False
     no_header: bool = False
     sheet: _Label = ""
     columns: dict[str, str] = {}  # a header -> its use, in every file

@@ -5,6 +5,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from runs.forms import FactorsField, kind_field
+from runs.uploads.choices import OPTIONS
 from tomlab.labs.models import Study
 from tomlab.tables import check_file_size
 
@@ -28,8 +29,8 @@ class _FilesField(forms.FileField):
 
 
 class FilesForm(forms.Form):
-    test = forms.ModelChoiceField(None, empty_label=None)
-    files = _FilesField(
+    test: forms.Field = forms.ModelChoiceField(None, empty_label=None)
+    files = _FilesField(  # type: ignore[assignment]
         help_text="One or several: CSV, Excel or JSON, as they came from the tool.",
         allow_empty_file=True,
     )
@@ -62,17 +63,20 @@ class OptionsForm(forms.Form):
     )
     factors = FactorsField()
     empty_means_blank = forms.BooleanField(
-        label="Empty cells mean blank",
+        label=OPTIONS["empty_means_blank"],
         help_text="The question was asked and left empty, which scores 0. Otherwise it is missing.",
         required=False,
     )
     absent_not_asked = forms.BooleanField(
-        label="Stories that are not in the file were not asked",
+        label=OPTIONS["absent_not_asked"],
         help_text="They then count towards no maximum. Otherwise they are missing.",
         required=False,
     )
-    ignore_unknown = forms.BooleanField(
-        label="Leave out rows whose story or question is not in the test", required=False
+    ignore_unknown = forms.BooleanField(label=OPTIONS["ignore_unknown"], required=False)
+    fill_gaps = forms.BooleanField(
+        label=OPTIONS["fill_gaps"],
+        help_text="For people who have finished since, or a test's second half.",
+        required=False,
     )
 
     def __init__(self, languages: list[str], *args: Any, **kwargs: Any) -> None:

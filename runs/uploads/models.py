@@ -44,14 +44,18 @@ class DraftTables(models.Model):
 
 
 class Arrival(models.Model):
-    """What one upload brought of one sitting: the sitting itself, or only scores for it."""
+    """What one upload brought of one sitting: the sitting itself, or additions to it."""
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="arrivals", db_index=False)
     sitting = models.ForeignKey(Sitting, models.CASCADE, related_name="arrivals")
     is_first = models.BooleanField()
-    origin = models.CharField(max_length=64, blank=True)  # knows a row without an id again
+    # A row without an id is known again by its place in its file, or by the answers down to it.
+    origin = models.CharField(max_length=64, blank=True)
+    fingerprint = models.CharField(max_length=64, blank=True, default="")
     scores_by = models.CharField(max_length=200, blank=True)
-    scores_digest = models.CharField(max_length=64, blank=True)
+    scores = models.JSONField(default=list)  # [question's id, criterion, value], to notice changes
+    filled = models.JSONField(default=list)  # the ids of responses that were missing before
+    former_factors = models.JSONField(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["upload", "sitting"], name="one_arrival")]

@@ -48,7 +48,7 @@ def new_upload(request: HttpRequest, study: Study) -> HttpResponse:
 @lead_page
 def show_upload(request: HttpRequest, study: Study, upload: int) -> HttpResponse:
     found = get_object_or_404(receiving.uploads_of(study), pk=upload)
-    context = {"study": study, "upload": found, "files": listed(found.filenames, 3)}
+    context = {"study": study, "upload": found, "files": listed(found.filenames, 1)}
     if "HX-Request" in request.headers:
         if found.is_storing:
             return render(request, "uploads/progress.html", context)

@@ -5,21 +5,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from runs.definitions.models import Test
+from runs.uploads import warning
 from runs.uploads.blank import REFERENCE_SHEET
 from runs.uploads.cells import find_language
-from runs.uploads.choices import Choices, PartChoices
-from runs.uploads.comparing import Change, Stored, changed_answers
+from runs.uploads.choices import Choices, PartChoices, option
+from runs.uploads.comparing import Change, compare, stored_labels
+from runs.uploads.labelling import label_sittings
 from runs.uploads.naming import sources_in_names
 from runs.uploads.parts import Part, listed
-from runs.uploads.questions import Questions, is_among
+from runs.uploads.questions import Questions
 from runs.uploads.reading import Reading, map_columns, read_part
-from runs.uploads.sittings import MISSING, Incoming, complete, label_sittings
+from runs.uploads.sittings import Incoming, complete
 from runs.uploads.uses import Layout
 from tomlab.tables import MAX_RESPONSES_PER_UPLOAD, header_key
 from tomlab.tables.grid import quoted
-from tomlab.web.tags import counted
-
-_FEWEST_ANSWERS_TO_SUSPECT = 4
 
 
 @dataclass
@@ -28,7 +27,7 @@ class Plan:
     choices: Choices
     readings: list[Reading]
     new: list[Incoming] = field(default_factory=list)
-    known: list[Incoming] = field(default_factory=list)  # these keep only scores that are new
+    known: list[Incoming] = field(default_factory=list)  # these keep only what they add
     new_totals: list[Incoming] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -36,7 +35,7 @@ class Plan:
 
     @property
     def adds_anything(self) -> bool:
-        return bool(self.new or self.new_totals or any(known.scores for known in self.known))
+        return bool(self.new or self.new_totals or any(known.amends for known in self.known))
 
     def report(self) -> dict[str, Any]:
         """What the lead is told, before and after. It holds no answer."""
@@ -49,6 +48,8 @@ class Plan:
             "statuses": dict(statuses.most_common()),
             "scores": sum(len(sitting.scores) for sitting in self.new + self.known),
             "totals": len(self.new_totals),
+            "filled": sum(len(known.fills) for known in self.known),
+            "attributes": sum(len(known.new_factors.keys() - {"finished"}) for known in self.known),
             "already_stored": len(self.known),
             "changed": len(self.changes),
             "warnings": self.warnings + _by_place(self.readings, "warnings"),
@@ -108,7 +109,7 @@ def _with_answers(readings: list[Reading]) -> list[Reading]:
                 f"{reading.place}: no column is matched to an answer. Its columns are "
                 f"{listed(list(map(quoted, table.headers)))}. Name a column after each question's "
                 'id or text, or have the columns "question_id" and "response", or say what each '
-                "column holds (Columns, or --column)."
+                f"column holds with {option('column')}."
             )
     return [reading for reading in readings if reading.layout and not reading.own.leave_out]
 
@@ -119,17 +120,29 @@ def _read(plan: Plan, readings: list[Reading]) -> None:
         return
     for reading in readings:
         read_part(reading, questions, choices)
-    stored = Stored(questions.test, choices)
-    sittings = label_sittings(readings, choices, set(stored.ids), stored.origins)
+    stored = stored_labels(questions.test, choices)
+    sittings = label_sittings(readings, choices, stored)
     asked = {code: len(questions.asked_in(code)) for code in questions.languages}
     if _too_many(plan, sum(asked[s.key.language] for s in sittings if s.stories)):
         return
-    unanswered = sum(complete(sitting, questions, choices) for sitting in sittings)
     for sitting in sittings:
+        complete(sitting, questions, choices)
         sitting.stored_as = stored.ids.get(sitting.key)
         (plan.known if sitting.stored_as else plan.new).append(sitting)
-    _compare(plan, stored)
-    _warn(plan, sittings, unanswered)
+    plan.warnings += warning.about_scores(sittings, choices)
+    differences = compare(questions.test, plan.known, choices)
+    plan.changes = differences.answers
+    plan.new_totals = [sitting for sitting in sittings if sitting.read.total is not None]
+    plan.warnings += [
+        *warning.about_differences(differences),
+        *warning.about_new_sittings(plan.new),
+    ]
+    named = {s.key.source for s in sittings} - {choices.source, *(r.own.source for r in readings)}
+    if choices.source and named:
+        plan.warnings.append(
+            f"The files name their own sources, which are used in place of "
+            f"{quoted(choices.source)}: {listed(sorted(named))}."
+        )
 
 
 def _answers_per_row(reading: Reading) -> int:
@@ -143,98 +156,6 @@ def _too_many(plan: Plan, responses: int) -> bool:
             f"{MAX_RESPONSES_PER_UPLOAD:,} at a time. Split it by respondent."
         )
     return responses > MAX_RESPONSES_PER_UPLOAD
-
-
-def _compare(plan: Plan, stored: Stored) -> None:
-    plan.changes = changed_answers(plan.known)
-    if plan.changes:
-        places = listed([f"{change.key.label} ({change.question})" for change in plan.changes], 5)
-        plan.warnings.append(
-            f"{counted(len(plan.changes), 'answer differs,answers differ')} from what is stored, "
-            f"and the stored ones are kept: {places}. To replace them, undo the earlier upload. If "
-            "these are other sittings, give them another repetition, source or factor."
-        )
-    rescored, retotalled = [], []
-    changed = {change.key for change in plan.changes}
-    for sitting in plan.known:
-        earlier = stored.score_digests.get(sitting.stored_as or 0, set())
-        if sitting.scores_digest in earlier:
-            sitting.scores = []
-        elif sitting.scores and earlier and sitting.key not in changed:
-            rescored.append(sitting.key.label)
-        elif earlier:
-            sitting.scores = []
-    for sitting in plan.new + plan.known:
-        points = stored.totals.get(sitting.stored_as or 0)
-        if points is None and sitting.read.total is not None:
-            plan.new_totals.append(sitting)
-        elif sitting.read.total not in (None, points):
-            retotalled.append(sitting.key.label)
-    if rescored:
-        plan.warnings.append(
-            f"The scores of {listed(rescored)} differ from those imported earlier for "
-            f"{quoted(plan.choices.scores_by)}. The earlier ones are kept; only gaps are filled."
-        )
-    if retotalled:
-        plan.warnings.append(
-            f"The totals of {listed(retotalled)} differ from the stored ones, which are kept."
-        )
-
-
-def _warn(plan: Plan, sittings: list[Incoming], unanswered: int) -> None:
-    choices, warnings = plan.choices, plan.warnings
-    if missing := sum(
-        status == MISSING for new in plan.new for _, status in new.responses.values()
-    ):
-        warnings.append(
-            f"{counted(missing, 'response is,responses are')} missing, which leaves totals "
-            f"incomplete.{_ways_out(plan)}"
-        )
-    if unanswered:
-        warnings.append(f"Left out {counted(unanswered, 'score')} given to an empty answer.")
-    is_scored = any(s.read.total is not None or _has_scores(s) for s in sittings)
-    if choices.scores_by and sittings and not is_scored:
-        warnings.append(f"There are no scores in the files for {quoted(choices.scores_by)}.")
-    if keyed := [new.key.label for new in plan.new if new.origin and _repeats_key(new)]:
-        warnings.append(
-            f"Every answer of sitting {listed(keyed)} equals the key. Check that this is not the "
-            "test's own file."
-        )
-    sheets = [r for r in plan.readings if r.source not in ("", choices.source, r.own.source)]
-    if choices.source and sheets:
-        warnings.append(
-            f"The workbook has a sheet per source, so the sheets' names are used in place of "
-            f"{quoted(choices.source)}: {listed([reading.source for reading in sheets])}."
-        )
-
-
-def _ways_out(plan: Plan) -> str:
-    """The options that would apply to these gaps."""
-    gaps = {
-        "empty" if item in new.read.answers else "absent" * (item.story not in new.stories)
-        for new in plan.new
-        for item, (_, status) in new.responses.items()
-        if status == MISSING and new.read.finished is not False
-    }
-    ways = {
-        "empty": " If empty cells were left blank by those who were asked, say so "
-        "(--empty-means-blank).",
-        "absent": " If the stories that are not in the file were not asked, say so "
-        "(--absent-not-asked).",
-    }
-    return "".join(way for gap, way in ways.items() if gap in gaps)
-
-
-def _has_scores(sitting: Incoming) -> bool:
-    return any(answer.scores for answer in sitting.read.answers.values())
-
-
-def _repeats_key(sitting: Incoming) -> bool:
-    answers = sitting.read.answers
-    return len(answers) >= _FEWEST_ANSWERS_TO_SUSPECT and all(
-        answer.text and is_among(answer.text, item.keys.values())
-        for item, answer in answers.items()
-    )
 
 
 def _by_place(readings: list[Reading], what: str) -> list[str]:

@@ -1,10 +1,11 @@
 """Reading one part under the lead's choices, and saying what was left out or looks wrong."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from runs.uploads.cells import find_language
-from runs.uploads.choices import Choices, PartChoices
+from runs.uploads.choices import Choices, PartChoices, option
 from runs.uploads.guessing import guess_uses
 from runs.uploads.identifiers import CODED
 from runs.uploads.parts import Part, listed
@@ -15,6 +16,8 @@ from runs.uploads.uses import IGNORE, Layout, Use, check_uses, layout_of, parse_
 from tomlab.errors import InputError
 from tomlab.tables import header_key
 from tomlab.tables.grid import quoted
+
+_KEY_COLUMN = re.compile(r"(correctanswer|answerkey|key)\d*")
 
 
 @dataclass
@@ -124,6 +127,8 @@ def _columns_left_out(reading: Reading, choices: Choices) -> list[str]:
             why[f"tomlab never stores {part.withheld[header]}"].append(header)
         elif use == IGNORE and part.suggested.get(header) in (BOOKKEEPING, "language", "finished"):
             why[f"{part.tool}'s own records"].append(header)
+        elif use == IGNORE and _KEY_COLUMN.fullmatch(text_key(header)):
+            why["the test has its own key"].append(header)
         elif use == IGNORE:
             why["not matched to a question, nor chosen as an attribute"].append(header)
     for reason, headers in why.items():
@@ -133,7 +138,7 @@ def _columns_left_out(reading: Reading, choices: Choices) -> list[str]:
     if scored and not choices.scores_by and reading.layout != Layout.TOTALS:
         reading.warnings.append(
             f"The scores in {listed(list(map(quoted, scored)), 3)} were left out. To import them, "
-            "name who gave them (Scores by, or --scores-by)."
+            f"name who gave them with {option('scores_by')}."
         )
     if not part.has_header:
         notes.append("There is no header: each row is read as a sitting, from the first on.")
@@ -163,7 +168,7 @@ def _settle_languages(
         usual = questions.languages[0]
         reading.warnings.append(
             f'The file does not say its language, so "{usual}" is assumed. If that is wrong, '
-            "choose the language (Language, or --language)."
+            f"choose another with {option('language')}."
         )
     for sitting in sittings:
         named = sitting.language

@@ -11,6 +11,7 @@ from django.utils import timezone
 from runs.definitions.models import StoryText, Test
 from runs.removing import hide_sittings, remove_sittings, remove_unused
 from runs.responses import Sitting
+from runs.uploads.amending import take_back_amendments
 from runs.uploads.choices import Choices
 from runs.uploads.extracting import extract
 from runs.uploads.models import DraftTables, Upload
@@ -18,9 +19,10 @@ from runs.uploads.parts import Part, pack
 from runs.uploads.questions import Questions
 from runs.uploads.storing import clear_staged
 from tomlab.errors import ConflictError, InputError
-from tomlab.jobs.control import cancel_job, start_job
+from tomlab.jobs.control import cancel_job, claimable, start_job
+from tomlab.jobs.holders import free_leases_of_the_dead
 from tomlab.jobs.models import Job
-from tomlab.labs.audit import Actor, record
+from tomlab.labs.audit import COMMAND, Actor, record
 from tomlab.labs.models import Study
 
 JOB_KIND = "upload"
@@ -69,7 +71,7 @@ def with_earlier_mapping(test: Test, parts: list[Part], choices: Choices) -> Cho
 
 
 def create_draft(test: Test, parts: list[Part], choices: Choices, *, by: Actor) -> Upload:
-    drop_stale_drafts(test.study)
+    clear_leftovers(test.study)
     packed = pack(parts)
     names = list(dict.fromkeys(PurePath(part.table.filename).name for part in parts))
     with transaction.atomic():
@@ -92,8 +94,13 @@ def correct_draft(upload: Upload, choices: Choices) -> None:
 def confirm_upload(upload: Upload, *, by: Actor) -> Job | None:
     """Start the job that stores a draft. Confirming it again changes nothing."""
     if _lock(upload).is_open:
-        arguments = {"via": by.via}
-        upload.job = start_job(study=upload.test.study, kind=JOB_KIND, arguments=arguments, by=by)
+        upload.job = start_job(
+            study=upload.test.study,
+            kind=JOB_KIND,
+            arguments={"via": by.via},
+            is_attended=by.via == "command",  # if the command is killed, no server finishes it
+            by=by,
+        )
         upload.save(update_fields=["job"])
     return upload.job
 
@@ -113,32 +120,31 @@ def discard_draft(upload: Upload, *, by: Actor) -> None:
     Upload.objects.filter(pk=upload.pk, state=Upload.State.DRAFT).delete()
 
 
-def drop_stale_drafts(study: Study) -> None:
-    """Also finish what a crash left of an undoing."""
+def clear_leftovers(study: Study) -> None:
+    """Drop drafts that nobody came back to, and what a killed command or undoing left."""
     uploads = uploads_of(study)
     for upload in uploads.filter(state=Upload.State.UNDONE, arrivals__isnull=False).distinct():
         clear_staged(upload)
+    free_leases_of_the_dead()
+    abandoned = claimable().filter(kind=JOB_KIND, is_attended=True, state=Job.State.RUNNING)
+    for upload in uploads.filter(state=Upload.State.DRAFT, job__in=abandoned):
+        discard_draft(upload, by=COMMAND)
     expired = timezone.now() - DRAFT_LIFETIME
     for upload in uploads.filter(state=Upload.State.DRAFT, created_at__lt=expired):
         if upload.is_open:
-            clear_staged(upload)
-            upload.delete()
+            discard_draft(upload, by=COMMAND)
 
 
 def undo_upload(upload: Upload, *, by: Actor) -> None:
-    """Delete the sittings and totals that an upload added."""
+    """Delete all that an upload added."""
     own = Sitting.objects.filter(pk__in=upload.arrivals.filter(is_first=True).values("sitting"))
     with transaction.atomic():
         if _lock(upload).state == Upload.State.UNDONE:
             return
         if upload.state != Upload.State.STORED:
             raise ConflictError("This upload is not stored, so there is nothing to undo.")
-        if upload.arrivals.filter(is_first=False).exists():
-            raise ConflictError(
-                "This upload added scores to sittings that were already stored, and scores are "
-                "never deleted apart from their answers. First undo the upload that brought those."
-            )
         hidden = hide_sittings(own, "upload")
+        take_back_amendments(upload)
         upload.totals.all().delete()
         upload.state, upload.report = Upload.State.UNDONE, {}
         upload.save(update_fields=["state", "report"])

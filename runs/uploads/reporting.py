@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from runs.uploads.parts import listed
 from tomlab.web.tags import counted
 
 
@@ -15,15 +14,21 @@ def additions(report: dict[str, Any]) -> str:
         added.append(f"{counted(report['responses'], 'response')} in {sittings}{unfinished}")
     elif report["sittings"] > report["totals"]:
         added.append(counted(report["sittings"], "sitting"))
-    added += [
-        counted(report[f"{noun}s"], noun) for noun in ("score", "total") if report[f"{noun}s"]
-    ]
+    nouns = {
+        "filled": "response that was missing,responses that were missing",
+        "scores": "score",
+        "totals": "total",
+        "attributes": "attribute",
+    }
+    added += [counted(report[name], noun) for name, noun in nouns.items() if report.get(name)]
     return " and ".join(filter(None, [", ".join(added[:-1]), *added[-1:]]))
 
 
 def summary(report: dict[str, Any], verb: str = "Stored") -> str:
     added, known = additions(report), report["already_stored"]
-    sentence = f"{verb} {added} from {listed(report['sources'])}." if added else "Nothing new."
+    sources = report["sources"]
+    whose = " and ".join(sources) if len(sources) < 3 else counted(len(sources), "source")
+    sentence = f"{verb} {added} from {whose}." if added else "Nothing new."
     if known:
         sentence += f" {counted(known, 'sitting was,sittings were')} already stored."
     return sentence

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from runs.responses import Response
 from runs.uploads import cells
 from runs.uploads.cells import BadCell
-from runs.uploads.choices import Choices
+from runs.uploads.choices import Choices, option
 from runs.uploads.parts import Part, left_out, listed
 from runs.uploads.questions import Item, Questions, is_among, text_key
 from runs.uploads.uses import Layout, Use
@@ -92,7 +92,9 @@ class Gathering:
                 if isinstance(fault, _Unknown) and self.choices.ignore_unknown:
                     self._dropped["not a story or question of the test"].append(row.number)
                     continue
-                problems.append(f"{self.table.where(row, self._column)}: {fault}")
+                way_out = f" Correct it, or use {option('ignore_unknown')}."
+                problem = f"{self.table.where(row, self._column)}: {fault}"
+                problems.append(problem + way_out * isinstance(fault, _Unknown))
                 if len(problems) == _MOST_PROBLEMS:
                     break
         if problems:

@@ -8,6 +8,7 @@ from runs.definitions.models import Test
 from runs.hooks import FileScore, scoring
 from runs.removing import remove_sittings, remove_unused
 from runs.responses import Response, Run, Sitting, Source
+from runs.uploads.amending import Overtaken, amend
 from runs.uploads.choices import Choices
 from runs.uploads.comparing import uploaded_runs
 from runs.uploads.models import Arrival, DraftTables, ImportedTotal, Upload
@@ -73,9 +74,10 @@ def _attempt(upload: Upload, lease: Lease) -> bool:
     try:
         with transaction.atomic():
             _hold(upload, lease)
-            return _show(upload, plan, Actor(lease.job.created_by, lease.job.arguments["via"]))
-    except IntegrityError:  # another upload has stored one of these sittings meanwhile
+            _show(upload, plan, Actor(lease.job.created_by, lease.job.arguments["via"]))
+    except (Overtaken, IntegrityError):  # the latter: another upload stored one of these sittings
         return False
+    return True
 
 
 def _hold(upload: Upload, lease: Lease) -> None:
@@ -131,12 +133,20 @@ def _run(test: Test, plan: Plan, label: str) -> Run:
 
 
 def _store_arrivals(upload: Upload, plan: Plan, batch: list[Incoming], *, is_first: bool) -> None:
-    rater = plan.choices.scores_by
-    insert_rows(
-        Arrival,
-        ["upload", "sitting", "is_first", "origin", "scores_by", "scores_digest"],
-        ((upload.pk, s.stored_as, is_first, s.origin, rater, s.scores_digest) for s in batch),
-    )
+    rater, arrivals = plan.choices.scores_by, []
+    for sitting in batch:
+        arrival = Arrival(
+            upload=upload,
+            sitting_id=sitting.stored_as or 0,
+            is_first=is_first,
+            origin=sitting.origin,
+            fingerprint=sitting.fingerprint,
+            scores_by=rater,
+            scores=[(item.pk, criterion, value) for item, criterion, value in sitting.scores],
+        )
+        amend(upload, sitting, arrival)
+        arrivals.append(arrival)
+    Arrival.objects.bulk_create(arrivals)
     if scored := [sitting for sitting in batch if sitting.scores]:
         responses = Response.objects.filter(sitting__in=[sitting.stored_as for sitting in scored])
         ids = {
@@ -150,16 +160,15 @@ def _store_arrivals(upload: Upload, plan: Plan, batch: list[Incoming], *, is_fir
         scoring().store_imported_scores(upload.test.study, rater, scores)
 
 
-def _show(upload: Upload, plan: Plan, by: Actor) -> bool:
+def _show(upload: Upload, plan: Plan, by: Actor) -> None:
     for batch in batches(plan.known):
         still = Sitting.objects.visible().filter(pk__in=[known.stored_as for known in batch])
-        if still.count() < len(batch):  # deleted since the plan was made
-            return False
+        if still.count() < len(batch):
+            raise Overtaken
     own = Sitting.objects.filter(pk__in=upload.arrivals.values("sitting"))
     if own.update(state=Sitting.State.ENDED) < len(plan.new):
-        transaction.set_rollback(True)
-        return False
-    for batch in batches(known for known in plan.known if known.scores):
+        raise Overtaken
+    for batch in batches(known for known in plan.known if known.amends):
         _store_arrivals(upload, plan, batch, is_first=False)
     totals = ((sitting.stored_as, sitting.read.total, upload.pk) for sitting in plan.new_totals)
     insert_rows(ImportedTotal, ["sitting", "points", "upload"], totals)
@@ -171,4 +180,3 @@ def _show(upload: Upload, plan: Plan, by: Actor) -> bool:
         sources.filter(kind="").update(kind=plan.choices.kind)
     counts = {name: upload.report[name] for name in ("sittings", "responses", "scores", "totals")}
     record(by, "uploaded responses", upload.test.study, upload=upload.pk, **counts)
-    return True

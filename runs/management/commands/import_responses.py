@@ -7,7 +7,7 @@ from tqdm import tqdm
 from runs.definitions.models import Test
 from runs.definitions.storing import find_test
 from runs.uploads import receiving
-from runs.uploads.choices import Choices, checked_choices
+from runs.uploads.choices import OPTIONS, Choices, checked_choices, option
 from runs.uploads.models import Upload
 from runs.uploads.parts import Part
 from runs.uploads.planning import make_plan
@@ -24,6 +24,7 @@ _SWITCHES = {
     "--empty-means-blank": "empty cells mean blank: asked and left empty, which scores 0",
     "--absent-not-asked": "stories that are not in the file were not asked",
     "--ignore-unknown": "leave out rows whose story or question is not in the test",
+    "--fill-gaps": "fill the missing responses of sittings that are stored already",
     "--no-header": "a row per sitting and a column per question, with no header row",
     "--dry-run": "say what would be stored, and store nothing",
 }
@@ -34,6 +35,12 @@ def _pair(text: str) -> tuple[str, str]:
     if not name.strip() or not value.strip():
         raise argparse.ArgumentTypeError(f'write "{text}" as NAME=VALUE')
     return name, value
+
+
+def _with_flags(message: str) -> str:
+    for name in OPTIONS:
+        message = message.replace(option(name), "--" + name.replace("_", "-"))
+    return message
 
 
 class Command(BaseCommand):
@@ -72,7 +79,7 @@ class Command(BaseCommand):
         if options["dry_run"]:
             plan = make_plan(test, parts, choices)
             if plan.problems:
-                raise InputError(*plan.problems)
+                raise InputError(*map(_with_flags, plan.problems))
             report = plan.report()
         else:
             report = self._store(test, parts, choices).report
@@ -80,7 +87,7 @@ class Command(BaseCommand):
         for note in report["notes"]:
             self.stdout.write(note)
         for warning in report["warnings"]:
-            self.stdout.write(f"Warning: {warning}")
+            self.stdout.write(f"Warning: {_with_flags(warning)}")
 
     def _store(self, test: Test, parts: list[Part], choices: Choices) -> Upload:
         upload = receiving.create_draft(test, parts, choices, by=COMMAND)
@@ -100,5 +107,7 @@ class Command(BaseCommand):
             if upload.state == Upload.State.DRAFT:
                 receiving.discard_draft(upload, by=COMMAND)
         if upload.state == Upload.State.DRAFT:
-            raise InputError(job.message or "The upload was cancelled, and nothing was stored.")
+            raise InputError(
+                _with_flags(job.message) or "The upload was cancelled, and nothing was stored."
+            )
         return upload

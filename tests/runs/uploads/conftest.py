@@ -7,3 +7,9 @@ from tests import making
 def test(study):
     """Stories S1 and S2, each with questions 1 and 2."""
     return making.small_test(study)
+
+
+@pytest.fixture(autouse=True)
+def _unwatched_leases(monkeypatch):
+    """The thread that watches a lease cannot see a job inside the test's transaction."""
+    monkeypatch.setattr("tomlab.jobs.working._WATCH_SECONDS", 600)

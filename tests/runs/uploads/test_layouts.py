@@ -147,7 +147,7 @@ def test_scores_without_a_rater_are_left_out_and_can_follow_later(test):
 def test_changed_scores_are_reported_and_not_stored(test):
     upload(test, SCORED, scores_by="Lab")
     again = upload(test, SCORED.replace("a,1", "a,0"), scores_by="Lab")
-    assert "differ from those imported earlier" in remarks(again)
+    assert "scores of 1 differ from the stored ones" in remarks(again)
     assert scores() == [1, 0, 1]
 
 

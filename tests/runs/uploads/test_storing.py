@@ -6,7 +6,10 @@ from django.utils import timezone
 from runs.listing import visible_runs
 from runs.models import DraftTables, ImportedTotal, Response, Run, Sitting, Source, Upload
 from runs.uploads import receiving, storing
+from scoring.rating.dealing import open_round
 from scoring.rating.models import ImportedRating
+from scoring.rating.stacking import Pick
+from tests import making
 from tests.runs.uploads.uploading import WIDE, answers, draft, problems, remarks, upload
 from tomlab.errors import ConflictError
 from tomlab.jobs.working import shutting_down, work
@@ -161,3 +164,67 @@ def test_queries_do_not_grow_with_the_rows(test, django_assert_max_num_queries):
     content = WIDE + "".join(f"Q{number},a,b,c,d\n" for number in range(100))
     with django_assert_max_num_queries(70):
         upload(test, content)
+
+
+def test_a_longer_file_without_ids_adds_only_its_new_rows_under_any_name(test):
+    content = "S1.1,S1.2,S2.1,S2.2\na,b,c,d\ne,f,g,h\n"
+    upload(test, {"monday.csv": content})
+    upload(test, {"friday.csv": content + "a,b,c,d"})
+    assert answers(test) == {"1": list("abcd"), "2": list("efgh"), "3": list("abcd")}
+
+
+def test_another_group_that_shares_a_row_is_not_taken_for_the_first(test):
+    upload(test, {"class a.csv": "S1.1\nyes\nno\nyes"})
+    upload(test, {"class b.csv": "S1.1\nyes\nyes\nyes"})
+    assert len(answers(test)) == 6
+
+
+def test_a_file_that_may_be_a_copy_is_stored_with_a_warning(test):
+    upload(test, STORIES)
+    assert "exactly the answers of a stored one" in remarks(upload(test, {"copy.csv": STORIES}))
+    assert "exactly the answers" not in remarks(upload(test, {"model_7.csv": STORIES}))
+
+
+HALF = "respondent,finished,S1.1,S1.2,S2.1,S2.2\nP1,no,a,,,"
+WHOLE = "respondent,finished,S1.1,S1.2,S2.1,S2.2\nP1,yes,changed,b,c,"
+
+
+def test_gaps_are_filled_only_on_request_and_undoing_opens_them_again(test):
+    before = {"P1": ["a", "<missing>", "<missing>", "<missing>"]}
+    upload(test, HALF)
+    assert "stored as missing for P1" in remarks(upload(test, WHOLE))
+    assert answers(test) == before
+    made = upload(test, WHOLE, fill_gaps=True, empty_means_blank=True)
+    assert answers(test) == {"P1": ["a", "b", "c", "<blank>"]}
+    assert Sitting.objects.get().factors == {"finished": "yes"}
+    receiving.undo_upload(made, by=COMMAND)
+    assert (answers(test), Sitting.objects.get().factors) == (before, {"finished": "no"})
+
+
+def test_a_gap_on_a_card_that_raters_have_is_not_filled(study, rater):
+    test = making.small_test(study, "faux-pas-child", kinds=["faux pas"])
+    upload(test, "id,S1.1,S1.2\nP1,yes,")
+    open_round(
+        study=study, picks=[Pick(test, test.runs.all())], raters=[rater], overlap=0, by=COMMAND
+    )
+    assert "gaps of P1 stay" in remarks(upload(test, "id,S1.1,S1.2\nP1,yes,Ann", fill_gaps=True))
+    assert answers(test)["P1"][1] == "<missing>"
+
+
+def test_attributes_can_be_added_later_but_not_changed(test):
+    both = {"age": "attribute", "group": "attribute"}
+    upload(test, "id,age,group,S1.1\nP1,30,old,a", columns={"age": "attribute"})
+    made = upload(test, "id,age,group,S1.1\nP1,31,old,a", columns=both)
+    assert Sitting.objects.get().factors == {"age": "30", "group": "old"}
+    assert "attributes of P1 differ" in remarks(made)
+    receiving.undo_upload(made, by=COMMAND)
+    assert Sitting.objects.get().factors == {"age": "30"}
+
+
+def test_an_upload_that_a_round_holds_cannot_be_undone(test, rater):
+    made = upload(test, WIDE)
+    picks = [Pick(test, test.runs.all())]
+    open_round(study=test.study, picks=picks, raters=[rater], overlap=0, by=COMMAND)
+    with pytest.raises(ConflictError, match="A round holds"):
+        receiving.undo_upload(made, by=COMMAND)
+    assert answers(test) == BOTH
