@@ -142,6 +142,11 @@ def guess_columns(table: Table, scheme: Scheme) -> list[Column]:
             columns[at] = _type_column(table, at, columns, scheme)
         elif column.meaning == "some id":
             columns[at] = _id_column(table, at, columns)
+    numbers = {column.number for column in columns if column.meaning == "question"}
+    for at, header in enumerate(table.headers):
+        ending = re.search(r"\D([0-9]{1,4})$", header)
+        if columns[at] == Column("tag") and ending and int(ending[1]) in numbers:
+            columns[at] = Column("tag", int(ending[1]))  # "Order 2" is about "Question 2"
     return columns
 
 

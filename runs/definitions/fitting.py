@@ -118,6 +118,8 @@ def cautions(outline: Outline) -> list[str]:
     total = next(scale for scale in scheme.scales if scale.name == MAIN_SCALE)
     if not any(_selected(story, total.select) for story in stories):
         found.append("No question counts towards the total. Check the kinds and roles.")
+    if not any(text for story in stories for text in story.text.values()):
+        found.append("No story has a text, so the questions are asked on their own.")
     lacking: dict[tuple[str, ...], list[str]] = {}
     for story in stories:
         asked = {question.role for question in story.questions}

@@ -25,6 +25,10 @@ def story_history(story: Story) -> list[Revision]:
         Wording.objects.filter(question__story=story)
         .select_related("question", "story_text")
         .annotate(answers=Count("responses"))
-        .order_by("question__position", "story_text__language", "-revision")
+        .order_by("question__position", "-revision")
     )
-    return [Revision(wording, wording.answers, manuals[wording.pk]) for wording in wordings]
+    languages = list(story.texts.order_by("pk").values_list("language", flat=True))
+    in_order = sorted(
+        wordings, key=lambda w: (w.question.position, languages.index(w.story_text.language))
+    )
+    return [Revision(wording, wording.answers, manuals[wording.pk]) for wording in in_order]

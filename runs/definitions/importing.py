@@ -1,5 +1,6 @@
 """Reading a test from a file of any format."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -15,12 +16,13 @@ from runs.definitions.fitting import cautions
 from runs.definitions.outline import Outline
 from runs.definitions.schemes import DEFAULT_SCHEME, Scheme, built_in_scheme
 from runs.definitions.tabular import TableReader
-from runs.definitions.validation import validated
+from runs.definitions.validation import MOST_WORDINGS, validated
 from runs.definitions.vocabulary import DEFAULT_LANGUAGE, language_code, says_yes
 from tomlab.errors import InputError
 from tomlab.tables import Table, check_file_size, read_document, read_table
 from tomlab.tables.grid import quoted
 
+MOST_COLUMNS = 1_000
 _DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
 
 
@@ -99,6 +101,11 @@ def _read_rows(
     data: bytes, filename: str, choices: Choices, language: str, reading: Reading
 ) -> tuple[Outline, Findings]:
     table = read_table(data, filename, known=mapping.is_known_header, sheet=choices.sheet or None)
+    if len(table.rows) > MOST_WORDINGS or len(table.headers) > MOST_COLUMNS:
+        raise InputError(
+            f"{table.place} is too large for a test, which has at most {MOST_WORDINGS:,} rows and "
+            f"{MOST_COLUMNS:,} columns. Split it or, if it holds answers, upload it under Responses."
+        )
     if table.unit == "row" and not table.sheet:
         for row in table.rows:
             row.cells = [unguarded(cell) for cell in row.cells]
@@ -111,6 +118,8 @@ def _read_rows(
     columns = [choices.columns.get(at, guess) for at, guess in enumerate(reading.guessed)]
     columns = mapping.corrected(table, columns, choices.corrections, scheme)
     reading.table, reading.columns, reading.scheme = table, columns, scheme
+    if "scheme" not in facts:  # tomlab's own exports mean every id as it stands
+        _mend_ids(table, columns)
     reader = TableReader(table, columns, language)
     head: dict[str, Any] = {n: facts.get(n, "") for n in ("name", "description", "provenance")}
     outline = Outline.model_construct(
@@ -122,6 +131,14 @@ def _read_rows(
     )
     reader.findings.notes += _notes_on(table, columns)
     return outline, reader.findings
+
+
+def _mend_ids(table: Table, columns: list[mapping.Column]) -> None:
+    """pandas and SPSS write the whole numbers 1, 2, 3 as 1.0, 2.0, 3.0."""
+    for at in (at for at, column in enumerate(columns) if column.meaning.endswith("_id")):
+        if all(re.fullmatch(r"\s*([0-9]+\.0)?\s*", row.cells[at]) for row in table.rows):
+            for row in table.rows:
+                row.cells[at] = row.cells[at].partition(".")[0]
 
 
 def _test_facts(table: Table, columns: list[mapping.Column | None]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
-from runs.definitions.findings import Findings, Place
+from runs.definitions.findings import Findings, Place, by_ids
 from runs.definitions.guarding import refuse_stranding
 from runs.definitions.importing import chosen
 from runs.definitions.models import Story, Test, Wording
@@ -29,6 +29,7 @@ class Edit:
     is_stale: bool = False
     renames: Renames = field(default_factory=Renames)
     is_change: bool = False
+    notes: list[str] = field(default_factory=list)  # what validation assumed
     new_wordings: int = 0  # revisions made because the earlier wording had been answered
 
 
@@ -131,7 +132,7 @@ def _editing(test: Test, by: Actor) -> Iterator[Edit]:
         before = outline_of(locked)
         edit = Edit(before, before.model_copy(update={"stories": list(before.stories)}))
         yield edit
-        edit.after = validated(edit.after)
+        edit.after = validated(edit.after, Findings(by_ids(edit.after), notes=edit.notes))
         edit.is_change = fingerprint(edit.after) != fingerprint(before)
         if edit.is_change and edit.is_stale:
             raise _conflict()

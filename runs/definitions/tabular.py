@@ -208,7 +208,7 @@ class TableReader:
         return QuestionOutline.model_construct(
             id=code,
             role=self._agreed(rows, "role"),
-            type=self._agreed(rows, "type"),  # type: ignore[arg-type]
+            type=self._agreed(rows, "type"),
             tags=self._tags(
                 rows, {at for at in tags if self._columns[at].number in (None, rows[0].number)}
             ),
@@ -294,6 +294,6 @@ def _squeezed(text: str) -> str:
 
 
 def _is_even(entries: list[_Entry], at: int) -> bool:
-    """Whether all rows say the same, or only the first says anything."""
-    cells = [entry.row.cells[at].strip() for entry in entries]
-    return len(set(cells)) == 1 or not any(cells[1:])
+    """Whether all rows say the same, or leave it out along with the story."""
+    cells = [(entry.row.cells[at].strip(), entry.cell("story")) for entry in entries]
+    return len({cell for cell, story in cells if cell or story}) <= 1

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from runs.definitions import api
 from runs.definitions.pages import browsing, configuring, uploading, writing
@@ -11,7 +11,7 @@ _story = [
     path("preview/", browsing.preview, name="story-preview"),
 ]
 
-_test = [
+_test: list[URLPattern | URLResolver] = [
     path("", browsing.test, name="test"),
     path("settings/", configuring.settings, name="test-settings"),
     path("scheme/", configuring.scheme, name="test-scheme"),
@@ -22,7 +22,7 @@ _test = [
     path("stories/<int:story>/", include(_story)),
 ]
 
-_pages = [
+_pages: list[URLPattern | URLResolver] = [
     path("", browsing.tests, name="tests"),
     path("library/", browsing.library_entry, name="library-test"),
     path("import/", uploading.import_test, name="import-test"),

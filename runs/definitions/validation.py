@@ -150,7 +150,7 @@ def _question(
     return QuestionOutline.model_construct(
         id=_code(question.id, place.at("id"), findings),
         role=_code(question.role, place.at("role"), findings, required=False),
-        type=type_,  # type: ignore[arg-type]
+        type=type_,
         tags=_tags(question.tags, place.at("tags"), findings),
         wordings=wordings,
     )

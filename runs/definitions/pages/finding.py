@@ -36,7 +36,9 @@ def report(request: HttpRequest, edit: Edit, saved: str) -> None:
             f" This made a new revision of {counted(edit.new_wordings, 'question')}; earlier "
             "responses keep the wording that they answered."
         )
-    messages.success(request, saved if edit.is_change else "Nothing was changed.")
+    messages.success(
+        request, " ".join([saved, *edit.notes]) if edit.is_change else "Nothing was changed."
+    )
 
 
 def download(data: bytes, name: str, format: str) -> HttpResponse:

@@ -114,7 +114,7 @@ class StoryForm:
         return QuestionOutline.model_construct(
             id=code,
             role=self._text(f"{key}-role"),
-            type=self._text(f"{key}-type"),  # type: ignore[arg-type]
+            type=self._text(f"{key}-type"),
             tags=tags_of(lines_of(self._text(f"{key}-tags")), f'The tags of question "{code}"'),
             wordings={
                 language: posted_wording(self.values, f"{key}-{language}-", self.scheme)

@@ -14,7 +14,7 @@ from runs.definitions import revising, storing
 from runs.definitions.columns import Column, meanings_for
 from runs.definitions.exporting import template_for
 from runs.definitions.findings import listed
-from runs.definitions.importing import Choices, Reading, read_test, uploaded_bytes
+from runs.definitions.importing import MOST_COLUMNS, Choices, Reading, read_test, uploaded_bytes
 from runs.definitions.models import Test
 from runs.definitions.outline import Outline, fingerprint
 from runs.definitions.outlining import outline_of
@@ -31,7 +31,6 @@ from tomlab.tables import read_sheets
 from tomlab.web.forms import problems_as_messages
 
 _STORIES_PREVIEWED = 2
-_COLUMNS_SHOWN = 300
 
 
 @lead_page
@@ -109,7 +108,7 @@ def _store(request: HttpRequest, study: Study, target: Test | None, outline: Out
 def _corrections(data: QueryDict) -> dict[int, Column]:
     """Only what differs from the guess, so that a change of scheme can improve the rest."""
     corrections = {}
-    for at in range(_COLUMNS_SHOWN):
+    for at in range(MOST_COLUMNS):
         meaning, number, language, guess = (
             data.get(f"{name}-{at}", "").strip()
             for name in ("meaning", "number", "language", "was")
@@ -135,7 +134,7 @@ def _mapping(reading: Reading) -> dict[str, Any]:
             "column": reading.columns[at],
             "was": repr(reading.guessed[at]),
         }
-        for at, header in enumerate(table.headers[:_COLUMNS_SHOWN])
+        for at, header in enumerate(table.headers)
     ]
     meanings |= {c.meaning: c.meaning for c in reading.columns if c.meaning not in meanings}
     return {"columns": columns, "meanings": list(meanings.items())}

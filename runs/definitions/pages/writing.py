@@ -133,6 +133,10 @@ def _after_saving(request: HttpRequest, story: Story) -> str:
     route = [story.test.study.slug, story.test_id]
     if request.POST.get("then") == "add":
         return reverse("new-story", args=route)
+    if request.POST.get("then") == "next":
+        position = Story.objects.get(pk=story.pk).position
+        if following := story.test.current_stories().filter(position__gt=position).first():
+            return reverse("edit-story", args=[*route, following.pk])
     if request.POST.get("then") == "preview":
         return reverse("story-preview", args=[*route, story.pk])
     return _place_of(story, scroll=False)
@@ -205,5 +209,8 @@ def history(request: HttpRequest, study: Study, test: int, story: int) -> HttpRe
         fields = StoryForm(scheme, [], [], values).manual_fields(prefix)
         entries.append((revision, fields, values.get("revision"), is_sent))
     context = {"study": study, "test": found.test, "story": found, "entries": entries}
-    context |= {"texts": found.texts.order_by("language", "-revision"), "problems": problems}
+    context |= {
+        "texts": found.texts.order_by("-is_current", "-revision", "pk"),
+        "problems": problems,
+    }
     return render(request, "definitions/history.html", context)

@@ -10,7 +10,9 @@ pytestmark = pytest.mark.django_db
 SCHEME = """name: clarity
 title: Clarity
 criteria:
-  - {name: score, label: Score, levels: [{value: 0, label: No, key: 0}, {value: 3, label: Yes, key: 3}]}
+  - name: score
+    label: Score
+    levels: [{value: 0, label: No, key: 0}, {value: 3, label: Yes, key: 3}]
 scales: [{name: total, label: Total}]
 """
 

@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -69,6 +71,7 @@ SAME_TEST = {
         ",,Where will Tom look?,In the box\nB,Ole moves a cup.,Where is it?,007\n",
     ),
     "a story that differs in spaces": ("t.csv", LONG.replace("a key.,2", "a\tkey. ,2")),
+    "ids as pandas writes them": ("t.csv", LONG.replace(",1,", ",1.0,").replace(",2,", ",2.0,")),
     "json lines": (
         "t.jsonl",
         "\n".join(
@@ -122,18 +125,39 @@ def test_translations_stand_in_rows_or_side_by_side(text):
 
 
 def test_a_question_that_lacks_its_translation_is_named_by_row():
-    text = "story_id,language,story,question_id,question\nA,en,Hi.,1,Who?\nA,en,,2,Why?\nA,de,Hallo.,1,Wer?"
+    text = (
+        "story_id,language,story,question_id,question\n"
+        "A,en,Hi.,1,Who?\n"
+        "A,en,,2,Why?\n"
+        "A,de,Hallo.,1,Wer?"
+    )
     [problem] = reading(text).problems
     assert problem.startswith('t.csv, row 3, column "question": the story is there in de')
 
 
 def test_short_columns_become_tags_of_the_story_or_the_question():
-    text = f"story,question,Story_Type,Order,notes\nS.,a?,transfer,first,{'x' * 99}\nS.,b?,transfer,second,\n"
+    text = (
+        "story,question,Story_Type,Order,notes\n"
+        f"S.,a?,transfer,first,{'x' * 99}\n"
+        "S.,b?,transfer,second,\n"
+    )
     read = reading(text)
     [story] = read.outline.stories
     assert story.tags == {"story type": "transfer"}
     assert [asked.tags for asked in story.questions] == [{"order": "first"}, {"order": "second"}]
     assert 'Columns left out: "notes".' in read.notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "story,question,order\nS.,a?,first\nS.,b?,\n",
+        "story,Question 1,Order 1,Question 2\nS.,a?,first,b?\n",
+    ],
+)
+def test_a_tag_of_one_question_stays_with_it(text):
+    [story] = outline(text).stories
+    assert [story.tags, *(asked.tags for asked in story.questions)] == [{}, {"order": "first"}, {}]
 
 
 def test_all_problems_are_reported_at_once_by_row_and_column():
@@ -165,7 +189,12 @@ def test_an_answer_without_its_question_is_refused():
 
 
 def test_kinds_and_roles_are_known_by_their_synonyms():
-    text = "story,Type,role,question\nS.,FauxPas,Detection,a?\nS.,FauxPas,False belief,b?\nT.,no faux pas,Control 2,c?"
+    text = (
+        "story,Type,role,question\n"
+        "S.,FauxPas,Detection,a?\n"
+        "S.,FauxPas,False belief,b?\n"
+        "T.,no faux pas,Control 2,c?"
+    )
     stories = outline(text, scheme="faux-pas").stories
     assert [(s.kind, [asked.role for asked in s.questions]) for s in stories] == [
         ("faux pas", ["detection", "belief"]),
@@ -235,12 +264,14 @@ def test_options_make_a_choice_whose_key_is_an_option(columns, cells):
         ("story,question,question\nS.,a?,b?", "mean the same"),
         ("story,question 1,answer 2\nS.,a?,b", "no question column with the same"),
         ("tale,question\nS.,a?", 'no column "story"'),
+        ("story,question\n" + "S.,a?\n" * 50_001, "too large for a test"),
         ("story,question\n", "there is no story"),
         ("story_id,story,question\nA,S.,a?\nB,,b?", "write the story's text"),
         ("story_id,story,question\nA,S.,a?\n,T.,b?", 'row 3, column "story_id": this is empty'),
         ("story_id,story,question\nA,S.,a?\na,T.,b?", "another story has the id"),
         (f"story,question\n{'x' * 30_001},a?", "Shorten it to 30,000"),
     ],
+    ids=lambda text: text[:50],
 )
 def test_a_bad_table_is_refused_with_its_cause(text, complaint):
     assert complaint in " ".join(reading(text).problems)
@@ -254,7 +285,14 @@ def test_a_correction_says_what_a_column_means():
 
 
 def test_yaml_problems_name_the_story_the_question_and_the_field():
-    text = "stories:\n- id: A\n  text: S.\n  questions:\n  - {id: 7, text: a, keey: b}\n  - {type: essay}"
+    text = (
+        "stories:\n"
+        "- id: A\n"
+        "  text: S.\n"
+        "  questions:\n"
+        "  - {id: 7, text: a, keey: b}\n"
+        "  - {type: essay}"
+    )
     problems = reading(text, "t.yaml").problems
     assert [problem.split(":")[0] for problem in problems] == [
         't.yaml, story "A", question "7", keey',
@@ -294,3 +332,10 @@ def test_tombench_has_20_stories_and_80_choices(real_data):
     assert (len(test.stories), [question.type for question in asked]) == (20, ["choice"] * 80)
     keyed = [(w := q.wordings["en"]).options.index(w.key) for q in asked]
     assert [keyed.count(position) for position in range(4)] == [30, 31, 8, 11]
+
+
+def test_the_examples_in_the_manual_import():
+    manual = (Path(__file__).parents[3] / "docs/file-formats.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```(csv|yaml)\n(.*?)```", manual, re.DOTALL)
+    last = [flat(outline(text, f"t.{format}"))[-1][3:] for format, text in examples]
+    assert last == [("Where will Mia look?", "In the box")] * 4

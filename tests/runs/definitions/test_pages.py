@@ -120,6 +120,16 @@ def test_a_story_removed_meanwhile_keeps_what_was_typed(study, test, client):
     assert (page.status_code, "An hour&#x27;s work" in page.text) == (409, True)
 
 
+def test_save_and_next_leads_to_the_following_story(study, test, client):
+    first, second = (
+        reverse("edit-story", args=[study.slug, test.pk, story.pk]) for story in test.stories.all()
+    )
+    sent = {"id": "S1", "language": "en", "text-en": "S.", "question": "q", "then": "next"}
+    sent |= {"q-id": "1", "q-en-text": "Why?"}
+    sent["version"] = client.get(first).context["form"]["version"]["value"]
+    assert client.post(first, sent).url == second
+
+
 def test_a_model_preview_shows_the_prompt_and_no_key(study, test, client):
     url = reverse("story-preview", args=[study.slug, test.pk, test.stories.first().pk])
     page = client.get(url, {"as": "model", "language": "de"}).text
