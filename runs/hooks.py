@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from django.db.models import QuerySet
 
 from runs.definitions.models import Test
-from runs.responses import Response
+from runs.responses import Response, Sitting
 from tomlab.labs.models import Study, User
 
 
@@ -28,6 +28,9 @@ class Scoring(Protocol):
 
     def is_in_a_round(self, responses: QuerySet[Response]) -> bool:
         """Whether a round holds any of these."""
+
+    def erase_from_rounds(self, sitting: Sitting) -> None:
+        """Take its answers out of all rounds, so that the sitting can be deleted."""
 
 
 _registered: list[Scoring] = []

@@ -11,6 +11,13 @@ from runs.llm.models import Collection as Collection
 from runs.llm.models import Connection as Connection
 from runs.llm.models import Grid as Grid
 from runs.llm.models import Trial as Trial
+from runs.portal.models import Consent as Consent
+from runs.portal.models import Entry as Entry
+from runs.portal.models import PanelIds as PanelIds
+from runs.portal.models import Participant as Participant
+from runs.portal.models import PersonalLink as PersonalLink
+from runs.portal.models import Portal as Portal
+from runs.portal.models import Visit as Visit
 from runs.responses import Response as Response
 from runs.responses import Run as Run
 from runs.responses import Sitting as Sitting

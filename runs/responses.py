@@ -28,6 +28,7 @@ class Run(models.Model):
     class Method(models.TextChoices):
         API = "api", "Asked by tomlab"
         UPLOAD = "upload", "Uploaded"
+        ONLINE = "online", "Answered online"
 
     test = models.ForeignKey(Test, models.CASCADE, related_name="runs")
     source = models.ForeignKey(Source, models.CASCADE, related_name="runs")

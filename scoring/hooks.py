@@ -6,11 +6,12 @@ from django.db.models import QuerySet
 
 from runs.hooks import FileScore
 from runs.models import Response
-from scoring.rating import sight
+from scoring.rating import erasing, sight
 from scoring.rating.models import Holding, ImportedRating, Rater
 from tomlab.bulk import batches, insert_rows
 from tomlab.labs.models import Study
 
+erase_from_rounds = erasing.erase_from_rounds
 is_blind = sight.is_blind
 require_sight = sight.require_sight
 

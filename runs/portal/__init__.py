@@ -1,0 +1,1 @@
+"""Online runs: the participants' pages, and the lead's view of them."""

@@ -1,0 +1,159 @@
+"""Letting people in: consent, one sitting each, the quota, and assignment in balance."""
+
+import hmac
+import random
+import secrets
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal
+
+from django.db import transaction
+from django.db.models import Count
+from django.utils import timezone
+
+from runs.portal import routing, screening
+from runs.portal.configuring import locked
+from runs.portal.ending import expire_idle
+from runs.portal.models import HOLDING_A_PLACE, Consent, Entry, PanelIds, Participant, Portal
+from runs.responses import Response, Sitting
+from tomlab.bulk import insert_rows
+
+_chance = random.SystemRandom()
+_CODE_LETTERS = "ACDEFHJKLMNPRTUVWXY34679"  # none that is easily taken for another
+
+
+class TurnedAway(Exception):
+    def __init__(self, reason: Literal["closed", "full", "withdrawn"]) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """What admits one person: a panel's id, a personal link's key, or a consent form's own key."""
+
+    kind: Literal["panel", "link", "form"]
+    value: str
+    group: str = ""
+    panel_study: str = ""
+    panel_session: str = ""
+
+    def digest(self, portal: Portal) -> str:
+        return salted(portal, self.kind, self.value.casefold())
+
+
+def salted(portal: Portal, *parts: str) -> str:
+    return hmac.new(portal.salt.encode(), ":".join(parts).encode(), "sha256").hexdigest()
+
+
+def holder_of(portal: Portal, ticket: Ticket) -> Participant | None:
+    entries = Entry.objects.filter(portal=portal, digest=ticket.digest(portal))
+    entry = entries.select_related("participant").first()
+    if entry and entry.participant is None:
+        raise TurnedAway("withdrawn")
+    return entry.participant if entry else None
+
+
+def languages_on_offer(portal: Portal) -> list[str]:
+    """The plan's, less any that the test has lost since."""
+    known = portal.run.test.languages()
+    return [language for language in portal.plan.languages if language in known]
+
+
+def require_room(portal: Portal) -> None:
+    if not portal.is_open or not languages_on_offer(portal):
+        raise TurnedAway("closed")
+    expire_idle(portal)
+    quota = portal.plan.quota
+    if quota and portal.participants.filter(state__in=HOLDING_A_PLACE).count() >= quota:
+        raise TurnedAway("full")
+
+
+@transaction.atomic
+def enter(portal: Portal, ticket: Ticket, consent: Consent) -> Participant:
+    """Record a consent. The same ticket again gives the same participant."""
+    portal = locked(portal)
+    if known := holder_of(portal, ticket):
+        return known
+    require_room(portal)
+    participant = Participant.objects.create(
+        portal=portal,
+        consent=consent,
+        language=consent.language,
+        group=ticket.group,
+        code="".join(secrets.choice(_CODE_LETTERS) for _ in range(8)),
+    )
+    Entry.objects.create(portal=portal, digest=ticket.digest(portal), participant=participant)
+    if ticket.kind == "panel":
+        PanelIds.objects.create(
+            participant=participant,
+            person=ticket.value,
+            study=ticket.panel_study,
+            session=ticket.panel_session,
+        )
+    if not screening.about_prompts(portal.plan, portal.plan.languages[0]):
+        _give_place(portal, participant, {})
+    return participant
+
+
+@transaction.atomic
+def screen(participant: Participant, about: Mapping[str, str]) -> None:
+    """Give an eligible person a place. Of anyone else, these answers are not kept."""
+    portal = locked(participant.portal)
+    entering = portal.participants.filter(pk=participant.pk, state=Participant.State.ENTERING)
+    if fresh := entering.select_for_update().first():
+        if screening.is_eligible(portal.plan, about):
+            require_room(portal)
+            _give_place(portal, fresh, about)
+        else:
+            entering.update(state=Participant.State.SCREENED_OUT, ended_at=timezone.now())
+
+
+def _give_place(portal: Portal, participant: Participant, about: Mapping[str, str]) -> None:
+    plan, test = portal.plan, portal.run.test
+    participant.group = participant.group or screening.group_by_age(plan, about)
+    participant.condition, participant.language = _emptiest_cell(portal, participant)
+    wordings = routing.choose_wordings(test, participant.language)
+    route = routing.lay_out(test, plan, participant.language, wordings, _chance)
+    portal.admitted += 1
+    portal.save(update_fields=["admitted"])
+    assigned = {"group": participant.group, "condition": participant.condition}
+    participant.sitting = sitting = Sitting.objects.create(
+        run=portal.run,
+        label=f"P{portal.admitted:03}",
+        language=participant.language,
+        factors={k: v for k, v in assigned.items() if v} | screening.factors_in(plan, about),
+        state=Sitting.State.OPEN,
+    )
+    insert_rows(
+        Response,
+        ["sitting", "wording", "text", "status"],
+        ((sitting.pk, wording.pk, "", Response.Status.MISSING.value) for wording in wordings),
+    )
+    participant.state, participant.about = Participant.State.ANSWERING, dict(about)
+    participant.route_definition = route.model_dump(exclude_defaults=True)
+    participant.reached = route.steps[0].label
+    participant.started_at = participant.turned_at = participant.seen_at = timezone.now()
+    participant.save()
+
+
+def _emptiest_cell(portal: Portal, participant: Participant) -> tuple[str, str]:
+    """The rarest condition; then what is rarest in their group; then the rarest language."""
+    languages = languages_on_offer(portal)
+    if not portal.plan.assign_language and participant.language in languages:
+        languages = [participant.language]
+    by_condition: Counter[str] = Counter()
+    by_language: Counter[str] = Counter()
+    in_group: Counter[tuple[str, str]] = Counter()
+    placed = portal.participants.filter(state__in=HOLDING_A_PLACE).order_by()
+    cells = placed.values_list("condition", "language", "group").annotate(Count("pk"))
+    for condition, language, group, count in cells:
+        by_condition[condition] += count
+        by_language[language] += count
+        in_group[condition, language] += count if group == participant.group else 0
+    return min(
+        product([condition.name for condition in portal.plan.conditions] or [""], languages),
+        key=lambda c: (by_condition[c[0]], in_group[c], by_language[c[1]], _chance.random()),
+    )
