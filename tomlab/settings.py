@@ -149,6 +149,7 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "tomlab.web.api.explain_error",
     "URL_FORMAT_OVERRIDE": None,  # exports use ?format= themselves
+    "DEFAULT_METADATA_CLASS": None,  # the schema describes the API, so OPTIONS need not
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "tomlab API",
