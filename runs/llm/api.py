@@ -116,7 +116,7 @@ class Grids(_GridView):
     """Start a run for each model and prompt version."""
 
     def post(self, request: Request, **route: Any) -> Response:
-        runs = start_grid(self.plan(), by=self.actor)
+        runs = start_grid(self.plan(), request_key=self.sent().get("request_key"), by=self.actor)
         return Response({"runs": [run.pk for run in runs]}, status=201)
 
 

@@ -29,6 +29,7 @@ class Errand:
     earlier: Sequence[tuple[Item, str]] = ()
     repetition: int = 1
     sitting_id: int = 0
+    gap: int | None = None  # the first of the items that follows a question that has failed
 
 
 @dataclass
@@ -73,10 +74,10 @@ class Outcome:
             return [*whole, (parts[-1], status)], False
         return [(text, status)] * len(self.items), True
 
-    def probabilities(self) -> dict[str, float | None]:
+    def probabilities(self) -> list[tuple[str, float | None]]:
         if self.reply and self.reply.logprobs and "logprobs" in self.request:
-            return option_probabilities(self.items[0], self.reply.logprobs)
-        return {}
+            return list(option_probabilities(self.items[0], self.reply.logprobs).items())
+        return []
 
 
 class Asker:
@@ -102,9 +103,9 @@ class Asker:
     async def ask(self, errand: Errand) -> AsyncIterator[Outcome]:
         earlier = list(errand.earlier)
         is_broken = False
-        for items in prompts.turns(errand.items, self._settings.asking):
+        for turn, items in enumerate(prompts.turns(errand.items, self._settings.asking)):
             outcome = Outcome(errand.sitting_id, items)
-            if is_broken:
+            if is_broken or turn == errand.gap:
                 outcome.failure = "Not asked: an earlier question of the conversation failed."
             else:
                 request = prompts.request_for(self._settings, items, earlier, errand.repetition)

@@ -188,7 +188,9 @@ class _Collector:
         if isinstance(obstacle, Fault):
             raise PauseJob(str(obstacle))
         if isinstance(obstacle, OverCap):
-            raise PauseJob("The next call could pass the cap on tokens. Raise the cap to go on.")
+            raise PauseJob(
+                "The next call could pass the cap on tokens. Raise the cap, then resume."
+            )
         if obstacle:
             raise obstacle
         is_unfinished = self._done < self._lease.job.total

@@ -18,4 +18,7 @@ def calls_of(run: Run) -> QuerySet[Call]:
         Call.objects.filter(sitting__run=run)
         .select_related("sitting", "wording__question__story")
         .prefetch_related(Prefetch("responses", responses))
+        .order_by(
+            "sitting", "wording__question__story__position", "wording__question__position", "pk"
+        )
     )

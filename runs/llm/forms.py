@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 
 from runs.definitions.models import Test
+from runs.definitions.vocabulary import language_name
 from runs.llm import configuring
 from runs.llm.configuring import Manner, checked
 from runs.llm.connections import MOST_AT_ONCE
@@ -129,7 +130,7 @@ class GridForm(forms.Form):
     )
     form = forms.ChoiceField(label="Kind of call", choices=configuring.FORMS.items())
     instruction_role = forms.ChoiceField(
-        label="Where the opening words go", choices=configuring.INSTRUCTION_ROLES.items()
+        label="Where the instruction goes", choices=configuring.INSTRUCTION_ROLES.items()
     )
     option_probabilities = forms.BooleanField(
         label="Keep the probability of each option",
@@ -142,7 +143,8 @@ class GridForm(forms.Form):
     ) -> None:
         super().__init__(*args, **options)
         self.test, self.connections, self.codes = test, connections, test.languages()
-        self.fields["languages"].choices = [(c, c) for c in self.codes]  # type: ignore[attr-defined]
+        names = [(code, language_name(code)) for code in self.codes]
+        self.fields["languages"].choices = names  # type: ignore[attr-defined]
         self.fields["languages"].initial = self.codes[:1]
         self.fields["top_p"].widget.attrs["min"] = 0
         for connection in connections:
@@ -158,7 +160,7 @@ class GridForm(forms.Form):
     def _phrase_field(self, name: str, code: str, text: str) -> forms.CharField:
         title = Phrases.model_fields[name].title
         return forms.CharField(
-            label=f"{title} ({code})" if len(self.codes) > 1 else title,
+            label=f"{title} ({language_name(code)})" if len(self.codes) > 1 else title,
             required=False,
             initial=text,
             max_length=20_000,
@@ -169,9 +171,10 @@ class GridForm(forms.Form):
     def model_fields(self) -> Iterator[tuple[Connection, forms.BoundField]]:
         return ((c, self[f"models_{c.pk}"]) for c in self.connections)
 
-    def phrase_fields(self) -> Iterator[tuple[str, list[forms.BoundField]]]:
+    def phrase_fields(self) -> Iterator[tuple[str, str, list[forms.BoundField]]]:
         for place, code in enumerate(self.codes):
-            yield code, [self[f"{name}_{place}"] for name in Phrases.model_fields]
+            fields = [self[f"{name}_{place}"] for name in Phrases.model_fields]
+            yield code, language_name(code), fields
 
     def has_uncommon_settings(self) -> bool:
         names = ("top_p", "seed", "top_k", "beams", "reasoning_effort", "option_probabilities")

@@ -133,6 +133,8 @@ def _problem(message: str, *, is_lasting: bool) -> dict[str, Any]:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # tomlab ends this process itself
+    # Idle threads that spin would starve the web server on a small machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # whatever the libraries print must not pass for a reply
     generator = None

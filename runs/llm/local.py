@@ -9,6 +9,7 @@ import contextlib
 import json
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 from runs.llm.faults import Fault, Remedy
 from runs.llm.transport import Request
@@ -52,7 +53,7 @@ async def _start() -> asyncio.subprocess.Process:
     if not is_installed():
         raise Fault(NOT_INSTALLED, Remedy.PAUSE)
     return await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "runs.llm.generating"),
+        *(sys.executable, "-P", Path(__file__).with_name("generating.py")),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         limit=64 * 1024 * 1024,

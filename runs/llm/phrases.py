@@ -88,15 +88,10 @@ _YES_AND_NO = {
     "fr": ("Oui", "Non"),
     "es": ("Sí", "No"),
 }
-_NAMES = {
-    **{"english": "en", "german": "de", "deutsch": "de", "dutch": "nl", "nederlands": "nl"},
-    **{"french": "fr", "français": "fr", "spanish": "es", "español": "es"},
-}
 
 
 def _code(language: str) -> str:
-    base = language.lower().replace("_", "-").partition("-")[0]
-    return _NAMES.get(base, base)
+    return language.lower().partition("-")[0]
 
 
 def has_defaults(language: str) -> bool:

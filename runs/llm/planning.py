@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from runs.definitions.models import Test
+from runs.definitions.vocabulary import language_name
 from runs.llm import local, prompts
 from runs.llm.asking import USUAL_ANSWER_TOKENS
 from runs.llm.configuring import VERSIONS, Manner, RunSettings
@@ -52,7 +53,7 @@ class Estimate(NamedTuple):
 
     @property
     def tokens(self) -> int:
-        return self.prompt_tokens + self.answer_tokens
+        return _rounded(self.prompt_tokens + self.answer_tokens)
 
 
 @dataclass(frozen=True)
@@ -186,9 +187,14 @@ def estimate(plan: Plan) -> Estimate:
         runs=runs,
         calls=runs * plan.repetitions * calls_per_repetition(plan.items, plan.manner.asking),
         responses=runs * plan.repetitions * sum(map(len, plan.items.values())),
-        prompt_tokens=models * plan.repetitions * sent,
-        answer_tokens=models * plan.repetitions * answered,
+        prompt_tokens=_rounded(models * plan.repetitions * sent),
+        answer_tokens=_rounded(models * plan.repetitions * answered),
     )
+
+
+def _rounded(tokens: int) -> int:
+    """To two figures: more would claim a precision that the estimate lacks."""
+    return round(tokens, 2 - len(str(tokens)))
 
 
 def _tokens_of_group(settings: RunSettings, group: Sequence[Item]) -> tuple[int, int]:
@@ -219,7 +225,7 @@ def warnings(plan: Plan) -> Iterator[str]:
         default = default_phrases(language)
         is_default = plan.phrases.get(language, default).instruction == default.instruction
         if is_default and not has_defaults(language):
-            yield f'The instruction for "{language}" is in English. Translate it, or empty it.'
+            yield f"The instruction for {language_name(language)} is in English. Translate it."
     if manner.temperature == 0 and plan.repetitions > 1:
         yield "At temperature 0, repetitions will give the same answers, or nearly."
     if manner.option_probabilities and not any(item.closed_options for item in items):

@@ -76,7 +76,7 @@ def progress_of(run: Run) -> Progress:
         unsplit=sum(kind["unsplit"] for kind in kinds),
         odd_finish_reasons=sorted({kind["finish"] for kind in kinds} - KNOWN_FINISH_REASONS),
         served_models=sorted({kind["served_model"] for kind in kinds} - {""}),
-        without_probabilities=calls.filter(request__has_key="logprobs", probabilities={}).count()
+        without_probabilities=calls.filter(request__has_key="logprobs", probabilities=[]).count()
         if run.settings["option_probabilities"]
         else 0,
     )

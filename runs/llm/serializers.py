@@ -58,7 +58,10 @@ class PhrasesSerializer(serializers.Serializer):
 
 
 class GridSerializer(serializers.Serializer):
-    test = serializers.IntegerField()
+    request_key = serializers.UUIDField(
+        required=False, help_text="Sent again with the same key, a grid starts nothing new."
+    )
+    test = serializers.IntegerField(max_value=2**62)
     models = TargetSerializer(many=True)
     languages = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Default: the test's first."

@@ -87,6 +87,10 @@ class Server:
             async with asyncio.timeout(10):
                 listed = json.loads(await self._client.get("/models", cast_to=bytes))["data"]
             return sorted(str(model["id"]) for model in listed)
+        except openai.APIConnectionError as error:
+            if (fault := self._lost(error.__cause__)).remedy is Remedy.RECONNECT:
+                raise fault from None
+            return []
         except (openai.APIError, TimeoutError, ValueError, LookupError, TypeError):
             return []
 

@@ -67,8 +67,13 @@ def due_errands(run: Run, items: dict[str, list[Item]], asking: str) -> Iterator
     at_once = max(1, 500 // max(map(len, items.values())))
     due = run.sittings.filter(_has_missing()).values_list("pk", flat=True)
     for ids in batches(list(due), at_once):
-        obtained = Response.objects.filter(sitting__in=ids).exclude(status=_MISSING)
-        texts = {(s, w): text for s, w, text in obtained.values_list("sitting", "wording", "text")}
+        ended = Response.objects.filter(sitting__in=ids).exclude(status=_MISSING)
+        texts = {
+            (sitting, wording): None if status == Response.Status.FAILED else text
+            for sitting, wording, text, status in ended.values_list(
+                "sitting", "wording", "text", "status"
+            )
+        }
         for sitting in run.sittings.filter(pk__in=ids):
             for group in groups[sitting.language]:
                 if errand := _errand(sitting, group, texts):
@@ -76,9 +81,16 @@ def due_errands(run: Run, items: dict[str, list[Item]], asking: str) -> Iterator
 
 
 def _errand(
-    sitting: Sitting, group: Sequence[Item], texts: dict[tuple[int, int], str]
+    sitting: Sitting, group: Sequence[Item], texts: dict[tuple[int, int], str | None]
 ) -> Errand | None:
-    known = [(item, texts.get((sitting.pk, item.wording_id))) for item in group]
-    due = [item for item, text in known if text is None]
-    earlier = [(item, text) for item, text in known if text is not None]
-    return Errand(due, earlier, int(sitting.label), sitting.pk) if due else None
+    due: list[Item] = []
+    earlier = []
+    gap = None
+    for item in group:
+        if (sitting.pk, item.wording_id) not in texts:
+            due.append(item)
+        elif (text := texts[sitting.pk, item.wording_id]) is not None:
+            earlier.append((item, text))
+        elif gap is None:
+            gap = len(due)
+    return Errand(due, earlier, int(sitting.label), sitting.pk, gap) if due else None

@@ -1,6 +1,8 @@
 """Starting the runs of a grid."""
 
-from django.db import transaction
+from uuid import UUID
+
+from django.db import IntegrityError, transaction
 
 from runs.llm import sittings
 from runs.llm.models import Collection, Grid
@@ -16,12 +18,16 @@ LAID_OUT_AT_ONCE = 20_000  # responses; the jobs lay out any further repetitions
 
 
 @transaction.atomic
-def start_grid(plan: Plan, *, by: Actor) -> list[Run]:
+def start_grid(plan: Plan, *, request_key: UUID | None = None, by: Actor) -> list[Run]:
     """Start a run for each model and prompt version. Runs on one connection take turns."""
     check_plan(plan)
     if by.via != "command" and not all(target.connection for target in plan.targets):
         raise InputError("Models: choose a connection for each.")
-    grid = Grid.objects.create(test=plan.test, token_cap=plan.token_cap)
+    try:
+        with transaction.atomic():
+            grid = plan.test.grids.create(token_cap=plan.token_cap, request_key=request_key)
+    except IntegrityError:  # it was sent before
+        return list(plan.test.runs.filter(collection__grid__request_key=request_key))
     return [_start_run(plan, cell, grid, by) for cell in plan.cells]
 
 

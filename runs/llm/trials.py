@@ -57,12 +57,9 @@ async def _check(endpoint: Endpoint, model: str) -> Check:
     transport = open_transport(endpoint)
     try:
         names = [storable(name)[:200] for name in await transport.model_names()][:_MOST_NAMES]
-        if not model and len(names) != 1 and endpoint.kind != "compatible":
-            raise InputError("Models: name one to test the connection with.")
-        if not model and not names:
-            raise InputError(
-                "Models: the server did not list any, so name one to test the connection with."
-            )
+        # OpenAI's list also holds models for images and speech.
+        if not model and not (names and endpoint.kind == Connection.Kind.COMPATIBLE):
+            raise InputError("Under “Models”, name one to test the connection with.")
         phrases = default_phrases("en").model_copy(update={"instruction": ""})
         settings = RunSettings(
             model=model or names[0], max_tokens=_TINY_LIMIT, phrases={"en": phrases}
@@ -79,7 +76,7 @@ async def _check(endpoint: Endpoint, model: str) -> Check:
 
 @transaction.atomic
 def start_trial(plan: Plan, *, by: Actor) -> Trial:
-    """Ask each run of the grid three items, of the first language and then of the others."""
+    """Make three calls for each run of the grid."""
     check_plan(plan)
     ids = [[item.wording_id for item in group] for group in _sample(plan)]
     cells = [
@@ -158,7 +155,7 @@ def _shown(outcome: Outcome) -> dict[str, Any]:
         ],
         "failure": outcome.failure,
         "is_unsplit": is_unsplit,
-        "probabilities": list(outcome.probabilities().items()),
+        "probabilities": outcome.probabilities(),
         "tokens": outcome.tokens,
         "seconds": outcome.seconds,
     }

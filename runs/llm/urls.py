@@ -19,6 +19,7 @@ _runs = [
     path("<int:run>/collection/", watching.collection, name="collection"),
     path("<int:run>/collection/steer/", watching.steer_collection, name="steer-collection"),
     path("<int:run>/calls/", watching.calls, name="calls"),
+    path("<int:run>/calls/download/", watching.download_calls, name="download-calls"),
     path("<int:run>/calls/<int:call>/", watching.call, name="call"),
 ]
 

@@ -49,9 +49,9 @@ def test_an_administrator_connects_tries_starts_pauses_and_retries(site, new_pag
 
         page.get_by_label("Models on Ollama").fill("small, large")
         page.get_by_label("Models on Ollama").press("Enter")  # must not start anything
-        page.get_by_label("de", exact=True).check()
+        page.get_by_label("German", exact=True).check()
         page.get_by_label("Repetitions").fill("2")
-        page.get_by_label("Instruction (en)").fill("Think of the others.")
+        page.get_by_label("Instruction (English)").fill("Think of the others.")
         expect(page.locator("#estimate dd").first).to_have_text("32")
         expect(page.locator("#preview")).to_contain_text("Think of the others. Story 1 in en.")
         page.get_by_role("button", name="Try three items").click()

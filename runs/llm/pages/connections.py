@@ -15,6 +15,7 @@ from runs.llm.forms import ConnectionForm
 from runs.llm.models import Connection
 from runs.llm.presets import PRESETS, preset_of
 from runs.llm.trials import check_connection
+from tomlab.errors import InputError
 from tomlab.labs.access import admin_page
 from tomlab.labs.audit import actor_of
 from tomlab.web.forms import problems_as_messages, problems_on
@@ -66,14 +67,16 @@ def _initial(connection: Connection | None) -> dict[str, Any]:
 
 
 def _works(request: HttpRequest, connection: Connection) -> bool:
-    with problems_as_messages(request):
+    try:
         check = check_connection(connection)
-        said = f"“{connection}” works: {check.model} replied in {check.seconds:.1f} s."
-        if 1 < len(check.model_names) <= _NAMES_SHOWN:
-            said += f" The server lists {', '.join(check.model_names)}."
-        messages.success(request, said)
-        return True
-    return False
+    except InputError as error:
+        messages.error(request, f"“{connection}” is saved, but its test failed. {error}")
+        return False
+    said = f"“{connection}” works: {check.model} replied in {check.seconds:.1f} s."
+    if 1 < len(check.model_names) <= _NAMES_SHOWN:
+        said += f" The server lists {', '.join(check.model_names)}."
+    messages.success(request, said)
+    return True
 
 
 @admin_page

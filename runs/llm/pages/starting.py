@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from runs.definitions.models import Test
+from runs.definitions.vocabulary import language_name
 from runs.hooks import scoring
 from runs.llm import planning, prompts
 from runs.llm.forms import GridForm, initial_like
@@ -94,7 +95,8 @@ def _previews(plan: Plan) -> list[dict[str, Any]]:
             *before, asked = prompts.turns(group, settings.asking)[:2]
             earlier = [(turn[0], "(the model's answer)") for turn in before]
             messages = prompts.messages_in(prompts.request_for(settings, asked, earlier))
-            previews.append({"language": language, "version": version, "messages": messages})
+            title = f"{version.capitalize()}, {language_name(language)}"
+            previews.append({"title": title, "messages": messages})
     return previews
 
 

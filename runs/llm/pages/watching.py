@@ -1,17 +1,20 @@
 """A run's live page, its buttons, and its calls."""
 
 import json
+import tempfile
 from typing import Any
 
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.forms import Form
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from runs.definitions.vocabulary import language_name
 from runs.hooks import scoring
 from runs.llm import configuring, prompts, steering
+from runs.llm.exporting import write_calls
 from runs.llm.finding import calls_of, collected_runs
 from runs.llm.forms import CapForm, RepetitionsForm
 from runs.llm.progress import progress_of, rough_duration, state_word
@@ -20,6 +23,7 @@ from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import Actor, actor_of, user_of
 from tomlab.labs.models import Study
+from tomlab.tables import FORMATS
 from tomlab.web.forms import problems_as_messages
 
 _NUMBERS = {
@@ -74,7 +78,7 @@ def _facts(run: Run) -> list[tuple[str, object]]:
     return [
         ("Model", settings["model"]),
         ("Connection", settings["connection"] or settings["address"]),
-        ("Languages", ", ".join(settings["phrases"])),
+        ("Languages", ", ".join(map(language_name, settings["phrases"]))),
         ("Prompt version", configuring.VERSIONS[settings["version"]]),
         ("How asked", configuring.ASKING[settings["asking"]]),
         ("Kind of call", configuring.FORMS[settings["form"]]),
@@ -129,6 +133,21 @@ def calls(request: HttpRequest, study: Study, run: int) -> HttpResponse:
 
 
 @lead_page
+def download_calls(request: HttpRequest, study: Study, run: int) -> HttpResponseBase:
+    shown = get_object_or_404(collected_runs(study), pk=run)
+    scoring().require_sight(user_of(request), shown.test)
+    format = request.GET.get("format", "csv")
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    with problems_as_messages(request):
+        write_calls(shown, format=format, out=file)
+        file.seek(0)
+        name = f"run-{run}-calls.{format}"
+        return FileResponse(file, as_attachment=True, filename=name, content_type=FORMATS[format])
+    file.close()
+    return redirect("calls", study.slug, run)
+
+
+@lead_page
 def call(request: HttpRequest, study: Study, run: int, call: int) -> HttpResponse:
     shown = get_object_or_404(collected_runs(study), pk=run)
     scoring().require_sight(user_of(request), shown.test)
@@ -138,7 +157,6 @@ def call(request: HttpRequest, study: Study, run: int, call: int) -> HttpRespons
         "run": shown,
         "call": made,
         "sent": prompts.messages_in(made.request) if made.request else [],
-        "probabilities": list(made.probabilities.items()),
         "request_text": json.dumps(made.request, indent=2, ensure_ascii=False),
     }
     return render(request, "llm/call.html", context)

@@ -95,7 +95,7 @@ def test_probabilities_are_asked_for_and_kept_on_closed_questions_only(collect, 
     server.reply = lambda messages: completion("No", logprobs=logprobs)
     collect(option_probabilities=True)
     kept = [call.probabilities for call in Call.objects.order_by("wording")]
-    assert kept == [pytest.approx({"Yes": 0.25, "No": 0.75}), {}] * 2
+    assert kept == [[["Yes", pytest.approx(0.25)], ["No", pytest.approx(0.75)]], []] * 2
     assert sum("logprobs" in request for request in server.requests) == 2
 
 

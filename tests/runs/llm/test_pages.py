@@ -1,3 +1,7 @@
+import csv
+import math
+import uuid
+
 import pytest
 from django.db import connection as database
 from django.test.utils import CaptureQueriesContext
@@ -5,12 +9,13 @@ from django.urls import reverse
 
 from runs.llm.forms import GridForm
 from runs.llm.models import Call, Trial
+from runs.llm.steering import retry_failed
 from runs.llm.trials import start_trial
-from runs.models import Response, Run, Wording
+from runs.models import Question, Response, Run, Wording
 from scoring import hooks
 from scoring.rating import sight
 from tests import making
-from tests.mock_model import error
+from tests.mock_model import completion, error
 from tomlab.jobs.working import work
 
 
@@ -37,7 +42,8 @@ def routes(study, test, collect, plan_of, by):
         "collection": [run.pk],
         "steer-collection": [run.pk],
         "calls": [run.pk],
-        "call": [run.pk, Call.objects.first().pk],
+        "download-calls": [run.pk],
+        "call": [run.pk, Call.objects.get(responses__text="Answer 1.1").pk],
         "api-offered-connections": [],
         "api-grids": [],
         "api-grid-estimate": [],
@@ -60,10 +66,9 @@ def test_only_the_studys_leads_get_in(routes, client_of, lead, rater, outsider):
 
 def test_a_blind_lead_sees_progress_but_no_answer(routes, client_of, lead, filled_in, monkeypatch):
     client = client_of(lead)
-    with_answers = {"trial", "calls", "call", "api-calls"}
-    assert {name for name, url in routes.items() if "Answer 1" in client.get(url).text} >= (
-        with_answers - {"call"}
-    )
+    with_answers = {"trial", "calls", "call", "download-calls", "api-calls"}
+    for name, url in routes.items():
+        assert (b"Answer 1.1" in client.get(url).getvalue()) == (name in with_answers), name
     for module in (sight, hooks):
         monkeypatch.setattr(module, "is_blind", lambda user, test: True)
     for name, url in routes.items():
@@ -160,10 +165,31 @@ def test_a_script_connects_estimates_starts_and_extends_through_the_api(
     assert post("api-grids", [study.slug], **grid, temprature=0) == {
         "problems": ["temprature: There is no such setting."]
     }
-    (run,) = post("api-grids", [study.slug], **grid, phrases={"en": {"suffix": "A:"}})["runs"]
+    grid |= {"phrases": {"en": {"suffix": "A:"}}, "request_key": str(uuid.uuid4())}
+    (run,) = post("api-grids", [study.slug], **grid)["runs"]
+    assert post("api-grids", [study.slug], **grid) == {"runs": [run]}
     assert post("api-collection", [study.slug, run], action="pause")["state"] == "paused"
     assert post("api-collection", [study.slug, run], repetitions=3)["total"] == 12
     work(Run.objects.get().job_id)
     calls = client.get(reverse("api-calls", args=[study.slug, run])).json()
     assert calls["count"] == 12
     assert calls["results"][0]["request"]["messages"][0]["content"].endswith("A:")
+
+
+def test_the_download_has_a_row_per_response_with_its_last_call(
+    study, collect, finish, server, client_of, lead, by
+):
+    Question.objects.filter(code="1").update(type="yes-no")
+    server.reply = lambda messages: error(400)
+    run = collect(option_probabilities=True)
+    logprobs = {"content": [{"token": "No", "logprob": math.log(0.5)}]}
+    server.reply = lambda messages: completion("No", logprobs=logprobs)
+    retry_failed(run, by=by)
+    finish(run)
+    reply = client_of(lead).get(reverse("download-calls", args=[study.slug, run.pk]))
+    rows = csv.DictReader(reply.getvalue().decode("utf-8-sig").splitlines())
+    names = ("question_id", "response", "failure", "probability_1", "option_2", "probability_2")
+    assert [[row[name] for name in names] for row in rows] == [
+        ["1", "No", "", "", "No", "0.5"],
+        ["2", "No", "", "", "", ""],
+    ] * 2

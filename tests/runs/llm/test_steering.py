@@ -8,7 +8,7 @@ from runs.llm import steering
 from runs.llm.models import Call
 from runs.llm.progress import progress_of
 from runs.llm.starting import start_grid
-from runs.models import Wording
+from runs.models import Response, Wording
 from runs.removing import delete_run
 from tests.mock_model import error
 from tomlab.errors import InputError
@@ -116,3 +116,12 @@ def test_a_grid_pauses_before_it_passes_its_cap_and_goes_on_when_that_is_raised(
     steering.set_token_cap(second, None, by=by)
     steering.resume_run(second, by=by)
     assert (finish(second).job.state, len(server.requests)) == ("done", 40)
+
+
+def test_a_conversation_that_was_stopped_after_a_failure_does_not_go_on_past_it(
+    start, finish, server, answers
+):
+    run = start(asking="conversation")
+    Response.objects.filter(wording__text="Question 1.1?").update(status="failed")
+    assert [status for _, status in answers(finish(run))] == ["failed"] * 2 + ["answered"] * 2
+    assert len(server.requests) == 2
