@@ -1,0 +1,62 @@
+from playwright.sync_api import expect
+
+from tests import making
+from tests.machine import serving, tomlab
+
+TEST = """story_id,story,question_id,question,answer
+A,Mira leaves her key in a tin. Jon moves it to a box.,1,Where will Mira look?,In the tin
+A,Mira leaves her key in a tin. Jon moves it to a box.,2,Where is the key?,In the box
+"""
+SURVEY = """ID,Start time,Completion time,Email,Age,look,key
+1,9:00,9:05,q@example.org,31,<i>tin</i>,Schächtelchen 🙂
+2,9:10,9:12,z@example.org,17,box,
+"""
+_ADD_LEAD = (
+    "from tests import making; from tomlab.labs.models import Study; "
+    "making.member(Study.objects.get(), 'lead', lead=True)"
+)
+
+
+def test_a_lead_maps_a_survey_stores_it_through_a_worker_and_undoes_it(new_page, tmp_path):
+    data, test, survey = tmp_path / "data", tmp_path / "test.csv", tmp_path / "survey.csv"
+    test.write_text(TEST, encoding="utf-8")
+    survey.write_text(SURVEY, encoding="utf-8")
+    tomlab(data, "import-test", test, "--study", "pilot", "--name", "Keys")
+    tomlab(data, "shell", "-c", _ADD_LEAD)
+    with serving(data) as server:
+        page = new_page()
+        page.goto(f"{server.url}/studies/pilot/runs/")
+        page.get_by_label("Username").fill("lead")
+        page.get_by_label("Password").fill(making.PASSWORD)
+        page.get_by_role("button", name="Sign in").click()
+        page.get_by_role("link", name="Upload files").click()
+        page.get_by_label("Files", exact=True).set_input_files(survey)
+        page.get_by_label("Source").fill("Students")
+        page.get_by_role("button", name="Preview").click()
+
+        expect(page.get_by_role("alert")).to_contain_text("no column is matched")
+        for header, use in (("Age", "attribute"), ("look", "answer:A.1")):
+            page.get_by_label(header, exact=True).focus()
+            page.get_by_label(header, exact=True).select_option(use)
+        page.get_by_role("button", name="Match the next column in order").click()
+        page.get_by_role("button", name="Update the preview").click()
+        expect(page.get_by_text("1 response is missing")).to_be_visible()
+        assert "example.org" not in page.content()
+
+        page.get_by_label("Empty cells mean blank").check()
+        expect(page.get_by_role("button", name="Store")).to_be_hidden()
+        page.get_by_role("button", name="Update the preview").click()
+        expect(page.get_by_text("3 answered · 1 blank")).to_be_visible()
+        page.get_by_role("button", name="Store").click()
+        expect(page.get_by_text("Stored 4 responses in 2 sittings from Students.")).to_be_visible()
+        report = page.url
+
+        page.get_by_role("link", name="Students").click()
+        expect(page.get_by_text("Age: 17")).to_be_visible()
+        page.get_by_role("link", name="1", exact=True).click()
+        expect(page.get_by_role("definition")).to_have_text(["<i>tin</i>", "Schächtelchen 🙂"])
+
+        page.goto(report)
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.get_by_role("button", name="Undo this upload").click()
+        expect(page.get_by_text("No responses yet")).to_be_visible()
