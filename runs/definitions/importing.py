@@ -104,7 +104,7 @@ def _read_rows(
     if len(table.rows) > MOST_WORDINGS or len(table.headers) > MOST_COLUMNS:
         raise InputError(
             f"{table.place} is too large for a test, which has at most {MOST_WORDINGS:,} rows and "
-            f"{MOST_COLUMNS:,} columns. Split it or, if it holds answers, upload it under Responses."
+            f"{MOST_COLUMNS:,} columns. Split it. Answers are uploaded under Responses."
         )
     if table.unit == "row" and not table.sheet:
         for row in table.rows:
