@@ -29,7 +29,7 @@ def browser():
 
 
 @pytest.fixture
-def new_page(browser):
+def new_page(browser, tmp_path):
     """Opens a page with cookies of its own. A script error or a blocked resource fails the test."""
     contexts, faults = [], []
 
@@ -42,7 +42,9 @@ def new_page(browser):
         return page
 
     yield opened
-    for context in contexts:
+    for number, context in enumerate(contexts):
+        for page in context.pages if os.environ.get("TOMLAB_SCREENSHOTS") else ():
+            page.screenshot(path=tmp_path / f"last-{number}.png", full_page=True)
         context.close()
     assert not faults
 

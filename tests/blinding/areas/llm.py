@@ -1,0 +1,56 @@
+from runs.llm.configuring import Manner
+from runs.llm.models import Call, Connection
+from runs.llm.planning import Plan, Target
+from runs.llm.starting import start_grid
+from runs.llm.trials import start_trial
+from tests.blinding.world import ADMIN, ANSWER, INSTRUCTION, LEAD, SIGHTED, SOURCE
+
+ROUTES = {
+    "api-connections": ADMIN,
+    "api-connection": ADMIN,
+    "api-test-connection": ADMIN,
+    "connections": ADMIN,
+    "new-connection": ADMIN,
+    "connection": ADMIN,
+    "test-connection": ADMIN,
+    "delete-connection": ADMIN,
+    "api-offered-connections": LEAD,
+    "api-grids": LEAD,
+    "api-grid-estimate": LEAD,
+    "api-collection": LEAD,
+    "new-collection": LEAD,
+    "estimate-collection": LEAD,
+    "new-trial": LEAD,
+    "trial": LEAD,
+    "collection": LEAD,
+    "steer-collection": LEAD,
+    "api-calls": SIGHTED,
+    "calls": SIGHTED,
+    "download-calls": SIGHTED,
+    "call": SIGHTED,
+}
+
+
+def furnish(world):
+    # Local and with no model allowed, so that no visit can make a call.
+    connection = Connection.objects.create(name="Here", kind="local", model_names=[])
+    served = Connection.objects.create(
+        name="Unused", kind="compatible", address="http://127.0.0.1:9/v1"
+    )
+    plan = Plan(
+        test=world.test, languages=["en"], targets=[Target(SOURCE, served)], manner=Manner()
+    )
+    (run,) = start_grid(plan, by=world.by)
+    response = run.sittings.get().responses.first()
+    call = Call.objects.create(
+        sitting=response.sitting,
+        wording=response.wording,
+        request={"model": SOURCE, "messages": [{"role": "user", "content": INSTRUCTION}]},
+        raw_reply=ANSWER,
+        attempts=1,
+    )
+    call.responses.add(response)
+    world.arguments.update(
+        connection=connection.pk, call=call.pk, trial=start_trial(plan, by=world.by).pk
+    )
+    world.special.update({name: {"run": run.pk} for name in ROUTES})

@@ -1,0 +1,121 @@
+"""Every route, visited by each kind of user, with every method."""
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import path
+
+from tests import making
+from tests.blinding.world import (
+    ADMIN,
+    ANSWER,
+    ANYONE,
+    LEAD,
+    MEMBER,
+    ORIGINS,
+    PARTNERS_NOTE,
+    RATER,
+    ROUTES,
+    SIGHTED,
+    SIGNED_IN,
+    SOURCE,
+    everything_in,
+    served_routes,
+)
+from tests.rating import waiting
+from tomlab import urls
+
+
+def visits(
+    world, user, routes=ROUTES, methods=("get", "post", "put", "patch", "delete", "options")
+):
+    """Each visit's effects are undone, so that none spoils the next."""
+    client = Client()
+    for name in routes:
+        for method in methods:
+            if user and "_auth_user_id" not in client.session:
+                client.force_login(user)
+            with transaction.atomic():
+                reply = getattr(client, method)(world.url(name))
+                content = everything_in(reply)
+                transaction.set_rollback(True)
+            yield f"{method.upper()} {name}", reply, content
+
+
+def routes_for(*who):
+    return [name for name, allowed in ROUTES.items() if allowed in who]
+
+
+def is_turned_away(reply):
+    return reply.status_code in (401, 405) or reply.get("Location", "").startswith("/sign-in/")
+
+
+def test_every_route_is_listed_in_an_area():
+    assert set(served_routes()) == set(ROUTES)
+
+
+def test_a_new_route_is_noticed_even_without_a_name():
+    added = [*urls.urlpatterns, path("peek/", lambda request: None)]
+    assert set(served_routes(added)) - set(served_routes()) == {"peek/"}
+
+
+def test_a_rater_finds_no_marker_in_any_reply(world):
+    answers_seen = 0
+    for visit, reply, content in visits(world, world.rater):
+        assert not [m for m in (*ORIGINS, PARTNERS_NOTE) if m in content], visit
+        if ROUTES[visit.split()[1]] in (LEAD, SIGHTED, ADMIN):
+            assert reply.status_code == 403, visit
+        answers_seen += ANSWER in content
+    assert answers_seen >= 2
+
+
+def test_the_reply_to_a_rating_holds_no_marker(world, client_of):
+    card = waiting(world.study, world.rater)[0]
+    ratings = [{"answer": 0, "criterion": "score", "value": 1}]
+    body = {"id": "1" * 32, "card": str(card.id), "ratings": ratings, "want": 50}
+    content = everything_in(
+        client_of(world.rater).post(world.url("api-submissions"), body, "application/json")
+    )
+    assert ANSWER in content
+    assert not [marker for marker in (*ORIGINS, PARTNERS_NOTE) if marker in content]
+
+
+def test_a_lead_with_cards_left_sees_no_answer_beside_its_origin_and_no_result(world):
+    for visit, reply, content in visits(world, world.rating_lead, methods=["get", "post"]):
+        assert not (ANSWER in content and any(m in content for m in ORIGINS)), visit
+        assert f"{PARTNERS_NOTE} 3." not in content, visit  # on the cards that they are to rate
+        if ROUTES[visit.split()[1]] == SIGHTED:
+            assert reply.status_code in (403, 405), visit
+
+
+def test_a_lead_in_sight_reaches_every_route_and_does_find_the_markers(world):
+    """Without this, the tests above could pass on wrong addresses or unplanted markers."""
+    found = set()
+    routes = routes_for(SIGNED_IN, MEMBER, RATER, LEAD, SIGHTED)
+    for visit, reply, content in visits(world, world.lead, routes, ["get"]):
+        assert reply.status_code in (200, 302, 400, 405, 409), visit
+        found |= {marker for marker in (*ORIGINS, PARTNERS_NOTE) if marker in content}
+    assert found == {*ORIGINS, PARTNERS_NOTE}
+
+
+@pytest.mark.parametrize("is_admin", [False, True])
+def test_to_an_outsider_the_study_does_not_exist(world, is_admin):
+    outsider = making.user("outsider", is_admin=is_admin)
+    for visit, reply, content in visits(world, outsider, methods=["get", "post"]):
+        assert SOURCE not in content and ANSWER not in content, visit
+        if ROUTES[visit.split()[1]] in (MEMBER, RATER, LEAD, SIGHTED):
+            assert reply.status_code == 404, visit
+
+
+def test_a_lead_cannot_reach_into_another_study_through_their_own(world, outsider):
+    world.arguments["study"] = outsider.memberships.get().study.slug
+    for visit, _, content in visits(world, outsider, methods=["get", "post"]):
+        assert not [m for m in (*ORIGINS, ANSWER, PARTNERS_NOTE, "STORY 1 IN") if m in content], (
+            visit
+        )
+
+
+def test_without_signing_in_only_public_routes_answer(world):
+    for visit, reply, content in visits(world, None, methods=["get", "post"]):
+        assert not [m for m in (*ORIGINS, ANSWER, PARTNERS_NOTE) if m in content], visit
+        assert ROUTES[visit.split()[1]] == ANYONE or is_turned_away(reply), visit

@@ -1,0 +1,59 @@
+"""`tomlab serve` and the command line, as processes."""
+
+import json
+import re
+import socket
+from http.cookiejar import CookieJar
+from urllib.error import HTTPError
+from urllib.request import HTTPCookieProcessor, build_opener, urlopen
+
+import pytest
+
+from tests.machine import serving, tomlab
+
+
+def test_a_plain_start_is_empty_private_and_has_no_password(tmp_path):
+    with serving(tmp_path, links=1) as server:
+        assert server.url.startswith("http://127.0.0.1:")
+        assert (
+            b"Create the first account" in urlopen(server.links["Create the first account"]).read()
+        )
+        with pytest.raises(HTTPError) as missing:
+            urlopen(f"{server.url}/nothing/")
+        assert b"URLconf" not in missing.value.read()  # Django's page when DEBUG is on
+    assert server.process.returncode == 0
+    assert "none yet" in tomlab(tmp_path, "reset-link", "admin", check=False).stderr
+    key = tmp_path / "secret-key"
+    assert len(key.read_text()) >= 50 and key.stat().st_mode & 0o077 == 0
+
+
+def test_the_demo_is_made_once_and_each_start_prints_ways_in(tmp_path):
+    for _ in range(2):
+        with serving(tmp_path, "--demo", links=2) as server:
+            visitor = build_opener(HTTPCookieProcessor(CookieJar()))
+            assert b"12 cards waiting for you" in visitor.open(server.links["rater"]).read()
+            assert b"model-written samples" in visitor.open(server.links["lead"]).read()
+            rated, unrated = json.load(visitor.open(f"{server.url}/api/v1/studies/demo/agreement/"))
+    assert (rated["criteria"][0]["kappa"]["n"], unrated["criteria"]) == (28, [])
+    totals = json.loads(
+        tomlab(tmp_path, "export", "totals", "--study", "demo", "--format", "json").stdout
+    )
+    assert {row["complete"] for row in totals if row["test"] == rated["test"]} == {True}
+
+
+def test_a_failure_is_one_message_and_a_non_zero_exit(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        attempts = {
+            "--port": ["serve", "--port", taken.getsockname()[1]],
+            'no study "nothing"': ["export", "totals", "--study", "nothing"],
+            'no command "frobnicate"': ["frobnicate"],
+        }
+        for message, arguments in attempts.items():
+            result = tomlab(tmp_path, *arguments, check=False)
+            assert (result.returncode, result.stdout) == (1, "")
+            assert message in result.stderr and "Traceback" not in result.stderr
+
+
+def test_help_lists_the_commands_by_their_hyphenated_names(tmp_path):
+    listed = set(re.findall(r"^  (\S+)", tomlab(tmp_path, "--help").stdout, re.M))
+    assert {"serve", "import-test", "import-responses", "collect", "export", "agreement"} <= listed
