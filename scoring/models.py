@@ -1,6 +1,14 @@
 """This package's models, each defined beside the code that works with it."""
 
 from scoring.adjudication.models import Decision as Decision
+from scoring.adjudication.models import Post as Post
+from scoring.adjudication.models import Referral as Referral
+from scoring.agreement.models import Threshold as Threshold
+from scoring.blinding.models import Guess as Guess
+from scoring.calibration.models import Calibration as Calibration
+from scoring.calibration.models import PracticeCard as PracticeCard
+from scoring.calibration.models import PracticeRating as PracticeRating
+from scoring.calibration.models import Trainee as Trainee
 from scoring.rating.models import Assignment as Assignment
 from scoring.rating.models import Card as Card
 from scoring.rating.models import Holding as Holding
@@ -12,3 +20,9 @@ from scoring.rating.models import Slot as Slot
 from scoring.rating.models import Submission as Submission
 from scoring.rating.models import Unblinding as Unblinding
 from scoring.results.models import Exclusion as Exclusion
+from scoring.results.models import FrozenSitting as FrozenSitting
+from scoring.results.models import FrozenTest as FrozenTest
+from scoring.results.models import Instrument as Instrument
+from scoring.results.models import OwnNorm as OwnNorm
+from scoring.results.models import SavedComparison as SavedComparison
+from scoring.results.models import Snapshot as Snapshot

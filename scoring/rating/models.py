@@ -16,6 +16,7 @@ class Rater(models.Model):
     kind = models.CharField(max_length=20, choices=Kind)
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     label = models.CharField(max_length=150)  # in exports; a person's is their username
+    manual_read_at = models.DateTimeField(null=True)  # they have read the changes up to then
 
     class Meta:
         ordering = ["pk"]
@@ -71,10 +72,13 @@ class Slot(models.Model):
     card = models.ForeignKey(Card, models.CASCADE, related_name="slots", db_index=False)
     position = models.PositiveSmallIntegerField()
     wording = models.ForeignKey(Wording, models.RESTRICT, related_name="+")
-    text = models.TextField(blank=True)
+    text = models.TextField(blank=True)  # as raters see it: it may be masked or levelled
     is_rated = models.BooleanField()  # otherwise it is there as context
     follows_up = models.BooleanField()  # not rated after a "no", because some sources skipped it
     weight = models.PositiveIntegerField()  # how many responses it stands for
+    # Rated afresh on this slot of a later round, which took over its holdings. Its own ratings
+    # stay on record, but give no score and are no part of the study's kappa.
+    successor = models.OneToOneField("self", models.CASCADE, null=True, related_name="predecessor")
 
     class Meta:
         ordering = ["position"]

@@ -26,6 +26,7 @@ class MemberSerializer(serializers.Serializer):
     username = serializers.CharField(source="user.username")
     name = serializers.CharField(source="user.name")
     roles = serializers.ListField(child=serializers.CharField())
+    languages = serializers.ListField(child=serializers.CharField(), help_text="Empty for any.")
 
 
 class InvitationSerializer(serializers.Serializer):

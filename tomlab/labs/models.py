@@ -57,6 +57,7 @@ class Membership(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     is_lead = models.BooleanField(default=False)
     is_rater = models.BooleanField(default=False)
+    languages = models.JSONField(default=list)  # those that a rater reads; empty for any
     joined_at = models.DateTimeField(auto_now_add=True)
     left_at = models.DateTimeField(null=True)
 

@@ -74,6 +74,16 @@ def set_roles(study: Study, user: User, *, lead: bool, rater: bool, by: Actor) -
 
 
 @transaction.atomic
+def set_languages(member: Membership, languages: list[str], *, by: Actor) -> None:
+    """Say which languages a rater reads. An empty list stands for any."""
+    if (languages := sorted(set(languages))) != member.languages:
+        member.languages = languages
+        member.save(update_fields=["languages"])
+        details = {"user": member.user_id, "languages": languages}
+        record(by, "set a rater's languages", member.study, **details)
+
+
+@transaction.atomic
 def remove_member(study: Study, user: User, *, by: Actor) -> None:
     """End a user's access. Their ratings stay."""
     _step_down(study, user)

@@ -1,0 +1,1 @@
+"""Practice cards with reference scores, before the real ones."""
