@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from runs.uploads.identifiers import CODED
 from runs.uploads.parts import Part
-from runs.uploads.questions import Item, Questions, text_key
+from runs.uploads.questions import Item, Questions, is_among, text_key
 from runs.uploads.uses import IGNORE, Use
 
 # For each use, the first of its names that a file has is taken.
@@ -37,6 +37,7 @@ _NUMBERED_KINDS = {
 _FIRST_WORD = re.compile(r"([^\W\d_]+)[\W_]+(.+)")
 _LAST_WORD = re.compile(r"(.+?)[\W_]*([^\W\d_]+)\W*")
 _SAMPLE_ROWS = 50
+_ATTRIBUTES_BESIDE_A_TOTAL = 4
 
 
 def is_known_header(cell: str, questions: Questions) -> bool:
@@ -54,6 +55,7 @@ def guess_uses(part: Part, questions: Questions) -> list[Use]:
     elif part.tool or not (guess.per_story() or guess.per_answer()):
         guess.per_respondent()
     guess.sittings()
+    guess.total()
     return [guess.uses.get(header, IGNORE) for header in part.table.headers]
 
 
@@ -175,6 +177,11 @@ class _Guess:
             # Stories often share a question. Their columns can only be told apart by their order.
             taken = set(self.uses.values())
             rest = [use for item in items if (use := Use("answer", item.name)) not in taken]
+            if len(headers) > len(rest):  # a timer or a comment beside a question quotes it too
+                texts_of = items[0].texts.values()
+                headers = [
+                    h for h in headers if is_among(self.part.labels.get(h, h), texts_of)
+                ] or headers
             if len(rest) == len(headers):
                 self.uses.update(zip(headers, rest, strict=True))
             elif len(rest) == 1 == len(items):
@@ -207,7 +214,6 @@ class _Guess:
         if self.part.tool in ("", "Google Forms"):
             for kind in ("respondent", "repetition", "source", "language", "finished"):
                 self.take(Use(kind))
-        self.take(Use("total"))
         for header, kind in self.part.suggested.items():
             if kind == "finished" or (
                 kind in ("respondent", "repetition", "language")
@@ -220,6 +226,13 @@ class _Guess:
         self.take(Use("respondent"), ["id", "code", *ids[: len(ids) == 1], *coded])
         if self.part.tool == "REDCap":
             self.forms_with_answers()
+
+    def total(self) -> None:
+        if any(use.kind == "answer" for use in self.uses.values()):
+            self.take(Use("total"))
+        # With a spare column for each question, these are more likely answers that we do not know.
+        elif len(self.free()) <= max(len(self.questions.items), _ATTRIBUTES_BESIDE_A_TOTAL):
+            self.take(Use("total"), [*_NAMES["total"], "score", "points", "punkte"])
 
     def forms_with_answers(self) -> None:
         """REDCap ends each form with its own `_complete`. Only those with our questions count."""

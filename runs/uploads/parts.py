@@ -49,7 +49,8 @@ def pack(parts: list[Part]) -> bytes:
         {
             **vars(part),
             "table": [part.table.filename, part.table.sheet, part.table.headers, part.table.unit],
-            "rows": [(row.number, row.cells) for row in part.table.rows],
+            "numbers": [row.number for row in part.table.rows],
+            "cells": [row.cells for row in part.table.rows],
         }
         for part in parts
     ]
@@ -60,7 +61,7 @@ def unpack(packed: bytes) -> list[Part]:
     parts = []
     for plain in json.loads(zlib.decompress(packed)):
         filename, sheet, headers, unit = plain.pop("table")
-        rows = [Row(*row) for row in plain.pop("rows")]
+        rows = list(map(Row, plain.pop("numbers"), plain.pop("cells")))
         parts.append(Part(Table(filename, sheet, headers, rows, unit), **plain))
     return parts
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from runs.definitions.models import Test, latest_manuals
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
+_WHOLE_FLOAT = re.compile(r"\d+\.0")  # how pandas may write the id 3
 _MARKUP = re.compile(r"</?[a-z][^<>]*>|&nbsp;")
 _SHORTEST_QUOTED_QUESTION = 12
 
@@ -21,7 +22,8 @@ def text_key(text: str) -> str:
 
 def id_key(text: str) -> str:
     """The same for `S01_Q2`, `s1.q2` and `S1Q2`, but not for `Q1_1` and `Q11`."""
-    tokens = _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
+    plain = unicodedata.normalize("NFKC", text).casefold().strip()
+    tokens = _TOKEN.findall(plain[:-2] if _WHOLE_FLOAT.fullmatch(plain) else plain)
     return ".".join(token.lstrip("0") or "0" for token in tokens)
 
 

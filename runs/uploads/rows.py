@@ -25,7 +25,8 @@ _SUMMARY_ROW = re.compile(r"total|sum|summe|gesamt|mean|average|mittelwert|media
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _GUARDED_FORMULA = re.compile(r"'([\t\r]|\s*[=+\-@])")
 _STATUSES = frozenset(Response.Status.values)
-_LONGEST_LABEL = 200
+_WHOSE = ("source", "language", "respondent", "repetition")
+_LONGEST_NAME = 180
 _MOST_PROBLEMS = 1000
 
 
@@ -67,12 +68,15 @@ class Gathering:
     ) -> None:
         self.part, self.table, self.layout = part, part.table, layout
         self.questions, self.choices = questions, choices
-        self.sittings: dict[tuple[object, ...], FileSitting] = {}
+        self.sittings: dict[object, FileSitting] = {}
         self.shown: set[tuple[Item, str]] = set()  # the texts that the file gives for questions
         self.told: set[tuple[str, str]] = set()  # and for stories
         self._dropped: dict[str, list[int]] = defaultdict(list)
         self._at = {use: position for position, use in enumerate(uses)}
         self._plain = {use.kind: at for use, at in self._at.items() if not use.item}
+        self._whose = [self._plain[kind] for kind in _WHOSE if kind in self._plain]
+        self._is_long = layout in (Layout.PER_ANSWER, Layout.PER_STORY)
+        self._is_row_alone = not self._is_long and not {"respondent", "repetition"} & {*self._plain}
         self._attributes = [at for at, use in enumerate(uses) if use.kind == "attribute"]
         self._finished = [at for at, use in enumerate(uses) if use.kind == "finished"]
         self._slots = [self._slot(use.item) for use in uses if use.kind == "answer"]
@@ -126,9 +130,9 @@ class Gathering:
         story = self._story(self._cell(row, "story")) if "story" in self._plain else None
         if story and (text := self._cell(row, "story-text")):
             self.told.add((story, text))
-        found = [(slot, self._item_of(row, slot, story)) for slot in self._slots]
+        items = [self._item_of(row, slot, story) for slot in self._slots]
         sitting = self._sitting(row)
-        for slot, item in found:
+        for slot, item in zip(self._slots, items, strict=True):
             if item:
                 self._add(sitting, item, self._answer(row, slot, item))
         for at in self._attributes:
@@ -145,13 +149,16 @@ class Gathering:
         name = self._cell(row, "respondent")
         if name and (why := _reason_in_name(name)):
             return why
-        if self.layout in (Layout.PER_ANSWER, Layout.PER_STORY):
+        if self._is_long:
             place = self._cell(row, "story") or self._cell(row, "question")
             is_summary = not place or _reason_in_name(place)
             return "no answer" if is_summary and not self._has_answers(row) else None
+        if self.layout == Layout.TOTALS:
+            total = cells.read_total(self._cell(row, "total"), self._highest)
+            return "no total" if total is None else None
         if not name and not self._has_answers(row) and not self._cell(row, "total"):
             return "no answer"
-        if not name and "respondent" in self._plain and self._slots and self._equals_key(row):
+        if not name and "respondent" in self._plain and self._equals_key(row):
             return "the answer key"
         return None
 
@@ -165,18 +172,27 @@ class Gathering:
         )
 
     def _sitting(self, row: Row) -> FileSitting:
-        names = []
-        for kind in ("source", "language", "respondent", "repetition"):
-            names.append(name := self._cell(row, kind))
-            if len(name) > _LONGEST_LABEL - 20 or _UNSTORABLE.search(name):
-                raise BadCell(f"{quoted(name)} is too long or too odd for a name. Shorten it.")
-            if not name and kind in self._plain and kind in ("source", "respondent"):
-                raise BadCell("this is empty, so tomlab cannot tell whose row it is. Fill it in.")
-        is_wide = self.layout in (Layout.PER_RESPONDENT, Layout.TOTALS)
-        key = (*names, row.number if is_wide and not names[2] and not names[3] else 0)
+        key = (
+            row.number
+            if self._is_row_alone
+            else tuple([row.cells[at].strip() for at in self._whose])
+        )
         if key not in self.sittings:
-            self.sittings[key] = FileSitting(names[0], names[1], names[2], names[3])
+            source, language, respondent, repetition = (self._name(row, kind) for kind in _WHOSE)
+            self.sittings[key] = FileSitting(source, language, respondent, repetition)
         return self.sittings[key]
+
+    def _name(self, row: Row, kind: str) -> str:
+        name = self._cell(row, kind)
+        if len(name) > _LONGEST_NAME or _UNSTORABLE.search(name):
+            raise BadCell(f"{quoted(name)} is too long or too odd for a name. Shorten it.")
+        is_needed = kind in (
+            "source",
+            "respondent" if "respondent" in self._plain else "repetition",
+        )
+        if not name and is_needed and kind in self._plain:
+            raise BadCell("this is empty, so tomlab cannot tell whose row it is. Fill it in.")
+        return name
 
     def _find_story(self, name: str) -> str:
         if story := self.questions.story(name):

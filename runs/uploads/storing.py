@@ -20,7 +20,7 @@ from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.working import Lease
 from tomlab.labs.audit import Actor, record
 
-_ROWS_PER_TRANSACTION = 1500
+_ROWS_PER_TRANSACTION = 3000
 _ATTEMPTS = 3
 
 

@@ -1,4 +1,5 @@
 import argparse
+import gc
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -69,6 +70,14 @@ class Command(BaseCommand):
             add(switch, action="store_true", help=meaning)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        # A file's cells make no cycles, and the collector would walk them again and again.
+        gc.disable()
+        try:
+            self._import(options)
+        finally:
+            gc.enable()
+
+    def _import(self, options: dict[str, Any]) -> None:
         test = find_test(find_study(options["study"]), options["test"])
         given = {name: options.get(name) for name in Choices.model_fields}
         given |= {"factors": dict(options["factor"]), "columns": dict(options["column"])}

@@ -36,6 +36,7 @@ def scores(criterion="score"):
         "Pilot, March\n\nrespondent,S1.1,S1.2,S2.1,S2.2\nP1,a,b,c,d\nMean,,,,",
         "respondent,story_id,question_id,response\nP1,S2,2,d\nP1,S1,1,a\nP1,S1,2,b\nP1,S2,1,c",
         "Child_ID,Question,Answer\nP1,S1.1,a\nP1,S1.2,b\nP1,Question 2.1?,c\nP1,S2.2,d",
+        "person,story,item,reply\nP1,S1,1.0,a\nP1,S1,2.0,b\nP1,S2,1.0,c\nP1,S2,2.0,d",
         "Participant,ID,Answer 1,Answer 2\nP1,S2,c,d\nP1,S1,a,b",
         "VP;Story;Q1;Q2\nP1;S1;a;b\nP1;Story 2 in en.;c;d",
     ],
@@ -119,6 +120,12 @@ def test_a_question_that_stories_share_is_matched_in_order(study):
     assert answers(test) == {"P1": ["a", "b", "c", "d"]}
 
 
+def test_a_column_that_only_quotes_a_question_gives_way_to_the_question(study):
+    test = with_questions(study, {"A": {"1": "Where is the key?"}})
+    upload(test, "id,Where is the key? - Page time,Where is the key?\nP1,3.2,box")
+    assert answers(test) == {"P1": ["box"]}
+
+
 SCORED = "ID,Answer 1,Score 1,Answer 2,Score 2\nS1,a,1,b,0\nS2,c,1.0,d,"
 
 
@@ -164,12 +171,12 @@ def test_an_empty_marker_cell_beside_a_score_means_absent(study):
 
 
 def test_a_file_of_totals_makes_sittings_without_responses(test):
-    upload(test, "respondent;total\nP1;3\nP2;2,5\nMean;2,75")
+    upload(test, "respondent;total\nP1;3\nP2;2,5\nP3;NA\nMean;2,75")
     assert dict(ImportedTotal.objects.values_list("sitting__label", "points")) == {
         "P1": 3,
         "P2": 2.5,
     }
-    assert not Response.objects.exists()
+    assert (Sitting.objects.count(), Response.objects.count()) == (2, 0)
 
 
 def test_a_total_beside_answers_is_stored_only_with_a_rater(test):
@@ -240,6 +247,7 @@ def test_rows_about_other_stories_are_left_out_on_request(test):
     ("content", "choices", "expected"),
     [
         ("colour,size\nred,3", {}, 'no column is matched to an answer. Its columns are "colour"'),
+        ("id,total,a,b,c,d\nP1,3,w,x,y,z", {}, "no column is matched to an answer"),
         ("respondent,S1.1\n", {}, "answers.csv has no rows of answers"),
         ("story_id,question_id,response\nS9,1,a", {}, 'row 2, column "story_id": the test has no'),
         ("story_id,question_id,response\nS1,7,a", {}, 'story S1 has no question "7"'),

@@ -64,3 +64,18 @@ def test_the_mindreading_corpus_imports_with_its_scores(real_data, study):
     assert set(stored) == {
         (r["Child_ID"], r["Question"], r["Answer"], int(r["Score"])) for r in rows
     }
+
+
+def test_one_model_can_be_picked_out_of_a_sheet_of_many(real_data, study):
+    folder = real_data / "faux-pas-eai"
+    options = {"study": study.slug, "name": "Child", "scheme": "faux-pas-child"}
+    call_command("import_test", folder / "stories.csv", **options)
+    columns = {"Story": "story"}
+    for number in range(1, 5):
+        columns[f"ChatGPT a{number} (restricted)"] = f"answer:#{number}"
+        columns[f"ChatGPT s{number} (restricted)"] = f"score(score):#{number}"
+    content = {"models.xlsx": (folder / "model-answers.xlsx").read_bytes()}
+    upload(study.tests.get(), content, columns=columns, scores_by="Authors", absent_not_asked=True)
+    groups = ("response__wording__question__story__kind", "response__wording__question__code")
+    right = ImportedRating.objects.values_list(*groups).annotate(Sum("value"))
+    assert [points for *_, points in sorted(right)] == [10, 10, 10, 9, 6, 7, 10, 7]
