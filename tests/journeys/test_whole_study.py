@@ -91,7 +91,7 @@ def upload(page, folder):
     )
     page.get_by_label("Source").fill("Adults")
     page.get_by_role("button", name="Preview").click()
-    page.get_by_role("button", name="Store the responses").click()
+    page.get_by_role("button", name="Store", exact=True).click()
     expect(page.get_by_role("link", name="Go on to rating")).to_be_visible()
 
 
