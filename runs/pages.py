@@ -44,6 +44,8 @@ def show_run(request: HttpRequest, study: Study, run: int) -> HttpResponse:
     found = get_object_or_404(listing.counted_runs(study), pk=run)
     if found.method == Run.Method.API:
         return redirect("collection", study.slug, run)
+    if found.method == Run.Method.ONLINE:
+        return redirect("online-run", study.slug, run)
     return _sittings_page(request, study, found)
 
 

@@ -24,4 +24,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/v1/studies/<slug:study>/runs/", include(_runs_api)),
     path("", include("runs.uploads.urls")),
     path("", include("runs.llm.urls")),
+    path("", include("runs.portal.urls")),
 ]

@@ -6,7 +6,7 @@ from runs.definitions.models import Test
 from runs.portal import ending
 from runs.portal.models import Consent, Participant, PersonalLink, Portal
 from runs.portal.phrases import template_texts
-from runs.portal.plan import Plan, problems_of
+from runs.portal.plan import OnlinePlan, problems_of
 from runs.responses import Run, Sitting, Source
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
@@ -15,7 +15,7 @@ MOST_LINKS_AT_ONCE = 5000
 
 
 @transaction.atomic
-def create_online_run(test: Test, *, source: str, plan: Plan, by: Actor) -> Portal:
+def create_online_run(test: Test, *, source: str, plan: OnlinePlan, by: Actor) -> Portal:
     """The run is closed at first, so that the lead can preview it."""
     plan = _checked(plan, test)
     run = Run.objects.create(test=test, source=_people(test, source), method=Run.Method.ONLINE)
@@ -26,7 +26,7 @@ def create_online_run(test: Test, *, source: str, plan: Plan, by: Actor) -> Port
 
 
 @transaction.atomic
-def change_plan(portal: Portal, plan: Plan, *, by: Actor) -> Portal:
+def change_plan(portal: Portal, plan: OnlinePlan, *, by: Actor) -> Portal:
     """Those who have started keep their pages, their language and their condition."""
     portal = locked(portal)
     definition = _checked(plan, portal.run.test).model_dump()
@@ -45,7 +45,7 @@ def locked(portal: Portal) -> Portal:
     return portals.select_related("run__test").get(pk=portal.pk)
 
 
-def _checked(plan: Plan, test: Test) -> Plan:
+def _checked(plan: OnlinePlan, test: Test) -> OnlinePlan:
     languages = list(dict.fromkeys(plan.languages))
     texts = {language: template_texts(language) for language in languages} | plan.texts
     plan = plan.model_copy(update={"languages": languages, "texts": texts})

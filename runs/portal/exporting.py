@@ -22,13 +22,24 @@ def participants_table(portal: Portal, *, with_panel_ids: bool = False, by: Acto
     people, flags = list(participants_of(portal)), flags_of(portal)
     names = about_names(people)
     columns = [
-        *("test", "source", "run", "sitting", "language", "state", "group", "condition", "code"),
+        *(
+            "id",
+            "test",
+            "source",
+            "run",
+            "sitting",
+            "language",
+            "state",
+            "group",
+            "condition",
+            "code",
+        ),
         *("consent_language", "consent_version", "consented_at", "seconds", "last_page", "flags"),
         *names,
     ]
     rows: list[list[object]] = [
         [
-            *(run.test.name, run.source.label, run.pk, p.sitting.label if p.sitting else ""),
+            *(p.pk, run.test.name, run.source.label, run.pk, p.sitting.label if p.sitting else ""),
             *(p.language, p.state, p.group, p.condition, p.code),
             *(p.consent.language, p.consent.version, _time(p.consented_at)),
             None if p.seconds is None else round(p.seconds),

@@ -4,7 +4,7 @@ from functools import cached_property
 from django.db import models
 from django.urls import reverse
 
-from runs.portal.plan import Plan
+from runs.portal.plan import OnlinePlan
 from runs.portal.route import Route
 from runs.responses import Run, Sitting
 
@@ -24,8 +24,8 @@ class Portal(models.Model):
     admitted = models.PositiveIntegerField(default=0)  # so that no label is used twice
 
     @cached_property
-    def plan(self) -> Plan:
-        return Plan.model_validate(self.plan_definition)
+    def plan(self) -> OnlinePlan:
+        return OnlinePlan.model_validate(self.plan_definition)
 
     @property
     def path(self) -> str:
@@ -114,6 +114,10 @@ class Participant(models.Model):
         if self.state == self.State.FINISHED and self.started_at and self.ended_at:
             return (self.ended_at - self.started_at).total_seconds()
         return None
+
+    @property
+    def minutes(self) -> float | None:
+        return None if self.seconds is None else self.seconds / 60
 
 
 HOLDING_A_PLACE = (Participant.State.ANSWERING, Participant.State.FINISHED)

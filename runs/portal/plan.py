@@ -16,7 +16,7 @@ Demographic = Literal["age", "gender", "education", "first language"]
 # These name a participant's columns and factors already.
 _RESERVED = frozenset(
     {"age", "gender", "education", "first language", "group", "condition", "finished", "language"}
-    | {"test", "source", "run", "sitting", "state", "seconds", "flags", "code"}
+    | {"id", "test", "source", "run", "sitting", "state", "seconds", "flags", "code"}
 )
 
 
@@ -71,7 +71,7 @@ class Group(Body):
         return _ages(self.min_age, self.max_age)
 
 
-class Plan(Body):
+class OnlinePlan(Body):
     contact: Annotated[str, _text(1000)] = Field(description="Who answers participants' questions.")
     languages: list[str] = Field(max_length=50)
     assign_language: bool = Field(default=False, description="In balance; otherwise people choose.")
@@ -128,7 +128,7 @@ def _ages(youngest: int | None, oldest: int | None) -> range:
     return range(youngest or 0, (OLDEST if oldest is None else oldest) + 1)
 
 
-def problems_of(plan: Plan, test: Test) -> Iterator[str]:
+def problems_of(plan: OnlinePlan, test: Test) -> Iterator[str]:
     if not plan.contact:
         yield "Contact: say whom participants can ask, such as a name and an e-mail address."
     yield from _language_problems(plan, test)
@@ -151,7 +151,7 @@ def problems_of(plan: Plan, test: Test) -> Iterator[str]:
             yield f"{label} address: give the whole address, beginning with https://."
 
 
-def _language_problems(plan: Plan, test: Test) -> Iterator[str]:
+def _language_problems(plan: OnlinePlan, test: Test) -> Iterator[str]:
     known = test.languages()
     if not plan.languages:
         yield "Languages: choose at least one."

@@ -7,7 +7,7 @@ from random import Random
 from runs.definitions.models import Test, Wording
 from runs.definitions.schemes import SkipRule
 from runs.portal.phrases import standard_checks
-from runs.portal.plan import Plan
+from runs.portal.plan import OnlinePlan
 from runs.portal.route import Check, Route, Step
 
 _SECTIONS_OF = "story"  # stories with one value of this tag are sections of a longer one
@@ -19,7 +19,7 @@ def choose_wordings(test: Test, language: str) -> list[Wording]:
 
 
 def lay_out(
-    test: Test, plan: Plan, language: str, wordings: Sequence[Wording], chance: Random
+    test: Test, plan: OnlinePlan, language: str, wordings: Sequence[Wording], chance: Random
 ) -> Route:
     stories = [list(own) for _, own in groupby(wordings, lambda w: w.question.story_id)]
     blocks: dict[object, list[list[Wording]]] = {}
@@ -70,7 +70,7 @@ def _story_steps(
         )
 
 
-def _checks(plan: Plan, language: str) -> list[Check]:
+def _checks(plan: OnlinePlan, language: str) -> list[Check]:
     return standard_checks(language)[: plan.attention_checks] + [
         Check(text=own.text[language], options=own.options[language], accepted=own.accepted)
         for own in plan.questions

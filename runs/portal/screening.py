@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 
 from runs.portal.asking import Prompt
 from runs.portal.phrases import demographic_question
-from runs.portal.plan import OLDEST, Demographic, OwnQuestion, Plan
+from runs.portal.plan import OLDEST, Demographic, OnlinePlan, OwnQuestion
 
 _LONGEST_ANSWER = 200
 
 
-def about_prompts(plan: Plan, language: str) -> dict[str, Prompt]:
+def about_prompts(plan: OnlinePlan, language: str) -> dict[str, Prompt]:
     """By the name under which each answer is kept."""
     prompts = {}
     for name in get_args(Demographic):
@@ -40,7 +40,7 @@ def about_prompts(plan: Plan, language: str) -> dict[str, Prompt]:
     return prompts
 
 
-def _stored_options(plan: Plan, question: OwnQuestion) -> list[str]:
+def _stored_options(plan: OnlinePlan, question: OwnQuestion) -> list[str]:
     """Those of the run's first language, so that languages can be counted together."""
     return question.options.get(plan.languages[0], [])
 
@@ -64,7 +64,7 @@ def read_about(prompts: Mapping[str, Prompt], posted: Mapping[str, str]) -> dict
     return {name: prompt.answer for name, prompt in prompts.items() if prompt.answer}
 
 
-def is_eligible(plan: Plan, about: Mapping[str, str]) -> bool:
+def is_eligible(plan: OnlinePlan, about: Mapping[str, str]) -> bool:
     if "age" in about and int(about["age"]) not in plan.eligible_ages:
         return False
     return all(
@@ -78,11 +78,11 @@ def _at(options: Sequence[str], places: Sequence[int]) -> list[str]:
     return [options[place] for place in places]
 
 
-def group_by_age(plan: Plan, about: Mapping[str, str]) -> str:
+def group_by_age(plan: OnlinePlan, about: Mapping[str, str]) -> str:
     age = int(about.get("age", -1))
     return next((group.name for group in plan.groups if age in group.ages), "")
 
 
-def factors_in(plan: Plan, about: Mapping[str, str]) -> dict[str, str]:
+def factors_in(plan: OnlinePlan, about: Mapping[str, str]) -> dict[str, str]:
     names = [own.name for own in plan.questions if own.purpose == "factor"]
     return {name: about[name] for name in names if name in about}

@@ -12,6 +12,7 @@ from runs.definitions.storing import create_test
 from runs.models import Response, Run, Sitting, Source, Test
 from scoring.adjudication.cases import case_of, next_dispute
 from scoring.adjudication.deciding import decide, open_card
+from scoring.demo.participants import participant_link
 from scoring.rating.dealing import open_round
 from scoring.rating.judging import Origin
 from scoring.rating.queueing import Judgement, next_cards
@@ -47,7 +48,10 @@ def prepare_demo() -> dict[str, str]:
     if not lead.has_usable_password():
         lead.is_admin = needs_first_account()
         lead.save(update_fields=["is_admin"])
-    return {"lead": demo_link(lead, study), "rater": demo_link(visitor, study)}
+    links = {"lead": demo_link(lead, study), "rater": demo_link(visitor, study)}
+    if path := participant_link(study):
+        links["participant"] = path
+    return links
 
 
 def _make_study() -> Study:

@@ -1,0 +1,157 @@
+"""The API for online runs and for erasing a person."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from runs.portal import configuring, erasing, exporting, finding
+from runs.portal.models import Portal
+from runs.portal.plan import OnlinePlan
+from runs.portal.tallying import OnlineProgress, progress_of
+from tomlab.labs.access import StudyApiView
+from tomlab.web.addresses import shareable_url
+from tomlab.web.bodies import Body, parse
+
+_TAGS = ["participants"]
+
+
+class NewOnlineRun(Body):
+    test: int = Field(ge=0, lt=2**63)
+    source: str
+    plan: OnlinePlan
+
+
+class OnlineRunChange(Body):
+    plan: OnlinePlan | None = Field(default=None, description="The whole plan.")
+    is_open: bool | None = None
+    end_open_sittings: bool = False
+
+
+class OnlineRun(Body):
+    run: int
+    link: str
+    is_open: bool
+    plan: OnlinePlan
+    progress: OnlineProgress
+
+
+class NewPersonalLinks(Body):
+    count: int
+    group: str = ""
+
+
+class ParticipantGroup(Body):
+    group: str
+
+
+class PortalTable(Body):
+    rows: list[dict[str, Any]]
+
+
+class _AboutPortal(StudyApiView):
+    def portal(self) -> Portal:
+        return finding.find_portal(self.study, self.kwargs["run"])
+
+    def described(self, run: int, status: int = 200) -> Response:
+        portal = finding.find_portal(self.study, run)
+        described = OnlineRun(
+            run=run,
+            link=shareable_url(self.request, portal.path),
+            is_open=portal.is_open,
+            plan=portal.plan,
+            progress=progress_of(portal),
+        )
+        return Response(described.model_dump(mode="json"), status=status)
+
+
+def _records(table: exporting.Rows, status: int = 200) -> Response:
+    columns, rows = table
+    return Response({"rows": [dict(zip(columns, row, strict=True)) for row in rows]}, status=status)
+
+
+class OnlineRuns(_AboutPortal):
+    @extend_schema(tags=_TAGS, request=NewOnlineRun, responses={201: OnlineRun})
+    def post(self, request: Request, **route: Any) -> Response:
+        """Set up an online run. It is closed until you open it."""
+        sent = parse(NewOnlineRun, request.data)
+        test = get_object_or_404(self.study.tests, pk=sent.test)
+        made = configuring.create_online_run(
+            test, source=sent.source, plan=sent.plan, by=self.actor
+        )
+        return self.described(made.run_id, 201)
+
+
+class OneOnlineRun(_AboutPortal):
+    @extend_schema(tags=_TAGS, responses=OnlineRun)
+    def get(self, request: Request, run: int, **route: Any) -> Response:
+        """An online run's link, plan and progress."""
+        return self.described(run)
+
+    @extend_schema(tags=_TAGS, request=OnlineRunChange, responses=OnlineRun)
+    def patch(self, request: Request, run: int, **route: Any) -> Response:
+        """Change the plan, open or close the run, or count those under way as dropped out."""
+        portal, sent = self.portal(), parse(OnlineRunChange, request.data)
+        if sent.plan:
+            configuring.change_plan(portal, sent.plan, by=self.actor)
+        if sent.is_open is not None:
+            configuring.set_open(portal, sent.is_open, by=self.actor)
+        if sent.end_open_sittings:
+            configuring.end_open_sittings(portal, by=self.actor)
+        return self.described(run)
+
+
+class PersonalLinks(_AboutPortal):
+    @extend_schema(tags=_TAGS, responses=PortalTable)
+    def get(self, request: Request, **route: Any) -> Response:
+        """The personal links, and how far each one's holder is."""
+        return _records(self._links())
+
+    @extend_schema(tags=_TAGS, request=NewPersonalLinks, responses={201: PortalTable})
+    def post(self, request: Request, **route: Any) -> Response:
+        """Make more personal links. Returns all of them."""
+        sent = parse(NewPersonalLinks, request.data)
+        configuring.add_personal_links(self.portal(), sent.count, group=sent.group, by=self.actor)
+        return _records(self._links(), 201)
+
+    def _links(self) -> exporting.Rows:
+        return exporting.links_table(self.portal(), lambda path: shareable_url(self.request, path))
+
+
+class Participants(_AboutPortal):
+    @extend_schema(
+        tags=_TAGS, parameters=[OpenApiParameter("panel_ids", enum=["yes"])], responses=PortalTable
+    )
+    def get(self, request: Request, **route: Any) -> Response:
+        """States, demographics and flags. Refused while you are blind to the test's sources."""
+        with_ids = request.query_params.get("panel_ids") == "yes"
+        return _records(
+            exporting.participants_table(self.portal(), with_panel_ids=with_ids, by=self.actor)
+        )
+
+
+class OneParticipant(_AboutPortal):
+    @extend_schema(tags=_TAGS, request=ParticipantGroup, responses={204: None})
+    def patch(self, request: Request, participant: int, **route: Any) -> Response:
+        """Put a participant in another group."""
+        person = finding.find_participant(self.portal(), participant)
+        configuring.set_group(person, parse(ParticipantGroup, request.data).group, by=self.actor)
+        return Response(status=204)
+
+    @extend_schema(tags=_TAGS, responses={204: None})
+    def delete(self, request: Request, participant: int, **route: Any) -> Response:
+        """Erase a participant and their answers, also from rounds."""
+        person = finding.find_participant(self.portal(), participant)
+        erasing.erase_participant(person, by=self.actor)
+        return Response(status=204)
+
+
+class OneSitting(StudyApiView):
+    @extend_schema(tags=_TAGS, responses={204: None})
+    def delete(self, request: Request, run: int, sitting: int, **route: Any) -> Response:
+        """Erase a person by their sitting, whether it was uploaded or answered online."""
+        erasing.erase_sitting(finding.find_sitting(self.study, run, sitting), by=self.actor)
+        return Response(status=204)
