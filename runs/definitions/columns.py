@@ -40,22 +40,35 @@ TEST_MEANINGS = {
 }
 TAGS = ("tag", "story_tag", "question_tag")
 
+_STORY = (
+    "story, story text, description, scenario, vignette, passage, context, narrative, text, txt, "
+    "geschichte"
+)
+_QUESTION = "question, question text, q, prompt, frage"
+_NUMBER = "id, no, no., nr, nr., number, #"
+
+
+def _ids_of(nouns: str) -> str:
+    words = f"{_NUMBER}, code".split(", ")
+    return ", ".join(f"{noun} {word}" for noun in nouns.split(", ") for word in words)
+
+
+# Where a table has several of one meaning, the earliest here wins.
 _SYNONYMS = {
-    "story_id": "story id, story no, story nr, story number, story code, scenario id, vignette id",
-    "story": "story, story text, description, scenario, vignette, passage, context, narrative, "
-    "text, txt, geschichte",
+    "story_id": _ids_of(_STORY),
+    "story": _STORY,
     "kind": "kind, story kind",
-    "question_id": "question id, question no, question nr, question number, question code, qid",
-    "question": "question, question text, q, prompt, frage",
+    "question_id": _ids_of(_QUESTION),
+    "question": _QUESTION,
     "role": "role, question role, rolle",
-    "answer": "answer, key, correct answer, answer key, right answer, expected answer, correct, "
-    "gold answer, gold, solution, antwort, richtige antwort, lösung",
+    "answer": "correct answer, answer key, right answer, expected answer, gold answer, answer, "
+    "key, correct, gold, solution, richtige antwort, lösung, antwort",
     "alternatives": "alternatives, accepted alternatives, alternative answers, accepted answers",
     "guidance": "guidance, scoring guidance, scoring notes, criteria, rubric, manual",
     "options": "options, choices, answer options, optionen",
     "language": "language, lang, sprache",
     # The cells decide what these two are.
-    "some id": "id, index, idx, no, nr, number, #, item, item id",
+    "some id": f"index, idx, item, {_NUMBER}, {_ids_of('item')}",
     "some type": "type, question type, story type, condition, category, typ, format",
 } | {meaning: meaning for meaning in TEST_MEANINGS}
 _BY_KEY = {
@@ -137,6 +150,7 @@ def guess_columns(table: Table, scheme: Scheme) -> list[Column]:
             for header, column in zip(table.headers, columns, strict=True)
         ]
     _keep_likeliest(table, columns)
+    _find_lettered_options(table, columns)
     for at, column in enumerate(columns):
         if column.meaning == "some type":
             columns[at] = _type_column(table, at, columns, scheme)
@@ -152,7 +166,7 @@ def guess_columns(table: Table, scheme: Scheme) -> list[Column]:
 
 def _keep_likeliest(table: Table, columns: list[Column]) -> None:
     """Beside "story", a column "description" is something else."""
-    for meaning in ("story", "question", "answer"):
+    for meaning in ("story_id", "story", "question_id", "question", "answer"):
         order = [header_key(word) for word in _SYNONYMS[meaning].split(", ")]
         ranks = {
             at: order.index(key)
@@ -162,6 +176,17 @@ def _keep_likeliest(table: Table, columns: list[Column]) -> None:
         for at, rank in ranks.items():
             if rank > min(ranks.values()):
                 columns[at] = _tag_or_nothing(table, at)
+
+
+def _find_lettered_options(table: Table, columns: list[Column]) -> None:
+    """The columns "A", "B", "C" or "Answer A", "Answer B", "Answer C"."""
+    found: list[int] = []
+    for at, key in enumerate(map(header_key, table.headers)):
+        if re.sub("^(answer|antwort)", "", key) == chr(ord("a") + len(found)):
+            found.append(at)
+    if len(found) > 1 and not any(column.meaning.startswith("option") for column in columns):
+        for at in found:
+            columns[at] = Column("option")
 
 
 def _values(table: Table, at: int) -> set[str]:

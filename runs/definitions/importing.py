@@ -167,6 +167,8 @@ def _notes_on(table: Table, columns: list[mapping.Column]) -> list[str]:
         )
 
     notes = [f"Columns read as tags: {headers('tag')}."] if headers("tag") else []
+    if others := listed(map(quoted, table.other_sheets)):
+        notes.append(f"Only the sheet {quoted(table.sheet)} was read. Sheets left out: {others}.")
     if headers("ignore"):
         notes.append(f"Columns left out: {headers('ignore')}.")
     if not any(column.meaning == "answer" for column in columns):

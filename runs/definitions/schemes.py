@@ -158,6 +158,11 @@ class Scheme(_Part):
             criterion = self.criterion(scale.criterion)
             if criterion is None:
                 raise ValueError(f'scale "{scale.name}": there is no criterion "{scale.criterion}"')
+            if scale.name == MAIN_SCALE and (scale.per_tag or criterion.optional):
+                raise ValueError(
+                    f'scale "{scale.name}": every sitting needs one, so it cannot be split by tag '
+                    "or rest on an optional criterion. Add another scale for that"
+                )
             if scale.reduce == "count" and scale.value not in criterion.values:
                 raise ValueError(f'scale "{scale.name}": say which level\'s value it counts')
             gates = (scale.gate,) if scale.gate else ()

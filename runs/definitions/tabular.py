@@ -84,6 +84,13 @@ class TableReader:
             for header, column in zip(table.headers, self._columns, strict=True)
             if numbers and column.meaning in _OF_WORDING and column.number not in numbers
         ]
+        sides = {column.language for column in self._columns if column.meaning == "question"}
+        problems += [
+            f"{table.place}, column {quoted(header)}: there is no question column in the same "
+            'language. Mark both ("story_de", "question_de") or neither, or leave this one out.'
+            for header, column in zip(table.headers, self._columns, strict=True)
+            if sides and column.meaning != "ignore" and column.language not in {"", *sides}
+        ]
         if None in numbers and len(numbers) > 1:
             problems.append(f"{table.place}: number all the question columns, or keep just one.")
         if problems:
@@ -144,7 +151,18 @@ class TableReader:
                 code = known.setdefault(text, str(len(known) + 1))
             stories[code or " " * (len(stories) + 1)].entries.append(entry)
             last_code, last_text, last_row = code, text or last_text, entry.row
+        if Column("language") in self._columns:
+            self._check_pairing({language: len(known) for language, known in numbers.items()})
         return stories
+
+    def _check_pairing(self, counts: dict[str, int]) -> None:
+        """Without ids, stories and their translations can be paired only by their order."""
+        if len(set(counts.values())) > 1:
+            found = ", ".join(f"{count} in {language}" for language, count in counts.items())
+            raise InputError(
+                f"{self._table.place}: the languages differ in their number of stories ({found}). "
+                'Add a column "story_id", so that each translation finds its story.'
+            )
 
     def _group_questions(self, story: _Story) -> None:
         counts: Counter[str] = Counter()

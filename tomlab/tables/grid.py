@@ -61,6 +61,7 @@ class Table:
     headers: list[str]
     rows: list[Row]
     unit: str = "row"
+    other_sheets: tuple[str, ...] = ()  # those that were passed over, where none was named
 
     @property
     def place(self) -> str:

@@ -64,8 +64,11 @@ def read_table(
 ) -> Table:
     """The table on the named sheet, or else on the one with the most `known` headers."""
     sheets = read_sheets(data, filename)
-    chosen = _named(sheets, sheet, filename) if sheet else _likeliest(sheets, known, filename)
-    return find_table(chosen, known=known)
+    if sheet:
+        return find_table(_named(sheets, sheet, filename), known=known)
+    table = find_table(_likeliest(sheets, known, filename), known=known)
+    table.other_sheets = tuple(other.name for other in sheets if other.name != table.sheet)
+    return table
 
 
 def _read_text(data: bytes, filename: str) -> list[Sheet]:

@@ -24,8 +24,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         test, output = find_test(find_study(options["study"]), options["test"]), options["output"]
-        ending = output.suffix.lower().lstrip(".") if output else ""
-        format = options["format"] or (ending if ending in TEST_FORMATS else "yaml")
+        format = options["format"] or _format_of(output)
         data = export_test(outline_of(test), format)
         if output:
             try:
@@ -36,3 +35,14 @@ class Command(BaseCommand):
             raise InputError("A workbook cannot be shown here. Name a file with -o.")
         else:
             sys.stdout.buffer.write(data)
+
+
+def _format_of(output: Path | None) -> str:
+    ending = output.suffix.lower().lstrip(".") if output else ""
+    if ending in ("", "yml"):
+        return "yaml"
+    if ending not in TEST_FORMATS:
+        raise InputError(
+            f"{output}: end the name in one of {', '.join(TEST_FORMATS)}, or give --format."
+        )
+    return ending

@@ -77,3 +77,25 @@ def test_an_export_is_the_same_test_to_import_test(tmp_path, capsys):
     import_test(path)
     assert path.read_bytes().startswith(b"PK")
     assert "Nothing changed" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("total", ["per_tag: true", "criterion: extra"])
+def test_a_scheme_whose_total_could_vanish_is_refused(file, tmp_path, total):
+    extra = """  - name: extra
+    label: Extra
+    optional: true
+    levels: [{value: 0, label: No, key: 0}, {value: 1, label: Yes, key: 1}]
+"""
+    path = tmp_path / "scheme.yaml"
+    path.write_text(SCHEME.replace("scales:", extra + "scales:").replace("Total}", f"T, {total}}}"))
+    with pytest.raises(InputError, match='scale "total": every sitting needs one'):
+        import_test(file, "--scheme", path)
+
+
+def test_an_export_is_not_written_under_another_formats_ending(file, tmp_path):
+    import_test(file)
+    export = ["export_test", "--study", "new-study", "--test", "t", "-o"]
+    with pytest.raises(InputError, match="--format"):
+        call_command(*export, tmp_path / "out.tsv")
+    call_command(*export, tmp_path / "out.yml")
+    assert [path.name for path in tmp_path.glob("out.*")] == ["out.yml"]

@@ -1,3 +1,4 @@
+import io
 import json
 import re
 from pathlib import Path
@@ -9,6 +10,7 @@ from runs.definitions.fitting import cautions
 from runs.definitions.importing import Choices, read_test
 from runs.definitions.schemes import built_in_scheme
 from runs.definitions.validation import validated
+from tomlab.tables import write_workbook
 
 LONG = """story_id,story,question_id,question,answer
 A,Mia hides a key.,1,Where is it?,In the jar
@@ -339,3 +341,54 @@ def test_the_examples_in_the_manual_import():
     examples = re.findall(r"```(csv|yaml)\n(.*?)```", manual, re.DOTALL)
     last = [flat(outline(text, f"t.{format}"))[-1][3:] for format, text in examples]
     assert last == [("Where will Mia look?", "In the box")] * 4
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "Passage ID,Passage,Q No,Question,Answer",
+        "Story No.,Story,Question #,Question,Answer",
+        "text_id,text,prompt_id,prompt,key",
+        "Geschichte Nr.,Geschichte,Frage-Nr.,Frage,Antwort",
+    ],
+)
+def test_an_id_column_is_known_after_any_word_for_story_or_question(headers):
+    test = outline(LONG.replace("story_id,story,question_id,question,answer", headers))
+    assert (test.languages(), flat(test)) == (["en"], EXPECTED)
+
+
+@pytest.mark.parametrize("letters", ["A,B,C", "Answer A,Answer B,Answer C"])
+def test_lettered_columns_are_options(letters):
+    [story] = outline(f"story,question,{letters},key\nMia hides it.,Where?,jar,box,bag,B").stories
+    worded = story.questions[0].wordings["en"]
+    assert (worded.options, worded.key, story.tags) == (["jar", "box", "bag"], "box", {})
+
+
+def test_beside_a_correct_answer_a_plain_answer_is_not_the_key():
+    test = outline("story,question,answer,correct answer\nMia hides it.,Where?,box,jar")
+    assert flat(test)[0][-1] == "jar"
+
+
+@pytest.mark.parametrize("headers", ["story,story_de,question", "notes,story_de,question"])
+def test_a_translation_without_its_questions_is_not_dropped_in_silence(headers):
+    [problem] = reading(f"{headers}\nMia hides it.,Mia versteckt es.,Where?").problems
+    assert 'column "story_de": there is no question column in the same language' in problem
+
+
+def test_without_ids_a_partial_translation_is_not_paired_by_guess():
+    text = (
+        "language,story,question\nen,Mia hides it.,Where?\nen,Ole lies.,Why?\nde,Ole lügt.,Warum?"
+    )
+    [problem] = reading(text).problems
+    assert "2 in en, 1 in de" in problem and "story_id" in problem
+
+
+def test_the_sheets_that_were_not_read_are_named():
+    headers, out = ["story", "question", "answer"], io.BytesIO()
+    sheets = {
+        "Faux pas": ([*headers, "guidance"], [["Mia blurts.", "Did she?", "Yes", "Any yes."]]),
+        "Control": (headers, [["Ole greets.", "Did he?", "No"]]),
+    }
+    write_workbook(sheets, out=out)
+    notes = read_test(out.getvalue(), "t.xlsx", Choices()).notes
+    assert notes == ['Only the sheet "Faux pas" was read. Sheets left out: "Control".']
