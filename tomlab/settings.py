@@ -119,6 +119,8 @@ LOGIN_REDIRECT_URL = "home"
 # Cookies ignore the port, so common names would clash with other programs on this machine.
 SESSION_COOKIE_NAME = "tomlab_session"
 CSRF_COOKIE_NAME = "tomlab_csrf"
+# Not in a cookie: a double click discards the first reply, and with it a link that is shown once.
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 CSRF_FAILURE_VIEW = "tomlab.web.failures.stale_form"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000  # a column mapping has a field per column
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
@@ -144,6 +146,11 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": [
+        "tomlab.web.api.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "tomlab.web.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",

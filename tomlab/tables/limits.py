@@ -18,6 +18,19 @@ MAX_CELLS = 20_000_000
 TOO_DEEP = f"lists and entries are nested more than {MAX_NESTING} deep. Flatten them."
 
 
+def is_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            if isinstance(parent, dict | list)
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+    return bool(level)
+
+
 def check_file_size(size: int, filename: str) -> None:
     """Refuse a file by its size in bytes. Call this before reading it."""
     if size > MAX_FILE_BYTES:

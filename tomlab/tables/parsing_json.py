@@ -60,8 +60,9 @@ def parse_json_lines(text: str, filename: str) -> Iterator[tuple[int, Any]]:
         line, counted = line + text.count("\n", counted, start), start
         try:
             value, end = _DECODER.raw_decode(text, start)
-            if text.count("[", start, end) + text.count("{", start, end) > limits.MAX_NESTING:
-                _check_depth(value)
+            brackets = text.count("[", start, end) + text.count("{", start, end)
+            if brackets > limits.MAX_NESTING and limits.is_too_deep(value):
+                raise _StructureError
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{filename}, line {error.lineno}, character {error.colno}: this is not valid JSON "
@@ -92,20 +93,6 @@ def _check_escapes(text: str, filename: str) -> None:
                 f"{filename}, line {line_at(text, escape.start())}: {escape[0]} is not a character "
                 "that can be stored; it may be half of an emoji. Delete it."
             )
-
-
-def _check_depth(value: Any) -> None:
-    level = [value]
-    for _ in range(limits.MAX_NESTING):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
-    if level:
-        raise _StructureError
 
 
 def _structure_problem(text: str, start: int, filename: str) -> InputError:

@@ -1,16 +1,20 @@
-"""Who is calling the API, and how its errors read."""
+"""Who is calling the API, what it accepts, and how its errors read."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from rest_framework import authentication, exceptions
+from rest_framework import authentication, exceptions, parsers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import User
 from tomlab.labs.tokens import user_of_token
+from tomlab.tables import limits
 
 
 class TokenAuthentication(authentication.BaseAuthentication):
@@ -34,6 +38,15 @@ class _TokenScheme(OpenApiAuthenticationExtension):
         return {"type": "http", "scheme": "bearer"}
 
 
+class JSONParser(parsers.JSONParser):
+    def parse(self, *arguments: Any, **options: Any) -> Any:
+        with suppress(RecursionError):
+            data = super().parse(*arguments, **options)
+            if not limits.is_too_deep(data):
+                return data
+        raise exceptions.ParseError(f"body: {limits.TOO_DEEP}")
+
+
 def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
     """Every error has one shape: {"problems": [sentence, ...]}."""
     from rest_framework.views import exception_handler  # that module loads this one
@@ -41,6 +54,10 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, InputError):
         status = 409 if isinstance(error, ConflictError) else 400
         return Response({"problems": error.problems}, status=status)
+    if isinstance(error, RequestDataTooBig):
+        most = (settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0) // limits.MEGABYTE
+        problem = f"The body is larger than {most} MB. Split it, or import it as a file."
+        return Response({"problems": [problem]}, status=413)
     response = exception_handler(error, context)
     if response is not None:
         response.data = {"problems": list(_sentences(response.data))}

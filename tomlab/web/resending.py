@@ -3,14 +3,21 @@
 import hashlib
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils import timezone
 
 from tomlab.labs.models import Receipt
 
 FIELD = "request_key"
-_PATIENCE_SECONDS = 60
+_PATIENCE = timedelta(minutes=1)
+_UNFINISHED = (
+    "This form was sent before, and is still being handled or was cut off. "
+    "Check whether it took effect; if it did not, fill it in again."
+)
 
 
 class IgnoreResentForms:
@@ -35,14 +42,16 @@ class IgnoreResentForms:
         if not request.user.is_authenticated or FIELD not in request.POST:
             return None
         digest = _digest(request)
-        deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:
             receipt, is_first = Receipt.objects.get_or_create(digest=digest)
             if is_first:
                 request._receipt = digest  # type: ignore[attr-defined]
                 return None
-            if receipt.location or time.monotonic() > deadline:
-                return HttpResponseRedirect(receipt.location or request.headers.get("Referer", "/"))
+            if receipt.location:
+                return HttpResponseRedirect(receipt.location)
+            if timezone.now() - receipt.at > _PATIENCE:
+                messages.warning(request, _UNFINISHED)
+                return HttpResponseRedirect(request.headers.get("Referer", "/"))
             time.sleep(0.2)
 
 

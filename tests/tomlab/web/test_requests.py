@@ -1,0 +1,46 @@
+"""Requests that are repeated, cut off or malformed."""
+
+import copy
+from datetime import timedelta
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from tomlab.labs.models import Link, Receipt
+
+
+def test_a_double_click_still_shows_the_invitation(study, lead, client_of):
+    client, url = client_of(lead), reverse("members", args=[study.slug])
+    form = {"roles": "rater", "request_key": "one"}
+    # The browser abandons the first request, and so never gets its cookies.
+    cookies = copy.deepcopy(client.cookies)
+    client.post(url, form)
+    client.cookies = cookies
+    assert b"/link/" in client.post(url, form, follow=True).content
+    assert Link.objects.count() == 1
+
+
+def test_a_form_whose_first_sending_was_cut_off_says_so(study, lead, client_of):
+    client, url = client_of(lead), reverse("members", args=[study.slug])
+    form = {"roles": "rater", "request_key": "one"}
+    client.post(url, form, follow=True)
+    Receipt.objects.update(location="", at=timezone.now() - timedelta(minutes=5))
+    assert "Check whether it took effect" in client.post(url, form, follow=True).text
+    assert Link.objects.count() == 1
+
+
+@pytest.mark.parametrize("depth", [51, 100_000])
+def test_the_api_refuses_deeply_nested_json(study, lead, client_of, depth):
+    body = '{"name": "Deep", "extra": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
+    reply = client_of(lead).post(reverse("api-studies"), body, content_type="application/json")
+    assert reply.status_code == 400
+    assert "nested more than 50 deep" in reply.json()["problems"][0]
+
+
+def test_the_api_explains_a_body_that_is_too_large(study, lead, client_of, settings):
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
+    body = {"name": "Large", "extra": "x" * 3_000_000}
+    reply = client_of(lead).post(reverse("api-studies"), body, content_type="application/json")
+    assert reply.status_code == 413
+    assert "larger than 2 MB" in reply.json()["problems"][0]
