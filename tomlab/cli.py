@@ -1,5 +1,6 @@
 """The `tomlab` command: Django's command runner, with hyphens in command names."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -11,6 +12,9 @@ _OWN_PACKAGES = ("tomlab", "runs", "scoring")
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tomlab.settings")
+    # Windows would write redirected output in an encoding that lacks most letters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         _run(sys.argv[1:])
     except InputError as error:
@@ -32,6 +36,7 @@ def _run(arguments: list[str]) -> None:
     import django
     from django.core.management import execute_from_command_line, get_commands
 
+    _load_settings()
     django.setup()
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         print(_overview())
@@ -42,6 +47,17 @@ def _run(arguments: list[str]) -> None:
     if name not in get_commands():
         raise InputError(f'There is no command "{arguments[0]}". `tomlab --help` lists them.')
     execute_from_command_line(["tomlab", name, *arguments[1:]])
+
+
+def _load_settings() -> None:
+    from django.conf import settings
+
+    try:
+        address = settings.PUBLIC_URL
+    except ValueError as error:
+        raise InputError(f"A setting in the environment cannot be used. {error}") from error
+    if address and not address.startswith(("http://", "https://")):
+        raise InputError(f"TOMLAB_PUBLIC_URL is {address}. Begin it with https:// or http://.")
 
 
 def _overview() -> str:

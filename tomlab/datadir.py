@@ -24,9 +24,9 @@ def secret_key(folder: Path) -> str:
     """This installation's key, made on first use."""
     path = folder / "secret-key"
     try:
-        if not path.exists():
+        if _is_empty(path):
             with FileLock(folder / "secret-key.lock"):
-                if not path.exists():
+                if _is_empty(path):
                     draft = path.with_suffix(".new")
                     draft.touch(mode=0o600)
                     draft.write_text(secrets.token_urlsafe(50))
@@ -34,6 +34,10 @@ def secret_key(folder: Path) -> str:
         return path.read_text().strip()
     except OSError as error:
         raise _unusable(folder, error) from error
+
+
+def _is_empty(path: Path) -> bool:
+    return not path.exists() or not path.read_text().strip()
 
 
 def _unusable(folder: Path, error: OSError) -> InputError:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import base, call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
@@ -44,5 +44,5 @@ def prepare_database() -> None:
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    except OperationalError as error:
+    except DatabaseError as error:
         raise InputError(f"tomlab cannot open its database: {error}") from error
