@@ -97,6 +97,8 @@ def redeem(link: Link, user: User) -> None:
     if not open_links().filter(pk=link.pk).update(spent_at=timezone.now()):
         raise InputError("This link has just been used or has expired. Ask for a new one.")
     if link.kind == Link.Kind.FIRST_ACCOUNT:
+        # The demo's lead stood in for an administrator, and has a link that needs no password.
+        User.objects.filter(password__startswith=UNUSABLE_PASSWORD_PREFIX).update(is_admin=False)
         user.is_admin = True
     user.save()
     by = Actor(user)

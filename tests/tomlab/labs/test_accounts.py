@@ -37,6 +37,14 @@ def test_the_first_account_is_an_administrator_and_its_link_works_once(db):
     assert not links.needs_first_account()
 
 
+def test_the_first_account_takes_over_from_the_demos_administrator(db):
+    stand_in = User(username="demo:lead", is_admin=True)
+    stand_in.set_unusable_password()
+    stand_in.save()
+    Client().post(links.first_account_link(), account("first"))
+    assert [user.username for user in User.objects.filter(is_admin=True)] == ["first"]
+
+
 def test_an_invitation_makes_an_account_with_its_roles_alone(study, lead, client_of):
     page = client_of(lead).post(f"{study.url}members/", {"roles": "rater"}, follow=True)
     link = secret_on(page)
