@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -11,7 +11,7 @@ from runs import editing, listing, removing
 from runs.forms import RunForm
 from runs.hooks import scoring
 from runs.responses import Response, Run
-from runs.uploads.models import Upload
+from runs.uploads.models import Arrival, ImportedTotal, Upload
 from runs.uploads.receiving import clear_leftovers
 from runs.uploads.reporting import additions
 from tomlab.labs.access import lead_page
@@ -55,15 +55,15 @@ def list_sittings(request: HttpRequest, study: Study, run: int) -> HttpResponse:
 
 
 def _sittings_page(request: HttpRequest, study: Study, run: Run) -> HttpResponse:
-    uploads = Upload.objects.filter(state=Upload.State.STORED, test=run.test)
-    own = uploads.filter(arrivals__sitting__run=run) | uploads.filter(totals__sitting__run=run)
+    brought = Q(pk__in=Arrival.objects.filter(sitting__run=run).values("upload"))
+    totalled = Q(pk__in=ImportedTotal.objects.filter(sitting__run=run).values("upload"))
+    uploads = Upload.objects.filter(brought | totalled, state=Upload.State.STORED)
     context = {
         "study": study,
         "run": run,
         "is_blind": scoring().is_blind(user_of(request), run.test),
         "uploads": [
-            (upload, additions(upload.report))
-            for upload in uploads.filter(pk__in=own.values("pk")).select_related("created_by")
+            (upload, additions(upload.report)) for upload in uploads.select_related("created_by")
         ],
     }
     if not context["is_blind"]:

@@ -28,12 +28,12 @@ def delete_run(run: Run, *, by: Actor) -> None:
         hidden = hide_sittings(run.sittings.all(), "run")
         if run.job:
             cancel_job(run.job, by=by)
-        uploads = list(test.uploads.filter(arrivals__sitting__run=run).values_list("pk").distinct())
+        uploads = set(test.uploads.filter(arrivals__sitting__run=run).values_list("pk", flat=True))
         record(by, "deleted a run", test.study, run=run.pk, test=test.pk, sittings=hidden)
     remove_sittings(run.sittings.filter(state=Sitting.State.STAGED))
     with transaction.atomic():
         Run.objects.filter(pk=run.pk, sittings=None).delete()
-        emptied = test.uploads.filter(pk__in=[pk for (pk,) in uploads], arrivals=None)
+        emptied = test.uploads.filter(pk__in=uploads, arrivals=None)
         emptied.filter(state=Upload.State.STORED).update(state=Upload.State.UNDONE, report={})
     remove_unused(test)
 
