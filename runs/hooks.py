@@ -29,8 +29,8 @@ class Scoring(Protocol):
     def is_in_a_round(self, responses: QuerySet[Response]) -> bool:
         """Whether a round holds any of these."""
 
-    def erase_from_rounds(self, sitting: Sitting) -> None:
-        """Take its answers out of all rounds, so that the sitting can be deleted."""
+    def forget_sitting(self, sitting: Sitting) -> None:
+        """Take its answers out of all rounds and snapshots, so that the sitting can be deleted."""
 
 
 _registered: list[Scoring] = []

@@ -11,7 +11,7 @@ from scoring.rating.models import Holding, ImportedRating, Rater
 from tomlab.bulk import batches, insert_rows
 from tomlab.labs.models import Study
 
-erase_from_rounds = erasing.erase_from_rounds
+forget_sitting = erasing.forget_sitting
 is_blind = sight.is_blind
 require_sight = sight.require_sight
 

@@ -55,5 +55,5 @@ def _erase(participant: Participant, action: str, by: Actor) -> None:
 
 
 def _delete(sitting: Sitting) -> None:
-    scoring().erase_from_rounds(sitting)
+    scoring().forget_sitting(sitting)
     Sitting.objects.filter(pk=sitting.pk).delete()

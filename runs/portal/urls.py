@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from runs.portal import api
 from runs.portal.pages import configuring, entering, previewing, taking, watching
@@ -28,7 +28,7 @@ _online = [
     ),
 ]
 
-_runs = [
+_runs: list[URLPattern | URLResolver] = [
     path("invite/", configuring.new_online_run, name="new-online-run"),
     path("<int:run>/online/", include(_online)),
     path("<int:run>/sittings/<int:sitting>/erase/", watching.erase_sitting, name="erase-sitting"),

@@ -1,17 +1,19 @@
-"""Taking one person's answers out of the rounds that hold them."""
+"""Taking one person's answers out of the rounds and snapshots that hold them."""
+
+from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import Count, OuterRef, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import F
+from django.db.models.functions import Greatest
 
 from runs.models import Sitting
 from scoring.rating.models import Card, Holding, Slot
-from tomlab.bulk import batches
+from scoring.results.models import FrozenSitting, FrozenTest
 from tomlab.labs.models import Study
 
 
 @transaction.atomic
-def erase_from_rounds(sitting: Sitting) -> None:
+def forget_sitting(sitting: Sitting) -> None:
     """Let go of a sitting's responses, and delete the cards that were theirs alone.
 
     A card goes or stays whole. Its context slots hold nothing, yet show the sitting's text, so they
@@ -20,23 +22,46 @@ def erase_from_rounds(sitting: Sitting) -> None:
     # The lock under which a round is opened, so that no twin is linked to a card as it goes.
     Study.objects.select_for_update(no_key=True).get(pk=sitting.run.test.study_id)
     holdings = Holding.objects.filter(response__sitting=sitting)
-    theirs = Card.objects.filter(pk__in=holdings.values("slot__card"))
-    card_ids = list(theirs.select_for_update().order_by("pk").values_list("pk", flat=True))
+    theirs = _with_earlier(set(holdings.values_list("slot__card", flat=True)))
+    list(Card.objects.filter(pk__in=theirs).select_for_update().order_by("pk").values_list("pk"))
+    _lighten(dict(holdings.values_list("slot", "round__number")))
     holdings.delete()
-    held = Holding.objects.filter(slot=OuterRef("pk")).values("slot").annotate(count=Count("pk"))
-    for batch in batches(card_ids):
-        slots = Slot.objects.filter(card__in=batch)
-        slots.update(weight=Coalesce(Subquery(held.values("count")), 0))
-        unlinked = Card.objects.filter(pk__in=batch).exclude(
-            pk__in=slots.filter(weight__gt=0).values("card")
-        )
-        firsts = list(unlinked.filter(is_repeat=False).values_list("fingerprint", flat=True))
-        unlinked.delete()
-        _promote_repeats(sitting.run.test_id, firsts)
+    still_held = Holding.objects.filter(slot__card__in=theirs).values_list("slot__card", flat=True)
+    unlinked = Card.objects.filter(pk__in=theirs - _with_earlier(set(still_held)))
+    firsts = set(unlinked.filter(is_repeat=False).values_list("fingerprint", flat=True))
+    unlinked.delete()
+    _promote_repeats(sitting.run.test_id, firsts)
+    frozen = FrozenSitting.objects.filter(sitting_id=sitting.pk)
+    FrozenTest.objects.filter(pk__in=frozen.values("frozen_test")).update(erased=F("erased") + 1)
+    frozen.delete()
 
 
-def _promote_repeats(test_id: int, fingerprints: list[str]) -> None:
+def _with_earlier(cards: set[int]) -> set[int]:
+    """A card that was rated afresh has passed its holdings on, but still shows the answers."""
+    return _closure(cards, "successor__card__in", "card")
+
+
+def _closure(cards: set[int], known_as: str, leads_to: str) -> set[int]:
+    found, new = set(cards), cards
+    while new:
+        slots = Slot.objects.filter(**{known_as: new}).exclude(successor=None)
+        new = set(slots.values_list(leads_to, flat=True)) - found
+        found |= new
+    return found
+
+
+def _lighten(joined_in: dict[int, int]) -> None:
+    """One response fewer on each slot, and on the earlier slots that it was on since that round."""
+    while joined_in:
+        Slot.objects.filter(pk__in=joined_in).update(weight=Greatest(F("weight") - 1, 0))
+        earlier = Slot.objects.filter(successor__in=joined_in)
+        rows = earlier.values_list("pk", "successor", "successor__card__round__number")
+        joined_in = {pk: joined_in[heir] for pk, heir, round in rows if joined_in[heir] < round}
+
+
+def _promote_repeats(test_id: int, fingerprints: Collection[str]) -> None:
     """Kappa counts the first of identical cards. Where that one has gone, the next is first."""
     repeats = Card.objects.filter(test=test_id, fingerprint__in=fingerprints).order_by("-pk")
-    earliest = dict(repeats.values_list("fingerprint", "pk"))
-    Card.objects.filter(pk__in=earliest.values()).update(is_repeat=False)
+    earliest = set(dict(repeats.values_list("fingerprint", "pk")).values())
+    with_copies = _closure(earliest, "card__in", "successor__card")
+    Card.objects.filter(pk__in=with_copies).update(is_repeat=False)

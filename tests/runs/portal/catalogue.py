@@ -35,7 +35,9 @@ def texts_in_use():
 def update():
     catalogue = polib.pofile(str(SOURCE))
     known = {entry.msgid: entry.msgstr for entry in catalogue}
-    catalogue[:] = [polib.POEntry(msgid=text, msgstr=known.get(text, "")) for text in texts_in_use()]
+    catalogue[:] = [
+        polib.POEntry(msgid=text, msgstr=known.get(text, "")) for text in texts_in_use()
+    ]
     catalogue.save()
     catalogue.save_as_mofile(str(COMPILED))
     for entry in catalogue.untranslated_entries():

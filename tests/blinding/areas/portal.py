@@ -1,0 +1,37 @@
+from tests.blinding.world import ANSWER, ANYONE, LEAD, SIGHTED, SITTING, SOURCE
+from tests.runs.portal.taking import admit, online_run
+
+_PUBLIC = [
+    *("take-part", "participant-resume", "participant-step", "participant-save"),
+    *("participant-information", "participant-return", "participant-withdraw"),
+]
+_OF_THE_RUN = {
+    "online-run": LEAD,
+    "edit-online-run": LEAD,
+    "preview-online-run": LEAD,
+    "steer-online-run": LEAD,
+    "qr-code": LEAD,
+    "download-links": LEAD,
+    "erase-participant": LEAD,
+    "api-online-run": LEAD,
+    "api-personal-links": LEAD,
+    "api-participant": LEAD,
+    "participant": SIGHTED,
+    "download-participants": SIGHTED,
+    "api-participants": SIGHTED,
+}
+ROUTES = {
+    **dict.fromkeys(_PUBLIC, ANYONE),
+    **_OF_THE_RUN,
+    **dict.fromkeys(("new-online-run", "api-online-runs", "erase-sitting", "api-sitting"), LEAD),
+}
+
+
+def furnish(world):
+    portal = online_run(world.test, source=f"{SOURCE} online", conditions=[{"name": SITTING}])
+    visitor, other = admit(portal), admit(portal)
+    other.sitting.responses.update(text=f"{ANSWER} online", status="answered")
+    for name in _PUBLIC:
+        world.special[name] = {"key": portal.key if name == "take-part" else visitor.key, "step": 0}
+    for name in _OF_THE_RUN:
+        world.special[name] = {"run": portal.run_id, "participant": other.pk}

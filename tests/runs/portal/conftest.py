@@ -1,0 +1,21 @@
+import pytest
+
+from runs.portal import limiting
+from tests import making
+
+
+@pytest.fixture(autouse=True)
+def fresh_limits():
+    for limit in (limiting.ARRIVALS, limiting.CONSENTS, limiting.OWN_REQUESTS):
+        limit.reset()
+
+
+@pytest.fixture
+def test(study):
+    """Two stories of two open questions."""
+    return making.small_test(study, languages=("en", "de"))
+
+
+@pytest.fixture
+def faux_pas(study):
+    return making.small_test(study, "faux-pas", kinds=("faux pas", "control"))
