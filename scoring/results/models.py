@@ -2,6 +2,7 @@ from django.db import models
 from django.db.models import Q
 
 from runs.models import Question, Sitting, Story, Test
+from tomlab.labs.models import Study, User
 
 
 class Exclusion(models.Model):
@@ -32,3 +33,79 @@ class Exclusion(models.Model):
             return f"Question {self.question.code} of story {self.question.story.code}"
         assert self.sitting
         return f"Sitting {self.sitting.label} ({self.sitting.language}) of {self.sitting.run}"
+
+
+class Instrument(models.Model):
+    """The lead's word that a test is a published instrument, so that its norms apply."""
+
+    test = models.OneToOneField(Test, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=50)
+
+
+class OwnNorm(models.Model):
+    """A published result that a lead has typed in, in percent of the scale's maximum."""
+
+    test = models.ForeignKey(Test, models.CASCADE, related_name="norms")
+    scale = models.TextField()
+    group = models.CharField(max_length=100)
+    citation = models.CharField(max_length=200)
+    percent = models.FloatField()
+    sd = models.FloatField(null=True)
+    n = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["test", "scale", "group", "citation"], name="one_norm")
+        ]
+
+
+class SavedComparison(models.Model):
+    """A comparison for the report. Only its design is kept: its numbers follow the data."""
+
+    test = models.ForeignKey(Test, models.CASCADE, related_name="comparisons")
+    design = models.JSONField()
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["test", "digest"], name="one_comparison")]
+
+
+class Snapshot(models.Model):
+    """A study's results, frozen under a name."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="snapshots")
+    name = models.CharField(max_length=100)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_snapshot_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class FrozenTest(models.Model):
+    """All of a test's results that belongs to no one sitting, as compressed JSON."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="tests")
+    test = models.ForeignKey(Test, models.SET_NULL, null=True, related_name="+")
+    packed = models.BinaryField()
+    erased = models.PositiveIntegerField(default=0)  # sittings taken out since
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class FrozenSitting(models.Model):
+    """All that a snapshot holds of one sitting, so that deleting this row erases it."""
+
+    frozen_test = models.ForeignKey(FrozenTest, models.CASCADE, related_name="sittings")
+    sitting_id = models.BigIntegerField(db_index=True)  # no foreign key: it outlives the run
+    packed = models.BinaryField()
+
+    class Meta:
+        ordering = ["pk"]
