@@ -93,7 +93,8 @@ def _sorted(status: int, clues: str, parameter: str, request: Request) -> tuple[
         return "The server's content filter stopped the prompt.", Remedy.FILTERED
     if _TOO_LONG.search(clues):
         return "The prompt and the token limit are too long for this model.", Remedy.GIVE_UP
-    if refused := _refused_setting(clues, parameter, request):
+    named_model = rf"['\"`]{re.escape(request['model'])}['\"`]"
+    if refused := _refused_setting(re.sub(named_model, "", clues), parameter, request):
         is_misnamed = refused in TOKEN_LIMIT_NAMES and _UNKNOWN_SETTING.search(clues)
         return (
             f"The model refuses the setting “{_SETTING_TITLES[refused]}” ({refused}). "
@@ -111,6 +112,8 @@ def _sorted(status: int, clues: str, parameter: str, request: Request) -> tuple[
         )
     if status in (403, 407):
         return f"The server does not allow this key to use the model ({status}).", Remedy.PAUSE
+    if re.search(named_model, clues):
+        return f"The server will not run “{request['model']}”. Check the name.", Remedy.PAUSE
     return f"The server turned the request down ({status}).", Remedy.GIVE_UP
 
 

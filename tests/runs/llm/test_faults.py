@@ -216,3 +216,18 @@ def test_a_token_limit_that_is_too_high_is_not_lowered_in_silence(collect, serve
     server.reply = lambda messages: error(400, "max_tokens is too large: 99999.")
     assert "“Token limit”" in collect(max_tokens=99_999).job.message
     assert {request["max_tokens"] for request in server.requests} == {99_999}
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "words"),
+    [
+        (400, '{"detail": "Only `other` is loaded, not `seed-1`."}', "will not run “seed-1”"),
+        (404, '{"error": "model \'seed-1\' not found"}', "has no model “seed-1”"),
+        (400, '[{"error": {"message": "API key not valid."}}]', "does not accept the key"),
+        (422, '{"detail": [{"loc": ["body", "seed"], "msg": "Extra input"}]}', "setting “Seed”"),
+        (404, "404 page not found", "usually ends in /v1"),
+    ],
+)
+def test_lasting_faults_are_recognised_however_a_server_wraps_them(status, body, words):
+    fault = faults.of_error(status, body, {"model": "seed-1", "seed": 1, "messages": []})
+    assert (fault.remedy, words in str(fault)) == (faults.Remedy.PAUSE, True)
