@@ -30,6 +30,23 @@ def refuse_stranding(test: Test, before: Outline, after: Outline) -> None:
             "Scores were imported for this test, and this change would drop their criteria or "
             f"change their levels. Undo those uploads first. {_WAY_OUT}"
         )
+    if (old.kinds, old.roles) != (new.kinds, new.roles):
+        _refuse_losing_removed(test, new)
+
+
+def _refuse_losing_removed(test: Test, scheme: Scheme) -> None:
+    """What was answered and then removed is in no outline, so nothing fits it to a new scheme."""
+    removed = Question.objects.filter(story__test=test).exclude(wordings__is_current=True)
+    for question in removed.select_related("story"):
+        story = question.story
+        if (scheme.roles and question.role not in scheme.roles) or (
+            scheme.kinds and story.kind not in scheme.kinds
+        ):
+            raise InputError(
+                f'Story "{story.code}", question "{question.code}" was answered and then removed. '
+                "It has no role or kind in this scheme, so it would drop out of the totals. Add it "
+                f"again under its id, change the scheme, and remove it once more. {_WAY_OUT}"
+            )
 
 
 def refuse_recasting(

@@ -215,6 +215,17 @@ def test_a_new_scheme_gives_roles_by_order(study, by):
     ]
 
 
+def test_a_new_scheme_does_not_drop_a_removed_story_from_the_totals(study, by):
+    test = making.small_test(study, kinds=["faux pas"] * 2, questions=4)
+    making.run(test, "a", {"1": ["Yes"] * 8})
+    version = fingerprint(outline_of(test).stories[0])
+    revising.remove_story(test.stories.get(code="S1"), version=version, by=by)
+    version = revising.settings_version(outline_of(test))
+    with pytest.raises(InputError, match="answered and then removed"):
+        revising.change_scheme(test, built_in_scheme("faux-pas"), version=version, by=by)
+    assert revising.change_scheme(test, built_in_scheme("sct"), version=version, by=by).is_change
+
+
 def test_a_round_fixes_kinds_roles_and_criteria(rated, edit, by):
     before = outline_of(rated)
     with pytest.raises(InputError, match="kind is fixed"):
