@@ -31,7 +31,7 @@ _SPREAD = "Lines are means over runs; bands are one standard deviation."
 _FIGURES = {
     "self-play": ("Self-play", "Two copies of the DQN train against each other."),
     "scores": ("The ToM agent against the DQN", _SPREAD),
-    "control-scores": ("The controls against the DQN", f"On the same scales. {_SPREAD}"),
+    "control-scores": ("The controls against the DQN", f"{_SPREAD} The scale is its own."),
     "belief": ("Belief in the opponent’s true goal", _SPREAD),
 }
 

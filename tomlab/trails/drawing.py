@@ -46,36 +46,30 @@ def _self_play(results: Results, figure: Figure) -> None:
 
 
 def _scores(results: Results, conditions: tuple[str, ...], agent: str, figure: Figure) -> None:
-    for axes, board, games in _panels(results, conditions, figure):
+    for axes, games in _panels(results, conditions, figure):
         _curve(axes, _running_total(games["initiator_gain"]), "DQN (initiator)", _INITIATOR)
         _curve(axes, _running_total(games["responder_gain"]), f"{agent} (responder)", _RESPONDER)
         _scale_points(axes)
-        # One scale for all of a board's conditions, so that this figure and its twin compare.
-        for seat in ("initiator", "responder"):
-            for runs in results.games[board][f"{seat}_gain"]:
-                mean, spread = _mean_and_spread(_running_total(runs))
-                axes.update_datalim([(0, (mean - spread).min()), (0, (mean + spread).max())])
-        axes.autoscale_view()
     _finish(figure, "Cumulative points gained")
 
 
 def _belief(results: Results, figure: Figure) -> None:
-    for axes, _, games in _panels(results, results.parameters.strategies, figure):
+    for axes, games in _panels(results, results.parameters.strategies, figure):
         _curve(axes, games["belief"], "Belief at the end of the game", _RESPONDER, first_game=1)
-        axes.axhline(CHANCE, color="black", linestyle=":", label="Chance (1/12)")
+        axes.axhline(CHANCE, color="black", linestyle=":", linewidth=1, label="Chance (1/12)")
         axes.set_ylim(0, 1)
     _finish(figure, "Belief in the true goal")
 
 
 def _panels(
     results: Results, conditions: tuple[str, ...], figure: Figure
-) -> Iterator[tuple[Axes, int, NDArray]]:
+) -> Iterator[tuple[Axes, NDArray]]:
     p = results.parameters
     grid = figure.subplots(len(p.boards), len(conditions), squeeze=False, sharex=True, sharey="row")
     for board, row in enumerate(grid):
         for axes, condition in zip(row, conditions, strict=True):
             axes.set_title(f"Board {p.board_name(board)} · {CONDITIONS[condition]}")
-            yield axes, board, results.games_of(board, condition)
+            yield axes, results.games_of(board, condition)
 
 
 def _running_total(gains: NDArray) -> NDArray:
@@ -83,18 +77,15 @@ def _running_total(gains: NDArray) -> NDArray:
     return np.pad(gains.cumsum(axis=1), ((0, 0), (1, 0)))
 
 
-def _mean_and_spread(runs: NDArray) -> tuple[NDArray, NDArray]:
-    return runs.mean(axis=0), runs.std(axis=0, ddof=min(1, len(runs) - 1))
-
-
 def _curve(
     axes: Axes, runs: NDArray, label: str, style: dict[str, Any], first_game: int = 0
 ) -> None:
     shown = np.unique(np.linspace(0, runs.shape[1] - 1, _MOST_POINTS).round().astype(int))
-    mean, spread = _mean_and_spread(runs[:, shown])
+    mean = runs[:, shown].mean(axis=0)
     games = shown + first_game
     axes.plot(games, mean, label=label, linewidth=1.2, marker="o" * (len(games) == 1), **style)
     if len(runs) > 1:
+        spread = runs[:, shown].std(axis=0, ddof=1)
         axes.fill_between(
             games, mean - spread, mean + spread, color=style["color"], alpha=0.18, linewidth=0
         )

@@ -16,7 +16,7 @@ from tomlab.trails.wording import setting_text
 
 _PRESETS = {
     "quick": "Quick: a small trial on one board, in under a minute",
-    "paper": "Paper: the whole protocol on three boards, about an hour on one core",
+    "paper": "Paper: the whole protocol on three boards, in a little over an hour on one core",
 }
 _BOARDS_HELP = (
     "One on each line: 1, 2 or 3 for a board of the paper, “random”, or five rows of the letters "
