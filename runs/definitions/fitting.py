@@ -1,5 +1,6 @@
 """The part of validation that sets stories' kinds and questions' roles by the scheme."""
 
+import re
 from collections.abc import Sequence
 
 from runs.definitions.findings import Findings, Place, listed
@@ -130,9 +131,22 @@ def cautions(outline: Outline) -> list[str]:
         "Totals and maxima count only what is asked."
         for roles, ids in lacking.items()
     ]
+    if ids := [story.id for story in stories if any(map(_has_stray_key, story.questions))]:
+        found.append(f"A key is none of the answers that its question allows in: {listed(ids)}.")
     for language in outline.languages():
         if ids := [story.id for story in stories if language not in story.text]:
             found.append(
                 f"Not yet in {language_name(language)}, and so not asked in it: {listed(ids)}."
             )
     return found
+
+
+def _has_stray_key(question: QuestionOutline) -> bool:
+    for language, worded in question.wordings.items():
+        allowed = worded.options if question.type in ("yes-no", "line") else []
+        if question.type == "yes-no" and not allowed:
+            allowed = {"en": ["yes", "no"], "de": ["ja", "nein"]}.get(language, [])
+        starts = (re.match(rf"{re.escape(one)}(?!\w)", worded.key, re.I) for one in allowed)
+        if worded.key and allowed and not any(starts):
+            return True
+    return False

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
@@ -44,7 +45,7 @@ class AuditSerializer(serializers.ModelSerializer):
 
 @extend_schema(tags=["studies"])
 class Studies(generics.ListCreateAPIView):
-    """The studies that you are in. Whoever creates one is its lead."""
+    """The studies that you are in. Whoever creates one leads it; the same name again returns it."""
 
     serializer_class = StudySerializer
 
@@ -54,8 +55,10 @@ class Studies(generics.ListCreateAPIView):
 
     def perform_create(self, serializer: serializers.BaseSerializer) -> None:
         name = serializer.validated_data["study"]["name"]
-        study = studies.create_study(name=name, by=actor_of(self.request))
-        serializer.instance = study.memberships.get()
+        with transaction.atomic():
+            led = self.get_queryset().filter(is_lead=True, study__name=name).first()
+            by = actor_of(self.request)
+            serializer.instance = led or studies.create_study(name=name, by=by).memberships.get()
 
 
 @extend_schema(tags=["studies"])

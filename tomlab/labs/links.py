@@ -101,6 +101,8 @@ def redeem(link: Link, user: User) -> None:
         User.objects.filter(password__startswith=UNUSABLE_PASSWORD_PREFIX).update(is_admin=False)
         user.is_admin = True
     user.save()
+    if link.kind == Link.Kind.RESET:
+        user.tokens.all().delete()  # whoever had the old password may have made one
     by = Actor(user)
     record(by, f"used a link ({link.kind})", link.study, link=link.pk)
     if link.kind == Link.Kind.INVITATION and link.study:

@@ -11,6 +11,7 @@ from tomlab.errors import InputError
 from tomlab.labs import links
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.models import Link, User
+from tomlab.labs.tokens import create_token
 
 NEW_PASSWORD = "quite another password"
 
@@ -84,12 +85,14 @@ def test_expired_and_withdrawn_links_let_nobody_in(study, by):
 
 def test_a_reset_link_sets_a_password_once_and_ends_other_sessions(rater, client_of):
     elsewhere = client_of(rater)
+    create_token(rater, name="old", by=COMMAND)
     admin = client_of(making.user("admin", is_admin=True))
     link = secret_on(admin.post(f"/users/{rater.pk}/reset-link/", follow=True))
     form = {"new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD}
     assert [Client().post(link, form).status_code for _ in range(2)] == [302, 410]
     assert Client().login(username="First-Rater", password=NEW_PASSWORD)
     assert elsewhere.get("/").status_code == 302
+    assert not rater.tokens.exists()
 
 
 def test_a_lead_cannot_reset_a_raters_password(lead, rater, by, client_of):

@@ -68,3 +68,8 @@ def test_the_log_says_who_acted_and_through_what(study, lead, rater, client_of):
         ("lead", "page", "created the study"),
     ]
     assert "Made an invitation" in client.get(f"{study.url}log/").text
+
+
+def test_a_resent_api_request_makes_one_study(lead, client_of):
+    replies = [client_of(lead).post("/api/v1/studies/", {"name": "Once"}) for _ in range(2)]
+    assert [reply.json()["slug"] for reply in replies] == ["once", "once"]

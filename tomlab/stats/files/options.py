@@ -1,7 +1,5 @@
 """The options that the three commands share."""
 
-import io
-import sys
 from argparse import ArgumentParser
 
 
@@ -9,9 +7,3 @@ def add_file_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a CSV, TSV, Excel, JSON or YAML table")
     parser.add_argument("--sheet", metavar="NAME", help="the sheet to read in a workbook")
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
-
-
-def allow_any_character() -> None:
-    """Windows redirects output in a code page without Greek letters, which would crash."""
-    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-        sys.stdout.reconfigure(encoding="utf-8")

@@ -8,7 +8,7 @@ from tomlab.stats.files.agreement_text import agreement_lines
 from tomlab.stats.files.assessing import assess
 from tomlab.stats.files.columns import open_table, split_list
 from tomlab.stats.files.layout import as_json
-from tomlab.stats.files.options import add_file_options, allow_any_character
+from tomlab.stats.files.options import add_file_options
 from tomlab.stats.files.ratings import ITEM, RATER, RATING, find_ratings
 
 
@@ -39,7 +39,6 @@ class Command(BaseCommand):
         parser.add_argument("--seed", type=int, default=0, help="of the bootstrap (default: 0)")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        allow_any_character()
         raters, scale, cluster = options["raters"], options["scale"], options["cluster"]
         table = open_table(
             options["file"], [*ITEM, *RATER, *RATING, *(raters or [])], options["sheet"]

@@ -9,7 +9,7 @@ from tomlab.stats.comparing import Observation, compare
 from tomlab.stats.files import columns
 from tomlab.stats.files.comparison_text import comparison_lines
 from tomlab.stats.files.layout import as_json
-from tomlab.stats.files.options import add_file_options, allow_any_character
+from tomlab.stats.files.options import add_file_options
 from tomlab.stats.proposing import TEST_NAMES
 from tomlab.stats.sentences import comparison_sentences
 from tomlab.tables import header_key
@@ -42,7 +42,6 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        allow_any_character()
         by, paired_by = options["by"], options["paired_by"]
         if not by:
             raise InputError("--by needs at least one column, such as --by model.")

@@ -7,7 +7,7 @@ from tomlab.labs.commands import BaseCommand
 from tomlab.stats.files import columns
 from tomlab.stats.files.layout import as_json
 from tomlab.stats.files.mixed_model_text import mixed_model_lines
-from tomlab.stats.files.options import add_file_options, allow_any_character
+from tomlab.stats.files.options import add_file_options
 from tomlab.stats.mixed_model import fit_mixed_model
 
 
@@ -39,7 +39,6 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        allow_any_character()
         names = [options["outcome"], options["condition"], options["group"]]
         table = columns.open_table(options["file"], names, options["sheet"])
         positions = columns.distinct_columns(table, names)
