@@ -18,10 +18,9 @@ from runs.llm.faults import Fault
 from runs.llm.models import Collection
 from runs.llm.pacing import OverCap
 from runs.llm.prompts import Item
-from runs.llm.storing import store_outcomes
+from runs.llm.storing import store_outcomes, turn_to_write
 from runs.llm.transport import Endpoint
 from runs.responses import Response
-from tomlab.bulk import let_others_write
 from tomlab.errors import InputError
 from tomlab.jobs.models import Job
 from tomlab.jobs.working import Lease, PauseJob, shutting_down
@@ -43,8 +42,7 @@ def collect(lease: Lease) -> None:
     settings = RunSettings.model_validate(run.settings)
     endpoint = _endpoint(collection, settings, lease.job)
     items = sittings.items_of(run)
-    while _lay_out_more(lease, collection, items):
-        let_others_write()
+    _lay_out(lease, collection, items)
     errands = sittings.due_errands(run, items, settings.asking)
     _Collector(lease, collection, settings, endpoint).work_through(errands)
     with transaction.atomic():
@@ -52,11 +50,12 @@ def collect(lease: Lease) -> None:
             sittings.end_all(run)
 
 
-@transaction.atomic
-def _lay_out_more(lease: Lease, collection: Collection, items: dict[str, list[Item]]) -> bool:
-    if not items or lease.should_stop() or not lease.is_held():
-        return False
-    return sittings.lay_out(collection.run, items, collection.repetitions, 2000)
+def _lay_out(lease: Lease, collection: Collection, items: dict[str, list[Item]]) -> None:
+    run, repetitions = collection.run, collection.repetitions
+    while items and not lease.should_stop():
+        with turn_to_write(), transaction.atomic():
+            if not lease.is_held() or not sittings.lay_out(run, items, repetitions, 2000):
+                return
 
 
 def _endpoint(collection: Collection, settings: RunSettings, job: Job) -> Endpoint:
@@ -147,7 +146,7 @@ class _Collector:
             time.sleep(1)
 
     def _store_batch(self, outcomes: list[Outcome]) -> None:
-        with transaction.atomic():
+        with turn_to_write(), transaction.atomic():
             self._is_dismissed = self._lease.state() is None or not self._share_cap()
             if self._is_dismissed:
                 return

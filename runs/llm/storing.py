@@ -1,6 +1,9 @@
 """Storing outcomes. Storing one again changes nothing, and no text is ever replaced."""
 
-from collections.abc import Sequence
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from django.db import connection
 from django.db.models import F
@@ -11,8 +14,35 @@ from runs.llm.replies import Reply
 from runs.llm.sittings import end_complete
 from runs.responses import Response, Sitting
 from tomlab.bulk import insert_rows
+from tomlab.jobs.working import shutting_down
 
 _NO_REPLY = Reply("", Response.Status.FAILED)
+
+
+class _Turns:
+    """On SQLite, this process's runs write one at a time, and at most half of the time.
+
+    SQLite's waiting writers poll rather than queue, so several runs could shut the raters out.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._free_until = 0.0
+
+    @contextmanager
+    def take(self) -> Iterator[None]:
+        if connection.vendor != "sqlite":
+            yield
+            return
+        with self._lock:
+            shutting_down.wait(max(0, self._free_until - time.monotonic()))
+            began = time.monotonic()
+            yield
+            ended = time.monotonic()
+            self._free_until = ended + min(ended - began, 1)
+
+
+turn_to_write = _Turns().take
 
 
 def store_outcomes(run_id: int, address: str, outcomes: Sequence[Outcome]) -> int:

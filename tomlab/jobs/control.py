@@ -72,10 +72,13 @@ def _wake_unless_command(job: Job, by: Actor) -> None:
 def wake(job_id: int) -> None:
     from kombu.exceptions import OperationalError
 
-    from tomlab.celery import work_task
+    from tomlab.celery import app, work_task
 
     try:
-        work_task.apply_async([job_id], retry=False)
+        # One short try: a web request may be waiting, and the sweeper will try again.
+        options = {"max_retries": 0, "socket_connect_timeout": 2}
+        with app.connection_for_write(transport_options=options) as queue:
+            work_task.apply_async([job_id], retry=False, connection=queue)
     except OperationalError as error:
         _log.warning("The queue is out of reach (%s); job %s waits for it.", error, job_id)
 
