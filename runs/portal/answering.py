@@ -15,7 +15,6 @@ from runs.portal.ending import end_sitting
 from runs.portal.models import Participant, Visit
 from runs.portal.route import Route, Step
 from runs.responses import Response
-from tomlab.tables import MAX_ANSWER_CHARACTERS
 
 Move = Literal["next", "leave empty", "back"]
 _MOST_EVENTS = 10_000
@@ -48,6 +47,10 @@ class Page:
     @property
     def preceding(self) -> int:
         return asking.step_before(self.route, self.number, self.answers)
+
+    @property
+    def continues_story(self) -> bool:
+        return self.step.story > 0 and self.route.steps[self.number - 1].story == self.step.story
 
     @property
     def has_faults(self) -> bool:
@@ -164,7 +167,7 @@ def _store(page: Page, posted: Mapping[str, str], move: Move | None = None) -> N
     responses = Response.objects.filter(sitting=page.visit.participant.sitting_id)
     for wording, prompt in zip(page.wordings, page.prompts, strict=False):
         is_due = prompt.answer != before[wording.pk] or (is_final and prompt.is_empty)
-        if is_due and len(prompt.answer) <= MAX_ANSWER_CHARACTERS:
+        if is_due and prompt.can_be_stored:
             empty = Response.Status.BLANK if is_final else Response.Status.MISSING
             responses.filter(wording=wording).update(
                 text="" if prompt.is_empty else prompt.answer,

@@ -40,6 +40,10 @@ class Prompt:
     def is_empty(self) -> bool:
         return not self.answer.strip()
 
+    @property
+    def can_be_stored(self) -> bool:
+        return len(self.answer) <= MAX_ANSWER_CHARACTERS
+
     def take(self, posted: Mapping[str, str]) -> None:
         """A field that was not sent, or an option that does not exist, changes nothing."""
         if self.name not in posted:
@@ -103,7 +107,7 @@ def mark_faults(prompts: Sequence[Prompt], route: Route, *, may_be_empty: bool) 
     """Give each prompt its error, in the active language, and say whether there is any."""
     for prompt in prompts:
         words = 0 if prompt.options else len(prompt.answer.split())
-        if len(prompt.answer) > MAX_ANSWER_CHARACTERS:
+        if not prompt.can_be_stored:
             prompt.error = _("This answer is too long to be saved. Please shorten it.")
         elif route.word_limit and words > route.word_limit:
             prompt.error = _("Please shorten this answer. Words: %(words)s of %(limit)s.") % {

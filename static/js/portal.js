@@ -21,12 +21,13 @@ class Saver {
   #stamp = 0;
   #unsavedSince = null;
   #isLeaving = false;
+  #edited = new Set(); // only these are sent, so that a forgotten tab overwrites nothing
   #timer;
 
   constructor(form) {
     this.form = form;
     this.#restore();
-    form.addEventListener("input", () => this.#changed());
+    form.addEventListener("input", (event) => this.#changed(event.target.name));
     form.addEventListener("submit", () => (this.#isLeaving = true));
     form.addEventListener("paste", (event) => {
       if (event.clipboardData?.getData("text").length >= SHORTEST_PASTE) this.#count("pastes");
@@ -47,25 +48,31 @@ class Saver {
       return;
     }
     for (const [name, value] of draft.fields) {
-      if (this.form.elements[name]) this.form.elements[name].value = value;
+      if (!this.form.elements[name]) continue;
+      this.form.elements[name].value = value;
+      this.#changed(name);
     }
-    this.#changed();
   }
 
   #count(name) {
     const field = this.form.elements[name];
     if (!field) return;
     field.value = Number(field.value) + 1;
-    this.#changed();
+    this.#changed(name);
   }
 
-  #changed() {
+  get #edits() {
+    return [...new FormData(this.form)].filter(([name]) => this.#edited.has(name));
+  }
+
+  #changed(name) {
+    this.#edited.add(name);
     // On the server's clock, which can then tell an overtaken request from a newer one.
     const now = Number(this.form.dataset.stamp) + Date.now() - this.#loadedAt;
     this.#stamp = Math.max(now, this.#stamp + 1);
     this.#isLeaving = false;
     this.#unsavedSince ??= Date.now();
-    const draft = { path: location.pathname, stamp: this.#stamp, fields: [...new FormData(this.form)] };
+    const draft = { path: location.pathname, stamp: this.#stamp, fields: this.#edits };
     withStorage((storage) => storage.setItem(draftName, JSON.stringify(draft)));
     this.#show("saved", false);
     const isOverdue = Date.now() - this.#unsavedSince > LONGEST_WAIT_MS;
@@ -82,7 +89,7 @@ class Saver {
     if (this.#unsavedSince === null || this.#isLeaving) return;
     this.#unsavedSince = Date.now();
     const stamp = this.#stamp;
-    const body = new URLSearchParams([...new FormData(this.form), ["stamp", stamp]]);
+    const body = new URLSearchParams([...this.#edits, ["stamp", stamp]]);
     const keepalive = String(body).length < LARGEST_BEACON;
     const reply = await fetch(this.form.dataset.save, { method: "POST", body, keepalive }).catch(() => null);
     if (this.#isLeaving) return;
@@ -91,6 +98,7 @@ class Saver {
     if (!reply?.ok) return this.#sendIn(RETRY_MS);
     if (stamp !== this.#stamp) return;
     this.#unsavedSince = null;
+    this.#edited.clear();
     withStorage((storage) => storage.removeItem(draftName));
     this.#show("saved", true);
   }
@@ -103,6 +111,12 @@ class Saver {
 const form = document.querySelector("form[data-save]");
 if (form) new Saver(form);
 else if (!document.querySelector("[data-keeps-draft]")) withStorage((storage) => storage.removeItem(draftName));
+
+// A complaint about an answer is out of date once the answer changes.
+document.addEventListener("input", ({ target }) => {
+  target.removeAttribute("aria-invalid");
+  target.closest(".prompt")?.querySelector(".errorlist")?.replaceChildren();
+});
 
 for (const counter of document.querySelectorAll("[data-words-of]")) {
   const field = document.getElementById(counter.dataset.wordsOf);

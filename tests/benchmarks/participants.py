@@ -41,7 +41,7 @@ test = create_test(study=create_study(name="crowd", by=by), outline=outline, by=
 plan = OnlinePlan(
     contact="lab@example.org", languages=["en", "de"], assign_language=True, access="panel",
     conditions=[dict(name=name) for name in "{conditions}"], quota={quota}, shuffle=True,
-    skip_after_no=True, demographics=["age"], one_at_a_time=False,
+    skip_after_no=True, demographics=["age"],
 )
 portal = create_online_run(test, source="Crowd", plan=plan, by=by)
 set_open(portal, True, by=by)
@@ -143,6 +143,7 @@ def verdicts(people, sittings, quota, stories):
 
 def crowd(folder, *, quota, extra, stories):
     script = _SET_UP.format(stories=stories, conditions=CONDITIONS, quota=quota)
+    tomlab(folder, "migrate")
     link = tomlab(folder, "shell", "-v", "0", "-c", script).stdout.strip()
     with serving(folder) as server:
         people = [Person(urlsplit(server.url).port, number) for number in range(quota + extra)]

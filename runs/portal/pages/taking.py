@@ -63,19 +63,28 @@ def _ask_about(screen: Screen, participant: Participant) -> HttpResponse:
 @public_page
 def show_step(request: HttpRequest, key: str, step: int) -> HttpResponse:
     participant = _find(key)
-    outcome: answering.Page | int | None
     if request.method == "POST":
+        return _turn(request, participant, step)
+    page = answering.page_of(participant, step)
+    if page is None:
+        return redirect(participant.path)
+    if "review" in request.GET:
         with speaking(participant.language):
-            outcome = answering.turn_page(participant, step, request.POST.dict(), move_in(request))
-    else:
-        outcome = answering.page_of(participant, step)
-    if isinstance(outcome, answering.Page):
-        return _screen(request, participant).step(outcome, participant.condition)
-    return (
-        redirect(participant.path)
-        if outcome is None
-        else redirect("participant-step", key, outcome)
-    )
+            page.check("next")
+    return _screen(request, participant).step(page, participant.condition)
+
+
+def _turn(request: HttpRequest, participant: Participant, step: int) -> HttpResponse:
+    with speaking(participant.language):
+        outcome = answering.turn_page(participant, step, request.POST.dict(), move_in(request))
+    if outcome is None:
+        return redirect(participant.path)
+    if isinstance(outcome, int):
+        return redirect("participant-step", participant.key, outcome)
+    if all(prompt.can_be_stored for prompt in outcome.prompts):
+        # Shown from a GET: a reload would otherwise send these answers again, over newer ones.
+        return redirect(f"{request.path}?review")
+    return _screen(request, participant).step(outcome, participant.condition)
 
 
 @public_page
