@@ -10,7 +10,7 @@ class ScoringConfig(AppConfig):
         from tomlab.labs.sections import Section, register_section, register_tasks
 
         register_scoring(hooks)
-        register_tasks(steps.waiting_cards)
+        register_tasks(steps.rater_tasks)
         register_section(Section(30, "Rating", "rounds", steps.rating))
         register_section(Section(40, "Agreement", "agreement", steps.agreement, ("adjudication/",)))
         register_section(Section(50, "Results", "results", steps.results))

@@ -3,10 +3,15 @@
 from django.urls import reverse
 
 from runs.models import Response
+from scoring.adjudication.cases import disputes
+from scoring.adjudication.referring import awaiting
+from scoring.blinding.guessing import open_guesses
+from scoring.calibration.practising import traineeships
 from scoring.rating.models import Card, ImportedRating
-from scoring.rating.progress import card_counts
+from scoring.rating.progress import card_counts, rater_progress
 from scoring.rating.queueing import progress_of
 from scoring.rating.stacking import awaiting_a_round
+from scoring.reviewing.manual_changes import amendments
 from tomlab.labs.models import Membership, Study
 from tomlab.labs.sections import Standing, Task
 from tomlab.web.tags import counted
@@ -21,6 +26,31 @@ def waiting_cards(member: Membership) -> list[Task]:
     return [Task(f"{counted(progress.waiting, 'card')} waiting for you.", action, desk)]
 
 
+def rater_tasks(member: Membership) -> list[Task]:
+    """In the order in which they are best done."""
+    if not member.is_rater:
+        return []
+    slug, tasks = member.study.slug, []
+    if changed := {amendment.wording for amendment in amendments(member, only_new=True)}:
+        summary = f"The manual has changed for {counted(len(changed), 'question')}."
+        tasks.append(Task(summary, "See what changed", reverse("manual-changes", args=[slug])))
+    for trainee in traineeships(member).filter(done_at=None):
+        calibration = trainee.calibration
+        summary = f"Practice cards of {calibration.test} are waiting for you."
+        if calibration.pass_mark:
+            summary += f" Its real cards come once you reach {calibration.pass_mark}%."
+        tasks.append(Task(summary, "Practise", reverse("practice", args=[slug, calibration.pk])))
+    tasks += waiting_cards(member)
+    if guesses := open_guesses(member).count():
+        summary = f"Person or model? {counted(guesses, 'quick guess,quick guesses')} to make."
+        tasks.append(Task(summary, "Guess", reverse("guesses", args=[slug])))
+    if referrals := awaiting(member):
+        first = reverse("difference", args=[slug, referrals[0].card.public_id])
+        summary = f"A difference on {counted(len(referrals), 'card')} is waiting for you."
+        tasks.append(Task(summary, "Settle", first))
+    return tasks
+
+
 def _unscored(study: Study) -> int:
     """Responses that have neither a round nor a score from a file."""
     waiting = awaiting_a_round().filter(sitting__run__test__study=study)
@@ -33,8 +63,12 @@ def rating(member: Membership) -> Standing:
     cards = card_counts(study)
     total, still_open = cards.total(), cards[Card.State.OPEN]
     done = f"{total - still_open:,} of {counted(total, 'card')} fully rated."
-    if tasks := waiting_cards(member):
-        return Standing("to do", f"{done} {tasks[0].summary}", tasks[0].action, tasks[0].url)
+    if tasks := rater_tasks(member):
+        summary = f"{done} {tasks[0].summary}" if total else tasks[0].summary
+        return Standing("to do", summary, tasks[0].action, tasks[0].url)
+    if still_open and (gone := [p for p in rater_progress(study) if p.waiting and not p.is_member]):
+        summary = f"{done} {gone[0].rater} has left {counted(gone[0].waiting, 'card')} unrated."
+        return Standing("to do", summary, "Hand them over", reverse("rounds", args=[study.slug]))
     if unscored := _unscored(study):
         summary = f"{counted(unscored, 'response')} waiting for a round."
         return Standing("to do", summary, "Open a round", reverse("new-round", args=[study.slug]))
@@ -45,7 +79,11 @@ def rating(member: Membership) -> Standing:
 
 def agreement(member: Membership) -> Standing:
     cards = card_counts(member.study)
-    if disputed := cards[Card.State.DISPUTED]:
+    disputed = cards[Card.State.DISPUTED]
+    if disputed and not disputes(member.study, None).exists():
+        summary = f"Raters are settling their differences on {counted(disputed, 'card')}."
+        return Standing("under way", summary, "Watch agreement")
+    if disputed:
         queue = reverse("adjudication", args=[member.study.slug])
         summary = f"The raters differ on {counted(disputed, 'card')}."
         return Standing("to do", summary, "Settle differences", queue)

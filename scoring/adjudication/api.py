@@ -6,9 +6,13 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from scoring.adjudication import deciding
-from scoring.adjudication.cases import Case, case_of, next_dispute
+from scoring.adjudication import deciding, discussing, referring
+from scoring.adjudication.cases import Case, case_of, disputes, next_dispute, referred
+from scoring.adjudication.examples import add_example
+from scoring.rating.models import Card
 from scoring.rating.queueing import Judgement
+from scoring.rating.teams import raters_named
+from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
 from tomlab.web.bodies import Body, Remark, parse
 
@@ -19,6 +23,35 @@ class NewDecision(Body):
     based_on: int = Field(ge=0, le=10**9, description="The case's `revision`.")
 
 
+class NewReopening(Body):
+    reason: Remark
+    based_on: int = Field(ge=0, le=10**9, description="The case's `revision`.")
+
+
+class NewExample(Body):
+    answer: int = Field(description="The answer's position on the card.")
+
+
+class NewReferral(Body):
+    cards: list[UUID] | None = Field(default=None, max_length=500, description="Default: all.")
+    third_rater: str | None = Field(
+        default=None, description="A username. Without one, the cards' raters discuss them."
+    )
+
+
+class CardCount(Body):
+    cards: int
+
+
+class OpenCases(Body):
+    count: int
+    cases: list[Case] = Field(description="The first 20.")
+
+
+def _shown(card: Card, *, with_notes: bool = True) -> Response:
+    return Response(case_of(card, with_notes=with_notes).model_dump(mode="json"))
+
+
 class NextCase(StudyApiView):
     @extend_schema(tags=["adjudication"], request=None, responses={200: Case, 204: None})
     def post(self, request: Request, **route: Any) -> Response:
@@ -26,7 +59,7 @@ class NextCase(StudyApiView):
         card = next_dispute(self.study, self.actor.user)
         if card is None:
             return Response(status=204)
-        return Response(case_of(deciding.open_card(card, by=self.actor)).model_dump(mode="json"))
+        return _shown(deciding.open_card(card, by=self.actor))
 
 
 class Decisions(StudyApiView):
@@ -38,4 +71,87 @@ class Decisions(StudyApiView):
         deciding.decide(
             opened, values=sent.values, reason=sent.reason, based_on=sent.based_on, by=self.actor
         )
-        return Response(case_of(opened).model_dump(mode="json"))
+        return _shown(opened)
+
+
+class CaseDetail(StudyApiView):
+    @extend_schema(tags=["adjudication"], responses=Case)
+    def get(self, request: Request, card: UUID, **route: Any) -> Response:
+        """A card that has been opened, with its decisions and its thread."""
+        found = deciding.find_card(self.study, card, by=self.actor)
+        if found.locked_at is None:
+            raise InputError("This card has not been opened, so its ratings are not shown.")
+        return _shown(found)
+
+
+class Reopening(StudyApiView):
+    @extend_schema(tags=["adjudication"], request=NewReopening, responses=Case)
+    def post(self, request: Request, card: UUID, **route: Any) -> Response:
+        """Set a card's decisions aside. They stay on record."""
+        sent = parse(NewReopening, request.data)
+        decided = deciding.find_card(self.study, card, by=self.actor)
+        deciding.reopen(decided, reason=sent.reason, based_on=sent.based_on, by=self.actor)
+        return _shown(decided)
+
+
+class Examples(StudyApiView):
+    @extend_schema(tags=["adjudication"], request=NewExample, responses=Case)
+    def post(self, request: Request, card: UUID, **route: Any) -> Response:
+        """Add a decided answer to its question's manual, as an example of its score."""
+        sent = parse(NewExample, request.data)
+        decided = deciding.find_card(self.study, card, by=self.actor)
+        add_example(decided, sent.answer, by=self.actor)
+        return _shown(decided)
+
+
+class Referrals(StudyApiView):
+    @extend_schema(tags=["adjudication"], request=NewReferral, responses=CardCount)
+    def post(self, request: Request, **route: Any) -> Response:
+        """Pass disputed cards to a third rater or to discussion, which locks their ratings."""
+        sent = parse(NewReferral, request.data)
+        cards = disputes(self.study, self.actor.user)
+        if sent.cards is not None:
+            cards = cards.filter(public_id__in=sent.cards)
+        names = [] if sent.third_rater is None else [sent.third_rater]
+        third = next(iter(raters_named(self.study, names, "third_rater")), None)
+        count = referring.refer(self.study, cards, third_rater=third, by=self.actor)
+        return Response({"cards": count})
+
+    @extend_schema(tags=["adjudication"], responses={200: CardCount})
+    def delete(self, request: Request, **route: Any) -> Response:
+        """Take back all cards that are not settled yet."""
+        cards = referred(self.study, self.actor.user)
+        return Response({"cards": referring.take_back(self.study, cards, by=self.actor)})
+
+
+class Differences(StudyApiView):
+    role = "rater"
+
+    @extend_schema(tags=["desk"], responses=OpenCases)
+    def get(self, request: Request, **route: Any) -> Response:
+        """The cards that you are to discuss, or to decide as a third rater."""
+        referrals = referring.open_referrals(self.membership).select_related("card")
+        cases = [case_of(referral.card, with_notes=False) for referral in referrals[:20]]
+        return Response(OpenCases(count=referrals.count(), cases=cases).model_dump(mode="json"))
+
+
+class Posts(StudyApiView):
+    role = "rater"
+
+    @extend_schema(tags=["desk"], request=discussing.NewPost, responses=Case)
+    def post(self, request: Request, card: UUID, **route: Any) -> Response:
+        """Comment, propose scores, or confirm your partner's proposal, which decides the card."""
+        sent = parse(discussing.NewPost, request.data)
+        discussing.post(self.membership, card, sent, by=self.actor)
+        return _shown(discussing.find_referral(self.membership, card).card, with_notes=False)
+
+
+class ThirdDecisions(StudyApiView):
+    role = "rater"
+
+    @extend_schema(tags=["desk"], request=NewDecision, responses=Case)
+    def post(self, request: Request, card: UUID, **route: Any) -> Response:
+        """Decide a card that was passed to you as its third rater."""
+        sent = parse(NewDecision, request.data)
+        discussing.decide_as_third(self.membership, card, **dict(sent), by=self.actor)
+        return _shown(discussing.find_referral(self.membership, card).card, with_notes=False)

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from pydantic import Field
 
-from scoring.adjudication.models import Decision
+from scoring.adjudication.models import Decision, Post, Referral
 from scoring.rating.faces import CardFace, faces_of
 from scoring.rating.judging import card_scores, rated_slots
 from scoring.rating.models import Assignment, Card
@@ -29,9 +29,22 @@ class CaseScore(Body):
     origin: str
 
 
-class PastDecision(Judgement):
+class PastDecision(Body):
+    answer: int
+    criterion: str
+    value: int | None = Field(description="Null where the decision was reopened.")
     reason: str
+    way: str
     by: str
+
+
+class PostFace(Body):
+    number: int
+    author: str
+    username: str
+    kind: str
+    text: str
+    values: list[Judgement]
 
 
 class Case(Body):
@@ -41,6 +54,10 @@ class Case(Body):
     opinions: list[Opinion]
     scores: list[CaseScore]
     decisions: list[PastDecision]
+    state: str
+    referred_to: str = Field(description='"discussion", "third rater", or empty.')
+    thread: list[PostFace]
+    proposal: int | None = Field(description="The number of the post that awaits confirmation.")
 
 
 class Flag(NamedTuple):
@@ -64,9 +81,15 @@ def visible_cards(study: Study, user: User | None) -> QuerySet[Card]:
 
 
 def disputes(study: Study, user: User | None) -> QuerySet[Card]:
-    """Story by story, and in random order within a story."""
+    """Those for a lead to decide: story by story, and in random order within a story."""
     disputed = visible_cards(study, user).filter(state=Card.State.DISPUTED)
-    return disputed.order_by("story_text", "public_id")
+    away = Referral.objects.filter(ended_at=None).values("card")
+    return disputed.exclude(pk__in=away).order_by("story_text", "public_id")
+
+
+def referred(study: Study, user: User | None) -> QuerySet[Card]:
+    away = Referral.objects.filter(ended_at=None).values("card")
+    return visible_cards(study, user).filter(pk__in=away).order_by("story_text", "public_id")
 
 
 def next_dispute(study: Study, user: User | None, after: Card | None = None) -> Card | None:
@@ -79,7 +102,36 @@ def next_dispute(study: Study, user: User | None, after: Card | None = None) -> 
     return queue.filter(later).first() or queue.exclude(pk=after.pk).first()
 
 
-def case_of(card: Card) -> Case:
+def revision_of(card: Card) -> int:
+    return Decision.objects.filter(slot__card=card).aggregate(last=Max("revision"))["last"] or 0
+
+
+def open_proposal(card: Card) -> Post | None:
+    """The last proposal in a discussion that is under way, unless a decision has come since."""
+    posts = Post.objects.filter(referral__card=card, referral__ended_at=None)
+    last = posts.exclude(kind=Post.Kind.COMMENT).last()
+    if last is None or last.kind != Post.Kind.PROPOSAL:
+        return None
+    return None if Decision.objects.filter(slot__card=card, at__gt=last.at).exists() else last
+
+
+def _thread(card: Card) -> list[PostFace]:
+    return [
+        PostFace(
+            number=post.number,
+            author=str(post.author),
+            username=post.author.label,
+            kind=post.kind,
+            text=post.text,
+            values=post.values if post.kind == Post.Kind.PROPOSAL else [],
+        )
+        for post in Post.objects.filter(referral__card=card).select_related("author__user")
+    ]
+
+
+def case_of(card: Card, *, with_notes: bool = True) -> Case:
+    """Notes are written for the lead, so raters get the case without them."""
+    card.refresh_from_db(fields=["state", "locked_at"])
     assert card.locked_at, "ratings are shown only once they cannot change"
     rated = card.assignments.filter(state=Assignment.State.RATED).order_by("rater")
     assignments = list(rated.select_related("rater__user", "latest"))
@@ -87,7 +139,12 @@ def case_of(card: Card) -> Case:
     slots = rated_slots(card)
     positions = {slot.pk: slot.position for slot in slots}
     decisions = list(Decision.objects.filter(slot__card=card).select_related("by"))
+    referral, proposal = card.referrals.filter(ended_at=None).first(), open_proposal(card)
     return Case(
+        state=card.state,
+        referred_to=referral.way if referral else "",
+        thread=_thread(card),
+        proposal=proposal.number if proposal else None,
         id=card.public_id,
         face=faces_of([card.pk])[card.pk],
         revision=max((decision.revision for decision in decisions), default=0),
@@ -95,8 +152,8 @@ def case_of(card: Card) -> Case:
             Opinion(
                 rater=str(a.rater),
                 ratings=judgements[a.counted_id],
-                flagged=a.latest.flagged,
-                note=a.latest.note,
+                flagged=with_notes and a.latest.flagged,
+                note=a.latest.note if with_notes else "",
             )
             for a in assignments
             if a.counted_id and a.latest
@@ -113,6 +170,7 @@ def case_of(card: Card) -> Case:
                 criterion=decision.criterion,
                 value=decision.value,
                 reason=decision.reason,
+                way=decision.way,
                 by=str(decision.by or "Administrator"),
             )
             for decision in decisions

@@ -1,15 +1,15 @@
 """Opening a card for a decision, and deciding it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from uuid import UUID
 
 from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
 
-from scoring.adjudication.cases import visible_cards
-from scoring.adjudication.models import Decision
-from scoring.rating.judging import DISPUTED, Item, card_scores, rated_slots, restate
+from scoring.adjudication.cases import revision_of, visible_cards
+from scoring.adjudication.models import Decision, Way
+from scoring.rating.judging import DISPUTED, Item, card_scores, in_force, rated_slots, restate
 from scoring.rating.models import Card, Slot
 from scoring.rating.queueing import Judgement
 from tomlab.errors import ConflictError, InputError
@@ -42,7 +42,13 @@ def open_card(card: Card, *, by: Actor) -> Card:
 
 @transaction.atomic
 def decide(
-    card: Card, *, values: Sequence[Judgement], reason: str, based_on: int, by: Actor
+    card: Card,
+    *,
+    values: Sequence[Judgement],
+    reason: str,
+    based_on: int,
+    way: Way = Way.LEAD,
+    by: Actor,
 ) -> None:
     """Settle each of a card's differences. A value may also overrule an earlier score.
 
@@ -53,38 +59,87 @@ def decide(
         raise InputError("Open the card first: that locks its ratings and shows them.")
     slots = rated_slots(card)
     chosen = _checked(card, slots, values)
-    newer = list(Decision.objects.filter(slot__card=card, revision__gt=based_on))
-    if newer:
-        if all(
-            (d.by, d.reason, d.value) == (by.user, reason, chosen.get((d.slot_id, d.criterion)))
-            for d in newer
-        ):
-            return  # the same decision, sent again
-        raise ConflictError("Someone decided this card a moment ago. Look at that decision first.")
-    scores = card_scores(card, slots)
-    changes = {item: value for item, value in chosen.items() if scores[item].value != value}
-    if any(score == DISPUTED and item not in changes for item, score in scores.items()):
-        raise InputError("Choose a value wherever the raters differ.")
+    if _is_resent(card, chosen, reason, based_on, by):
+        return
+    changes = _changes(card, slots, chosen)
     if not changes:
         return
     if not reason:
         raise InputError("Give a reason for the decision; a few words will do.")
-    last = Decision.objects.filter(slot__card=card).last()
-    revision = last.revision + 1 if last else 1
+    _append(card, slots, changes, reason, way, by)
+    record(by, "decided a card", card.test.study, card=str(card.public_id), way=way.value)
+
+
+@transaction.atomic
+def reopen(card: Card, *, reason: str, based_on: int, by: Actor) -> None:
+    """Set a card's decisions aside, so that its differences are to be settled again."""
+    card, reason = _locked_row(card), reason.strip()
+    slots = rated_slots(card)
+    decisions = Decision.objects.filter(slot__in=in_force(slots))
+    last = {(d.slot_id, d.criterion): d.value for d in decisions}
+    if _is_resent(card, dict.fromkeys(last), reason, based_on, by):
+        return
+    standing = [item for item, value in last.items() if value is not None]
+    if not standing:
+        raise InputError("No decision stands on this card, so there is none to reopen.")
+    if not reason:
+        raise InputError("Give a reason for reopening the card; a few words will do.")
+    _append(card, slots, dict.fromkeys(standing), reason, Way.LEAD, by)
+    record(by, "reopened a decision", card.test.study, card=str(card.public_id))
+
+
+def changing(card: Card, values: Sequence[Judgement]) -> list[Judgement]:
+    """Those of the values that a decision would store. Together they must settle the card."""
+    slots = rated_slots(card)
+    positions = {slot.pk: slot.position for slot in slots}
+    return [
+        Judgement(answer=positions[slot], criterion=name, value=value)
+        for (slot, name), value in _changes(card, slots, _checked(card, slots, values)).items()
+    ]
+
+
+def _is_resent(
+    card: Card, chosen: Mapping[Item, int | None], reason: str, based_on: int, by: Actor
+) -> bool:
+    newer = list(Decision.objects.filter(slot__card=card, revision__gt=based_on))
+    if any(
+        (d.by, d.reason, d.value) != (by.user, reason, chosen.get((d.slot_id, d.criterion), -1))
+        for d in newer
+    ):
+        raise ConflictError("Someone decided this card a moment ago. Look at that decision first.")
+    return bool(newer)
+
+
+def _changes(card: Card, slots: list[Slot], chosen: dict[Item, int]) -> dict[Item, int]:
+    scores = card_scores(card, slots)
+    changes = {item: value for item, value in chosen.items() if scores[item].value != value}
+    if any(score == DISPUTED and item not in changes for item, score in scores.items()):
+        raise InputError("Choose a value wherever the raters differ.")
+    return changes
+
+
+def _append(
+    card: Card,
+    slots: list[Slot],
+    values: Mapping[Item, int | None],
+    reason: str,
+    way: Way,
+    by: Actor,
+) -> None:
+    shared = {"revision": revision_of(card) + 1, "reason": reason, "way": way, "by": by.user}
     Decision.objects.bulk_create(
-        Decision(
-            slot_id=slot, criterion=name, value=value, revision=revision, reason=reason, by=by.user
-        )
-        for (slot, name), value in changes.items()
+        Decision(slot_id=slot, criterion=name, value=value, **shared)
+        for (slot, name), value in values.items()
     )
     restate(card, slots)
-    record(by, "decided a card", card.test.study, card=str(card.public_id))
+    if card.state != Card.State.DISPUTED:
+        card.referrals.filter(ended_at=None).update(ended_at=timezone.now())
 
 
 def _checked(card: Card, slots: list[Slot], values: Sequence[Judgement]) -> dict[Item, int]:
     scales = {
         (slot.position, criterion.name): (slot.pk, criterion.values)
-        for slot in slots
+        for slot in in_force(slots)
         for criterion in slot.wording.question.criteria(card.test.scheme)
     }
     chosen = {}

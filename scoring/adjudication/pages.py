@@ -1,52 +1,73 @@
-from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Max
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Count, Max, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from scoring.adjudication import cases, deciding
-from scoring.adjudication.cases import Case
-from scoring.adjudication.models import Decision
-from scoring.rating.faces import AnswerFace, faces_of
-from scoring.rating.judging import Origin
+from scoring.adjudication import cases, deciding, referring
+from scoring.adjudication.case_forms import case_context, reason_in, values_in
+from scoring.adjudication.examples import add_example
+from scoring.adjudication.models import Decision, Referral
+from scoring.rating.faces import faces_of
 from scoring.rating.models import Card
-from scoring.rating.queueing import Judgement
+from scoring.rating.teams import raters_of
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import Actor, actor_of, user_of
 from tomlab.labs.models import Study
-from tomlab.web.bodies import Body, Remark, parse
 from tomlab.web.forms import problems_as_messages
+from tomlab.web.tags import counted
 
-
-class _Sent(Body):
-    reason: Remark
-    based_on: int
+_MOST_LISTED = 25
 
 
 @lead_page
 def queue(request: HttpRequest, study: Study) -> HttpResponse:
     user = user_of(request)
     decided = cases.visible_cards(study, user).annotate(last=Max("slots__decisions"))
-    page = Paginator(decided.exclude(last=None).order_by("-last"), 25).get_page(
-        request.GET.get("page")
-    )
-    faces = faces_of([card.pk for card in page])
-    reasons = dict(
-        Decision.objects.filter(pk__in=[c.last for c in page]).values_list("pk", "reason")
-    )
+    decided = decided.filter(state=Card.State.SETTLED).exclude(last=None).order_by("-last")
+    page = Paginator(decided, _MOST_LISTED).get_page(request.GET.get("page"))
+    away = Referral.objects.filter(card__in=cases.referred(study, user), ended_at=None)
+    listed = away.select_related("card", "third_rater__user").annotate(said=Count("posts"))
+    referrals = list(listed.order_by("-said", "pk")[:_MOST_LISTED])
+    faces = faces_of([card.pk for card in page] + [referral.card_id for referral in referrals])
+    last = Decision.objects.in_bulk([card.last for card in page])
     context = {
         "study": study,
         "waiting": cases.disputes(study, user).count(),
         "flags": cases.flagged(study, user).count(),
+        "team": raters_of(study),
+        "away": away.count(),
+        "referrals": [(referral, faces[referral.card_id]) for referral in referrals],
         "page": page,
-        "decided": [(card.public_id, faces[card.pk], reasons[card.last]) for card in page],
+        "decided": [(card.public_id, faces[card.pk], last[card.last]) for card in page],
     }
     return render(request, "adjudication/queue.html", context)
+
+
+@lead_page
+@require_POST
+def refer(request: HttpRequest, study: Study) -> HttpResponse:
+    by = actor_of(request)
+    with problems_as_messages(request):
+        if "take_back" in request.POST:
+            count = referring.take_back(study, cases.referred(study, by.user), by=by)
+            messages.success(request, f"You took back {counted(count, 'card')}.")
+        else:
+            _refer(request, study, cases.disputes(study, by.user))
+    return redirect("adjudication", study.slug)
+
+
+def _refer(request: HttpRequest, study: Study, cards: QuerySet[Card]) -> None:
+    takers = {"discussion": None, **{str(user.pk): user for user in raters_of(study)}}
+    if (choice := request.POST.get("to", "")) not in takers:
+        raise Http404
+    count = referring.refer(study, cards, third_rater=takers[choice], by=actor_of(request))
+    whom = takers[choice] or "their raters, to discuss"
+    messages.success(request, f"You passed {counted(count, 'card')} to {whom}.")
 
 
 @lead_page
@@ -89,15 +110,12 @@ def case(request: HttpRequest, study: Study, card: UUID) -> HttpResponse:
             return _act(request, study, opened, by)
         except InputError as error:
             problems = error.problems
-    shown = cases.case_of(opened)
     recent = Decision.objects.filter(slot__card__test=opened.test_id, by=by.user).order_by("-pk")
-    context = {
+    context = case_context(request, cases.case_of(opened)) | {
         "study": study,
-        "case": shown,
-        "answers": [(answer, _rows(shown, answer, request.POST)) for answer in shown.face.answers],
+        "is_lead": True,
         "waiting": cases.disputes(study, by.user).count(),
         "problems": problems,
-        "reason": request.POST.get("reason", ""),
         "recent_reasons": list(dict.fromkeys(recent.values_list("reason", flat=True)[:100]))[:15],
     }
     return render(request, "adjudication/case.html", context)
@@ -106,10 +124,21 @@ def case(request: HttpRequest, study: Study, card: UUID) -> HttpResponse:
 def _act(request: HttpRequest, study: Study, card: Card, by: Actor) -> HttpResponse:
     if "later" in request.POST:
         return _open(request, study, cases.next_dispute(study, by.user, after=card))
-    sent = parse(_Sent, {name: request.POST.get(name, "") for name in _Sent.model_fields})
+    if "to" in request.POST:
+        _refer(request, study, Card.objects.filter(pk=card.pk))
+        return _open(request, study, cases.next_dispute(study, by.user, after=card))
+    if example := request.POST.get("example"):
+        add_example(card, int(example) if example.isdecimal() and len(example) < 9 else -1, by=by)
+        messages.success(request, "The answer is now an example in the manual.")
+        return redirect("case", study.slug, card.public_id)
+    sent = reason_in(request)
+    if "reopen" in request.POST:
+        deciding.reopen(card, reason=sent.reason, based_on=sent.based_on, by=by)
+        messages.success(request, "The card is reopened. Its earlier decision stays on record.")
+        return redirect("case", study.slug, card.public_id)
     was_disputed = card.state == Card.State.DISPUTED
     deciding.decide(
-        card, values=_values(request), reason=sent.reason, based_on=sent.based_on, by=by
+        card, values=values_in(request), reason=sent.reason, based_on=sent.based_on, by=by
     )
     card.refresh_from_db()
     if card.state == Card.State.DISPUTED:
@@ -119,42 +148,3 @@ def _act(request: HttpRequest, study: Study, card: Card, by: Actor) -> HttpRespo
         messages.success(request, "The card is saved.")
         return redirect("adjudication", study.slug)
     return _open(request, study, cases.next_dispute(study, by.user, after=card))
-
-
-def _values(request: HttpRequest) -> list[Judgement]:
-    fields = (name.split(":", 2) for name in request.POST if name.startswith("value:"))
-    try:
-        return [
-            Judgement(answer=int(at), criterion=name, value=int(request.POST[f"value:{at}:{name}"]))
-            for _, at, name in fields
-        ]
-    except ValueError:
-        raise InputError("The form was damaged. Reload the page and decide again.") from None
-
-
-def _rows(case: Case, answer: AnswerFace, sent: Any) -> list[dict[str, Any]]:
-    """For each criterion of an answer: what each rater said, and the choice to make."""
-    scores = {s.criterion: s for s in case.scores if s.answer == answer.position}
-    rows = []
-    for criterion in case.face.criteria:
-        score = scores.get(criterion.name)
-        if score is None or score.origin in (Origin.SKIPPED, Origin.UNRATED):
-            continue
-        levels = {level.value: level for level in criterion.levels}
-        item = answer.position, criterion.name
-        said = [
-            next((levels[r.value] for r in o.ratings if (r.answer, r.criterion) == item), None)
-            for o in case.opinions
-        ]
-        field = f"value:{answer.position}:{criterion.name}"
-        rows.append(
-            {
-                "criterion": criterion,
-                "field": field,
-                "said": said,
-                "differ": score.origin in (Origin.DISPUTED, Origin.DECIDED),
-                "chosen": sent.get(field, str(score.value)),
-                "decisions": [d for d in case.decisions if (d.answer, d.criterion) == item],
-            }
-        )
-    return rows

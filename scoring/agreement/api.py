@@ -1,12 +1,22 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from scoring.agreement.counting import agreement_of
+from runs.models import Test
+from scoring.agreement import earlier, watching
+from scoring.agreement.breakdowns import breakdowns, habits, paces
+from scoring.agreement.counting import Agreement, agreement_of
+from scoring.agreement.listing import Slice
+from scoring.agreement.on_totals import icc_of_totals
+from scoring.agreement.pages import pairs_file
+from scoring.agreement.pairing import rater_names
 from tomlab.labs.access import StudyApiView
+from tomlab.web.bodies import parse
 
 
 class KappaSerializer(serializers.Serializer):
@@ -35,6 +45,10 @@ class AgreementSerializer(PairSerializer):
     scale = serializers.ListField(source="criterion.values", child=serializers.IntegerField())
     control_questions = serializers.BooleanField(source="controls")
     pairs = PairSerializer(many=True, help_text="Where more than one pair of raters is pooled.")
+    gwet_ac1 = KappaSerializer()
+    pabak = KappaSerializer()
+    fleiss_kappa = KappaSerializer()
+    krippendorff_alpha = KappaSerializer(help_text="Ordinal for an ordered scale, else nominal.")
 
 
 class TestAgreementSerializer(serializers.Serializer):
@@ -50,3 +64,122 @@ class StudyAgreement(StudyApiView):
         """Cohen's kappa for each test and criterion."""
         tests = [{"test": t.name, "criteria": agreement_of(t)} for t in self.study.tests.all()]
         return Response(TestAgreementSerializer(tests, many=True).data)
+
+
+class PartSerializer(serializers.Serializer):
+    name = serializers.CharField(source="label")
+    kappa = KappaSerializer()
+    differences = serializers.IntegerField()
+    query = serializers.CharField(help_text="Selects this part's pairs under `pairs/`.")
+
+
+class HabitSerializer(serializers.Serializer):
+    rater = serializers.CharField()
+    n = serializers.IntegerField()
+    mean = serializers.FloatField()
+    partners_mean = serializers.FloatField()
+    lower = serializers.IntegerField(help_text="Answers rated lower than by the partner.")
+    higher = serializers.IntegerField()
+    p = serializers.FloatField(allow_null=True, help_text="Of the sign test.")
+
+
+class CourseSerializer(serializers.Serializer):
+    rater = serializers.CharField()
+    stretches = KappaSerializer(many=True, help_text="In this rater's order of rating.")
+
+
+class KappaNoticeSerializer(serializers.Serializer):
+    kind = serializers.CharField(help_text='"below threshold" or "drift".')
+    text = serializers.CharField()
+
+
+class CriterionDetailSerializer(serializers.Serializer):
+    overall = AgreementSerializer()
+    kappa_by_card = KappaSerializer(allow_null=True, help_text="Bootstrapped; for story cards.")
+    before_discussion = KappaSerializer(allow_null=True)
+    breakdowns = serializers.DictField(child=PartSerializer(many=True), help_text="Worst first.")
+    habits = HabitSerializer(many=True)
+    courses = CourseSerializer(many=True)
+    notices = KappaNoticeSerializer(many=True)
+
+
+class PaceSerializer(serializers.Serializer):
+    rater = serializers.CharField()
+    cards = serializers.IntegerField()
+    median_seconds = serializers.FloatField()
+
+
+class ReratingSerializer(serializers.Serializer):
+    round = serializers.IntegerField()
+    questions = serializers.ListField(child=serializers.CharField())
+    before = PairSerializer(allow_null=True)
+    after = PairSerializer(allow_null=True)
+
+
+class AgreementDetailSerializer(serializers.Serializer):
+    criteria = CriterionDetailSerializer(many=True)
+    icc_of_totals = KappaSerializer()
+    paces = PaceSerializer(many=True)
+    reratings = ReratingSerializer(many=True)
+
+
+class AgreementDetail(StudyApiView):
+    @extend_schema(
+        tags=["agreement"], operation_id="test_agreement", responses=AgreementDetailSerializer
+    )
+    def get(self, request: Request, test: int, **route: Any) -> Response:
+        """One test's agreement by question, story, language and pair, and over rating order."""
+        shown = get_object_or_404(self.study.tests, pk=test)
+        early = {found.query: found.kappa for found in earlier.before_discussion(shown) or ()}
+        detail = {
+            "criteria": [
+                self._detail(shown, found) | {"before_discussion": early.get(found.query)}
+                for found in agreement_of(shown)
+            ],
+            "icc_of_totals": icc_of_totals(shown),
+            "paces": paces(shown, rater_names(shown)),
+            "reratings": earlier.reratings(shown),
+        }
+        return Response(AgreementDetailSerializer(detail).data)
+
+    def _detail(self, test: Test, found: Agreement) -> dict[str, Any]:
+        names = rater_names(test)
+        courses = watching.courses(found, names)
+        return {
+            "overall": found,
+            "kappa_by_card": found.kappa_by_card,
+            "breakdowns": breakdowns(found, names),
+            "habits": habits(found, names),
+            "courses": courses,
+            "notices": watching.notices(found, courses, watching.threshold_of(self.study)),
+        }
+
+
+class Pairs(StudyApiView):
+    @extend_schema(
+        tags=["agreement"],
+        parameters=[OpenApiParameter(name, str) for name in Slice.model_fields],
+        responses={(200, "text/csv"): bytes},
+    )
+    def get(self, request: Request, test: int, **route: Any) -> FileResponse:
+        """The pairs behind one kappa, as CSV. While you are blind, without their answers."""
+        chosen = parse(Slice, request.query_params.dict())
+        return pairs_file(get_object_or_404(self.study.tests, pk=test), chosen, self.actor)
+
+
+class ThresholdSerializer(serializers.Serializer):
+    kappa = serializers.FloatField()
+
+
+@extend_schema(tags=["agreement"])
+class StudyThreshold(StudyApiView):
+    """The kappa below which the study's lead gets a notice."""
+
+    serializer_class = ThresholdSerializer
+
+    def get(self, request: Request, **route: Any) -> Response:
+        return Response({"kappa": watching.threshold_of(self.study)})
+
+    def put(self, request: Request, **route: Any) -> Response:
+        watching.set_threshold(self.study, self.sent()["kappa"], by=self.actor)
+        return self.get(request)

@@ -1,20 +1,19 @@
 """Cohen's kappa of a test's raters, from their independent ratings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
-
-from django.db.models import Count, F, Sum
+from urllib.parse import urlencode
 
 from runs.definitions.schemes import Criterion, Level
 from runs.models import Test
-from scoring.rating.models import ImportedRating, Rater, Rating
+from scoring.agreement.pairing import Cells, Tally, rater_names, table_of, tallies_of
+from scoring.rating.models import ImportedRating
 from scoring.results.scores import scored_responses
-from tomlab.stats.agreement import Kappa, cohen_kappa
-
-_Cells = Counter[tuple[int, int]]  # (first rater's value, second rater's value) -> how often
+from tomlab.stats import reliability
+from tomlab.stats.agreement import Kappa, cohen_kappa, gwet_ac1, pabak
+from tomlab.stats.bootstrap import bootstrap_kappa
 
 
 @dataclass
@@ -22,17 +21,24 @@ class Agreement:
     criterion: Criterion
     raters: tuple[str, str]
     controls: bool = False  # of the control questions, which are reported apart
-    distinct: _Cells = field(default_factory=Counter)
-    by_response: _Cells = field(default_factory=Counter)
+    distinct: Cells = field(default_factory=Counter)
+    by_response: Cells = field(default_factory=Counter)
     pairs: list["Agreement"] = field(default_factory=list)  # where it pools several pairs
-
-    def _table(self, cells: _Cells) -> list[list[int]]:
-        values = self.criterion.values
-        return [[cells[first, second] for second in values] for first in values]
+    tallies: list[Tally] = field(default_factory=list, repr=False)
+    has_story_cards: bool = False
 
     @property
+    def query(self) -> str:
+        """Selects this kappa among a test's, in an address."""
+        return urlencode({"criterion": self.criterion.name, "controls": int(self.controls)})
+
+    @cached_property
     def matrix(self) -> list[list[int]]:
-        return self._table(self.distinct)
+        return table_of(self.distinct, self.criterion)
+
+    @property
+    def differences(self) -> int:
+        return sum(count for (first, second), count in self.distinct.items() if first != second)
 
     @property
     def labelled_matrix(self) -> list[tuple[Level, list[int]]]:
@@ -44,7 +50,7 @@ class Agreement:
 
     @cached_property
     def kappa_by_response(self) -> Kappa:
-        return cohen_kappa(self._table(self.by_response))
+        return cohen_kappa(table_of(self.by_response, self.criterion))
 
     @cached_property
     def weighted(self) -> dict[str, Kappa]:
@@ -55,63 +61,84 @@ class Agreement:
             "quadratic": cohen_kappa(self.matrix, weights="quadratic"),
         }
 
+    @cached_property
+    def kappa_by_card(self) -> Kappa | None:
+        """With an interval from resampling whole cards, where a card holds several answers."""
+        if not self.has_story_cards:
+            return None
+        cards: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        for tally in self.tallies:
+            for submission in () if tally.is_repeat else tally.submissions(0):
+                cards[submission].append(tally.cell)
+        kinds = Counter(tuple(sorted(cells)) for cells in cards.values())
+        tables = {
+            tuple(map(tuple, table_of(Counter(cells), self.criterion))): count
+            for cells, count in kinds.items()
+        }
+        return bootstrap_kappa(tables)
 
-class _Tally(NamedTuple):
-    criterion: str
-    role: str
-    is_repeat: bool
-    first_rater: int
-    second_rater: int
-    first_value: int
-    second_value: int
-    answers: int
-    responses: int
+    @cached_property
+    def gwet_ac1(self) -> Kappa:
+        return gwet_ac1(self.matrix)
 
+    @cached_property
+    def pabak(self) -> Kappa:
+        return pabak(self.matrix)
 
-def _tallies(test: Test) -> Iterator[_Tally]:
-    """The database pairs the ratings and counts the pairs; a live page cannot afford each row."""
-    # Conditions in one filter() call share their join, and values() reuses it.
-    paired = Rating.objects.filter(
-        slot__card__test=test,
-        slot__ratings__criterion=F("criterion"),
-        slot__ratings__submission__counted_for__rater__gt=F("submission__counted_for__rater"),
-    )
-    rows = paired.values_list(
-        *("criterion", "slot__wording__question__role", "slot__card__is_repeat"),
-        *("submission__counted_for__rater", "slot__ratings__submission__counted_for__rater"),
-        *("value", "slot__ratings__value"),
-    )
-    return map(_Tally._make, rows.annotate(Count("pk"), Sum("slot__weight")))
+    @cached_property
+    def fleiss_kappa(self) -> Kappa:
+        return reliability.fleiss_kappa(self.distinct)
+
+    @cached_property
+    def krippendorff_alpha(self) -> Kappa:
+        level: reliability.Level = "ordinal" if self.criterion.ordered else "nominal"
+        return reliability.krippendorff_alpha(self.distinct, level=level)
+
+    @property
+    def commonest(self) -> tuple[Level, float]:
+        """The level that raters gave most often, and its share of all ratings."""
+        given: Counter[int] = Counter()
+        for (first, second), count in self.distinct.items():
+            given[first] += count
+            given[second] += count
+        level = max(self.criterion.levels, key=lambda level: given[level.value])
+        return level, given[level.value] / (given.total() or 1)
 
 
 def agreement_of(test: Test) -> list[Agreement]:
     """One for each criterion that has a complete pair, and those of control questions after."""
-    scheme = test.scheme
-    names = {r.pk: str(r) for r in Rater.objects.filter(study=test.study_id).select_related("user")}
-    groups: dict[tuple[bool, str], list[_Tally]] = defaultdict(list)
-    for tally in _tallies(test):
-        groups[tally.role in scheme.control_roles, tally.criterion].append(tally)
-    return [
-        _pool(criterion, controls, tallies, names)
+    return agreements_from(test, tallies_of(test))
+
+
+def agreements_from(test: Test, tallies: Iterable[Tally]) -> list[Agreement]:
+    scheme, names = test.scheme, rater_names(test)
+    groups: dict[tuple[bool, str], list[Tally]] = defaultdict(list)
+    for tally in tallies:
+        groups[tally.asked.role in scheme.control_roles, tally.criterion].append(tally)
+    found = [
+        _pool(criterion, controls, group, names)
         for controls in (False, True)
         for criterion in scheme.criteria
-        if (tallies := groups[controls, criterion.name])
+        if (group := groups[controls, criterion.name])
     ]
+    for agreement in found:
+        agreement.has_story_cards = scheme.card == "story"
+    return found
 
 
 def _pool(
-    criterion: Criterion, controls: bool, tallies: list[_Tally], names: Mapping[int, str]
+    criterion: Criterion, controls: bool, tallies: list[Tally], names: Mapping[int, str]
 ) -> Agreement:
     pooled = Agreement(criterion, ("First rater", "Second rater"), controls)
     pairs = {
         (first, second): Agreement(criterion, (names[first], names[second]), controls)
-        for first, second in sorted({(t.first_rater, t.second_rater) for t in tallies})
+        for first, second in sorted({tally.raters for tally in tallies})
     }
     for tally in tallies:
-        cell = tally.first_value, tally.second_value
-        for agreement in (pooled, pairs[tally.first_rater, tally.second_rater]):
-            agreement.distinct[cell] += 0 if tally.is_repeat else tally.answers
-            agreement.by_response[cell] += tally.responses
+        for agreement in (pooled, pairs[tally.raters]):
+            agreement.distinct[tally.cell] += 0 if tally.is_repeat else tally.answers
+            agreement.by_response[tally.cell] += tally.responses
+            agreement.tallies.append(tally)
     pooled.pairs = list(pairs.values())
     return pooled if len(pairs) > 1 else pooled.pairs[0]
 

@@ -1,30 +1,45 @@
 """The sentences of a methods paragraph on rating. Each says only what the records show."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
-from django.db.models import Count, Q
+from django.db.models import Count, Min, Q
 
 from runs.models import Manual, Response, Source, Test
-from scoring.adjudication.models import Decision
+from scoring.adjudication.models import Decision, Way
 from scoring.agreement.counting import Agreement, agreement_of
-from scoring.rating.models import Assignment, Card, ImportedRating, Rater
+from scoring.agreement.earlier import before_discussion, reratings
+from scoring.blinding.checking import guess_check
+from scoring.calibration.models import PracticeRating, Trainee
+from scoring.rating.models import Assignment, Card, ImportedRating, Rater, Round, Slot, Submission
 from scoring.results.models import Exclusion
-from tomlab.stats.apa import listed
+from tomlab.stats.apa import listed, p_phrase
 from tomlab.stats.sentences import kappa_text
 from tomlab.web.tags import counted
+
+_SETTLED = {
+    Way.DISCUSSION: "by discussion between the two raters on {}",
+    Way.THIRD_RATER: "by a third rater on {}",
+    Way.LEAD: "by a study lead on {}",
+}
 
 
 def rating_sentences(test: Test) -> list[str]:
     """Who rated, how blind they were, how well they agreed and how differences were settled."""
     rated = Assignment.objects.filter(card__test=test, state=Assignment.State.RATED)
-    raters = rated.values("rater").distinct().count()
+    raters = set(rated.values_list("rater", flat=True).distinct())
     if not raters:
         return list(_imported(test)) or ["No response has been rated yet."]
     return [
-        *_raters(test, raters),
+        *_raters(test, len(raters)),
+        *_calibration(test, raters),
         *_blinding(test),
+        *_display(test),
+        *_guessing(test),
         *_unblinding(test),
-        *map(_kappa, agreement_of(test)),
+        *_agreement(test),
+        *_rerating(test),
         *_settling(test),
         *_imported(test),
     ]
@@ -32,21 +47,47 @@ def rating_sentences(test: Test) -> list[str]:
 
 def _raters(test: Test, raters: int) -> Iterator[str]:
     given = Count("assignments", filter=Q(assignments__state=Assignment.State.RATED))
-    times = list(test.cards.annotate(given=given).values_list("given", flat=True))
+    in_force = Slot.objects.filter(card__test=test, is_rated=True, successor=None)
+    cards = test.cards.filter(pk__in=in_force.values("card")).annotate(given=given)
+    times = [count for _, count in cards.values_list("pk", "given")]
     done, twice = sum(count > 0 for count in times), sum(count > 1 for count in times)
     unit = "one sitting's answers to one story" if test.scheme.card == "story" else "one answer"
     yield f"{counted(raters, 'rater')} scored {counted(done, 'card')}, each holding {unit}."
     if test.cards.filter(slots__weight__gt=1).exists():
         yield "Identical cards were rated once, and their score applied to each response."
-    if twice == done:
+    if twice == done and done:
         yield "Every card was rated independently by two raters."
     elif twice:
         share = min(max(round(100 * twice / done), 1), 99)
         yield f"Of these cards, {twice:,} ({share}%) were rated independently by two raters."
-    else:
+    elif done:
         yield "No card was rated twice, so agreement between raters was not assessed."
     if still_open := test.cards.filter(state=Card.State.OPEN).count():
         yield f"Rating is not finished: a rating is still due for {counted(still_open, 'card')}."
+
+
+def _calibration(test: Test, raters: set[int]) -> Iterator[str]:
+    """Only practice that a rater finished before their first real rating is called that."""
+    real = Submission.objects.filter(assignment__card__test=test, action=Submission.Action.RATE)
+    began = dict(real.values_list("assignment__rater").annotate(Min("at")))
+    done = Trainee.objects.filter(calibration__test=test, rater__in=raters)
+    early = [
+        t for t in done.select_related("calibration") if t.done_at and t.done_at < began[t.rater_id]
+    ]
+    if not early:
+        return
+    trained = len({trainee.rater_id for trainee in early})
+    who = "each rater" if trained == len(raters) else f"{trained} of the {len(raters)} raters"
+    marks = {trainee.calibration.pass_mark or 0 for trainee in early}
+    passed = f", and reached a pass mark of {min(marks)}%" if min(marks) else ""
+    first = list(PracticeRating.objects.filter(trainee__in=early, attempt=1).values_list("matches"))
+    yield f"Beforehand, {who} scored practice cards with feedback on a reference score{passed}."
+    if first:
+        share = sum(matches for (matches,) in first) / len(first)
+        yield (
+            f"At the first attempt, {share:.0%} of {counted(len(first), 'practice rating')} "
+            "matched the reference; none counts towards κ."
+        )
 
 
 def _blinding(test: Test) -> Iterator[str]:
@@ -61,6 +102,40 @@ def _blinding(test: Test) -> Iterator[str]:
         yield "All rated responses came from one source."
 
 
+def _display(test: Test) -> Iterator[str]:
+    rounds = Round.objects.filter(pk__in=test.cards.values("round"))
+    dealt = [round for round in rounds if "afresh" not in round.settings]  # those copy their text
+    if masked := sum(round.settings.get("masked", {}).get(str(test.pk), 0) for round in dealt):
+        yield f"Phrases that could reveal the author were masked in {counted(masked, 'answer')}."
+    if levelled := [str(round.number) for round in dealt if round.settings.get("levelled")]:
+        some = f"In round{'s' * (len(levelled) > 1)} {listed(levelled)}, answers"
+        yield (
+            f"{'Answers' if len(levelled) == len(dealt) else some} were shown without Markdown "
+            "marks, capitals and final punctuation."
+        )
+
+
+def _guessing(test: Test) -> Iterator[str]:
+    check = guess_check(test)
+    if (share := check.pooled) is None:
+        kinds = Source.objects.filter(runs__test=test).values_list("kind", flat=True)
+        if {Source.Kind.MODEL, Source.Kind.PEOPLE} <= set(kinds):
+            yield "Whether raters could tell people's answers from models' was not checked."
+        return
+    yield (
+        f"Asked afterwards whether a person or a model had written a card, raters were right in "
+        f"{share.hits:,} of {counted(share.n, 'guess,guesses')} ({share.value:.0%}, 95% CI "
+        f"[{share.low:.0%}, {share.high:.0%}]; chance 50%, binomial {p_phrase(share.p)})."
+    )
+    if check.could_tell:
+        yield "The answers thus revealed their kind of source in part, despite the blinding."
+    else:
+        yield (
+            "This does not show that they could tell the two apart, but is compatible with an "
+            f"accuracy of up to {share.high:.0%}."
+        )
+
+
 def _unblinding(test: Test) -> Iterator[str]:
     lifts = list(test.unblindings.order_by("at"))
     if not lifts:
@@ -69,7 +144,8 @@ def _unblinding(test: Test) -> Iterator[str]:
     who = "A lead" if len(leads) == 1 else f"{len(leads)} leads"
     yield f"{who} lifted their blinding on {first:%Y-%m-%d}, while cards were still to be settled."
     manuals = Manual.objects.filter(wording__question__story__test=test)
-    keys, guidance, last = set(), set(), {}
+    keys, guidance = set(), set()
+    last: dict[tuple[int, str], Manual] = {}
     for manual in manuals.select_related("wording__story_text").order_by("revision", "pk"):
         question = manual.wording.question_id
         place = question, manual.wording.story_text.language
@@ -96,23 +172,66 @@ def _unblinding(test: Test) -> Iterator[str]:
         yield "No key, manual or exclusion was changed after that."
 
 
-def _kappa(found: Agreement) -> str:
-    what = found.criterion.label.lower() + (" of the control questions" if found.controls else "")
-    kappa = found.kappa
+def _agreement(test: Test) -> Iterator[str]:
+    found = agreement_of(test)
+    for agreement in found:
+        yield from _kappa(agreement)
+    if found and found[0].pairs:
+        yield f"These figures pool {counted(len(found[0].pairs), 'pair')} of raters."
+    early = (before_discussion(test) or [])[:1] if found else []
+    for first in early:
+        if first.matrix != found[0].matrix:
+            yield (
+                f"Up to the raters' first discussion, {kappa_text(first.kappa)} for the "
+                f"{_what(first)} (n = {first.kappa.n:,})."
+            )
+
+
+def _what(found: Agreement) -> str:
+    return found.criterion.label.lower() + (" of the control questions" if found.controls else "")
+
+
+def _kappa(found: Agreement) -> Iterator[str]:
+    kappa, by_response = found.kappa, found.kappa_by_response
     basis = f"{counted(kappa.n, 'distinct answer')}, {kappa.agreement or 0:.1%} rated alike"
     if kappa.value is None:
-        return f"For the {what}, Cohen's κ is undefined, as every rating was the same ({basis})."
-    by_response = found.kappa_by_response
-    return (
-        f"For the {what}, Cohen's {kappa_text(kappa)} ({basis}); weighted by responses, "
-        f"{kappa_text(by_response)} (n = {by_response.n:,})."
+        yield f"For the {_what(found)}, Cohen's κ is undefined: every rating was the same ({basis})."
+        return
+    if (by_card := found.kappa_by_card) and by_card.low is not None:
+        kappa, basis = by_card, f"interval bootstrapped by card; {basis}"
+    # Twins add no independent evidence, so this figure gets no interval.
+    weighted = kappa_text(replace(by_response, low=None))
+    yield (
+        f"For the {_what(found)}, Cohen's {kappa_text(kappa)} ({basis}); weighted by responses, "
+        f"{weighted} (n = {by_response.n:,})."
     )
+    if found.weighted:
+        yield f"With quadratic weights, {kappa_text(found.weighted['quadratic'])}."
+    if kappa.is_low_despite_agreement:
+        level, share = found.commonest
+        yield (
+            f'As {share:.0%} of these ratings were "{level.label}", which lowers κ, Gwet\'s '
+            f"{kappa_text(found.gwet_ac1, 'AC1')} is given too."
+        )
+
+
+def _rerating(test: Test) -> Iterator[str]:
+    for again in reratings(test):
+        which = "; ".join(again.questions) if len(again.questions) < 4 else ""
+        what = counted(len(again.questions), "question") + (which and f" ({which})")
+        first = again.before and again.before.kappa
+        earlier = f", for which {kappa_text(first)} (n = {first.n:,})" if first else ""
+        yield f"The answers to {what} were rated afresh; this replaced earlier ratings{earlier}."
 
 
 def _settling(test: Test) -> Iterator[str]:
-    decided = Decision.objects.filter(slot__card__test=test).values("slot__card").distinct()
-    if count := decided.count():
-        yield f"A lead decided {counted(count, 'card')}; κ rests on the ratings before that."
+    decisions = Decision.objects.filter(slot__card__test=test, slot__successor=None)
+    rows = decisions.values_list("slot", "criterion", "slot__card", "way", "value")
+    standing = {(slot, name): rest for slot, name, *rest in rows}.values()
+    ways = Counter(way for _, way in {(c, way) for c, way, value in standing if value is not None})
+    if ways:
+        how = [text.format(counted(ways[w], "card")) for w, text in _SETTLED.items() if ways[w]]
+        yield f"Differences were settled {listed(how)}; κ rests on the ratings before that."
     if count := test.cards.filter(state=Card.State.DISPUTED).count():
         yield f"Differences are still unsettled on {counted(count, 'card')}."
 

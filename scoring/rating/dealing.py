@@ -4,21 +4,26 @@ import random
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import combinations, cycle
 
 from django.db import transaction
 from django.db.models import Count, OuterRef, Subquery
 
-from scoring.rating.judging import restate
+from runs.models import StoryText
+from scoring.blinding.guessing import LARGEST_SAMPLE, USUAL_SAMPLE, draw_samples
+from scoring.blinding.showing import Display
 from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
 from scoring.rating.queueing import end_of_queue
 from scoring.rating.stacking import DraftCard, Pick, stack_cards
+from scoring.rating.teams import Team
+from scoring.rating.teams import rater_for as rater_for
 from tomlab.bulk import batches, insert_rows
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
-from tomlab.labs.models import Membership, Study, User
+from tomlab.labs.models import Study, User
 
 _chance = random.SystemRandom()
+_AS_WRITTEN = Display()
+_MOST_MASKS, _LONGEST_MASK = 200, 200
 
 
 def open_round(
@@ -28,55 +33,101 @@ def open_round(
     raters: Sequence[User],
     overlap: float = 1.0,
     merge_identical: bool = True,
+    masks: Sequence[str] = (),
+    levelled: bool = False,
+    guesses: int = USUAL_SAMPLE,
     by: Actor,
 ) -> Round:
     """Deal the picked responses that no round holds yet to raters, mixed across runs.
 
-    `overlap` is the share of cards that two raters get.
+    `overlap` is the share of cards that two raters get. `masks` and `levelled` change what raters
+    see, and `guesses` is how many cards of a test each is asked "person or model" about afterwards.
     """
-    raters = list(dict.fromkeys(raters))
-    _check_team(study, raters, overlap)
+    check_team(raters, overlap)
+    display = Display(_checked_masks(masks), levelled)
+    if not 0 <= guesses <= LARGEST_SAMPLE:
+        raise InputError(f"A rater can be asked to guess about 0 to {LARGEST_SAMPLE} cards.")
     rounds_before = study.rounds.count()
     stack = stack_cards(picks, merge_identical=merge_identical)  # slow, so outside the transaction
     if not stack.cards:
         raise InputError("There is nothing to rate: no picked response is waiting for a round.")
+    drafts = stack.new_cards
+    settings = {
+        "overlap": overlap,
+        "merge_identical": merge_identical,
+        "picks": [_described(pick) for pick in picks],
+        "warnings": stack.warnings,
+        "masks": list(display.masks),
+        "masked": _show(study, drafts, display),
+        "levelled": levelled,
+        "guesses": guesses,
+    }
     with transaction.atomic():
         Study.objects.select_for_update().get(pk=study.pk)
         if study.rounds.count() != rounds_before:
             raise ConflictError("Another round has just been opened. Look at it, then try again.")
-        settings = {
-            "overlap": overlap,
-            "merge_identical": merge_identical,
-            "picks": [_described(pick) for pick in picks],
-            "warnings": stack.warnings,
-        }
-        round = Round.objects.create(study=study, number=rounds_before + 1, settings=settings)
-        team = [rater_for(study, user) for user in raters]
-        round.raters.set(team)
-        drafts = stack.new_cards
-        _chance.shuffle(drafts)  # not even the order of rows follows the source
-        hands = _choose_raters(drafts, team, overlap)
-        cards = _store_cards(round, drafts, hands)
+        round = start_round(study, settings)
+        placed = deal_cards(round, drafts, raters, overlap)
+        slots = Slot.objects.filter(card__round=round)
+        _hold(round, placed, slots.values_list("pk", "card", "position"))
         _link_twins(round, [draft for draft in stack.cards if draft.existing_id])
-        for rater in team:
-            _enqueue(
-                rater, (card for card, hand in zip(cards, hands, strict=True) if rater in hand)
-            )
-        record(by, "opened a round", study, round=round.number, cards=len(cards))
+        draw_samples(round, round.raters.all())
+        record(by, "opened a round", study, round=round.number, cards=len(placed))
     return round
 
 
-def _check_team(study: Study, raters: Sequence[User], overlap: float) -> None:
+def check_share(overlap: float) -> None:
     if not 0 <= overlap <= 1:
         raise InputError("The share rated twice lies between none and all of the cards.")
+
+
+def check_team(raters: Sequence[User], overlap: float) -> None:
+    check_share(overlap)
     if not raters:
         raise InputError("Choose at least one rater.")
-    if overlap > 0 and len(raters) < 2:
+    if overlap > 0 and len(set(raters)) < 2:
         raise InputError("Rating cards twice takes two raters. Add one, or set that share to 0.")
-    eligible = Membership.objects.current().filter(study=study, is_rater=True)
-    members = set(eligible.values_list("user", flat=True))
-    if strangers := [user for user in raters if user.pk not in members]:
-        raise InputError(*(f"{user} is not a rater in this study." for user in strangers))
+
+
+def _checked_masks(masks: Sequence[str]) -> tuple[str, ...]:
+    phrases = {" ".join(mask.replace("\0", "").split()) for mask in masks} - {""}
+    if len(phrases) > _MOST_MASKS or any(len(phrase) > _LONGEST_MASK for phrase in phrases):
+        raise InputError(
+            f"A round can mask {_MOST_MASKS} phrases of up to {_LONGEST_MASK} characters each."
+        )
+    return tuple(sorted(phrases))
+
+
+def _show(study: Study, drafts: list[DraftCard], display: Display) -> dict[str, int]:
+    """Give the drafts the text that raters are to see. Counts the masked answers, by test id."""
+    masked: dict[str, int] = defaultdict(int)
+    stories = dict(StoryText.objects.filter(story__test__study=study).values_list("pk", "text"))
+    for draft in drafts if display != _AS_WRITTEN else ():
+        for position, slot in enumerate(draft.slots):
+            text = display.masked(slot.text, stories[draft.story_text_id])
+            masked[str(draft.test_id)] += slot.is_rated and text != slot.text
+            draft.slots[position] = slot._replace(text=display.styled(text))
+    return masked
+
+
+def start_round(study: Study, settings: dict[str, object]) -> Round:
+    """Call it holding the study's row lock."""
+    return Round.objects.create(study=study, number=study.rounds.count() + 1, settings=settings)
+
+
+def deal_cards(
+    round: Round, drafts: list[DraftCard], raters: Sequence[User], overlap: float
+) -> dict[int, DraftCard]:
+    """Store the cards and put them in the raters' queues. Returns the drafts by card id."""
+    team = Team(round.study, raters)
+    round.raters.set(team.raters)
+    drafts = _chance.sample(drafts, len(drafts))  # not even the order of rows follows the source
+    texts = StoryText.objects.filter(story__test__study=round.study)
+    hands = _choose_raters(drafts, team, overlap, dict(texts.values_list("pk", "language")))
+    cards = _store_cards(round, drafts, hands)
+    for rater in team.raters:
+        enqueue(rater, (card for card, hand in zip(cards, hands, strict=True) if rater.pk in hand))
+    return {card.pk: draft for card, draft in zip(cards, drafts, strict=True)}
 
 
 def _described(pick: Pick) -> dict[str, object]:
@@ -88,32 +139,30 @@ def _described(pick: Pick) -> dict[str, object]:
     }
 
 
-def rater_for(study: Study, user: User) -> Rater:
-    defaults = {"kind": Rater.Kind.PERSON, "label": user.username}
-    return Rater.objects.get_or_create(study=study, user=user, defaults=defaults)[0]
-
-
 def _choose_raters(
-    drafts: list[DraftCard], team: list[Rater], overlap: float
-) -> list[tuple[Rater, ...]]:
+    drafts: list[DraftCard], team: Team, overlap: float, languages: dict[int, str]
+) -> list[tuple[int, ...]]:
     """Each card's raters. Every nth of the shuffled cards of a source and story is rated twice."""
     count = len(drafts)
+    spoken = [languages[draft.story_text_id] for draft in drafts]
+    for language in sorted(set(spoken)):
+        team.require_readers(language, 2 if overlap else 1)
     twice = max(round(count * overlap), 1) if overlap else 0
-    pairs, singles = cycle(combinations(team, 2)), cycle(combinations(team[::-1], 1))
     strata = sorted(
         range(count),
         key=lambda i: (drafts[i].test_id, drafts[i].source_id, drafts[i].story_text_id),
     )
     offset = _chance.randrange(count or 1)
-    hands: list[tuple[Rater, ...]] = [()] * count
-    for place, index in enumerate(strata):
-        hands[index] = next(pairs) if (place * twice + offset) % count < twice else next(singles)
+    sizes = {i: 1 + ((place * twice + offset) % count < twice) for place, i in enumerate(strata)}
+    readers = {language: len(team.readers(language)) for language in set(spoken)}
+    hands: list[tuple[int, ...]] = [()] * count
+    # The cards with the least choice go first, so that the others can even out the load.
+    for index in sorted(strata, key=lambda i: (readers[spoken[i]], -sizes[i])):
+        hands[index] = team.hand(spoken[index], sizes[index])
     return hands
 
 
-def _store_cards(
-    round: Round, drafts: list[DraftCard], hands: list[tuple[Rater, ...]]
-) -> list[Card]:
+def _store_cards(round: Round, drafts: list[DraftCard], hands: list[tuple[int, ...]]) -> list[Card]:
     cards = Card.objects.bulk_create(
         Card(
             round_id=round.pk,
@@ -135,19 +184,24 @@ def _store_cards(
             for position, slot in enumerate(draft.slots)
         ),
     )
-    _hold(
-        round, placed, Slot.objects.filter(card__round=round).values_list("pk", "card", "position")
-    )
     return cards
 
 
 def _link_twins(round: Round, twins: list[DraftCard]) -> None:
     held = Holding.objects.filter(slot=OuterRef("pk")).values("slot").annotate(count=Count("pk"))
+    replaced = Slot.objects.filter(successor__card__test__study=round.study)
+    successors = dict(replaced.values_list("pk", "successor")) if twins else {}
     for batch in batches(twins):
         placed = {draft.existing_id or 0: draft for draft in batch}
-        slots = Slot.objects.filter(card__in=placed, is_rated=True)
-        _hold(round, placed, slots.values_list("pk", "card", "position"))
-        slots.update(weight=Subquery(held.values("count")))
+        rated = Slot.objects.filter(card__in=placed, is_rated=True)
+        slots = []
+        for pk, card, position in rated.values_list("pk", "card", "position"):
+            while later := successors.get(pk):
+                pk = later
+            slots.append((pk, card, position))
+        _hold(round, placed, slots)
+        in_force = Slot.objects.filter(pk__in=[pk for pk, _, _ in slots])
+        in_force.update(weight=Subquery(held.values("count")))
 
 
 def _hold(
@@ -161,7 +215,7 @@ def _hold(
     insert_rows(Holding, ["response", "slot", "round"], rows)
 
 
-def _enqueue(rater: Rater, cards: Iterable[Card]) -> None:
+def enqueue(rater: Rater, cards: Iterable[Card]) -> None:
     """Add cards to a rater's queue: test by test, story by story, in an order of their own."""
     stories = defaultdict(list)
     for card in cards:
@@ -179,36 +233,3 @@ def _enqueue(rater: Rater, cards: Iterable[Card]) -> None:
             for position, card_id in enumerate(ordered, start)
         ),
     )
-
-
-@transaction.atomic
-def hand_over(round: Round, *, leaver: Rater, successor: User | None, by: Actor) -> int:
-    """Give a rater's waiting cards to a successor, or let the partner's rating stand alone.
-
-    A card stays where it is if the successor has had it, or if nobody else would rate it.
-    Returns how many cards left the rater's queue.
-    """
-    waiting = leaver.assignments.filter(card__round=round, state=Assignment.State.WAITING)
-    cards = Card.objects.select_for_update(of=["self"]).filter(pk__in=waiting.values("card"))
-    if successor:
-        _check_team(round.study, [successor], overlap=0)
-        heir = rater_for(round.study, successor)
-        cards = cards.exclude(assignments__rater=heir)
-    else:
-        cards = cards.filter(ratings_due__gt=1)
-    locked = list(cards.prefetch_related("test"))
-    still_waiting = set(waiting.values_list("card", flat=True))  # read again, now under the locks
-    moved = [card for card in locked if card.pk in still_waiting]
-    for batch in batches(moved):
-        waiting.filter(card__in=batch).update(state=Assignment.State.RELEASED)
-    if not moved:
-        return 0
-    if successor:
-        round.raters.add(heir)
-        _enqueue(heir, moved)
-    else:
-        for card in moved:
-            restate(card)
-    details = {"round": round.number, "from_user": leaver.user_id, "cards": len(moved)}
-    record(by, "handed cards over", round.study, **details, to_user=successor and successor.pk)
-    return len(moved)

@@ -14,6 +14,7 @@ from scoring.rating.queueing import DeskCard, Progress
 from scoring.rating.submitting import Outcome, Sending, submit
 from tomlab.labs.access import StudyApiView
 from tomlab.labs.audit import user_of
+from tomlab.labs.sections import tasks_of
 from tomlab.web.bodies import Body, parse
 
 _MOST_CARDS = 100
@@ -24,9 +25,16 @@ class _Window(Body):
     offset: int = Field(default=0, ge=0, le=10**9)
 
 
+class NextStep(Body):
+    summary: str
+    action: str
+    url: str
+
+
 class Desk(Body):
     progress: Progress
     cards: list[DeskCard]
+    next_steps: list[NextStep] = Field(description="What else waits for you, once no card does.")
 
 
 class DeskSubmission(Sending):
@@ -46,7 +54,10 @@ class _DeskView(StudyApiView):
     role = "rater"
 
     def desk(self, cards: list[DeskCard]) -> Response:
-        desk = Desk(progress=queueing.progress_of(self.membership), cards=cards)
+        progress = queueing.progress_of(self.membership)
+        tasks = [] if progress.waiting else tasks_of(self.membership)
+        steps = [NextStep(summary=t.summary, action=t.action, url=t.url) for t in tasks]
+        desk = Desk(progress=progress, cards=cards, next_steps=steps)
         return Response(desk.model_dump(mode="json"))
 
 

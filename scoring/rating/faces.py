@@ -9,10 +9,10 @@ from collections.abc import Collection, Sequence
 
 from pydantic import Field
 
-from runs.definitions.models import latest_manuals
 from runs.definitions.schemes import Criterion, Scheme
-from runs.models import Manual, StoryText, Test, Wording
+from runs.models import StoryText, Test, Wording
 from scoring.rating.judging import Rules
+from scoring.rating.manuals import ManualFace, manual_faces
 from scoring.rating.models import Slot
 from tomlab.web.bodies import Body
 
@@ -30,14 +30,6 @@ class CriterionFace(Body):
     description: str
     marker: bool = Field(description="At its first level unless the rater says otherwise.")
     levels: list[LevelFace]
-
-
-class ManualFace(Body):
-    revision: int
-    key: str
-    alternatives: list[str]
-    guidance: str
-    examples: dict[str, list[str]]
 
 
 class AnswerFace(Body):
@@ -71,14 +63,14 @@ def faces_of(card_ids: Collection[int]) -> dict[int, CardFace]:
     cards = defaultdict(list)
     for slot in slots:
         cards[slot.card_id].append(slot)
-    manuals = latest_manuals(wording__in={slot.wording_id for slot in slots})
+    manuals = manual_faces(wording__in={slot.wording_id for slot in slots})
     return {card_id: _face(on_card, manuals) for card_id, on_card in cards.items()}
 
 
 def sample_faces(test: Test, text: StoryText) -> list[CardFace]:
     """A story's cards with its keys as the answers, to preview the desk."""
     wordings = test.current_wordings().filter(story_text=text)
-    manuals = latest_manuals(wording__story_text=text)
+    manuals = manual_faces(wording__story_text=text)
 
     def slot(position: int, wording: Wording) -> Slot:
         answer = manuals[wording.pk].key or "An answer stands here."
@@ -91,7 +83,13 @@ def sample_faces(test: Test, text: StoryText) -> list[CardFace]:
     return [_face(card, manuals) for card in cards if card]
 
 
-def _face(slots: Sequence[Slot], manuals: dict[int, Manual]) -> CardFace:
+def face_of_answer(wording: Wording, text: str) -> CardFace:
+    """A card of one answer that no round holds, for practice."""
+    slot = Slot(position=0, wording=wording, text=text, is_rated=True, follows_up=False)
+    return _face([slot], manual_faces(wording=wording))
+
+
+def _face(slots: Sequence[Slot], manuals: dict[int, ManualFace]) -> CardFace:
     story, text = slots[0].wording.question.story, slots[0].wording.story_text
     scheme = story.test.scheme
     gated = any(slot.follows_up for slot in slots)
@@ -109,7 +107,7 @@ def _criterion(criterion: Criterion) -> CriterionFace:
     return CriterionFace(**criterion.model_dump(include=set(CriterionFace.model_fields)))
 
 
-def _answer(slot: Slot, scheme: Scheme, manual: Manual, gated: bool) -> AnswerFace:
+def _answer(slot: Slot, scheme: Scheme, manual: ManualFace, gated: bool) -> AnswerFace:
     question = slot.wording.question
     rules = Rules(scheme, question)
     return AnswerFace(
@@ -122,5 +120,5 @@ def _answer(slot: Slot, scheme: Scheme, manual: Manual, gated: bool) -> AnswerFa
         criteria=[criterion.name for criterion in rules.criteria] if slot.is_rated else [],
         follows_up=slot.follows_up,
         value_of_no=rules.value_of_no if gated and rules.is_gate else None,
-        manual=ManualFace(**{name: getattr(manual, name) for name in ManualFace.model_fields}),
+        manual=manual,
     )

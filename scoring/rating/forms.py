@@ -1,46 +1,112 @@
 from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django import forms
-from django.db.models import Count
+from django.db.models import Count, Max
 
-from runs.models import Question, Run, Test
+from runs.models import Manual, Question, Run, Test
+from scoring.blinding.giveaways import Giveaway
+from scoring.blinding.guessing import LARGEST_SAMPLE, USUAL_SAMPLE
+from scoring.rating.models import Slot
 from scoring.rating.stacking import Pick, awaiting_a_round, question_label
-from tomlab.labs.models import Membership, Study, User
+from scoring.rating.teams import raters_of
+from tomlab.labs.models import Study, User
 
 
-def raters_of(study: Study) -> list[User]:
-    members = Membership.objects.current().filter(study=study, is_rater=True)
-    return [member.user for member in members.select_related("user").order_by("is_lead", "pk")]
-
-
-class RoundForm(forms.Form):
-    """Besides these fields, each test with waiting responses has its runs, kinds and questions."""
-
+class RatersForm(forms.Form):
     raters = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one rater."},
     )
+
+    def __init__(
+        self, study: Study, data: Any = None, *, initial: Any = None, without: Collection = ()
+    ) -> None:
+        super().__init__(data, initial=initial)
+        self.people = [user for user in raters_of(study) if user.pk not in without]
+        choices = [(str(user.pk), str(user)) for user in self.people]
+        self.fields["raters"].choices = choices  # type: ignore[attr-defined]
+        self.fields["raters"].initial = [pk for pk, _ in choices[:2]]
+
+    def chosen_raters(self) -> list[User]:
+        return [user for user in self.people if str(user.pk) in self.cleaned_data["raters"]]
+
+
+class ShareForm(RatersForm):
     percent_twice = forms.IntegerField(
         label="Share rated twice, in percent",
         min_value=0,
         max_value=100,
         initial=100,
-        help_text="Kappa rests on these cards. The others get one rater.",
+        help_text="Kappa rests on these cards, which are spread evenly over sources and stories.",
     )
+
+    def team(self) -> dict[str, Any]:
+        return {"raters": self.chosen_raters(), "overlap": self.cleaned_data["percent_twice"] / 100}
+
+
+class AfreshForm(ShareForm):
+    questions = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one question."},
+    )
+
+    def __init__(self, study: Study, data: Any = None, *, initial: Any = None) -> None:
+        super().__init__(study, data, initial=initial)
+        slots = Slot.objects.filter(card__test__study=study, is_rated=True, successor=None)
+        dealt = dict(slots.values_list("wording__question").annotate(Max("card__round__opened_at")))
+        manuals = Manual.objects.filter(wording__question__story__test__study=study)
+        revised = dict(manuals.values_list("wording__question").annotate(Max("created_at")))
+        questions = Question.objects.filter(story__test__study=study).select_related("story__test")
+        in_order = questions.order_by("story__test", "story__position", "position")
+        self.held = {str(question.pk): question for question in in_order if question.pk in dealt}
+        self._changed = {str(pk) for pk, at in dealt.items() if revised[pk] > at}
+        self.fields["questions"].choices = [(pk, pk) for pk in self.held]  # type: ignore[attr-defined]
+
+    def rows(self) -> list[tuple[Question, bool, bool]]:
+        """Each question, whether it is ticked, and whether its manual is newer than its round."""
+        ticked = self["questions"].value() or ()
+        rows = [(q, pk in ticked, pk in self._changed) for pk, q in self.held.items()]
+        return sorted(rows, key=lambda row: (not row[1], not row[2]))
+
+    def chosen_questions(self) -> list[Question]:
+        return [self.held[pk] for pk in dict.fromkeys(self.cleaned_data["questions"])]
+
+
+class RoundForm(ShareForm):
+    """Besides these fields, each test with waiting responses has its runs, kinds and questions."""
+
     merge_identical = forms.BooleanField(
         label="Rate identical cards once",
         required=False,
         initial=True,
         help_text="The score then applies to each of the responses behind the card.",
     )
+    levelled = forms.BooleanField(
+        label="Level the answers’ style",
+        required=False,
+        help_text="Raters see them without Markdown marks, capitals and final punctuation, which "
+        "often tell a model from a person.",
+    )
+    more_masks = forms.CharField(
+        label="Other phrases to mask",
+        required=False,
+        widget=forms.Textarea(attrs={"rows": 2}),
+        help_text="One on each line.",
+    )
+    guesses = forms.IntegerField(
+        label="Cards to guess about afterwards",
+        required=False,
+        min_value=0,
+        max_value=LARGEST_SAMPLE,
+        initial=USUAL_SAMPLE,
+        help_text="Each rater is asked “person or model?” about this many, where a round has both "
+        "kinds of source. 0 for none.",
+    )
 
     def __init__(self, study: Study, data: Any = None) -> None:
-        super().__init__(data)
-        self.team = raters_of(study)
-        people = [(str(user.pk), str(user)) for user in self.team]
-        self.fields["raters"].choices = people  # type: ignore[attr-defined]
-        self.fields["raters"].initial = [pk for pk, _ in people[:2]]
+        super().__init__(study, data)
         self.runs: dict[Test, list[Run]] = defaultdict(list)
         waiting = awaiting_a_round().filter(sitting__run__test__study=study)
         self._counts = dict(waiting.values_list("sitting__run").annotate(Count("pk")))
@@ -87,5 +153,20 @@ class RoundForm(forms.Form):
                 )
         return picks
 
-    def chosen_raters(self) -> list[User]:
-        return [user for user in self.team if str(user.pk) in self.cleaned_data["raters"]]
+    def options(self) -> dict[str, Any]:
+        """The arguments of `open_round` besides the picks."""
+        sent = self.cleaned_data
+        return self.team() | {
+            "merge_identical": sent["merge_identical"],
+            "masks": [*self._ticked_masks(), *sent["more_masks"].splitlines()],
+            "levelled": sent["levelled"],
+            "guesses": USUAL_SAMPLE if sent["guesses"] is None else sent["guesses"],
+        }
+
+    def _ticked_masks(self) -> list[str]:
+        return self.data.getlist("masks") if self.is_bound else []  # type: ignore[attr-defined]
+
+    def with_ticks(self, giveaways: Sequence[Giveaway]) -> list[tuple[Giveaway, bool]]:
+        """At first, every phrase is ticked."""
+        ticked = self._ticked_masks()
+        return [(found, not self.is_bound or found.phrase in ticked) for found in giveaways]

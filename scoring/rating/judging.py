@@ -96,9 +96,14 @@ def rated_slots(card: Card) -> list[Slot]:
     return list(card.slots.filter(is_rated=True).select_related("wording__question__story"))
 
 
+def in_force(slots: Sequence[Slot]) -> list[Slot]:
+    """Without those that a later round rates afresh."""
+    return [slot for slot in slots if slot.successor_id is None]
+
+
 def card_scores(card: Card, slots: Sequence[Slot] | None = None) -> dict[Item, Score]:
     scheme = card.test.scheme
-    slots = rated_slots(card) if slots is None else slots
+    slots = in_force(rated_slots(card) if slots is None else slots)
     judged = [RatedSlot(s.pk, s.follows_up, Rules(scheme, s.wording.question)) for s in slots]
     here = Q(slot__in=[slot.pk for slot in slots])
     return judge(judged, _counted_values(here), _decided_values(here) if card.locked_at else {})
@@ -108,7 +113,8 @@ def slot_scores(test: Test, rules: Mapping[int, Rules]) -> dict[Item, Score]:
     """The scores of all of a test's fully rated cards. `rules` are by wording."""
     here = Q(slot__card__test=test)
     ratings, decisions = _counted_values(here), _decided_values(here)
-    slots = Slot.objects.filter(card__test=test, is_rated=True).exclude(card__state=Card.State.OPEN)
+    slots = Slot.objects.filter(card__test=test, is_rated=True, successor=None)
+    slots = slots.exclude(card__state=Card.State.OPEN)
     cards = defaultdict(list)
     for pk, card, wording, follows_up in slots.values_list("pk", "card", "wording", "follows_up"):
         cards[card].append(RatedSlot(pk, follows_up, rules[wording]))
@@ -128,7 +134,8 @@ def _counted_values(where: Q) -> dict[Item, list[int]]:
 
 def _decided_values(where: Q) -> dict[Item, int]:
     rows = Decision.objects.filter(where).order_by("pk").values_list("slot", "criterion", "value")
-    return {(slot, criterion): value for slot, criterion, value in rows}
+    last = {(slot, criterion): value for slot, criterion, value in rows}
+    return {item: value for item, value in last.items() if value is not None}
 
 
 def restate(card: Card, slots: Sequence[Slot] | None = None) -> None:

@@ -1,7 +1,9 @@
 import uuid
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.deletion import Collector
 
 from runs.models import Manual, Response, StoryText, Test, Wording
 from tomlab.labs.models import Study, User
@@ -66,6 +68,11 @@ class Card(models.Model):
         indexes = [models.Index(fields=["test", "state", "ratings_due"], name="card_by_state")]
 
 
+def with_its_card(collector: Collector, field: object, slots: Any, using: str) -> None:
+    """A card that was rated afresh is deleted with its copy, which alone links it to a response."""
+    collector.collect(list(Card.objects.using(using).filter(pk__in=slots.values("card"))))
+
+
 class Slot(models.Model):
     """One answer on a card."""
 
@@ -78,7 +85,7 @@ class Slot(models.Model):
     weight = models.PositiveIntegerField()  # how many responses it stands for
     # Rated afresh on this slot of a later round, which took over its holdings. Its own ratings
     # stay on record, but give no score and are no part of the study's kappa.
-    successor = models.OneToOneField("self", models.CASCADE, null=True, related_name="predecessor")
+    successor = models.OneToOneField("self", with_its_card, null=True, related_name="predecessor")
 
     class Meta:
         ordering = ["position"]

@@ -11,27 +11,31 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from runs.models import StoryText
+from scoring.blinding.giveaways import giveaways
 from scoring.rating import dealing, sight
 from scoring.rating.faces import sample_faces
-from scoring.rating.forms import RoundForm, raters_of
+from scoring.rating.forms import RoundForm
 from scoring.rating.progress import round_progress
 from scoring.rating.stacking import awaiting_a_round, stack_cards
+from scoring.rating.teams import languages_of, raters_of
 from tomlab.labs.access import lead_page, membership_of, rater_page
 from tomlab.labs.audit import actor_of, user_of
-from tomlab.labs.models import Study
+from tomlab.labs.models import Membership, Study
 from tomlab.labs.sections import tasks_of
-from tomlab.web.forms import problems_as_messages, problems_on
-from tomlab.web.tags import counted
+from tomlab.web.forms import problems_on
 
 
 @lead_page
 def rounds(request: HttpRequest, study: Study) -> HttpResponse:
+    raters = Membership.objects.current().filter(study=study, is_rater=True)
     context = {
         "study": study,
         "rounds": [round_progress(round) for round in study.rounds.reverse()],
         "unheld": awaiting_a_round().filter(sitting__run__test__study=study).count(),
         "tasks": tasks_of(membership_of(request)),
         "team": raters_of(study),
+        "languages": languages_of(study),
+        "readers": raters.select_related("user").order_by("pk"),
     }
     return render(request, "rating/rounds.html", context)
 
@@ -43,38 +47,17 @@ def new_round(request: HttpRequest, study: Study) -> HttpResponse:
     if form.is_valid() and not is_preview:
         with problems_on(form):
             round = dealing.open_round(
-                study=study,
-                picks=form.picks(),
-                raters=form.chosen_raters(),
-                overlap=form.cleaned_data["percent_twice"] / 100,
-                merge_identical=form.cleaned_data["merge_identical"],
-                by=actor_of(request),
+                study=study, picks=form.picks(), **form.options(), by=actor_of(request)
             )
             messages.success(request, f"{round} is open. Its raters find it when they sign in.")
             return redirect("rounds", study.slug)
     stack = stack_cards(form.picks(), merge_identical=bool(form["merge_identical"].value()))
-    template = "rating/round_preview.html" if is_preview else "rating/new_round.html"
-    return render(request, template, {"study": study, "form": form, "stack": stack})
-
-
-@lead_page
-@require_POST
-def hand_over(request: HttpRequest, study: Study, round: int, rater: int) -> HttpResponse:
-    dealt = get_object_or_404(study.rounds, number=round)
-    leaver = get_object_or_404(dealt.raters, pk=rater)
-    heirs = {"nobody": None, **{str(user.pk): user for user in raters_of(study)}}
-    if (choice := request.POST.get("successor", "")) not in heirs:
-        raise Http404
-    with problems_as_messages(request):
-        moved = dealing.hand_over(
-            dealt, leaver=leaver, successor=heirs[choice], by=actor_of(request)
-        )
-        messages.info(
-            request,
-            f"{counted(moved, 'card')} left the queue of {leaver}. A card stays if the new rater "
-            "has had it already, or if nobody else would rate it.",
-        )
-    return redirect("rounds", study.slug)
+    if is_preview:
+        return render(request, "rating/round_preview.html", {"stack": stack})
+    context = {"study": study, "form": form, "stack": stack}
+    context["giveaways"] = form.with_ticks(giveaways(study, user_of(request)))
+    context["has_unstated"] = any(not r.source.kind for runs in form.runs.values() for r in runs)
+    return render(request, "rating/new_round.html", context)
 
 
 @lead_page

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from django.db.models import Count
+from django.db.models import Count, Sum
 
-from scoring.rating.models import Assignment, Card, Holding, Rater, Round
+from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
 from tomlab.labs.models import Membership, Study
 
 
@@ -26,12 +26,17 @@ class RoundProgress:
     round: Round
     responses: int = 0
     cards: int = 0
+    once: int = 0
     twice: int = 0
     raters: list[RaterProgress] = field(default_factory=list)
 
     @property
     def waiting(self) -> int:
         return sum(progress.waiting for progress in self.raters)
+
+    @property
+    def is_deserted(self) -> bool:
+        return any(progress.waiting and not progress.is_member for progress in self.raters)
 
 
 def card_counts(study: Study) -> Counter[str]:
@@ -58,10 +63,14 @@ def rater_progress(study: Study, round: Round | None = None) -> list[RaterProgre
 
 def round_progress(round: Round) -> RoundProgress:
     due = dict(round.cards.values_list("ratings_due").annotate(Count("pk")))
+    responses = Holding.objects.filter(round=round).count()
+    if "afresh" in round.settings:  # its responses belong to the rounds that first held them
+        responses = Slot.objects.filter(card__round=round).aggregate(n=Sum("weight"))["n"] or 0
     return RoundProgress(
         round=round,
-        responses=Holding.objects.filter(round=round).count(),
+        responses=responses,
         cards=sum(due.values()),
-        twice=sum(due.values()) - due.get(1, 0),
+        once=due.get(1, 0),
+        twice=sum(count for raters, count in due.items() if raters > 1),
         raters=rater_progress(round.study, round),
     )

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from uuid import UUID
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Max, QuerySet
 from pydantic import Field
 
+from scoring.calibration.models import Trainee
 from scoring.rating.faces import CardFace, faces_of
 from scoring.rating.models import Assignment, Rating
 from tomlab.labs.models import Membership
@@ -42,8 +43,20 @@ def own_assignments(member: Membership) -> QuerySet[Assignment]:
 
 
 def progress_of(member: Membership) -> Progress:
-    counts = dict(own_assignments(member).values_list("state").annotate(Count("pk")))
-    return Progress(**{state: counts.get(state, 0) for state in ("rated", "waiting")})
+    rated = own_assignments(member).filter(state=Assignment.State.RATED)
+    return Progress(rated=rated.count(), waiting=_queue(member).count())
+
+
+def _queue(member: Membership) -> QuerySet[Assignment]:
+    """A test's cards are held back from a rater who has yet to reach a calibration's pass mark."""
+    in_training = Trainee.objects.filter(
+        rater__user=member.user_id,
+        done_at=None,
+        calibration__pass_mark__isnull=False,
+        calibration__closed_at=None,
+    )
+    waiting = own_assignments(member).filter(state=Assignment.State.WAITING)
+    return waiting.exclude(card__test__in=in_training.values("calibration__test"))
 
 
 def end_of_queue(rater_id: int) -> int:
@@ -52,8 +65,7 @@ def end_of_queue(rater_id: int) -> int:
 
 
 def next_cards(member: Membership, count: int, have: Collection[UUID] = ()) -> list[DeskCard]:
-    waiting = own_assignments(member).filter(state=Assignment.State.WAITING)
-    return _desk_cards(waiting.exclude(public_id__in=have).order_by("position")[:count])
+    return _desk_cards(_queue(member).exclude(public_id__in=have).order_by("position")[:count])
 
 
 def rated_cards(member: Membership, count: int, offset: int = 0) -> list[DeskCard]:

@@ -10,14 +10,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from runs.models import Question, Run
+from scoring.blinding.guessing import USUAL_SAMPLE
 from scoring.rating.dealing import open_round
-from scoring.rating.forms import raters_of
 from scoring.rating.models import Round
 from scoring.rating.progress import round_progress
+from scoring.rating.redealing import raise_overlap, share_out
+from scoring.rating.rerating import rate_afresh
 from scoring.rating.sight import lift_blinding
 from scoring.rating.stacking import Pick, question_label
+from scoring.rating.teams import languages_of, raters_named
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
+from tomlab.labs.studies import set_languages
+
+_OPTIONS = ("overlap", "merge_identical", "masks", "levelled", "guesses")
 
 
 def _names(help_text: str) -> serializers.ListField:
@@ -25,15 +31,45 @@ def _names(help_text: str) -> serializers.ListField:
     return serializers.ListField(child=name, required=False, help_text=help_text)
 
 
-class NewRoundSerializer(serializers.Serializer):
+class ShareSerializer(serializers.Serializer):
     raters = serializers.ListField(child=serializers.CharField(), help_text="Usernames.")
+    overlap = serializers.FloatField(default=1, help_text="The share of cards rated twice, 0 to 1.")
+
+
+class NewRoundSerializer(ShareSerializer):
     runs = serializers.ListField(
         child=serializers.IntegerField(), required=False, help_text="Default: all."
     )
     kinds = _names("Story kinds. Default: all.")
     questions = _names("Roles, or ids where a question has no role. Default: all.")
-    overlap = serializers.FloatField(default=1, help_text="The share of cards rated twice, 0 to 1.")
     merge_identical = serializers.BooleanField(default=True)
+    masks = serializers.ListField(
+        child=serializers.CharField(), default=list, help_text="Phrases to hide from raters."
+    )
+    levelled = serializers.BooleanField(
+        default=False, help_text="Hide Markdown marks, capitals and final punctuation."
+    )
+    guesses = serializers.IntegerField(
+        default=USUAL_SAMPLE, help_text='Cards on which each rater guesses "person or model".'
+    )
+
+
+class AfreshSerializer(ShareSerializer):
+    test = serializers.IntegerField()
+    story_id = serializers.CharField(required=False, help_text="Default: every story.")
+    question_id = serializers.CharField()
+
+
+class HandOverSerializer(serializers.Serializer):
+    leaver = serializers.CharField(help_text="A username.")
+    successors = serializers.ListField(
+        child=serializers.CharField(), help_text="With none, the partner's rating stands alone."
+    )
+
+
+class RaterLanguagesSerializer(serializers.Serializer):
+    rater = serializers.CharField(help_text="A username.")
+    languages = serializers.ListField(child=serializers.CharField(), help_text="Empty for any.")
 
 
 class RaterProgressSerializer(serializers.Serializer):
@@ -72,14 +108,11 @@ class Rounds(StudyListView):
         serializer = NewRoundSerializer(data=request.data)
         serializer.is_valid(raise_exception=True)
         sent = serializer.validated_data
-        team = {user.username: user for user in raters_of(self.study)}
-        _require_known("raters", sent["raters"], set(team))
         round = open_round(
             study=self.study,
             picks=self._picks(sent),
-            raters=[team[name] for name in sent["raters"]],
-            overlap=sent["overlap"],
-            merge_identical=sent["merge_identical"],
+            raters=raters_named(self.study, sent["raters"]),
+            **{name: sent[name] for name in _OPTIONS},
             by=self.actor,
         )
         return Response(RoundSerializer(round).data, status=201)
@@ -106,6 +139,69 @@ def _require_known(field: str, given: list, known: set) -> None:
     if unknown := [name for name in given if name not in known]:
         choices = ", ".join(map(str, sorted(known))) or "none"
         raise InputError(f'{field}: this study has no "{unknown[0]}". It has: {choices}.')
+
+
+@extend_schema(tags=["rounds"], responses={201: RoundSerializer})
+class Afresh(StudyApiView):
+    """Have a question rated afresh, in a new round. The earlier ratings stay on record."""
+
+    serializer_class = AfreshSerializer
+
+    def post(self, request: Request, **route: Any) -> Response:
+        sent = self.sent()
+        test = get_object_or_404(self.study.tests, pk=sent["test"])
+        questions = Question.objects.filter(story__test=test, code=sent["question_id"])
+        if "story_id" in sent:
+            questions = questions.filter(story__code=sent["story_id"])
+        if not questions:
+            raise InputError(f'question_id: "{test}" has no such question.')
+        raters = raters_named(self.study, sent["raters"])
+        round = rate_afresh(
+            self.study, list(questions), raters=raters, overlap=sent["overlap"], by=self.actor
+        )
+        return Response(RoundSerializer(round).data, status=201)
+
+
+@extend_schema(tags=["rounds"], responses=RoundSerializer)
+class Share(StudyApiView):
+    """Raise the share of a round's cards that are rated twice."""
+
+    serializer_class = ShareSerializer
+
+    def post(self, request: Request, round: int, **route: Any) -> Response:
+        dealt, sent = get_object_or_404(self.study.rounds, number=round), self.sent()
+        raters = raters_named(self.study, sent["raters"])
+        raise_overlap(dealt, overlap=sent["overlap"], raters=raters, by=self.actor)
+        return Response(RoundSerializer(dealt).data)
+
+
+@extend_schema(tags=["rounds"], responses=RoundSerializer)
+class HandOver(StudyApiView):
+    """Spread a rater's waiting cards over others, never to one who has had the card."""
+
+    serializer_class = HandOverSerializer
+
+    def post(self, request: Request, round: int, **route: Any) -> Response:
+        dealt, sent = get_object_or_404(self.study.rounds, number=round), self.sent()
+        team = {rater.label: rater for rater in dealt.raters.all()}
+        _require_known("leaver", [sent["leaver"]], set(team))
+        successors = raters_named(self.study, sent["successors"], "successors")
+        share_out(dealt, leaver=team[sent["leaver"]], successors=successors, by=self.actor)
+        return Response(RoundSerializer(dealt).data)
+
+
+@extend_schema(tags=["rounds"])
+class Languages(StudyApiView):
+    """Say which languages a rater reads. It applies to cards dealt from now on."""
+
+    serializer_class = RaterLanguagesSerializer
+
+    def put(self, request: Request, **route: Any) -> Response:
+        sent = self.sent()
+        (user,) = raters_named(self.study, [sent["rater"]], "rater")
+        _require_known("languages", sent["languages"], set(languages_of(self.study)))
+        set_languages(self.study.memberships.get(user=user), sent["languages"], by=self.actor)
+        return Response(sent)
 
 
 class Unblinding(StudyApiView):

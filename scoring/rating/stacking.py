@@ -157,7 +157,9 @@ def _drafts(
 
 
 def _match_twins(test: Test, drafts: list[DraftCard], merge: bool) -> list[DraftCard]:
-    earlier = dict(Card.objects.filter(test=test, is_repeat=False).values_list("fingerprint", "pk"))
+    # The oldest wins: a card that is rated afresh shares its fingerprint with the copy.
+    cards = Card.objects.filter(test=test, is_repeat=False).order_by("-pk")
+    earlier = dict(cards.values_list("fingerprint", "pk"))
     firsts: dict[str, DraftCard] = {}
     for draft in drafts:
         first = firsts.setdefault(draft.fingerprint, draft)

@@ -18,7 +18,7 @@ function mark(choice) {
 }
 
 function moveTo(choice) {
-  if (!choice) return reason.focus();
+  if (!choice) return reason?.focus();
   (choice.querySelector(":checked") ?? choice.querySelector("input")).focus();
   mark(choice);
 }
@@ -49,3 +49,7 @@ document.addEventListener("keydown", (event) => {
 
 mark(choices[0] ?? null);
 if (choices.length) moveTo(choices.find((choice) => !choice.querySelector(":checked")) ?? choices[0]);
+
+const showLastPost = () => form.querySelector(".thread > :last-child")?.scrollIntoView({ block: "nearest" });
+document.addEventListener("htmx:afterSettle", showLastPost);
+if (form.querySelector(".thread li")) showLastPost();

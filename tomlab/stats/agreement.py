@@ -34,6 +34,11 @@ class Kappa:
     agreement: float | None = None
     undefined: str = ""
 
+    @property
+    def is_low_despite_agreement(self) -> bool:
+        """The paradox of skewed scores: chance agreement is so high that little is left to gain."""
+        return self.value is not None and self.value < 0.6 and (self.agreement or 0) >= 0.85
+
 
 def count_table(
     pairs: Iterable[tuple[Category, Category]], categories: Sequence[Category]

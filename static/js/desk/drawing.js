@@ -11,27 +11,28 @@ function element(tag, properties, ...children) {
 
 const keyCap = (key) => element("kbd", {}, key.toUpperCase());
 
-export function drawCard(card, actions) {
+export function drawCard(card, actions, changesTo) {
   const { face } = card;
   const current = card.current ?? card.steps[0];
   const isMany = face.answers.length > 1;
   byId("card").classList.toggle("many", isMany);
   if (card !== drawn.card) drawStory(face);
-  byId("card-state").replaceChildren(...badges(card));
+  const changed = face.answers.filter((answer) => changesTo(answer).length > 0);
+  byId("card-state").replaceChildren(...badges(card, changed));
 
   const focused = document.activeElement?.dataset.control;
   byId("answers").replaceChildren(...card.answers.map((a) => answerRow(card, a, current, isMany, actions)));
   if (focused) byId("answers").querySelector(`[data-control="${CSS.escape(focused)}"]`)?.focus();
 
-  if (current.answer !== drawn.answer) {
-    byId("manual").replaceChildren(...manual(card, current.answer, isMany));
+  if (current.answer !== drawn.answer || current.answer.manual !== drawn.manual) {
+    byId("manual").replaceChildren(...manual(card, current.answer, isMany, changesTo(current.answer)));
     byId("announcer").textContent = `${current.answer.question} ${current.answer.text}`;
     if (card !== drawn.card) byId("answers").parentElement.scrollTop = 0;
     // On a small screen, a new story must be read from its top before any answer.
     if (card !== drawn.card && !byId("new-story").hidden) window.scrollTo(0, 0);
     else byId("answers").querySelector(".current").scrollIntoView({ block: "nearest" });
   }
-  drawn = { card, story: face.story, answer: current.answer };
+  drawn = { card, story: face.story, answer: current.answer, manual: current.answer.manual };
 }
 
 function drawStory(face) {
@@ -42,11 +43,13 @@ function drawStory(face) {
   byId("story").parentElement.scrollTop = 0;
 }
 
-function badges(card) {
+function badges(card, changed) {
+  const which = card.face.answers.length > 1 ? `: question ${changed.map((a) => a.question_id).join(", ")}` : "";
   const badge = (kind, text) => element("span", { className: `badge ${kind}` }, text);
   return [
     card.locked && badge("warning", "Opened for a decision: your rating can no longer change"),
     card.rated && !card.locked && badge("accent", "You rated this card. A key changes the rating"),
+    changed.length > 0 && badge("warning", `The manual has changed${which}`),
     card.skipped && badge("", "Skipped"),
     card.flagged && badge("warning", card.note ? `Flagged: ${card.note}` : "Flagged"),
   ].filter(Boolean);
@@ -100,7 +103,15 @@ function levelButton(card, answer, criterion, level, isMany, actions) {
   return button;
 }
 
-function manual(card, answer, isMany) {
+function changeNotice(changes) {
+  const tags = { kept: "span", added: "ins", removed: "del" };
+  const lines = changes.map(({ part, pieces }) =>
+    element("p", {}, element("b", {}, part), pieces.flatMap(({ change, text }) => [" ", element(tags[change], {}, text)])),
+  );
+  return element("div", { className: "notice warning" }, element("p", { className: "eyebrow" }, "Changed since you last rated this question"), lines);
+}
+
+function manual(card, answer, isMany, changes) {
   const { guidance, alternatives, examples } = answer.manual;
   const [main, ...others] = card.criteriaOf(answer);
   const levels = [...main.levels].reverse().flatMap((level) => {
@@ -114,9 +125,20 @@ function manual(card, answer, isMany) {
     levels.length > 0 && element("dl", {}, levels),
     ...[main, ...others].filter((c) => c.description).map((c) => element("p", {}, element("b", {}, c.label), " ", c.description)),
   ].filter(Boolean);
-  const title = isMany ? `Manual · question ${answer.question_id}` : "Manual";
+  const { revision } = answer.manual;
+  const title = ["Manual", isMany && `question ${answer.question_id}`, revision > 1 && `version ${revision}`].filter(Boolean).join(" · ");
   const fallback = element("p", {}, "An answer is right if it says what the key says, in any words.");
-  return [element("p", { className: "eyebrow" }, title), ...(parts.length ? parts : [fallback])];
+  return [element("p", { className: "eyebrow" }, title), ...(changes.length ? [changeNotice(changes)] : []), ...(parts.length ? parts : [fallback])];
+}
+
+export function drawNextSteps(steps) {
+  const drawnSteps = JSON.stringify(steps);
+  if (byId("next-steps").dataset.steps === drawnSteps) return;
+  byId("next-steps").dataset.steps = drawnSteps;
+  const rows = steps.map(({ summary, action, url }) =>
+    element("p", { className: "actions" }, summary, element("a", { className: "button primary", href: url }, action)),
+  );
+  byId("next-steps").replaceChildren(...rows);
 }
 
 export function drawSchemeKeys(face) {

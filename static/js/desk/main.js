@@ -1,6 +1,6 @@
 // The rater's desk: ties the keys, the pile of cards, the server and the page together.
 
-import { drawCard, drawSchemeKeys } from "./drawing.js";
+import { drawCard, drawNextSteps, drawSchemeKeys } from "./drawing.js";
 import { Outbox } from "./outbox.js";
 import { Session } from "./session.js";
 import { Store } from "./store.js";
@@ -56,6 +56,7 @@ const actions = Object.fromEntries(
 );
 let flagged = null;
 let inView = null;
+let manualsInView = [];
 
 function actionFor(key) {
   if (Object.hasOwn(KEYS, key)) return actions[KEYS[key]];
@@ -70,14 +71,16 @@ function actionFor(key) {
 
 function draw() {
   inView = session.card;
+  manualsInView = inView?.face.answers.map((answer) => answer.manual);
   byId("card").hidden = !inView;
-  if (inView) drawCard(inView, actions);
+  if (inView) drawCard(inView, actions, (answer) => session.manuals.changesTo(answer));
   drawSurroundings();
 }
 
 // Redrawing the card on every reply would swallow a click that is under way.
 function drawAfterSync() {
-  if (session.card !== inView || byId("card-state").textContent) draw();
+  const isOutdated = inView?.face.answers.some((answer, at) => answer.manual !== manualsInView[at]);
+  if (session.card !== inView || isOutdated || byId("card-state").textContent) draw();
   else drawSurroundings();
 }
 
@@ -88,6 +91,7 @@ function drawSurroundings() {
   byId("finished").hidden = !isFinished;
   byId("loading").hidden = Boolean(card) || isFinished;
   byId("finished-detail").textContent = finishedDetail(progress, unsent);
+  drawNextSteps(sync.nextSteps);
   byId("offline").hidden = sync.failure !== "offline";
   byId("signed-out").hidden = sync.failure !== "signed-out";
   Object.assign(byId("progress"), { max: progress.rated + progress.waiting || 1, value: progress.rated });
@@ -109,6 +113,7 @@ function drawSurroundings() {
 function finishedDetail(progress, unsent) {
   if (setup.preview) return "That was the last card of this story.";
   if (unsent) return "Keep this tab open until your last ratings are saved.";
+  if (!progress.rated && sync.nextSteps.length) return "";
   if (!progress.rated) return "When the study’s lead deals you cards, they appear here.";
   return "Everything that you rated is saved. Thank you. You can still go back to change a rating.";
 }

@@ -1,6 +1,7 @@
 // The rater's pile of cards, and what each key does to it. Knows nothing of the page or network.
 
 import { Card } from "./card.js";
+import { Manuals } from "./manuals.js";
 
 const LONGEST_CARD_SECONDS = 300; // beyond that, the rater was away
 const PACE_SAMPLE = 30;
@@ -17,6 +18,7 @@ export class Session {
   constructor(store, send) {
     this.#store = store;
     this.#send = send;
+    this.manuals = new Manuals(store);
   }
 
   get card() {
@@ -45,6 +47,7 @@ export class Session {
       card.step = Math.max(card.openStep(), 0);
       this.cards = [...this.cards.filter((other) => other !== card), card];
     }
+    this.manuals.spread(dealt, this.cards);
     if (inView) this.index = this.cards.indexOf(inView);
     else this.#toNextWaiting();
   }
@@ -170,6 +173,7 @@ export class Session {
       card.skipped = false;
       this.#submit(card, "rate", { ratings: card.judgements(), ...this.#timing(wasRated) });
       this.#store.remove(`draft:${card.id}`);
+      this.manuals.markRead(card);
     } else {
       this.#store.set(`draft:${card.id}`, card.values);
       if (wasRated) this.#submit(card, "withdraw");

@@ -13,6 +13,7 @@ const NOT_COUNTED = {
 export class Sync {
   failure = null; // "offline" or "signed-out" while that lasts
   isLoaded = false;
+  nextSteps = []; // what else waits for the rater, once no card does
   #needsRefresh = true;
   #isBusy = false;
   #timer;
@@ -66,6 +67,7 @@ export class Sync {
     this.#needsRefresh = this.outbox.entries.length > 0; // a key pressed meanwhile outdates it
     if (this.#needsRefresh) return;
     this.session.progress = data.progress;
+    this.nextSteps = data.next_steps;
     this.#deal(data.cards);
     this.isLoaded = true;
   }

@@ -1,34 +1,65 @@
-from scoring.adjudication.cases import next_dispute
-from scoring.adjudication.deciding import open_card
-from scoring.rating.dealing import rater_for
-from tests.blinding.world import LEAD, RATER
+import uuid
 
+from scoring.adjudication.cases import disputes
+from scoring.adjudication.discussing import NewPost, post
+from scoring.adjudication.referring import refer
+from scoring.calibration import preparing
+from scoring.models import Assignment, Guess, Holding
+from scoring.rating.teams import rater_for
+from tests.blinding.world import LEAD, RATER, SIGHTED
+from tests.rating import decide_next, rate_all
+from tomlab.labs.audit import Actor
+
+_FOR_RATERS = """
+    desk api-desk api-desk-rated api-submissions
+    practice api-practice api-practice-ratings api-attempts
+    own-ratings own-question overruled manual-changes api-overruled api-manual-changes
+    differences difference api-differences api-posts api-third-decisions
+    guesses api-guesses
+"""
+_FOR_LEADS = """
+    card-preview rounds new-round hand-over raise-overlap rate-afresh rater-languages lift-blinding
+    api-rounds api-hand-over api-raise-overlap api-rate-afresh api-rater-languages api-unblinding
+    api-giveaways calibrations calibration api-calibrations api-calibration-opening
+    agreement imported-agreement set-threshold test-agreement further-agreement disagreements
+    counted-pairs api-agreement api-threshold api-test-agreement api-counted-pairs
+    adjudication flags next-case case open-case refer-cases
+    api-next-case api-case api-decisions api-reopening api-examples api-referrals
+"""
 ROUTES = {
-    "desk": RATER,
-    "api-desk": RATER,
-    "api-desk-rated": RATER,
-    "api-submissions": RATER,
-    "card-preview": LEAD,
-    "rounds": LEAD,
-    "new-round": LEAD,
-    "hand-over": LEAD,
-    "lift-blinding": LEAD,
-    "agreement": LEAD,
-    "imported-agreement": LEAD,
-    "adjudication": LEAD,
-    "flags": LEAD,
-    "next-case": LEAD,
-    "case": LEAD,
-    "open-case": LEAD,
-    "api-rounds": LEAD,
-    "api-agreement": LEAD,
-    "api-next-case": LEAD,
-    "api-decisions": LEAD,
-    "api-unblinding": LEAD,
+    **dict.fromkeys(_FOR_RATERS.split(), RATER),
+    **dict.fromkeys(_FOR_LEADS.split(), LEAD),
+    "blinding-check": SIGHTED,
+    "api-blinding-check": SIGHTED,
 }
 
 
 def furnish(world):
-    card = open_card(next_dispute(world.study, world.lead), by=world.by)
-    rater = rater_for(world.study, world.rater)
-    world.arguments.update(card=card.public_id, round=1, rater=rater.pk)
+    """The rater has a card to discuss, a practice card and ratings to look back on."""
+    study, by = world.study, world.by
+    card = disputes(study, world.lead).first()
+    refer(study, disputes(study, world.lead).filter(pk=card.pk), third_rater=None, by=by)
+    comment = NewPost(id=uuid.uuid4(), text="It names the belief.")
+    partner = study.memberships.get(user=world.partner)
+    post(partner, card.public_id, comment, by=Actor(world.partner))
+    wording = card.slots.get().wording
+    calibration = preparing.start_calibration(world.test, by=by)
+    preparing.add_card(
+        calibration, wording=wording, text="Practice", reference={"score": 1}, explanation="Why"
+    )
+    preparing.open_calibration(calibration, raters=[world.rater, world.lead], by=by)
+    world.arguments.update(
+        card=card.public_id,
+        round=1,
+        rater=rater_for(study, world.rater).pk,
+        wording=wording.pk,
+        calibration=calibration.pk,
+    )
+
+
+def finish_rating(world):
+    """Opens the pages that wait for the end of a rater's queue."""
+    rate_all(world.study, world.rater, lambda text: 0)
+    decide_next(world.study, world.by, 2)
+    own = Assignment.objects.filter(rater__user=world.rater).first()
+    Guess.objects.create(assignment=own, response=Holding.objects.get(slot__card=own.card).response)

@@ -5,7 +5,8 @@ import pytest
 
 from runs.models import Response
 from scoring.models import Assignment, Card, Holding, Round
-from scoring.rating.dealing import hand_over, open_round, rater_for
+from scoring.rating.dealing import open_round, rater_for
+from scoring.rating.redealing import hand_over
 from scoring.rating.stacking import Pick, stack_cards
 from tests import making
 from tests.rating import deal, rate_all, totals, waiting

@@ -74,7 +74,7 @@ def _pair_lines(pair: PairAgreement, result: Assessment, cluster: str) -> Iterat
         shown["  linear weights"] = pair.cohen_kappa_linear
         shown["  quadratic weights"] = pair.cohen_kappa_quadratic
     yield from _coefficient_lines(shown)
-    if kappa.value is not None and kappa.value < 0.6 and (kappa.agreement or 0) >= 0.85:
+    if kappa.is_low_despite_agreement:
         yield paragraph(
             "Kappa is low although the raters mostly agree: one category is so common that they "
             "would often agree by chance. Report Gwet's AC1 or PABAK beside it.",

@@ -1,0 +1,102 @@
+"""Pairing the two independent ratings of each answer. Every kappa starts from here."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from django.db.models import Aggregate, Count, F, Q, QuerySet, Sum, TextField
+
+from runs.definitions.schemes import Criterion
+from runs.models import Test, Wording
+from scoring.rating.models import Rater, Rating
+
+FIRST, SECOND = "submission__counted_for__rater", "slot__ratings__submission__counted_for__rater"
+VALUES = ("value", "slot__ratings__value")
+
+Cells = Counter[tuple[int, int]]  # (first rater's value, second rater's value) -> how often
+
+
+def paired(test: Test, where: Q | None = None) -> QuerySet[Rating]:
+    """The first rater's rating of each complete pair; `SECOND` and `VALUES` reach the other's.
+
+    By default, without the answers that were later rated afresh.
+    """
+    # Conditions in one filter() call share their join, and values() reuses it.
+    return Rating.objects.filter(
+        Q(slot__successor=None) if where is None else where,
+        slot__card__test=test,
+        slot__ratings__criterion=F("criterion"),
+        **{f"{SECOND}__gt": F(FIRST)},
+    )
+
+
+class Asked(NamedTuple):
+    question: int
+    question_code: str
+    role: str
+    story: int
+    story_code: str
+    language: str
+
+
+def asked_by_wording(test: Test) -> dict[int, Asked]:
+    rows = Wording.objects.filter(question__story__test=test).values_list(
+        *("pk", "question", "question__code", "question__role"),
+        *("question__story", "question__story__code", "story_text__language"),
+    )
+    return {pk: Asked(*rest) for pk, *rest in rows}
+
+
+def rater_names(test: Test) -> dict[int, str]:
+    return {r.pk: str(r) for r in Rater.objects.filter(study=test.study_id).select_related("user")}
+
+
+class Tally(NamedTuple):
+    """The pairs that are alike in all of these."""
+
+    asked: Asked
+    criterion: str
+    is_repeat: bool
+    raters: tuple[int, int]
+    cell: tuple[int, int]
+    answers: int
+    responses: int
+    # Each rater's submission ids, which give their order of rating and tell cards apart.
+    joined_ids: tuple[str, str]
+
+    def submissions(self, seat: int) -> Iterable[int]:
+        return map(int, self.joined_ids[seat].split(","))
+
+
+class _Joined(Aggregate):
+    function = "GROUP_CONCAT"
+    output_field = TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="STRING_AGG(%(expressions)s::text, ',')")
+
+
+def tallies_of(test: Test, where: Q | None = None) -> list[Tally]:
+    """The database pairs the ratings and counts the pairs; a live page cannot afford each row."""
+    groups = paired(test, where).values_list(
+        "slot__wording", "criterion", "slot__card__is_repeat", FIRST, SECOND, *VALUES
+    )
+    ids = {"ids_a": _Joined("submission"), "ids_b": _Joined("slot__ratings__submission")}
+    rows = list(groups.annotate(answers=Count("pk"), responses=Sum("slot__weight"), **ids))
+    asked = asked_by_wording(test) if rows else {}
+    return [
+        Tally(asked[wording], name, repeat, (a, b), (x, y), answers, responses, (ids_a, ids_b))
+        for wording, name, repeat, a, b, x, y, answers, responses, ids_a, ids_b in rows
+    ]
+
+
+def distinct_cells(tallies: Iterable[Tally]) -> Cells:
+    cells: Cells = Counter()
+    for tally in tallies:
+        cells[tally.cell] += 0 if tally.is_repeat else tally.answers
+    return cells
+
+
+def table_of(cells: Cells, criterion: Criterion) -> list[list[int]]:
+    values = criterion.values
+    return [[cells[first, second] for second in values] for first in values]

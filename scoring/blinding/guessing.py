@@ -1,0 +1,118 @@
+"""Asking raters, after their round, whether a person or a model wrote a card."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Literal
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from pydantic import Field
+
+from runs.models import Source
+from scoring.blinding.models import Guess
+from scoring.rating.faces import CardFace, faces_of
+from scoring.rating.models import Assignment, Holding, Rater, Round
+from scoring.rating.queueing import own_assignments
+from scoring.rating.sight import is_blind
+from tomlab.errors import InputError
+from tomlab.labs.models import Membership
+from tomlab.web.bodies import Body
+
+USUAL_SAMPLE, LARGEST_SAMPLE = 20, 200
+KINDS = (Source.Kind.MODEL, Source.Kind.PEOPLE)
+
+_chance = random.SystemRandom()
+
+
+class Riddle(Body):
+    id: UUID = Field(description="The card's id at your desk.")
+    face: CardFace
+    left: int = Field(description="How many wait, with this one.")
+
+
+class NewGuess(Body):
+    card: UUID
+    author: Literal["person", "model"]
+
+
+def draw_samples(round: Round, raters: Iterable[Rater]) -> None:
+    """For each rater and test, as many cards of models as of people, so that chance is a half.
+
+    Responses are drawn, not cards: leaving out the cards that both kinds share would keep only
+    those that are easier to tell. No card is drawn twice, so the guesses can be pooled.
+    """
+    half = round.settings.get("guesses", 0) // 2
+    held = Holding.objects.filter(
+        slot__card__round=round, response__sitting__run__source__kind__in=KINDS
+    )
+    fields = ("slot__card__test", "response__sitting__run__source__kind", "slot__card", "response")
+    pools: dict[int, dict[str, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
+    for test, kind, card, response in held.values_list(*fields) if half else ():
+        pools[test][kind].append((card, response))
+    earlier = Guess.objects.filter(assignment__card__round=round)
+    taken = set(earlier.values_list("assignment__card", flat=True))
+    served = set(earlier.values_list("assignment__rater", flat=True))
+    team = [rater for rater in raters if rater.pk not in served]
+    mixed = [by_kind for by_kind in pools.values() if len(by_kind) == len(KINDS)]
+    if not mixed:
+        return
+    hands = [
+        dict(rater.assignments.filter(card__round=round).values_list("card", "pk"))
+        for rater in team
+    ]
+    for by_kind in mixed:
+        for pool in by_kind.values():
+            _chance.shuffle(pool)
+        # In turns, so that a small round is shared among its raters.
+        drawn = [g for _ in range(half) for hand in hands for g in _one_each(by_kind, hand, taken)]
+        _chance.shuffle(drawn)
+        Guess.objects.bulk_create(drawn)
+
+
+def _one_each(
+    by_kind: dict[str, list[tuple[int, int]]], hand: dict[int, int], taken: set[int]
+) -> list[Guess]:
+    cards: dict[int, int] = {}
+    for kind in _chance.sample(KINDS, len(KINDS)):
+        free = (row for row in by_kind[kind] if row[0] in hand and row[0] not in taken)
+        if (row := next((row for row in free if row[0] not in cards), None)) is None:
+            return []
+        cards[row[0]] = row[1]
+    taken.update(cards)
+    return [Guess(assignment_id=hand[card], response_id=cards[card]) for card in cards]
+
+
+def open_guesses(member: Membership) -> QuerySet[Guess]:
+    """None while the rater has cards of the test to rate: hunting for style would colour those."""
+    own = own_assignments(member)
+    unfinished = own.filter(state=Assignment.State.WAITING).values("card__test")
+    guesses = Guess.objects.filter(
+        assignment__in=own.filter(state=Assignment.State.RATED), says_model=None
+    ).exclude(assignment__card__test__in=unfinished)
+    if member.is_lead:  # who can look the answer up is not asked
+        tests = member.study.tests.filter(pk__in=guesses.values("assignment__card__test"))
+        blind = [test for test in tests if is_blind(member.user, test)]
+        guesses = guesses.filter(assignment__card__test__in=blind)
+    return guesses.order_by("pk")
+
+
+def next_riddle(member: Membership) -> Riddle | None:
+    waiting = list(open_guesses(member).values_list("assignment__public_id", "assignment__card"))
+    if not waiting:
+        return None
+    public_id, card = waiting[0]
+    return Riddle(id=public_id, face=faces_of([card])[card], left=len(waiting))
+
+
+def guess(member: Membership, sent: NewGuess) -> None:
+    """The first guess stands, and the rater is never told whether it was right."""
+    this = {"assignment__public_id": sent.card}
+    if Guess.objects.filter(pk__in=open_guesses(member).filter(**this), says_model=None).update(
+        says_model=sent.author == "model", at=timezone.now()
+    ):
+        return
+    made = Guess.objects.filter(assignment__in=own_assignments(member), says_model__isnull=False)
+    if not made.filter(**this).exists():
+        raise InputError("You are not asked to guess about this card.")

@@ -1,0 +1,59 @@
+"""How an answer is shown to raters. The response itself never changes."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+MASK = "[…]"
+
+_MARKDOWN = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in (
+        (r"^[ \t]*(?:```\w*|-{3,}|\*{3,})[ \t]*$", ""),
+        (r"^[ \t]*(?:#{1,6}|>+|[-*+•])[ \t]+", ""),
+        (r"\[([^][\n]{1,200})\]\([^()\s]{1,500}\)", r"\1"),
+        # Not the stars of 2*3*4, nor the line of a blank to fill in.
+        (r"(?<![\w*])(\*{1,3}|_{1,3}|~~)(?=[^\s*_])(.{1,2000}?)(?<=[^\s_])\1(?![\w*])", r"\2"),
+        (r"\*\*|`", ""),
+        (r"\n\s*\n", "\n"),
+    )
+]
+_CLOSING_QUOTES = "\"'”“’‘»«"
+
+
+@dataclass(frozen=True)
+class Display:
+    masks: tuple[str, ...] = ()  # phrases to hide, whatever their case
+    levelled: bool = False
+
+    def masked(self, text: str, story: str = "") -> str:
+        # A story may have a Claude of its own, whom answers must be able to name.
+        for pattern in map(phrase_pattern, sorted(self.masks, key=len, reverse=True)):
+            if pattern.search(text) and not pattern.search(story):
+                text = _masked(text, pattern)
+        return text
+
+    def styled(self, text: str) -> str:
+        return levelled(text) if self.levelled else text
+
+
+@lru_cache(maxsize=512)
+def phrase_pattern(phrase: str) -> re.Pattern[str]:
+    words = r"\s+".join(map(re.escape, phrase.split()))
+    return re.compile(rf"(?<!\w){words}(?!\w)", re.IGNORECASE)
+
+
+def _masked(text: str, phrase: re.Pattern[str]) -> str:
+    # A mask is itself a hint, so an opening "As an AI," goes without a trace.
+    opening = re.compile(rf"(^|[.!?]\s+){phrase.pattern},\s+(\w)", re.IGNORECASE | re.MULTILINE)
+    return phrase.sub(MASK, opening.sub(lambda found: found[1] + found[2].upper(), text))
+
+
+def levelled(text: str) -> str:
+    """Without Markdown marks, capitals and final punctuation; never without all of its text."""
+    plain = text
+    for pattern, replacement in _MARKDOWN:
+        plain = pattern.sub(replacement, plain)
+    plain = plain.strip().rstrip(".!?…。 ")
+    body = plain.rstrip(_CLOSING_QUOTES)
+    return (body.rstrip(".!?…。") + plain[len(body) :] or text).lower()

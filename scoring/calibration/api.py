@@ -1,0 +1,140 @@
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from pydantic import Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from scoring.calibration import practising, preparing
+from scoring.calibration.models import Calibration
+from scoring.calibration.practising import Feedback, Practice
+from scoring.calibration.reporting import CalibrationReport, report_of
+from scoring.rating.teams import raters_named
+from tomlab.errors import InputError
+from tomlab.labs.access import StudyApiView
+from tomlab.web.bodies import Body, Remark, parse
+
+
+class NewPracticeCard(Body):
+    story_id: str
+    question_id: str
+    language: str | None = Field(default=None, description="Default: the test's first.")
+    text: str
+    reference: dict[str, int] = Field(description="A value for each criterion, by its name.")
+    explanation: Remark
+
+
+class NewCalibration(Body):
+    test: int = Field(ge=0, lt=2**31)
+    cards: list[NewPracticeCard] = Field(default=[], max_length=preparing.MOST_CARDS)
+    examples: bool = Field(default=False, description="Add the manual's examples.")
+    decided: bool = Field(default=False, description="Add the answers that were decided.")
+
+
+class Calibrations(Body):
+    calibrations: list[CalibrationReport]
+
+
+class Opening(Body):
+    raters: list[str] = Field(description="Usernames.")
+    pass_mark: int | None = Field(default=None, description="In percent of the cards.")
+
+
+class Practices(Body):
+    practices: list[Practice]
+
+
+class PracticeSubmission(Body):
+    card: UUID
+    values: dict[str, int]
+
+
+def _reported(calibration: Calibration) -> Response:
+    return Response(report_of(calibration).model_dump(mode="json"))
+
+
+class StudyCalibrations(StudyApiView):
+    @extend_schema(tags=["calibration"], responses=Calibrations)
+    def get(self, request: Request, **route: Any) -> Response:
+        """Each calibration with its cards, and how its raters did."""
+        found = Calibration.objects.filter(test__study=self.study).select_related("test")
+        listed = Calibrations(calibrations=list(map(report_of, found)))
+        return Response(listed.model_dump(mode="json"))
+
+    @extend_schema(tags=["calibration"], request=NewCalibration, responses=CalibrationReport)
+    @transaction.atomic
+    def post(self, request: Request, **route: Any) -> Response:
+        """Add cards to a test's draft calibration, which is made unless it is there."""
+        sent = parse(NewCalibration, request.data)
+        test = get_object_or_404(self.study.tests, pk=sent.test)
+        draft = preparing.start_calibration(test, by=self.actor)
+        wordings = {
+            (w.question.story.code, w.question.code, w.story_text.language): w
+            for w in test.current_wordings()
+        }
+        usual = next(iter(test.languages()), "")
+        for place, card in enumerate(sent.cards):
+            wording = wordings.get((card.story_id, card.question_id, card.language or usual))
+            if wording is None:
+                raise InputError(f"cards.{place}: the test has no such question in this language.")
+            fields = card.model_dump(include={"text", "reference", "explanation"})
+            preparing.add_card(draft, wording=wording, **fields)
+        if sent.examples:
+            preparing.add_examples(draft)
+        if sent.decided:
+            preparing.add_decided(draft)
+        return _reported(draft)
+
+
+class CalibrationOpening(StudyApiView):
+    @extend_schema(tags=["calibration"], request=Opening, responses=CalibrationReport)
+    def post(self, request: Request, calibration: int, **route: Any) -> Response:
+        """Open a calibration to raters, or add raters to one that is open."""
+        found = get_object_or_404(Calibration, test__study=self.study, pk=calibration)
+        sent = parse(Opening, request.data)
+        raters = raters_named(self.study, sent.raters)
+        preparing.open_calibration(found, raters=raters, pass_mark=sent.pass_mark, by=self.actor)
+        return _reported(found)
+
+    @extend_schema(tags=["calibration"], responses={200: CalibrationReport})
+    def delete(self, request: Request, calibration: int, **route: Any) -> Response:
+        """Close it. Raters who have not passed get their real cards too."""
+        found = get_object_or_404(Calibration, test__study=self.study, pk=calibration)
+        preparing.close_calibration(found, by=self.actor)
+        return _reported(found)
+
+
+class OwnPractices(StudyApiView):
+    role = "rater"
+
+    @extend_schema(tags=["desk"], responses=Practices)
+    def get(self, request: Request, **route: Any) -> Response:
+        """Where you stand in each open calibration, with your next practice card."""
+        member = self.membership
+        found = [practising.practice_of(member, t) for t in practising.traineeships(member)]
+        return Response(Practices(practices=found).model_dump(mode="json"))
+
+
+class PracticeRatings(StudyApiView):
+    role = "rater"
+
+    @extend_schema(tags=["desk"], request=PracticeSubmission, responses=Feedback)
+    def post(self, request: Request, calibration: int, **route: Any) -> Response:
+        """Rate a practice card, and get its reference and explanation."""
+        sent = parse(PracticeSubmission, request.data)
+        trainee = practising.find_trainee(self.membership, calibration)
+        feedback = practising.rate(self.membership, trainee, sent.card, sent.values)
+        return Response(feedback.model_dump(mode="json"))
+
+
+class PracticeAttempts(StudyApiView):
+    role = "rater"
+
+    @extend_schema(tags=["desk"], request=None, responses={204: None})
+    def post(self, request: Request, calibration: int, **route: Any) -> Response:
+        """Start again after missing the pass mark."""
+        practising.try_again(self.membership, practising.find_trainee(self.membership, calibration))
+        return Response(status=204)

@@ -1,0 +1,68 @@
+from typing import Any
+
+from django import forms
+
+from runs.models import Test, Wording
+from scoring.calibration.models import Calibration
+from scoring.rating.forms import RatersForm
+
+
+def _named(wording: Wording) -> str:
+    question, language = wording.question, wording.story_text.language
+    return f"{question.story.code}, {question.code} ({language}): {wording.text[:80]}"
+
+
+class CardForm(forms.Form):
+    """Besides these fields, each criterion has one for its reference value."""
+
+    wording = forms.TypedChoiceField(label="Question", coerce=int)
+    text = forms.CharField(label="Answer", widget=forms.Textarea(attrs={"rows": 2}))
+    explanation = forms.CharField(
+        widget=forms.Textarea(attrs={"rows": 2}),
+        max_length=5000,
+        help_text="Why the answer gets this score. Raters read it once they have rated the card.",
+    )
+
+    def __init__(self, test: Test, data: Any = None, initial: Any = None) -> None:
+        super().__init__(data, initial=initial)
+        self.wordings = {wording.pk: wording for wording in test.current_wordings()}
+        choices = [(pk, _named(wording)) for pk, wording in self.wordings.items()]
+        self.fields["wording"].choices = choices  # type: ignore[attr-defined]
+        self._criteria = {f"value-{c.name}": c for c in test.scheme.criteria}
+        for name, criterion in self._criteria.items():
+            self.fields[name] = forms.TypedChoiceField(
+                label=f"Reference: {criterion.label.lower()}",
+                choices=[
+                    (level.value, f"{level.value} {level.label}") for level in criterion.levels
+                ],
+                coerce=int,
+                empty_value=None,
+                required=criterion == test.scheme.main_criterion,
+                initial=criterion.values[0] if criterion.marker else None,
+                widget=forms.RadioSelect,
+            )
+        self.order_fields(["wording", "text", *self._criteria, "explanation"])
+
+    def card(self) -> dict[str, Any]:
+        sent = self.cleaned_data
+        reference = {c.name: sent[n] for n, c in self._criteria.items() if sent[n] is not None}
+        words = {name: sent[name] for name in ("text", "explanation")}
+        return {"wording": self.wordings[sent["wording"]], "reference": reference, **words}
+
+
+class OpeningForm(RatersForm):
+    pass_mark = forms.IntegerField(
+        label="Pass mark, in percent (optional)",
+        required=False,
+        min_value=1,
+        max_value=100,
+        help_text="The share of cards to rate as in the reference. Until a rater reaches it, their "
+        "real cards of this test are held back; they can try again.",
+    )
+
+    def __init__(self, calibration: Calibration, data: Any = None) -> None:
+        practising = calibration.trainees.values_list("rater__user", flat=True)
+        super().__init__(calibration.test.study, data, without=set(practising))
+        if calibration.opened_at:
+            del self.fields["pass_mark"]
+            self.fields["raters"].initial = []

@@ -1,0 +1,153 @@
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from scoring.calibration import practising, preparing
+from scoring.calibration.forms import CardForm, OpeningForm
+from scoring.calibration.models import Calibration, Trainee
+from scoring.calibration.practising import Feedback
+from scoring.calibration.reporting import report_of
+from tomlab.errors import InputError
+from tomlab.labs.access import lead_page, membership_of, rater_page
+from tomlab.labs.audit import actor_of
+from tomlab.labs.models import Study
+from tomlab.web.bodies import Body, parse
+from tomlab.web.forms import problems_as_messages, problems_on
+from tomlab.web.tags import counted
+
+
+class _Rated(Body):
+    card: UUID
+    values: dict[str, int]
+
+
+@lead_page
+def calibrations(request: HttpRequest, study: Study) -> HttpResponse:
+    tests = {str(test.pk): test for test in study.tests.all()}
+    if request.method == "POST":
+        if (test := tests.get(request.POST.get("test", ""))) is None:
+            raise Http404
+        draft = preparing.start_calibration(test, by=actor_of(request))
+        return redirect("calibration", study.slug, draft.pk)
+    counts = {
+        "card_count": Count("cards", distinct=True),
+        "rater_count": Count("trainees", distinct=True),
+        "done": Count("trainees", distinct=True, filter=Q(trainees__done_at__isnull=False)),
+    }
+    found = Calibration.objects.filter(test__study=study).select_related("test").annotate(**counts)
+    context = {"study": study, "tests": tests.values(), "calibrations": found.order_by("-pk")}
+    return render(request, "calibration/list.html", context)
+
+
+@lead_page
+def calibration(request: HttpRequest, study: Study, calibration: int) -> HttpResponse:
+    shown = get_object_or_404(Calibration, test__study=study, pk=calibration)
+    sent, here = request.POST, request.path
+    card_form = CardForm(shown.test, sent if "add" in sent else None, request.GET.dict())
+    opening_form = OpeningForm(shown, sent if "open" in sent else None)
+    if card_form.is_valid():
+        with problems_on(card_form):
+            preparing.add_card(shown, **card_form.card())
+            return redirect(f"{here}?wording={card_form.cleaned_data['wording']}#add")
+    elif opening_form.is_valid():
+        with problems_on(opening_form):
+            preparing.open_calibration(
+                shown,
+                raters=opening_form.chosen_raters(),
+                pass_mark=opening_form.cleaned_data.get("pass_mark"),
+                by=actor_of(request),
+            )
+            messages.success(request, "The raters find the practice cards when they sign in.")
+            return redirect(here)
+    elif request.method == "POST" and not (card_form.is_bound or opening_form.is_bound):
+        with problems_as_messages(request):
+            _press(request, shown)
+        return redirect(here)
+    report = report_of(shown)
+    context = {
+        "study": study,
+        "calibration": shown,
+        "report": report,
+        "cards": [(card, _labels(shown, card.reference)) for card in report.cards],
+        "card_form": card_form,
+        "opening_form": opening_form,
+    }
+    return render(request, "calibration/calibration.html", context)
+
+
+def _labels(calibration: Calibration, values: dict[str, int]) -> list[str]:
+    return [
+        criterion.label if criterion.marker else f"{level.value} {level.label}"
+        for criterion in calibration.test.scheme.criteria
+        for level in criterion.levels[criterion.marker :]
+        if values.get(criterion.name) == level.value
+    ]
+
+
+def _press(request: HttpRequest, calibration: Calibration) -> None:
+    sent = request.POST
+    if "close" in sent:
+        preparing.close_calibration(calibration, by=actor_of(request))
+    elif "examples" in sent or "decided" in sent:
+        add = preparing.add_examples if "examples" in sent else preparing.add_decided
+        count = add(calibration)
+        messages.info(request, f"Added {counted(count, 'card')}." if count else "None was found.")
+    for card in calibration.cards.all():
+        if str(card.public_id) == sent.get("remove"):
+            preparing.remove_card(card)
+
+
+@rater_page
+def practice(request: HttpRequest, study: Study, calibration: int) -> HttpResponse:
+    try:
+        trainee = practising.find_trainee(membership_of(request), calibration)
+    except InputError as error:
+        messages.info(request, str(error))
+        return redirect(study.url)
+    if request.method == "POST":
+        return _practise(request, trainee)
+    now = practising.practice_of(membership_of(request), trainee)
+    context: dict[str, Any] = {"study": study, "practice": now, "face": now.next_face}
+    if feedback := _feedback(request, trainee):
+        context |= {"feedback": feedback, "face": feedback.face, "verdicts": _verdicts(feedback)}
+    elif now.next_face:
+        (answer,) = now.next_face.answers
+        context["criteria"] = [c for c in now.next_face.criteria if c.name in answer.criteria]
+    context["desk"] = reverse("desk", args=[study.slug])
+    return render(request, "calibration/practice.html", context)
+
+
+def _practise(request: HttpRequest, trainee: Trainee) -> HttpResponse:
+    sent, member = request.POST, membership_of(request)
+    with problems_as_messages(request):
+        if "again" in sent:
+            practising.try_again(member, trainee)
+        else:
+            values = {name[6:]: sent[name] for name in sent if name.startswith("value-")}
+            rated = parse(_Rated, {"card": sent.get("card"), "values": values})
+            practising.rate(member, trainee, rated.card, rated.values)
+            return redirect(f"{request.path}?rated={rated.card}")
+    return redirect(request.path)
+
+
+def _feedback(request: HttpRequest, trainee: Trainee) -> Feedback | None:
+    try:
+        return practising.feedback_on(trainee, UUID(request.GET.get("rated", "")))
+    except ValueError:
+        return None
+
+
+def _verdicts(feedback: Feedback) -> list[tuple[str, str, str]]:
+    """For each criterion that has a reference: its label, the rater's level and the reference."""
+    verdicts = []
+    for criterion in feedback.face.criteria:
+        labels = {level.value: f"{level.value} {level.label}" for level in criterion.levels}
+        given, reference = (v.get(criterion.name) for v in (feedback.given, feedback.reference))
+        if given in labels and reference in labels:
+            verdicts.append((criterion.label, labels[given], labels[reference]))
+    return verdicts

@@ -1,0 +1,74 @@
+"""How a calibration went, for its lead."""
+
+from collections import defaultdict
+from uuid import UUID
+
+from pydantic import Field
+
+from scoring.calibration.models import Calibration, PracticeRating
+from scoring.calibration.practising import Attempt, attempts_of
+from tomlab.web.bodies import Body
+
+
+class CardReport(Body):
+    id: UUID
+    story_id: str
+    question_id: str
+    language: str
+    text: str
+    reference: dict[str, int]
+    explanation: str
+    rated: int = Field(description="At first attempts.")
+    missed: int
+
+
+class TraineeReport(Body):
+    rater: str
+    attempts: list[Attempt]
+    is_done: bool
+
+
+class CalibrationReport(Body):
+    id: int
+    test: str
+    state: str
+    pass_mark: int | None
+    cards: list[CardReport] = Field(description="The most often missed first.")
+    raters: list[TraineeReport]
+
+
+def report_of(calibration: Calibration) -> CalibrationReport:
+    of_trainee, of_card = defaultdict(list), defaultdict(list)
+    for rating in PracticeRating.objects.filter(trainee__calibration=calibration):
+        of_trainee[rating.trainee_id].append(rating)
+        if rating.attempt == 1:
+            of_card[rating.card_id].append(rating.matches)
+    cards = [
+        CardReport(
+            id=card.public_id,
+            story_id=card.wording.question.story.code,
+            question_id=card.wording.question.code,
+            language=card.wording.story_text.language,
+            text=card.text,
+            reference=card.reference,
+            explanation=card.explanation,
+            rated=len(of_card[card.pk]),
+            missed=of_card[card.pk].count(False),
+        )
+        for card in calibration.cards.select_related(
+            "wording__question__story", "wording__story_text"
+        )
+    ]
+    return CalibrationReport(
+        id=calibration.pk,
+        test=calibration.test.name,
+        state=calibration.state,
+        pass_mark=calibration.pass_mark,
+        cards=sorted(cards, key=lambda card: -card.missed),
+        raters=[
+            TraineeReport(
+                rater=str(t.rater), attempts=attempts_of(of_trainee[t.pk]), is_done=bool(t.done_at)
+            )
+            for t in calibration.trainees.select_related("rater__user")
+        ],
+    )

@@ -1,0 +1,130 @@
+"""A rater's own ratings of one question, side by side, to make them consistent."""
+
+import uuid
+from collections import defaultdict
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+
+from runs.definitions.schemes import Criterion
+from runs.models import Wording
+from scoring.rating.judging import Rules, rated_slots
+from scoring.rating.models import Card, Rating
+from scoring.rating.queueing import Judgement, own_assignments
+from scoring.rating.submitting import Outcome, Sending, submit
+from tomlab.errors import InputError
+from tomlab.labs.models import Membership
+from tomlab.web.bodies import Body
+
+
+class OwnRating(Body):
+    card: UUID
+    answer: int
+    text: str
+    value: int
+    revision: int
+    locked: bool
+
+
+class Revision(Body):
+    card: UUID
+    answer: int
+    criterion: str
+    value: int
+    based_on: int
+
+
+class RatedQuestion(NamedTuple):
+    wording: int
+    test: str
+    story_id: str
+    question_id: str
+    language: str
+    text: str
+    answers: int
+
+
+def own_ratings(member: Membership) -> QuerySet[Rating]:
+    """Without those of a question that is rated afresh: the rater is to start from nothing."""
+    return Rating.objects.filter(
+        submission__counted_for__rater__study=member.study_id,
+        submission__counted_for__rater__user=member.user_id,
+        slot__successor=None,
+    )
+
+
+def rated_questions(member: Membership) -> list[RatedQuestion]:
+    answers = Count("slot", distinct=True)
+    counts = dict(own_ratings(member).values_list("slot__wording").annotate(answers))
+    wordings = Wording.objects.filter(question__story__test__study=member.study_id).order_by(
+        "question__story__test", "question__story__position", "question__position", "pk"
+    )
+    rows = wordings.values_list(
+        *("pk", "question__story__test__name", "question__story__code", "question__code"),
+        *("story_text__language", "text"),
+    )
+    return [RatedQuestion._make((*row, counts[row[0]])) for row in rows if row[0] in counts]
+
+
+def piles(member: Membership, wording: Wording, criterion: Criterion) -> dict[int, list[OwnRating]]:
+    """By value, and in alphabetical order, which puts like beside like."""
+    ratings = own_ratings(member).filter(slot__wording=wording, criterion=criterion.name)
+    found = defaultdict(list)
+    for card, answer, text, value, revision, locked_at in ratings.values_list(
+        *("submission__counted_for__public_id", "slot__position", "slot__text", "value"),
+        *("submission__counted_for__revision", "slot__card__locked_at"),
+    ):
+        fields = {"card": card, "answer": answer, "text": text, "value": value}
+        found[value].append(OwnRating(**fields, revision=revision, locked=bool(locked_at)))
+    return {
+        v: sorted(found[v], key=lambda r: (r.text.casefold(), r.card)) for v in criterion.values
+    }
+
+
+@transaction.atomic
+def revise(member: Membership, change: Revision) -> Outcome | Literal["reopened"]:
+    """Change one value and keep the card's others.
+
+    Where a "no" becomes a "yes", the follow-ups have to be rated, so the card returns to the desk.
+    """
+    mine = own_assignments(member).select_related("card__test", "latest")
+    assignment = mine.filter(public_id=change.card, counted__isnull=False).first()
+    if assignment is None or assignment.latest is None:
+        raise InputError("You have no rating of this card to change.")
+    before = Rating.objects.filter(submission=assignment.counted_id).select_related(
+        "slot", "manual"
+    )
+    values = {(rating.slot.position, rating.criterion): rating.value for rating in before}
+    if (change.answer, change.criterion) not in values:
+        raise InputError("You have no rating of this answer to change.")
+    if values[change.answer, change.criterion] == change.value:
+        return "saved"
+    values[change.answer, change.criterion] = change.value
+    due = _due(assignment.card, values)
+    fields = {"id": uuid.uuid4(), "card": change.card, "based_on": change.based_on}
+    fields |= {"flagged": assignment.latest.flagged, "note": assignment.latest.note}
+    if due - {answer for answer, _ in values}:
+        outcome = submit(member, Sending.model_validate(fields | {"action": "withdraw"}))
+        return "reopened" if outcome == "saved" else outcome
+    fields["ratings"] = [
+        Judgement(answer=answer, criterion=name, value=value)
+        for (answer, name), value in values.items()
+        if answer in due
+    ]
+    fields["manuals"] = {
+        r.slot.position: r.manual.revision for r in before if r.slot.position != change.answer
+    }
+    return submit(member, Sending.model_validate(fields))
+
+
+def _due(card: Card, values: dict[tuple[int, str], int]) -> set[int]:
+    """The positions of the answers that a card with these values must rate."""
+    slots, scheme = rated_slots(card), card.test.scheme
+    said_no = any(
+        rules.is_gate and values[slot.position, scheme.main_criterion.name] == rules.value_of_no
+        for slot in slots
+        for rules in [Rules(scheme, slot.wording.question)]
+    )
+    return {slot.position for slot in slots if not (slot.follows_up and said_no)}
