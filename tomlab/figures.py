@@ -1,8 +1,10 @@
 """The look that all of tomlab's figures share. matplotlib is loaded on first use."""
 
 import io
+import textwrap
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from tomlab.errors import InputError
@@ -33,6 +35,7 @@ _STYLE: dict[Any, Any] = {
     "ytick.color": MUTED,
     "figure.labelsize": 9.5,
     "legend.frameon": False,
+    "hatch.linewidth": 0.6,
     "lines.linewidth": 1.5,
     "savefig.dpi": 300,
     "text.parse_math": False,  # a label with dollar signs is text
@@ -41,7 +44,31 @@ _STYLE: dict[Any, Any] = {
 }
 # Without a date, the same figure is the same bytes.
 _METADATA: dict[str, Any] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
+# matplotlib's own font lacks Chinese, Japanese and Korean; these serve where they are installed.
+_FALLBACK_FONTS = (
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic"),
+    *("Arial Unicode MS", "WenQuanYi Zen Hei"),
+)
 _drawing = threading.Lock()  # matplotlib's settings are global, and the server has threads
+
+
+def label_text(text: str, width: int, *, lines: int = 3) -> str:
+    """A user's words, wrapped and cut to fit, without the control characters that break SVG."""
+    printable = "".join(c if c.isprintable() else " " for c in text)
+    wrapped = textwrap.wrap(" ".join(printable.split()), width) or [""]
+    if len(wrapped) > lines:
+        # Names often differ only at their end, so the middle goes.
+        rest = " ".join(wrapped[lines - 1 :])
+        wrapped[lines - 1 :] = [f"{rest[: width // 2]}…{rest[-(width // 2) :]}"]
+    return "\n".join(wrapped)
+
+
+@cache
+def _fonts() -> list[str]:
+    from matplotlib.font_manager import fontManager
+
+    installed = {font.name for font in fontManager.ttflist}
+    return ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)]
 
 
 def render_figure(
@@ -55,7 +82,8 @@ def render_figure(
         from cycler import cycler
         from matplotlib.figure import Figure
 
-        with matplotlib.rc_context({**_STYLE, "axes.prop_cycle": cycler(color=COLOURS)}):
+        style = {**_STYLE, "axes.prop_cycle": cycler(color=COLOURS), "font.family": _fonts()}
+        with matplotlib.rc_context(style):
             figure = Figure(figsize=size, layout="constrained")
             draw(figure)
             out = io.BytesIO()

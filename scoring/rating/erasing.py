@@ -8,7 +8,7 @@ from django.db.models.functions import Greatest
 
 from runs.models import Sitting
 from scoring.rating.models import Card, Holding, Slot
-from scoring.results.models import FrozenSitting, FrozenTest
+from scoring.results.erasing import erase_from_snapshots
 from tomlab.labs.models import Study
 
 
@@ -21,6 +21,7 @@ def forget_sitting(sitting: Sitting) -> None:
     """
     # The lock under which a round is opened, so that no twin is linked to a card as it goes.
     Study.objects.select_for_update(no_key=True).get(pk=sitting.run.test.study_id)
+    erase_from_snapshots(sitting)
     holdings = Holding.objects.filter(response__sitting=sitting)
     theirs = _with_earlier(set(holdings.values_list("slot__card", flat=True)))
     list(Card.objects.filter(pk__in=theirs).select_for_update().order_by("pk").values_list("pk"))
@@ -31,9 +32,6 @@ def forget_sitting(sitting: Sitting) -> None:
     firsts = set(unlinked.filter(is_repeat=False).values_list("fingerprint", flat=True))
     unlinked.delete()
     _promote_repeats(sitting.run.test_id, firsts)
-    frozen = FrozenSitting.objects.filter(sitting_id=sitting.pk)
-    FrozenTest.objects.filter(pk__in=frozen.values("frozen_test")).update(erased=F("erased") + 1)
-    frozen.delete()
 
 
 def _with_earlier(cards: set[int]) -> set[int]:

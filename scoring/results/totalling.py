@@ -1,7 +1,7 @@
 """The one engine that turns a sitting's scores into totals, under any scheme."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from runs.definitions.schemes import MAIN_SCALE, Criterion, Scale, Scheme
@@ -18,6 +18,15 @@ class Answer(NamedTuple):
     values: Mapping[str, int | None]  # by criterion; None while there is no score
 
 
+Stories = Mapping[object, list[Answer]]
+
+
+class Part(NamedTuple):
+    points: int
+    maximum: int
+    complete: bool
+
+
 class Total(NamedTuple):
     scale: str
     label: str
@@ -31,45 +40,60 @@ def totals_of(
     scheme: Scheme, answers: Sequence[Answer], *, drop_failed_controls: bool = False
 ) -> list[Total]:
     """A total for each scale that the sitting was asked anything of, and always the main one."""
-    stories = defaultdict(list)
-    for answer in answers:
-        stories[answer.story].append(answer)
-    totals = []
-    for scale in _scales(scheme, answers):
-        parts = [
-            part
-            for story in stories.values()
-            if (part := _story_part(scheme, scale, story, drop_failed_controls))
-        ]
+    stories, totals = by_story(answers), []
+    for scale in scales_of(scheme, (answer.tags for answer in answers)):
+        parts = story_parts(scheme, scale, stories, drop_failed_controls=drop_failed_controls)
         if parts or scale.name == MAIN_SCALE:
-            points, maximum = sum(p.points for p in parts), sum(p.maximum for p in parts)
-            complete = bool(parts) and all(part.complete for part in parts)
-            totals.append(Total(scale.name, scale.label, points, maximum, complete))
+            totals.append(Total(scale.name, scale.label, *added(parts.values())))
     return totals
 
 
-def _scales(scheme: Scheme, answers: Sequence[Answer]) -> Iterator[Scale]:
+def by_story(answers: Iterable[Answer]) -> Stories:
+    stories = defaultdict(list)
+    for answer in answers:
+        stories[answer.story].append(answer)
+    return stories
+
+
+def story_parts(
+    scheme: Scheme, scale: Scale, stories: Stories, *, drop_failed_controls: bool
+) -> dict[object, Part]:
+    """What each story adds to a scale, for those that it takes in."""
+    return {
+        story: part
+        for story, answers in stories.items()
+        if (part := _story_part(scheme, scale, answers, drop_failed_controls))
+    }
+
+
+def added(parts: Collection[Part]) -> Part:
+    points, maximum = sum(p.points for p in parts), sum(p.maximum for p in parts)
+    return Part(points, maximum, bool(parts) and all(part.complete for part in parts))
+
+
+def scales_of(scheme: Scheme, tags: Iterable[Mapping[str, str]]) -> Iterator[Scale]:
+    """The scheme's scales, with one for each value of each tag where it asks for that."""
+    pairs = sorted({pair for of_one in tags for pair in of_one.items()})
     for scale in scheme.scales:
         if not scale.per_tag:
             yield scale
             continue
-        for tag, value in sorted({pair for answer in answers for pair in answer.tags.items()}):
+        for tag, value in pairs:
             if scale.select.tags.get(tag, value) == value:
-                select = scale.select.model_copy(update={"tags": {**scale.select.tags, tag: value}})
-                name = f"{tag}: {value}"
-                update = {"name": name, "label": name[0].upper() + name[1:], "select": select}
-                yield scale.model_copy(update=update)
+                yield narrowed(scale, tag, value)
 
 
-class _Part(NamedTuple):
-    points: int
-    maximum: int
-    complete: bool
+def narrowed(scale: Scale, tag: str, value: str) -> Scale:
+    select = scale.select.model_copy(update={"tags": {**scale.select.tags, tag: value}})
+    name = f"{tag}: {value}"
+    return scale.model_copy(
+        update={"name": name, "label": name[0].upper() + name[1:], "select": select}
+    )
 
 
 def _story_part(
     scheme: Scheme, scale: Scale, story: list[Answer], drop_failed_controls: bool
-) -> _Part | None:
+) -> Part | None:
     chosen = [
         a
         for a in story
@@ -90,16 +114,16 @@ def _story_part(
     part = _reduce(scale, criterion, [answer.values[scale.criterion] for answer in chosen])
     gates = [a.values[main.name] for a in story if scale.gate and a.role == scale.gate]
     if main.values[0] in gates:
-        part = _Part(0, part.maximum, complete=True)
+        part = Part(0, part.maximum, complete=True)
     elif None in gates:
-        part = _Part(0, part.maximum, complete=False)
+        part = Part(0, part.maximum, complete=False)
     return part._replace(complete=False) if None in controls else part
 
 
-def _reduce(scale: Scale, criterion: Criterion, values: list[int | None]) -> _Part:
+def _reduce(scale: Scale, criterion: Criterion, values: list[int | None]) -> Part:
     best, complete = criterion.values[-1], None not in values
     if scale.reduce == "all right":
-        return _Part(int(all(value == best for value in values)), 1, complete)
+        return Part(int(all(value == best for value in values)), 1, complete)
     if scale.reduce == "count":
-        return _Part(values.count(scale.value), len(values), complete)
-    return _Part(sum(value or 0 for value in values), best * len(values), complete)
+        return Part(values.count(scale.value), len(values), complete)
+    return Part(sum(value or 0 for value in values), best * len(values), complete)

@@ -1,0 +1,197 @@
+"""The descriptive tables. Each cell carries the query of the answers behind it."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from runs.definitions.schemes import Scale
+from scoring.results.analysis import summarising
+from scoring.results.analysis.blocks import (
+    NONE,
+    Cell,
+    Table,
+    capital,
+    fixed,
+    interval,
+    percentage,
+    plain_row,
+    short,
+    span,
+)
+from scoring.results.analysis.consistency import by_condition, consistency
+from scoring.results.analysis.grouping import Split
+from scoring.results.analysis.summarising import Breakdown, Tally, marker_scales, tallies
+from scoring.results.dataset import Norm
+from tomlab.stats.apa import listed
+
+_ELIZA_FACTORS = {"contains answer", "coherent", "persuasive", "equivocal", "personification"}
+_RATES = "Percent of the maximum, and under it the points of all sittings that have a score there."
+
+
+def summary_table(split: Split) -> Table:
+    found = tallies(split)
+    columns = [_heading(split), "n", "M", "SD", "95% CI", "Range", "Maximum", "% of maximum"]
+    rows = [_summary_row(split, tally) for tally in found]
+    note = (
+        "Points of the n complete sittings. The interval is the t interval of the mean. "
+        "“% of maximum” is the mean of each sitting’s share of its own maximum."
+    )
+    if len({maximum for tally in found if tally.complete for maximum in tally.maxima}) > 1:
+        note += " The maxima differ, so compare percentages, not points."
+    if any(s.at_temperature_zero for s in split.dataset.sittings):
+        note += " Repetitions at temperature 0 are not independent, which SD and interval ignore."
+    return Table(f"{split.scale.label} by {listed(split.by)}", columns, rows, note)
+
+
+def scales_table(split: Split) -> Table | None:
+    """Every scale of the scheme but the markers' and the tags', which have their own tables."""
+    dataset = split.dataset
+    scales = [s for s in dataset.scales.values() if not (s.per_tag or dataset.criterion(s).marker)]
+    if len(scales) < 2:
+        return None
+    rows = [
+        [Cell(scale.label), *(_mean_cell(split, scale, t) for t in tallies(split, scale))]
+        for scale in scales
+    ]
+    note = "Percent of the maximum, and under it the mean (SD) in points of the complete sittings."
+    return Table("All scales", ["Scale", *(group.name for group in split.groups)], rows, note)
+
+
+def marker_title(scales: list[Scale]) -> str:
+    if {scale.criterion for scale in scales} <= _ELIZA_FACTORS:
+        return "ELIZA-effect factors"
+    return scales[0].label if len(scales) == 1 else "Markers"
+
+
+def marker_table(split: Split) -> Table | None:
+    if not (scales := marker_scales(split.dataset)):
+        return None
+    columns = [[_mean_cell(split, scale, t) for t in tallies(split, scale)] for scale in scales]
+    rows = [
+        [Cell(group.name), *cells] for group, *cells in zip(split.groups, *columns, strict=True)
+    ]
+    note = (
+        "Percent of answers that were marked, and under it the mean count (SD) per sitting of the "
+        "answers that could be. Markers never change a score."
+    )
+    return Table(marker_title(scales), [_heading(split), *(s.label for s in scales)], rows, note)
+
+
+def norms_for(split: Split) -> list[Norm]:
+    return [norm for norm in split.dataset.norms if norm.scale == split.scale.name]
+
+
+def norm_table(split: Split) -> Table | None:
+    if not (norms := norms_for(split)):
+        return None
+    rows = [
+        plain_row(n.group, n.citation, str(n.n or NONE), f"{short(n.percent)}%", short(n.sd))
+        for n in norms
+    ]
+    note = "As published; the SD is in percentage points."
+    if split.dataset.exclusions:
+        note += " They hold for the whole instrument, whereas some of it is excluded here."
+    columns = ["Group", "Published in", "n", "% of maximum", "SD"]
+    return Table(f"Published norms: {split.scale.label}", columns, rows, note, left=2)
+
+
+def consistency_table(split: Split) -> Table | None:
+    split = by_condition(split)
+    rows = [
+        [
+            Cell(group.name, query=split.query(group)),
+            Cell(f"{len(group.sittings):,}"),
+            _share_cell(same_score, asked, split.query(group, varying=1)),
+            _share_cell(same_words, asked, split.query(group)),
+        ]
+        for group, asked, same_score, same_words in consistency(split)
+    ]
+    columns = [_heading(split), "Repetitions", "Same score", "Same words"]
+    note = "Questions on which all of a model’s scored repetitions have the same score or words."
+    return Table("Consistency across repetitions", columns, rows, note) if rows else None
+
+
+def story_table(split: Split) -> Table:
+    breakdown = summarising.by_story(split)
+    return _rates(split, "story", breakdown, Cell, lambda story: {"story": story})
+
+
+def tag_tables(split: Split) -> Iterator[Table]:
+    for tag in summarising.tags_of(split):
+        yield _tag_table(split, tag)
+
+
+def question_table(split: Split) -> Table:
+    dataset = split.dataset
+    texts = {r.item: r.wording for s in reversed(dataset.sittings) for r in s.replies}
+
+    def heading(pk: int) -> Cell:
+        item = dataset.items[pk]
+        return Cell(f"{item.story}, question {item.code}", dataset.wordings[texts[pk]])
+
+    note = _RATES
+    if split.scale.gate or dataset.drop_failed_controls:
+        note += (
+            " Each answer counts on its merits here, even where its story scores 0 or is dropped."
+        )
+    breakdown = summarising.by_question(split)
+    return _rates(split, "question", breakdown, heading, lambda pk: {"question": pk}, note)
+
+
+def _tag_table(split: Split, tag: str) -> Table:
+    breakdown = summarising.by_tag(split, tag)
+    return _rates(split, tag, breakdown, Cell, lambda value: {"tag": tag, "value": value})
+
+
+def _rates(
+    split: Split,
+    noun: str,
+    breakdown: Breakdown,
+    heading: Callable[[Any], Cell],
+    where: Callable[[Any], dict[str, object]],
+    note: str = _RATES,
+) -> Table:
+    def cell(key: Any, tally: Tally) -> Cell:
+        points = sum(result.points for result in tally.complete)
+        maximum = sum(result.maximum for result in tally.complete)
+        details = [f"{short(points)} of {maximum}"] if maximum else []
+        details += [f"{tally.incomplete:,} unscored"] if tally.incomplete else []
+        query = split.query(tally.group, **where(key)) if tally.results else ""
+        return Cell(percentage(tally.percent.mean), ", ".join(details), query)
+
+    rows = [[heading(key), *(cell(key, t) for t in found)] for key, found in breakdown.items()]
+    columns = [capital(noun), *(group.name for group in split.groups)]
+    return Table(f"{split.scale.label} by {noun}", columns, rows, note)
+
+
+def _heading(split: Split) -> str:
+    return capital(listed(split.by))
+
+
+def _maximum(tally: Tally) -> str:
+    return span(tally.maxima[0], tally.maxima[-1]) if tally.maxima else NONE
+
+
+def _summary_row(split: Split, tally: Tally) -> list[Cell]:
+    points, query = tally.points, split.query(tally.group)
+    return [
+        Cell(tally.group.name, query=query),
+        Cell(f"{points.n:,}", f"+ {tally.incomplete:,} incomplete" if tally.incomplete else ""),
+        Cell(fixed(points.mean), query=query),
+        *plain_row(fixed(points.sd), interval(points.low, points.high)),
+        *plain_row(span(points.minimum, points.maximum), _maximum(tally)),
+        Cell(percentage(tally.percent.mean), query=query),
+    ]
+
+
+def _mean_cell(split: Split, scale: Scale, tally: Tally) -> Cell:
+    points, query = tally.points, split.query(tally.group, scale=scale.name)
+    if not points.n:
+        return Cell(NONE, "unscored", query) if tally.results else Cell(NONE)
+    spread = "" if points.sd is None else f" ({fixed(points.sd)})"
+    detail = f"{fixed(points.mean)}{spread} of {_maximum(tally)}"
+    detail += f", {tally.incomplete:,} incomplete" if tally.incomplete else ""
+    return Cell(percentage(tally.percent.mean), detail, query)
+
+
+def _share_cell(count: int, total: int, query: str) -> Cell:
+    return Cell(percentage(100 * count / total), f"{count:,} of {total:,}", query)

@@ -1,0 +1,104 @@
+"""Reading a test's results from the database into a `Dataset`."""
+
+from collections import defaultdict
+
+from django.conf.locale import LANG_INFO
+
+from runs.models import Run, Sitting, Source, Test, Wording
+from scoring.results.dataset import KIND, LANGUAGE, RUN, SOURCE, Dataset, Item, Reply, SittingRecord
+from scoring.results.norms import norms_of
+from scoring.results.scores import scored_responses, wordings_of
+from scoring.results.totalling import Total
+from scoring.results.totals import sitting_totals, sittings_of
+from tomlab.tables import parse_number
+
+_KINDS: dict[str, str] = {Source.Kind.MODEL: "Models", Source.Kind.PEOPLE: "People"}
+
+
+def gather(test: Test) -> Dataset:
+    """The caller sees to blinding: see `editions`."""
+    exclusions = list(
+        test.exclusions.filter(lifted_at=None).select_related("story", "question__story")
+    )
+    stories, questions = {e.story_id for e in exclusions}, {e.question_id for e in exclusions}
+    scored = scored_responses(test)
+    answered = {response.wording.pk for response in scored}
+    wordings = {
+        pk: wording
+        for pk, wording in wordings_of(test).items()
+        if (wording.is_current or pk in answered)
+        and wording.question_id not in questions
+        and wording.question.story_id not in stories
+    }
+    replies = defaultdict(list)
+    for _, sitting_id, wording, text, status, scores in scored:
+        if scores and wording.pk in wordings:
+            replies[sitting_id].append(Reply(wording.question_id, wording.pk, text, status, scores))
+    reasons = {exclusion.sitting_id: exclusion.reason for exclusion in exclusions}
+    totals = {sitting.pk: found for sitting, found in sitting_totals(test, scored)}
+    sittings = [s for s in sittings_of(test) if s.pk in totals or s.pk in reasons]
+    return Dataset(
+        name=test.name,
+        scheme=test.scheme,
+        drop_failed_controls=test.drop_failed_controls,
+        items={wording.question_id: _item(wording) for wording in wordings.values()},
+        wordings={pk: wording.text for pk, wording in wordings.items()},
+        run_factors=list(dict.fromkeys(factor_name(n) for s in sittings for n in s.run.factors)),
+        exclusions=[(e.target, e.reason) for e in exclusions if not e.sitting_id],
+        unblindings=[
+            f"{lifted.user} lifted their blinding on {lifted.at.day} {lifted.at:%b %Y}, before "
+            "the rating was settled."
+            for lifted in test.unblindings.select_related("user")
+        ],
+        norms=norms_of(test),
+        all_sittings=[
+            _record(s, totals.get(s.pk, {}), replies[s.pk], reasons.get(s.pk, "")) for s in sittings
+        ],
+    )
+
+
+def language_name(code: str) -> str:
+    return str(LANG_INFO.get(code.lower(), {}).get("name", code))
+
+
+def factor_name(given: str) -> str:
+    """A lab's own factor keeps clear of those that every sitting has."""
+    return f"{given} (as given)" if given in (SOURCE, LANGUAGE, KIND, RUN) else given
+
+
+def _item(wording: Wording) -> Item:
+    question, story = wording.question, wording.question.story
+    return Item(
+        story.code, question.code, story.kind, question.role, question.type, question.all_tags
+    )
+
+
+def _record(
+    sitting: Sitting, totals: dict[str, Total], replies: list[Reply], excluded_for: str
+) -> SittingRecord:
+    run, source = sitting.run, sitting.run.source
+    factors = {SOURCE: source.label, LANGUAGE: language_name(sitting.language)}
+    if source.kind == Source.Kind.MODEL:
+        factors["model"] = source.label
+    for name, value in {**run.factors, **sitting.factors}.items():
+        factors[factor_name(name)] = str(value)
+    factors |= {KIND: _KINDS.get(source.kind, ""), RUN: str(run.pk)}
+    return SittingRecord(
+        id=sitting.pk,
+        run=run.pk,
+        label=sitting.label,
+        language=sitting.language,
+        kind=source.kind,
+        method=run.method,
+        factors=factors,
+        at_temperature_zero=source.kind != Source.Kind.PEOPLE and _temperature(run) == 0,
+        totals=totals,
+        replies=replies,
+        excluded_for=excluded_for,
+    )
+
+
+def _temperature(run: Run) -> float | None:
+    """An uploaded run can state it as a factor."""
+    stated = {name.casefold(): value for name, value in (run.factors | run.settings).items()}
+    return parse_number(str(stated.get("temperature")))
