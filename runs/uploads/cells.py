@@ -1,5 +1,8 @@
 """Reading the cells that are not answers: scores, totals, statuses and the like."""
 
+import re
+from functools import lru_cache
+
 from runs.definitions.models import Test
 from runs.definitions.schemes import MAIN_SCALE, Criterion
 from runs.uploads.questions import text_key
@@ -8,7 +11,21 @@ from tomlab.tables.grid import quoted
 
 _NOT_GIVEN = {"", "na", "n/a", "nan", "null", "none", "-", "–", ".", "#n/a"}
 _NO = {"false", "falsch", "no", "nein", "n", "incorrect", "wrong"}
-_YES = {"true", "wahr", "yes", "ja", "y", "x", "correct", "right", "richtig"}
+_YES = {"true", "wahr", "yes", "ja", "y", "correct", "right", "richtig"}
+_UNFINISHED = {
+    *("0", "0.0", "faux", "falso", "incomplete", "unfinished", "partial", "aborted"),
+    *("not finished", "not completed", "in progress", "abgebrochen", "unvollständig"),
+}
+_ROW_NAMES = {
+    "key": re.compile(
+        r"(correct|right|expected|model)answers?|(answer)?key|solutions?|(muster)?lösung(en)?"
+        r"|richtigeantwort(en)?"
+    ),
+    "summary": re.compile(
+        r"total|sum|summe|gesamt|mean|average|mittelwert|median|stdev|standarddeviation"
+    ),
+    "statistic": re.compile(r"sd|std|se|n|min(imum)?|max(imum)?"),  # or somebody's initials
+}
 _LANGUAGE_NAMES = {
     "en": ("english", "englisch", "eng"),
     "de": ("german", "deutsch", "deu", "ger"),
@@ -30,6 +47,8 @@ def read_score(cell: str, criterion: Criterion) -> int | None:
             return level.value
     if word in _NOT_GIVEN:
         return None
+    if criterion.marker and word == "x":  # beside a score, a cross may as well mean "wrong"
+        return criterion.values[-1]
     if len(criterion.levels) == 2 and word in _NO | _YES:
         return criterion.values[word in _YES]
     allowed = ", ".join(map(str, criterion.values))
@@ -65,7 +84,20 @@ def says_finished(cell: str, tool: str) -> bool:
     word = cell.strip().casefold()
     if tool == "REDCap":
         return word in ("2", "complete")
-    return word not in _NOT_GIVEN | _NO | {"0", "0.0"}
+    return word not in _NOT_GIVEN | _NO | _UNFINISHED
+
+
+@lru_cache(maxsize=256)
+def row_named(name: str) -> str | None:
+    """Whether a row with this name reads like a "key", a "summary" or a further "statistic"."""
+    key = text_key(name)
+    return next((kind for kind, pattern in _ROW_NAMES.items() if pattern.fullmatch(key)), None)
+
+
+def is_worded(cell: str) -> bool:
+    """Unlike what a formula gives, such as `0.5`, `3 right` or `#DIV/0!`."""
+    word = cell.strip().casefold()
+    return word not in _NOT_GIVEN and word[0] != "#" and not any(map(str.isdigit, word))
 
 
 def find_language(name: str, languages: list[str]) -> str | None:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from runs.uploads.choices import Choices
-from runs.uploads.guessing import is_known_header
-from runs.uploads.identifiers import withhold_identifiers
+from runs.uploads.guessing import is_id_header, is_known_header
+from runs.uploads.identifiers import code_addresses, identifies, withhold_identifiers
 from runs.uploads.jspsych import is_jspsych, jspsych_part
 from runs.uploads.parts import Part, distinct
 from runs.uploads.questions import Questions
@@ -18,6 +18,7 @@ _PLAIN_SHEET_NAME = re.compile(
     r"(sheet|tabelle|blatt|feuil|hoja|data|daten|answers|responses|antworten|results|formresponses"
     r"|formularantworten|run|rep|repetition|wave|page|part)?\d*"
 )
+_LONGEST_PLAIN_HEADER = 15
 
 
 def names_a_source(sheet: str) -> bool:
@@ -35,6 +36,9 @@ def extract(data: bytes, filename: str, questions: Questions, choices: Choices) 
             raise InputError(f'{filename} has no sheet "{choices.sheet}". {others}')
     parts = [_part(sheet, questions, choices) for sheet in sheets]
     for part in parts:
+        for position, header in enumerate(part.table.headers):
+            if is_id_header(header):
+                code_addresses(part, position, questions.test.study_id)
         withhold_identifiers(part, questions)
     return parts
 
@@ -61,7 +65,11 @@ def _lacks_header(sheet: Sheet, questions: Questions) -> bool:
         return False
     first = [cell.strip() for cell in sheet.rows[0].cells if cell.strip()]
     is_numbered = len(set(first)) == len(first) > 1 and all(cell[-1].isdigit() for cell in first)
-    known = sum(is_known_header(cell, questions) for cell in first if not cell.isdecimal())
+    words = [cell for cell in first if not cell.isdecimal()]
+    known = sum(is_known_header(cell, questions) for cell in words)
+    known += len(
+        {identifies(cell) for cell in words if len(cell) <= _LONGEST_PLAIN_HEADER} - {None}
+    )
     return not is_numbered and known < min(2, len(first))
 
 

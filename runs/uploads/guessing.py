@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from runs.uploads.identifiers import CODED
 from runs.uploads.parts import Part
-from runs.uploads.questions import Item, Questions, is_among, text_key
+from runs.uploads.questions import Item, Questions, id_key, is_among, text_key
 from runs.uploads.uses import IGNORE, Use
 
 # For each use, the first of its names that a file has is taken.
@@ -22,8 +22,8 @@ _SYNONYMS = {
     "question": "questionid questionno questionnumber qid itemid item question frage",
     "story-text": "storytext description story geschichte scenario vignette",
     "question-text": "questiontext question frage",
-    "answer": "response responsetext modelanswer modelresponse participantanswer antwort answer "
-    "answertext output completion reply responses answers text",
+    "answer": "response responsetext modelanswer modelresponse modeloutput participantanswer "
+    "antwort answer answertext output prediction completion reply responses answers text",
     "status": "status",
     "score": "score points punkte rating grade bewertung correct",
 }
@@ -34,6 +34,8 @@ _NUMBERED_KINDS = {
     **dict.fromkeys(("answer", "response", "antwort", "a"), "answer"),
     **dict.fromkeys(("question", "frage"), "question-text"),
 }
+_IN_A_SERIES = re.compile(r"(q|question|item|frage|answer|a|)\.?(\d{1,5})")
+_REPEAT = re.compile(r" \(\d+\)$")
 _FIRST_WORD = re.compile(r"([^\W\d_]+)[\W_]+(.+)")
 _LAST_WORD = re.compile(r"(.+?)[\W_]*([^\W\d_]+)\W*")
 _SAMPLE_ROWS = 50
@@ -46,6 +48,10 @@ def is_known_header(cell: str, questions: Questions) -> bool:
     if key in _EVERY_NAME or (numbered and numbered[1] in _NUMBERED_KINDS):
         return True
     return not cell.isdecimal() and bool(questions.with_id(cell) or questions.with_text(cell))
+
+
+def is_id_header(header: str) -> bool:
+    return text_key(header) in ("id", "code", *_NAMES["respondent"])
 
 
 def guess_uses(part: Part, questions: Questions) -> list[Use]:
@@ -132,12 +138,24 @@ class _Guess:
             if not (story := self.column_of_stories()):
                 return False
             self.uses[story] = Use("story")
+        self.take(Use("answer"), [name for name in _NAMES["answer"] if not self.holds_key(name)])
         for kind in ("answer", "story", "question", "story-text", "question-text", "status"):
             self.take(Use(kind))
         for name in dict.fromkeys(self.criteria.values()):
             names = [key for key, criterion in self.criteria.items() if criterion == name]
             self.take(Use("score", "", name), [text_key(name), *names])
         return True
+
+    def holds_key(self, name: str) -> bool:
+        """A file that was made from the test's own still has the key under `answer`."""
+        if name != "answer" or not (header := self.find([name])):
+            return False
+        keys = {text_key(key) for item in self.questions.items for key in item.keys.values()}
+        at, rows = self.part.table.headers.index(header), self.part.table.rows[:_SAMPLE_ROWS]
+        others = {"modeloutput", "output", "prediction", "completion", "reply"} & {
+            *self.keys.values()
+        }
+        return bool(others) and all(text_key(row.cells[at]) in keys for row in rows)
 
     def per_respondent(self) -> None:
         for header in self.free():
@@ -160,18 +178,18 @@ class _Guess:
     def by_id_and_text(self) -> None:
         """A text says more than an id: a survey's Q1 may well be its consent question."""
         by_text: dict[tuple[Item, ...], list[str]] = defaultdict(list)
-        by_id = {}
+        by_id, running = {}, self.running_numbers()
         for header in [header for header in self.free() if header not in self.part.withheld]:
             label = self.part.labels.get(header, header)
-            name = label if header.startswith(f"{label} (") else header  # a header that repeats
-            ids = self.questions.with_id(name) or self.questions.with_id(name.split()[0])
+            name = first if (first := _REPEAT.sub("", header)) in self.keys else header
+            ids = self.questions.with_id(name) or self.questions.with_id(name.partition(" ")[0])
             texts = self.questions.with_text(label)
             both = [item for item in ids if item in texts]
             if len(both) == 1:
                 self.uses[header] = Use("answer", both[0].name)
             elif texts:
                 by_text[tuple(texts)].append(header)
-            elif len(ids) == 1 and self.questions.with_id(name):
+            elif len(ids) == 1 and self.questions.with_id(name) and header not in running:
                 by_id[header] = Use("answer", ids[0].name)
         for items, headers in by_text.items():
             # Stories often share a question. Their columns can only be told apart by their order.
@@ -189,18 +207,30 @@ class _Guess:
         taken = set(self.uses.values())
         self.uses.update({header: use for header, use in by_id.items() if use not in taken})
 
+    def series(self) -> list[dict[str, int]]:
+        """Each set of headers such as Q1, Q2, Q3, with their numbers."""
+        found: dict[str, dict[str, int]] = defaultdict(dict)
+        for header in self.free():
+            if match := _IN_A_SERIES.fullmatch(id_key(header)):
+                found[match[1]][header] = int(match[2])
+        return list(found.values())
+
+    def is_whole(self, series: dict[str, int]) -> bool:
+        return sorted(series.values()) == list(range(1, len(self.questions.items) + 1))
+
+    def running_numbers(self) -> set[str]:
+        """Headers that count on through the stories, of which some happen to be a question's id."""
+        running: set[str] = set()
+        for series in self.series():
+            fits = {len(self.questions.with_id(header)) for header in series}
+            if max(fits) > 1 or (0 in fits and self.is_whole(series)):
+                running.update(series)
+        return running
+
     def numbered_through(self) -> None:
         """Q1 to Q36, for a test with 36 questions."""
-        series = defaultdict(list)
-        for header, key in self.free().items():
-            if match := re.fullmatch(r"(q|question|item|frage|answer|a|)(\d{1,5})", key):
-                series[match[1]].append((int(match[2]), header))
-        count = len(self.questions.items)
-        for columns in series.values():
-            if sorted(number for number, _ in columns) == list(range(1, count + 1)):
-                for number, header in columns:
-                    self.uses[header] = Use("answer", self.questions.items[number - 1].name)
-                return
+        for header, number in next(filter(self.is_whole, self.series()), {}).items():
+            self.uses[header] = Use("answer", self.questions.items[number - 1].name)
 
     def in_order(self) -> None:
         headers = self.part.table.headers
@@ -223,6 +253,8 @@ class _Guess:
         ids = [key for header, key in self.free().items() if re.search(r"[\W_]id$", header.lower())]
         ids = [key for key in ids if key not in _EVERY_NAME and not key.startswith("test")]
         coded = [self.keys[h] for h in self.free() if self.part.withheld.get(h) in CODED]
+        if any("prolific" in key for key in coded):
+            ids = [key for key in ids if key not in ("sessionid", "studyid")]
         self.take(Use("respondent"), ["id", "code", *ids[: len(ids) == 1], *coded])
         if self.part.tool == "REDCap":
             self.forms_with_answers()

@@ -4,9 +4,11 @@ import re
 
 from django.utils.crypto import salted_hmac
 
+from runs.uploads.cells import row_named
 from runs.uploads.parts import Part
 from runs.uploads.questions import Questions, text_key
 from runs.uploads.surveys import BOOKKEEPING
+from tomlab.tables.grid import quoted
 
 _NAMES, _MAIL, _PANEL = "names", "e-mail addresses", "panel ids"
 _IP = "IP addresses"
@@ -24,7 +26,7 @@ _HEADERS = {
     "telephone numbers": r"(tele|mobile|cell)?phone(number)?\d*|telefon(nummer)?",
     "dates of birth": r"dob|dateofbirth|birthdate|birthday|geburtsdatum",
     _PANEL: (
-        r"prolific(pid|id)|(mturk)?workerid|assignmentid|external(data)?reference|token"
+        r".*(prolificp?|mturk(worker)?)id.*|workerid|assignmentid|external(data)?reference|token"
         r"|redcapsurveyidentifier|refurl|serial"
     ),
 }
@@ -46,17 +48,32 @@ def withhold_identifiers(part: Part, questions: Questions) -> None:
             part.withheld[header] = kind
             for row in part.table.rows:
                 value = row.cells[position].strip() if kind in CODED else ""
-                row.cells[position] = value and _code(value, questions.test.study_id)
+                if value and row_named(value) not in ("key", "summary"):
+                    value = _code(value, questions.test.study_id)
+                row.cells[position] = value
 
 
-def _by_header(part: Part, *names: str) -> str | None:
-    if part.suggested.get(names[0]) == BOOKKEEPING and names[0].endswith("Time"):
+def code_addresses(part: Part, position: int, study: int) -> None:
+    """In a column of ids, some people give their e-mail address. The others keep their ids."""
+    rows = [row for row in part.table.rows if "@" in row.cells[position]]
+    for row in rows:
+        row.cells[position] = _code(row.cells[position].strip(), study)
+    if rows:
+        part.notes.append(
+            f"Replaced the {_MAIL} in {quoted(part.table.headers[position])} by codes."
+        )
+
+
+def identifies(header: str) -> str | None:
+    """The kind of identifier that a column with this header holds, if any."""
+    key = text_key(header)
+    return next((kind for kind, pattern in _HEADERS.items() if re.fullmatch(pattern, key)), None)
+
+
+def _by_header(part: Part, header: str, label: str) -> str | None:
+    if part.suggested.get(header) == BOOKKEEPING and header.endswith("Time"):
         return None
-    keys = set(map(text_key, names))
-    for kind, pattern in _HEADERS.items():
-        if any(re.fullmatch(pattern, key) for key in keys):
-            return kind
-    return None
+    return identifies(header) or identifies(label)
 
 
 def _by_values(part: Part, position: int) -> str | None:

@@ -78,7 +78,9 @@ def _answers(trial: _Trial) -> Iterator[tuple[str, str]]:
         if question and len(answers) == 1:
             name = question
         elif story and unnamed:
-            name = str(int(unnamed[1]) + 1)
+            name = str(int(unnamed[1]) + ("Q0" in answers))  # else they were named Q1, Q2
+        elif unnamed and name != "Q0" and "Q0" in answers:
+            name += " (unnamed)"  # jsPsych counts from 0, so its Q1 is not question 1
         if not isinstance(answer, str):
             answer = "" if answer is None else json.dumps(answer, ensure_ascii=False)
         yield f"{story}.{name}" if story and not name.startswith(story + ".") else name, answer

@@ -12,6 +12,12 @@ from runs.uploads.rows import FileSitting
 from runs.uploads.sittings import Incoming, Key
 from tomlab.tables.grid import quoted
 
+_JOINED = (
+    "Its respondents are joined to those with the same number in another file. Each survey counts "
+    "from 1, so these may be different people. If so, choose another column as the respondent's "
+    "id, or give each file its own source."
+)
+
 
 class Labels(NamedTuple):
     """The stored sittings: their ids, and the labels of those with an origin or fingerprint."""
@@ -39,6 +45,13 @@ def label_sittings(readings: list[Reading], choices: Choices, stored: Labels) ->
     for reading, incoming in found:
         reading.labels.append(incoming.key.label)
         if (first := joined.setdefault(incoming.key, incoming)) is not incoming:
+            is_numbered = reading.part.tool and incoming.read.respondent.isdecimal()
+            if (
+                is_numbered
+                and first.stories != incoming.stories
+                and _JOINED not in reading.warnings
+            ):
+                reading.warnings.append(_JOINED)
             reading.problems += _join(first, incoming)
     return list(joined.values())
 
@@ -101,7 +114,9 @@ def _join(first: Incoming, second: Incoming) -> list[str]:
         earlier = ours.answers.get(item)
         if not earlier or not earlier.text or (earlier.text == answer.text and not earlier.scores):
             ours.answers[item] = answer
-        elif answer.text and (answer.text, answer.scores or earlier.scores) != earlier[0:3:2]:
+        elif answer.text and (
+            answer.text != earlier.text or answer.scores not in ((), earlier.scores)
+        ):
             clashes.append(item.name)
     ours.attributes = {**theirs.attributes, **ours.attributes}
     ours.total = theirs.total if ours.total is None else ours.total

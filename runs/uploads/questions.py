@@ -120,10 +120,10 @@ class Questions:
         """What `Answer 2` answers: the story's question 2, or else its second."""
         own = self.stories[story]
         if all(item.code.isdecimal() for item in own):
-            if coded := next((item for item in own if int(item.code) == number), None):
-                return coded
-            if min(int(item.code) for item in own) <= 1:
-                return None
+            coded = {int(item.code): item for item in own}
+            # With the ids 3, 4 and 5, `Answer 3` is the third, beside `Answer 1` and `Answer 2`.
+            if min(coded) <= 1 or (number in coded and min(coded) > len(own)):
+                return coded.get(number)
         return own[number - 1] if 0 < number <= len(own) else None
 
     def asked_in(self, language: str) -> list[Item]:

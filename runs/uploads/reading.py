@@ -109,6 +109,7 @@ def read_part(reading: Reading, questions: Questions, choices: Choices) -> None:
             raise InputError(f"{reading.place} has no rows of answers.")
         if layout == Layout.PER_RESPONDENT:
             gathering.shown |= _labelled_questions(reading, questions)
+            reading.warnings += _matched_by_order(reading, questions)
         _settle_languages(reading, sittings, gathering, questions, choices)
     except InputError as error:
         reading.problems += error.problems
@@ -152,6 +153,22 @@ def _labelled_questions(reading: Reading, questions: Questions) -> set[tuple[Ite
         for header, use in pairs
         if use.kind == "answer" and (labels.get(header, "").strip() or questions.with_text(header))
     }
+
+
+def _matched_by_order(reading: Reading, questions: Questions) -> list[str]:
+    part, names = reading.part, []
+    for header, use, guess in zip(part.table.headers, reading.uses, reading.guessed, strict=True):
+        if use == guess and use.kind == "answer":
+            ids = questions.with_id(header) or questions.with_id(header.partition(" ")[0])
+            alike = questions.with_text(part.labels.get(header, header))
+            if len(alike) > 1 and len(set(ids) & set(alike)) != 1:
+                names.append(use.item)
+    if not names:
+        return []
+    return [
+        f"Questions that read alike are matched in the test's order: {listed(names)}. Check that "
+        "the file has the stories in that order."
+    ]
 
 
 def _settle_languages(

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from runs.responses import Response
@@ -17,11 +17,7 @@ from tomlab.errors import InputError
 from tomlab.tables import MAX_ANSWER_CHARACTERS, Row
 from tomlab.tables.grid import quoted
 
-_KEY_ROW = re.compile(
-    r"(correct|right|expected|model)answers?|(answer)?key|solutions?|(muster)?lösung(en)?"
-    r"|richtigeantwort(en)?"
-)
-_SUMMARY_ROW = re.compile(r"total|sum|summe|gesamt|mean|average|mittelwert|median|stdev")
+_SUMMARY = "a summary, not a respondent"
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _GUARDED_FORMULA = re.compile(r"'([\t\r]|\s*[=+\-@])")
 _STATUSES = frozenset(Response.Status.values)
@@ -86,6 +82,8 @@ class Gathering:
         self._column = 0  # the one being read, for a message
         self._story, self._item = cache(self._find_story), cache(self._find_item)
         self._score = cache(self._read_score)
+        # People mark a marker where it is present, and leave the cell empty elsewhere.
+        self._absent = {c.name: c.values[0] for c in questions.test.scheme.criteria if c.marker}
 
     def gather(self) -> list[FileSitting]:
         problems = []
@@ -147,12 +145,14 @@ class Gathering:
 
     def _why_not_a_respondent(self, row: Row) -> str | None:
         name = self._cell(row, "respondent")
-        if name and (why := _reason_in_name(name)):
+        if name and (why := self._why_by_name(name, row)):
             return why
         if self._is_long:
+            if self._has_answers(row):
+                return None
             place = self._cell(row, "story") or self._cell(row, "question")
-            is_summary = not place or _reason_in_name(place)
-            return "no answer" if is_summary and not self._has_answers(row) else None
+            is_summary = not place or cells.row_named(place) in ("key", "summary")
+            return "no answer" if is_summary else None
         if self.layout == Layout.TOTALS:
             total = cells.read_total(self._cell(row, "total"), self._highest)
             return "no total" if total is None else None
@@ -161,6 +161,13 @@ class Gathering:
         if not name and "respondent" in self._plain and self._equals_key(row):
             return "the answer key"
         return None
+
+    def _why_by_name(self, name: str, row: Row) -> str | None:
+        kind = cells.row_named(name)
+        if kind == "summary" or (kind == "statistic" and _SUMMARY in self._dropped):
+            is_person = any(cells.is_worded(row.cells[slot.answer]) for slot in self._slots)
+            return None if is_person else _SUMMARY
+        return "the answer key" if kind == "key" else None
 
     def _has_answers(self, row: Row) -> bool:
         return any(row.cells[slot.answer].strip() for slot in self._slots)
@@ -241,26 +248,20 @@ class Gathering:
             text, status = "", "blank"
         elif self._is_export and _GUARDED_FORMULA.match(text):
             text = text[1:]
-        scores = []
-        for criterion, self._column in slot.scores:
-            if criterion in item.criteria:
-                value = self._score(row.cells[self._column], criterion)
-                if value is not None:
-                    scores.append((criterion, value))
-                elif scores or self._is_scored(row, slot):
-                    scores += self._absent_marker(criterion)
+        scores = self._scores(row, slot, item) if slot.scores else ()
         self._column = slot.answer
         text = text if text.strip() else ""
-        return Answer(text, status if status in _STATUSES else "", tuple(scores), row.number)
+        return Answer(text, status if status in _STATUSES else "", scores, row.number)
 
-    def _is_scored(self, row: Row, slot: _Slot) -> bool:
-        main = self.questions.test.scheme.main_criterion.name
-        return any(name == main and row.cells[at].strip().isdecimal() for name, at in slot.scores)
-
-    def _absent_marker(self, name: str) -> list[tuple[str, int]]:
-        """People mark a marker where it is present, and leave the cell empty elsewhere."""
-        criterion = self.questions.test.scheme.criterion(name)
-        return [(name, criterion.values[0])] if criterion and criterion.marker else []
+    def _scores(self, row: Row, slot: _Slot, item: Item) -> tuple[tuple[str, int], ...]:
+        given, unmarked = [], []
+        for criterion, self._column in slot.scores:
+            if criterion in item.criteria:
+                if (value := self._score(row.cells[self._column], criterion)) is not None:
+                    given.append((criterion, value))
+                elif criterion in self._absent:
+                    unmarked.append((criterion, self._absent[criterion]))
+        return tuple(given + unmarked) if given else ()
 
     def _read_score(self, cell: str, name: str) -> int | None:
         criterion = self.questions.test.scheme.criterion(name)
@@ -289,10 +290,3 @@ class Gathering:
                 "leave this column out if it is not the total of the whole test."
             )
         sitting.total = sitting.total if total is None else total
-
-
-@lru_cache(maxsize=256)
-def _reason_in_name(name: str) -> str | None:
-    if _KEY_ROW.fullmatch(key := text_key(name)):
-        return "the answer key"
-    return "a summary, not a respondent" if _SUMMARY_ROW.fullmatch(key) else None

@@ -17,8 +17,9 @@ _SOSCI_OWN = re.compile(
     r"SERIAL|REF|QUESTNNR|MODE|STARTED|TIME_?(\d+|SUM|RSI)|MAILSENT|LASTDATA|STATUS|Q_VIEWER"
     r"|LASTPAGE|MAXPAGE|MISSING|MISSREL|DEG_TIME"
 )
-_LIME_OWN = re.compile(r"lastpage|seed|startdate|datestamp|interviewtime|groupTime\d+|\w+Time")
+_LIME_OWN = re.compile(r"lastpage|seed|startdate|datestamp|interviewtime|groupTime\d+")
 _GOOGLE_TIME = {"timestamp", "zeitstempel", "horodateur", "marcatemporal", "tijdstempel"}
+_OF_A_LOG = {"questionid", "storyid", "question", "story"}
 _MICROSOFT_TIMES = {
     *("starttime", "completiontime", "lastmodifiedtime"),
     *("startzeit", "fertigstellungszeit", "zeitpunktderletztenänderung"),
@@ -44,7 +45,7 @@ def _qualtrics(part: Part) -> bool:
     labels = [row for row in top[:1] if row not in ids]
     if labels and not (ids or is_legacy):
         labels = [
-            row for row in labels if not re.search(r"\d", _cell(part, row.cells, "StartDate"))
+            row for row in labels if re.fullmatch(r"\D+", _cell(part, row.cells, "StartDate"))
         ]
     for row in labels:
         if is_legacy:
@@ -74,6 +75,8 @@ def _sosci(part: Part) -> bool:
         name == "FINISHED" or _SOSCI_OWN.fullmatch(name) for name in table.headers
     ):
         return False
+    if not all(_cell(part, row.cells, "CASE").isdecimal() for row in table.rows[1:2]):
+        return False
     labels = [row for row in table.rows[:1] if not _cell(part, row.cells, "CASE").isdecimal()]
     for row in labels:
         part.labels.update(zip(table.headers, row.cells, strict=True))
@@ -95,7 +98,8 @@ def _limesurvey(part: Part) -> bool:
         part.labels = {code: m[2] for code, m in zip(part.table.headers, split, strict=True) if m}
     elif not {"Response ID", "Date submitted"} <= set(codes):
         return False
-    own = [*filter(_LIME_OWN.fullmatch, codes), "Last page", "Seed", "Date started"]
+    timers = [code.partition("[")[0] + "Time" for code in codes]
+    own = [*filter(_LIME_OWN.fullmatch, codes), *timers, "Last page", "Seed", "Date started"]
     _suggest(part, **dict.fromkeys([*own, "Date last action"], BOOKKEEPING))
     _suggest(part, id="respondent", submitdate="finished", startlanguage="language")
     _suggest(part, ResponseID="respondent", DateSubmitted="finished", StartLanguage="language")
@@ -128,7 +132,7 @@ def _microsoft_forms(part: Part) -> bool:
 def _google_forms(part: Part) -> bool:
     table = part.table
     keys = set(map(header_key, table.headers))
-    if header_key(table.headers[0]) not in _GOOGLE_TIME or keys & {"questionid", "storyid"}:
+    if header_key(table.headers[0]) not in _GOOGLE_TIME or keys & _OF_A_LOG:
         return False
     # With no id, the time of sending is what a later export still has in common with this one.
     times = distinct([row.cells[0].strip() for row in table.rows])
@@ -139,7 +143,8 @@ def _google_forms(part: Part) -> bool:
 
 
 def _cell(part: Part, cells: list[str], header: str) -> str:
-    position = part.table.column(header)
+    headers = part.table.headers
+    position = headers.index(header) if header in headers else part.table.column(header)
     return "" if position is None else cells[position].strip()
 
 

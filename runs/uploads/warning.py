@@ -39,7 +39,8 @@ def about_new_sittings(new: list[Incoming]) -> Iterator[str]:
             f"{counted(missing, 'response is,responses are')} missing, which leaves totals "
             f"incomplete.{_ways_out(new)}"
         )
-    if keyed := [s.key.label for s in new if s.origin and _repeats_key(s)]:
+    is_all_key = all(map(_repeats_key, new))
+    if keyed := [s.key.label for s in new if is_all_key or (s.origin and _repeats_key(s))]:
         yield (
             f"Every answer of sitting {listed(keyed)} equals the key. Check that this is not the "
             "test's own file."

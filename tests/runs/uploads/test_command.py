@@ -1,3 +1,5 @@
+import csv
+import json
 import sqlite3
 import subprocess
 import time
@@ -6,10 +8,12 @@ from io import StringIO
 
 import pytest
 from django.core.management import call_command
+from python_calamine import CalamineWorkbook
 
 from runs.models import Sitting, Upload
+from tests import making
 from tests.machine import TOMLAB, environment, tomlab
-from tests.runs.uploads.uploading import answers
+from tests.runs.uploads.uploading import answers, as_csv, upload
 from tomlab.errors import InputError
 
 
@@ -44,6 +48,29 @@ def test_a_bad_row_at_the_end_stores_nothing(run_command):
         run_command("question_id,response\nS1.1,a\nS7.1,b")
     assert not Sitting.objects.exists()
     assert not Upload.objects.exists()
+
+
+def exported_responses(path):
+    """Read without tomlab's own readers."""
+    if path.suffix == ".json":
+        return [row["response"] for row in json.loads(path.read_bytes())]
+    if path.suffix == ".xlsx":
+        header, *rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    else:
+        header, *rows = csv.reader(StringIO(path.read_bytes().decode("utf-8-sig"), newline=""))
+    return [row[header.index("response")] for row in rows]
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx", "json"])
+def test_awkward_answers_survive_upload_export_and_uploading_that(study, tmp_path, format):
+    texts = ["None", "NA", "007", "=1+1", "Größe", "🙂", "one\ntwo", ' "so", she said ']
+    test, path = making.small_test(study, questions=4), tmp_path / f"out.{format}"
+    upload(test, as_csv([["respondent", *(f"Q{n}" for n in range(1, 9))], ["007", *texts]]))
+    call_command("export", "responses", study=study.slug, output=path, stderr=StringIO())
+    guarded = ["'=1+1" if text == "=1+1" and format == "csv" else text for text in texts]
+    assert exported_responses(path) == guarded
+    upload(test, {path.name: path.read_bytes()}, "Again")
+    assert answers(test, "Again") == {"007": texts}
 
 
 def test_a_killed_import_shows_nothing_and_the_next_one_stores_all_once(tmp_path):
