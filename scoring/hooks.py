@@ -8,7 +8,7 @@ from runs.hooks import FileScore
 from runs.models import Response
 from scoring.rating import erasing, sight
 from scoring.rating.models import Holding, ImportedRating, Rater
-from tomlab.bulk import batches, insert_rows
+from tomlab.bulk import insert_rows
 from tomlab.labs.models import Study
 
 forget_sitting = erasing.forget_sitting
@@ -18,11 +18,13 @@ require_sight = sight.require_sight
 
 def store_imported_scores(study: Study, rater: str, scores: Sequence[FileScore]) -> None:
     scorer, _ = Rater.objects.get_or_create(study=study, kind=Rater.Kind.IMPORTED, label=rater)
-    for batch in batches(scores):
-        known = ImportedRating.objects.filter(response__in={score.response_id for score in batch})
-        stored = set(known.filter(rater=scorer).values_list("response", "criterion"))
-        fresh = ((scorer.pk, *score) for score in batch if score[:2] not in stored)
-        insert_rows(ImportedRating, ["rater", "response", "criterion", "value"], fresh)
+    # A batch's ids lie together, and listing them for the ORM costs more than storing the scores.
+    ids = [score.response_id for score in scores] or [0]
+    near = ImportedRating.objects.filter(response__gte=min(ids), response__lte=max(ids))
+    stored = set(near.values_list("rater", "response", "criterion"))
+    rows = ((scorer.pk, *score) for score in scores)
+    fresh = (row for row in rows if row[:3] not in stored)
+    insert_rows(ImportedRating, ["rater", "response", "criterion", "value"], fresh)
 
 
 def is_in_a_round(responses: QuerySet[Response]) -> bool:
