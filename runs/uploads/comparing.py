@@ -15,6 +15,8 @@ from runs.uploads.models import Arrival, ImportedTotal
 from runs.uploads.sittings import Incoming, Key
 from tomlab.bulk import batches
 
+_PEOPLE_COMPARED = 5  # a later export begins with the same people
+
 
 class Change(NamedTuple):
     key: Key
@@ -62,6 +64,27 @@ def compare(test: Test, known: list[Incoming], choices: Choices) -> Differences:
             _compare_responses(test, sitting, stored, choices, found)
             _compare_scores(sitting, stored, found)
             _compare_the_rest(sitting, stored, found)
+    return found
+
+
+def stored_elsewhere(test: Test, new: list[Incoming]) -> dict[str, list[str]]:
+    """By source, the labels of new sittings that a run holds already, with the same answers."""
+    named = [sitting for sitting in new if sitting.read.respondent][:_PEOPLE_COMPARED]
+    ours = {
+        (s.key.label, frozenset((i.pk, _plain(t)) for i, (t, _) in s.responses.items() if t))
+        for s in named
+    }
+    namesakes = Response.objects.visible().filter(
+        sitting__in=Sitting.objects.filter(run__test=test, label__in=[s.key.label for s in named])
+    )
+    whose = ("sitting", "sitting__run__source__label", "sitting__label")
+    theirs = defaultdict(set)
+    for row in namesakes.exclude(text="").values_list(*whose, "wording__question", "text"):
+        theirs[row[:3]].add((row[3], _plain(row[4])))
+    found = defaultdict(list)
+    for (_, source, label), texts in sorted(theirs.items()):
+        if (label, frozenset(texts)) in ours:
+            found[source].append(label)
     return found
 
 

@@ -9,7 +9,7 @@ from runs.uploads import warning
 from runs.uploads.blank import REFERENCE_SHEET
 from runs.uploads.cells import find_language
 from runs.uploads.choices import Choices, PartChoices, option
-from runs.uploads.comparing import Change, compare, stored_labels
+from runs.uploads.comparing import Change, compare, stored_elsewhere, stored_labels
 from runs.uploads.labelling import label_sittings
 from runs.uploads.naming import sources_in_names
 from runs.uploads.parts import Part, listed
@@ -136,6 +136,7 @@ def _read(plan: Plan, readings: list[Reading]) -> None:
     plan.warnings += [
         *warning.about_differences(differences),
         *warning.about_new_sittings(plan.new),
+        *warning.about_copies(stored_elsewhere(questions.test, plan.new)),
     ]
     named = {s.key.source for s in sittings} - {choices.source, *(r.own.source for r in readings)}
     if choices.source and named:

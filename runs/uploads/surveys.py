@@ -19,6 +19,7 @@ _SOSCI_OWN = re.compile(
 )
 _LIME_OWN = re.compile(r"lastpage|seed|startdate|datestamp|interviewtime|groupTime\d+")
 _GOOGLE_TIME = {"timestamp", "zeitstempel", "horodateur", "marcatemporal", "tijdstempel"}
+_REDCAP_STATES = {"", "0", "1", "2", "Incomplete", "Unverified", "Complete"}
 _OF_A_LOG = {"questionid", "storyid", "question", "story"}
 _MICROSOFT_TIMES = {
     *("starttime", "completiontime", "lastmodifiedtime"),
@@ -109,7 +110,10 @@ def _limesurvey(part: Part) -> bool:
 def _redcap(part: Part) -> bool:
     headers = part.table.headers
     forms = [name for name in headers if name.endswith("_complete") or name.startswith("Complete?")]
-    if not forms and not any(name.startswith("redcap_") for name in headers):
+    states = {row.cells[headers.index(name)] for name in forms[:1] for row in part.table.rows}
+    # REDCap's "complete" is 2. A 1 with no 2 beside it is somebody's own way of saying yes.
+    has_forms = forms and states <= _REDCAP_STATES and ("2" in states or "1" not in states)
+    if not has_forms and not any(name.startswith("redcap_") for name in headers):
         return False
     own = [name for name in headers if name.startswith("redcap_") or name.endswith("_timestamp")]
     part.suggested.update(dict.fromkeys(own, BOOKKEEPING))

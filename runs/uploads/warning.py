@@ -52,6 +52,15 @@ def about_new_sittings(new: list[Incoming]) -> Iterator[str]:
         )
 
 
+def about_copies(elsewhere: dict[str, list[str]]) -> Iterator[str]:
+    for source, labels in elsewhere.items():
+        yield (
+            f"Respondents such as {listed(labels)} are already stored with the same answers, under "
+            f"{quoted(source)}. So that nobody counts twice, use the source, factors and language "
+            "of that run."
+        )
+
+
 def about_scores(sittings: list[Incoming], choices: Choices) -> Iterator[str]:
     if not choices.scores_by or not sittings:
         return

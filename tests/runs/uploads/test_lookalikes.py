@@ -8,6 +8,7 @@ from runs.models import ImportedTotal, Sitting
 from scoring.rating.models import ImportedRating
 from tests import making
 from tests.runs.uploads.uploading import (
+    WIDE,
     answers,
     as_csv,
     problems,
@@ -171,3 +172,16 @@ def test_a_list_of_participants_is_not_a_models_sheet_though_it_is_as_wide(test)
     sheets = {"Answers": [["id", "S1.1"], ["P1", "box"]], "Contacts": people}
     upload(test, {"book.xlsx": workbook(sheets)})
     assert first_answers(test) == {"P1": "box"}
+
+
+@pytest.mark.parametrize("said", ["1", "TRUE"])
+def test_a_column_that_ends_in_complete_does_not_make_a_redcap_export(test, said):
+    made = upload(test, f"S1.1,respondent,task_complete\nbox,P1,{said}")
+    assert (first_answers(test), made.report["unfinished"]) == ({"P1": "box"}, 0)
+
+
+def test_the_same_people_under_another_source_get_a_warning(test):
+    upload(test, WIDE, "Adults")
+    assert "already stored" not in remarks(upload(test, "id,S1.1\nP1,z", "Children"))
+    said = remarks(upload(test, WIDE + "P3,i,j,k,l", "Participants"))
+    assert 'P1, P2 are already stored with the same answers, under "Adults"' in said
