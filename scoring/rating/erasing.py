@@ -53,7 +53,7 @@ def _lighten(joined_in: dict[int, int]) -> None:
     while joined_in:
         Slot.objects.filter(pk__in=joined_in).update(weight=Greatest(F("weight") - 1, 0))
         earlier = Slot.objects.filter(successor__in=joined_in)
-        rows = earlier.values_list("pk", "successor", "successor__card__round__number")
+        rows = earlier.values_list("pk", "successor__pk", "successor__card__round__number")
         joined_in = {pk: joined_in[heir] for pk, heir, round in rows if joined_in[heir] < round}
 
 
