@@ -1,53 +1,79 @@
 """Handing out a study's tables."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import BinaryIO, cast
 
 from django.http import FileResponse
+from django.utils.text import slugify
 
-from runs.models import Test
-from scoring.rating.sight import require_sight
-from scoring.results.tables import TABLES, ExportTable, Row
+from scoring.results import codebook
+from scoring.results.editions import FROZEN_TABLES, Edition, Scope
+from scoring.results.tables import TABLES
+from scoring.results.widening import WIDE_TABLES, Written
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
-from tomlab.labs.models import Study
 from tomlab.tables import FORMATS, write_table
 
-
-def find_table(name: str) -> ExportTable:
-    if name not in TABLES:
-        raise InputError(f'There is no table "{name}". The tables are: {", ".join(TABLES)}.')
-    return TABLES[name]
+CODEBOOK = "codebook"
 
 
-def table_rows(table: ExportTable, tests: Sequence[Test], *, by: Actor) -> Iterator[Row]:
-    if not table.blind:
-        for test in tests:
-            require_sight(by.user, test)
-    return chain.from_iterable(map(table.rows, tests))
+def descriptions(*, frozen: bool = False) -> dict[str, str]:
+    """Of every table that can be had, by name."""
+    long = {
+        name: t.description for name, t in TABLES.items() if not frozen or name in FROZEN_TABLES
+    }
+    wide = {name: table.description for name, table in WIDE_TABLES.items()}
+    return long | wide | {CODEBOOK: codebook.DESCRIPTION}
 
 
-def export(
-    study: Study, name: str, *, format: str, out: BinaryIO, test: Test | None = None, by: Actor
-) -> None:
-    table = find_table(name)
+def table_of(name: str, editions: Sequence[Edition]) -> Written:
+    """A long or a wide table."""
+    if name in WIDE_TABLES:
+        wide = WIDE_TABLES[name].of(editions)
+        return wide._replace(labels=codebook.labels_of(name, wide.columns) | wide.labels)
+    columns, rows = TABLES[name].columns, chain.from_iterable(e.rows(name) for e in editions)
+    return Written(columns, rows, codebook.labels_of(name, columns))
+
+
+def export(scope: Scope, name: str, *, format: str, out: BinaryIO, by: Actor) -> None:
+    if name not in (known := descriptions(frozen=bool(scope.frozen))):
+        where = " in frozen results" if scope.frozen else ""
+        raise InputError(f'There is no table "{name}"{where}. The tables are: {", ".join(known)}.')
     if format not in FORMATS:
         raise InputError(f'There is no format "{format}". The formats are: {", ".join(FORMATS)}.')
-    rows = table_rows(table, [test] if test else list(study.tests.all()), by=by)
-    write_table(table.columns, rows, format=format, out=out, name=name)
-    record(by, "exported a table", study, table=name, format=format)
+    editions = scope.editions(by=by, need_sight=not (name in TABLES and TABLES[name].blind))
+    if name == CODEBOOK:
+        table = codebook.codebook(editions, [other for other in known if other != CODEBOOK])
+    else:
+        table = table_of(name, editions)
+    write_table(table.columns, table.rows, format=format, out=out, name=name, labels=table.labels)
+    record(by, "exported a table", scope.study, table=name, format=format)
 
 
-def download(study: Study, name: str, *, format: str, test: Test | None, by: Actor) -> FileResponse:
+def download(scope: Scope, name: str, *, format: str, by: Actor) -> FileResponse:
+    return attachment(
+        lambda out: export(scope, name, format=format, out=out, by=by),
+        filename=filename(scope, f"{name}.{format}"),
+        content_type=FORMATS.get(format, ""),
+    )
+
+
+def filename(scope: Scope, ending: str) -> str:
+    names = (slugify(str(part))[:50] for part in (scope.test, scope.frozen) if part)
+    return "-".join(filter(None, [scope.study.slug, *names, ending]))
+
+
+def attachment(
+    write: Callable[[BinaryIO], None], *, filename: str, content_type: str
+) -> FileResponse:
     # Written out first, so that an error becomes a message and not a file that ends early.
     file = cast(BinaryIO, tempfile.TemporaryFile())  # noqa: SIM115 (the response closes it)
     try:
-        export(study, name, format=format, out=file, test=test, by=by)
+        write(file)
     except BaseException:
         file.close()
         raise
     file.seek(0)
-    filename = f"{study.slug}-{name}.{format}"
-    return FileResponse(file, as_attachment=True, filename=filename, content_type=FORMATS[format])
+    return FileResponse(file, as_attachment=True, filename=filename, content_type=content_type)

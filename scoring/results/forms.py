@@ -1,8 +1,15 @@
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 
 from runs.models import Question, Test
+from scoring.results.analysis.blocks import capital
+from scoring.results.analysis.comparing import METHODS, Finding
+from scoring.results.analysis.designs import PAIRINGS, REPETITIONS, Design
+from scoring.results.analysis.grouping import Split, factors_of
+from scoring.results.freezing import LONGEST_NAME
+from scoring.results.norms import INSTRUMENTS, scale_labels
 from scoring.results.totals import sittings_of
 
 
@@ -36,3 +43,71 @@ class ExclusionForm(forms.Form):
     def chosen(self) -> tuple[str, int]:
         kind, pk = self.cleaned_data["target"].split(":")
         return kind, int(pk)
+
+
+class SplitForm(forms.Form):
+    """Shows what an address asks for. `addressing` reads it back, so this is never validated."""
+
+    scale = forms.ChoiceField(required=False)
+    by = forms.MultipleChoiceField(
+        label="Split by", required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def __init__(self, split: Split, **initial: Any) -> None:
+        super().__init__(initial={"scale": split.scale.name, "by": split.by} | initial)
+        self.offer("scale", {name: scale.label for name, scale in split.dataset.scales.items()})
+        self.offer("by", {name: capital(name) for name in (*factors_of(split.dataset), *split.by)})
+
+    def offer(self, name: str, choices: Mapping[str, str]) -> None:
+        self.fields[name].choices = list(choices.items())  # type: ignore[attr-defined]
+
+
+class DesignForm(SplitForm):
+    sources = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    repetitions = forms.ChoiceField(
+        label="Count a model’s repetitions", choices=REPETITIONS.items(), required=False
+    )
+    pairing = forms.ChoiceField(choices=PAIRINGS.items(), required=False)
+    method = forms.ChoiceField(
+        label="Test", choices=[("", "As proposed"), *METHODS.items()], required=False
+    )
+    reference = forms.ChoiceField(label="Reference condition", required=False)
+
+    def __init__(self, split: Split, design: Design, finding: Finding | None) -> None:
+        sources = {sitting.source: sitting.source for sitting in split.dataset.sittings}
+        chosen = design.model_dump(exclude={"scale", "by"})
+        super().__init__(split, **chosen | {"sources": design.sources or list(sources)})
+        self.fields["scale"].label, self.fields["by"].label = "Outcome", "Factors"
+        self.offer("sources", sources)
+        if finding and finding.model:
+            conditions = {c.name: c.name for c in finding.model.conditions}
+            self.offer("reference", {"": "Automatic", **conditions})
+        else:
+            del self.fields["reference"]
+
+
+class InstrumentForm(forms.Form):
+    instrument = forms.ChoiceField(
+        label="This test’s items are those of",
+        choices=[("", "No published instrument"), *((k, i.title) for k, i in INSTRUMENTS.items())],
+        required=False,
+        widget=forms.RadioSelect,
+        help_text="Norms hold for the published stories, not for new ones in the same format.",
+    )
+
+
+class NormForm(forms.Form):
+    group = forms.CharField(max_length=100, help_text="Such as “Adults aged 18 to 30”.")
+    citation = forms.CharField(label="Published in", max_length=200, help_text="Authors and year.")
+    scale = forms.ChoiceField()
+    percent = forms.FloatField(label="Mean, in % of the maximum", min_value=0, max_value=100)
+    sd = forms.FloatField(label="SD, in % (if given)", min_value=0, max_value=100, required=False)
+    n = forms.IntegerField(label="n (if given)", min_value=1, max_value=10**9, required=False)
+
+    def __init__(self, test: Test, data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["scale"].choices = scale_labels(test).items()  # type: ignore[attr-defined]
+
+
+class FreezeForm(forms.Form):
+    name = forms.CharField(max_length=LONGEST_NAME, help_text="Such as “First submission”.")

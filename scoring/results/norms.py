@@ -48,7 +48,7 @@ INSTRUMENTS = {
         (
             Norm(MAIN_SCALE, "Adults", _VETTER, 64, n=60),
             Norm(MAIN_SCALE, "Adolescents", _VETTER, 50, n=60),
-            Norm("uncertainty", "Participants, approximately", _VETTER, 6),
+            Norm("uncertainty", "People (approximate)", _VETTER, 6),
         ),
     ),
 }

@@ -13,8 +13,8 @@ from scoring.results.totals import sitting_totals, sittings_of
 
 Row = tuple[object, ...]
 
-_SITTING = ("test", "source", "run", "sitting", "language")
-_RESPONSE = (*_SITTING, "variant", "story_id", "question_id", "response", "status")
+SITTING_COLUMNS = ("test", "source", "run", "sitting", "language")
+_RESPONSE = (*SITTING_COLUMNS, "variant", "story_id", "question_id", "response", "status")
 
 
 class ExportTable(NamedTuple):
@@ -75,22 +75,24 @@ def _ratings(test: Test) -> Iterator[Row]:
     labels = _rater_labels(test)
     of_slot: dict[int | None, list[Row]] = defaultdict(list)
     counted = Rating.objects.filter(slot__card__test=test, submission__counted_for__isnull=False)
-    for slot, round, rater, criterion, value, revision in counted.order_by("pk").values_list(
+    for slot, round, rater, criterion, value, *rest in counted.order_by("pk").values_list(
         *("slot", "slot__card__round__number", "submission__counted_for__rater"),
-        *("criterion", "value", "manual__revision"),
+        *("criterion", "value", "manual__revision", "slot__card__is_repeat"),
     ):
-        of_slot[slot].append((round, labels[rater], "person", criterion, value, slot, revision))
+        of_slot[slot].append((round, labels[rater], "person", criterion, value, slot, *rest))
     of_response: dict[int, list[Row]] = defaultdict(list)
     imported = ImportedRating.objects.filter(response__sitting__run__test=test).order_by("pk")
     for response, rater, criterion, value in imported.values_list(
         "response", "rater", "criterion", "value"
     ):
         of_response[response].append(
-            (None, labels[rater], "imported", criterion, value, None, None)
+            (None, labels[rater], "imported", criterion, value, None, None, None)
         )
-    for pk, held_in, _, cells in _responses_with_slots(test):
+    control_roles = test.scheme.control_roles
+    for pk, held_in, wording, cells in _responses_with_slots(test):
+        is_control = wording.question.role in control_roles
         for rating in (*of_slot.get(held_in, ()), *of_response.get(pk, ())):
-            yield cells + rating
+            yield *cells, *rating, is_control
 
 
 def _scores(test: Test) -> Iterator[Row]:
@@ -143,7 +145,7 @@ def _rating_history(test: Test) -> Iterator[Row]:
 TABLES = {
     "totals": ExportTable(
         "A row per sitting and scale.",
-        (*_SITTING, "scale", "points", "maximum", "complete", "imported"),
+        (*SITTING_COLUMNS, "scale", "points", "maximum", "complete", "imported"),
         _totals,
     ),
     "scores": ExportTable(
@@ -155,7 +157,7 @@ TABLES = {
         "Each rater’s independent rating of each response, and scores from files.",
         (
             *(*_RESPONSE, "round", "rater", "rater_kind", "criterion", "value"),
-            *("answer_id", "manual_revision"),
+            *("answer_id", "manual_revision", "repeated", "control"),
         ),
         _ratings,
     ),
@@ -171,7 +173,7 @@ TABLES = {
     ),
     "factors": ExportTable(
         "What sets sittings apart, such as the model, the prompt version or a group.",
-        (*_SITTING, "factor", "value"),
+        (*SITTING_COLUMNS, "factor", "value"),
         _factors,
     ),
     "decisions": ExportTable(

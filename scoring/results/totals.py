@@ -1,13 +1,11 @@
-"""The totals of a test's sittings, and their summary per source."""
+"""The totals of a test's sittings."""
 
-import statistics
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from runs.definitions.schemes import MAIN_SCALE
-from runs.models import ImportedTotal, Question, Run, Sitting, Test
-from scoring.results.scores import scored_responses
+from runs.models import ImportedTotal, Question, Sitting, Test
+from scoring.results.scores import ScoredResponse, scored_responses
 from scoring.results.totalling import Answer, Total, totals_of
 
 
@@ -21,12 +19,12 @@ def sittings_of(test: Test) -> list[Sitting]:
     return list(sittings.prefetch_related("run__source").order_by("run", "pk"))
 
 
-def sitting_totals(test: Test) -> list[SittingTotals]:
-    """For each sitting that is not excluded."""
+def sitting_totals(test: Test, scored: list[ScoredResponse] | None = None) -> list[SittingTotals]:
+    """For each sitting that is not excluded. Pass the test's scored responses if you have them."""
     exclusions = list(test.exclusions.filter(lifted_at=None))
     stories, questions = {e.story_id for e in exclusions}, {e.question_id for e in exclusions}
     answers = defaultdict(list)
-    for response in scored_responses(test):
+    for response in scored_responses(test) if scored is None else scored:
         question = response.wording.question
         if response.scores and question.pk not in questions and question.story_id not in stories:
             values = {name: score.value for name, score in response.scores.items()}
@@ -75,50 +73,3 @@ def _full_marks(test: Test) -> dict[str, int]:
         for total in totals_of(test.scheme, answers)
         if total.scale == MAIN_SCALE
     }
-
-
-@dataclass
-class Summary:
-    """One run in one language, on one scale. Its figures rest on complete totals alone."""
-
-    run: Run
-    language: str
-    sittings: list[tuple[Sitting, Total]]
-
-    @property
-    def complete(self) -> list[Total]:
-        return [total for _, total in self.sittings if total.complete]
-
-    @property
-    def incomplete(self) -> int:
-        return len(self.sittings) - len(self.complete)
-
-    @property
-    def points(self) -> list[float]:
-        return sorted(total.points for total in self.complete)
-
-    @property
-    def mean(self) -> float | None:
-        return statistics.fmean(self.points) if self.points else None
-
-    @property
-    def sd(self) -> float | None:
-        return statistics.stdev(self.points) if len(self.points) > 1 else None
-
-    @property
-    def maxima(self) -> list[int]:
-        return sorted({total.maximum for _, total in self.sittings})
-
-    @property
-    def share(self) -> float | None:
-        """The mean of each sitting's share of its own maximum."""
-        shares = [total.points / total.maximum for total in self.complete if total.maximum]
-        return statistics.fmean(shares) if shares else None
-
-
-def summaries(totals: list[SittingTotals], scale: str) -> list[Summary]:
-    groups = defaultdict(list)
-    for sitting, by_scale in totals:
-        if scale in by_scale:
-            groups[sitting.run, sitting.language].append((sitting, by_scale[scale]))
-    return [Summary(run, language, sittings) for (run, language), sittings in groups.items()]

@@ -4,13 +4,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from runs.definitions.storing import find_test
-from scoring.results.exporting import export
-from scoring.results.tables import TABLES
+from scoring.results.commanding import add_scope_options, named_scope
+from scoring.results.exporting import descriptions, export
 from tomlab.errors import InputError
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
-from tomlab.labs.studies import find_study
 from tomlab.tables import FORMATS
 
 
@@ -18,21 +16,19 @@ class Command(BaseCommand):
     help = "Write one of a study's tables, such as its totals."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("table", metavar="TABLE", help=", ".join(TABLES))
-        parser.add_argument("--study", required=True)
-        parser.add_argument("--test", help="default: all of the study's tests")
+        parser.add_argument("table", metavar="TABLE", help=", ".join(descriptions()))
+        add_scope_options(parser)
         parser.add_argument("--format", choices=FORMATS, help="default: by the file's name, or csv")
         parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: print it")
 
     def handle(self, *args: Any, table: str, output: Path | None, **options: Any) -> None:
-        study = find_study(options["study"])
-        test = find_test(study, options["test"]) if options["test"] else None
+        scope = named_scope(options)
         ending = output.suffix.lstrip(".").lower() if output else ""
         format = options["format"] or (ending if ending in FORMATS else "csv")
         if not output and format in ("xlsx", "sav") and sys.stdout.isatty():
             raise InputError(f"A terminal cannot show {format}. Name a file with -o.")
         content = io.BytesIO()  # a failed export must not destroy an earlier file
-        export(study, table, format=format, out=content, test=test, by=COMMAND)
+        export(scope, table, format=format, out=content, by=COMMAND)
         if output is None:
             # The byte-order mark is for Excel; in a pipe it would stick to the first header.
             sys.stdout.buffer.write(content.getvalue().removeprefix(b"\xef\xbb\xbf"))

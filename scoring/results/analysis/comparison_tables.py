@@ -85,7 +85,11 @@ def _pair_table(comparison: Comparison, test: str) -> Table:
     if test == "games_howell":
         note = "Games-Howell’s p and 95% interval allow for the number of pairs."
         return Table("Games-Howell comparisons", columns, rows, note, left=2)
-    note = "Adjusted by Holm’s method over the pairs shown. A 95% interval is not adjusted."
+    note = "Adjusted by Holm’s method over the pairs shown."
+    if all(row[2].text == NONE for row in rows):  # a rank test estimates no difference
+        columns, rows = [*columns[:2], columns[3]], [[*row[:2], row[3]] for row in rows]
+    else:
+        note += " The 95% intervals are not adjusted."
     return Table(f"{METHODS[test]} for each pair", columns, rows, note, left=2)
 
 
@@ -97,7 +101,10 @@ def _pair_row(pair: Pair, test: str) -> list[Cell]:
     if isinstance(result, TTest | GamesHowell):
         difference = Cell(fixed(result.difference), interval(result.low, result.high))
     adjusted = p_value(pair.p_holm.get(test, result.p))
-    return [*plain_row(name, statistic_text(result)), difference, Cell(adjusted)]
+    figures = statistic_text(result)
+    if isinstance(result, GamesHowell):  # its only p is the adjusted one
+        figures = figures.partition(", p ")[0]
+    return [*plain_row(name, figures), difference, Cell(adjusted)]
 
 
 def _model_table(model: MixedModel) -> Table:

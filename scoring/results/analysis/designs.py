@@ -19,9 +19,9 @@ from tomlab.stats.comparing import Observation
 
 MIXED_MODEL = "mixed_model"
 REPETITIONS = {
-    "auto": "One observation at temperature 0, otherwise each",
-    "merge": "One observation for every model",
-    "each": "Each is an observation",
+    "auto": "As one at temperature 0",
+    "merge": "Always as one",
+    "each": "Always singly",
 }
 PAIRINGS = {"": "Not paired", "sitting": "By participant or repetition", "story": "By story"}
 

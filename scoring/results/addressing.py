@@ -1,0 +1,89 @@
+"""What a request's address asks for, and the files that answer it. Pages and the API share this."""
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+
+from runs.models import Test
+from scoring.results.analysis.designs import MIXED_MODEL, Design, checked_design
+from scoring.results.analysis.grouping import Split, split_of
+from scoring.results.dataset import Dataset
+from scoring.results.editions import Scope
+from scoring.results.exporting import attachment, filename
+from scoring.results.figures.charts import Chart
+from scoring.results.report.publishing import REPORT_FORMATS, report_file, write_bundle
+from scoring.results.report.withholding import Sharing
+from tomlab import figures
+from tomlab.errors import InputError
+from tomlab.labs.audit import actor_of
+from tomlab.labs.models import Study
+
+# The report and SVG files style themselves. They run nothing and fetch nothing.
+_SELF_CONTAINED = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+)
+
+
+def scope_of(request: HttpRequest, study: Study, test: Test | int | None = None) -> Scope:
+    if isinstance(test, int):
+        test = get_object_or_404(study.tests, pk=test)
+    if not (wanted := request.GET.get("frozen")):
+        return Scope(study, test)
+    for snapshot in study.snapshots.all():
+        if str(snapshot.pk) == wanted and (not test or snapshot.tests.filter(test=test).exists()):
+            return Scope(study, test, snapshot)
+    raise Http404("There are no such frozen results.")
+
+
+def dataset_of(request: HttpRequest, scope: Scope) -> Dataset:
+    (edition,) = scope.editions(by=actor_of(request))
+    return edition.dataset
+
+
+def asked_split(request: HttpRequest, dataset: Dataset) -> Split:
+    return split_of(dataset, request.GET.get("scale", ""), request.GET.getlist("by"))
+
+
+def asked_design(query: QueryDict) -> Design:
+    values = {
+        name: query.getlist(name) if name in ("by", "sources") else query.get(name)
+        for name in Design.model_fields
+    }
+    if values["method"] != MIXED_MODEL:
+        del values["reference"]
+    return checked_design(values)
+
+
+def figure_reply(scope: Scope, chart: Chart, format: str) -> HttpResponse:
+    content = chart.file(format)
+    return _file(content, figures.FORMATS[format], filename(scope, f"{chart.name}.{format}"))
+
+
+def report_reply(request: HttpRequest, scope: Scope, format: str) -> HttpResponse:
+    content = report_file(scope, format, by=actor_of(request))
+    return _file(content, REPORT_FORMATS[format], filename(scope, f"report.{format}"))
+
+
+def bundle_reply(request: HttpRequest, scope: Scope) -> FileResponse:
+    without = request.GET.getlist("without")
+    if unknown := set(without) - {"stories", "answers"}:
+        raise InputError(f'without: give stories or answers, not "{min(unknown)}".')
+    sharing = Sharing(
+        stories="stories" not in without,
+        answers="answers" not in without,
+        details=tuple(request.GET.getlist("detail")),
+    )
+    return attachment(
+        lambda out: write_bundle(scope, sharing, out=out, by=actor_of(request)),
+        filename=filename(scope, "bundle.zip"),
+        content_type="application/zip",
+    )
+
+
+def _file(content: bytes, content_type: str, name: str) -> HttpResponse:
+    """The browser shows it if it can; a link's `download` attribute saves it under this name."""
+    headers = {
+        "Content-Security-Policy": _SELF_CONTAINED,
+        "Content-Disposition": content_disposition_header(False, name),
+    }
+    return HttpResponse(content, content_type=content_type, headers=headers)

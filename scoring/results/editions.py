@@ -1,0 +1,191 @@
+"""A test's results as they are now, or as a snapshot holds them. `Scope` checks sight."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any, Protocol, cast
+
+from django.db.models import Count, Max
+from pydantic import TypeAdapter
+
+from runs.models import Response, Test
+from scoring.adjudication.models import Decision
+from scoring.rating.models import ImportedRating, Submission
+from scoring.rating.sight import require_sight
+from scoring.results.accounting import Account, Materials, account_of, materials_of
+from scoring.results.dataset import Dataset, SittingRecord
+from scoring.results.gathering import gather
+from scoring.results.models import Exclusion, FrozenTest, Snapshot
+from scoring.results.tables import TABLES, Row
+from tomlab.errors import ConflictError, InputError
+from tomlab.labs.audit import Actor
+from tomlab.labs.models import Study
+
+# The other tables hold answers that cannot be traced to a sitting, and so could not be erased.
+SITTING_TABLES = ("totals", "scores", "ratings", "responses", "factors")
+FROZEN_TABLES = (*SITTING_TABLES, "questions")
+
+
+class Edition(Protocol):
+    @property
+    def test(self) -> Test | None: ...  # None if it was deleted after it was frozen
+
+    @property
+    def dataset(self) -> Dataset: ...
+
+    @property
+    def account(self) -> Account: ...
+
+    @property
+    def materials(self) -> Materials: ...
+
+    def rows(self, table: str) -> Iterator[Row]:
+        """Those of one of `TABLES`."""
+
+
+@dataclass
+class Live:
+    test: Test
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return gather(self.test)
+
+    @cached_property
+    def account(self) -> Account:
+        return account_of(self.test)
+
+    @cached_property
+    def materials(self) -> Materials:
+        return materials_of(self.test)
+
+    def rows(self, table: str) -> Iterator[Row]:
+        return TABLES[table].rows(self.test)
+
+
+@dataclass
+class PackedTest:
+    dataset: Dataset  # without its sittings
+    account: Account
+    materials: Materials
+    columns: dict[str, tuple[str, ...]]
+    questions: list[tuple[Any, ...]]
+
+
+@dataclass
+class PackedSitting:
+    record: SittingRecord
+    rows: dict[str, list[tuple[Any, ...]]]
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def pack(content: PackedTest | PackedSitting) -> bytes:
+    return zlib.compress(_adapter(cast(Any, type(content))).dump_json(content))
+
+
+def _unpack(kind: Any, packed: bytes | memoryview) -> Any:
+    return _adapter(kind).validate_json(zlib.decompress(packed))
+
+
+@dataclass
+class Frozen:
+    stored: FrozenTest
+
+    @property
+    def test(self) -> Test | None:
+        return self.stored.test
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        records = [sitting.record for sitting in self._sittings()]
+        return replace(self._head.dataset, all_sittings=records, erased=self.stored.erased)
+
+    @property
+    def account(self) -> Account:
+        return self._head.account
+
+    @property
+    def materials(self) -> Materials:
+        return self._head.materials
+
+    def rows(self, table: str) -> Iterator[Row]:
+        if table not in FROZEN_TABLES:
+            raise InputError(f'Frozen results do not hold the table "{table}".')
+        if table == "questions":
+            rows = iter(self._head.questions)
+        else:
+            rows = (row for sitting in self._sittings() for row in sitting.rows.get(table, ()))
+        # By name, since a later version of tomlab may have more columns.
+        then = self._head.columns[table]
+        places = [then.index(name) if name in then else None for name in TABLES[table].columns]
+        return (tuple(None if at is None else row[at] for at in places) for row in rows)
+
+    @cached_property
+    def _head(self) -> PackedTest:
+        head: PackedTest = _unpack(PackedTest, self.stored.packed)
+        return head
+
+    def _sittings(self) -> Iterator[PackedSitting]:
+        for packed in self.stored.sittings.values_list("packed", flat=True):
+            yield _unpack(PackedSitting, packed)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which results are meant: a study's or one test's, as they are or as they were frozen."""
+
+    study: Study
+    test: Test | None = None
+    frozen: Snapshot | None = None
+
+    def editions(self, *, by: Actor, need_sight: bool = True) -> list[Edition]:
+        found: list[Edition]
+        if self.frozen:
+            stored = self.frozen.tests.select_related("test")
+            found = [
+                Frozen(one) for one in (stored.filter(test=self.test) if self.test else stored)
+            ]
+            if not found:
+                raise InputError(f'"{self.frozen}" was frozen before "{self.test}" had responses.')
+        else:
+            found = [Live(test) for test in ([self.test] if self.test else self.study.tests.all())]
+        for edition in found:
+            if need_sight and edition.test:
+                require_sight(by.user, edition.test)
+        return found
+
+    def with_responses(self, *, by: Actor) -> list[Edition]:
+        if found := [edition for edition in self.editions(by=by) if edition.dataset.all_sittings]:
+            return found
+        raise InputError(f'"{self.test or self.study}" has no responses yet, so it has no results.')
+
+    @contextmanager
+    def held_still(self) -> Iterator[None]:
+        """For reading results several times over. A transaction would keep raters from saving."""
+        before = self._state()
+        yield
+        if self._state() != before:
+            raise ConflictError(
+                "Answers or ratings changed while the results were being read, so their parts "
+                "might not match. Try again when nobody is answering or rating."
+            )
+
+    def _state(self) -> list[object]:
+        if self.frozen:
+            return list(self.frozen.tests.values_list("erased"))
+        tests = [self.test] if self.test else self.study.tests.all()
+        responses = Response.objects.visible().filter(sitting__run__test__in=tests)
+        counted = (
+            Submission.objects.filter(assignment__card__test__in=tests),
+            Decision.objects.filter(slot__card__test__in=tests),
+            ImportedRating.objects.filter(response__in=responses),
+            Exclusion.objects.filter(test__in=tests, lifted_at=None),
+        )
+        statuses = responses.values_list("status").annotate(Count("pk")).order_by("status")
+        return [*(rows.aggregate(Count("pk"), Max("pk")) for rows in counted), *statuses]

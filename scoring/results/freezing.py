@@ -1,0 +1,92 @@
+"""Keeping a study's results under a name, so that a paper's numbers can be had again."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from django.db import IntegrityError, transaction
+
+from runs.models import Sitting
+from scoring.results.editions import (
+    FROZEN_TABLES,
+    SITTING_TABLES,
+    Edition,
+    PackedSitting,
+    PackedTest,
+    Scope,
+    pack,
+)
+from scoring.results.models import FrozenSitting, Snapshot
+from scoring.results.tables import SITTING_COLUMNS, TABLES, Row
+from tomlab.errors import ConflictError, InputError
+from tomlab.labs.audit import Actor, record
+from tomlab.labs.models import Study
+
+LONGEST_NAME = 100
+_WHOSE = slice(SITTING_COLUMNS.index("run"), SITTING_COLUMNS.index("language") + 1)
+
+
+def freeze(scope: Scope, name: str, *, by: Actor) -> Snapshot:
+    study, name = scope.study, name.strip()
+    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        raise InputError(
+            f"Name: give one of up to {LONGEST_NAME} characters, such as Submission 1."
+        )
+    taken = ConflictError(f'Results are frozen as "{name}" already. Choose another name.')
+    if study.snapshots.filter(name=name).exists():
+        raise taken
+    try:
+        with scope.held_still():
+            parts = [(e.test, _head(e), _sittings(e)) for e in scope.with_responses(by=by)]
+        with transaction.atomic():
+            # An erasure takes this lock too: it is either over by now, or will find these rows.
+            Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+            snapshot = study.snapshots.create(name=name, by=by.user)
+            for test, head, sittings in parts:
+                frozen = snapshot.tests.create(test=test, packed=head)
+                still_there = Sitting.objects.filter(run__test=test)
+                if sittings.keys() - set(still_there.values_list("pk", flat=True)):
+                    raise ConflictError(
+                        "A sitting was deleted meanwhile. Freeze the results again."
+                    )
+                FrozenSitting.objects.bulk_create(
+                    (
+                        FrozenSitting(frozen_test=frozen, sitting_id=pk, packed=packed)
+                        for pk, packed in sittings.items()
+                    ),
+                    batch_size=200,
+                )
+            record(by, "froze the results", study, snapshot=snapshot.pk)
+    except IntegrityError:
+        raise taken from None
+    return snapshot
+
+
+def find_snapshot(study: Study, name: str) -> Snapshot:
+    snapshots = {snapshot.name: snapshot for snapshot in study.snapshots.all()}
+    if name not in snapshots:
+        known = f"Its names are: {', '.join(snapshots)}." if snapshots else "It has none."
+        raise InputError(f'The study has no results frozen as "{name}". {known}')
+    return snapshots[name]
+
+
+@transaction.atomic
+def delete_snapshot(snapshot: Snapshot, *, by: Actor) -> None:
+    record(by, "deleted frozen results", snapshot.study, snapshot=snapshot.pk)
+    snapshot.delete()
+
+
+def _head(edition: Edition) -> bytes:
+    columns = {table: TABLES[table].columns for table in FROZEN_TABLES}
+    bare, questions = replace(edition.dataset, all_sittings=[]), list(edition.rows("questions"))
+    return pack(PackedTest(bare, edition.account, edition.materials, columns, questions))
+
+
+def _sittings(edition: Edition) -> dict[int, bytes]:
+    rows: dict[Row, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for table in SITTING_TABLES:
+        for row in edition.rows(table):
+            rows[row[_WHOSE]][table].append(row)
+    return {
+        sitting.id: pack(PackedSitting(sitting, rows[sitting.run, sitting.label, sitting.language]))
+        for sitting in edition.dataset.all_sittings
+    }
