@@ -5,6 +5,8 @@ import os
 import random
 import statistics
 import tempfile
+import time
+import tracemalloc
 import uuid
 
 from tests.benchmarks.yardstick import fetch, report, yardstick
@@ -96,6 +98,38 @@ def time_page(port, stick, path, user, times=9):
     return map(statistics.median, zip(*samples, strict=True))
 
 
+def export_cost(study, table):
+    """The processor's seconds and the peak of Python's memory in MB, for one table as CSV."""
+    from scoring.results.editions import Scope
+    from scoring.results.exporting import export
+    from tomlab.labs.audit import COMMAND
+
+    def once():
+        start = time.process_time()
+        with tempfile.TemporaryFile() as out:
+            export(Scope(study), table, format="csv", out=out, by=COMMAND)
+        return time.process_time() - start
+
+    seconds = statistics.median(once() for _ in range(3))
+    tracemalloc.start()  # apart, since tracing slows it down
+    once()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak / 1e6
+
+
+def report_growth(table, small, large):
+    for what, unit, before, after in zip(
+        ("time", "memory"), ("s", "MB"), small, large, strict=True
+    ):
+        work, verdict = f"export {table}: {what} at ten times the size", after / before <= 10
+        print(
+            f"{work:<62}{after / before:>8.1f}x  target    10x {'met' if verdict else 'MISSED':<7}"
+            f"({before:.2f} to {after:.2f} {unit})",
+            flush=True,
+        )
+
+
 def prepare(folder):
     import django
 
@@ -114,6 +148,7 @@ def main():
         prepare(folder)
         with serving(folder) as server:
             port = int(server.url.rsplit(":", 1)[1])
+            costs = {"ratings": [], "scores-wide": []}
             for size, agreement_target in ((5_000, 30), (50_000, 150)):
                 study, lead, raters = make_study(f"size-{size}", size)
                 pairs = size * 96 // 100
@@ -129,6 +164,10 @@ def main():
                 export = time_page(port, stick, f"{study.url}results/ratings.csv", lead, times=3)
                 label = f"export {2 * (pairs + 170):,} ratings with their text"
                 report(label, *export, 150 * size // 5_000)
+                for table, found in costs.items():
+                    found.append(export_cost(study, table))
+            for table, found in costs.items():
+                report_growth(table, *found)
 
 
 def unblind(study, lead):

@@ -1,21 +1,69 @@
+from scoring.results.analysis.designs import Design
+from scoring.results.dataset import Norm
+from scoring.results.editions import Scope
 from scoring.results.excluding import exclude
-from tests.blinding.world import LEAD, SIGHTED
+from scoring.results.freezing import freeze
+from scoring.results.norms import add_norm
+from tests.blinding.world import LEAD, SIGHTED, SOURCE
+from tomlab.labs.audit import COMMAND
 
 ROUTES = {
     "results": LEAD,
     "exclusions": LEAD,
     "lift-exclusion": LEAD,
+    "norms": LEAD,
+    "name-instrument": LEAD,
+    "remove-norm": LEAD,
+    "remove-comparison": LEAD,
+    "delete-snapshot": LEAD,
     "api-exclusions": LEAD,
     "api-exclusion": LEAD,
+    "api-instrument": LEAD,
+    "api-norms": LEAD,
+    "api-norm": LEAD,
+    "api-saved-comparison": LEAD,
+    "api-snapshots": LEAD,
+    "api-snapshot": LEAD,
     "test-results": SIGHTED,
+    "item-results": SIGHTED,
+    "result-answers": SIGHTED,
+    "result-figures": SIGHTED,
+    "result-figure": SIGHTED,
+    "battery-figure": SIGHTED,
+    "compare-results": SIGHTED,
+    "save-comparison": SIGHTED,
     "sitting-results": SIGHTED,
+    "publish": SIGHTED,
+    "publish-test": SIGHTED,
+    "report": SIGHTED,
+    "test-report": SIGHTED,
+    "bundle": SIGHTED,
+    "test-bundle": SIGHTED,
     "export-table": SIGHTED,
     "export-test-table": SIGHTED,
     "api-totals": SIGHTED,
     "api-export": SIGHTED,
+    "api-results": SIGHTED,
+    "api-comparison": SIGHTED,
+    "api-result-figure": SIGHTED,
+    "api-saved-comparisons": SIGHTED,
+    "api-report": SIGHTED,
+    "api-bundle": SIGHTED,
 }
 
 
 def furnish(world):
-    exclusion = exclude(world.test, world.test.stories.last(), reason="Garbled.", by=world.by)
-    world.arguments.update(exclusion=exclusion.pk, table="ratings", format="xlsx")
+    test = world.test
+    exclusion = exclude(test, test.stories.last(), reason="Garbled.", by=world.by)
+    design = Design(sources=(f"{SOURCE} 1", f"{SOURCE} 2"))
+    world.arguments.update(
+        exclusion=exclusion.pk,
+        table="ratings",
+        format="xlsx",
+        figure="dots",
+        norm=add_norm(test, Norm("total", "Adults", "A paper", 50), by=world.by).pk,
+        comparison=test.comparisons.create(design=design.model_dump(mode="json"), digest="").pk,
+        snapshot=freeze(Scope(world.study), "Earlier", by=COMMAND).pk,
+    )
+    world.special |= {name: {"format": "html"} for name in ("report", "test-report")}
+    world.special |= {name: {"format": "svg"} for name in ("result-figure", "battery-figure")}

@@ -1,13 +1,20 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import openpyxl
+import pyreadstat
 import pytest
 
+from runs.models import Response
+from scoring.results.editions import Scope
+from scoring.results.excluding import exclude
+from scoring.results.exporting import descriptions, export
 from scoring.results.tables import TABLES
 from tests import making
 from tests.rating import deal, decide_next, rate_all
+from tests.scoring.results.scored import scored_run
 from tomlab.tables import FORMATS
 
 AWKWARD = ["None", "007", "=1+1", "Füße 🙂\nzwei Zeilen"]
@@ -50,7 +57,7 @@ def test_tables_begin_with_their_promised_columns(fetch, table, columns):
 
 def test_every_table_is_written_in_every_format(fetch):
     starts = {"csv": b"\xef\xbb\xbftest,", "xlsx": b"PK", "sav": b"$FL2"}
-    for table in TABLES:
+    for table in descriptions():
         for format in set(FORMATS) - {"json"}:
             assert fetch(table, format).startswith(starts[format])
 
@@ -90,3 +97,45 @@ def test_the_api_pages_totals_and_names_what_it_does_not_know(fetch, study, lead
     for path in ("exports/total/", "exports/totals/?format=doc", "totals/?test=x"):
         reply = client.get(api + path)
         assert reply.status_code == 400 and reply.json()["problems"]
+
+
+def test_wide_tables_have_a_row_per_sitting_and_leave_gaps_empty(study, by):
+    test = making.small_test(study)
+    answers = {"P1": "1101", "P2": ["1", "0", "1", Response.Status.MISSING]}
+    run = scored_run(test, "people", answers, kind="people", wave="a")
+    run.sittings.update(factors={"age": "21", "code": "007", "total": "mine"})
+    exclude(test, test.stories.first().questions.first(), reason="Garbled.", by=by)
+
+    def wide(name):
+        export(Scope(study), name, format="json", out=(out := io.BytesIO()), by=by)
+        return [dict(list(row.items())[5:]) for row in json.loads(out.getvalue())]
+
+    factors = {"wave": "a", "age": 21, "code": "007", "total": "mine"}
+    assert wide("totals-wide") == [
+        {**factors, "total (2)": points, "total maximum": 3} for points in (2, None)
+    ]
+    assert wide("scores-wide")[1] == {**factors, "S1.2": 0, "S2.1": 1, "S2.2": None}
+    assert wide("responses-wide")[0] == {
+        **factors,
+        "S1.1": "1",
+        "S1.2": "1",
+        "S2.1": "0",
+        "S2.2": "1",
+    }
+
+
+def test_spss_files_label_their_variables(fetch, tmp_path):
+    (path := tmp_path / "scores.sav").write_bytes(fetch("scores-wide", "sav"))
+    labels = pyreadstat.read_sav(str(path), metadataonly=True)[1].column_names_to_labels
+    assert labels["S1_2"] == "Score of story S1, question 2 (0 = Wrong, 1 = Right)"
+    assert labels["source"] == "The model, or the group of people"
+
+
+def test_the_codebook_and_the_manual_cover_every_table_and_column(fetch):
+    book = {(r["table"], r["column"]): r["meaning"] for r in fetch("codebook") if not r["value"]}
+    manual = (Path(__file__).parents[3] / "docs/results.md").read_text(encoding="utf-8")
+    for table in set(descriptions()) - {"codebook"}:
+        header = fetch(table, "csv").decode("utf-8-sig").splitlines()[0]
+        assert all(book[table, column] for column in header.split(",")), table
+        assert f"`{table}`" in manual
+    assert not [c for table in TABLES.values() for c in table.columns if f"`{c}`" not in manual]

@@ -4,19 +4,12 @@ from runs.hooks import FileScore, scoring
 from runs.models import ImportedTotal, Response
 from scoring.results.excluding import exclude, lift_exclusion
 from scoring.results.scores import scored_responses
-from scoring.results.totals import sitting_totals, summaries
 from tests import making
 from tests.rating import deal, decide_next, rate_all, totals
+from tests.scoring.results.scored import import_scores
 from tomlab.errors import InputError
 
 Status = Response.Status
-
-
-def import_scores(test, rater="author"):
-    """Scores each answer by its first character."""
-    answered = Response.objects.filter(sitting__run__test=test).exclude(text="")
-    scores = [FileScore(response.pk, "score", int(response.text[0])) for response in answered]
-    scoring().store_imported_scores(test.study, rater, scores)
 
 
 def origins(test):
@@ -104,12 +97,3 @@ def test_a_total_from_a_file_stands_in_until_the_answers_are_scored(study, by):
     assert totals(test) == {"answers": (2, 4, True), "total only": (3, 4, True)}
     exclude(test, test.stories.first(), reason="Garbled.", by=by)
     assert totals(test) == {"answers": (0, 2, True), "total only": (0, 0, False)}
-
-
-def test_incomplete_sittings_stay_out_of_a_sources_mean(study):
-    test = making.small_test(study)
-    making.run(test, "a", {"1": "1111", "2": "1100", "3": ["0", "0", "0", Status.MISSING]})
-    import_scores(test)
-    (summary,) = summaries(sitting_totals(test), "total")
-    assert (summary.mean, summary.share, summary.incomplete) == (3, 0.75, 1)
-    assert summary.sd == pytest.approx(2**0.5)

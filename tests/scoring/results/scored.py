@@ -1,0 +1,63 @@
+"""Studies whose answers have their scores."""
+
+import csv
+from collections import defaultdict
+from pathlib import Path
+
+from runs.hooks import FileScore, scoring
+from runs.models import Response
+from scoring.results.analysis.grouping import split_of
+from scoring.results.gathering import gather
+from tests import making
+
+REFERENCE = Path(__file__).parents[2] / "reference"
+
+
+def import_scores(test, rater="author"):
+    """Scores each answer by its first character; "maybe" in it is an uncertainty marker."""
+    answered = Response.objects.filter(sitting__run__test=test).exclude(text="")
+    scores = [FileScore(response.pk, "score", int(response.text[0])) for response in answered]
+    if test.scheme.criterion("uncertainty"):
+        scores += [FileScore(r.pk, "uncertainty", int("maybe" in r.text)) for r in answered]
+    scoring().store_imported_scores(test.study, rater, scores)
+
+
+def scored_run(test, source, sittings, *, kind="model", language="en", **factors):
+    run = making.run(test, source, sittings, language=language)
+    run.source.kind, run.factors = kind, factors
+    run.source.save()
+    run.save()
+    import_scores(test)
+    return run
+
+
+def with_totals(totals, questions):
+    """Sittings 1, 2, ... with so many right answers each."""
+    return {str(at): "1" * n + "0" * (questions - n) for at, n in enumerate(totals, 1)}
+
+
+def reference_rows(name):
+    with (REFERENCE / name).open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def from_reference(study, name):
+    """A test whose sittings have the totals of a reference file, by model and language."""
+    groups = defaultdict(list)
+    for row in reference_rows(name):
+        groups[row["model"], row["language"]].append(int(row["score"]))
+    most = max(map(max, groups.values()))
+    test = making.small_test(
+        study, kinds=[""] * most, questions=1, languages=("de", "en"), name=name
+    )
+    for (model, language), totals in groups.items():
+        scored_run(test, model, with_totals(totals, most), language=language)
+    return test
+
+
+def split(test, scale="", by=()):
+    return split_of(gather(test), scale, by)
+
+
+def texts(table):
+    return [[cell.text for cell in row] for row in table.rows]

@@ -1,0 +1,222 @@
+import csv
+import hashlib
+import io
+import re
+import subprocess
+import zipfile
+
+import docx
+import pytest
+from django.core.management import call_command
+
+from runs.llm.configuring import Manner
+from runs.llm.connections import save_connection
+from runs.llm.planning import Plan, Target
+from runs.llm.starting import start_grid
+from scoring.results import accounting
+from scoring.results.analysis.designs import Design
+from scoring.results.editions import Live, Scope
+from scoring.results.excluding import exclude
+from scoring.results.figures.charts import Chart
+from scoring.results.report.methods import methods_paragraphs
+from scoring.results.report.publishing import report_file, write_bundle
+from scoring.results.report.withholding import Sharing
+from scoring.results.saving import save_comparison
+from tests import making
+from tests.machine import program
+from tests.mock_model import mock_model
+from tests.rating import deal, decide_next, rate_all
+from tests.scoring.results.scored import scored_run, with_totals
+from tomlab import figures
+from tomlab.errors import InputError
+from tomlab.jobs.working import work
+from tomlab.labs.audit import COMMAND
+
+
+@pytest.fixture
+def quick_figures(monkeypatch):
+    """Drawing takes most of a report's time, and has tests of its own."""
+    blank = {
+        f: figures.render_figure(lambda _: None, format=f, size=(1, 1)) for f in figures.FORMATS
+    }
+    monkeypatch.setattr(Chart, "file", lambda chart, format: blank[format])
+
+
+@pytest.fixture
+def rated(study, rater, partner, by):
+    """Three people and a model, rated twice; the raters differ on one answer."""
+    test = making.small_test(study)
+    people = {
+        f"SECRET-{n}": [f"{v} OWN-WORDS {n}" for v in row]
+        for n, row in enumerate(["1111", "1100", "1000", "0000"])
+    }
+    run = making.run(test, "Students", people)
+    making.run(test, "<Model>\x01", {"1": "1110", "2": "1110", "3": "0110"})
+    run.sittings.update(factors={"age": "21", "town": "HOME-TOWN"})
+    study.sources.update(kind="model")
+    study.sources.filter(label="Students").update(kind="people")
+    deal(test, [rater, partner])
+    rate_all(study, rater, lambda text: int(text[0]))
+    rate_all(study, partner, lambda text: int(text[0]) if text != "0" else 1)
+    for _ in range(2):
+        decide_next(study, by, 0)
+    exclude(test, run.sittings.get(label="SECRET-3"), reason="SECRET-3 fell asleep.", by=by)
+    return test
+
+
+def bundle(study, **sharing):
+    out = io.BytesIO()
+    write_bundle(Scope(study), Sharing(**sharing), out=out, by=COMMAND)
+    with zipfile.ZipFile(out) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def all_text(files):
+    with zipfile.ZipFile(io.BytesIO(files["report.docx"])) as word:
+        return b"".join([*files.values(), word.read("word/document.xml")]).decode(errors="replace")
+
+
+def rows(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+def test_the_methods_say_what_happened(rated, monkeypatch):
+    extra = [*accounting.SCORING_SENTENCES, lambda test: ["A machine helped."]]
+    monkeypatch.setattr(accounting, "SCORING_SENTENCES", extra)
+    text = " ".join(methods_paragraphs(Live(rated)))
+    for fact in (
+        "2 stories with 4 questions",
+        "4 participants (age: M = 21.0, SD = 0.0, range 21) took the test in English",
+        "(3 sittings in English) were collected elsewhere",
+        "κ = ",
+        "A machine helped.",
+        "Of Students, 1 sitting was excluded (this participant fell asleep).",
+    ):
+        assert fact in text
+
+
+def test_a_collected_run_brings_its_settings_and_prompts_but_no_address(
+    transactional_db, study, by, monkeypatch, quick_figures
+):
+    monkeypatch.setattr("tomlab.jobs.control.wake", lambda job_id: None)
+    test = making.small_test(study)
+    with mock_model(lambda messages: "An answer") as server:
+        connection = save_connection(
+            name="LAB-SERVER", address=server.url, key="sk-k3y", by=COMMAND
+        )
+        targets = [Target(name, connection) for name in ("small", "large")]
+        plan = Plan(test, targets, ["en"], repetitions=2, manner=Manner(temperature=0, seed=7))
+        for run in start_grid(plan, by=by):
+            assert work(run.job_id)
+    edition = Live(test)
+    assert re.search(
+        r"small.* and large.* were asked on \d+ \w+ \d{4}, with 2 repetitions in English each "
+        r"\(prompt version “open”; each question alone with its story; temperature 0; seed 7\)",
+        methods_paragraphs(edition)[0],
+    )
+    assert all(sitting.at_temperature_zero for sitting in edition.dataset.sittings)
+    files = bundle(study)
+    assert files[f"prompts/run-{run.pk}-requests.jsonl"].count(b"Story 2 in en.") == 2
+    assert not re.search("LAB-SERVER|sk-k3y|127.0.0.1", all_text(files))
+    assert "Story 2 in" not in all_text(bundle(study, stories=False))
+
+
+def test_the_html_and_word_reports_hold_the_same_numbers_and_names_as_text(
+    rated, study, quick_figures
+):
+    page = report_file(Scope(study), "html", by=COMMAND).decode()
+    assert "&lt;Model&gt;" in page and "<Model>" not in page
+    assert not re.search(r'(src|href)="(?!data:)', page)
+    assert "Students reached 58.3% (<i>M</i> = 2.33, <i>SD</i> = 1.53, <i>n</i> = 3)" in page
+    word = docx.Document(io.BytesIO(report_file(Scope(study), "docx", by=COMMAND)))
+    assert (len(word.tables), len(word.inline_shapes)) == (page.count("<table"), page.count("<img"))
+    cells = [[cell.text for cell in row.cells][:4] for row in word.tables[1].rows]
+    assert cells[1:] == [["<Model> ", "3", "2.67", "0.58"], ["Students", "3", "2.33", "1.53"]]
+
+
+def test_a_saved_comparison_that_no_longer_fits_is_reported_as_such(
+    rated, study, by, quick_figures
+):
+    save_comparison(rated, Design(method="welch_t"), by=by)
+    assert b"Welch&#x27;s t test showed" in report_file(Scope(study), "html", by=by)
+    rated.runs.first().sittings.update(state="staged")
+    assert b"no longer fits the data" in report_file(Scope(study), "html", by=by)
+
+
+def test_the_bundle_names_no_participant_or_rater(rated, study, by, quick_figures):
+    save_comparison(rated, Design(pairing="sitting"), by=by)
+    files = bundle(study)
+    text = all_text(files)
+    assert not re.search("SECRET|HOME-TOWN|(First|Second) rater|(first|second)-rater", text)
+    assert "OWN-WORDS" in text and "Story 1 in en." in text
+    assert [(r["sitting"], r["total"]) for r in rows(files["data/totals-wide.csv"])] == [
+        *(("anon-001", "4"), ("anon-002", "2"), ("anon-003", "1")),
+        *(("1", "3"), ("2", "3"), ("3", "2")),
+    ]
+    sums = files.pop("SHA256SUMS").decode().splitlines()
+    assert sums == [f"{hashlib.sha256(data).hexdigest()}  {name}" for name, data in files.items()]
+
+
+def test_the_lead_chooses_what_else_stays_out_or_goes_in(rated, study, quick_figures):
+    files = bundle(study, stories=False, answers=False, details=("age",))
+    assert not re.search(r"OWN-WORDS|HOME-TOWN|Story 1 in|Question 1\.1|Key 1", all_text(files))
+    assert rows(files["data/totals-wide.csv"])[0]["age"] == "21"
+    with pytest.raises(InputError, match="They have: age, town"):
+        bundle(study, details=("height",))
+
+
+def test_the_bundles_r_script_agrees_with_the_report_and_notices_a_change(
+    rated, study, by, tmp_path, quick_figures
+):
+    rscript = program("Rscript")
+    test = making.small_test(study, kinds=[""] * 6, name="Größen")
+    groups = [[3, 5, 6, 9], [4, 4, 8, 7], [10, 12, 11, 7], [1, 2, 0]]
+    for at, totals in enumerate(groups):
+        scored_run(test, "ÄB"[at // 2], with_totals(totals, 12), prompt="xy"[at % 2])
+    methods = "two_way_anova one_way_anova welch_anova kruskal_wallis welch_t kolmogorov_smirnov"
+    designs = [Design(method=method) for method in methods.split()]
+    designs += [
+        Design(method=m, pairing=p) for m in ("wilcoxon", "paired_t") for p in ("story", "sitting")
+    ]
+    for design in designs:
+        save_comparison(test, design, by=by)
+    for name, content in bundle(study).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+
+    def run():
+        return subprocess.run(
+            [rscript, "recompute.R"], cwd=tmp_path, capture_output=True, text=True
+        )
+
+    result = run()
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert all(word in result.stdout for word in ("Agreement", "games_howell", "All of these"))
+    ratings = tmp_path / "data/ratings.csv"
+    ratings.write_bytes(ratings.read_bytes().replace(b"person,score,1", b"person,score,0", 1))
+    assert "differ from the report" in run().stderr
+
+
+def test_the_command_writes_a_folder_and_replaces_its_own_old_figures(study, tmp_path):
+    test = making.small_test(study)
+    with pytest.raises(InputError, match="no responses yet"):
+        call_command("report", study=study.slug, output=tmp_path)
+    scored_run(test, "a", with_totals([1, 3], 4))
+    (tmp_path / "figures").mkdir()
+    for name in ("figure-9-dots.png", "mine.png"):
+        (tmp_path / "figures" / name).touch()
+    with pytest.raises(InputError, match='no detail "age"'):
+        call_command(
+            "report", study=study.slug, output=tmp_path, bundle=True, freeze="v1", detail=["age"]
+        )
+    call_command("report", study=study.slug, output=tmp_path, bundle=True, freeze="v1")
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "report.html",
+        "report.docx",
+        "bundle.zip",
+        "figures",
+    }
+    assert {path.stem for path in (tmp_path / "figures").iterdir()} == {
+        *("mine", "figure-1-dots", "figure-2-means", "figure-3-stories")
+    }
+    assert "frozen as “v1”" in (tmp_path / "report.html").read_text(encoding="utf-8")
