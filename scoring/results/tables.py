@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from runs.definitions.models import latest_manuals
@@ -43,10 +45,10 @@ def _responses_with_slots(test: Test) -> Iterator[tuple[int, int | None, Wording
     responses = Response.objects.visible().filter(sitting__run__test=test)
     rows = responses.values_list("pk", "holding__slot", "sitting", "wording", "text", "status")
     places = {pk: place for place, pk in enumerate(wordings)}
-    for pk, slot, sitting, wording, text, status in sorted(
-        rows, key=lambda r: (r[2], places[r[3]])
-    ):
-        yield pk, slot, wordings[wording], cells(sitting, wordings[wording], text, status)
+    # A sitting at a time, so that the answers are never all in memory.
+    for _, own in groupby(rows.order_by("sitting").iterator(), key=itemgetter(2)):
+        for pk, slot, sitting, wording, text, status in sorted(own, key=lambda r: places[r[3]]):
+            yield pk, slot, wordings[wording], cells(sitting, wordings[wording], text, status)
 
 
 def _questions(test: Test) -> Iterator[Row]:
@@ -75,10 +77,11 @@ def _ratings(test: Test) -> Iterator[Row]:
     labels = _rater_labels(test)
     of_slot: dict[int | None, list[Row]] = defaultdict(list)
     counted = Rating.objects.filter(slot__card__test=test, submission__counted_for__isnull=False)
-    for slot, round, rater, criterion, value, *rest in counted.order_by("pk").values_list(
+    rows = counted.order_by("pk").values_list(
         *("slot", "slot__card__round__number", "submission__counted_for__rater"),
         *("criterion", "value", "manual__revision", "slot__card__is_repeat"),
-    ):
+    )
+    for slot, round, rater, criterion, value, *rest in rows.iterator():
         of_slot[slot].append((round, labels[rater], "person", criterion, value, slot, *rest))
     of_response: dict[int, list[Row]] = defaultdict(list)
     imported = ImportedRating.objects.filter(response__sitting__run__test=test).order_by("pk")

@@ -110,7 +110,7 @@ def export_cost(study, table):
             export(Scope(study), table, format="csv", out=out, by=COMMAND)
         return time.process_time() - start
 
-    seconds = statistics.median(once() for _ in range(3))
+    seconds = min(once() for _ in range(5))  # other work on the machine only ever adds to it
     tracemalloc.start()  # apart, since tracing slows it down
     once()
     peak = tracemalloc.get_traced_memory()[1]

@@ -152,8 +152,8 @@ def _rates(name: str, title: str, rates: Rates, axis: str) -> Iterator[Chart]:
 
 def _heat_map(name: str, title: str, rates: Rates, axis: str) -> Iterator[Chart]:
     shown = _without_empty_groups(rates)
-    if 0 < (groups := len(next(iter(shown.values()), ()))) <= MOST_GROUPS:
-        height = min(8, max(2.4, (2.2 if groups > 6 else 0.8) + 0.24 * len(shown)))
+    if 0 < len(columns := next(iter(shown.values()), [])) <= MOST_GROUPS:
+        height = 0.3 + drawing.column_heads(columns)[2] + min(7, max(1.6, 0.24 * len(shown)))
         note = "Mean percentages of the sittings that have a score there."
         yield Chart(name, title, note, height, lambda figure: drawing.heat_map(figure, shown, axis))
 

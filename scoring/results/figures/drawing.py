@@ -125,16 +125,25 @@ def heat_map(figure: "Figure", rates: Rates, title: str) -> None:
     every = -(-len(rates) // _MOST_NAMED_ROWS)
     rows = [label_text(name, 30, lines=1) for name in rates]
     axes.set_yticks(np.arange(len(rates))[::every] + 0.5, rows[::every])
-    is_crowded = len(first) > 6
-    wrap = 40 if is_crowded else 66 // len(first)
-    names = [label_text(tally.group.name, wrap, lines=1 if is_crowded else 4) for tally in first]
-    axes.set_xticks(np.arange(len(first)) + 0.5, names, rotation=90 * is_crowded)
+    names, angle, _ = column_heads(first)
+    axes.set_xticks(np.arange(len(first)) + 0.5, names, rotation=angle)
     axes.invert_yaxis()
     axes.xaxis.tick_top()
     axes.tick_params(length=0, labelcolor="black")
     axes.grid(False)
     axes.spines[:].set_visible(False)
     figure.colorbar(mesh, label=title, aspect=30).outline.set_visible(False)
+
+
+def column_heads(tallies: Sequence[Tally]) -> tuple[list[str], int, float]:
+    """A heat map's: their texts, their angle, and their height in inches."""
+    count = len(tallies)
+    if count <= 6:
+        names = [label_text(tally.group.name, 70 // count, lines=4) for tally in tallies]
+        return names, 0, 0.16 * max(len(name.splitlines()) for name in names)
+    width, lines = (28, 2) if count <= 14 else (40, 1)
+    names = [label_text(tally.group.name, width, lines=lines) for tally in tallies]
+    return names, 90, 0.075 * max(len(line) for name in names for line in name.split("\n"))
 
 
 def _colour(tally: Tally) -> str:
