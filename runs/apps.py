@@ -5,13 +5,14 @@ class RunsConfig(AppConfig):
     name = "runs"
 
     def ready(self) -> None:
-        from runs.definitions.standing import TESTS_SECTION
         from runs import listing
+        from runs.definitions.standing import TESTS_SECTION
+        from tomlab.jobs.chores import register_chore
         from tomlab.jobs.working import register_handler
         from tomlab.labs.sections import Section, register_section
-        from tomlab.labs.sections import register_section
 
         register_section(TESTS_SECTION)
+        register_chore("runs.portal.ending.expire_all_idle")
         register_handler("upload", "runs.uploads.storing.store_upload")
         register_handler("collect", "runs.llm.collecting.collect")
         register_handler("trial", "runs.llm.trials.try_out")

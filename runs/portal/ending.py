@@ -49,3 +49,9 @@ def expire_idle(portal: Portal) -> None:
     )
     if idle.exists():  # nearly always not, and then no write lock is needed
         abandon(idle)
+
+
+def expire_all_idle() -> None:
+    under_way = Participant.objects.filter(state=Participant.State.ANSWERING)
+    for portal in Portal.objects.filter(pk__in=under_way.values("portal")):
+        expire_idle(portal)

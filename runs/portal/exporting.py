@@ -5,7 +5,6 @@ from datetime import datetime
 
 from runs.hooks import scoring
 from runs.portal.admitting import Ticket
-from runs.portal.ending import expire_idle
 from runs.portal.flagging import flags_of
 from runs.portal.models import PanelIds, Portal
 from runs.portal.tallying import about_names, participants_of
@@ -18,22 +17,11 @@ def participants_table(portal: Portal, *, with_panel_ids: bool = False, by: Acto
     """`run` and `sitting` join it to the study's other exports."""
     run = portal.run
     scoring().require_sight(by.user, run.test)
-    expire_idle(portal)
     people, flags = list(participants_of(portal)), flags_of(portal)
     names = about_names(people)
     columns = [
-        *(
-            "id",
-            "test",
-            "source",
-            "run",
-            "sitting",
-            "language",
-            "state",
-            "group",
-            "condition",
-            "code",
-        ),
+        *("id", "test", "source", "run", "sitting"),
+        *("language", "state", "group", "condition", "code"),
         *("consent_language", "consent_version", "consented_at", "seconds", "last_page", "flags"),
         *names,
     ]
@@ -68,7 +56,6 @@ def _time(moment: datetime) -> str:
 
 def links_table(portal: Portal, address_of: Callable[[str], str]) -> Rows:
     """Says how far each link's holder is, so that they can be reminded; not who they became."""
-    expire_idle(portal)
     states = dict(portal.entries.values_list("digest", "participant__state"))
     return ["number", "link", "group", "state"], [
         [

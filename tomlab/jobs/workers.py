@@ -7,12 +7,14 @@ import time
 
 from django.db import connection
 
+from tomlab.jobs.chores import do_chores
 from tomlab.jobs.control import sweep
 from tomlab.jobs.working import shutting_down
 
 _log = logging.getLogger(__name__)
 _SWEEP_SECONDS = 3
 _SWEEPS_PER_REMINDER = 5
+_SWEEPS_PER_CHORES = 20
 JOBS_AT_ONCE = 8
 
 
@@ -45,6 +47,8 @@ def _keep_sweeping() -> None:
         except Exception as error:  # whatever it is, the sweeper must outlive it
             _log.warning("Could not look for waiting jobs: %s", error)
             connection.close()
+        if turn % _SWEEPS_PER_CHORES == 0:
+            do_chores()
         shutting_down.wait(_SWEEP_SECONDS)
 
 

@@ -14,6 +14,7 @@ from tomlab.labs.models import Receipt
 
 FIELD = "request_key"
 _PATIENCE = timedelta(minutes=1)
+_KEPT_FOR = timedelta(days=30)  # longer than a tab is likely to stay open
 _UNFINISHED = (
     "This form was sent before, and is still being handled or was cut off. "
     "Check whether it took effect; if it did not, fill it in again."
@@ -53,6 +54,10 @@ class IgnoreResentForms:
                 messages.warning(request, _UNFINISHED)
                 return HttpResponseRedirect(request.headers.get("Referer", "/"))
             time.sleep(0.2)
+
+
+def prune_receipts() -> None:
+    Receipt.objects.filter(at__lt=timezone.now() - _KEPT_FOR).delete()
 
 
 def _digest(request: HttpRequest) -> str:

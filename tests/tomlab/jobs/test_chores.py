@@ -1,0 +1,34 @@
+import threading
+from datetime import timedelta
+
+from django.utils import timezone
+
+from tomlab.jobs import chores, workers
+from tomlab.labs.models import Receipt
+
+
+def test_old_receipts_are_pruned_even_if_another_chore_fails(db, monkeypatch, caplog):
+    monkeypatch.setattr(chores, "_chores", {"a.missing.chore", *chores._chores})
+    for days in (29, 31):
+        made = Receipt.objects.create(digest=str(days))
+        Receipt.objects.filter(pk=made.pk).update(at=timezone.now() - timedelta(days=days))
+    chores.do_chores()
+    assert Receipt.objects.get().digest == "29"
+    assert "a.missing.chore failed" in caplog.text
+
+
+def test_the_sweeper_does_the_chores_again_and_again(monkeypatch):
+    stop, sweeps, done_at = threading.Event(), [], []
+
+    def sweep(spare):
+        sweeps.append(spare)
+        if len(sweeps) == 30:
+            stop.set()
+        return []
+
+    monkeypatch.setattr(workers, "shutting_down", stop)
+    monkeypatch.setattr(workers, "_SWEEP_SECONDS", 0)
+    monkeypatch.setattr(workers, "sweep", sweep)
+    monkeypatch.setattr(workers, "do_chores", lambda: done_at.append(len(sweeps)))
+    workers._keep_sweeping()
+    assert done_at == [1, 21]
