@@ -9,7 +9,7 @@ from runs.responses import Run, Sitting, Source
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 
-_THEMSELVES = Actor(None, "page")
+_THEMSELVES = Actor(None, "participant")
 
 
 def is_a_person(sitting: Sitting) -> bool:
@@ -38,7 +38,7 @@ def erase_participant(participant: Participant, *, by: Actor) -> None:
 
 
 def withdraw(participant: Participant) -> None:
-    _erase(participant, "erased a participant who withdrew", _THEMSELVES)
+    _erase(participant, "withdrew and was erased", _THEMSELVES)
 
 
 @transaction.atomic

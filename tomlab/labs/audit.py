@@ -13,7 +13,7 @@ class Actor:
     """Who acts, and through what. Commands have no user and act as the administrator."""
 
     user: User | None
-    via: Literal["page", "api", "command"] = "page"
+    via: Literal["page", "api", "command", "participant"] = "page"
 
     @property
     def is_admin(self) -> bool:

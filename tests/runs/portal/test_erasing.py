@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from runs.models import Participant, Response, Sitting, Source
 from runs.portal.erasing import erase_sitting
@@ -120,3 +121,10 @@ def test_a_models_sitting_is_not_erased(test, by):
     Source.objects.update(kind="model")
     with pytest.raises(InputError, match="exclude it"):
         erase_sitting(sitting("1"), by=by)
+
+
+def test_the_log_puts_a_withdrawal_down_to_the_participant(test, study, lead, client_of):
+    visitor = Visitor(online_run(test).path).start()
+    visitor.open(f"{visitor.participant.path}withdraw/").send()
+    log = client_of(lead).get(reverse("audit-log", args=[study.slug])).text
+    assert "<td>A participant</td> <td>Withdrew" in " ".join(log.split())
