@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Literal
 
 from django.db import transaction
@@ -92,6 +93,13 @@ def current_step(participant: Participant) -> int:
 def _answers(participant: Participant) -> dict[int, str]:
     responses = Response.objects.filter(sitting=participant.sitting_id)
     return dict(responses.values_list("wording", "text"))
+
+
+def keep_place(participant: Participant) -> None:
+    """Opening a page is a sign of life. One that follows a sending needs no write of its own."""
+    now = timezone.now()
+    if participant.seen_at and now - participant.seen_at > timedelta(minutes=1):
+        Participant.objects.filter(pk=participant.pk).update(seen_at=now)
 
 
 @transaction.atomic

@@ -1,5 +1,6 @@
 """The questions on a page, and what is wrong with their answers. Stores nothing."""
 
+import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -44,16 +45,28 @@ class Prompt:
     def can_be_stored(self) -> bool:
         return len(self.answer) <= MAX_ANSWER_CHARACTERS
 
+    @property
+    def fingerprint(self) -> str:
+        """A form sends it back, so that an answer that was left as shown can be told."""
+        return _fingerprint(self.answer)
+
     def take(self, posted: Mapping[str, str]) -> None:
-        """A field that was not sent, or an option that does not exist, changes nothing."""
+        """A field that was not sent or not touched, or an unknown option, changes nothing."""
         if self.name not in posted:
             return
         sent = posted[self.name]
         if self.options:
-            self.answer = {str(at): o for at, o in enumerate(self.options)}.get(sent, self.answer)
+            answer = {str(at): o for at, o in enumerate(self.options)}.get(sent, self.answer)
         else:
             # Browsers send CRLF for every line break, which would mark an answer as a person's.
-            self.answer = sent.replace("\r\n", "\n").replace("\0", "")
+            answer = sent.replace("\r\n", "\n").replace("\0", "")
+        # A forgotten tab would otherwise undo what was answered elsewhere since.
+        if posted.get(f"{self.name}-shown") != _fingerprint(answer):
+            self.answer = answer
+
+
+def _fingerprint(answer: str) -> str:
+    return hashlib.sha256(answer.encode()).hexdigest()[:16]
 
 
 def wordings_due(step: Step, answers: Mapping[int, str]) -> list[int]:
@@ -85,10 +98,10 @@ def load_wordings(ids: Sequence[int]) -> list[Wording]:
 def prompts_of(step: Step, wordings: Sequence[Wording], answers: Mapping[int, str]) -> list[Prompt]:
     if step.check:
         return [Prompt("check", step.check.text, step.check.options)]
-    return [_prompt(w, answers.get(w.pk, ""), is_gate=w.pk == step.gate) for w in wordings]
+    return [prompt_of(w, answers.get(w.pk, ""), is_gate=w.pk == step.gate) for w in wordings]
 
 
-def _prompt(wording: Wording, answer: str, *, is_gate: bool) -> Prompt:
+def prompt_of(wording: Wording, answer: str = "", *, is_gate: bool = False) -> Prompt:
     kind, story = wording.question.type, wording.story_text
     options = list(wording.options)
     if is_gate and not any(says_yes(option) is False for option in options):

@@ -3,7 +3,7 @@
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from runs.portal.models import Participant, Portal
+from runs.portal.models import QUOTED_LETTERS, Participant, Portal
 from runs.portal.tallying import participants_of
 from runs.responses import Sitting
 from tomlab.labs.models import Study
@@ -30,7 +30,7 @@ def matching(portal: Portal, sought: str) -> QuerySet[Participant]:
         return everyone
     return everyone.filter(
         Q(sitting__label__iexact=sought)
-        | Q(code__iexact=sought)
+        | (Q(code__istartswith=sought) if len(sought) >= QUOTED_LETTERS else Q())
         | Q(panel_ids__person__iexact=sought)
         | Q(key__in=sought.split("/"))
     )

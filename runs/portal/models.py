@@ -8,6 +8,8 @@ from runs.portal.plan import OnlinePlan
 from runs.portal.route import Route
 from runs.responses import Run, Sitting
 
+QUOTED_LETTERS = 4
+
 
 def new_key() -> str:
     return secrets.token_urlsafe(16)
@@ -75,7 +77,7 @@ class Participant(models.Model):
 
     portal = models.ForeignKey(Portal, models.CASCADE, related_name="participants", db_index=False)
     key = models.CharField(max_length=32, unique=True, default=new_key)  # in their own link
-    code = models.CharField(max_length=8)  # theirs to quote; tells nothing and opens nothing
+    code = models.CharField(max_length=8)  # their completion code; it opens nothing
     state = models.CharField(max_length=20, choices=State, default=State.ENTERING)
     consent = models.ForeignKey(Consent, models.RESTRICT, related_name="participants")
     consented_at = models.DateTimeField(auto_now_add=True)
@@ -89,7 +91,7 @@ class Participant(models.Model):
     reached = models.CharField(max_length=120, blank=True)  # that step, in the lead's words
     started_at = models.DateTimeField(null=True)
     turned_at = models.DateTimeField(null=True)  # when they last sent a page
-    seen_at = models.DateTimeField(null=True)  # when they last sent anything
+    seen_at = models.DateTimeField(null=True)  # when they last sent or opened anything
     ended_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -107,6 +109,11 @@ class Participant(models.Model):
     @property
     def label(self) -> str:
         return self.sitting.label if self.sitting else f"Code {self.code}"
+
+    @property
+    def code_to_quote(self) -> str:
+        """The whole code proves that they finished, so until then they see only its start."""
+        return self.code if self.state == self.State.FINISHED else self.code[:QUOTED_LETTERS]
 
     @property
     def seconds(self) -> float | None:

@@ -67,6 +67,7 @@ class Saver {
 
   #changed(name) {
     this.#edited.add(name);
+    this.form.elements[`${name}-shown`]?.remove(); // it counts even if changed back
     // On the server's clock, which can then tell an overtaken request from a newer one.
     const now = Number(this.form.dataset.stamp) + Date.now() - this.#loadedAt;
     this.#stamp = Math.max(now, this.#stamp + 1);

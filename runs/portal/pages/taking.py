@@ -68,6 +68,7 @@ def show_step(request: HttpRequest, key: str, step: int) -> HttpResponse:
     page = answering.page_of(participant, step)
     if page is None:
         return redirect(participant.path)
+    answering.keep_place(participant)
     if "review" in request.GET:
         with speaking(participant.language):
             page.check("next")

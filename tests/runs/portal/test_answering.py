@@ -1,13 +1,17 @@
+import re
 from datetime import timedelta
 
 import pytest
+from django.db.models import F
 from django.utils import timezone
 
 from runs.definitions.built_in_tests import library_test
 from runs.definitions.storing import create_test
 from runs.models import Participant, Wording
+from runs.portal.finding import matching
 from tests import making
 from tests.runs.portal.taking import Visitor, admit, online_run, replan
+from tomlab.jobs.chores import do_chores
 
 MISSING, SKIPPED, BLANK = ("", "missing"), ("", "skipped"), ("", "blank")
 YES, NO = 0, 1
@@ -177,3 +181,43 @@ def test_a_page_costs_the_same_queries_however_long_the_test(study, django_asser
         visitor = Visitor(online_run(test).path).start()
         with django_assert_max_num_queries(15):
             visitor.send("a", "b")
+
+
+def test_a_forgotten_tab_overwrites_only_what_was_changed_in_it(test):
+    phone = Visitor(online_run(test).path).start()
+    laptop = Visitor(phone.path)
+    laptop.send("a", "b")
+    assert phone.send("", "B").stored[:2] == answered("a", "B")
+
+
+def test_an_answer_can_be_taken_back(test):
+    visitor = Visitor(online_run(test).path).start().send("a", "b").send(move="back")
+    assert visitor.send("", move="leave empty").stored[:2] == [BLANK, *answered("b")]
+
+
+def test_coming_back_just_in_time_keeps_the_place(test):
+    visitor = Visitor(online_run(test, idle_minutes=30).path).start()
+    Participant.objects.update(seen_at=timezone.now() - timedelta(minutes=29))
+    visitor.open(visitor.participant.path)
+    Participant.objects.update(seen_at=F("seen_at") - timedelta(minutes=2))
+    assert visitor.send("a", "b").stored[:2] == answered("a", "b")
+
+
+def test_the_completion_code_is_not_shown_before_the_end(test):
+    visitor = Visitor(online_run(test).path).start()
+    person = visitor.participant
+    information = visitor.open(f"{person.path}information/").text
+    assert person.code not in information
+    quoted = re.search(r"quote the code (\w+)", information)[1]
+    assert list(matching(person.portal, quoted)) == [person]
+    assert person.code in visitor.open(person.path).finish().text
+
+
+def test_the_sweeper_ends_idle_sittings_without_a_visitor(test):
+    gone, patient = (admit(online_run(test, idle_minutes=minutes)) for minutes in (30, 60))
+    Participant.objects.update(seen_at=timezone.now() - timedelta(minutes=31))
+    do_chores()
+    assert list(Participant.objects.values_list("pk", "state", "sitting__state")) == [
+        (gone.pk, "abandoned", "ended"),
+        (patient.pk, "answering", "open"),
+    ]
