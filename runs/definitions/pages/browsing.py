@@ -18,8 +18,8 @@ from runs.definitions.outline import Outline, StoryOutline
 from runs.definitions.outlining import outline_of, summaries
 from runs.definitions.pages.finding import download, language_tabs, story_in, test_in
 from runs.definitions.vocabulary import language_name
-from runs.llm.phrases import yes_and_no
 from runs.llm.prompts import preview_messages
+from runs.portal.asking import prompt_of
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
@@ -103,12 +103,7 @@ def preview(request: HttpRequest, study: Study, test: int, story: int) -> HttpRe
     tabs = language_tabs(request, [code for code in found.test.languages() if code in present])
     language = str(tabs["language"])
     asked = [
-        {
-            "wording": wording,
-            "options": wording.options
-            or (yes_and_no(language) if wording.question.type == Question.Type.YES_NO else ()),
-            "messages": preview_messages(wording),
-        }
+        {"wording": wording, "prompt": prompt_of(wording), "messages": preview_messages(wording)}
         for wording in wordings
         if wording.story_text.language == language
     ]

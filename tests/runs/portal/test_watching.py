@@ -1,11 +1,15 @@
 import csv
 import io
+import re
 from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
+from runs.definitions.built_in_tests import library_test
+from runs.definitions.storing import create_test
 from runs.models import Participant, Portal, StoryText, Visit
 from runs.portal import configuring
 from runs.portal.flagging import flags_of
@@ -234,3 +238,12 @@ def test_the_api_sets_up_opens_lists_and_erases(test, study, lead, client_of):
     assert client.get(f"{run}online/").json()["progress"]["erased"] == 1
     refused = client.patch(f"{run}online/", {"plan": plan | {"quota": 0}}, "application/json")
     assert refused.status_code == 400 and "plan.quota" in refused.json()["problems"][0]
+
+
+def test_the_editor_previews_a_story_with_the_participants_own_fields(study, lead, client_of, by):
+    test = create_test(study=study, outline=library_test("ssq"), by=by)
+    real = Visitor(online_run(test).path).start()
+    url = reverse("story-preview", args=[study.slug, test.pk, test.stories.first().pk])
+    preview = client_of(lead).get(url).text
+    fields = re.findall(r'<fieldset class="prompt".*?</fieldset>', real.text, re.DOTALL)
+    assert fields and all(field in preview for field in fields)
