@@ -36,9 +36,8 @@ def rater_tasks(member: Membership) -> list[Task]:
         tasks.append(Task(summary, "See what changed", reverse("manual-changes", args=[slug])))
     for trainee in traineeships(member).filter(done_at=None):
         calibration = trainee.calibration
-        summary = f"Practice cards of {calibration.test} are waiting for you."
-        if calibration.pass_mark:
-            summary += f" Its real cards come once you reach {calibration.pass_mark}%."
+        mark = f"; the pass mark is {calibration.pass_mark}%" if calibration.pass_mark else ""
+        summary = f"Practice cards of {calibration.test}{mark}."
         tasks.append(Task(summary, "Practise", reverse("practice", args=[slug, calibration.pk])))
     tasks += waiting_cards(member)
     if guesses := open_guesses(member).count():
@@ -46,7 +45,7 @@ def rater_tasks(member: Membership) -> list[Task]:
         tasks.append(Task(summary, "Guess", reverse("guesses", args=[slug])))
     if referrals := awaiting(member):
         first = reverse("difference", args=[slug, referrals[0].card.public_id])
-        summary = f"A difference on {counted(len(referrals), 'card')} is waiting for you."
+        summary = f"Raters differ on {counted(len(referrals), 'card')}, and it is your turn."
         tasks.append(Task(summary, "Settle", first))
     return tasks
 

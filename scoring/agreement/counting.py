@@ -68,7 +68,7 @@ class Agreement:
             return None
         cards: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for tally in self.tallies:
-            for submission in () if tally.is_repeat else tally.submissions(0):
+            for submission in () if tally.is_repeat else tally.submissions[0]:
                 cards[submission].append(tally.cell)
         kinds = Counter(tuple(sorted(cells)) for cells in cards.values())
         tables = {

@@ -69,10 +69,8 @@ def reratings(test: Test) -> list[Rerating]:
             "wording__question__story__code", "wording__question__code"
         )
         questions = [f"{story}, question {question}" for story, question in codes.distinct()]
-        before = _main(test, Q(slot__successor__card__round=round))
-        found.append(
-            Rerating(round.number, questions, before, _main(test, Q(slot__card__round=round)))
-        )
+        before = _main(test, Q(successor__card__round=round))
+        found.append(Rerating(round.number, questions, before, _main(test, Q(card__round=round))))
     return found
 
 

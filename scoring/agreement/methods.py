@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 from django.db.models import Count, Min, Q
 
@@ -195,16 +194,17 @@ def _kappa(found: Agreement) -> Iterator[str]:
     kappa, by_response = found.kappa, found.kappa_by_response
     basis = f"{counted(kappa.n, 'distinct answer')}, {kappa.agreement or 0:.1%} rated alike"
     if kappa.value is None:
-        yield f"For the {_what(found)}, Cohen's κ is undefined: every rating was the same ({basis})."
+        why = "every rating was the same"
+        yield f"For the {_what(found)}, Cohen's κ is undefined: {why} ({basis})."
         return
     if (by_card := found.kappa_by_card) and by_card.low is not None:
         kappa, basis = by_card, f"interval bootstrapped by card; {basis}"
-    # Twins add no independent evidence, so this figure gets no interval.
-    weighted = kappa_text(replace(by_response, low=None))
-    yield (
-        f"For the {_what(found)}, Cohen's {kappa_text(kappa)} ({basis}); weighted by responses, "
-        f"{weighted} (n = {by_response.n:,})."
-    )
+    yield f"For the {_what(found)}, Cohen's {kappa_text(kappa)} ({basis})."
+    if by_response.n != kappa.n:
+        yield (
+            f"Weighted by responses, {kappa_text(by_response)} (n = {by_response.n:,}; this "
+            "interval treats identical answers as independent)."
+        )
     if found.weighted:
         yield f"With quadratic weights, {kappa_text(found.weighted['quadratic'])}."
     if kappa.is_low_despite_agreement:

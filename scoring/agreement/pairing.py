@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import Aggregate, Count, F, Q, QuerySet, Sum, TextField
+from django.db.models import Aggregate, Case, F, Q, QuerySet, TextField, When
 
 from runs.definitions.schemes import Criterion
 from runs.models import Test, Wording
-from scoring.rating.models import Rater, Rating
+from scoring.rating.models import Assignment, Rater, Rating, Slot
 
 FIRST, SECOND = "submission__counted_for__rater", "slot__ratings__submission__counted_for__rater"
 VALUES = ("value", "slot__ratings__value")
@@ -62,10 +62,7 @@ class Tally(NamedTuple):
     answers: int
     responses: int
     # Each rater's submission ids, which give their order of rating and tell cards apart.
-    joined_ids: tuple[str, str]
-
-    def submissions(self, seat: int) -> Iterable[int]:
-        return map(int, self.joined_ids[seat].split(","))
+    submissions: tuple[list[int], list[int]]
 
 
 class _Joined(Aggregate):
@@ -76,18 +73,66 @@ class _Joined(Aggregate):
         return self.as_sql(compiler, connection, template="STRING_AGG(%(expressions)s::text, ',')")
 
 
-def tallies_of(test: Test, where: Q | None = None) -> list[Tally]:
-    """The database pairs the ratings and counts the pairs; a live page cannot afford each row."""
-    groups = paired(test, where).values_list(
-        "slot__wording", "criterion", "slot__card__is_repeat", FIRST, SECOND, *VALUES
+def _columns(rows: QuerySet, *fields: Any) -> list[Any]:
+    """Whole-number columns as arrays. Joined into text, they arrive much faster than rows do."""
+    import numpy as np
+
+    joined = rows.aggregate(**{f"column_{n}": _Joined(field) for n, field in enumerate(fields)})
+    return [np.fromstring(text or "", dtype=np.int64, sep=",") for text in joined.values()]
+
+
+def _find(keys: Any, wanted: Any) -> Any:
+    """Where each wanted id stands among the keys; -1 where it does not."""
+    import numpy as np
+
+    order = np.argsort(keys)
+    places = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
+    return np.where(keys[places] == wanted, places, -1)
+
+
+def tallies_of(test: Test, slots: Q | None = None) -> list[Tally]:
+    """The pairs of `paired`, counted. By default, on the slots that were not rated afresh.
+
+    A live page can afford neither that join nor a Python object for each rating.
+    """
+    # Read before the ratings, which are append-only: a revision meanwhile cannot split a pair.
+    rated = Assignment.objects.filter(
+        card__test=test, card__ratings_due__gt=1, counted__isnull=False
     )
-    ids = {"ids_a": _Joined("submission"), "ids_b": _Joined("slot__ratings__submission")}
-    rows = list(groups.annotate(answers=Count("pk"), responses=Sum("slot__weight"), **ids))
-    asked = asked_by_wording(test) if rows else {}
-    return [
-        Tally(asked[wording], name, repeat, (a, b), (x, y), answers, responses, (ids_a, ids_b))
-        for wording, name, repeat, a, b, x, y, answers, responses, ids_a, ids_b in rows
-    ]
+    if not rated.exists():
+        return []
+    import numpy as np
+
+    counted, rater = _columns(rated, "counted", "rater")
+    chosen = Slot.objects.filter(Q(successor=None) if slots is None else slots, card__test=test)
+    is_repeat = Case(When(card__is_repeat=True, then=1), default=0)
+    slot_id, wording, repeat, weight = _columns(chosen, "pk", "wording", is_repeat, "weight")
+    if not (len(slot_id) and len(counted)):
+        return []
+    names = [criterion.name for criterion in test.scheme.criteria]
+    number = Case(*(When(criterion=name, then=n) for n, name in enumerate(names)), default=-1)
+    ratings = Rating.objects.filter(slot__card__test=test)
+    sent, on, criterion, value = _columns(ratings, "submission", "slot", number, "value")
+    by, slot = _find(counted, sent), _find(slot_id, on)
+    kept = np.flatnonzero((by >= 0) & (slot >= 0) & (criterion >= 0))
+    rater, item = rater[by], slot * len(names) + criterion
+    kept = kept[np.lexsort((rater[kept], item[kept]))]
+    alike = item[kept[:-1]] == item[kept[1:]]
+    a, b = kept[:-1][alike], kept[1:][alike]
+    keys = np.array(
+        [wording[slot[a]], criterion[a], repeat[slot[a]], rater[a], rater[b], value[a], value[b]]
+    )
+    order = np.lexsort(keys)
+    starts = np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1
+    asked, weights, tallies = asked_by_wording(test), weight[slot[a]], []
+    for group in np.split(order, starts) if len(order) else ():
+        asking, n, again, first, second, x, y = keys[:, group[0]].tolist()
+        ids = sent[a[group]].tolist(), sent[b[group]].tolist()
+        counts = len(group), int(weights[group].sum())
+        tallies.append(
+            Tally(asked[asking], names[n], bool(again), (first, second), (x, y), *counts, ids)
+        )
+    return tallies
 
 
 def distinct_cells(tallies: Iterable[Tally]) -> Cells:

@@ -70,7 +70,7 @@ def _stretches(tallies: Iterable[Tally], rater: int, criterion: Criterion) -> li
     for tally in tallies:
         if rater in tally.raters and not tally.is_repeat:
             seat = tally.raters.index(rater)
-            times[tally.cell[seat], tally.cell[1 - seat]] += tally.submissions(seat)
+            times[tally.cell[seat], tally.cell[1 - seat]] += tally.submissions[seat]
     for ids in times.values():
         ids.sort()
     order = sorted(chain.from_iterable(times.values()))

@@ -5,8 +5,6 @@ import uuid
 import django.db.models.deletion
 from django.db import migrations, models
 
-import scoring.rating.models
-
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -39,7 +37,7 @@ class Migration(migrations.Migration):
             name="successor",
             field=models.OneToOneField(
                 null=True,
-                on_delete=scoring.rating.models.with_its_card,
+                on_delete=django.db.models.deletion.CASCADE,
                 related_name="predecessor",
                 to="scoring.slot",
             ),

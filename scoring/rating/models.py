@@ -1,9 +1,7 @@
 import uuid
-from typing import Any
 
 from django.db import models
 from django.db.models import Q
-from django.db.models.deletion import Collector
 
 from runs.models import Manual, Response, StoryText, Test, Wording
 from tomlab.labs.models import Study, User
@@ -68,11 +66,6 @@ class Card(models.Model):
         indexes = [models.Index(fields=["test", "state", "ratings_due"], name="card_by_state")]
 
 
-def with_its_card(collector: Collector, field: object, slots: Any, using: str) -> None:
-    """A card that was rated afresh is deleted with its copy, which alone links it to a response."""
-    collector.collect(list(Card.objects.using(using).filter(pk__in=slots.values("card"))))
-
-
 class Slot(models.Model):
     """One answer on a card."""
 
@@ -85,11 +78,19 @@ class Slot(models.Model):
     weight = models.PositiveIntegerField()  # how many responses it stands for
     # Rated afresh on this slot of a later round, which took over its holdings. Its own ratings
     # stay on record, but give no score and are no part of the study's kappa.
-    successor = models.OneToOneField("self", with_its_card, null=True, related_name="predecessor")
+    successor = models.ForeignKey(
+        "self", models.CASCADE, null=True, related_name="+", db_index=False
+    )
 
     class Meta:
         ordering = ["position"]
-        constraints = [models.UniqueConstraint(fields=["card", "position"], name="one_slot")]
+        constraints = [
+            models.UniqueConstraint(fields=["card", "position"], name="one_slot"),
+            # Partial: given a full index, SQLite walks every study's slots to find those without.
+            models.UniqueConstraint(
+                fields=["successor"], condition=Q(successor__isnull=False), name="one_successor"
+            ),
+        ]
 
 
 class Holding(models.Model):
