@@ -176,3 +176,12 @@ def test_the_keyboard_alone_finishes_the_test_without_javascript(live_server, st
         expect(page.get_by_text("Your completion code")).to_be_visible()
     texts = Response.objects.order_by("pk").values_list("text", flat=True)
     assert list(texts) == ["No", "", "", "", "", "", "g", "h"]
+
+
+def test_an_answer_that_was_saved_and_then_deleted_is_gone_when_the_page_is_sent(first_story):
+    first_story.get_by_label("Question 1.1?").fill("a slip")
+    expect(first_story.get_by_text("Saved", exact=True)).to_be_visible()
+    first_story.route("**/save/", lambda route: route.abort())
+    first_story.get_by_label("Question 1.1?").clear()
+    press(first_story, "Next")
+    assert not Response.objects.exclude(text="").exists()
