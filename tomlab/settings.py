@@ -1,5 +1,6 @@
 """Django's settings. What a lab may change comes from the environment: see docs/running.md."""
 
+import hashlib
 import os
 from pathlib import Path
 from typing import Any
@@ -116,8 +117,8 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
-# Cookies ignore the port, so common names would clash with other programs on this machine.
-SESSION_COOKIE_NAME = "tomlab_session"
+# Cookies ignore the port, so common names would clash with other programs, or a demo, on this machine.
+SESSION_COOKIE_NAME = f"tomlab_session_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:6]}"
 CSRF_COOKIE_NAME = "tomlab_csrf"
 # Not in a cookie: a double click discards the first reply, and with it a link that is shown once.
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"

@@ -6,6 +6,17 @@ document.addEventListener("submit", (event) => {
   if (question && !window.confirm(question)) event.preventDefault();
 });
 
+// A double click would cancel the first request and lose its reply, which may come only once.
+const DOUBLE_CLICK_MS = 1500;
+let last = { form: null, button: null, at: 0 };
+window.addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.getAttribute("method") !== "post") return;
+  const now = { form: event.target, button: event.submitter, at: event.timeStamp };
+  const isRepeat = now.form === last.form && now.button === last.button;
+  if (isRepeat && now.at - last.at < DOUBLE_CLICK_MS) event.preventDefault();
+  else last = now;
+});
+
 // <button data-copy> copies the field before it.
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy]");

@@ -71,7 +71,8 @@ def signed_in(user):
     client = Client()
     client.force_login(user)
     token = "x" * 32
-    cookies = f"tomlab_session={client.cookies['tomlab_session'].value}; tomlab_csrf={token}"
+    (session,) = client.cookies.values()
+    cookies = f"{session.key}={session.value}; tomlab_csrf={token}"
     return {"Cookie": cookies, "X-CSRFToken": token, "Content-Type": "application/json"}
 
 

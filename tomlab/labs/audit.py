@@ -1,5 +1,6 @@
 """The audit log. Each function that changes something writes its own entry."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -36,3 +37,14 @@ def actor_of(request: HttpRequest) -> Actor:
 def record(by: Actor, action: str, study: Study | None = None, /, **details: object) -> None:
     """Log `action`, a phrase in the past tense such as "opened a round"."""
     Audit.objects.create(study=study, user=by.user, via=by.via, action=action, details=details)
+
+
+def describe_details(entry: Audit, names: Mapping[str, Mapping[int, str]]) -> str:
+    """An entry's details in words. `names` has, by a detail's last word, the names of its ids."""
+    parts = []
+    for detail, value in entry.details.items():
+        known = names.get(detail.rsplit("_", 1)[-1], {})
+        values = value if isinstance(value, list) else [value]
+        shown = (known.get(one, one) if isinstance(one, int) else one for one in values)
+        parts.append(f"{detail.replace('_', ' ')}: {', '.join(map(str, shown))}")
+    return "; ".join(parts)

@@ -95,7 +95,7 @@ def reset_link(user: User, *, by: Actor) -> str:
 def redeem(link: Link, user: User) -> None:
     """Spend a link on `user`, who may be new or carry a new password."""
     if not open_links().filter(pk=link.pk).update(spent_at=timezone.now()):
-        raise InputError("This link has just been used or has expired. Ask for a new one.")
+        raise InputError("This link has just been used or has expired. If you used it, sign in.")
     if link.kind == Link.Kind.FIRST_ACCOUNT:
         # The demo's lead stood in for an administrator, and has a link that needs no password.
         User.objects.filter(password__startswith=UNUSABLE_PASSWORD_PREFIX).update(is_admin=False)

@@ -121,14 +121,6 @@ class Audit(models.Model):
     class Meta:
         ordering = ["-pk"]
 
-    @property
-    def summary(self) -> str:
-        def shown(value: object) -> str:
-            return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-        details = self.details.items()
-        return "; ".join(f"{name.replace('_', ' ')} {shown(value)}" for name, value in details)
-
 
 class Receipt(models.Model):
     """Marks a form as handled, and remembers where it led."""

@@ -66,10 +66,11 @@ def set_roles(study: Study, user: User, *, lead: bool, rater: bool, by: Actor) -
         raise InputError("A member is a lead, a rater or both. To take both away, remove them.")
     if not lead:
         _step_down(study, user)
-    membership, _ = Membership.objects.update_or_create(
+    membership, is_new = Membership.objects.update_or_create(
         study=study, user=user, defaults={"is_lead": lead, "is_rater": rater, "left_at": None}
     )
-    record(by, "set a member's roles", study, user=user.pk, roles=membership.roles)
+    action = "joined the study" if is_new and by.user == user else "set a member's roles"
+    record(by, action, study, user=user.pk, roles=membership.roles)
     return membership
 
 

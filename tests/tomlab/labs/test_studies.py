@@ -67,7 +67,7 @@ def test_the_log_says_who_acted_and_through_what(study, lead, rater, client_of):
         (None, "command", "set a member's roles"),
         ("lead", "page", "created the study"),
     ]
-    assert "Made an invitation" in client.get(f"{study.url}log/").text
+    assert "user: First rater; roles: rater" in client.get(f"{study.url}log/").text
 
 
 def test_a_resent_api_request_makes_one_study(lead, client_of):

@@ -29,7 +29,8 @@ def members(request: HttpRequest, study: Study) -> HttpResponse:
             by=actor_of(request),
         )
         messages.success(
-            request, "Send this link to the new member. It works once, within 14 days."
+            request,
+            "Copy this link now; it is not shown again. It lets one person in, for 14 days.",
         )
         messages.info(request, shareable_url(request, path), extra_tags="secret")
         return redirect("members", study.slug)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from tomlab.labs import studies
 from tomlab.labs.access import admin_page, lead_page, member_page, membership_of
-from tomlab.labs.audit import actor_of, user_of
+from tomlab.labs.audit import actor_of, describe_details, user_of
 from tomlab.labs.forms import StudyForm
 from tomlab.labs.models import Study
 from tomlab.labs.sections import all_sections, tasks_of
@@ -75,4 +75,8 @@ def edit_study(request: HttpRequest, study: Study) -> HttpResponse:
 @lead_page
 def audit_log(request: HttpRequest, study: Study) -> HttpResponse:
     page = Paginator(study.audit.select_related("user"), 100).get_page(request.GET.get("page"))
-    return render(request, "labs/audit_log.html", {"study": study, "page": page})
+    people = dict(study.memberships.values_list("user", "user__name"))
+    names = {"user": people, "test": dict(study.tests.values_list("pk", "name"))}
+    entries = [(entry, describe_details(entry, names)) for entry in page]
+    context = {"study": study, "page": page, "entries": entries}
+    return render(request, "labs/audit_log.html", context)

@@ -57,6 +57,8 @@ class Command(BaseCommand):
         workers.start_sweeper()
 
         self.stderr.write(f"Data is kept in {settings.DATA_DIR}. Ctrl-C stops the server.")
+        if demo:
+            self.stderr.write("To be lead and rater at once, open one link in a private window.")
         self.stdout.write(f"tomlab is running at {address}/")
         for label, path in ways_in.items():
             self.stdout.write(f"{label}: {address}{path}")
