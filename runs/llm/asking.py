@@ -19,6 +19,7 @@ MOST_ATTEMPTS = 5
 _MOST_ATTEMPTS_WHEN_TOLD_TO_WAIT = 12
 USUAL_ANSWER_TOKENS = 150
 _LONGEST_RAW_REPLY = 1_000_000
+_SHORTEST_KEY_IN_AN_ANSWER = 16  # a shorter one, such as "anything", may be the model's own word
 
 
 @dataclass(frozen=True)
@@ -158,6 +159,7 @@ class Asker:
         outcome.attempts += 1
         try:
             body = await self._transport.send(outcome.request)
+            body = self._endpoint.without_key(body, _SHORTEST_KEY_IN_AN_ANSWER)
             outcome.reply = read_reply(body, outcome.request)
         except Fault as fault:
             self._note(fault, outcome, began)
@@ -165,7 +167,7 @@ class Asker:
         finally:
             outcome.seconds = time.monotonic() - began
             self._pacer.leave(prompt + answer, outcome.tokens)
-        outcome.raw_reply = self._to_keep(body)
+        outcome.raw_reply = storable(body[:_LONGEST_RAW_REPLY])
         self._dearest_answer = max(self._dearest_answer, outcome.tokens - prompt)
         self._pacer.succeeded(outcome.seconds)
         return None

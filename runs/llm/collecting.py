@@ -107,9 +107,11 @@ class _Collector:
         self._share_cap()
         while not self._must_halt():
             if not self._waiting:  # ask for nothing more while answers cannot be stored
-                self._dispatcher.give(islice(errands, supply - self._dispatcher.unfinished))
-                if not self._dispatcher.unfinished:
+                unfinished = self._dispatcher.unfinished
+                due = list(islice(errands, supply - unfinished))
+                if not due and not unfinished:
                     return
+                self._dispatcher.give(due)
             time.sleep(_TICK_SECONDS)
             self._store()
 

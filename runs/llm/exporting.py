@@ -16,6 +16,7 @@ _PLAIN = {
     "response": "response__text",
     "status": "response__status",
     "call": "call",
+    "address": "call__address",
     "served_model": "call__served_model",
     "finish_reason": "call__finish_reason",
     "seconds": "call__seconds",

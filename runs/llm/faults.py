@@ -13,6 +13,7 @@ from runs.llm.transport import Request
 
 TOKEN_LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _LONGEST_WAIT = 600
+_SHORTEST_QUOTE = 24  # characters
 _SETTING_TITLES = {
     "temperature": "Temperature",
     "top_p": "Top-p",
@@ -76,7 +77,17 @@ def of_error(
     if wait > _LONGEST_WAIT and remedy is not Remedy.PAUSE:
         message = f"The server asks for a break of {wait / 60:,.0f} minutes. Resume after that."
         remedy = Remedy.PAUSE
-    return Fault(f"{message} It said: “{said}”" if said else message, remedy, body=body, wait=wait)
+    if said and not _quotes_prompt(said, request):
+        message += f" It said: “{said}”"
+    return Fault(message, remedy, body=body, wait=wait)
+
+
+def _quotes_prompt(said: str, request: Request) -> bool:
+    """A conversation's prompt holds answers, and leads who are blind read a fault's message."""
+    texts = [message["content"] for message in request.get("messages", ())]
+    prompt = " ".join(" ".join([*texts, request.get("prompt", "")]).split())
+    starts = range(len(said) - _SHORTEST_QUOTE + 1)
+    return any(said[start : start + _SHORTEST_QUOTE] in prompt for start in starts)
 
 
 def _sorted(status: int, clues: str, parameter: str, request: Request) -> tuple[str, Remedy]:

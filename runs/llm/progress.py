@@ -34,6 +34,7 @@ class Progress:
     unsplit: int
     odd_finish_reasons: list[str]
     served_models: list[str]
+    has_changed_address: bool
     without_probabilities: int
 
 
@@ -53,7 +54,7 @@ def progress_of(run: Run) -> Progress:
     rate = job.details.get("rate") if is_running else None
     calls = Call.objects.filter(sitting__run=run, failure="")
     kinds = list(
-        calls.values("served_model", finish=Lower("finish_reason")).annotate(
+        calls.values("served_model", "address", finish=Lower("finish_reason")).annotate(
             unsplit=Count("pk", filter=Q(is_unsplit=True))
         )
     )
@@ -76,6 +77,7 @@ def progress_of(run: Run) -> Progress:
         unsplit=sum(kind["unsplit"] for kind in kinds),
         odd_finish_reasons=sorted({kind["finish"] for kind in kinds} - KNOWN_FINISH_REASONS),
         served_models=sorted({kind["served_model"] for kind in kinds} - {""}),
+        has_changed_address=len({kind["address"] for kind in kinds}) > 1,
         without_probabilities=calls.filter(request__has_key="logprobs", probabilities=[]).count()
         if run.settings["option_probabilities"]
         else 0,

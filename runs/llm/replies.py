@@ -18,10 +18,15 @@ _BROKEN_OFF = {"error", "abort", "insufficient_system_resource"}
 KNOWN_FINISH_REASONS = _STOPPED | _CUT_OFF | _FILTERED
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_THOUGHT_STARTS = re.compile(r"<(?:think|thinking|thought|reasoning)>|\[THINK\]", re.I)
-_THOUGHT_ENDS = re.compile(
-    r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.I
-)
+_THOUGHT_MARKS = {
+    **{f"<{t}>": f"</{t}>" for t in ("think", "thinking", "thought", "reasoning", "seed:think")},
+    "[THINK]": "[/THINK]",
+    "◁think▷": "◁/think▷",
+    "<|begin_of_thought|>": "<|end_of_thought|>",
+    "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
+}
+_THOUGHT_STARTS = re.compile("|".join(map(re.escape, _THOUGHT_MARKS)), re.I)
+_THOUGHT_ENDS = re.compile("|".join(map(re.escape, _THOUGHT_MARKS.values())), re.I)
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,7 @@ class CollectionProgressSerializer(serializers.Serializer):
     failures = serializers.DictField(child=serializers.IntegerField())
     unsplit = serializers.IntegerField()
     served_models = serializers.ListField(child=serializers.CharField())
+    has_changed_address = serializers.BooleanField(help_text="Answers came from several.")
 
 
 class SteeringSerializer(serializers.Serializer):

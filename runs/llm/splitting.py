@@ -9,6 +9,12 @@ _NUMBER = re.compile(
     r"(?P<closed>\*\*|__)?(?:[.:)](?!\d)|[、．：]|[ \t]*$)(?P<shut>\*\*|__)?",
     re.I | re.M,
 )
+# Any other opening, such as "Yes, for two reasons:", may answer the first question with a list.
+_ANNOUNCES_ANSWERS = re.compile(
+    r"\b(answers|responses|questions|antworten|fragen|antwoorden|vragen|réponses|respuestas"
+    rf"|preguntas)\b|^\W*{_WORD}\W*$",
+    re.I,
+)
 _LONGEST_GREETING = 120
 
 
@@ -30,7 +36,8 @@ def split_reply(text: str, questions: Sequence[str]) -> list[str] | None:
 def _is_greeting(opening: str) -> bool:
     """Words before the first number are dropped, so they must be no more than a lead-in."""
     is_lead_in = opening.rstrip("*_").endswith(":") or opening.startswith("#")
-    return not opening or (is_lead_in and "\n" not in opening and len(opening) <= _LONGEST_GREETING)
+    is_short = "\n" not in opening and len(opening) <= _LONGEST_GREETING
+    return not opening or (is_lead_in and is_short and bool(_ANNOUNCES_ANSWERS.search(opening)))
 
 
 def _answer(mark: re.Match[str], part: str, question: str) -> str:

@@ -15,9 +15,11 @@ class Endpoint:
     timeout: float = 60
     concurrency: int = 8
 
-    def without_key(self, text: str) -> str:
+    def without_key(self, text: str, shortest: int = 8) -> str:
         """Servers quote the key in their errors. Very short ones are placeholders, not secrets."""
-        return text.replace(self.key, "[key]") if len(self.key) >= 8 else text
+        if len(self.key) < shortest:
+            return text
+        return text.replace(self.key, "[key]").replace(self.key.replace("/", r"\/"), "[key]")
 
 
 class Transport(Protocol):

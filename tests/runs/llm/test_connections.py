@@ -132,3 +132,32 @@ def test_leads_run_only_the_listed_local_models_and_hear_of_a_missing_extra(test
         check_plan(Plan(test, [Target("other", here)], ["en"]))
     assert "administrator listed: listed" in str(refusal.value)
     assert "[local]" in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"[Gateway] No budget left for {KEY}.",
+        Raw({"error": {"code": 400, "message": f"{'x' * 284} {KEY}"}}),
+    ],
+    ids=["as the answer", "where the message is shortened"],
+)
+def test_a_key_quoted_in_a_200_is_not_stored(collect, server, answers, reply):
+    server.reply = lambda messages: reply
+    stored = str(answers(collect())) + serializers.serialize("json", Call.objects.all())
+    assert "[key]" in stored
+    assert KEY[:12] not in stored
+
+
+def test_a_key_is_recognised_with_its_slashes_escaped(collect, connection, server):
+    save_connection(connection, name="Mock", address=server.url, key="secret/key+1", by=COMMAND)
+    server.reply = lambda messages: Raw(r'{"error": "Not secret\/key+1"}', 400)
+    collect()
+    assert {call.raw_reply for call in Call.objects.all()} == {'{"error": "Not [key]"}'}
+
+
+def test_a_placeholder_key_that_is_a_word_stays_in_answers(collect, connection, server, answers):
+    save_connection(connection, name="Mock", address=server.url, key="anything", by=COMMAND)
+    server.reply = lambda messages: "She did not see anything."
+    assert set(answers(collect())) == {("She did not see anything.", "answered")}
+    assert all("see anything" in call.raw_reply for call in Call.objects.all())

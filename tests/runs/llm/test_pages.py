@@ -7,16 +7,18 @@ from django.db import connection as database
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from runs.llm.connections import save_connection
 from runs.llm.forms import GridForm
 from runs.llm.models import Call, Trial
-from runs.llm.steering import retry_failed
+from runs.llm.steering import retry_failed, set_repetitions
 from runs.llm.trials import start_trial
 from runs.models import Question, Response, Run, Wording
 from scoring import hooks
 from scoring.rating import sight
 from tests import making
-from tests.mock_model import completion, error
+from tests.mock_model import completion, error, mock_model
 from tomlab.jobs.working import work
+from tomlab.labs.audit import COMMAND
 
 
 @pytest.fixture
@@ -193,3 +195,37 @@ def test_the_download_has_a_row_per_response_with_its_last_call(
         ["1", "No", "", "", "No", "0.5"],
         ["2", "No", "", "", "", ""],
     ] * 2
+
+
+def test_see_the_answers_leads_to_the_runs_sittings(study, collect, client_of, lead):
+    run, client = collect(), client_of(lead)
+    page = client.get(reverse("collection", args=[study.slug, run.pk])).text
+    assert f'href="{reverse("sittings", args=[study.slug, run.pk])}">See the answers' in page
+
+
+def test_an_error_that_quotes_an_earlier_answer_is_kept_from_the_live_page(
+    study, collect, server, client_of, lead
+):
+    answer = "She will look in the basket,\nwhere she left it."
+    server.reply = lambda m: error(400, f"Bad input: {m[1]}") if len(m) > 1 else answer
+    run = collect(asking="conversation")
+    page = client_of(lead).get(reverse("collection", args=[study.slug, run.pk])).text
+    assert "turned the request down" in page
+    assert "in the basket" not in page
+    assert "in the basket" in Call.objects.exclude(failure="").first().raw_reply
+
+
+def test_a_run_that_goes_on_at_another_address_says_so(
+    study, collect, finish, connection, server, client_of, lead, by
+):
+    run, client = collect(), client_of(lead)
+    live = reverse("collection", args=[study.slug, run.pk])
+    assert "address was changed" not in client.get(live).text
+    with mock_model() as other:
+        save_connection(connection, name="Mock", address=other.url, key="", by=COMMAND)
+        set_repetitions(run, 2, by=by)
+        finish(run)
+    assert "address was changed" in client.get(live).text
+    table = client.get(reverse("download-calls", args=[study.slug, run.pk])).getvalue()
+    rows = csv.DictReader(table.decode("utf-8-sig").splitlines())
+    assert [row["address"] for row in rows] == [server.url] * 4 + [other.url] * 4

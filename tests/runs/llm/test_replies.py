@@ -47,6 +47,11 @@ def test_a_reply_is_kept_verbatim_with_its_status(raw, text, status):
         (completion("hm</think>Yes"), "Yes"),
         (completion("Yes <THINK>hm</THINK>"), "Yes"),
         (completion("<think>hm", "length"), ""),
+        (completion("<|channel|>analysis<|message|>hm", "length"), ""),
+        (completion("<|channel|>analysis<|message|>hm<|channel|>final<|message|>Yes"), "Yes"),
+        (completion("<|begin_of_thought|>hm<|end_of_thought|>Yes"), "Yes"),
+        (completion("<seed:think>hm</seed:think>Yes"), "Yes"),
+        (completion("◁think▷hm◁/think▷Yes"), "Yes"),
         (
             completion(
                 [
@@ -95,6 +100,8 @@ def test_any_json_gives_an_answer_or_a_fault(part, other):
         "1. Yes.\n2. In the box.",
         "Here are the answers:\n\n1) Yes.\n\n2) In the box.\n",
         "**1.** Yes.\n**2.** In the box.",
+        "**Answer:**\n1. Yes.\n2. In the box.",
+        "## Antworten\n1. Yes.\n2. In the box.",
         "Q1: Yes.\nQ2: In the box.",
         "### Antwort 1\nYes.\n### Antwort 2\nIn the box.",
         "1. **Did she?**\nYes.\n2. Where? In the box.",
@@ -117,6 +124,9 @@ def test_a_decimal_at_the_start_of_a_line_is_no_question_number():
         "2. In the box.\n1. Yes.",
         "1. Yes, for two reasons:\n1. one\n2. two\n2. In the box.",
         "1. Yes.\n2.",
+        "Yes, she did, for two reasons:\n1. She saw it.\n2. She said so.",
+        "The answer is no, because:\n1. She was away.\n2. Nobody told her.",
+        "# She did not\n1. She was away.\n2. Nobody told her.",
         "She cannot have known, I think.\n1. See above.\n2. In the box.",
     ],
 )

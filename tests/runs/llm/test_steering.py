@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from runs.llm import steering
+from runs.llm.dispatching import Dispatcher
 from runs.llm.models import Call
 from runs.llm.progress import progress_of
 from runs.llm.starting import start_grid
@@ -125,3 +126,17 @@ def test_a_conversation_that_was_stopped_after_a_failure_does_not_go_on_past_it(
     Response.objects.filter(wording__text="Question 1.1?").update(status="failed")
     assert [status for _, status in answers(finish(run))] == ["failed"] * 2 + ["answered"] * 2
     assert len(server.requests) == 2
+
+
+def test_a_run_is_not_done_just_because_the_errands_given_so_far_have_ended(
+    start, finish, monkeypatch
+):
+    def give_and_lag(dispatcher, errands, give=Dispatcher.give):
+        give(dispatcher, errands)
+        while dispatcher.unfinished:
+            time.sleep(0.01)
+
+    monkeypatch.setattr(Dispatcher, "give", give_and_lag)
+    run = start(asking="conversation", repetitions=60, concurrency=1)
+    Response.objects.filter(wording__text__endswith=".1?").update(status="failed")
+    assert progress_of(finish(run)).statuses["missing"] == 0
