@@ -4,12 +4,14 @@ import uuid
 
 from scoring.adjudication.cases import case_of, next_dispute
 from scoring.adjudication.deciding import decide, open_card
+from scoring.adjudication.discussing import NewPost, post
 from scoring.rating.dealing import open_round
 from scoring.rating.queueing import Judgement, next_cards
 from scoring.rating.stacking import Pick
 from scoring.rating.submitting import Sending, submit
 from scoring.results.totals import sitting_totals
-from tomlab.labs.audit import COMMAND
+from tests import making
+from tomlab.labs.audit import COMMAND, Actor
 
 
 def deal(test, raters, **options):
@@ -62,3 +64,26 @@ def totals(test, scale="total"):
         sitting.label: (found[scale].points, found[scale].maximum, found[scale].complete)
         for sitting, found in sitting_totals(test)
     }
+
+
+def one_question(study, answers, scheme="correct"):
+    test = making.small_test(study, scheme, kinds=[""], questions=1)
+    making.run(test, "a", {str(number): [answer] for number, answer in enumerate(answers)})
+    return test
+
+
+def rate_by_digits(study, first, second):
+    """An answer's text starts with the two raters' scores."""
+    rate_all(study, first, lambda text: int(text[0]))
+    rate_all(study, second, lambda text: int(text[1]))
+
+
+def score(value):
+    return [Judgement(answer=0, criterion="score", value=value)]
+
+
+def say(study, user, card, kind, *value, answers=None):
+    """Post in a card's discussion; a proposal takes a score."""
+    values = score(*value) if value else []
+    sent = NewPost(id=uuid.uuid4(), kind=kind, text="Because.", values=values, answers=answers)
+    post(study.memberships.get(user=user), card.public_id, sent, by=Actor(user))

@@ -96,10 +96,9 @@ def tallies_of(test: Test, slots: Q | None = None) -> list[Tally]:
     A live page can afford neither that join nor a Python object for each rating.
     """
     # Read before the ratings, which are append-only: a revision meanwhile cannot split a pair.
-    rated = Assignment.objects.filter(
-        card__test=test, card__ratings_due__gt=1, counted__isnull=False
-    )
-    if not rated.exists():
+    # The whole study's, because they lie in order by rater and scattered by card.
+    rated = Assignment.objects.filter(rater__study=test.study_id, state=Assignment.State.RATED)
+    if not test.cards.filter(ratings_due__gt=1).exists():
         return []
     import numpy as np
 
@@ -113,6 +112,8 @@ def tallies_of(test: Test, slots: Q | None = None) -> list[Tally]:
     number = Case(*(When(criterion=name, then=n) for n, name in enumerate(names)), default=-1)
     ratings = Rating.objects.filter(slot__card__test=test)
     sent, on, criterion, value = _columns(ratings, "submission", "slot", number, "value")
+    if not len(sent):
+        return []
     by, slot = _find(counted, sent), _find(slot_id, on)
     kept = np.flatnonzero((by >= 0) & (slot >= 0) & (criterion >= 0))
     rater, item = rater[by], slot * len(names) + criterion

@@ -8,21 +8,9 @@ from runs.hooks import FileScore, scoring
 from runs.models import Response
 from scoring.agreement.counting import agreement_of, imported_agreement
 from tests import making
-from tests.rating import deal, decide_next, rate_all, send, waiting
+from tests.rating import deal, decide_next, one_question, rate_all, rate_by_digits, send, waiting
 
 REFERENCE = Path(__file__).parents[2] / "reference"
-
-
-def one_question(study, answers, scheme="correct"):
-    test = making.small_test(study, scheme, kinds=[""], questions=1)
-    making.run(test, "a", {str(number): [answer] for number, answer in enumerate(answers)})
-    return test
-
-
-def rate_by_digits(study, first, second):
-    """An answer's text starts with the two raters' scores."""
-    rate_all(study, first, lambda text: int(text[0]))
-    rate_all(study, second, lambda text: int(text[1]))
 
 
 def test_kappa_from_the_desk_equals_rs(study, rater, partner):

@@ -1,0 +1,64 @@
+import pytest
+
+from scoring.adjudication.cases import disputes
+from scoring.adjudication.deciding import reopen
+from scoring.adjudication.discussing import decide_as_third
+from scoring.adjudication.examples import add_example
+from scoring.adjudication.referring import refer
+from scoring.agreement.earlier import before_discussion
+from scoring.agreement.methods import rating_sentences
+from scoring.rating.queueing import rated_cards
+from scoring.reviewing.overruled import overrulings
+from tests import making
+from tests.rating import deal, decide_next, one_question, rate_by_digits, say, score, send, totals
+from tomlab.errors import ConflictError, InputError
+from tomlab.labs.audit import Actor
+
+
+@pytest.fixture
+def card(study, rater, partner):
+    deal(one_question(study, ["02", "11"], "sct"), [rater, partner])
+    rate_by_digits(study, rater, partner)
+    return disputes(study, None).get()
+
+
+def test_only_the_partner_confirms_and_only_the_latest_proposal(study, card, rater, partner, by):
+    refer(study, disputes(study, None), third_rater=None, by=by)
+    say(study, rater, card, "proposal", 0)
+    with pytest.raises(InputError, match="did not make it"):
+        say(study, rater, card, "confirmation", answers=1)
+    say(study, rater, card, "proposal", 1, answers=1)
+    with pytest.raises(ConflictError):
+        say(study, partner, card, "confirmation", answers=1)
+    say(study, partner, card, "confirmation", answers=2)
+    assert totals(card.test)["0"] == (1, 2, True)
+    assert "by discussion between the two raters on 1 card" in " ".join(rating_sentences(card.test))
+
+
+def test_kappa_up_to_the_first_discussion_ignores_later_revisions(study, card, rater, by):
+    refer(study, disputes(study, None), third_rater=None, by=by)
+    (free,) = [c for c in rated_cards(study.memberships.get(user=rater), 5) if not c.locked]
+    assert send(study, rater, free, 2) == "saved"
+    assert before_discussion(card.test)[0].distinct == {(0, 2): 1, (1, 1): 1}
+
+
+def test_a_third_rater_is_none_of_the_first_two(study, card, rater, by):
+    with pytest.raises(InputError, match="rated these cards"):
+        refer(study, disputes(study, None), third_rater=rater, by=by)
+    third = making.member(study, "third")
+    refer(study, disputes(study, None), third_rater=third, by=by)
+    how = {"values": score(2), "reason": "Complete.", "based_on": 0, "by": Actor(third)}
+    for _ in range(2):
+        decide_as_third(study.memberships.get(user=third), card.public_id, **how)
+    (entry,) = overrulings(study.memberships.get(user=rater))
+    assert (entry.rated, entry.decided, entry.way) == ("0 Missed", "2 Complete", "third rater")
+
+
+def test_a_decision_can_become_an_example_and_be_reopened(study, card, rater, by, client_of):
+    add_example(decide_next(study, by, 2), 0, by=by)
+    assert card.slots.get().wording.manuals.latest("revision").examples == {"2": ["02"]}
+    assert "The manual has changed for 1 question" in client_of(rater).get("/").text
+    for _ in range(2):
+        reopen(card, reason="Too quick.", based_on=1, by=by)
+    assert (totals(card.test)["0"], disputes(study, None).count()) == ((0, 2, False), 1)
+    assert [decision.value for decision in card.slots.get().decisions.all()] == [2, None]
