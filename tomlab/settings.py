@@ -117,7 +117,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
-# Cookies ignore the port, so common names would clash with other programs, or a demo, on this machine.
+# Cookies ignore the port, so a common name would clash with another server on this machine.
 SESSION_COOKIE_NAME = f"tomlab_session_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:6]}"
 CSRF_COOKIE_NAME = "tomlab_csrf"
 # Not in a cookie: a double click discards the first reply, and with it a link that is shown once.
