@@ -226,6 +226,9 @@ def warnings(plan: Plan) -> Iterator[str]:
         is_default = plan.phrases.get(language, default).instruction == default.instruction
         if is_default and not has_defaults(language):
             yield f"The instruction for {language_name(language)} is in English. Translate it."
+    planned = [cell.settings.model_dump(mode="json") for cell in plan.cells]
+    if twin := next((run for run in plan.test.runs.all() if run.settings in planned), None):
+        yield f"{twin} already has these very settings. Its page can add repetitions to it."
     if manner.temperature == 0 and plan.repetitions > 1:
         yield "At temperature 0, repetitions will give the same answers, or nearly."
     if manner.option_probabilities and not any(item.closed_options for item in items):
