@@ -9,7 +9,7 @@ from typing import NamedTuple
 from runs.definitions.models import latest_manuals
 from runs.models import Response, Sitting, Test, Wording
 from scoring.adjudication.models import Decision
-from scoring.rating.models import ImportedRating, Rater, Rating, Submission
+from scoring.rating.models import Assignment, ImportedRating, Rater, Rating, Submission
 from scoring.results.scores import scored_responses, wordings_of
 from scoring.results.totals import sitting_totals, sittings_of
 
@@ -73,16 +73,30 @@ def _rater_labels(test: Test) -> dict[int, str]:
     return dict(Rater.objects.filter(study=test.study_id).values_list("pk", "label"))
 
 
+def _counted_ratings(test: Test, labels: dict[int, str]) -> dict[int | None, list[Row]]:
+    """By slot. Two narrow queries: one that joins it all takes twice as long on a large study."""
+    assignments = Assignment.objects.filter(card__test=test, counted__isnull=False)
+    counted = {
+        submission: (round, labels[rater], is_repeat)
+        for submission, round, rater, is_repeat in assignments.values_list(
+            "counted", "card__round__number", "rater", "card__is_repeat"
+        ).iterator()
+    }
+    ratings = Rating.objects.filter(slot__card__test=test).order_by("pk")
+    rows = ratings.values_list("submission", "slot", "criterion", "value", "manual__revision")
+    of_slot: dict[int | None, list[Row]] = defaultdict(list)
+    for submission, slot, criterion, value, revision in rows.iterator():
+        if submission in counted:
+            round, rater, is_repeat = counted[submission]
+            of_slot[slot].append(
+                (round, rater, "person", criterion, value, slot, revision, is_repeat)
+            )
+    return of_slot
+
+
 def _ratings(test: Test) -> Iterator[Row]:
     labels = _rater_labels(test)
-    of_slot: dict[int | None, list[Row]] = defaultdict(list)
-    counted = Rating.objects.filter(slot__card__test=test, submission__counted_for__isnull=False)
-    rows = counted.order_by("pk").values_list(
-        *("slot", "slot__card__round__number", "submission__counted_for__rater"),
-        *("criterion", "value", "manual__revision", "slot__card__is_repeat"),
-    )
-    for slot, round, rater, criterion, value, *rest in rows.iterator():
-        of_slot[slot].append((round, labels[rater], "person", criterion, value, slot, *rest))
+    of_slot = _counted_ratings(test, labels)
     of_response: dict[int, list[Row]] = defaultdict(list)
     imported = ImportedRating.objects.filter(response__sitting__run__test=test).order_by("pk")
     for response, rater, criterion, value in imported.values_list(
