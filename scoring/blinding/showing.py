@@ -6,14 +6,16 @@ from functools import lru_cache
 
 MASK = "[…]"
 
+# Not the stars of 2*3*4, nor the line of a blank to fill in.
+_EMPHASIS = r"(?<![\w*])(\*{1,3}|_{1,3}|~~)(?=[^\s*_])(.{1,2000}?)(?<=[^\s_])\1(?![\w*])"
 _MARKDOWN = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
         (r"^[ \t]*(?:```\w*|-{3,}|\*{3,})[ \t]*$", ""),
         (r"^[ \t]*(?:#{1,6}|>+|[-*+•])[ \t]+", ""),
         (r"\[([^][\n]{1,200})\]\([^()\s]{1,500}\)", r"\1"),
-        # Not the stars of 2*3*4, nor the line of a blank to fill in.
-        (r"(?<![\w*])(\*{1,3}|_{1,3}|~~)(?=[^\s*_])(.{1,2000}?)(?<=[^\s_])\1(?![\w*])", r"\2"),
+        (_EMPHASIS, r"\2"),
+        (_EMPHASIS, r"\2"),  # again, for one inside another
         (r"\*\*|`", ""),
         (r"\n\s*\n", "\n"),
     )
