@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from django.db.models import Aggregate, Case, F, Q, QuerySet, TextField, When
@@ -126,10 +127,10 @@ def tallies_of(test: Test, slots: Q | None = None) -> list[Tally]:
     order = np.lexsort(keys)
     starts = np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1
     asked, weights, tallies = asked_by_wording(test), weight[slot[a]], []
-    for group in np.split(order, starts) if len(order) else ():
-        asking, n, again, first, second, x, y = keys[:, group[0]].tolist()
-        ids = sent[a[group]].tolist(), sent[b[group]].tolist()
-        counts = len(group), int(weights[group].sum())
+    ids_a, ids_b, weights = (column[order].tolist() for column in (sent[a], sent[b], weights))
+    for start, end in pairwise([0, *starts.tolist(), len(order)]) if len(order) else ():
+        asking, n, again, first, second, x, y = keys[:, order[start]].tolist()
+        ids, counts = (ids_a[start:end], ids_b[start:end]), (end - start, sum(weights[start:end]))
         tallies.append(
             Tally(asked[asking], names[n], bool(again), (first, second), (x, y), *counts, ids)
         )

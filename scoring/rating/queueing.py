@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import lru_cache
 from uuid import UUID
 
 from django.db.models import Max, QuerySet
@@ -49,14 +50,19 @@ def progress_of(member: Membership) -> Progress:
 
 def _queue(member: Membership) -> QuerySet[Assignment]:
     """A test's cards are held back from a rater who has yet to reach a calibration's pass mark."""
-    in_training = Trainee.objects.filter(
-        rater__user=member.user_id,
+    waiting = own_assignments(member).filter(state=Assignment.State.WAITING)
+    return waiting.exclude(card__test__in=_tests_in_training(member.user_id))
+
+
+@lru_cache(maxsize=256)
+def _tests_in_training(user_id: int) -> QuerySet:
+    """Only ever a subquery, so the cache holds no rows; building it would slow down each save."""
+    return Trainee.objects.filter(
+        rater__user=user_id,
         done_at=None,
         calibration__pass_mark__isnull=False,
         calibration__closed_at=None,
-    )
-    waiting = own_assignments(member).filter(state=Assignment.State.WAITING)
-    return waiting.exclude(card__test__in=in_training.values("calibration__test"))
+    ).values("calibration__test")
 
 
 def end_of_queue(rater_id: int) -> int:
