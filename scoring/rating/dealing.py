@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import Count, OuterRef, Subquery
 
-from runs.models import StoryText
+from runs.models import Response, StoryText
 from scoring.blinding.guessing import LARGEST_SAMPLE, USUAL_SAMPLE, draw_samples
 from scoring.blinding.showing import Display
 from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
@@ -66,6 +66,9 @@ def open_round(
         Study.objects.select_for_update().get(pk=study.pk)
         if study.rounds.count() != rounds_before:
             raise ConflictError("Another round has just been opened. Look at it, then try again.")
+        stacked = (pk for draft in stack.cards for ids in draft.responses for pk in ids)
+        if any(Response.objects.filter(pk__in=ids).count() < len(ids) for ids in batches(stacked)):
+            raise ConflictError("Some of these responses have just been deleted. Try again.")
         round = start_round(study, settings)
         placed = deal_cards(round, drafts, raters, overlap)
         slots = Slot.objects.filter(card__round=round)

@@ -6,14 +6,17 @@ cannot reach them, so add none that depends on the run, source, sitting or time 
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from string import ascii_uppercase
 
+from django.db.models import QuerySet
 from pydantic import Field
 
 from runs.definitions.schemes import Criterion, Scheme
-from runs.models import StoryText, Test, Wording
+from runs.models import Question, StoryText, Test, Wording
 from scoring.rating.judging import Rules
 from scoring.rating.manuals import ManualFace, manual_faces
 from scoring.rating.models import Slot
+from tomlab.prepared import prepared
 from tomlab.web.bodies import Body
 
 
@@ -37,7 +40,7 @@ class AnswerFace(Body):
     question_id: str
     role: str
     question: str
-    options: list[str]
+    options: list[str] = Field(description="With their letters, which a model may answer by.")
     text: str = Field(description="Empty where there is no answer, whatever the reason.")
     criteria: list[str] = Field(description="What to rate. Empty for an answer shown as context.")
     follows_up: bool = Field(description="Not rated once an earlier answer gets its `value_of_no`.")
@@ -54,23 +57,25 @@ class CardFace(Body):
     answers: list[AnswerFace]
 
 
+@prepared
+def _slots_on(card_ids: Collection[int]) -> QuerySet[Slot]:
+    slots = Slot.objects.filter(card__in=card_ids)
+    return slots.select_related("wording__question__story__test", "wording__story_text")
+
+
 def faces_of(card_ids: Collection[int]) -> dict[int, CardFace]:
-    if not card_ids:
-        return {}
-    slots = Slot.objects.filter(card__in=card_ids).select_related(
-        "wording__question__story__test", "wording__story_text"
-    )
+    slots = _slots_on(card_ids)
     cards = defaultdict(list)
     for slot in slots:
         cards[slot.card_id].append(slot)
-    manuals = manual_faces(wording__in={slot.wording_id for slot in slots})
+    manuals = manual_faces({slot.wording_id for slot in slots})
     return {card_id: _face(on_card, manuals) for card_id, on_card in cards.items()}
 
 
 def sample_faces(test: Test, text: StoryText) -> list[CardFace]:
     """A story's cards with its keys as the answers, to preview the desk."""
     wordings = test.current_wordings().filter(story_text=text)
-    manuals = manual_faces(wording__story_text=text)
+    manuals = manual_faces([wording.pk for wording in wordings])
 
     def slot(position: int, wording: Wording) -> Slot:
         answer = manuals[wording.pk].key or "An answer stands here."
@@ -86,7 +91,7 @@ def sample_faces(test: Test, text: StoryText) -> list[CardFace]:
 def face_of_answer(wording: Wording, text: str) -> CardFace:
     """A card of one answer that no round holds, for practice."""
     slot = Slot(position=0, wording=wording, text=text, is_rated=True, follows_up=False)
-    return _face([slot], manual_faces(wording=wording))
+    return _face([slot], manual_faces([wording.pk]))
 
 
 def _face(slots: Sequence[Slot], manuals: dict[int, ManualFace]) -> CardFace:
@@ -115,10 +120,17 @@ def _answer(slot: Slot, scheme: Scheme, manual: ManualFace, gated: bool) -> Answ
         question_id=question.code,
         role=question.role,
         question=slot.wording.text,
-        options=slot.wording.options,
+        options=_lettered(slot.wording),
         text=slot.text,
         criteria=[criterion.name for criterion in rules.criteria] if slot.is_rated else [],
         follows_up=slot.follows_up,
         value_of_no=rules.value_of_no if gated and rules.is_gate else None,
         manual=manual,
     )
+
+
+def _lettered(wording: Wording) -> list[str]:
+    options: list[str] = wording.options
+    if wording.question.type != Question.Type.CHOICE:
+        return options
+    return [f"{letter}. {text}" for letter, text in zip(ascii_uppercase, options, strict=False)]

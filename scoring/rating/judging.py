@@ -1,16 +1,17 @@
 """What a card's ratings and decisions add up to."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from runs.definitions.schemes import Criterion, Scheme
 from runs.models import Question, Test
 from scoring.adjudication.models import Decision
 from scoring.rating.models import Assignment, Card, Rating, Slot
+from tomlab.prepared import prepared
 
 Item = tuple[int, str]  # a slot's id and a criterion's name
 
@@ -93,7 +94,13 @@ def _settle(values: Sequence[int], decision: int | None) -> Score:
 
 
 def rated_slots(card: Card) -> list[Slot]:
-    return list(card.slots.filter(is_rated=True).select_related("wording__question__story"))
+    return _rated_slots(card.pk)
+
+
+@prepared
+def _rated_slots(card_id: int) -> QuerySet[Slot]:
+    slots = Slot.objects.filter(card=card_id, is_rated=True)
+    return slots.select_related("wording__question__story")
 
 
 def in_force(slots: Sequence[Slot]) -> list[Slot]:
@@ -105,14 +112,15 @@ def card_scores(card: Card, slots: Sequence[Slot] | None = None) -> dict[Item, S
     scheme = card.test.scheme
     slots = in_force(rated_slots(card) if slots is None else slots)
     judged = [RatedSlot(s.pk, s.follows_up, Rules(scheme, s.wording.question)) for s in slots]
-    here = Q(slot__in=[slot.pk for slot in slots])
-    return judge(judged, _counted_values(here), _decided_values(here) if card.locked_at else {})
+    ids = [slot.pk for slot in slots]
+    decisions = _decided_values(Q(slot__in=ids)) if card.locked_at else {}
+    return judge(judged, _by_item(_counted_in_slots(ids)), decisions)
 
 
 def slot_scores(test: Test, rules: Mapping[int, Rules]) -> dict[Item, Score]:
     """The scores of all of a test's fully rated cards. `rules` are by wording."""
     here = Q(slot__card__test=test)
-    ratings, decisions = _counted_values(here), _decided_values(here)
+    ratings, decisions = _by_item(_counted(here)), _decided_values(here)
     slots = Slot.objects.filter(card__test=test, is_rated=True, successor=None)
     slots = slots.exclude(card__state=Card.State.OPEN)
     cards = defaultdict(list)
@@ -124,10 +132,19 @@ def slot_scores(test: Test, rules: Mapping[int, Rules]) -> dict[Item, Score]:
     return scores
 
 
-def _counted_values(where: Q) -> dict[Item, list[int]]:
-    values = defaultdict(list)
+def _counted(where: Q) -> QuerySet[Rating, tuple[int, str, int]]:
     counted = Rating.objects.filter(where, submission__counted_for__isnull=False)
-    for slot, criterion, value in counted.values_list("slot", "criterion", "value"):
+    return counted.values_list("slot", "criterion", "value")
+
+
+@prepared
+def _counted_in_slots(slot_ids: Collection[int]) -> QuerySet[Rating, tuple[int, str, int]]:
+    return _counted(Q(slot__in=slot_ids))
+
+
+def _by_item(ratings: Iterable[tuple[int, str, int]]) -> dict[Item, list[int]]:
+    values = defaultdict(list)
+    for slot, criterion, value in ratings:
         values[slot, criterion].append(value)
     return values
 
@@ -138,10 +155,15 @@ def _decided_values(where: Q) -> dict[Item, int]:
     return {item: value for item, value in last.items() if value is not None}
 
 
+@prepared
+def _assignment_states(card_id: int) -> QuerySet[Assignment, str]:
+    held = Assignment.objects.filter(card=card_id).exclude(state=Assignment.State.RELEASED)
+    return held.values_list("state", flat=True)
+
+
 def restate(card: Card, slots: Sequence[Slot] | None = None) -> None:
     """Bring a card's state up to date. Call it holding the card's row lock."""
-    held = card.assignments.exclude(state=Assignment.State.RELEASED)
-    states = list(held.values_list("state", flat=True))
+    states = _assignment_states(card.pk)
     if Assignment.State.WAITING in states:
         state = Card.State.OPEN
     elif DISPUTED in card_scores(card, slots).values():

@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import Literal
 
+from django.db.models import QuerySet
 from pydantic import Field
 
 from runs.models import Manual
+from tomlab.prepared import prepared
 from tomlab.web.bodies import Body
 
 
@@ -34,17 +36,22 @@ class ManualFace(Body):
     changes: list[ManualChange] = Field(description="Against the revision before, oldest first.")
 
 
-def manual_revisions(**filters: object) -> dict[int, list[Manual]]:
+@prepared
+def _manuals(wording_ids: Collection[int]) -> QuerySet[Manual]:
+    return Manual.objects.filter(wording__in=wording_ids).order_by("revision")
+
+
+def manual_revisions(wording_ids: Collection[int]) -> dict[int, list[Manual]]:
     """By the wording's id, oldest first."""
     revisions = defaultdict(list)
-    for manual in Manual.objects.filter(**filters).order_by("revision"):
+    for manual in _manuals(wording_ids):
         revisions[manual.wording_id].append(manual)
     return revisions
 
 
-def manual_faces(**filters: object) -> dict[int, ManualFace]:
+def manual_faces(wording_ids: Collection[int]) -> dict[int, ManualFace]:
     """The manual in force for each wording, by the wording's id."""
-    return {wording: _face(found) for wording, found in manual_revisions(**filters).items()}
+    return {wording: _face(found) for wording, found in manual_revisions(wording_ids).items()}
 
 
 def _face(revisions: Sequence[Manual]) -> ManualFace:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from runs.models import StoryText
 from scoring.blinding.giveaways import giveaways
-from scoring.rating import dealing, sight
+from scoring.rating import closing, dealing, sight
 from scoring.rating.faces import sample_faces
 from scoring.rating.forms import RoundForm
 from scoring.rating.progress import round_progress
@@ -22,7 +22,7 @@ from tomlab.labs.access import lead_page, membership_of, rater_page
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Membership, Study
 from tomlab.labs.sections import tasks_of
-from tomlab.web.forms import problems_on
+from tomlab.web.forms import problems_as_messages, problems_on
 
 
 @lead_page
@@ -58,6 +58,14 @@ def new_round(request: HttpRequest, study: Study) -> HttpResponse:
     context["giveaways"] = form.with_ticks(giveaways(study, user_of(request)))
     context["has_unstated"] = any(not r.source.kind for runs in form.runs.values() for r in runs)
     return render(request, "rating/new_round.html", context)
+
+
+@lead_page
+@require_POST
+def close_round(request: HttpRequest, study: Study, round: int) -> HttpResponse:
+    with problems_as_messages(request):
+        closing.close_round(get_object_or_404(study.rounds, number=round), by=actor_of(request))
+    return redirect("rounds", study.slug)
 
 
 @lead_page

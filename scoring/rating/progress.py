@@ -31,6 +31,10 @@ class RoundProgress:
     raters: list[RaterProgress] = field(default_factory=list)
 
     @property
+    def is_closed(self) -> bool:
+        return not self.round.cards.filter(locked_at=None).exists()
+
+    @property
     def waiting(self) -> int:
         return sum(progress.waiting for progress in self.raters)
 

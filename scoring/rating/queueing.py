@@ -1,8 +1,9 @@
 """A rater's own cards: those that wait, and those behind them."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Max, QuerySet
@@ -12,7 +13,13 @@ from scoring.calibration.models import Trainee
 from scoring.rating.faces import CardFace, faces_of
 from scoring.rating.models import Assignment, Rating
 from tomlab.labs.models import Membership
+from tomlab.prepared import prepared
 from tomlab.web.bodies import Body
+
+_ROW = (
+    *("public_id", "card", "revision", "counted"),
+    *("card__locked_at", "latest__flagged", "latest__note"),
+)
 
 
 class Judgement(Body):
@@ -28,7 +35,7 @@ class DeskCard(Body):
     face: CardFace
     revision: int
     rated: bool
-    locked: bool = Field(description="Adjudication has opened it; its ratings no longer change.")
+    locked: bool = Field(description="It was opened for a decision, or its round is closed.")
     ratings: list[Judgement]
     flagged: bool
     note: str
@@ -71,22 +78,22 @@ def end_of_queue(rater_id: int) -> int:
 
 
 def next_cards(member: Membership, count: int, have: Collection[UUID] = ()) -> list[DeskCard]:
-    return _desk_cards(_queue(member).exclude(public_id__in=have).order_by("position")[:count])
+    return _desk_cards(_next_rows(member.study_id, member.user_id, have, count=count))
+
+
+@prepared
+def _next_rows(study_id: int, user_id: int, have: Collection[UUID], *, count: int) -> QuerySet:
+    queue = _queue(Membership(study_id=study_id, user_id=user_id))
+    return queue.exclude(public_id__in=have).order_by("position").values(*_ROW)[:count]
 
 
 def rated_cards(member: Membership, count: int, offset: int = 0) -> list[DeskCard]:
     """The most recent first."""
     rated = own_assignments(member).filter(state=Assignment.State.RATED)
-    return _desk_cards(rated.order_by("-position")[offset : offset + count])
+    return _desk_cards(list(rated.order_by("-position").values(*_ROW)[offset : offset + count]))
 
 
-def _desk_cards(assignments: QuerySet[Assignment]) -> list[DeskCard]:
-    rows = list(
-        assignments.values(
-            *("public_id", "card", "revision", "counted"),
-            *("card__locked_at", "latest__flagged", "latest__note"),
-        )
-    )
+def _desk_cards(rows: Sequence[Mapping[str, Any]]) -> list[DeskCard]:
     faces = faces_of([row["card"] for row in rows])
     judgements = judgements_in([row["counted"] for row in rows if row["counted"]])
     return [

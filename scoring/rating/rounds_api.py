@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from runs.models import Question, Run
 from scoring.blinding.guessing import USUAL_SAMPLE
+from scoring.rating.closing import close_round
 from scoring.rating.dealing import open_round
 from scoring.rating.models import Round
 from scoring.rating.progress import round_progress
@@ -202,6 +203,14 @@ class Languages(StudyApiView):
         _require_known("languages", sent["languages"], set(languages_of(self.study)))
         set_languages(self.study.memberships.get(user=user), sent["languages"], by=self.actor)
         return Response(sent)
+
+
+class Closing(StudyApiView):
+    @extend_schema(tags=["rounds"], request=None, responses={204: None})
+    def post(self, request: Request, round: int, **route: Any) -> Response:
+        """Lock the ratings of a fully rated round."""
+        close_round(get_object_or_404(self.study.rounds, number=round), by=self.actor)
+        return Response(status=204)
 
 
 class Unblinding(StudyApiView):

@@ -94,12 +94,14 @@ def stack_cards(picks: Sequence[Pick], *, merge_identical: bool = True) -> Stack
         drafts = list(_drafts(pick.test, answers, wordings, skipping))
         stack.cards += _match_twins(pick.test, drafts, merge_identical)
         stack.warnings += _warnings(pick, answers, drafts, skipping)
+        stack.warnings += _telling_revisions(pick.test, answers, wordings)
     return stack
 
 
 def _picked_wordings(pick: Pick) -> dict[int, Wording]:
     wordings = Wording.objects.filter(question__story__test=pick.test)
-    return {w.pk: w for w in wordings.select_related("question__story") if pick.takes(w.question)}
+    wordings = wordings.select_related("question__story", "story_text")
+    return {wording.pk: wording for wording in wordings if pick.takes(wording.question)}
 
 
 def _answers(pick: Pick, wordings: dict[int, Wording]) -> list[_Answer]:
@@ -192,4 +194,26 @@ def _warnings(
         yield (
             f"Some people skipped follow-up questions of {name}. Without the question that leads "
             "to them on the card, those gaps show raters which answers are people's."
+        )
+
+
+def _telling_revisions(
+    test: Test, answers: list[_Answer], wordings: dict[int, Wording]
+) -> Iterator[str]:
+    """An edit between two collections leaves each source with a wording of its own."""
+    sources: dict[tuple[int, str], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for answer in answers:
+        if answer.needs_rating:
+            wording = wordings[answer.wording_id]
+            asked = wording.question_id, wording.story_text.language
+            sources[asked][wording.pk].add(answer.source_id)
+    stories = {
+        wordings[next(iter(by_wording))].question.story.code
+        for by_wording in sources.values()
+        if len({frozenset(found) for found in by_wording.values()}) > 1
+    }
+    if stories:
+        yield (
+            f'In "{test}", sources answered different revisions of {", ".join(sorted(stories))}. '
+            "A rater who notices the changed wording can tell them apart."
         )

@@ -5,16 +5,18 @@ from typing import Literal
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from pydantic import Field
 
 from runs.definitions.schemes import Criterion, Scheme
-from runs.models import Manual
 from scoring.rating.judging import Rules, rated_slots, restate
+from scoring.rating.manuals import manual_revisions
 from scoring.rating.models import Assignment, Rating, Slot, Submission
 from scoring.rating.queueing import Judgement, end_of_queue, own_assignments
 from tomlab.bulk import insert_rows
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import Membership
+from tomlab.prepared import prepared
 from tomlab.web.bodies import Body, Remark
 
 Outcome = Literal["saved", "locked", "stale"]
@@ -40,8 +42,10 @@ class Sending(Body):
 @transaction.atomic
 def submit(member: Membership, sending: Sending) -> Outcome:
     """Keep a rater's submission, and let it count unless the card is locked or has a newer one."""
-    assignment = _lock_assignment(member, sending.card)
-    if earlier := Submission.objects.filter(client_id=sending.id).first():
+    assignment = next(iter(_lock_assignment(member.study_id, member.user_id, sending.card)), None)
+    if assignment is None:
+        raise InputError("card: this card is not one of yours.")
+    if earlier := next(iter(_submission(sending.id)), None):
         if earlier.assignment_id != assignment.pk:
             raise ConflictError(
                 "This id was used for another card. Give each submission a new one."
@@ -70,12 +74,16 @@ def submit(member: Membership, sending: Sending) -> Outcome:
     return _outcome(submission)
 
 
-def _lock_assignment(member: Membership, public_id: UUID) -> Assignment:
-    mine = own_assignments(member).select_related("card__test")
-    try:
-        return mine.select_for_update(of=["card", "self"]).get(public_id=public_id)
-    except Assignment.DoesNotExist:
-        raise InputError("card: this card is not one of yours.") from None
+@prepared
+def _lock_assignment(study_id: int, user_id: int, public_id: UUID) -> QuerySet[Assignment]:
+    mine = own_assignments(Membership(study_id=study_id, user_id=user_id))
+    found = mine.filter(public_id=public_id).select_related("card__test")
+    return found.select_for_update(of=["card", "self"])
+
+
+@prepared
+def _submission(client_id: UUID) -> QuerySet[Submission]:
+    return Submission.objects.filter(client_id=client_id)
 
 
 def _outcome(submission: Submission) -> Outcome:
@@ -123,14 +131,10 @@ def _level(slot: Slot, criterion: Criterion, value: int | None) -> int:
 
 
 def _store_ratings(submission: Submission, values: list[_Value], shown: dict[int, int]) -> None:
-    if not values:
-        return
     manuals: dict[tuple[int, int | None], int] = {}
-    revisions = Manual.objects.filter(wording__in={slot.wording_id for slot, _, _ in values})
-    for pk, wording, revision in revisions.order_by("revision").values_list(
-        "pk", "wording", "revision"
-    ):
-        manuals[wording, revision] = manuals[wording, None] = pk
+    for wording, found in manual_revisions({slot.wording_id for slot, _, _ in values}).items():
+        for revised in found:
+            manuals[wording, revised.revision] = manuals[wording, None] = revised.pk
     rows = []
     for slot, criterion, value in values:
         manual = manuals.get((slot.wording_id, shown.get(slot.position)))

@@ -11,6 +11,7 @@ _pages = [
     path("rounds/languages/", team_pages.languages, name="rater-languages"),
     path("rounds/<int:round>/hand-over/<int:rater>/", team_pages.hand_over, name="hand-over"),
     path("rounds/<int:round>/share/", team_pages.raise_overlap, name="raise-overlap"),
+    path("rounds/<int:round>/close/", pages.close_round, name="close-round"),
     path("results/<int:test>/unblind/", pages.lift_blinding, name="lift-blinding"),
 ]
 
@@ -23,6 +24,7 @@ _api = [
     path("rounds/languages/", rounds_api.Languages.as_view(), name="api-rater-languages"),
     path("rounds/<int:round>/hand-over/", rounds_api.HandOver.as_view(), name="api-hand-over"),
     path("rounds/<int:round>/share/", rounds_api.Share.as_view(), name="api-raise-overlap"),
+    path("rounds/<int:round>/closing/", rounds_api.Closing.as_view(), name="api-close-round"),
     path("tests/<int:test>/unblinding/", rounds_api.Unblinding.as_view(), name="api-unblinding"),
 ]
 

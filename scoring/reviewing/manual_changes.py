@@ -52,7 +52,7 @@ def amendments(member: Membership, *, only_new: bool = False) -> list[Amendment]
     if rater is None or not revised.exists():
         return []
     since, found = _since(rater), []
-    revisions = manual_revisions(wording__in=revised.values("wording"))
+    revisions = manual_revisions(set(revised.values_list("wording", flat=True)))
     wordings = Wording.objects.filter(pk__in=revised.values("wording"))
     for wording in wordings.select_related("question__story__test", "story_text"):
         story = wording.question.story

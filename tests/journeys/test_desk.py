@@ -177,3 +177,9 @@ def test_in_a_round_with_skips_follow_ups_show_only_after_a_yes(study, desk_for)
         expect(desk.locator(".answer")).to_have_count(8)
         press(desk, "z", "0", "a")
     assert saved(desk) == {"No": 0, "No.": 0, "c1": 1, "c2": 1}
+
+
+def test_a_double_click_rates_one_card(desk):
+    first = shown(desk)
+    desk.get_by_role("button", name="2 Complete").dblclick(delay=40)
+    assert saved(desk) == {first: 2}

@@ -47,7 +47,7 @@ function badges(card, changed) {
   const which = card.face.answers.length > 1 ? `: question ${changed.map((a) => a.question_id).join(", ")}` : "";
   const badge = (kind, text) => element("span", { className: `badge ${kind}` }, text);
   return [
-    card.locked && badge("warning", "Opened for a decision: your rating can no longer change"),
+    card.locked && badge("warning", "Locked by the lead: your rating can no longer change"),
     card.rated && !card.locked && badge("accent", "You rated this card. A key changes the rating"),
     changed.length > 0 && badge("warning", `The manual has changed${which}`),
     card.skipped && badge("", "Skipped"),
@@ -97,9 +97,11 @@ function levelButton(card, answer, criterion, level, isMany, actions) {
   );
   button.ariaPressed = String(card.value(answer, criterion) === level.value);
   button.dataset.control = `${card.id}:${answer.position}:${criterion.name}:${level.value}`;
-  button.addEventListener("click", () =>
-    criterion.marker ? actions.toggleMarker(answer, criterion) : actions.judge(answer, criterion, level.value),
-  );
+  button.addEventListener("click", (event) => {
+    if (event.detail > 1) return; // the second half of a double click would rate the next card
+    if (criterion.marker) actions.toggleMarker(answer, criterion);
+    else actions.judge(answer, criterion, level.value);
+  });
   return button;
 }
 

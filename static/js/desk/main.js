@@ -145,7 +145,9 @@ document.addEventListener("keydown", (event) => {
 });
 
 for (const button of document.querySelectorAll("[data-action]")) {
-  button.addEventListener("click", () => actions[button.dataset.action]());
+  const { action } = button.dataset;
+  const leavesTheCard = action === "allRight" || action === "skip";
+  button.addEventListener("click", (event) => (leavesTheCard && event.detail > 1) || actions[action]());
 }
 byId("trouble").lastElementChild.addEventListener("click", () => (byId("trouble").hidden = true));
 byId("note").addEventListener("keydown", (event) => {

@@ -6,7 +6,7 @@ const CARDS_AHEAD = 25; // enough to go on rating through a short outage
 const RETRY_MS = 3000;
 const IDLE_MS = 20_000;
 const NOT_COUNTED = {
-  locked: "A card had already been opened for a decision, so your earlier rating of it stands. The change is on record.",
+  locked: "A card had already been locked, so your earlier rating of it stands. The change is on record.",
   stale: "A card had been changed in another window, or handed to someone else, so what you just sent does not count. It is on record.",
 };
 

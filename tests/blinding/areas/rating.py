@@ -20,6 +20,7 @@ _FOR_RATERS = """
 _FOR_LEADS = """
     card-preview rounds new-round hand-over raise-overlap rate-afresh rater-languages lift-blinding
     api-rounds api-hand-over api-raise-overlap api-rate-afresh api-rater-languages api-unblinding
+    close-round api-close-round
     api-giveaways calibrations calibration api-calibrations api-calibration-opening
     agreement imported-agreement set-threshold test-agreement further-agreement disagreements
     counted-pairs api-agreement api-threshold api-test-agreement api-counted-pairs

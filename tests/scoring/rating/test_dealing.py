@@ -3,7 +3,7 @@ from itertools import groupby
 
 import pytest
 
-from runs.models import Response
+from runs.models import Question, Response, Wording
 from scoring.models import Assignment, Card, Holding, Round
 from scoring.rating.dealing import open_round, rater_for
 from scoring.rating.redealing import hand_over
@@ -175,3 +175,22 @@ def test_the_api_opens_a_round_and_names_what_it_does_not_know(
     opened = client.post(url, {**body, "overlap": 0.5}, "application/json").json()
     assert (opened["cards"], opened["rated_twice"]) == (8, 4)
     assert [entry["waiting"] for entry in opened["raters"]] == [6, 6]
+
+
+def test_a_wording_that_only_one_source_answered_carries_a_warning(study):
+    test = making.small_test(study)
+    early = distinct_answers(test, "a", 1)
+    edited = test.current_wordings().last()
+    Wording.objects.filter(pk=edited.pk).update(is_current=False)
+    Wording.objects.create(question=edited.question, story_text=edited.story_text, text="New?")
+    (warning,) = stack_cards([Pick(test, [early, distinct_answers(test, "b", 1)])]).warnings
+    assert "different revisions of S2." in warning
+
+
+def test_a_multiple_choice_card_shows_the_letters_that_models_answer_by(study, rater):
+    test = making.small_test(study, kinds=[""], questions=1)
+    Question.objects.update(type="choice")
+    Wording.objects.update(options=["Bag", "Box"])
+    making.run(test, "a", {"1": ["B"]})
+    deal(test, [rater], overlap=0)
+    assert waiting(study, rater)[0].face.answers[0].options == ["A. Bag", "B. Box"]
