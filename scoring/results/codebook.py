@@ -75,7 +75,7 @@ def codebook(editions: Sequence[Edition], tables: Iterable[str]) -> Written:
     rows: list[Row] = []
     for table in tables:
         if table in WIDE_TABLES:
-            columns, _, own = WIDE_TABLES[table].of(editions)
+            columns, _, own, _ = WIDE_TABLES[table].of(editions)
         else:
             columns, own = TABLES[table].columns, {}
         labels = labels_of(table, columns) | own

@@ -9,7 +9,7 @@ from django.http import FileResponse
 from django.utils.text import slugify
 
 from scoring.results import codebook
-from scoring.results.editions import FROZEN_TABLES, Edition, Scope
+from scoring.results.editions import FROZEN_TABLES, Edition, Live, Scope
 from scoring.results.tables import TABLES
 from scoring.results.widening import WIDE_TABLES, Written
 from tomlab.errors import InputError
@@ -34,7 +34,20 @@ def table_of(name: str, editions: Sequence[Edition]) -> Written:
         wide = WIDE_TABLES[name].of(editions)
         return wide._replace(labels=codebook.labels_of(name, wide.columns) | wide.labels)
     columns, rows = TABLES[name].columns, chain.from_iterable(e.rows(name) for e in editions)
-    return Written(columns, rows, codebook.labels_of(name, columns))
+    levels = _shared_levels(editions) if "criterion" in columns else {}
+    return Written(columns, rows, codebook.labels_of(name, columns), levels)
+
+
+def _shared_levels(editions: Sequence[Edition]) -> dict[str, dict[int, str]]:
+    """A long table has all criteria in one column, which takes labels only if they share them."""
+    # A live test's scheme is at hand without gathering its results.
+    schemes = (e.test.scheme if isinstance(e, Live) else e.dataset.scheme for e in editions)
+    found = {
+        tuple((level.value, level.label) for level in criterion.levels)
+        for scheme in schemes
+        for criterion in scheme.criteria
+    }
+    return {"value": dict(found.pop())} if len(found) == 1 else {}
 
 
 def export(scope: Scope, name: str, *, format: str, out: BinaryIO, by: Actor) -> None:
@@ -48,7 +61,10 @@ def export(scope: Scope, name: str, *, format: str, out: BinaryIO, by: Actor) ->
         table = codebook.codebook(editions, [other for other in known if other != CODEBOOK])
     else:
         table = table_of(name, editions)
-    write_table(table.columns, table.rows, format=format, out=out, name=name, labels=table.labels)
+    columns, rows, labels, levels = table
+    write_table(
+        columns, rows, format=format, out=out, name=name, labels=labels, value_labels=levels
+    )
     record(by, "exported a table", scope.study, table=name, format=format)
 
 

@@ -1,7 +1,7 @@
 """Tables with a row per sitting, as SPSS wants them, made from the long ones."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from scoring.results.editions import Edition
@@ -18,11 +18,13 @@ class Written(NamedTuple):
     columns: Sequence[str]
     rows: Iterable[Row]
     labels: dict[str, str]  # what each column holds
+    value_labels: Mapping[str, Mapping[int, str]] = {}  # what its numbers stand for
 
 
 class _Column(NamedTuple):
     name: str
     label: str
+    levels: Mapping[int, str] = {}
 
 
 class _Spread(NamedTuple):
@@ -46,14 +48,15 @@ class WideTable(NamedTuple):
                 sittings[_whose(record)][test, *key] = value
                 used.add(key)
             prefix = f"{test}: " if len(editions) > 1 else ""
-            for key, (name, label) in spread.columns.items():
+            for key, (name, label, levels) in spread.columns.items():
                 if key in used:
-                    columns[test, *key] = _Column(prefix + name, prefix + label)
+                    columns[test, *key] = _Column(prefix + name, prefix + label, levels)
         columns = _add_factors(editions, sittings) | columns
         names = _distinct([*SITTING_COLUMNS, *(column.name for column in columns.values())])
-        labels = zip(names[len(SITTING_COLUMNS) :], columns.values(), strict=True)
+        named = dict(zip(names[len(SITTING_COLUMNS) :], columns.values(), strict=True))
         rows = ((*whose, *map(cells.get, columns)) for whose, cells in sittings.items())
-        return Written(names, rows, {name: column.label for name, column in labels})
+        labels = {name: column.label for name, column in named.items()}
+        return Written(names, rows, labels, {name: column.levels for name, column in named.items()})
 
 
 def records(edition: Edition, table: str) -> Iterator[_Record]:
@@ -125,11 +128,12 @@ def _scores(edition: Edition) -> _Spread:
     columns: dict[_Key, _Column] = {}
     scheme, questions = edition.dataset.scheme, _questions(edition)
     for criterion in scheme.criteria:
-        levels = ", ".join(f"{level.value} = {level.label}" for level in criterion.levels)
+        levels = {level.value: level.label for level in criterion.levels}
+        legend = ", ".join(f"{value} = {label}" for value, label in levels.items())
         ending = "" if criterion == scheme.main_criterion else f" {criterion.name}"
-        for key, (name, label) in questions.items():
-            described = f"{criterion.label} of {label} ({levels})"
-            columns[*key, criterion.name] = _Column(name + ending, described)
+        for key, (name, label, _) in questions.items():
+            described = f"{criterion.label} of {label} ({legend})"
+            columns[*key, criterion.name] = _Column(name + ending, described, levels)
     cells = (
         (record, (record["story_id"], record["question_id"], record["criterion"]), record["value"])
         for record in records(edition, "scores")
@@ -141,7 +145,7 @@ def _scores(edition: Edition) -> _Spread:
 def _responses(edition: Edition) -> _Spread:
     columns: dict[_Key, _Column] = {
         key: _Column(name, f"The answer to {label}")
-        for key, (name, label) in _questions(edition).items()
+        for key, (name, label, _) in _questions(edition).items()
     }
     cells = (
         (record, (record["story_id"], record["question_id"]), record["response"])

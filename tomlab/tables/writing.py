@@ -31,11 +31,13 @@ def write_table(
     out: BinaryIO,
     name: str = "data",
     labels: Mapping[str, str] | None = None,
+    value_labels: Mapping[str, Mapping[int, str]] | None = None,
 ) -> None:
     """Write the rows to `out`, which stays open. None and NaN are missing values.
 
-    `name` names the Excel sheet or SPSS file, and `labels` describes columns to SPSS. A table that
-    Excel or SPSS cannot hold in full raises InputError before anything is written.
+    `name` names the Excel sheet or SPSS file. `labels` describes columns to SPSS, and
+    `value_labels` their numbers. A table that Excel or SPSS cannot hold in full raises InputError
+    before anything is written.
     """
     if format == "csv":
         _write_csv(columns, rows, out)
@@ -44,7 +46,9 @@ def write_table(
     elif format == "xlsx":
         write_workbook({name: (columns, rows)}, out=out)
     elif format == "sav":
-        write_spss(columns, rows, out=out, name=name, labels=labels or {})
+        write_spss(
+            columns, rows, out=out, name=name, labels=labels or {}, levels=value_labels or {}
+        )
     else:
         raise InputError(f'There is no format "{format}". Choose one of {", ".join(FORMATS)}.')
 

@@ -15,6 +15,7 @@ from tomlab.tables.grid import quoted
 _MOST_BYTES = 32_767
 _LONGEST_NAME = 64
 _LONGEST_LABEL = 255
+_LONGEST_VALUE_LABEL = 120
 _LONGEST_FILE_LABEL = 64
 _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
 
@@ -26,6 +27,7 @@ def write_spss(
     out: BinaryIO,
     name: str,
     labels: Mapping[str, str],
+    levels: Mapping[str, Mapping[int, str]],
 ) -> None:
     import pandas
     import pyreadstat
@@ -45,6 +47,11 @@ def write_spss(
         formats[variable] = "F12.3" if float in kinds else "F8.0"
         if kinds == {bool}:
             value_labels[variable] = {0.0: "false", 1.0: "true"}
+        elif named := levels.get(columns[position]):
+            value_labels[variable] = {
+                float(value): _shortened(label, _LONGEST_VALUE_LABEL)
+                for value, label in named.items()
+            }
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.sav"
         pyreadstat.write_sav(

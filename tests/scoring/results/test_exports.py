@@ -10,11 +10,12 @@ import pytest
 from runs.models import Response
 from scoring.results.editions import Scope
 from scoring.results.excluding import exclude
-from scoring.results.exporting import descriptions, export
+from scoring.results.exporting import descriptions, export, table_of
 from scoring.results.tables import TABLES
 from tests import making
 from tests.rating import deal, decide_next, rate_all
 from tests.scoring.results.scored import scored_run
+from tomlab.labs.audit import COMMAND
 from tomlab.tables import FORMATS
 
 AWKWARD = ["None", "007", "=1+1", "Füße 🙂\nzwei Zeilen"]
@@ -139,3 +140,19 @@ def test_the_codebook_and_the_manual_cover_every_table_and_column(fetch):
         assert all(book[table, column] for column in header.split(",")), table
         assert f"`{table}`" in manual
     assert not [c for table in TABLES.values() for c in table.columns if f"`{c}`" not in manual]
+
+
+def test_spss_files_label_the_levels_of_scores(fetch, tmp_path):
+    def value_labels(table):
+        (path := tmp_path / f"{table}.sav").write_bytes(fetch(table, "sav"))
+        return pyreadstat.read_sav(str(path), metadataonly=True)[1].variable_value_labels
+
+    levels = {0: "Wrong", 1: "Right"}
+    assert value_labels("scores-wide")["S1_2"] == levels
+    assert value_labels("scores")["value"] == value_labels("ratings")["value"] == levels
+    assert "value" not in value_labels("factors")
+
+
+def test_a_column_that_mixes_criteria_gets_no_value_labels(study):
+    making.small_test(study, scheme="sct", questions=1)
+    assert not table_of("scores", Scope(study).editions(by=COMMAND)).value_labels
