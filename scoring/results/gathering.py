@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from django.conf.locale import LANG_INFO
 
-from runs.models import Run, Sitting, Source, Test, Wording
+from runs.models import Sitting, Source, Test, Wording
 from scoring.results.dataset import KIND, LANGUAGE, RUN, SOURCE, Dataset, Item, Reply, SittingRecord
 from scoring.results.norms import norms_of
 from scoring.results.scores import scored_responses, wordings_of
@@ -91,14 +91,15 @@ def _record(
         kind=source.kind,
         method=run.method,
         factors=factors,
-        at_temperature_zero=source.kind != Source.Kind.PEOPLE and _temperature(run) == 0,
+        at_temperature_zero=source.kind != Source.Kind.PEOPLE and _temperature(sitting) == 0,
         totals=totals,
         replies=replies,
         excluded_for=excluded_for,
     )
 
 
-def _temperature(run: Run) -> float | None:
-    """An uploaded run can state it as a factor."""
-    stated = {name.casefold(): value for name, value in (run.factors | run.settings).items()}
+def _temperature(sitting: Sitting) -> float | None:
+    """An upload can state it as a factor."""
+    given = sitting.run.factors | sitting.factors | sitting.run.settings
+    stated = {name.casefold(): value for name, value in given.items()}
     return parse_number(str(stated.get("temperature")))

@@ -1,5 +1,6 @@
 """Comparing a test's groups as a design says, and saying what was compared."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -89,7 +90,7 @@ def _compare(sample: Sample) -> Finding:
     if method != proposal.test:
         reason = f"This test was chosen instead of the proposed one ({proposal.name}). {reason}"
     sentences = _sentences(comparison, method) if method else []
-    warnings = [*_omissions(sample), *map(_for_a_study, comparison.warnings)]
+    warnings = [*_omissions(sample), *_dependence(sample), *map(_for_a_study, comparison.warnings)]
     return Finding(sample, method, _unit(sample), reason, sentences, warnings, comparison)
 
 
@@ -174,6 +175,24 @@ def _omissions(sample: Sample) -> Iterator[str]:
         if len(groups_of(used, (*split.by, factor))) > groups
     ]:
         yield f"A group pools sittings that differ in {listed(pooled)}."
+
+
+def _dependence(sample: Sample) -> Iterator[str]:
+    """Where the pairing does not match who the participants are."""
+    people = [unit[0] for unit in sample.units if unit[0].kind == "people"]
+    if not sample.design.pairing:
+        sittings = Counter(sitting.respondent for sitting in people)
+        if repeated := sum(count > 1 for count in sittings.values()):
+            yield (
+                f"Going by their ids, {counted(repeated, 'participant')} had more than one of "
+                "these sittings, which this test takes as independent. Pair by participant, unless "
+                "they are different people."
+            )
+    elif sample.design.pairing == "sitting" and len({s.source for s in people}) > 1:
+        yield (
+            "Participants of different sources are paired by their ids. That holds only if an id "
+            "stands for the same person, or for matched people, in each."
+        )
 
 
 def _for_a_study(warning: str) -> str:

@@ -73,8 +73,8 @@ class Sample:
         for sitting in self.placed:
             total = sitting.totals[self.split.scale.name]
             if total.complete and total.maximum and not (self.needs_answers and total.imported):
-                shared = (sitting.run, sitting.language, self.levels(sitting))
-                units[shared if self._merges(sitting) else sitting.id].append(sitting)
+                key = self._condition(sitting) if self._merges(sitting) else sitting.id
+                units[key].append(sitting)
         return list(units.values())
 
     @property
@@ -115,6 +115,11 @@ class Sample:
                 yield from (
                     (int(at < part.points), condition, str(story)) for at in range(part.maximum)
                 )
+
+    def _condition(self, sitting: SittingRecord) -> tuple[object, ...]:
+        """Not the run: asking again in the same way only adds repetitions."""
+        of_run = levels_of(sitting, self.split.dataset.run_factors)
+        return sitting.source, sitting.language, of_run, self.levels(sitting)
 
     def _merges(self, sitting: SittingRecord) -> bool:
         if self.design.repetitions == "merge":

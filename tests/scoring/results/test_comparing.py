@@ -157,3 +157,36 @@ def test_a_design_that_does_not_fit_says_why(study, design, message):
         scored_run(test, source, {"1": "2210", "2": "1100"})
     with pytest.raises(InputError, match=message):
         found(test, **design)
+
+
+def test_a_second_run_of_one_condition_at_temperature_zero_is_no_new_observation(model_and_people):
+    scored_run(model_and_people, "model", with_totals([6], 10), temperature="0")
+    finding = found(model_and_people)
+    assert "(N = 8)" in finding.unit
+    result = finding.comparison.pairs[0].tests["one_case_t"]
+    assert result.p == pytest.approx(stats.ttest_ind([16 / 4], PEOPLE).pvalue)
+    scored_run(model_and_people, "model", with_totals([9], 10), temperature="0", prompt="b")
+    assert "(N = 9)" in found(model_and_people, by=("source",)).unit
+
+
+def test_a_files_column_can_state_the_temperature(model_and_people):
+    run = model_and_people.runs.get(source__label="model")
+    model_and_people.runs.update(factors={})
+    run.sittings.update(factors={"Temperature": "0"})
+    assert "(N = 8)" in found(model_and_people).unit
+
+
+def test_counting_one_person_twice_as_if_independent_is_warned_of(study):
+    test = making.small_test(study, kinds=[""] * 5)
+    for wave, totals in (("before", [1, 2, 4, 5]), ("after", [3, 3, 7, 9])):
+        scored_run(test, "people", with_totals(totals, 10), kind="people", wave=wave)
+    assert "4 participants" in " ".join(found(test).warnings)
+    assert "4 participants" not in " ".join(found(test, pairing="sitting").warnings)
+
+
+def test_pairing_two_groups_of_people_by_their_ids_is_warned_of(study):
+    test = making.small_test(study, kinds=[""] * 5)
+    for group, totals in (("patients", [1, 2, 4, 5]), ("controls", [3, 3, 7, 9])):
+        scored_run(test, group, with_totals(totals, 10), kind="people")
+    assert "same person" in " ".join(found(test, pairing="sitting").warnings)
+    assert "same person" not in " ".join(found(test).warnings)
