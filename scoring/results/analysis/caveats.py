@@ -52,6 +52,10 @@ def _causes(split: Split, lacking: list[SittingRecord]) -> str:
     found = [f"{counted(count, 'answer')} {cause}" for cause, count in causes.most_common()]
     if empty := sum(not sitting.replies for sitting in lacking):
         found.append(f"{empty:,} without answers, whose total from a file cannot follow exclusions")
+    if split.dataset.drop_failed_controls and (
+        failed := sum(bool(s.replies) and not s.totals[scale.name].maximum for s in lacking)
+    ):
+        found.append(f"{failed:,} with every story left out for a failed control question")
     return listed(found) or "a detection or control question has no score yet"
 
 

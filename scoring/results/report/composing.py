@@ -99,7 +99,9 @@ def _of_test(edition: Edition) -> Iterator[_Content]:
     yield from (Heading(edition.dataset.name, 1), Heading("Method", 2))
     yield from map(Paragraph, methods_paragraphs(edition))
     if edition.account.reliabilities:
-        yield _agreement_table(edition.account.reliabilities)
+        yield _agreement_table(
+            edition.account.reliabilities, edition.dataset.scheme.card == "story"
+        )
     yield Heading("Results", 2)
     yield from _descriptives(split)
     for number, finding in enumerate(findings_of(edition), 1):
@@ -159,7 +161,7 @@ def _comparison(number: int, finding: Finding | Design, main: Split) -> Iterator
         yield from islice(charts_of(finding.sample.shown), 1)
 
 
-def _agreement_table(reliabilities: list[Reliability]) -> Table:
+def _agreement_table(reliabilities: list[Reliability], has_story_cards: bool) -> Table:
     def cell(kappa: Kappa) -> Cell:
         if kappa.value is None or kappa.low is None or kappa.high is None:
             return Cell("undefined" if kappa.value is None else bounded(kappa.value))
@@ -182,4 +184,9 @@ def _agreement_table(reliabilities: list[Reliability]) -> Table:
         "response” counts an answer as often as it was given. κ is undefined if all ratings are "
         "the same."
     )
+    if has_story_cards:
+        note += (
+            " These intervals take a card’s answers as independent, so they differ from any in the "
+            "text that is bootstrapped by card."
+        )
     return Table("Agreement between raters", columns, rows, note)

@@ -9,11 +9,12 @@ from importlib.metadata import version
 from runs.definitions.schemes import MAIN_SCALE
 from runs.llm.configuring import ASKING
 from runs.models import Run
+from runs.responses import NOT_OBTAINED
 from scoring.results.accounting import RunFacts
 from scoring.results.analysis.blocks import fixed, lowered, span
 from scoring.results.analysis.caveats import erasures, gaps
 from scoring.results.analysis.grouping import split_of
-from scoring.results.dataset import LANGUAGE, SittingRecord
+from scoring.results.dataset import LANGUAGE, Dataset, SittingRecord
 from scoring.results.editions import Edition
 from tomlab.stats.apa import listed
 from tomlab.stats.descriptives import describe
@@ -33,7 +34,7 @@ _MOST_CATEGORIES = 5
 
 def methods_paragraphs(edition: Edition) -> list[str]:
     paragraphs = (
-        (_materials, _models, _uploads, _participants),
+        (_materials, _models, _uploads, _participants, _unanswered),
         (_rules, _scoring, _unrated),
         (_exclusions, _gaps, _software),
     )
@@ -64,9 +65,23 @@ def _materials(edition: Edition) -> Iterator[str]:
 
 def _runs(edition: Edition) -> Iterator[tuple[RunFacts, list[SittingRecord]]]:
     sittings = defaultdict(list)
-    for sitting in edition.dataset.all_sittings:
+    for sitting in filter(_took_place, edition.dataset.all_sittings):
         sittings[sitting.run].append(sitting)
     return ((run, sittings[run.id]) for run in edition.account.runs if sittings[run.id])
+
+
+def _took_place(sitting: SittingRecord) -> bool:
+    """A stopped run leaves sittings that were only planned. An upload may hold just a total."""
+    obtained = any(reply.status not in NOT_OBTAINED for reply in sitting.replies)
+    return obtained or not sitting.replies or sitting.method == Run.Method.UPLOAD
+
+
+def _unanswered(edition: Edition) -> Iterator[str]:
+    sittings = edition.dataset.all_sittings
+    answered = {sitting.source for sitting in sittings if _took_place(sitting)}
+    for source, count in Counter(s.source for s in sittings if not _took_place(s)).items():
+        noun = "further sitting" if source in answered else "sitting"
+        yield f"Of {source}, {counted(count, noun)} brought no answer."
 
 
 def _models(edition: Edition) -> Iterator[str]:
@@ -133,6 +148,9 @@ def _participants(edition: Edition) -> Iterator[str]:
         who = counted(len(people), "participant") + (f" ({about})" if about else "")
         how = f"online {_when([run for run, _ in runs])}" if is_online else "outside tomlab"
         yield f"In the group “{source}”, {who} took the test in {_languages(sittings)}, {how}."
+        if len(sittings) > len(people):
+            had = counted(len(sittings), "sitting")
+            yield f"They had {had}; those with the same id count as one person."
 
 
 def _stated(people: list[SittingRecord], *names: str) -> list[str]:
@@ -162,6 +180,11 @@ def _rules(edition: Edition) -> Iterator[str]:
         yield "A story earned its point only if all of its answers were right."
     if scale.gate:
         yield f"A story scored 0 if its {scale.gate} question was answered wrongly."
+        items = dataset.items.values()
+        gated = {item.story for item in items if item.role == scale.gate}
+        if free := {item.story for item in items if item.is_in(scale)} - gated:
+            stories = counted(len(free), "story,stories")
+            yield f"This did not apply to {stories} in which that question was absent or excluded."
 
 
 def _scoring(edition: Edition) -> list[str]:
@@ -185,8 +208,12 @@ def _unrated(edition: Edition) -> Iterator[str]:
 def _exclusions(edition: Edition) -> Iterator[str]:
     dataset = edition.dataset
     for target, reason in dataset.exclusions:
-        yield f"{target} was excluded ({reason.rstrip('.')})."
-    left_out = Counter((s.source, _reason(s)) for s in dataset.all_sittings if s.excluded_for)
+        yield f"{target} was excluded ({_without_ids(reason, dataset)})."
+    left_out = Counter(
+        (s.source, _without_ids(s.excluded_for, dataset, own=s.label))
+        for s in dataset.all_sittings
+        if s.excluded_for
+    )
     for (source, reason), count in left_out.items():
         verb = "was" if count == 1 else "were"
         yield f"Of {source}, {counted(count, 'sitting')} {verb} excluded ({reason})."
@@ -196,11 +223,21 @@ def _exclusions(edition: Edition) -> Iterator[str]:
         yield "No story, question or sitting was excluded."
 
 
-def _reason(sitting: SittingRecord) -> str:
-    reason = sitting.excluded_for.rstrip(".")
-    if sitting.kind == "model" or (sitting.label.isdigit() and len(sitting.label) < 4):
-        return reason
-    return re.sub(rf"(?<!\w){re.escape(sitting.label)}(?!\w)", "this participant", reason)
+def _without_ids(reason: str, dataset: Dataset, own: str = "") -> str:
+    """A short number is left alone: it is as likely a count, and identifies nobody."""
+    reason = reason.rstrip(".")
+    labels = {s.label for s in dataset.all_sittings if s.kind != "model"}
+    ids = [
+        # A short id keeps its case, lest the id "A" or "IN" take a word with it.
+        re.escape(label) if label.isalpha() and len(label) < 4 else f"(?i:{re.escape(label)})"
+        for label in sorted(labels, key=len, reverse=True)
+        if label.lower() in reason.lower() and not (label.isdigit() and len(label) < 4)
+    ]
+
+    def replacement(found: re.Match[str]) -> str:
+        return "this participant" if found[0].lower() == own.lower() else "a participant"
+
+    return re.sub(rf"(?<!\w)(?:{'|'.join(ids)})(?!\w)", replacement, reason) if ids else reason
 
 
 def _gaps(edition: Edition) -> Iterator[str]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import yaml
+
 from runs.models import Test
 from scoring.results.accounting import Account, Materials
 from scoring.results.dataset import Dataset, SittingRecord
@@ -44,7 +46,14 @@ class Withheld:
     @property
     def materials(self) -> Materials:
         materials = self.edition.materials
-        return materials if self.sharing.stories else replace(materials, test_file="", requests={})
+        if not self.sharing.stories:
+            return replace(materials, test_file="", requests={})
+        if self.sharing.answers:
+            return materials
+        # Adjudication copies answers into the manual, and keeps no record of whose they were.
+        document = _without_examples(yaml.safe_load(materials.test_file))
+        text = yaml.safe_dump(document, allow_unicode=True, sort_keys=False)
+        return replace(materials, test_file=text)
 
     def label(self, sitting: SittingRecord) -> str:
         if sitting.kind == "model":
@@ -84,6 +93,18 @@ class Withheld:
     @cached_property
     def _run_factors(self) -> dict[int, dict[str, Any]]:
         return {run.id: run.factors for run in self.account.runs}
+
+
+def _without_examples(part: Any) -> Any:
+    if isinstance(part, list):
+        return [_without_examples(one) for one in part]
+    if not isinstance(part, dict):
+        return part
+    return {
+        name: _without_examples(value)
+        for name, value in part.items()
+        if not (name == "examples" and isinstance(value, dict))
+    }
 
 
 def participant_details(editions: Sequence[Edition]) -> list[str]:
