@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 WIDTH = 6.5  # inches: the text of a page
 _MOST_BARS = 32
-_DOTS = "Each dot is one complete sitting, and the black diamond is their mean."
+_DOTS = "Each dot is one complete sitting, and the open diamond is their mean."
 _INTERVALS = (
     "95% confidence intervals across sittings, cut off at 0 and 100; there is none where all "
     "sittings are equal."

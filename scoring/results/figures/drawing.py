@@ -156,9 +156,8 @@ def _named(tally: Tally) -> str:
 
 def _mean(axes: "Axes", tally: Tally, row: int) -> None:
     if tally.percent.mean is not None:
-        axes.scatter(
-            tally.percent.mean, row, 24, "black", marker="D", edgecolors="white", lw=0.6, zorder=4
-        )
+        # Open, or it would hide the sittings that equal the mean.
+        axes.scatter(tally.percent.mean, row, 60, "none", marker="D", edgecolors="black", zorder=4)
 
 
 def _reach(tally: Tally) -> list[list[float]] | None:

@@ -42,6 +42,10 @@ def test_there_is_a_dot_for_each_sitting_and_a_mark_at_their_mean(test):
     assert mean[0] == pytest.approx([200 / 3, 0])
 
 
+def test_the_mark_at_the_mean_hides_no_sitting(test):
+    assert not any(alpha for *_, alpha in drawn(test, "dots").collections[1].get_facecolor())
+
+
 def test_bars_and_the_heat_map_show_the_rates(test):
     heights = [bar.get_height() for bar in drawn(test, "tag-1").patches]
     assert heights == pytest.approx([100, 100 / 3, 37.5, 25])
