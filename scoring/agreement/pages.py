@@ -3,6 +3,7 @@ import io
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -15,7 +16,7 @@ from scoring.agreement.counting import agreement_of, imported_agreement
 from scoring.agreement.on_totals import icc_of_totals
 from scoring.agreement.pairing import rater_names
 from scoring.agreement.plotting import plots
-from scoring.rating.models import Rater
+from scoring.rating.models import Card, Rater
 from scoring.rating.progress import card_counts, rater_progress
 from scoring.rating.sight import is_blind
 from tomlab.labs.access import lead_page
@@ -34,6 +35,9 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
             names = rater_names(test)
             noted = [(a, watching.notices(a, watching.courses(a, names), threshold)) for a in found]
             tests.append((test, noted))
+    dealt = study.tests.filter(Exists(Card.objects.filter(test=OuterRef("pk"))))
+    unpaired = dealt.exclude(pk__in=[test.pk for test, _ in tests])
+    due_twice = Card.objects.filter(test=OuterRef("pk"), state=Card.State.OPEN, ratings_due__gt=1)
     cards = card_counts(study)
     away = Referral.objects.filter(card__test__study=study, ended_at=None)
     context = {
@@ -42,6 +46,7 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
         "cards": dict(cards),
         "away": cards["disputed"] and away.count(),
         "tests": tests,
+        "unpaired": unpaired.annotate(is_waiting=Exists(due_twice)),
         "threshold": threshold,
         "has_imported": study.raters.filter(kind=Rater.Kind.IMPORTED).exists(),
     }

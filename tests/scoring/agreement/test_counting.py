@@ -102,3 +102,15 @@ def test_imported_scores_stay_out_of_kappa_and_are_compared_apart(study, rater, 
     rate_by_digits(study, rater, partner)
     assert [found.matrix for found in agreement_of(test)] == [[[1, 0], [0, 1]]]
     assert [found.matrix for found in imported_agreement(test)] == [[[0, 0], [1, 1]]]
+
+
+@pytest.mark.parametrize(
+    ("overlap", "said"), [(1, "No card has two ratings yet"), (0, "so it has no kappa")]
+)
+def test_a_dealt_test_without_a_pair_says_why(
+    study, lead, rater, partner, client_of, overlap, said
+):
+    test = one_question(study, ["a"])
+    deal(test, [rater, partner], overlap=overlap)
+    page = client_of(lead).get(f"{study.url}agreement/").text
+    assert f"<h2>{test}</h2>" in page and said in page
