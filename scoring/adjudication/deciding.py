@@ -9,12 +9,23 @@ from django.utils import timezone
 
 from scoring.adjudication.cases import revision_of, visible_cards
 from scoring.adjudication.models import Decision, Way
-from scoring.rating.judging import DISPUTED, Item, card_scores, in_force, rated_slots, restate
+from scoring.rating.judging import (
+    DISPUTED,
+    Item,
+    Origin,
+    card_scores,
+    in_force,
+    rated_slots,
+    restate,
+)
 from scoring.rating.models import Card, Slot
 from scoring.rating.queueing import Judgement
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
+
+_OVERTAKEN = "Someone decided this card a moment ago. Look at that decision first."
+_FROM_RATERS = (Origin.AGREED, Origin.SINGLE)
 
 
 def find_card(study: Study, public_id: UUID, *, by: Actor) -> Card:
@@ -60,6 +71,13 @@ def decide(
     slots = rated_slots(card)
     chosen = _checked(card, slots, values)
     if _is_resent(card, chosen, reason, based_on, by):
+        scores = card_scores(card, slots)
+        # The same person and reason, from a second window, can still bring a further change.
+        if any(
+            scores[item].value != value and scores[item].origin in _FROM_RATERS
+            for item, value in chosen.items()
+        ):
+            raise ConflictError(_OVERTAKEN)
         return
     changes = _changes(card, slots, chosen)
     if not changes:
@@ -106,7 +124,7 @@ def _is_resent(
         (d.by, d.reason, d.value) != (by.user, reason, chosen.get((d.slot_id, d.criterion), -1))
         for d in newer
     ):
-        raise ConflictError("Someone decided this card a moment ago. Look at that decision first.")
+        raise ConflictError(_OVERTAKEN)
     return bool(newer)
 
 

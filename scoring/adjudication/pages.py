@@ -144,6 +144,9 @@ def _act(request: HttpRequest, study: Study, card: Card, by: Actor) -> HttpRespo
     if card.state == Card.State.DISPUTED:
         messages.info(request, "Saved. That opens follow-up questions which need a decision too.")
         return _open(request, study, card)
+    if cases.revision_of(card) == sent.based_on:
+        messages.info(request, "You changed no score, so nothing was saved.")
+        return redirect("case", study.slug, card.public_id)
     if not was_disputed:
         messages.success(request, "The card is saved.")
         return redirect("adjudication", study.slug)

@@ -125,3 +125,18 @@ def test_the_api_opens_and_decides(test, study, card, lead, client_of):
         "origin": "decided",
     }
     assert client.post(f"{api}next/").status_code == 204
+
+
+def test_a_further_change_from_a_second_window_is_not_dropped_as_a_resend(card, by):
+    card, how = open_card(card, by=by), {"reason": "Complete.", "based_on": 0, "by": by}
+    decide(card, values=score(2), **how)
+    marked = Judgement(answer=0, criterion="uncertainty", value=1)
+    with pytest.raises(ConflictError):
+        decide(card, values=[*score(2), marked], **how)
+
+
+def test_a_decision_that_changes_nothing_is_not_called_saved(study, card, lead, by, client_of):
+    decide(open_card(card, by=by), values=score(2), reason="Complete.", based_on=0, by=by)
+    sent = {"value:0:score": 2, "reason": "A better reason.", "based_on": 1}
+    page = client_of(lead).post(f"{study.url}adjudication/{card.public_id}/", sent, follow=True)
+    assert "nothing was saved" in page.text
