@@ -99,6 +99,9 @@ def revise(member: Membership, change: Revision) -> Outcome | Literal["reopened"
     values = {(rating.slot.position, rating.criterion): rating.value for rating in before}
     if (change.answer, change.criterion) not in values:
         raise InputError("You have no rating of this answer to change.")
+    criterion = assignment.card.test.scheme.criterion(change.criterion)
+    if criterion is None or change.value not in criterion.values:
+        raise InputError(f'value: {change.value} is outside the scale of "{change.criterion}".')
     if values[change.answer, change.criterion] == change.value:
         return "saved"
     values[change.answer, change.criterion] = change.value
