@@ -3,12 +3,17 @@
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest
 
-from runs.models import Sitting
+from runs.models import Manual, Sitting
+from scoring.calibration.models import PracticeCard
 from scoring.rating.models import Card, Holding, Slot
-from scoring.results.erasing import erase_from_snapshots
+from scoring.results.erasing import (
+    erase_example_from_snapshots,
+    erase_from_snapshots,
+    without_example,
+)
 from tomlab.labs.models import Study
 
 
@@ -30,8 +35,24 @@ def forget_sitting(sitting: Sitting) -> None:
     still_held = Holding.objects.filter(slot__card__in=theirs).values_list("slot__card", flat=True)
     unlinked = Card.objects.filter(pk__in=theirs - _with_earlier(set(still_held)))
     firsts = set(unlinked.filter(is_repeat=False).values_list("fingerprint", flat=True))
+    _forget_examples(sitting.run.test_id, unlinked)
     unlinked.delete()
     _promote_repeats(sitting.run.test_id, firsts)
+
+
+def _forget_examples(test_id: int, cards: QuerySet[Card]) -> None:
+    """A decided answer may have been copied into the manual, and from there to practice cards."""
+    decided = Slot.objects.filter(card__in=cards, decisions__isnull=False)
+    for question, text in set(decided.values_list("wording__question", "text")):
+        manuals = list(Manual.objects.filter(wording__question=question).order_by("pk"))
+        holding = [m for m in manuals if any(text in texts for texts in m.examples.values())]
+        if not holding or holding[0] == manuals[0]:  # the test's author wrote it first
+            continue
+        for manual in holding:
+            manual.examples = without_example(manual.examples, text)
+            manual.save(update_fields=["examples"])
+        PracticeCard.objects.filter(wording__question=question, text=text).delete()
+        erase_example_from_snapshots(test_id, text)
 
 
 def _with_earlier(cards: set[int]) -> set[int]:

@@ -84,7 +84,8 @@ def next_cards(member: Membership, count: int, have: Collection[UUID] = ()) -> l
 @prepared
 def _next_rows(study_id: int, user_id: int, have: Collection[UUID], *, count: int) -> QuerySet:
     queue = _queue(Membership(study_id=study_id, user_id=user_id))
-    return queue.exclude(public_id__in=have).order_by("position").values(*_ROW)[:count]
+    rows: QuerySet = queue.exclude(public_id__in=have).order_by("position").values(*_ROW)
+    return rows[:count]
 
 
 def rated_cards(member: Membership, count: int, offset: int = 0) -> list[DeskCard]:

@@ -89,7 +89,7 @@ def pack(content: PackedTest | PackedSitting) -> bytes:
     return zlib.compress(_adapter(cast(Any, type(content))).dump_json(content))
 
 
-def _unpack(kind: Any, packed: bytes | memoryview) -> Any:
+def unpack(kind: Any, packed: bytes | memoryview) -> Any:
     return _adapter(kind).validate_json(zlib.decompress(packed))
 
 
@@ -128,12 +128,12 @@ class Frozen:
 
     @cached_property
     def _head(self) -> PackedTest:
-        head: PackedTest = _unpack(PackedTest, self.stored.packed)
+        head: PackedTest = unpack(PackedTest, self.stored.packed)
         return head
 
     def _sittings(self) -> Iterator[PackedSitting]:
         for packed in self.stored.sittings.values_list("packed", flat=True):
-            yield _unpack(PackedSitting, packed)
+            yield unpack(PackedSitting, packed)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,13 @@
 """Taking an erased participant out of frozen results."""
 
+from dataclasses import replace
+
+import yaml
 from django.db import transaction
 from django.db.models import F
 
 from runs.models import Sitting
+from scoring.results.editions import PackedTest, pack, unpack
 from scoring.results.models import FrozenSitting, FrozenTest
 
 
@@ -13,3 +17,21 @@ def erase_from_snapshots(sitting: Sitting) -> None:
     held = FrozenSitting.objects.filter(sitting_id=sitting.pk)
     FrozenTest.objects.filter(pk__in=held.values("frozen_test")).update(erased=F("erased") + 1)
     held.delete()
+
+
+def without_example(examples: dict, text: str) -> dict:
+    return {level: [one for one in texts if one != text] for level, texts in examples.items()}
+
+
+def erase_example_from_snapshots(test_id: int, text: str) -> None:
+    """Frozen results hold the test with its manual."""
+    for frozen in FrozenTest.objects.filter(test=test_id):
+        head: PackedTest = unpack(PackedTest, frozen.packed)
+        document = yaml.safe_load(head.materials.test_file)
+        for question in (q for story in document["stories"] for q in story["questions"]):
+            for worded in question["wordings"].values():
+                if "examples" in worded:
+                    worded["examples"] = without_example(worded["examples"], text)
+        file = yaml.safe_dump(document, allow_unicode=True, sort_keys=False)
+        frozen.packed = pack(replace(head, materials=replace(head.materials, test_file=file)))
+        frozen.save(update_fields=["packed"])
