@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Exists, Min, OuterRef, Q
 
 from runs.models import Manual, Response, Source, Test
-from scoring.adjudication.models import Decision, Way
+from scoring.adjudication.models import Decision, Referral, Way
 from scoring.agreement.counting import Agreement, agreement_of
 from scoring.agreement.earlier import before_discussion, reratings
+from scoring.agreement.pairing import VALUES, paired
 from scoring.blinding.checking import guess_check
 from scoring.calibration.models import PracticeRating, Trainee
 from scoring.rating.models import Assignment, Card, ImportedRating, Rater, Round, Slot, Submission
@@ -97,6 +98,17 @@ def _blinding(test: Test) -> Iterator[str]:
         "Each rater saw the cards story by story, in a random order of their own, without the "
         "source and without another rater's rating."
     )
+    lifted = test.unblindings.filter(
+        user=OuterRef("rater__user"),
+        at__lt=OuterRef("counted__at"),
+        up_to_round__gte=OuterRef("card__round__number"),
+    )
+    sighted = Assignment.objects.filter(Exists(lifted), card__test=test)
+    if cards := sighted.values("card").distinct().count():
+        yield (
+            f"However, on {counted(cards, 'card')} a rating was given by a lead who had lifted "
+            "their blinding and could look the source up."
+        )
     if held.count() == 1:
         yield "All rated responses came from one source."
 
@@ -192,7 +204,13 @@ def _what(found: Agreement) -> str:
 
 def _kappa(found: Agreement) -> Iterator[str]:
     kappa, by_response = found.kappa, found.kappa_by_response
-    basis = f"{counted(kappa.n, 'distinct answer')}, {kappa.agreement or 0:.1%} rated alike"
+    if not kappa.n:
+        yield f"For the {_what(found)}, Cohen's κ is undefined: only repeats were rated twice."
+        return
+    answers = counted(kappa.n, "distinct answer")
+    if found.has_story_cards:  # a "yes" counts again on each card that differs elsewhere
+        answers = f"{counted(kappa.n, 'answer')} on distinct cards"
+    basis = f"{answers}, {kappa.agreement or 0:.1%} rated alike"
     if kappa.value is None:
         why = "every rating was the same"
         yield f"For the {_what(found)}, Cohen's κ is undefined: {why} ({basis})."
@@ -222,16 +240,31 @@ def _rerating(test: Test) -> Iterator[str]:
         first = again.before and again.before.kappa
         earlier = f", for which {kappa_text(first)} (n = {first.n:,})" if first else ""
         yield f"The answers to {what} were rated afresh; this replaced earlier ratings{earlier}."
+    replaced = Slot.objects.filter(card__test=test, successor__isnull=False)
+    discussed = Referral.objects.filter(card__in=replaced.values("card"), third_rater=None)
+    if cards := discussed.values("card").distinct().count():
+        yield (
+            f"On {counted(cards, 'card')} rated afresh, the earlier ratings had been shown to "
+            "both raters for discussion."
+        )
 
 
 def _settling(test: Test) -> Iterator[str]:
     decisions = Decision.objects.filter(slot__card__test=test, slot__successor=None)
     rows = decisions.values_list("slot", "criterion", "slot__card", "way", "value")
     standing = {(slot, name): rest for slot, name, *rest in rows}.values()
-    ways = Counter(way for _, way in {(c, way) for c, way, value in standing if value is not None})
+    decided = {(card, way) for card, way, value in standing if value is not None}
+    pairs = paired(test).filter(slot__card__locked_at__isnull=False)
+    differed = {card for card, a, b in pairs.values_list("slot__card", *VALUES) if a != b}
+    ways = Counter(way for card, way in decided if card in differed)
     if ways:
         how = [text.format(counted(ways[w], "card")) for w, text in _SETTLED.items() if ways[w]]
         yield f"Differences were settled {listed(how)}; κ rests on the ratings before that."
+    if overruled := {card for card, _ in decided} - differed:
+        yield (
+            f"On {counted(len(overruled), 'card')} without a difference between raters, a "
+            "decision overruled the rating."
+        )
     if count := test.cards.filter(state=Card.State.DISPUTED).count():
         yield f"Differences are still unsettled on {counted(count, 'card')}."
 
