@@ -20,6 +20,7 @@ from scoring.rating.judging import (
 )
 from scoring.rating.models import Card, Slot
 from scoring.rating.queueing import Judgement
+from tomlab.bulk import batches
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
@@ -38,6 +39,21 @@ def _locked_row(card: Card) -> Card:
     return Card.objects.select_for_update().get(pk=card.pk)
 
 
+def lock_twins(cards: Sequence[Card]) -> None:
+    """Who sees their partner's rating of a card must not revise an identical card to suit it."""
+    for batch in batches(cards):
+        twins = Card.objects.filter(
+            test__in={card.test_id for card in batch},
+            fingerprint__in={card.fingerprint for card in batch},
+            ratings_due__gt=1,
+            locked_at=None,
+        ).exclude(state=Card.State.OPEN)
+        # Waiting for a twin that another lead is opening would be a deadlock.
+        free = list(twins.select_for_update(skip_locked=True).values_list("pk", flat=True))
+        for ids in batches(free):
+            Card.objects.filter(pk__in=ids).update(locked_at=timezone.now())
+
+
 @transaction.atomic
 def open_card(card: Card, *, by: Actor) -> Card:
     """Lock a card's independent ratings, so that they may be shown side by side."""
@@ -47,6 +63,7 @@ def open_card(card: Card, *, by: Actor) -> Card:
     if card.locked_at is None:
         card.locked_at = timezone.now()
         card.save(update_fields=["locked_at"])
+        lock_twins([card])
         record(by, "opened a card for a decision", card.test.study, card=str(card.public_id))
     return card
 

@@ -7,6 +7,7 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from scoring.adjudication.cases import visible_cards
+from scoring.adjudication.deciding import lock_twins
 from scoring.adjudication.models import Post, Referral
 from scoring.rating.models import Assignment, Card
 from scoring.rating.teams import Team, raters_of
@@ -47,6 +48,7 @@ def refer(study: Study, cards: QuerySet[Card], *, third_rater: User | None, by: 
         raise InputError(f"{problem} Choose another way to settle them.")
     for batch in batches(card.pk for card in fit):
         Card.objects.filter(pk__in=batch, locked_at=None).update(locked_at=timezone.now())
+    lock_twins(fit)
     Referral.objects.bulk_create(Referral(card=card, third_rater=third) for card in fit)
     if fit and third_rater:
         record(by, "passed cards to a third rater", study, cards=len(fit), user=third_rater.pk)

@@ -1,12 +1,13 @@
 import pytest
 
 from scoring.adjudication.cases import disputes
-from scoring.adjudication.deciding import reopen
+from scoring.adjudication.deciding import open_card, reopen
 from scoring.adjudication.discussing import decide_as_third
 from scoring.adjudication.examples import add_example
 from scoring.adjudication.referring import refer
 from scoring.agreement.earlier import before_discussion
 from scoring.agreement.methods import rating_sentences
+from scoring.models import Card
 from scoring.rating.queueing import rated_cards
 from scoring.reviewing.overruled import overrulings
 from tests import making
@@ -62,3 +63,17 @@ def test_a_decision_can_become_an_example_and_be_reopened(study, card, rater, by
         reopen(card, reason="Too quick.", based_on=1, by=by)
     assert (totals(card.test)["0"], disputes(study, None).count()) == ((0, 2, False), 1)
     assert [decision.value for decision in card.slots.get().decisions.all()] == [2, None]
+
+
+@pytest.mark.parametrize("discussed", [True, False])
+def test_showing_a_cards_ratings_locks_its_twin_and_no_other(study, rater, partner, by, discussed):
+    deal(one_question(study, ["10", "10", "00"]), [rater, partner], merge_identical=False)
+    rate_by_digits(study, rater, partner)
+    repeat = Card.objects.filter(is_repeat=True)
+    if discussed:
+        refer(study, repeat, third_rater=None, by=by)
+    else:
+        open_card(repeat.get(), by=by)
+    own = rated_cards(study.memberships.get(user=rater), 5)
+    outcomes = sorted((c.face.answers[0].text, send(study, rater, c, 0)) for c in own)
+    assert outcomes == [("00", "saved"), ("10", "locked"), ("10", "locked")]
