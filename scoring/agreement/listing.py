@@ -12,7 +12,7 @@ from scoring.adjudication.cases import visible_cards
 from scoring.adjudication.models import Referral
 from scoring.agreement.pairing import FIRST, SECOND, VALUES, asked_by_wording, paired
 from scoring.rating.models import Assignment, Rater, Rating
-from scoring.rating.sight import is_blind
+from scoring.rating.sight import StillBlind, is_blind
 from tomlab.errors import InputError
 from tomlab.labs.models import User
 from tomlab.web.bodies import Body
@@ -61,6 +61,8 @@ def _pairs(test: Test, chosen: Slice) -> QuerySet[Rating]:
 def pair_rows(test: Test, chosen: Slice, reader: User | None) -> Iterator[tuple[object, ...]]:
     """A blind reader gets the rows without what tells which answer each one is."""
     asked, blind = asked_by_wording(test), is_blind(reader, test)
+    if blind and test.cards.filter(locked_at=None, assignments__rater__user=reader).exists():
+        raise StillBlind(test)  # the rows would show them which of their own ratings to revise
     labels = dict(Rater.objects.filter(study=test.study_id).values_list("pk", "label"))
     rows = _pairs(test, chosen).values_list(
         *("slot__wording", "criterion", "slot__card__round__number", FIRST, SECOND, *VALUES),

@@ -23,13 +23,15 @@ _FOR_LEADS = """
     close-round api-close-round
     api-giveaways calibrations calibration api-calibrations api-calibration-opening
     agreement imported-agreement set-threshold test-agreement further-agreement disagreements
-    counted-pairs api-agreement api-threshold api-test-agreement api-counted-pairs
+    api-agreement api-threshold api-test-agreement
     adjudication flags next-case case open-case refer-cases
     api-next-case api-case api-decisions api-reopening api-examples api-referrals
 """
 ROUTES = {
     **dict.fromkeys(_FOR_RATERS.split(), RATER),
     **dict.fromkeys(_FOR_LEADS.split(), LEAD),
+    "counted-pairs": SIGHTED,  # for a lead who rates
+    "api-counted-pairs": SIGHTED,
     "blinding-check": SIGHTED,
     "api-blinding-check": SIGHTED,
 }

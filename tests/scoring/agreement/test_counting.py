@@ -3,6 +3,7 @@ import json
 from pathlib import Path
 
 import pytest
+from django.urls import reverse
 
 from runs.hooks import FileScore, scoring
 from runs.models import Response
@@ -114,3 +115,14 @@ def test_a_dealt_test_without_a_pair_says_why(
     deal(test, [rater, partner], overlap=overlap)
     page = client_of(lead).get(f"{study.url}agreement/").text
     assert f"<h2>{test}</h2>" in page and said in page
+
+
+def test_a_blind_lead_who_rates_cannot_download_where_the_partner_differs(
+    study, lead, partner, client_of
+):
+    test = one_question(study, ["10", "11"])
+    deal(test, [lead, partner])
+    rate_by_digits(study, lead, partner)
+    assert (
+        client_of(lead).get(reverse("counted-pairs", args=[study.slug, test.pk])).status_code == 403
+    )
