@@ -146,6 +146,7 @@ def test_a_study_goes_from_nothing_to_totals_worked_out_beforehand(tmp_path, new
         expect(lead.locator(".agreement dd").first).to_contain_text(KAPPA)
 
         go_to(lead, "Results")
+        lead.get_by_role("link", name="Report and data").first.click()
         with lead.expect_download() as download:
             lead.get_by_role("link", name="totals as CSV").click()
         with download.value.path().open(encoding="utf-8-sig", newline="") as file:
