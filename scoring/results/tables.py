@@ -9,7 +9,7 @@ from typing import NamedTuple
 from runs.definitions.models import latest_manuals
 from runs.models import Response, Sitting, Test, Wording
 from scoring.adjudication.models import Decision
-from scoring.rating.models import Assignment, ImportedRating, Rater, Rating, Submission
+from scoring.rating.models import Assignment, ImportedRating, Rater, Rating, Round, Submission
 from scoring.results.scores import scored_responses, wordings_of
 from scoring.results.totals import sitting_totals, sittings_of
 
@@ -32,10 +32,12 @@ def _sitting_cells(test: Test, sitting: Sitting) -> Row:
 
 def _response_cells(test: Test) -> Callable[[int, Wording, str, str], Row]:
     sittings = {sitting.pk: _sitting_cells(test, sitting) for sitting in sittings_of(test)}
+    codes: dict[int, Row] = {}
 
     def cells(sitting_id: int, wording: Wording, text: str, status: str) -> Row:
-        question = wording.question
-        return *sittings[sitting_id], "", question.story.code, question.code, text, status
+        if wording.id not in codes:
+            codes[wording.id] = "", wording.question.story.code, wording.question.code
+        return *sittings[sitting_id], *codes[wording.id], text, status
 
     return cells
 
@@ -76,10 +78,12 @@ def _rater_labels(test: Test) -> dict[int, str]:
 def _counted_ratings(test: Test, labels: dict[int, str]) -> dict[int | None, list[Row]]:
     """By slot. Two narrow queries: one that joins it all takes twice as long on a large study."""
     assignments = Assignment.objects.filter(card__test=test, counted__isnull=False)
+    rounds = dict(Round.objects.filter(study=test.study_id).values_list("pk", "number"))
+    repeats = set(test.cards.filter(is_repeat=True).values_list("pk", flat=True))
     counted = {
-        submission: (round, labels[rater], is_repeat)
-        for submission, round, rater, is_repeat in assignments.values_list(
-            "counted", "card__round__number", "rater", "card__is_repeat"
+        submission: (rounds[round], labels[rater], card in repeats)
+        for submission, round, rater, card in assignments.values_list(
+            "counted", "card__round", "rater", "card"
         ).iterator()
     }
     ratings = Rating.objects.filter(slot__card__test=test).order_by("pk")

@@ -13,11 +13,13 @@ Cell = str | int | float | bool | None
 _ALREADY_PLAIN = frozenset({str, int, bool, type(None)})
 
 
-def plain_rows(rows: Iterable[Sequence[object]], width: int) -> Iterator[list[Cell]]:
+def plain_rows(rows: Iterable[Sequence[object]], width: int) -> Iterator[Sequence[Cell]]:
     for row in rows:
         if len(row) != width:
             raise ValueError(f"A row has {len(row)} cells for {width} columns.")
-        yield [v if type(v) in _ALREADY_PLAIN else _plain(v) for v in row]  # type: ignore[misc]
+        if not _ALREADY_PLAIN.issuperset(map(type, row)):
+            row = [v if type(v) in _ALREADY_PLAIN else _plain(v) for v in row]
+        yield row  # type: ignore[misc]
 
 
 def _plain(value: object) -> Cell:

@@ -4,6 +4,8 @@ import codecs
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import BinaryIO
 
 from tomlab.errors import InputError
@@ -54,14 +56,10 @@ def write_table(
 
 
 def _write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], out: BinaryIO) -> None:
-    # Without the mark, Excel takes the file for Windows-1252.
-    out.write(codecs.BOM_UTF8 + _csv_line(columns))
-    for row in plain_rows(rows, len(columns)):
-        out.write(_csv_line(row))
-
-
-def _csv_line(row: Sequence[Cell]) -> bytes:
-    return ((",".join(map(_csv_cell, row)) or '""') + "\r\n").encode(errors="replace")
+    spell = lru_cache(maxsize=2048, typed=True)(_csv_cell)  # a tidy table repeats most of its cells
+    out.write(codecs.BOM_UTF8)  # without it, Excel takes the file for Windows-1252
+    for row in plain_rows(chain([columns], rows), len(columns)):
+        out.write(((",".join(map(spell, row)) or '""') + "\r\n").encode(errors="replace"))
 
 
 def _csv_cell(value: Cell) -> str:
