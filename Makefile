@@ -29,5 +29,5 @@ bench: .venv/installed-dev
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	@$(INSTALL) -e '.[dev,postgres]'
+	@$(INSTALL) -e '.[dev,server]'
 	@touch $@

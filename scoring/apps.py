@@ -7,6 +7,10 @@ class ScoringConfig(AppConfig):
     def ready(self) -> None:
         from runs.hooks import register_scoring
         from scoring import hooks, steps
+        from scoring.assist import registering as assist
+        from scoring.assist.machines import registering as machines
+        from scoring.generation import registering as generation
+        from scoring.scalpel import registering as scalpel
         from tomlab.labs.sections import Section, register_section, register_tasks
 
         register_scoring(hooks)
@@ -14,3 +18,5 @@ class ScoringConfig(AppConfig):
         register_section(Section(30, "Rating", "rounds", steps.rating))
         register_section(Section(40, "Agreement", "agreement", steps.agreement, ("adjudication/",)))
         register_section(Section(50, "Results", "results", steps.results))
+        for area in (assist, machines, generation, scalpel):
+            area.register()

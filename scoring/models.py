@@ -4,11 +4,14 @@ from scoring.adjudication.models import Decision as Decision
 from scoring.adjudication.models import Post as Post
 from scoring.adjudication.models import Referral as Referral
 from scoring.agreement.models import Threshold as Threshold
+from scoring.assist.machines.models import *  # noqa: F403
+from scoring.assist.models import *  # noqa: F403
 from scoring.blinding.models import Guess as Guess
 from scoring.calibration.models import Calibration as Calibration
 from scoring.calibration.models import PracticeCard as PracticeCard
 from scoring.calibration.models import PracticeRating as PracticeRating
 from scoring.calibration.models import Trainee as Trainee
+from scoring.generation.models import *  # noqa: F403
 from scoring.rating.models import Assignment as Assignment
 from scoring.rating.models import Card as Card
 from scoring.rating.models import Holding as Holding

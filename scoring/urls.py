@@ -8,4 +8,8 @@ urlpatterns = [
     path("", include("scoring.blinding.urls")),
     path("", include("scoring.adjudication.urls")),
     path("", include("scoring.agreement.urls")),
+    path("", include("scoring.assist.urls")),
+    path("", include("scoring.assist.machines.urls")),
+    path("", include("scoring.scalpel.urls")),
+    path("", include("scoring.generation.urls")),
 ]

@@ -5,6 +5,7 @@ from drf_spectacular.views import SpectacularAPIView
 # The upper packages are named, not imported: imports run from them to this one.
 urlpatterns = [
     path("", include("tomlab.labs.urls")),
+    path("", include("tomlab.keeping.urls")),
     path("", include("tomlab.trails.urls")),
     path("", include("runs.urls")),
     path("", include("scoring.urls")),

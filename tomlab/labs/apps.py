@@ -6,8 +6,10 @@ class LabsConfig(AppConfig):
 
     def ready(self) -> None:
         from tomlab.jobs.chores import register_chore
+        from tomlab.keeping import registering as keeping
         from tomlab.labs.sections import Section, register_section
 
         register_chore("tomlab.web.resending.prune_receipts")
         register_section(Section(order=80, title="Members", url_name="members"))
         register_section(Section(order=90, title="Log", url_name="audit-log"))
+        keeping.register()

@@ -1,0 +1,1 @@
+"""Machine help for raters. None of it counts as a human rater."""

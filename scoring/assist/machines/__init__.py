@@ -1,0 +1,1 @@
+"""Second look and machine raters."""

@@ -1,0 +1,1 @@
+"""Stories that models write, and their rating."""

@@ -1,0 +1,1 @@
+"""The results of SCALPEL experiments."""

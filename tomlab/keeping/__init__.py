@@ -1,0 +1,1 @@
+"""Backups, and whole studies moved, archived or deleted."""

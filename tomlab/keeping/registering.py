@@ -1,0 +1,2 @@
+def register() -> None:
+    """Called once, when Django starts."""
