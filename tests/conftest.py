@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 from hypothesis import settings
 
-from tests import making
+from tests import making, servers
 from tomlab.labs.audit import Actor
 from tomlab.labs.studies import create_study
 
@@ -24,6 +24,33 @@ def real_data():
     if not folder:
         pytest.skip("TOMLAB_REAL_DATA names no folder of real files")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if url := os.environ.get("TOMLAB_TEST_DATABASE_URL"):
+        yield url
+    else:
+        with servers.postgres_server() as url:
+            yield url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """An empty PostgreSQL database, to give a process as DATABASE_URL."""
+    with servers.postgres_database(postgres_server) as url:
+        yield url
+
+
+@pytest.fixture
+def redis_server():
+    with servers.RedisServer() as server:
+        yield server
+
+
+@pytest.fixture
+def redis_url(redis_server):
+    return redis_server.url
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -23,6 +24,11 @@ def lacking(what):
 
 def program(*names):
     return next(filter(None, map(shutil.which, names)), None) or lacking(f"{names[0]} on PATH")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def environment(data_dir, **variables):
