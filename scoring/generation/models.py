@@ -1,0 +1,28 @@
+from django.db import models
+
+from runs.models import Sitting, Test
+from tomlab.labs.models import User
+
+
+class Generation(models.Model):
+    """Marks a test whose responses are stories that models write. It has a story for each pair."""
+
+    test = models.OneToOneField(Test, models.CASCADE, primary_key=True, related_name="generation")
+    brief = models.JSONField()  # the same for every model, so it never changes
+
+
+class SplitCheck(models.Model):
+    """A lead confirmed or corrected how a reply is split. Append-only; the call keeps the reply."""
+
+    sitting = models.ForeignKey(Sitting, models.CASCADE, related_name="split_checks")
+    revision = models.PositiveIntegerField()
+    before = models.JSONField()  # the stories' texts, in order
+    after = models.JSONField()
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["sitting", "revision"], name="one_split_revision")
+        ]
