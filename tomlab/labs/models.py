@@ -15,8 +15,11 @@ class User(AbstractBaseUser):
         max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
     )
     name = models.CharField(max_length=150)
+    email = models.EmailField("e-mail address", blank=True)  # only for password resets
     is_admin = models.BooleanField("site administrator", default=False)
     is_active = models.BooleanField(default=True)
+    # No account: only the name under which an imported study's ratings and decisions were made.
+    is_stand_in = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     USERNAME_FIELD = "username"
@@ -35,6 +38,9 @@ class Study(models.Model):
     name = models.CharField(max_length=200)
     description = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    archived_at = models.DateTimeField(null=True)
+    # Stands for the file, the importer and the name, so that the same import is done once.
+    import_key = models.UUIDField(null=True, unique=True)
 
     class Meta:
         ordering = ["name", "pk"]
@@ -108,10 +114,18 @@ class Token(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
 
+class Attempt(models.Model):
+    """A recent try at signing in, counted under a keyed hash of a username or an address."""
+
+    counter = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(auto_now_add=True)
+
+
 class Audit(models.Model):
     """Who did what, and when. Details hold ids, counts and settings, never an answer."""
 
     study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="audit")
+    former_study = models.CharField(max_length=100, blank=True)  # its slug, once it is deleted
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     via = models.CharField(max_length=20)
     action = models.CharField(max_length=100)

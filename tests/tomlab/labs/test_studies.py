@@ -60,7 +60,8 @@ def test_a_former_lead_cannot_return_by_their_own_invitation(study, by, client_o
 
 def test_the_log_says_who_acted_and_through_what(study, lead, rater, client_of):
     client, api = client_of(lead), f"/api/v1/studies/{study.slug}/"
-    client.post(f"{api}invitations/", {"roles": ["rater"]}, "application/json")
+    invitation = {"roles": ["rater"], "request_key": "1" * 32}
+    client.post(f"{api}invitations/", invitation, "application/json")
     entries = client.get(f"{api}log/").json()["results"]
     assert [(entry["user"], entry["via"], entry["action"]) for entry in entries] == [
         ("lead", "api", "made an invitation"),
