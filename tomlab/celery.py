@@ -1,4 +1,4 @@
-"""The Celery application. Its one task wakes a worker; the database says what there is to do."""
+"""The Celery application. Its tasks only wake a worker; the database says what there is to do."""
 
 import os
 
@@ -17,3 +17,12 @@ def _work(job_id: int) -> None:
 
 
 work_task = app.task(name="tomlab.work")(_work)
+
+
+def _chores() -> None:
+    from tomlab.scheduling import do_sent_chores
+
+    do_sent_chores()
+
+
+chores_task = app.task(name="tomlab.chores")(_chores)

@@ -53,11 +53,9 @@ def _load_settings() -> None:
     from django.conf import settings
 
     try:
-        address = settings.PUBLIC_URL
+        settings.PUBLIC_URL  # noqa: B018 (the first use reads them all)
     except ValueError as error:
         raise InputError(f"A setting in the environment cannot be used. {error}") from error
-    if address and not address.startswith(("http://", "https://")):
-        raise InputError(f"TOMLAB_PUBLIC_URL is {address}. Begin it with https:// or http://.")
 
 
 def _overview() -> str:

@@ -1,4 +1,4 @@
-"""Django's settings. What a lab may change comes from the environment: see docs/running.md."""
+"""Django's settings. What a lab may change comes from the environment: see docs/settings.md."""
 
 import hashlib
 import os
@@ -8,7 +8,9 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
+from tomlab import environment, logs
 from tomlab.datadir import data_dir, secret_key
+from tomlab.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
@@ -18,12 +20,28 @@ DATA_DIR = data_dir()
 SECRET_KEY = os.environ.get("TOMLAB_SECRET_KEY") or secret_key(DATA_DIR)
 DEBUG = os.environ.get("TOMLAB_DEBUG") == "1"
 
-PUBLIC_URL = os.environ.get("TOMLAB_PUBLIC_URL", "").rstrip("/")
+PUBLIC_URL = environment.public_url("TOMLAB_PUBLIC_URL")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+_HTTPS = PUBLIC_URL.startswith("https://")
+# tomlab speaks no TLS itself, so with HTTPS there is at least one proxy.
+PROXIES = int(environment.number("TOMLAB_PROXIES", int(_HTTPS), least=int(_HTTPS)))
+if PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+if _HTTPS:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_HSTS_SECONDS = int(environment.number("TOMLAB_HSTS_SECONDS", 365 * 24 * 3600))
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+MAIL_SERVER = environment.mail_server("TOMLAB_EMAIL_URL")
+DEFAULT_FROM_EMAIL = environment.text("TOMLAB_EMAIL_FROM")
+EMAIL_TIMEOUT = 10
+# A link in an e-mail must not take its host from the request, which a stranger may have sent.
+if MAIL_SERVER and not (PUBLIC_URL and "@" in DEFAULT_FROM_EMAIL):
+    raise InputError("To send e-mail, also set TOMLAB_PUBLIC_URL and TOMLAB_EMAIL_FROM.")
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -45,8 +63,10 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "tomlab.web.middleware.behind_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "tomlab.web.middleware.log_requests",
     "tomlab.web.middleware.protective_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -127,7 +147,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000  # a column mapping has a field per colum
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
 
 LANGUAGE_CODE = "en"
-TIME_ZONE = os.environ.get("TOMLAB_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone("TOMLAB_TIME_ZONE")
 USE_TZ = True
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
@@ -139,7 +159,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-JOB_LEASE_SECONDS = float(os.environ.get("TOMLAB_JOB_LEASE_SECONDS", "30"))
+JOB_LEASE_SECONDS = environment.number("TOMLAB_JOB_LEASE_SECONDS", 30, least=0.1)
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -169,14 +189,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "django": {"handlers": [], "level": "ERROR"},
-        "waitress.queue": {"level": "ERROR"},
-    },
-}
+LOGGING = logs.configuration(
+    environment.choice("TOMLAB_LOG_LEVEL", ["error", "warning", "info"], "warning"),
+    is_debugging=DEBUG,
+)

@@ -2,6 +2,8 @@ from django.urls import include, path
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 
+from tomlab.web.health import health
+
 # The upper packages are named, not imported: imports run from them to this one.
 urlpatterns = [
     path("", include("tomlab.labs.urls")),
@@ -9,6 +11,7 @@ urlpatterns = [
     path("", include("tomlab.trails.urls")),
     path("", include("runs.urls")),
     path("", include("scoring.urls")),
+    path("health/", health, name="health"),
     path("api/v1/", TemplateView.as_view(template_name="api/browser.html"), name="api-browser"),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
 ]

@@ -1,6 +1,14 @@
+import ipaddress
+import logging
+import time
 from collections.abc import Callable
+from contextlib import suppress
 
+from django.conf import settings
+from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponse
+
+_log = logging.getLogger("tomlab.requests")
 
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; "
@@ -8,6 +16,43 @@ _POLICY = (
 )
 
 _Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def behind_proxies(get_response: _Handler) -> _Handler:
+    """Take the visitor's address and scheme from the lab's own proxies, and from nobody else."""
+    if not settings.PROXIES:
+        raise MiddlewareNotUsed
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        # Each proxy adds to the right. What stands further left, a visitor may have made up.
+        chain = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
+        with suppress(ValueError):
+            visitor = chain[-min(settings.PROXIES, len(chain))].strip()
+            request.META["REMOTE_ADDR"] = str(ipaddress.ip_address(visitor))
+        if settings.PUBLIC_URL.startswith("https://"):
+            # A proxy that names no scheme would otherwise be sent to HTTPS for ever.
+            request.META.setdefault("HTTP_X_FORWARDED_PROTO", "https")
+        return get_response(request)
+
+    return middleware
+
+
+def log_requests(get_response: _Handler) -> _Handler:
+    """A line for each request, by its route's pattern: the address itself may be a secret."""
+    if not _log.isEnabledFor(logging.INFO):
+        raise MiddlewareNotUsed
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        began = time.monotonic()
+        response = get_response(request)
+        match = request.resolver_match
+        if not (match and match.url_name == "health" and response.status_code == 200):
+            route = f"/{match.route}" if match else "(no route)"
+            took = (time.monotonic() - began) * 1000
+            _log.info("%s %s %s %.0f ms", request.method, route, response.status_code, took)
+        return response
+
+    return middleware
 
 
 def protective_headers(get_response: _Handler) -> _Handler:

@@ -1,13 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-
 from tomlab.errors import InputError
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.links import reset_link
 from tomlab.labs.models import User
+from tomlab.web.addresses import printable_url
 
 
 class Command(BaseCommand):
@@ -22,5 +21,4 @@ class Command(BaseCommand):
         except User.DoesNotExist:
             known = ", ".join(User.objects.values_list("username", flat=True)) or "none yet"
             raise InputError(f'There is no user "{username}". The users are: {known}.') from None
-        address = settings.PUBLIC_URL or "http://127.0.0.1:8000"
-        self.stdout.write(address + reset_link(user, by=COMMAND))
+        self.stdout.write(printable_url(reset_link(user, by=COMMAND)))

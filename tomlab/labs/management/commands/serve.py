@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.utils.module_loading import import_string
 
+from tomlab import logs
 from tomlab.errors import InputError
 from tomlab.jobs import workers
 from tomlab.labs import links
@@ -48,10 +49,12 @@ class Command(BaseCommand):
             asyncore_use_poll=True,
             max_request_body_size=_LARGEST_REQUEST,
             ident="tomlab",
+            clear_untrusted_proxy_headers=not settings.PROXIES,
         )
         ways_in = import_string("scoring.demo.study.prepare_demo")() if demo else {}
         if not demo and links.needs_first_account():
             ways_in["Create the first account"] = links.first_account_link()
+        logs.log_failed_threads()
         if not settings.REDIS_URL:
             workers.start_worker()
         workers.start_sweeper()

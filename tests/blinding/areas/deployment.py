@@ -1,0 +1,3 @@
+from tests.blinding.world import ANYONE
+
+ROUTES = {"health": ANYONE}
