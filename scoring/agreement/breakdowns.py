@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
+from runs.definitions.vocabulary import language_name
 from runs.models import Test
 from scoring.agreement.counting import Agreement
 from scoring.agreement.pairing import Tally, distinct_cells, table_of
@@ -33,7 +34,7 @@ def breakdowns(found: Agreement, names: Mapping[int, str]) -> dict[str, list[Par
         "question": lambda t: (_question(t), str(t.asked.question)),
         "story": lambda t: (t.asked.story_code, str(t.asked.story)),
         "role": lambda t: (t.asked.role.capitalize(), t.asked.role),
-        "language": lambda t: (t.asked.language, t.asked.language),
+        "language": lambda t: (language_name(t.asked.language), t.asked.language),
         "pair": lambda t: (" and ".join(names[r] for r in t.raters), "{}-{}".format(*t.raters)),
     }
     parts = {way: _parts(found, way, named) for way, named in ways.items()}
@@ -86,7 +87,9 @@ class Habit:
 
 
 def habits(found: Agreement, names: Mapping[int, str]) -> list[Habit]:
-    """The strictest first."""
+    """The strictest first. None on a scale of categories, where no rating is higher."""
+    if len(found.criterion.levels) > 2 and not found.criterion.ordered:
+        return []
     own: dict[int, Counter[tuple[int, int]]] = defaultdict(Counter)
     for tally in found.tallies:
         if not tally.is_repeat:

@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 
 from runs.definitions.schemes import Criterion, Level
 from runs.models import Test
-from scoring.agreement.pairing import Cells, Tally, rater_names, table_of, tallies_of
+from scoring.agreement.pairing import Cells, Tally, rater_names, table_of
+from scoring.agreement.tallying import tallies_of
 from scoring.rating.models import ImportedRating
 from scoring.results.scores import scored_responses
 from tomlab.stats import reliability
@@ -110,8 +111,10 @@ def agreement_of(test: Test) -> list[Agreement]:
     return agreements_from(test, tallies_of(test))
 
 
-def agreements_from(test: Test, tallies: Iterable[Tally]) -> list[Agreement]:
-    scheme, names = test.scheme, rater_names(test)
+def agreements_from(
+    test: Test, tallies: Iterable[Tally], names: Mapping[int, str] | None = None
+) -> list[Agreement]:
+    scheme, names = test.scheme, names or rater_names(test)
     groups: dict[tuple[bool, str], list[Tally]] = defaultdict(list)
     for tally in tallies:
         groups[tally.asked.role in scheme.control_roles, tally.criterion].append(tally)
@@ -129,18 +132,23 @@ def agreements_from(test: Test, tallies: Iterable[Tally]) -> list[Agreement]:
 def _pool(
     criterion: Criterion, controls: bool, tallies: list[Tally], names: Mapping[int, str]
 ) -> Agreement:
-    pooled = Agreement(criterion, ("First rater", "Second rater"), controls)
     pairs = {
         (first, second): Agreement(criterion, (names[first], names[second]), controls)
         for first, second in sorted({tally.raters for tally in tallies})
     }
     for tally in tallies:
-        for agreement in (pooled, pairs[tally.raters]):
-            agreement.distinct[tally.cell] += 0 if tally.is_repeat else tally.answers
-            agreement.by_response[tally.cell] += tally.responses
-            agreement.tallies.append(tally)
-    pooled.pairs = list(pairs.values())
-    return pooled if len(pairs) > 1 else pooled.pairs[0]
+        pair = pairs[tally.raters]
+        pair.distinct[tally.cell] += 0 if tally.is_repeat else tally.answers
+        pair.by_response[tally.cell] += tally.responses
+        pair.tallies.append(tally)
+    if len(pairs) == 1:
+        return pair
+    pooled = Agreement(criterion, ("First rater", "Second rater"), controls, tallies=tallies)
+    for pair in pairs.values():
+        pooled.distinct.update(pair.distinct)
+        pooled.by_response.update(pair.by_response)
+        pooled.pairs.append(pair)
+    return pooled
 
 
 def imported_agreement(test: Test) -> list[Agreement]:
@@ -148,14 +156,15 @@ def imported_agreement(test: Test) -> list[Agreement]:
     imported = ImportedRating.objects.filter(
         response__sitting__run__test=test, response__holding__isnull=False
     )
-    rows = list(imported.values_list("response", "rater__label", "criterion", "value"))
-    if not rows:
+    fields = "response", "response__wording__question__role", "rater__label", "criterion", "value"
+    if not (rows := list(imported.values_list(*fields))):
         return []
     scores = {scored.id: scored.scores for scored in scored_responses(test, with_imported=False)}
-    agreements: dict[tuple[str, str], Agreement] = {}
-    for response, rater, name, value in rows:
+    agreements: dict[tuple[str, bool, str], Agreement] = {}
+    for response, role, rater, name, value in rows:
         score, criterion = scores[response].get(name), test.scheme.criterion(name)
         if criterion and score and score.value is not None:
-            blank = Agreement(criterion, (f"{rater} (imported)", "Final score"))
-            agreements.setdefault((rater, name), blank).distinct[value, score.value] += 1
+            controls = role in test.scheme.control_roles
+            blank = Agreement(criterion, (f"{rater} (imported)", "Final score"), controls)
+            agreements.setdefault((rater, controls, name), blank).distinct[value, score.value] += 1
     return [agreements[key] for key in sorted(agreements)]

@@ -8,7 +8,8 @@ from django.db.models import Max, Min, Q
 from runs.models import Test
 from scoring.adjudication.models import Referral
 from scoring.agreement.counting import Agreement, agreements_from
-from scoring.agreement.pairing import asked_by_wording, tallies_of
+from scoring.agreement.pairing import asked_by_wording
+from scoring.agreement.tallying import tallies_of
 from scoring.rating.models import Rating, Round, Slot, Submission
 
 

@@ -94,7 +94,9 @@ class Disagreement(NamedTuple):
 
 
 def disagreements(test: Test, chosen: Slice, reader: User) -> "QuerySet[Rating, tuple]":
-    differ = _pairs(test, chosen).annotate(other=F(VALUES[1])).filter(~Q(value=F("other")))
+    """Those that kappa counts: a repeated card's are left to the list of decisions."""
+    counted = _pairs(test, chosen).filter(slot__card__is_repeat=False)
+    differ = counted.annotate(other=F(VALUES[1])).filter(~Q(value=F("other")))
     seen = differ.filter(slot__card__in=visible_cards(test.study, reader))
     return seen.order_by("slot__wording", "slot__card__public_id").values_list(
         *("slot__card", "slot__card__public_id", "slot__card__locked_at", "slot__card__state"),

@@ -3,7 +3,7 @@ import io
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -12,9 +12,10 @@ from runs.models import Test
 from scoring.adjudication.models import Referral
 from scoring.agreement import earlier, listing, watching
 from scoring.agreement.breakdowns import breakdowns, habits, paces
-from scoring.agreement.counting import agreement_of, imported_agreement
+from scoring.agreement.counting import agreements_from, imported_agreement
+from scoring.agreement.following import live_tallies
 from scoring.agreement.on_totals import icc_of_totals
-from scoring.agreement.pairing import rater_names
+from scoring.agreement.pairing import rater_names, raters_of
 from scoring.agreement.plotting import plots
 from scoring.rating.models import Card, Rater
 from scoring.rating.progress import card_counts, rater_progress
@@ -22,36 +23,47 @@ from scoring.rating.sight import is_blind
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import Actor, actor_of, record, user_of
 from tomlab.labs.models import Study
+from tomlab.prepared import prepared
 from tomlab.tables import FORMATS, write_table
 from tomlab.web.bodies import parse
 from tomlab.web.forms import problems_as_messages
 
 
+@prepared
+def _tests_with_cards(study_id: int) -> QuerySet[Test]:
+    cards = Card.objects.filter(test=OuterRef("pk"))
+    due_twice = cards.filter(state=Card.State.OPEN, ratings_due__gt=1)
+    return Test.objects.filter(Exists(cards), study=study_id).annotate(is_waiting=Exists(due_twice))
+
+
 @lead_page
 def agreement(request: HttpRequest, study: Study) -> HttpResponse:
-    threshold, tests = watching.threshold_of(study), []
-    for test in study.tests.all():
-        if found := agreement_of(test):
-            names = rater_names(test)
+    threshold, tests, unpaired = watching.threshold_of(study), [], []
+    raters = raters_of(study.pk)
+    names = {rater.pk: str(rater) for rater in raters}
+    for test in _tests_with_cards(study.pk):
+        if found := agreements_from(test, live_tallies(test), names):
             noted = [(a, watching.notices(a, watching.courses(a, names), threshold)) for a in found]
             tests.append((test, noted))
-    dealt = study.tests.filter(Exists(Card.objects.filter(test=OuterRef("pk"))))
-    unpaired = dealt.exclude(pk__in=[test.pk for test, _ in tests])
-    due_twice = Card.objects.filter(test=OuterRef("pk"), state=Card.State.OPEN, ratings_due__gt=1)
+        else:
+            unpaired.append(test)
     cards = card_counts(study)
-    away = Referral.objects.filter(card__test__study=study, ended_at=None)
     context = {
         "study": study,
         "raters": rater_progress(study),
         "cards": dict(cards),
-        "away": cards["disputed"] and away.count(),
+        "away": cards["disputed"] and _with_raters(study),
         "tests": tests,
-        "unpaired": unpaired.annotate(is_waiting=Exists(due_twice)),
+        "unpaired": unpaired,
         "threshold": threshold,
-        "has_imported": study.raters.filter(kind=Rater.Kind.IMPORTED).exists(),
+        "has_imported": any(rater.kind == Rater.Kind.IMPORTED for rater in raters),
     }
     is_refresh = "HX-Request" in request.headers
     return render(request, f"agreement/{'live' if is_refresh else 'agreement'}.html", context)
+
+
+def _with_raters(study: Study) -> int:
+    return Referral.objects.filter(card__test__study=study, ended_at=None).count()
 
 
 @lead_page
@@ -77,7 +89,8 @@ def _slice(request: HttpRequest) -> listing.Slice:
 @lead_page
 def test_agreement(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     shown, chosen = get_object_or_404(study.tests, pk=test), _slice(request)
-    found, names = agreement_of(shown), rater_names(shown)
+    names = rater_names(shown)
+    found = agreements_from(shown, live_tallies(shown), names)
     context = {"study": study, "test": shown, "agreements": found}
     if found:
         wanted = chosen.criterion, chosen.controls

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from runs.definitions.schemes import Criterion
 from scoring.agreement.counting import Agreement
@@ -16,6 +17,7 @@ from scoring.agreement.pairing import Tally, table_of
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
+from tomlab.prepared import prepared
 from tomlab.stats.agreement import Kappa, cohen_kappa
 from tomlab.stats.drift import Drop, find_drop
 
@@ -27,8 +29,12 @@ _CLEAR_SHIFT = 0.5  # of the rise in differences, the part that must go one way 
 
 
 def threshold_of(study: Study) -> float:
-    own = Threshold.objects.filter(study=study).first()
-    return own.kappa if own else USUAL_THRESHOLD
+    return next(iter(_own_threshold(study.pk)), USUAL_THRESHOLD)
+
+
+@prepared
+def _own_threshold(study_id: int) -> QuerySet[Threshold, float]:
+    return Threshold.objects.filter(study=study_id).values_list("kappa", flat=True)
 
 
 @transaction.atomic

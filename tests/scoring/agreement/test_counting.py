@@ -105,6 +105,19 @@ def test_imported_scores_stay_out_of_kappa_and_are_compared_apart(study, rater, 
     assert [found.matrix for found in imported_agreement(test)] == [[[0, 0], [1, 1]]]
 
 
+def test_imported_scores_of_control_questions_are_compared_apart(study, rater, partner):
+    test = making.small_test(study, "faux-pas", kinds=["faux pas"])
+    making.run(test, "a", {"1": ["11"] * 6 + ["00"] * 2})
+    scores = [FileScore(response.pk, "score", 1) for response in Response.objects.all()]
+    scoring().store_imported_scores(study, "author", scores)
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    assert {found.controls: found.matrix for found in imported_agreement(test)} == {
+        False: [[0, 0], [0, 6]],
+        True: [[0, 0], [2, 0]],
+    }
+
+
 @pytest.mark.parametrize(
     ("overlap", "said"), [(1, "No card has two ratings yet"), (0, "so it has no kappa")]
 )

@@ -8,6 +8,7 @@ from scipy import stats
 
 from runs.definitions.schemes import built_in_scheme
 from scoring.agreement import watching
+from scoring.agreement.breakdowns import habits
 from scoring.agreement.counting import Agreement
 from scoring.agreement.pairing import Asked, Tally
 from scoring.agreement.plotting import plots
@@ -96,3 +97,23 @@ def test_the_download_holds_the_counted_pairs_and_their_answers_only_in_sight(
     assert rows() == [("", "1", "0", "1"), ("", "1", "1", "2")]
     decide_next(study, by, 1)
     assert rows() == [("10", "1", "0", "1"), ("11", "1", "1", "2")]
+
+
+def test_the_list_of_disagreements_is_as_long_as_its_link_says(
+    study, lead, rater, partner, client_of
+):
+    test = one_question(study, ["10", "10", "01", "11"])
+    deal(test, [rater, partner], merge_identical=False)
+    rate_by_digits(study, rater, partner)
+    client, page = client_of(lead), f"{study.url}agreement/{test.pk}/"
+    assert "See 2 disagreements" in client.get(page).text
+    assert "2 disagreements on" in client.get(f"{page}disagreements/").text
+
+
+def test_nobody_is_stricter_on_a_scale_of_categories():
+    graded = built_in_scheme("sct").main_criterion
+    asked, names = Asked(1, "1", "", 1, "S1", "en"), {1: "A", 2: "B"}
+    tallies = [Tally(asked, "score", False, (1, 2), (0, 2), 9, 9, ([], []))]
+    assert habits(Agreement(graded, ("A", "B"), tallies=tallies), names)[0].leaning == "lower"
+    categories = graded.model_copy(update={"ordered": False})
+    assert habits(Agreement(categories, ("A", "B"), tallies=tallies), names) == []

@@ -1,0 +1,125 @@
+"""Counting pairs in arrays: neither their join nor an object for each rating is fast enough."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from django.db.models import Aggregate, Case, Q, QuerySet, TextField, When
+
+from runs.models import Test
+from scoring.agreement.pairing import Asked, Tally, asked_by_wording
+from scoring.rating.models import Assignment, Rating, Slot
+
+Array = Any  # NumPy's, which is imported only once there is something to count
+
+
+class Counted(NamedTuple):
+    """Ratings that count, as an array for each of their properties."""
+
+    card: Array
+    slot: Array
+    wording: Array
+    is_repeat: Array
+    weight: Array
+    criterion: Array  # its place in the scheme
+    rater: Array
+    submission: Array
+    value: Array
+
+
+def tallies_of(test: Test, slots: Q | None = None) -> list[Tally]:
+    """The pairs of `paired`, counted. By default, on the slots that were not rated afresh."""
+    pairs = pairs_of(test, slots)
+    return [] if pairs is None else tallied(test, pairs, asked_by_wording(test))
+
+
+def pairs_of(test: Test, slots: Q | None = None) -> Array | None:
+    """As `paired_up` gives them; None if no card goes to two raters."""
+    if not test.cards.filter(ratings_due__gt=1).exists():
+        return None
+    # Read before the ratings, which are append-only: a revision meanwhile cannot split a pair.
+    # The whole study's, because they lie in order by rater and scattered by card.
+    rated = Assignment.objects.filter(rater__study=test.study_id, state=Assignment.State.RATED)
+    counted, rater = _columns(rated, "counted", "rater")
+    chosen = Slot.objects.filter(Q(successor=None) if slots is None else slots, card__test=test)
+    is_repeat = Case(When(card__is_repeat=True, then=1), default=0)
+    of_slots = _columns(chosen, "card", "pk", "wording", is_repeat, "weight")
+    names = [criterion.name for criterion in test.scheme.criteria]
+    number = Case(*(When(criterion=name, then=n) for n, name in enumerate(names)), default=-1)
+    ratings = Rating.objects.filter(slot__card__test=test)
+    sent, on, criterion, value = _columns(ratings, "submission", "slot", number, "value")
+    by, slot = _find(counted, sent), _find(of_slots[1], on)
+    kept = (by >= 0) & (slot >= 0) & (criterion >= 0)
+    about = [column[slot[kept]] for column in of_slots]
+    return paired_up(
+        Counted._make([*about, criterion[kept], rater[by[kept]], sent[kept], value[kept]])
+    )
+
+
+def paired_up(ratings: Counted) -> Array:
+    """A column for each complete pair. Its first row is the card; `tallied` reads the rest."""
+    import numpy as np
+
+    order = np.lexsort((ratings.rater, ratings.criterion, ratings.slot))
+    alike = (np.diff(ratings.slot[order]) == 0) & (np.diff(ratings.criterion[order]) == 0)
+    first, second = order[:-1][alike], order[1:][alike]
+    shared = ratings.card, ratings.weight, ratings.wording, ratings.criterion, ratings.is_repeat
+    own = ratings.rater, ratings.value, ratings.submission
+    rows = [row[first] for row in shared] + [row[seat] for row in own for seat in (first, second)]
+    return in_order(np.array(rows))
+
+
+def in_order(pairs: Array) -> Array:
+    """So that the pairs of one tally lie together, as `tallied` needs them."""
+    import numpy as np
+
+    return pairs[:, np.lexsort(pairs[2:-2])]
+
+
+def tallied(test: Test, pairs: Array, asked: Mapping[int, Asked]) -> list[Tally]:
+    import numpy as np
+
+    if not pairs.size:
+        return []
+    names = [criterion.name for criterion in test.scheme.criteria]
+    weights, keys, (ids_a, ids_b) = pairs[1], pairs[2:-2], pairs[-2:].tolist()
+    starts = [0, *(np.flatnonzero((keys[:, 1:] != keys[:, :-1]).any(axis=0)) + 1).tolist()]
+    return [
+        Tally(
+            *(asked[wording], names[number], bool(again), (first, second), (x, y)),
+            *(end - start, responses, (ids_a[start:end], ids_b[start:end])),
+        )
+        for (wording, number, again, first, second, x, y), responses, (start, end) in zip(
+            keys[:, starts].T.tolist(),
+            np.add.reduceat(weights, starts).tolist(),
+            pairwise([*starts, len(weights)]),
+            strict=True,
+        )
+    ]
+
+
+class _Joined(Aggregate):
+    function = "GROUP_CONCAT"
+    output_field = TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="STRING_AGG(%(expressions)s::text, ',')")
+
+
+def _columns(rows: QuerySet, *fields: Any) -> list[Array]:
+    """Whole-number columns as arrays. Joined into text, they arrive much faster than rows do."""
+    import numpy as np
+
+    joined = rows.aggregate(**{f"column_{n}": _Joined(field) for n, field in enumerate(fields)})
+    return [np.fromstring(text or "", dtype=np.int64, sep=",") for text in joined.values()]
+
+
+def _find(keys: Array, wanted: Array) -> Array:
+    """Where each wanted id stands among the keys; -1 where it does not."""
+    import numpy as np
+
+    if not len(keys):
+        return np.full(len(wanted), -1)
+    order = np.argsort(keys)
+    places = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
+    return np.where(keys[places] == wanted, places, -1)

@@ -1,0 +1,109 @@
+"""A study that is being rated, and raters who use the desk's API as its page does."""
+
+import json
+import os
+import random
+import uuid
+
+from tests.benchmarks.yardstick import fetch
+from tests.machine import environment
+
+STORIES, QUESTIONS = 20, 5
+
+
+def prepare(folder):
+    import django
+
+    os.environ.update(environment(folder))
+    django.setup()
+    from django.contrib.auth.hashers import get_hasher
+
+    from tomlab.labs.commands import prepare_database
+
+    prepare_database()
+    get_hasher().iterations = 1  # these accounts never sign in by password
+
+
+def make_study(name, responses):
+    """Distinct answers, all dealt to two raters. Returns the study and its three members."""
+    from runs.models import Response
+    from scoring.rating.dealing import open_round
+    from scoring.rating.stacking import Pick
+    from tests import making
+    from tomlab.labs.audit import COMMAND
+    from tomlab.labs.studies import create_study
+
+    study = create_study(name=name, by=COMMAND)
+    lead = making.member(study, f"{name}-lead", lead=True)
+    raters = [making.member(study, f"{name}-{number}") for number in (1, 2)]
+    test = making.small_test(study, kinds=[""] * STORIES, questions=QUESTIONS)
+    test.stories.first().texts.update(text="A sentence of a story of usual length. " * 25)
+    answer = "Answer {}.{}: she will look where she left it, since she did not see it moved."
+    sittings = {
+        str(sitting): [answer.format(sitting, number) for number in range(STORIES * QUESTIONS)]
+        for sitting in range(responses // (STORIES * QUESTIONS))
+    }
+    run = making.run(test, "source", sittings)
+    assert Response.objects.filter(sitting__run=run).count() == responses
+    open_round(study=study, picks=[Pick(test, [run])], raters=raters, by=COMMAND)
+    return study, lead, raters
+
+
+def rate_in_bulk(study, cards):
+    """Both raters' ratings of some cards, written directly: at the desk it would take minutes."""
+    from django.db import transaction
+    from django.db.models import OuterRef, Subquery
+
+    from scoring.models import Assignment, Card, Rating, Submission
+    from tomlab.bulk import insert_rows
+
+    last = Card.objects.filter(test__study=study).order_by("pk")[cards - 1].pk
+    assignments = Assignment.objects.filter(rater__study=study, card__lte=last)
+    chance = random.Random(1)
+    with transaction.atomic():
+        Submission.objects.bulk_create(
+            Submission(client_id=uuid.uuid4(), assignment_id=pk, action="rate", independent=True)
+            for pk in assignments.values_list("pk", flat=True)
+        )
+        own = Subquery(Submission.objects.filter(assignment=OuterRef("pk")).values("pk"))
+        assignments.update(state="rated", revision=1, counted=own, latest=own)
+        rows = assignments.values_list("counted", "card__slots", "card__slots__wording__manuals")
+        fields = ["submission", "slot", "manual", "criterion", "value"]
+        insert_rows(Rating, fields, [(*row, "score", int(chance.random() < 0.8)) for row in rows])
+        Card.objects.filter(test__study=study, pk__lte=last).update(state="settled")
+
+
+def signed_in(user):
+    """The headers of a browser that is signed in."""
+    from django.test import Client
+
+    client = Client()
+    client.force_login(user)
+    token = "x" * 32
+    (session,) = client.cookies.values()
+    cookies = f"{session.key}={session.value}; tomlab_csrf={token}"
+    return {"Cookie": cookies, "X-CSRFToken": token, "Content-Type": "application/json"}
+
+
+class Desk:
+    """Holds 25 cards, and makes one request to save one and draw another."""
+
+    def __init__(self, port, study, rater):
+        self.port, self.headers = port, signed_in(rater)
+        self.api = f"/api/v1/studies/{study.slug}/desk/"
+        self.hand = []
+        self._draw(fetch(port, self.api + "?count=25", headers=self.headers)[1])
+
+    def _draw(self, content):
+        self.hand += [card["id"] for card in json.loads(content)["cards"]]
+
+    def rate(self):
+        """The seconds that it took."""
+        ratings = [{"answer": 0, "criterion": "score", "value": 1}]
+        body = {"id": uuid.uuid4().hex, "card": self.hand.pop(0), "ratings": ratings}
+        body = json.dumps(body | {"have": self.hand})
+        seconds, content = fetch(
+            self.port, self.api + "submissions/", body=body, headers=self.headers
+        )
+        self._draw(content)
+        return seconds
