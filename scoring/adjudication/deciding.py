@@ -8,7 +8,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from scoring.adjudication.cases import revision_of, visible_cards
-from scoring.adjudication.models import Decision, Way
+from scoring.adjudication.models import Decision, Seal, Way
 from scoring.rating.judging import (
     DISPUTED,
     Item,
@@ -47,11 +47,15 @@ def lock_twins(cards: Sequence[Card]) -> None:
             fingerprint__in={card.fingerprint for card in batch},
             ratings_due__gt=1,
             locked_at=None,
-        ).exclude(state=Card.State.OPEN)
+        )
+        rated = twins.exclude(state=Card.State.OPEN)
         # Waiting for a twin that another lead is opening would be a deadlock.
-        free = list(twins.select_for_update(skip_locked=True).values_list("pk", flat=True))
+        free = list(rated.select_for_update(skip_locked=True).values_list("pk", flat=True))
         for ids in batches(free):
             Card.objects.filter(pk__in=ids).update(locked_at=timezone.now())
+        # A lock on the others would keep the ratings that are still due from counting.
+        seals = [Seal(card_id=pk) for pk in twins.values_list("pk", flat=True)]
+        Seal.objects.bulk_create(seals, ignore_conflicts=True, batch_size=500)
 
 
 @transaction.atomic

@@ -4,6 +4,7 @@ from django.db import transaction
 
 from runs.definitions.outlining import wording_outline
 from runs.definitions.revising import change_manual
+from scoring.rating.faces import AnswerFace, CardFace
 from scoring.rating.judging import Origin, card_scores, rated_slots
 from scoring.rating.models import Card
 from tomlab.errors import InputError
@@ -28,3 +29,25 @@ def add_example(card: Card, answer: int, *, by: Actor) -> None:
     examples.setdefault(score.value, []).append(slot.text)
     changed = worded.model_copy(update={"examples": examples})
     change_manual(slot.wording, changed, revision=manual.revision, by=by)
+
+
+def without_own_examples(face: CardFace) -> CardFace:
+    """For whoever is to judge a card anew: an answer that became an example shows its score."""
+    answers = [_without_own_example(answer) for answer in face.answers]
+    return face if answers == face.answers else face.model_copy(update={"answers": answers})
+
+
+def _without_own_example(answer: AnswerFace) -> AnswerFace:
+    """An example that the manual had from the start stays: it is a rule, not an earlier score."""
+    manual, quoted = answer.manual, f"“{answer.text}”"
+    of_examples = [change for change in manual.changes if change.part.startswith("Examples")]
+    pieces = (piece for change in of_examples for piece in change.pieces)
+    if not any(piece.change == "added" and quoted in piece.text for piece in pieces):
+        return answer
+    examples = {
+        level: [text for text in texts if text != answer.text]
+        for level, texts in manual.examples.items()
+    }
+    changes = [change for change in manual.changes if change not in of_examples]
+    manual = manual.model_copy(update={"examples": examples, "changes": changes})
+    return answer.model_copy(update={"manual": manual})

@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
+from runs.models import Response, Test
 from scoring.rating.models import Card, Rater, Slot
 from tomlab.labs.models import User
 
@@ -71,3 +72,42 @@ class Post(models.Model):
 
     class Meta:
         ordering = ["pk"]
+
+
+class Seal(models.Model):
+    """An identical card was opened while this one could not be locked, as a rating was still due.
+
+    That rating will count; but each rating of this card is fixed as soon as it is given.
+    """
+
+    # Without a constraint, whose check would wait for a rater who is saving this card.
+    card = models.OneToOneField(Card, models.CASCADE, related_name="seal", db_constraint=False)
+
+
+class Recheck(models.Model):
+    """A standing score that was sent back to be judged blind, and what came of it.
+
+    A score from raters is a slot's, and a change to it is a `Decision`. A score from a file is a
+    response's, and its change is kept here alone. Identical responses share one `public_id`.
+    """
+
+    public_id = models.UUIDField(db_index=True)
+    test = models.ForeignKey(Test, models.CASCADE, related_name="rechecks")
+    slot = models.ForeignKey(Slot, models.CASCADE, null=True, related_name="+")
+    response = models.ForeignKey(Response, models.CASCADE, null=True, related_name="+")
+    criterion = models.CharField(max_length=50)
+    blind_value = models.PositiveSmallIntegerField(null=True)  # before the standing one was shown
+    before = models.PositiveSmallIntegerField(null=True)
+    value = models.PositiveSmallIntegerField(null=True)  # None while it waits
+    reason = models.TextField(blank=True)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=[whose, "criterion"], condition=Q(value=None), name=f"one_{whose}_recheck"
+            )
+            for whose in ("slot", "response")
+        ]
