@@ -21,6 +21,7 @@ class Origin(StrEnum):
     AGREED = "agreed"
     SINGLE = "single rating"
     IMPORTED = "imported"
+    MATCHED = "matched to the key"
     BLANK = "blank"
     SKIPPED = "skipped"
     # These two come without a value.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from runs.definitions.schemes import Criterion
 from runs.models import Response, Sitting, Test, Wording
+from scoring.assist.matching import matcher_of
 from scoring.rating.judging import UNRATED, Origin, Rules, Score, slot_scores
 from scoring.rating.models import ImportedRating
 
@@ -28,13 +29,17 @@ def wordings_of(test: Test) -> dict[int, Wording]:
 def scored_responses(
     test: Test, *, sitting: Sitting | None = None, with_imported: bool = True
 ) -> list[ScoredResponse]:
-    """Sitting by sitting, in the test's order."""
+    """Sitting by sitting, in the test's order.
+
+    Without `with_imported`, no score comes from a file or from the key: agreement takes neither.
+    """
     wordings = wordings_of(test)
     rules = {pk: Rules(test.scheme, wording.question) for pk, wording in wordings.items()}
     responses = Response.objects.visible().filter(sitting__run__test=test)
     if sitting:
         responses = responses.filter(sitting=sitting)
     rated = slot_scores(test, rules)
+    matcher = matcher_of(test, rated) if with_imported else None
     imported = defaultdict(set)
     if with_imported:
         from_files = ImportedRating.objects.filter(response__in=responses)
@@ -52,10 +57,19 @@ def scored_responses(
                 if score is UNRATED:
                     given = imported.get((pk, criterion.name), set())
                     score = _without_raters(rule, criterion, text, status, given)
+                if score is UNRATED and matcher:
+                    score = _matched(rule, criterion, matcher.value(wording, text, status))
                 scores[criterion.name] = score
         scored.append(ScoredResponse(pk, sitting_id, wordings[wording], text, status, scores))
     places = {pk: place for place, pk in enumerate(wordings)}
     return sorted(scored, key=lambda response: (response.sitting_id, places[response.wording.pk]))
+
+
+def _matched(rules: Rules, criterion: Criterion, value: int | None) -> Score:
+    if value is None:
+        return UNRATED
+    # The only other criterion that matching allows is the marker, which such an answer lacks.
+    return Score(value if criterion is rules.criteria[0] else criterion.values[0], Origin.MATCHED)
 
 
 def _without_raters(

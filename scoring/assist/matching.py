@@ -1,0 +1,126 @@
+"""Scoring answers by their keys. Verdicts are derived, so they follow the key and the mode."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+
+from runs.definitions.models import latest_manuals
+from runs.definitions.schemes import Criterion, Scheme
+from runs.models import Question, Response, Test, Wording
+from scoring.assist.models import Matching
+from scoring.assist.reading.keys import Key
+from scoring.rating.judging import Item, Rules, Score, slot_scores
+from scoring.rating.models import Holding
+from tomlab.errors import InputError
+from tomlab.labs.audit import Actor, record
+
+Mode = Matching.Mode
+
+
+def matching_of(test: Test) -> Matching:
+    return Matching.objects.filter(test=test).first() or Matching(test=test, seed=str(test.pk))
+
+
+@transaction.atomic
+def set_matching(*, test: Test, mode: str, by: Actor, audit_share: float | None = None) -> Matching:
+    """`audit_share` of the cards with matched answers go to raters all the same. None keeps it."""
+    if mode not in Mode.values:
+        raise InputError(f'There is no matching mode "{mode}". Choose off, strict or tolerant.')
+    if audit_share is not None and not 0 <= audit_share <= 1:
+        raise InputError("The audit's share lies between none and all of the matched answers.")
+    matching, _ = Matching.objects.select_for_update().get_or_create(test=test)
+    wanted = mode, matching.audit_share if audit_share is None else audit_share
+    if wanted != (matching.mode, matching.audit_share):
+        matching.mode, matching.audit_share = wanted
+        matching.save()
+        details = {"test": test.pk, "mode": str(mode), "audit_share": matching.audit_share}
+        record(by, "set key matching", test.study, **details)
+    return matching
+
+
+def is_uncertainty(criterion: Criterion) -> bool:
+    return criterion.marker and criterion.name == "uncertainty"
+
+
+def can_match(scheme: Scheme, question: Question) -> bool:
+    """A key tells right from wrong. Finer levels and other criteria take a rater."""
+    main, *others = question.criteria(scheme)
+    return len(main.levels) == 2 and all(map(is_uncertainty, others))
+
+
+class Matcher:
+    """A test's keys as they are now. Each distinct answer is read once."""
+
+    def __init__(
+        self, test: Test, matching: Matching, rated: Mapping[Item, Score] | None = None
+    ) -> None:
+        """Pass the test's `slot_scores` if you have them."""
+        self.test, self.matching = test, matching
+        self.manuals = latest_manuals(wording__question__story__test=test)
+        wordings = Wording.objects.filter(question__story__test=test)
+        self.wordings = wordings.select_related("question__story", "story_text").in_bulk()
+        self._keys: dict[int, Key | None] = {}
+        self._read: dict[tuple[int, str], int | None] = {}
+        self._overruled = self._overruled_by_raters(rated)
+
+    def value(self, wording: int, text: str, status: str) -> int | None:
+        """The score on the main criterion, or None where a rater has to give it."""
+        if (wording, text.strip()) in self._overruled:
+            return None
+        return self.reading(wording, text, status)
+
+    def reading(self, wording: int, text: str, status: str) -> int | None:
+        """The same, whatever raters have said."""
+        is_strict, text = self.matching.mode == Mode.STRICT, text.strip()
+        if not text or not (is_strict or status == Response.Status.ANSWERED):
+            return None
+        if (wording, text) not in self._read:
+            key, levels = self._key(wording), self.test.scheme.main_criterion.values
+            is_right = key and (key.strict(text) if is_strict else key.tolerant(text))
+            self._read[wording, text] = None if is_right is None else levels[bool(is_right)]
+        return self._read[wording, text]
+
+    def _key(self, pk: int) -> Key | None:
+        if pk not in self._keys:
+            wording, scheme = self.wordings.get(pk), self.test.scheme
+            self._keys[pk] = None
+            if wording and pk in self.manuals and can_match(scheme, wording.question):
+                self._keys[pk] = Key(
+                    self.manuals[pk].key,
+                    self.manuals[pk].alternatives,
+                    type=wording.question.type,
+                    question=wording.text,
+                    options=wording.options,
+                    story=wording.story_text.text,
+                    language=wording.story_text.language,
+                    marks_uncertainty=len(wording.question.criteria(scheme)) > 1,
+                )
+        return self._keys[pk]
+
+    def _overruled_by_raters(self, rated: Mapping[Item, Score] | None) -> set[tuple[int, str]]:
+        """Answers whose card raters scored otherwise. A later twin is to share that score."""
+        scheme = self.test.scheme
+        if scheme.card != "answer":  # there, the same words on another card are no twin
+            return set()
+        held = Holding.objects.filter(slot__card__test=self.test)
+        rows = held.values_list("slot", "response__wording", "response__text").distinct()
+        read = {
+            (slot, wording, text.strip()): value
+            for slot, wording, text in rows
+            if (value := self.reading(wording, text, Response.Status.ANSWERED)) is not None
+        }
+        if read and rated is None:
+            rules = {pk: Rules(scheme, wording.question) for pk, wording in self.wordings.items()}
+            rated = slot_scores(self.test, rules)
+        return {
+            (wording, text)
+            for (slot, wording, text), value in read.items()
+            if rated and (score := rated.get((slot, scheme.main_criterion.name)))
+            if score.value not in (None, value)
+        }
+
+
+def matcher_of(test: Test, rated: Mapping[Item, Score] | None = None) -> Matcher | None:
+    """None while matching is off."""
+    matching = matching_of(test)
+    return None if matching.mode == Mode.OFF else Matcher(test, matching, rated)
