@@ -42,3 +42,24 @@ def register_scoring(implementation: Scoring) -> None:
 
 def scoring() -> Scoring:
     return _registered[0]
+
+
+class Generating(Protocol):
+    """For the tests whose responses are stories that a model writes, all in one reply."""
+
+    def asking_page(self, test: Test) -> str:
+        """Where models are asked for this test's stories. Empty for any other test."""
+
+    def answers_in(self, reply: str, status: str, count: int) -> list[tuple[str, str]]:
+        """The text and status of each of the `count` stories that were asked for."""
+
+
+_generating: list[Generating] = []
+
+
+def register_generating(implementation: Generating) -> None:
+    _generating[:] = [implementation]
+
+
+def generating() -> Generating:
+    return _generating[0]

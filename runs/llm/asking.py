@@ -4,8 +4,9 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
 
+from runs.hooks import generating
 from runs.llm import prompts
-from runs.llm.configuring import RunSettings
+from runs.llm.configuring import GENERATION, RunSettings
 from runs.llm.faults import TOKEN_LIMIT_NAMES, Fault, Remedy
 from runs.llm.pacing import Pacer, backoff
 from runs.llm.probabilities import option_probabilities
@@ -46,6 +47,7 @@ class Outcome:
     seconds: float | None = None
     attempts: int = 0
     setbacks: list[str] = field(default_factory=list)
+    holds_stories: bool = False
 
     @property
     def is_counted_by_server(self) -> bool:
@@ -67,6 +69,8 @@ class Outcome:
         if not self.reply:
             return [("", Response.Status.FAILED)] * len(self.items), False
         text, status = self.reply.text, self.reply.status
+        if self.holds_stories:
+            return generating().answers_in(text, status, len(self.items)), False
         if len(self.items) == 1 or not text:
             return [(text, status)] * len(self.items), False
         if parts := split_reply(text, [item.question for item in self.items]):
@@ -106,6 +110,7 @@ class Asker:
         is_broken = False
         for turn, items in enumerate(prompts.turns(errand.items, self._settings.asking)):
             outcome = Outcome(errand.sitting_id, items)
+            outcome.holds_stories = self._settings.asking == GENERATION
             if is_broken or turn == errand.gap:
                 outcome.failure = "Not asked: an earlier question of the conversation failed."
             else:

@@ -13,6 +13,7 @@ ASKING = {
     "conversation": "One conversation per story",
     "together": "All of a story's questions in one prompt",
 }
+GENERATION = "generation"  # a further way, which only the pages of story generation offer
 VERSIONS = {
     "open": "Open: the question as it stands",
     "explain": "Explain: also asks for the reasons",
@@ -29,7 +30,7 @@ class Manner(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    asking: Literal["alone", "conversation", "together"] = "alone"
+    asking: Literal["alone", "conversation", "together", "generation"] = "alone"
     form: Literal["chat", "completion"] = "chat"
     instruction_role: Literal["user", "system"] = "user"
     temperature: float | None = Field(default=None, ge=0, le=2)
@@ -51,6 +52,8 @@ class RunSettings(Manner):
 
     def factors(self) -> dict[str, str]:
         factors = {"model": self.model, "prompt version": self.version, "asking": self.asking}
+        if self.asking == GENERATION:
+            factors = {"model": self.model}
         if self.temperature is not None:
             factors["temperature"] = f"{self.temperature:g}"
         if self.reasoning_effort:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from runs.definitions.models import Test
 from runs.definitions.vocabulary import language_name
+from runs.hooks import generating
 from runs.llm import local, prompts
 from runs.llm.asking import USUAL_ANSWER_TOKENS
-from runs.llm.configuring import VERSIONS, Manner, RunSettings
+from runs.llm.configuring import GENERATION, VERSIONS, Manner, RunSettings
 from runs.llm.connections import MOST_AT_ONCE
 from runs.llm.models import Connection
 from runs.llm.phrases import Phrases, default_phrases, has_defaults
@@ -127,6 +128,8 @@ def check_size(calls: int) -> None:
 
 
 def _problems(plan: Plan) -> Iterator[str]:
+    if plan.manner.asking != GENERATION and generating().asking_page(plan.test):
+        yield f'Models write the stories of "{plan.test}". Ask them from its page, under Tests.'
     if not plan.targets:
         yield "Models: name at least one."
     for target in plan.targets:

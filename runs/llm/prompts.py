@@ -7,7 +7,7 @@ from itertools import groupby
 from string import ascii_uppercase
 
 from runs.definitions.models import Question, Wording
-from runs.llm.configuring import RunSettings
+from runs.llm.configuring import GENERATION, RunSettings
 from runs.llm.phrases import default_phrases, yes_and_no
 from runs.llm.transport import Request
 
@@ -73,12 +73,14 @@ def grouped(items: Iterable[Item], asking: str) -> list[list[Item]]:
     """The items that are asked in one prompt or one conversation."""
     if asking == "alone":
         return [[item] for item in items]
+    if asking == GENERATION:
+        return [list(items)]
     return [list(story) for _, story in groupby(items, lambda item: item.story_id)]
 
 
 def turns(group: Sequence[Item], asking: str) -> list[Sequence[Item]]:
     """The items of a group, call by call."""
-    return [group] if asking == "together" else [[item] for item in group]
+    return [group] if asking in ("together", GENERATION) else [[item] for item in group]
 
 
 def preview_messages(wording: Wording) -> list[Message]:
@@ -92,6 +94,8 @@ def messages(
 ) -> list[Message]:
     """Ask `items`, after the `earlier` questions of a conversation and their answers."""
     phrases = settings.phrases[items[0].language]
+    if settings.asking == GENERATION:
+        return [_message("user", phrases.instruction)]
     said = []
     for item, answer in earlier:
         said += [_message("user", _asked(settings, [item])), _message("assistant", answer)]

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from runs.definitions.models import Test
 from runs.definitions.vocabulary import language_name
-from runs.hooks import scoring
+from runs.hooks import generating, scoring
 from runs.llm import planning, prompts
 from runs.llm.forms import GridForm, initial_like
 from runs.llm.models import Connection, Trial
@@ -30,6 +30,8 @@ def new_collection(request: HttpRequest, study: Study) -> HttpResponse:
     context: dict[str, Any] = {"study": study, "tests": tests, "connections": connections}
     if not test or not connections:
         return render(request, "llm/before_collecting.html", context)
+    if elsewhere := generating().asking_page(test):
+        return redirect(elsewhere)
     initial = _initial(request, test, connections)
     form = GridForm(request.POST or None, initial=initial, test=test, connections=connections)
     if form.is_valid():

@@ -80,7 +80,7 @@ def _facts(run: Run) -> list[tuple[str, object]]:
         ("Connection", settings["connection"] or settings["address"]),
         ("Languages", ", ".join(map(language_name, settings["phrases"]))),
         ("Prompt version", configuring.VERSIONS[settings["version"]]),
-        ("How asked", configuring.ASKING[settings["asking"]]),
+        ("How asked", configuring.ASKING.get(settings["asking"], "For all the stories at once")),
         ("Kind of call", configuring.FORMS[settings["form"]]),
         *(
             (title, settings[name])
