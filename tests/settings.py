@@ -10,6 +10,9 @@ for _name in (
     "REDIS_URL",
     "DATABASE_URL",
     "TOMLAB_PUBLIC_URL",
+    "TOMLAB_EMAIL_URL",
+    "TOMLAB_PROXIES",
+    "TOMLAB_LOG_LEVEL",
     "OPENAI_API_KEY",
     "OPENAI_BASE_URL",
 ):

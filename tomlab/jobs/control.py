@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 
 def start_job(
     *,
-    study: Study,
+    study: Study | None,
     kind: str,
     arguments: dict,
     total: int = 0,

@@ -12,7 +12,8 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
+    # None for work that is the whole site's, such as a backup.
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="jobs")
     kind = models.CharField(max_length=50)
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=20, choices=State, default=State.PENDING, db_index=True)

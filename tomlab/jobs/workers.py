@@ -4,6 +4,7 @@ import itertools
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from django.db import connection
 
@@ -32,11 +33,11 @@ def start_worker(jobs_at_once: int = JOBS_AT_ONCE) -> None:
     threading.Thread(target=worker.start, name="worker", daemon=True).start()
 
 
-def start_sweeper() -> None:
-    threading.Thread(target=_keep_sweeping, name="sweeper", daemon=True).start()
+def start_sweeper(chores: Callable[[], None] = do_chores) -> None:
+    threading.Thread(target=_keep_sweeping, args=[chores], name="sweeper", daemon=True).start()
 
 
-def _keep_sweeping() -> None:
+def _keep_sweeping(chores: Callable[[], None]) -> None:
     woken: list[int] = []
     for turn in itertools.count():
         if shutting_down.is_set():
@@ -48,7 +49,7 @@ def _keep_sweeping() -> None:
             _log.warning("Could not look for waiting jobs: %s", error)
             connection.close()
         if turn % _SWEEPS_PER_CHORES == 0:
-            do_chores()
+            chores()
         shutting_down.wait(_SWEEP_SECONDS)
 
 
