@@ -13,6 +13,7 @@ from runs.hooks import scoring
 from runs.responses import Response, Run, Sitting, Source
 from tomlab.jobs.models import Job
 from tomlab.labs.access import StudyApiView, StudyListView
+from tomlab.web.filtering import Filter
 
 
 class ProgressSerializer(serializers.ModelSerializer):
@@ -89,6 +90,12 @@ class Runs(StudyListView):
     """The study's runs, however they were collected."""
 
     serializer_class = RunSerializer
+    filters = {
+        "test": Filter("test", int),
+        "source": Filter("source__label"),
+        "kind": Filter("source__kind", choices=Source.Kind.values),
+        "method": Filter("method", choices=Run.Method.values),
+    }
 
     def get_queryset(self) -> QuerySet[Run]:
         return listing.counted_runs(self.study)
@@ -122,6 +129,11 @@ class Sittings(_AboutRun, StudyListView):
     """A run's sittings. Refused while you are blind to the test's sources."""
 
     serializer_class = SittingSerializer
+    filters = {
+        "label": Filter("label"),
+        "language": Filter("language"),
+        "state": Filter("state", choices=Sitting.State.values),
+    }
 
     def get_queryset(self) -> QuerySet[Sitting]:
         return listing.counted_sittings(self.run_in_sight())
@@ -132,6 +144,13 @@ class Responses(_AboutRun, StudyListView):
     """A run's responses. Refused while you are blind to the test's sources."""
 
     serializer_class = ResponseSerializer
+    filters = {
+        "sitting": Filter("sitting__label"),
+        "language": Filter("sitting__language"),
+        "story_id": Filter("wording__question__story__code"),
+        "question_id": Filter("wording__question__code"),
+        "status": Filter("status", choices=Response.Status.values),
+    }
 
     def get_queryset(self) -> QuerySet[Response]:
         responses = Response.objects.visible().filter(sitting__run=self.run_in_sight())

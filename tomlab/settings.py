@@ -174,6 +174,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "tomlab.web.paging.Paging",
+    "DEFAULT_FILTER_BACKENDS": ["tomlab.web.filtering.Filtering"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "tomlab.web.api.explain_error",
     "URL_FORMAT_OVERRIDE": None,  # exports use ?format= themselves

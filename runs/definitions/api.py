@@ -26,6 +26,7 @@ from runs.definitions.pages.finding import download
 from runs.definitions.schemes import Scheme, built_in_schemes
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
+from tomlab.web.filtering import Filter
 
 _TAGS = ["tests"]
 
@@ -131,6 +132,7 @@ class _TestView(StudyApiView):
 @extend_schema(tags=_TAGS)
 class Tests(_TestView):
     serializer_class = NewTestSerializer
+    filters = {"name": Filter("name")}
 
     def get_queryset(self) -> QuerySet[Test]:
         return self.study.tests.all()
@@ -138,7 +140,7 @@ class Tests(_TestView):
     @extend_schema(operation_id="tests_list", responses=TestSummarySerializer(many=True))
     def get(self, request: Request, **route: Any) -> Response:
         """The study's tests."""
-        page = summaries(self.paginate_queryset(self.get_queryset()) or ())
+        page = summaries(self.paginate_queryset(self.filter_queryset(self.get_queryset())) or ())
         return self.get_paginated_response(TestSummarySerializer(page, many=True).data)
 
     @extend_schema(responses={200: TestSerializer, 201: TestSerializer})

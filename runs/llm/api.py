@@ -24,6 +24,7 @@ from runs.responses import Run
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.labs.audit import actor_of, user_of
+from tomlab.web.filtering import Filter
 
 _TAGS = ["models"]
 
@@ -163,6 +164,7 @@ class Calls(_RunView, StudyListView):
     """Each call of a run, with its exact request and reply. Not for a lead who is still blind."""
 
     serializer_class = serializers.CallSerializer
+    filters = {"sitting": Filter("sitting__label"), "language": Filter("sitting__language")}
 
     def get_queryset(self) -> QuerySet[Call]:
         if getattr(self, "swagger_fake_view", False):

@@ -23,6 +23,7 @@ from scoring.rating.teams import languages_of, raters_named
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.labs.studies import set_languages
+from tomlab.web.filtering import Filter
 
 _OPTIONS = ("overlap", "merge_identical", "masks", "levelled", "guesses")
 
@@ -99,6 +100,7 @@ class Rounds(StudyListView):
     """The study's rounds, with each rater's progress."""
 
     serializer_class = RoundSerializer
+    filters = {"number": Filter("number", int)}
 
     def get_queryset(self) -> QuerySet[Round]:
         return self.study.rounds.all()

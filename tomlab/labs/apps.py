@@ -10,6 +10,7 @@ class LabsConfig(AppConfig):
         from tomlab.labs.sections import Section, register_section
 
         register_chore("tomlab.web.resending.prune_receipts")
+        register_chore("tomlab.labs.throttling.prune_attempts")
         register_section(Section(order=80, title="Members", url_name="members"))
         register_section(Section(order=90, title="Log", url_name="audit-log"))
         keeping.register()

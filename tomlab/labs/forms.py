@@ -1,4 +1,5 @@
 from django import forms
+from django.conf import settings
 from django.contrib.auth.forms import BaseUserCreationForm
 
 from tomlab.labs.models import User
@@ -7,16 +8,18 @@ ROLES = [
     ("rater", "Rater: scores answers, and never sees their source"),
     ("lead", "Lead: runs the study, settles differences and sees the results"),
 ]
+_WHY_AN_ADDRESS = "Optional. Used only to send you a link if you forget your password."
 
 
 class AccountForm(BaseUserCreationForm):
     class Meta:
         model = User
-        fields = ["name", "username"]
+        fields = ["name", "username", "email"]
         labels = {"name": "Your name"}
         help_texts = {
             "name": "As the others in your study will see it.",
             "username": "You sign in with this. An e-mail address will do.",
+            "email": _WHY_AN_ADDRESS,
         }
 
     def __init__(self, data: dict | None = None) -> None:
@@ -24,6 +27,8 @@ class AccountForm(BaseUserCreationForm):
         self.fields["username"].widget.attrs.update(autofocus=False, autocomplete="username")
         self.fields["name"].widget.attrs["autofocus"] = True
         explain_passwords(self, "password1", "password2")
+        if not settings.MAIL_SERVER:
+            del self.fields["email"]
 
     def clean_username(self) -> str:
         return User.normalize_username(self.cleaned_data["username"])
@@ -40,6 +45,35 @@ class NameForm(forms.ModelForm):
         model = User
         fields = ["name"]
         labels = {"name": "Your name"}
+
+
+class AddressForm(forms.Form):
+    """It asks for the password, since whoever sets the address can reset that."""
+
+    email = forms.EmailField(
+        label="E-mail address", required=False, max_length=254, help_text=_WHY_AN_ADDRESS
+    )
+    password = forms.CharField(
+        label="Your password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, user: User, data: dict | None = None) -> None:
+        super().__init__(data, initial={"email": user.email})
+        self.user = user
+
+    def clean_password(self) -> None:
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError("This is not your password.")
+
+
+class ForgottenForm(forms.Form):
+    who = forms.CharField(
+        label="Username or e-mail address",
+        max_length=254,
+        widget=forms.TextInput({"autofocus": True, "autocomplete": "username"}),
+    )
 
 
 class TokenForm(forms.Form):
@@ -68,3 +102,14 @@ class InvitationForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one role."},
     )
+    email = forms.EmailField(
+        label="Their e-mail address",
+        required=False,
+        max_length=150,
+        help_text="Optional. tomlab sends the link there.",
+    )
+
+    def __init__(self, data: dict | None = None) -> None:
+        super().__init__(data)
+        if not settings.MAIL_SERVER:
+            del self.fields["email"]

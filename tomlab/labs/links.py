@@ -1,18 +1,21 @@
-"""Links that stand in for e-mail: the first account, invitations, password resets, the demo.
+"""Secret links: the first account, invitations, password resets, the demo.
 
 Each function that makes a link returns its path, which cannot be had again.
 """
 
 import secrets
 from datetime import timedelta
+from typing import NamedTuple
+from uuid import UUID, uuid4
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
-from tomlab.errors import InputError
+from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Link, Membership, Study, User
 from tomlab.labs.studies import set_roles
@@ -26,11 +29,17 @@ _LIFETIMES = {
 }
 
 
-def _make(kind: Link.Kind, **fields: object) -> tuple[Link, str]:
-    secret = secrets.token_urlsafe(24)
-    expiry = timezone.now() + _LIFETIMES[kind]
-    link = Link.objects.create(kind=kind, digest=digest_of(secret), expires_at=expiry, **fields)
-    return link, reverse("link", args=[secret])
+class Made(NamedTuple):
+    link: Link
+    path: str
+    is_new: bool
+
+
+def _make(kind: Link.Kind, secret: str = "", **fields: object) -> Made:
+    secret = secret or secrets.token_urlsafe(24)
+    values = {"kind": kind, "expires_at": timezone.now() + _LIFETIMES[kind], **fields}
+    link, is_new = Link.objects.get_or_create(digest=digest_of(secret), defaults=values)
+    return Made(link, reverse("link", args=[secret]), is_new)
 
 
 def open_links() -> QuerySet[Link]:
@@ -49,36 +58,54 @@ def needs_first_account() -> bool:
 @transaction.atomic
 def first_account_link() -> str:
     Link.objects.filter(kind=Link.Kind.FIRST_ACCOUNT).delete()
-    return _make(Link.Kind.FIRST_ACCOUNT)[1]
+    return _make(Link.Kind.FIRST_ACCOUNT).path
 
 
 @transaction.atomic
 def demo_link(user: User, study: Study) -> str:
     """Signs a demo account in. Unlike the others, it works until it expires or is replaced."""
     Link.objects.filter(kind=Link.Kind.DEMO, user=user).delete()
-    return _make(Link.Kind.DEMO, user=user, study=study)[1]
+    return _make(Link.Kind.DEMO, user=user, study=study).path
+
+
+def open_invitations(study: Study) -> QuerySet[Link]:
+    return open_links().filter(study=study, kind=Link.Kind.INVITATION).order_by("pk")
+
+
+def invite(study: Study, *, lead: bool, rater: bool, meant_for: str = "", by: Actor) -> str:
+    return invite_once(study, uuid4(), lead=lead, rater=rater, meant_for=meant_for, by=by).path
 
 
 @transaction.atomic
-def invite(study: Study, *, lead: bool, rater: bool, meant_for: str = "", by: Actor) -> str:
+def invite_once(
+    study: Study, key: UUID, *, lead: bool, rater: bool, meant_for: str = "", by: Actor
+) -> Made:
+    """The same key gives the same link. The key is not stored, so only its sender can do that."""
     if not (lead or rater):
         raise InputError("Choose at least one role for the new member.")
-    link, path = _make(
+    request = f"{study.pk} {by.user and by.user.pk} {key}"
+    made = _make(
         Link.Kind.INVITATION,
+        salted_hmac("tomlab invitations", request, algorithm="sha256").hexdigest()[:40],
         study=study,
         as_lead=lead,
         as_rater=rater,
         meant_for=meant_for,
         created_by=by.user,
     )
-    record(by, "made an invitation", study, invitation=link.pk, roles=link.roles)
-    return path
+    link = made.link
+    if made.is_new:
+        record(by, "made an invitation", study, invitation=link.pk, roles=link.roles)
+    elif (link.as_lead, link.as_rater, link.meant_for) != (lead, rater, meant_for):
+        raise ConflictError("request_key: it was used for another invitation. Send a new one.")
+    return made
 
 
 @transaction.atomic
 def withdraw_invitation(link: Link, *, by: Actor) -> None:
-    record(by, "withdrew an invitation", link.study, invitation=link.pk)
-    link.delete()
+    # Spent, not deleted: a resent request must not bring it back.
+    if Link.objects.filter(pk=link.pk, spent_at=None).update(spent_at=timezone.now()):
+        record(by, "withdrew an invitation", link.study, invitation=link.pk)
 
 
 @transaction.atomic
@@ -86,9 +113,22 @@ def reset_link(user: User, *, by: Actor) -> str:
     # Not for leads: the link opens the whole account, other studies and a partner's ratings too.
     if not by.is_admin:
         raise InputError("Only a site administrator can make a password-reset link.")
-    Link.objects.filter(kind=Link.Kind.RESET, user=user).delete()
+    if not user.is_active:
+        raise InputError(f"The account of {user} is closed. Reopen it first, under Users.")
+    end_reset_links(user)
     record(by, "made a password-reset link", user=user.pk)
-    return _make(Link.Kind.RESET, user=user, created_by=by.user)[1]
+    return _make(Link.Kind.RESET, user=user, created_by=by.user).path
+
+
+@transaction.atomic
+def own_reset_link(user: User) -> str:
+    """To be mailed to its owner. Anyone can ask for one, so it leaves their other links alone."""
+    record(Actor(None), "made a password-reset link to send by e-mail", user=user.pk)
+    return _make(Link.Kind.RESET, user=user).path
+
+
+def end_reset_links(user: User) -> None:
+    Link.objects.filter(kind=Link.Kind.RESET, user=user, spent_at=None).delete()
 
 
 @transaction.atomic
@@ -103,6 +143,7 @@ def redeem(link: Link, user: User) -> None:
     user.save()
     if link.kind == Link.Kind.RESET:
         user.tokens.all().delete()  # whoever had the old password may have made one
+        end_reset_links(user)
     by = Actor(user)
     record(by, f"used a link ({link.kind})", link.study, link=link.pk)
     if link.kind == Link.Kind.INVITATION and link.study:

@@ -1,8 +1,8 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from tomlab.labs import api
-from tomlab.labs.pages import accounts, entering, members, studies
+from tomlab.labs.pages import accounts, entering, members, signing_in, studies
 
 _study = [
     path("", studies.study_home, name="study"),
@@ -20,13 +20,16 @@ _study = [
 
 _study_api = [
     path("members/", api.Members.as_view(), name="api-members"),
+    path("members/<int:user>/", api.OneMember.as_view(), name="api-member"),
+    path("invitations/<int:invitation>/", api.OneInvitation.as_view(), name="api-invitation"),
     path("invitations/", api.Invitations.as_view(), name="api-invitations"),
     path("log/", api.AuditLog.as_view(), name="api-audit-log"),
 ]
 
 urlpatterns = [
     path("", studies.home, name="home"),
-    path("sign-in/", LoginView.as_view(template_name="labs/sign_in.html"), name="sign-in"),
+    path("sign-in/", signing_in.SignIn.as_view(), name="sign-in"),
+    path("forgot-password/", signing_in.forgot_password, name="forgot-password"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("link/<str:secret>/", entering.follow_link, name="link"),
     path("account/", accounts.account, name="account"),
@@ -34,6 +37,7 @@ urlpatterns = [
     path("users/", accounts.users, name="users"),
     path("users/<int:user>/reset-link/", accounts.make_reset_link, name="make-reset-link"),
     path("users/<int:user>/admin/", accounts.set_admin, name="set-admin"),
+    path("users/<int:user>/active/", accounts.set_active, name="set-active"),
     path("new-study/", studies.new_study, name="new-study"),
     path("studies/<slug:study>/", include(_study)),
     path("api/v1/studies/", api.Studies.as_view(), name="api-studies"),

@@ -16,10 +16,10 @@ from scoring.results.analysis.designs import PAIRINGS, REPETITIONS
 from scoring.results.analysis.grouping import factors_of
 from scoring.results.analysis.summarising import Breakdown, Tally
 from scoring.results.analysis.tabulating import norms_for
-from scoring.results.api.asking import FROZEN, SPLIT, TEST, asked_scope
+from scoring.results.api.asking import FROZEN, SPLIT, TEST
+from scoring.results.api.rows import RowsView, column_filters
 from scoring.results.figures.charts import charts_of
-from scoring.results.widening import records
-from tomlab.labs.access import StudyApiView, StudyListView
+from tomlab.labs.access import StudyApiView
 
 
 def _texts(**options: Any) -> serializers.ListField:
@@ -39,15 +39,21 @@ class TotalSerializer(serializers.Serializer):
     imported = serializers.BooleanField()
 
 
-@extend_schema(tags=["results"], parameters=[TEST, FROZEN])
-class Totals(StudyListView):
+@extend_schema(
+    tags=["results"],
+    parameters=[
+        *(TEST, FROZEN),
+        *column_filters(("source", "run", "sitting", "language", "scale", "complete")),
+    ],
+    responses=TotalSerializer(many=True),
+)
+class Totals(RowsView):
     """A total for each sitting and scale. 403 while you are blind to one of the tests."""
 
     serializer_class = TotalSerializer
 
-    def get_queryset(self) -> Any:
-        editions = asked_scope(self.request, self.study).editions(by=self.actor)
-        return [record for edition in editions for record in records(edition, "totals")]
+    def get(self, request: Request, **route: Any) -> Response:
+        return self.page_of("totals")
 
 
 class GroupResultSerializer(serializers.Serializer):

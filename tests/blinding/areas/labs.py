@@ -5,6 +5,7 @@ from tomlab.labs.tokens import create_token
 ROUTES = {
     "sign-in": ANYONE,
     "sign-out": ANYONE,
+    "forgot-password": ANYONE,
     "link": ANYONE,
     "api-browser": ANYONE,
     "api-schema": ANYONE,
@@ -16,6 +17,7 @@ ROUTES = {
     "users": ADMIN,
     "make-reset-link": ADMIN,
     "set-admin": ADMIN,
+    "set-active": ADMIN,
     "take-up-study": ADMIN,
     "study": MEMBER,
     "edit-study": LEAD,
@@ -24,6 +26,8 @@ ROUTES = {
     "change-member": LEAD,
     "withdraw-invitation": LEAD,
     "api-members": LEAD,
+    "api-member": LEAD,
+    "api-invitation": LEAD,
     "api-invitations": LEAD,
     "api-audit-log": LEAD,
 }

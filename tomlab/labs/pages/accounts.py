@@ -8,12 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from tomlab.labs import links, tokens
+from tomlab.labs import accounts, links, mailing, tokens
 from tomlab.labs.access import admin_page
 from tomlab.labs.audit import actor_of, record, user_of
-from tomlab.labs.forms import NameForm, TokenForm, explain_passwords
+from tomlab.labs.forms import AddressForm, NameForm, TokenForm, explain_passwords
 from tomlab.labs.models import User
 from tomlab.web.addresses import shareable_url
+from tomlab.web.forms import problems_as_messages
 
 
 @login_required
@@ -27,6 +28,7 @@ def account(request: HttpRequest) -> HttpResponse:
     for field in password_form.fields.values():
         field.widget.attrs.pop("autofocus", None)
     token_form = TokenForm(sent.get("token"))
+    address_form = AddressForm(user, sent.get("address"))
 
     if name_form.is_valid():
         name_form.save()
@@ -34,14 +36,22 @@ def account(request: HttpRequest) -> HttpResponse:
         messages.success(request, "Your name is saved.")
     elif password_form.is_valid():
         update_session_auth_hash(request, password_form.save())
+        links.end_reset_links(user)
         record(by, "changed their password")
         messages.success(request, "Your new password is set.")
+    elif address_form.is_valid():
+        User.objects.filter(pk=user.pk).update(email=address_form.cleaned_data["email"])
+        links.end_reset_links(user)  # they may lie in the old mailbox
+        record(by, "changed their e-mail address")
+        messages.success(request, "Your e-mail address is saved.")
     elif token_form.is_valid():
         secret = tokens.create_token(user, name=token_form.cleaned_data["purpose"], by=by)
         messages.success(request, "Copy your token now; it will not be shown again.")
         messages.info(request, secret, extra_tags="secret")
     else:
         forms = {"name_form": name_form, "password_form": password_form, "token_form": token_form}
+        if user.email or (mailing.can_send() and user.has_usable_password()):
+            forms["address_form"] = address_form
         return render(request, "labs/account.html", {**forms, "tokens": user.tokens.all()})
     return redirect("account")
 
@@ -56,25 +66,35 @@ def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
 
 @admin_page
 def users(request: HttpRequest) -> HttpResponse:
-    return render(request, "labs/users.html", {"users": User.objects.order_by("name")})
+    return render(request, "labs/users.html", {"users": accounts.all_accounts().order_by("name")})
 
 
 @admin_page
 @require_POST
 def make_reset_link(request: HttpRequest, user: int) -> HttpResponse:
-    owner = get_object_or_404(User, pk=user)
-    path = links.reset_link(owner, by=actor_of(request))
-    messages.success(request, f"Send this link to {owner}. It works once, within a day.")
-    messages.info(request, shareable_url(request, path), extra_tags="secret")
+    owner = get_object_or_404(accounts.all_accounts(), pk=user)
+    with problems_as_messages(request):
+        path = links.reset_link(owner, by=actor_of(request))
+        messages.success(request, f"Send this link to {owner}. It works once, within a day.")
+        messages.info(request, shareable_url(request, path), extra_tags="secret")
     return redirect("users")
 
 
 @admin_page
 @require_POST
 def set_admin(request: HttpRequest, user: int) -> HttpResponse:
-    # Nobody changes their own rights, so one administrator always remains.
-    other = get_object_or_404(User.objects.exclude(pk=user_of(request).pk), pk=user)
-    other.is_admin = request.POST.get("is_admin") == "yes"
-    other.save(update_fields=["is_admin"])
-    record(actor_of(request), "set administrator rights", user=other.pk, is_admin=other.is_admin)
+    other = get_object_or_404(accounts.all_accounts(), pk=user)
+    with problems_as_messages(request):
+        accounts.set_admin(other, request.POST.get("is_admin") == "yes", by=actor_of(request))
+    return redirect("users")
+
+
+@admin_page
+@require_POST
+def set_active(request: HttpRequest, user: int) -> HttpResponse:
+    other = get_object_or_404(accounts.all_accounts(), pk=user)
+    with problems_as_messages(request):
+        accounts.set_active(other, request.POST.get("is_active") == "yes", by=actor_of(request))
+        ability = "can sign in again" if other.is_active else "can no longer sign in"
+        messages.success(request, f"{other} {ability}.")
     return redirect("users")

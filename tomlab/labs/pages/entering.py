@@ -6,7 +6,7 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from tomlab.labs import links
+from tomlab.labs import links, throttling
 from tomlab.labs.audit import user_of
 from tomlab.labs.forms import AccountForm, explain_passwords
 from tomlab.labs.models import Link
@@ -47,7 +47,7 @@ def _set_credentials(request: HttpRequest, link: Link) -> HttpResponse:
             login(request, user)
             if link.user:
                 messages.success(request, "Your new password is set.")
-            return _onward(link)
+            return throttling.remember_browser(_onward(link), user)
     return render(request, "labs/credentials.html", {"link": link, "form": form})
 
 

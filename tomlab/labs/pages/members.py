@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from tomlab.labs import links, studies
+from tomlab.labs import links, mailing, studies
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of
 from tomlab.labs.forms import InvitationForm
@@ -20,25 +20,27 @@ _THIS_MACHINE = ("http://127.0.0.1", "http://localhost", "http://[::1]")
 def members(request: HttpRequest, study: Study) -> HttpResponse:
     form = InvitationForm(request.POST or None)
     if form.is_valid():
-        roles = form.cleaned_data["roles"]
+        roles, address = form.cleaned_data["roles"], form.cleaned_data.get("email", "")
         path = links.invite(
             study,
             lead="lead" in roles,
             rater="rater" in roles,
-            meant_for=form.cleaned_data["meant_for"],
+            meant_for=form.cleaned_data["meant_for"] or address,
             by=actor_of(request),
         )
-        messages.success(
-            request,
-            "Copy this link now; it is not shown again. It lets one person in, for 14 days.",
-        )
+        news = "Copy this link now; it is not shown again."
+        if address:
+            with problems_as_messages(request):
+                mailing.send_invitation(study, path, to=address, roles=roles, by=actor_of(request))
+                news = f"This link was sent to {address}."
+        messages.success(request, f"{news} It lets one person in, for 14 days.")
         messages.info(request, shareable_url(request, path), extra_tags="secret")
         return redirect("members", study.slug)
     context = {
         "study": study,
         "form": form,
         "members": Membership.objects.current().filter(study=study).select_related("user"),
-        "invitations": links.open_links().filter(study=study, kind=Link.Kind.INVITATION),
+        "invitations": links.open_invitations(study),
         "only_this_machine": shareable_url(request, "/").startswith(_THIS_MACHINE),
     }
     return render(request, "labs/members.html", context)

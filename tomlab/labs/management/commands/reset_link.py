@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from tomlab.errors import InputError
+from tomlab.labs.accounts import all_accounts
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.links import reset_link
@@ -17,8 +18,8 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
         try:
-            user = User.objects.get_by_natural_key(username)
+            user = all_accounts().get(username=User.normalize_username(username))
         except User.DoesNotExist:
-            known = ", ".join(User.objects.values_list("username", flat=True)) or "none yet"
+            known = ", ".join(all_accounts().values_list("username", flat=True)) or "none yet"
             raise InputError(f'There is no user "{username}". The users are: {known}.') from None
         self.stdout.write(printable_url(reset_link(user, by=COMMAND)))
