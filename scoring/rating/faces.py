@@ -94,6 +94,12 @@ def face_of_answer(wording: Wording, text: str) -> CardFace:
     return _face([slot], manual_faces([wording.pk]))
 
 
+def faces_of_slots(cards: Sequence[Sequence[Slot]]) -> list[CardFace]:
+    """Of cards that need not be stored, each given as its slots."""
+    manuals = manual_faces({slot.wording_id for card in cards for slot in card})
+    return [_face(card, manuals) for card in cards]
+
+
 def _face(slots: Sequence[Slot], manuals: dict[int, ManualFace]) -> CardFace:
     story, text = slots[0].wording.question.story, slots[0].wording.story_text
     scheme = story.test.scheme

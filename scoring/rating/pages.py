@@ -10,6 +10,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
+from runs.definitions.vocabulary import language_name
 from runs.models import StoryText
 from scoring.blinding.giveaways import giveaways
 from scoring.rating import closing, dealing, sight
@@ -34,7 +35,7 @@ def rounds(request: HttpRequest, study: Study) -> HttpResponse:
         "unheld": awaiting_a_round().filter(sitting__run__test__study=study).count(),
         "tasks": tasks_of(membership_of(request)),
         "team": raters_of(study),
-        "languages": languages_of(study),
+        "languages": {code: language_name(code) for code in languages_of(study)},
         "readers": raters.select_related("user").order_by("pk"),
     }
     return render(request, "rating/rounds.html", context)

@@ -1,12 +1,15 @@
 """How far the rating has come. Counts only: nothing here tells a source or a rating."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
-from django.db.models import Count, Sum
+from django.db.models import Count, Exists, Func, IntegerField, OuterRef, QuerySet, Subquery, Sum
 
+from runs.models import Test
 from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
 from tomlab.labs.models import Membership, Study
+from tomlab.prepared import prepared
 
 
 @dataclass
@@ -45,24 +48,42 @@ class RoundProgress:
 
 def card_counts(study: Study) -> Counter[str]:
     """How many cards are in each state."""
-    cards = Card.objects.filter(test__study=study)
-    return Counter(dict(cards.values_list("state").annotate(Count("pk"))))
+    counts: Counter[str] = Counter()
+    for row in _cards_by_test(study.pk):
+        counts.update(dict(zip(Card.State.values, row, strict=True)))
+    return +counts
+
+
+def _number_of(rows: QuerySet) -> Subquery:
+    """Counted along an index; grouping would sort them all, which a live page cannot afford."""
+    count = Func(template="COUNT(*)", output_field=IntegerField())
+    return Subquery(rows.order_by().values(n=count))
+
+
+@prepared
+def _cards_by_test(study_id: int) -> QuerySet:
+    cards = Card.objects.filter(test=OuterRef("pk"))
+    counts = [_number_of(cards.filter(state=state)) for state in Card.State.values]
+    return Test.objects.filter(study=study_id).values_list(*counts)
 
 
 def rater_progress(study: Study, round: Round | None = None) -> list[RaterProgress]:
-    members = Membership.objects.current().filter(study=study, is_rater=True)
-    present = set(members.values_list("user", flat=True))
-    raters = (round or study).raters.filter(kind=Rater.Kind.PERSON).select_related("user")
-    assignments = Assignment.objects.filter(rater__study=study)
-    if round:
-        assignments = assignments.filter(card__round=round)
-    counts: dict[int, Counter[str]] = defaultdict(Counter)
-    for rater, state, count in assignments.values_list("rater", "state").annotate(Count("pk")):
-        counts[rater][state] = count
-    return [
-        RaterProgress(r, r.user_id in present, counts[r.pk]["rated"], counts[r.pk]["waiting"])
-        for r in raters
-    ]
+    raters = _raters(study.pk, round.pk) if round else _raters(study.pk)
+    return [RaterProgress(r, r.is_member, r.rated, r.waiting) for r in raters]
+
+
+@prepared
+def _raters(study_id: int, round_id: int | None = None) -> QuerySet[Any]:
+    raters = Rater.objects.filter(study=study_id, kind=Rater.Kind.PERSON).select_related("user")
+    own = Assignment.objects.filter(rater=OuterRef("pk"))
+    if round_id:
+        raters, own = raters.filter(rounds=round_id), own.filter(card__round=round_id)
+    members = Membership.objects.current().filter(study=study_id, is_rater=True)
+    return raters.annotate(
+        is_member=Exists(members.filter(user=OuterRef("user"))),
+        rated=_number_of(own.filter(state=Assignment.State.RATED)),
+        waiting=_number_of(own.filter(state=Assignment.State.WAITING)),
+    )
 
 
 def round_progress(round: Round) -> RoundProgress:

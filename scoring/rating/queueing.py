@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db.models import Max, QuerySet
 from pydantic import Field
 
+from scoring.adjudication.examples import without_own_examples
 from scoring.calibration.models import Trainee
 from scoring.rating.faces import CardFace, faces_of
 from scoring.rating.models import Assignment, Rating
@@ -18,7 +19,7 @@ from tomlab.web.bodies import Body
 
 _ROW = (
     *("public_id", "card", "revision", "counted"),
-    *("card__locked_at", "latest__flagged", "latest__note"),
+    *("card__locked_at", "card__seal", "latest__flagged", "latest__note"),
 )
 
 
@@ -100,10 +101,10 @@ def _desk_cards(rows: Sequence[Mapping[str, Any]]) -> list[DeskCard]:
     return [
         DeskCard(
             id=row["public_id"],
-            face=faces[row["card"]],
+            face=without_own_examples(faces[row["card"]]),
             revision=row["revision"],
             rated=bool(row["counted"]),
-            locked=bool(row["card__locked_at"]),
+            locked=bool(row["card__locked_at"] or (row["card__seal"] and row["counted"])),
             ratings=judgements[row["counted"]],
             flagged=bool(row["latest__flagged"]),
             note=row["latest__note"] or "",

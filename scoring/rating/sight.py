@@ -5,6 +5,7 @@ from django.db import transaction
 from django.db.models import Max, Q
 
 from runs.models import Test
+from scoring.adjudication.corrections import waiting_rechecks
 from scoring.rating.models import Assignment, Card, Unblinding
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import User
@@ -36,7 +37,8 @@ def is_blind(user: User | None, test: Test) -> bool:
         state=Assignment.State.WAITING,
         card__test=test,
     )
-    if not (test.cards.filter(to_decide).exists() or to_rate.exists()):
+    to_recheck = waiting_rechecks().filter(test=test)
+    if not (test.cards.filter(to_decide).exists() or to_rate.exists() or to_recheck.exists()):
         return False
     return not test.unblindings.filter(user=user, up_to_round__gte=_last_round(test)).exists()
 

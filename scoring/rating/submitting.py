@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from pydantic import Field
 
 from runs.definitions.schemes import Criterion, Scheme
+from scoring.adjudication.models import Seal
 from scoring.rating.judging import Rules, rated_slots, restate
 from scoring.rating.manuals import manual_revisions
 from scoring.rating.models import Assignment, Rating, Slot, Submission
@@ -57,11 +58,12 @@ def submit(member: Membership, sending: Sending) -> Outcome:
         raise InputError(f'ratings: leave these out when the action is "{sending.action}".')
     values = _checked(card.test.scheme, slots, sending.ratings) if sending.action == "rate" else []
     outdated = sending.based_on is not None and sending.based_on < assignment.revision
+    is_sealed = bool(assignment.counted_id) and Seal.objects.filter(card=card).exists()
     submission = Submission.objects.create(
         client_id=sending.id,
         assignment=assignment,
         action=sending.action,
-        independent=card.locked_at is None,
+        independent=card.locked_at is None and not is_sealed,
         stale=outdated or assignment.state == Assignment.State.RELEASED,
         flagged=sending.flagged,
         note=sending.note,

@@ -13,7 +13,13 @@ from tomlab.labs.models import Membership, Study, User
 
 
 def rater_for(study: Study, user: User) -> Rater:
-    defaults = {"kind": Rater.Kind.PERSON, "label": user.username}
+    def label() -> str:
+        # An imported study may bring someone else's ratings under the same name.
+        taken = set(study.raters.filter(kind=Rater.Kind.PERSON).values_list("label", flat=True))
+        numbered = (f"{user.username[:140]} ({number})" for number in range(2, len(taken) + 2))
+        return next(name for name in (user.username, *numbered) if name not in taken)
+
+    defaults = {"kind": Rater.Kind.PERSON, "label": label}
     return Rater.objects.get_or_create(study=study, user=user, defaults=defaults)[0]
 
 

@@ -44,6 +44,7 @@ class Reliability:
     kappa: Kappa
     by_response: Kappa
     weighted: dict[str, Kappa]
+    by_card: Kappa | None = None  # with its interval bootstrapped, for story cards
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ def account_of(test: Test) -> Account:
                 a.kappa,
                 a.kappa_by_response,
                 a.weighted,
+                a.kappa_by_card,
             )
             for a in agreement_of(test)
         ],

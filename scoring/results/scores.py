@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from runs.definitions.schemes import Criterion
 from runs.models import Response, Sitting, Test, Wording
+from scoring.adjudication.corrections import corrected_values
 from scoring.assist.matching import matcher_of
 from scoring.rating.judging import UNRATED, Origin, Rules, Score, slot_scores
 from scoring.rating.models import ImportedRating
@@ -46,6 +47,7 @@ def scored_responses(
         for response, name, value in from_files.values_list("response", "criterion", "value"):
             imported[response, name].add(value)
 
+    corrected = corrected_values(test) if imported else {}
     scored = []
     for pk, sitting_id, wording, text, status, slot in responses.values_list(
         "pk", "sitting", "wording", "text", "status", "holding__slot"
@@ -57,6 +59,8 @@ def scored_responses(
                 if score is UNRATED:
                     given = imported.get((pk, criterion.name), set())
                     score = _without_raters(rule, criterion, text, status, given)
+                    if given and (pk, criterion.name) in corrected:
+                        score = Score(corrected[pk, criterion.name], Origin.DECIDED)
                 if score is UNRATED and matcher:
                     score = _matched(rule, criterion, matcher.value(wording, text, status))
                 scores[criterion.name] = score
