@@ -11,9 +11,13 @@ class ScoringConfig(AppConfig):
         from scoring.assist.machines import registering as machines
         from scoring.generation import registering as generation
         from scoring.scalpel import registering as scalpel
+        from tomlab.jobs.chores import register_chore
+        from tomlab.jobs.working import register_handler
         from tomlab.labs.sections import Section, register_section, register_tasks
 
         register_scoring(hooks)
+        register_handler("printout", "scoring.results.report.printing.make_printout")
+        register_chore("scoring.results.report.printing.discard_old_printouts")
         register_tasks(steps.rater_tasks)
         register_section(Section(30, "Rating", "rounds", steps.rating))
         register_section(Section(40, "Agreement", "agreement", steps.agreement, ("adjudication/",)))

@@ -1,13 +1,15 @@
 """What scoring does for the package below it: see `runs.hooks.Scoring`."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from runs.hooks import FileScore
 from runs.models import Response
 from scoring.rating import erasing, sight
-from scoring.rating.models import Holding, ImportedRating, Rater
+from scoring.rating.models import Holding, ImportedRating, Rater, Submission
 from tomlab.bulk import insert_rows
 from tomlab.labs.models import Study
 
@@ -25,6 +27,11 @@ def store_imported_scores(study: Study, rater: str, scores: Sequence[FileScore])
     rows = ((scorer.pk, *score) for score in scores)
     fresh = (row for row in rows if row[:3] not in stored)
     insert_rows(ImportedRating, ["rater", "response", "criterion", "value"], fresh)
+
+
+def is_anyone_rating() -> bool:
+    last = Submission.objects.order_by("-pk").values_list("at", flat=True).first()
+    return last is not None and timezone.now() - last < timedelta(minutes=5)
 
 
 def is_in_a_round(responses: QuerySet[Response]) -> bool:

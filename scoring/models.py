@@ -27,5 +27,6 @@ from scoring.results.models import FrozenSitting as FrozenSitting
 from scoring.results.models import FrozenTest as FrozenTest
 from scoring.results.models import Instrument as Instrument
 from scoring.results.models import OwnNorm as OwnNorm
+from scoring.results.models import Printout as Printout
 from scoring.results.models import SavedComparison as SavedComparison
 from scoring.results.models import Snapshot as Snapshot

@@ -19,10 +19,11 @@ from runs.uploads.choices import checked_choices
 from runs.uploads.forms import contents
 from runs.uploads.models import Upload
 from runs.uploads.planning import Plan
-from runs.uploads.storing import plan_of
+from runs.uploads.storing import hand_over, plan_of
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.tables import FORMATS
+from tomlab.web.filtering import Filter
 
 
 def _text(meaning: str) -> serializers.CharField:
@@ -131,8 +132,11 @@ def _parts(plan: Plan) -> list[dict[str, Any]]:
 
 
 def _require_sound(upload: Upload) -> None:
-    if upload.is_open and (problems := plan_of(upload).problems):
-        raise InputError(*problems)
+    if upload.is_open:
+        plan = plan_of(upload)
+        if plan.problems:
+            raise InputError(*plan.problems)
+        hand_over(upload, plan)
 
 
 @extend_schema(tags=["uploads"])
@@ -141,6 +145,7 @@ class Uploads(StudyListView):
 
     serializer_class = UploadSerializer
     parser_classes = [MultiPartParser]
+    filters = {"test": Filter("test", int)}
 
     def get_queryset(self) -> QuerySet[Upload]:
         return receiving.uploads_of(self.study)

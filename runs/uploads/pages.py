@@ -17,7 +17,7 @@ from runs.uploads.models import Upload
 from runs.uploads.parts import digest, listed
 from runs.uploads.planning import Plan
 from runs.uploads.reporting import additions, summary
-from runs.uploads.storing import plan_of
+from runs.uploads.storing import hand_over, plan_of
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
@@ -85,6 +85,7 @@ def _preview(request: HttpRequest, upload: Upload, plan: Plan, context: dict) ->
             # What is stored is always what the lead has seen.
             is_as_shown = request.POST.get("shown") == _mark(upload)
             if "store" in request.POST and is_as_shown and not plan.problems:
+                hand_over(upload, plan)
                 receiving.confirm_upload(upload, by=actor_of(request))
             elif "store" in request.POST:
                 messages.info(request, "The preview has changed. Check it, and then store it.")

@@ -170,7 +170,8 @@ class Gathering:
         return "the answer key" if kind == "key" else None
 
     def _has_answers(self, row: Row) -> bool:
-        return any(row.cells[slot.answer].strip() for slot in self._slots)
+        first = self._slots and row.cells[self._slots[0].answer].strip()  # it usually tells
+        return bool(first) or any(row.cells[slot.answer].strip() for slot in self._slots)
 
     def _equals_key(self, row: Row) -> bool:
         return all(
@@ -238,11 +239,11 @@ class Gathering:
         raise _Unknown(f"{owner} has no question {quoted(name)}. Its questions are {names}.")
 
     def _answer(self, row: Row, slot: _Slot, item: Item) -> Answer:
-        status = self._cell(row, "status").casefold()
+        status = self._cell(row, "status").casefold() if "status" in self._plain else ""
         text, self._column = row.cells[slot.answer], slot.answer
         if len(text) > MAX_ANSWER_CHARACTERS:
             raise BadCell(f"an answer can have at most {MAX_ANSWER_CHARACTERS:,} characters.")
-        if _UNSTORABLE.search(text):
+        if ("\0" in text or not text.isascii()) and _UNSTORABLE.search(text):
             raise BadCell("a character in this answer is damaged. Delete it.")
         if text.strip() in self.part.blank_codes:
             text, status = "", "blank"

@@ -1,7 +1,9 @@
 """The job that stores an upload: staged in short transactions, shown by one last one."""
 
+import time
 from collections.abc import Iterator
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from runs.definitions.models import Test
@@ -12,16 +14,19 @@ from runs.uploads.amending import Overtaken, amend
 from runs.uploads.choices import Choices
 from runs.uploads.comparing import uploaded_runs
 from runs.uploads.models import Arrival, DraftTables, ImportedTotal, Upload
+from runs.uploads.pacing import Pace
 from runs.uploads.parts import unpack
 from runs.uploads.planning import Plan, is_from_people, make_plan
 from runs.uploads.sittings import Incoming
-from tomlab.bulk import batches, insert_rows, let_others_write
+from tomlab.bulk import batches, insert_rows
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.working import Lease
 from tomlab.labs.audit import Actor, record
 
-_ROWS_PER_TRANSACTION = 3000
 _ATTEMPTS = 3
+_PLAN_KEEPS_SECONDS = 5
+
+_handed_over: dict[int, tuple[float, Plan]] = {}  # by upload, with the time
 
 
 class _Stopped(Exception):
@@ -33,6 +38,21 @@ def plan_of(upload: Upload) -> Plan:
     if packed is None:
         raise ConflictError("This upload is no longer a draft. Choose its files again.")
     return make_plan(upload.test, unpack(bytes(packed)), Choices(**upload.choices))
+
+
+def hand_over(upload: Upload, plan: Plan) -> None:
+    """Spare the job that is about to start in this process from working it all out again."""
+    _handed_over.clear()
+    if not settings.REDIS_URL:
+        _handed_over[upload.pk] = time.monotonic(), plan
+
+
+def _plan_to_follow(upload: Upload) -> Plan:
+    made, plan = _handed_over.pop(upload.pk, (0, None))
+    is_fresh = time.monotonic() - made < _PLAN_KEEPS_SECONDS
+    if plan and is_fresh and plan.choices == Choices(**upload.choices):
+        return plan
+    return plan_of(upload)
 
 
 def store_upload(lease: Lease) -> None:
@@ -60,17 +80,17 @@ def clear_staged(upload: Upload) -> None:
 
 
 def _attempt(upload: Upload, lease: Lease) -> bool:
-    plan = plan_of(upload)
+    plan = _plan_to_follow(upload)
     if plan.problems:
         raise InputError(*plan.problems)
-    done = 0
+    done, pace, runs = 0, Pace(), _Runs(upload.test, plan)
     lease.report(done, sum(map(_weight, plan.new)))
-    for batch in _by_weight(plan.new):
+    for batch in _by_weight(plan.new, pace):
         with transaction.atomic():
             _hold(upload, lease)
-            _stage(upload, plan, batch)
+            _stage(upload, plan, batch, runs)
             lease.report(done := done + sum(map(_weight, batch)))
-        let_others_write()
+        pace.rest()
     try:
         with transaction.atomic():
             _hold(upload, lease)
@@ -90,17 +110,26 @@ def _weight(sitting: Incoming) -> int:
     return len(sitting.responses) or 1
 
 
-def _by_weight(sittings: list[Incoming]) -> Iterator[list[Incoming]]:
+def _by_weight(sittings: list[Incoming], pace: Pace) -> Iterator[list[Incoming]]:
     # A sitting's own rows cost about as much as five of its responses.
     heaviest = max((len(s.responses) + len(s.scores) + 5 for s in sittings), default=1)
-    return batches(sittings, max(1, _ROWS_PER_TRANSACTION // heaviest))
+    start = 0
+    while batch := sittings[start : start + max(1, pace.rows // heaviest)]:
+        start += len(batch)
+        yield batch
 
 
-def _stage(upload: Upload, plan: Plan, batch: list[Incoming]) -> None:
-    runs = {
-        label: _run(upload.test, plan, label)
-        for label in dict.fromkeys(s.key.source for s in batch)
-    }
+class _Runs(dict[str, Run]):
+    """By the source's label; each is found or made when it is first needed."""
+
+    def __init__(self, test: Test, plan: Plan) -> None:
+        self.test, self.plan = test, plan
+
+    def __missing__(self, label: str) -> Run:
+        return self.setdefault(label, _run(self.test, self.plan, label))
+
+
+def _stage(upload: Upload, plan: Plan, batch: list[Incoming], runs: _Runs) -> None:
     made = Sitting.objects.bulk_create(
         Sitting(
             run=runs[new.key.source],

@@ -1,4 +1,4 @@
-"""Taking an erased participant out of frozen results."""
+"""Taking an erased participant out of frozen results, and out of files that wait for download."""
 
 from dataclasses import replace
 
@@ -8,7 +8,8 @@ from django.db.models import F
 
 from runs.models import Sitting
 from scoring.results.editions import PackedTest, pack, unpack
-from scoring.results.models import FrozenSitting, FrozenTest
+from scoring.results.models import FrozenSitting, FrozenTest, Printout
+from tomlab.jobs.models import Job
 
 
 @transaction.atomic
@@ -17,6 +18,9 @@ def erase_from_snapshots(sitting: Sitting) -> None:
     held = FrozenSitting.objects.filter(sitting_id=sitting.pk)
     FrozenTest.objects.filter(pk__in=held.values("frozen_test")).update(erased=F("erased") + 1)
     held.delete()
+    # With its job gone, a worker that is making one stores nothing.
+    printouts = Printout.objects.filter(job__study=sitting.run.test.study_id)
+    Job.objects.filter(pk__in=printouts.values("job")).delete()
 
 
 def without_example(examples: dict, text: str) -> dict:

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import BinaryIO, cast
 
 from django.http import FileResponse
@@ -34,6 +35,8 @@ def table_of(name: str, editions: Sequence[Edition]) -> Written:
         wide = WIDE_TABLES[name].of(editions)
         return wide._replace(labels=codebook.labels_of(name, wide.columns) | wide.labels)
     columns, rows = TABLES[name].columns, chain.from_iterable(e.rows(name) for e in editions)
+    if order := TABLES[name].highest_first:
+        rows = chain(sorted(rows, key=itemgetter(columns.index(order)), reverse=True))
     levels = _shared_levels(editions) if "criterion" in columns else {}
     return Written(columns, rows, codebook.labels_of(name, columns), levels)
 

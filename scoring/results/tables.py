@@ -7,10 +7,13 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from runs.definitions.models import latest_manuals
-from runs.models import Response, Sitting, Test, Wording
-from scoring.adjudication.models import Decision
-from scoring.rating.models import Assignment, ImportedRating, Rater, Rating, Round, Submission
-from scoring.results.scores import scored_responses, wordings_of
+from runs.models import Manual, Response, Sitting, Test, Wording
+from scoring.adjudication.corrections import corrections
+from scoring.adjudication.models import Decision, Way
+from scoring.assist.machines.exporting import machine_ratings
+from scoring.assist.machines.looking import doubts_of
+from scoring.rating.models import Assignment, ImportedRating, Rater, Rating, Round, Slot, Submission
+from scoring.results.scores import ScoredResponse, scored_responses, wordings_of
 from scoring.results.totals import sitting_totals, sittings_of
 
 Row = tuple[object, ...]
@@ -24,6 +27,7 @@ class ExportTable(NamedTuple):
     columns: tuple[str, ...]
     rows: Callable[[Test], Iterator[Row]]
     blind: bool = False  # it tells no source and no rating
+    highest_first: str = ""  # the column by which the rows of all tests are ordered together
 
 
 def _sitting_cells(test: Test, sitting: Sitting) -> Row:
@@ -36,7 +40,8 @@ def _response_cells(test: Test) -> Callable[[int, Wording, str, str], Row]:
 
     def cells(sitting_id: int, wording: Wording, text: str, status: str) -> Row:
         if wording.id not in codes:
-            codes[wording.id] = "", wording.question.story.code, wording.question.code
+            story = wording.question.story
+            codes[wording.id] = test.variant_of(story), story.code, wording.question.code
         return *sittings[sitting_id], *codes[wording.id], text, status
 
     return cells
@@ -64,6 +69,7 @@ def _questions(test: Test) -> Iterator[Row]:
                 *(test.name, question.story.code, question.code, text.language, text.text),
                 *(wording.text, manuals[wording.pk].key, question.story.kind, question.role),
                 *(question.type, wording.revision, wording.is_current),
+                *(test.variant_of(question.story), "\n".join(wording.options)),
             )
 
 
@@ -76,25 +82,23 @@ def _rater_labels(test: Test) -> dict[int, str]:
 
 
 def _counted_ratings(test: Test, labels: dict[int, str]) -> dict[int | None, list[Row]]:
-    """By slot. Two narrow queries: one that joins it all takes twice as long on a large study."""
-    assignments = Assignment.objects.filter(card__test=test, counted__isnull=False)
+    """By slot. Narrow queries: one that joins it all takes twice as long on a large study."""
+    rated = Assignment.objects.filter(rater__study=test.study_id, state=Assignment.State.RATED)
+    raters = dict(rated.values_list("counted", "rater"))
     rounds = dict(Round.objects.filter(study=test.study_id).values_list("pk", "number"))
-    repeats = set(test.cards.filter(is_repeat=True).values_list("pk", flat=True))
-    counted = {
-        submission: (rounds[round], labels[rater], card in repeats)
-        for submission, round, rater, card in assignments.values_list(
-            "counted", "card__round", "rater", "card"
-        ).iterator()
-    }
+    manuals = Manual.objects.filter(wording__question__story__test=test)
+    revisions = dict(manuals.values_list("pk", "revision"))
+    repeated = Slot.objects.filter(card__test=test, card__is_repeat=True).order_by()
+    repeats = set(repeated.values_list("pk", flat=True))
     ratings = Rating.objects.filter(slot__card__test=test).order_by("pk")
-    rows = ratings.values_list("submission", "slot", "criterion", "value", "manual__revision")
+    rows = ratings.values_list(
+        "submission", "slot", "criterion", "value", "manual", "slot__card__round"
+    )
     of_slot: dict[int | None, list[Row]] = defaultdict(list)
-    for submission, slot, criterion, value, revision in rows.iterator():
-        if submission in counted:
-            round, rater, is_repeat = counted[submission]
-            of_slot[slot].append(
-                (round, rater, "person", criterion, value, slot, revision, is_repeat)
-            )
+    for submission, slot, criterion, value, manual, round in rows.iterator():
+        if submission in raters:
+            given = rounds[round], labels[raters[submission]], "person", criterion, value
+            of_slot[slot].append((*given, slot, revisions[manual], slot in repeats))
     return of_slot
 
 
@@ -109,24 +113,45 @@ def _ratings(test: Test) -> Iterator[Row]:
         of_response[response].append(
             (None, labels[rater], "imported", criterion, value, None, None, None)
         )
+    for response, given in machine_ratings(test).items():
+        of_response[response] += (
+            (None, label, "machine", criterion, value, None, revision, None)
+            for label, criterion, value, revision in given
+        )
     control_roles = test.scheme.control_roles
+    none: list[Row] = []
     for pk, held_in, wording, cells in _responses_with_slots(test):
         is_control = wording.question.role in control_roles
-        for rating in (*of_slot.get(held_in, ()), *of_response.get(pk, ())):
+        for rating in of_slot.get(held_in, none) + of_response.get(pk, none):
             yield *cells, *rating, is_control
 
 
-def _scores(test: Test) -> Iterator[Row]:
-    cells = _response_cells(test)
+def _exclusion_of(test: Test) -> Callable[[ScoredResponse], bool]:
     exclusions = list(test.exclusions.filter(lifted_at=None))
-    for scored in scored_responses(test):
+
+    def is_excluded(scored: ScoredResponse) -> bool:
         question = scored.wording.question
-        excluded = any(
+        return any(
             e.story_id == question.story_id
             or e.question_id == question.pk
             or e.sitting_id == scored.sitting_id
             for e in exclusions
         )
+
+    return is_excluded
+
+
+def _second_look(test: Test) -> Iterator[Row]:
+    cells, is_excluded = _response_cells(test), _exclusion_of(test)
+    for (scored, criterion, value, origin, _), suggested, doubt in doubts_of(test):
+        response = cells(scored.sitting_id, scored.wording, scored.text, scored.status)
+        yield *response, criterion, value, origin.value, is_excluded(scored), suggested, doubt
+
+
+def _scores(test: Test) -> Iterator[Row]:
+    cells, is_excluded = _response_cells(test), _exclusion_of(test)
+    for scored in scored_responses(test):
+        excluded = is_excluded(scored)
         response = cells(scored.sitting_id, scored.wording, scored.text, scored.status)
         for criterion, score in scored.scores.items():
             yield *response, criterion, score.value, score.origin.value, excluded
@@ -148,9 +173,21 @@ def _factors(test: Test) -> Iterator[Row]:
 def _decisions(test: Test) -> Iterator[Row]:
     for *cells, at in Decision.objects.filter(slot__card__test=test).values_list(
         *("slot", "slot__wording__question__story__code", "slot__wording__question__code"),
-        *("slot__text", "criterion", "value", "reason", "by__username", "at"),
+        *("slot__text", "criterion", "value", "reason", "way", "by__username", "at"),
     ):
         yield test.name, *cells, at.isoformat(timespec="seconds")
+    for *cells, by, when in corrections(test).values_list(
+        *("response__wording__question__story__code", "response__wording__question__code"),
+        *("response__text", "criterion", "value", "reason", "by__username", "at"),
+    ):
+        yield (
+            test.name,
+            None,
+            *cells,
+            Way.LEAD.value,
+            by,
+            when and when.isoformat(timespec="seconds"),
+        )
 
 
 def _rating_history(test: Test) -> Iterator[Row]:
@@ -175,7 +212,7 @@ TABLES = {
         _scores,
     ),
     "ratings": ExportTable(
-        "Each rater’s independent rating of each response, and scores from files.",
+        "Each rater’s independent rating of each response, scores from files and machine ratings.",
         (
             *(*_RESPONSE, "round", "rater", "rater_kind", "criterion", "value"),
             *("answer_id", "manual_revision", "repeated", "control"),
@@ -187,7 +224,7 @@ TABLES = {
         "The stories, questions and keys.",
         (
             *("test", "story_id", "question_id", "language", "story", "question", "answer"),
-            *("kind", "role", "type", "revision", "current"),
+            *("kind", "role", "type", "revision", "current", "variant", "options"),
         ),
         _questions,
         blind=True,
@@ -201,9 +238,15 @@ TABLES = {
         "Each adjudicated value with its reason, oldest first.",
         (
             *("test", "answer_id", "story_id", "question_id", "response"),
-            *("criterion", "value", "reason", "decided_by", "at"),
+            *("criterion", "value", "reason", "way", "decided_by", "at"),
         ),
         _decisions,
+    ),
+    "second-look": ExportTable(
+        "The scores, most doubtful first. Empty until a second look is run under Machine help.",
+        (*_RESPONSE, "criterion", "value", "origin", "excluded", "suggested", "doubt"),
+        _second_look,
+        highest_first="doubt",
     ),
     "rating-history": ExportTable(
         "All that raters sent, with revisions, skips, flags and notes.",

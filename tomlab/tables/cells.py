@@ -15,14 +15,20 @@ _ALREADY_PLAIN = frozenset({str, int, bool, type(None)})
 
 def plain_rows(rows: Iterable[Sequence[object]], width: int) -> Iterator[Sequence[Cell]]:
     for row in rows:
-        if len(row) != width:
-            raise ValueError(f"A row has {len(row)} cells for {width} columns.")
+        require_width([row], width)
         if not _ALREADY_PLAIN.issuperset(map(type, row)):
-            row = [v if type(v) in _ALREADY_PLAIN else _plain(v) for v in row]
+            row = list(map(plain, row))
         yield row  # type: ignore[misc]
 
 
-def _plain(value: object) -> Cell:
+def require_width(rows: Iterable[Sequence[object]], width: int) -> None:
+    if others := set(map(len, rows)) - {width}:
+        raise ValueError(f"A row has {min(others)} cells for {width} columns.")
+
+
+def plain(value: object) -> Cell:
+    if type(value) in _ALREADY_PLAIN:
+        return value  # type: ignore[return-value]
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, Real | Decimal):

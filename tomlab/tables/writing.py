@@ -4,12 +4,12 @@ import codecs
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from itertools import chain
-from typing import BinaryIO
+from itertools import chain, islice
+from types import NoneType
+from typing import Any, BinaryIO
 
 from tomlab.errors import InputError
-from tomlab.tables.cells import Cell, plain_rows
+from tomlab.tables.cells import Cell, plain, plain_rows, require_width
 from tomlab.tables.writing_excel import write_workbook
 from tomlab.tables.writing_spss import write_spss
 
@@ -23,6 +23,7 @@ FORMATS = {
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 # Semicolons and tabs too: a German Excel would otherwise start a cell, or a formula, after them.
 _NEEDS_QUOTES = ',"\n\r;\t'
+_CELLS_AT_ONCE = 20_000
 
 
 def write_table(
@@ -56,10 +57,24 @@ def write_table(
 
 
 def _write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], out: BinaryIO) -> None:
-    spell = lru_cache(maxsize=2048, typed=True)(_csv_cell)  # a tidy table repeats most of its cells
     out.write(codecs.BOM_UTF8)  # without it, Excel takes the file for Windows-1252
-    for row in plain_rows(chain([columns], rows), len(columns)):
-        out.write(((",".join(map(spell, row)) or '""') + "\r\n").encode(errors="replace"))
+    remaining, size = chain([columns], rows), max(16, _CELLS_AT_ONCE // (len(columns) or 1))
+    while block := list(islice(remaining, size)):
+        require_width(block, len(columns))
+        lines: Iterable[str] = map(
+            ",".join, zip(*map(_spelled, zip(*block, strict=True)), strict=True)
+        )
+        if len(columns) < 2:  # an empty line would be no row
+            lines = (line or '""' for line in (lines if columns else [""] * len(block)))
+        out.write(("\r\n".join(lines) + "\r\n").encode(errors="replace"))
+
+
+def _spelled(column: Sequence[Any]) -> Iterable[str]:
+    """A tidy table repeats most of its cells, so each distinct one is spelled once."""
+    kinds = set(map(type, column)) - {str, NoneType}
+    if kinds <= {int} or kinds == {bool}:  # as keys, True, 1 and 1.0 would be one
+        return map({cell: _csv_cell(cell) for cell in set(column)}.__getitem__, column)
+    return map(_csv_cell, map(plain, column))
 
 
 def _csv_cell(value: Cell) -> str:

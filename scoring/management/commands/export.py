@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from scoring.assist.machines.looking import bring_up_to_date
 from scoring.results.commanding import add_scope_options, named_scope
 from scoring.results.exporting import descriptions, export
 from tomlab.errors import InputError
@@ -27,6 +28,9 @@ class Command(BaseCommand):
         format = options["format"] or (ending if ending in FORMATS else "csv")
         if not output and format in ("xlsx", "sav") and sys.stdout.isatty():
             raise InputError(f"A terminal cannot show {format}. Name a file with -o.")
+        if table == "second-look" and not scope.frozen:
+            tests = [scope.test] if scope.test else scope.study.tests.all()
+            bring_up_to_date(tests, self.stderr.write)
         content = io.BytesIO()  # a failed export must not destroy an earlier file
         export(scope, table, format=format, out=content, by=COMMAND)
         if output is None:

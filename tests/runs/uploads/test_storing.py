@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from runs.listing import visible_runs
 from runs.models import DraftTables, ImportedTotal, Response, Run, Sitting, Source, Upload
-from runs.uploads import receiving, storing
+from runs.uploads import receiving
+from runs.uploads.pacing import Pace
 from scoring.rating.dealing import open_round
 from scoring.rating.models import ImportedRating
 from scoring.rating.stacking import Pick
@@ -26,11 +27,11 @@ def is_empty():
 @pytest.fixture
 def midway(monkeypatch):
     """Have something happen once, after the first sitting is staged."""
-    monkeypatch.setattr(storing, "_ROWS_PER_TRANSACTION", 1)
+    monkeypatch.setattr(Pace, "rows", 1)
 
     def arrange(event):
         pending = [event]
-        monkeypatch.setattr(storing, "let_others_write", lambda: pending and pending.pop()())
+        monkeypatch.setattr(Pace, "rest", lambda pace: pending and pending.pop()())
 
     return arrange
 
