@@ -51,7 +51,7 @@ def by_command(data, path, source):
     assert said.startswith("Stored 50,000 responses"), said
 
 
-def by_api(server, token, path, source):
+def by_api(server, token, path, source, test=1):
     """From sending the file until the upload is stored."""
 
     def call(address, body=None):
@@ -61,7 +61,7 @@ def by_api(server, token, path, source):
         with build_opener(ProxyHandler({})).open(request) as reply:
             return json.load(reply)
 
-    fields = {"test": 1, "source": source, "scores_by": "R", "confirm": "true"}
+    fields = {"test": test, "source": source, "scores_by": "R", "confirm": "true"}
     parts = [f'name="{name}"\r\n\r\n{value}' for name, value in fields.items()]
     parts.append(f'name="files"; filename="{path.name}"\r\n\r\n{path.read_text("utf-8")}')
     body = "".join(f"--next-part\r\nContent-Disposition: form-data; {part}\r\n" for part in parts)

@@ -58,8 +58,10 @@ def write_table(
 
 def _write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], out: BinaryIO) -> None:
     out.write(codecs.BOM_UTF8)  # without it, Excel takes the file for Windows-1252
-    remaining, size = chain([columns], rows), max(16, _CELLS_AT_ONCE // (len(columns) or 1))
+    remaining, size = chain([columns], rows), 2
+    most = max(16, _CELLS_AT_ONCE // (len(columns) or 1))
     while block := list(islice(remaining, size)):
+        size = min(2 * size, most)
         require_width(block, len(columns))
         lines: Iterable[str] = map(
             ",".join, zip(*map(_spelled, zip(*block, strict=True)), strict=True)

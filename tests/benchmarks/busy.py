@@ -1,0 +1,87 @@
+"""Saving a rating while the same server imports 50,000 responses, or collects from a model."""
+
+import statistics
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tests.benchmarks import uploads
+from tests.benchmarks._desk import Desk, make_study, prepare
+from tests.benchmarks.collecting import AT_ONCE, SECONDS_PER_CALL
+from tests.benchmarks.yardstick import report, yardstick
+from tests.machine import serving
+from tests.mock_model import mock_model
+
+TARGET, SECONDS_BETWEEN_SAVES = 50, 0.05
+
+
+def rate_until(is_done, desk, stick, label):
+    """The yardstick is timed before and after, so that the work does not slow it too."""
+    seconds, before = [], stick.median()
+    while not is_done():
+        seconds.append(desk.rate())
+        time.sleep(SECONDS_BETWEEN_SAVES)
+    slow = statistics.quantiles(seconds, n=20)[-1]
+    work = f"save a rating during {label}, 95th percentile of {len(seconds)}"
+    report(work, slow, (before + stick.median()) / 2, TARGET)
+
+
+def during_imports(server, desk, stick, lead, test, folder):
+    from tomlab.labs.audit import COMMAND
+    from tomlab.labs.tokens import create_token
+
+    token, files = create_token(lead, name="benchmark", by=COMMAND), uploads.files(folder)
+
+    def import_each():
+        for layout, path in files.items():
+            uploads.by_api(server, token, path, layout, test=test.pk)
+
+    with ThreadPoolExecutor() as pool:
+        importing = pool.submit(import_each)
+        rate_until(importing.done, desk, stick, "an import")
+        importing.result()
+
+
+def during_a_run(desk, stick, test):
+    from runs.llm.configuring import Manner
+    from runs.llm.connections import save_connection
+    from runs.llm.planning import Plan, Target
+    from runs.llm.starting import start_grid
+    from tomlab.labs.audit import COMMAND
+
+    def reply(messages):
+        time.sleep(SECONDS_PER_CALL)
+        return "An answer of the usual length. " * 8
+
+    with mock_model(reply) as model:
+        connection = save_connection(
+            name="Mock", address=model.url, key="", concurrency=AT_ONCE, by=COMMAND
+        )
+        targets = [Target("mock", connection)]
+        plan = Plan(test=test, languages=["en"], targets=targets, manner=Manner(), repetitions=20)
+        start_grid(plan, by=COMMAND)
+        while not model.requests:  # the server's sweeper finds the job
+            time.sleep(0.05)
+        rate_until(lambda: len(model.requests) >= 2000, desk, stick, "a run")
+        assert model.most_in_flight == AT_ONCE
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, yardstick() as stick:
+        prepare(folder)
+        from tests import making
+
+        study, lead, raters = make_study("s", 5_000)
+        test = making.small_test(
+            study, name="t", kinds=[""] * uploads.STORIES, questions=uploads.QUESTIONS
+        )
+        with serving(folder) as server:
+            desk = Desk(int(server.url.rsplit(":", 1)[1]), study, raters[0])
+            desk.rate()
+            during_imports(server, desk, stick, lead, test, Path(folder))
+            during_a_run(desk, stick, test)
+
+
+if __name__ == "__main__":
+    main()
