@@ -74,6 +74,7 @@ class TestFileSerializer(serializers.Serializer):
     scheme = serializers.CharField(default="", help_text="A built-in name, or a scheme in YAML.")
     language = serializers.CharField(default="", help_text="If the file names none; en otherwise.")
     sheet = serializers.CharField(default="")
+    template_type = serializers.CharField(default="", help_text="Import only these templates.")
     column = serializers.ListField(
         child=serializers.CharField(), default=list, help_text="HEADER=MEANING"
     )
@@ -170,6 +171,7 @@ class TestImport(_TestView):
             scheme=read_scheme(sent["scheme"], "scheme") if sent["scheme"] else None,
             language=sent["language"],
             sheet=sent["sheet"],
+            template_type=sent["template_type"],
             corrections=sent["column"],
         )
         reading = read_test(uploaded_bytes(sent["file"]), sent["file"].name, choices)
