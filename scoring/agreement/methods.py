@@ -215,14 +215,13 @@ def _kappa(found: Agreement) -> Iterator[str]:
         why = "every rating was the same"
         yield f"For the {_what(found)}, Cohen's κ is undefined: {why} ({basis})."
         return
-    if (by_card := found.kappa_by_card) and by_card.low is not None:
+    if (by_card := found.kappa_by_card) and by_card.interval:
         kappa, basis = by_card, f"interval bootstrapped by card; {basis}"
     yield f"For the {_what(found)}, Cohen's {kappa_text(kappa)} ({basis})."
     if by_response.n != kappa.n:
-        yield (
-            f"Weighted by responses, {kappa_text(by_response)} (n = {by_response.n:,}; this "
-            "interval treats identical answers as independent)."
-        )
+        caveat = "; this interval treats identical answers as independent"
+        size = f"n = {by_response.n:,}{caveat if by_response.interval else ''}"
+        yield f"Weighted by responses, {kappa_text(by_response)} ({size})."
     if found.weighted:
         yield f"With quadratic weights, {kappa_text(found.weighted['quadratic'])}."
     if kappa.is_low_despite_agreement:
