@@ -9,7 +9,7 @@ from scoring.results.analysis.designs import MIXED_MODEL, Design, checked_design
 from scoring.results.analysis.grouping import Split, split_of
 from scoring.results.dataset import Dataset
 from scoring.results.editions import Scope
-from scoring.results.exporting import attachment, filename
+from scoring.results.exporting import filename
 from scoring.results.figures.charts import Chart
 from scoring.results.report.publishing import REPORT_FORMATS, report_file, write_bundle
 from scoring.results.report.withholding import Sharing
@@ -17,6 +17,7 @@ from tomlab import figures
 from tomlab.errors import InputError
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
+from tomlab.web.attachments import attachment
 
 # The report and SVG files style themselves. They run nothing and fetch nothing.
 _SELF_CONTAINED = (
@@ -56,23 +57,27 @@ def asked_design(query: QueryDict) -> Design:
 
 def figure_reply(scope: Scope, chart: Chart, format: str) -> HttpResponse:
     content = chart.file(format)
-    return _file(content, figures.FORMATS[format], filename(scope, f"{chart.name}.{format}"))
+    return file_reply(content, figures.FORMATS[format], filename(scope, f"{chart.name}.{format}"))
 
 
 def report_reply(request: HttpRequest, scope: Scope, format: str) -> HttpResponse:
     content = report_file(scope, format, by=actor_of(request))
-    return _file(content, REPORT_FORMATS[format], filename(scope, f"report.{format}"))
+    return file_reply(content, REPORT_FORMATS[format], filename(scope, f"report.{format}"))
+
+
+def asked_sharing(query: QueryDict) -> Sharing:
+    without = query.getlist("without")
+    if unknown := set(without) - {"stories", "answers"}:
+        raise InputError(f'without: give stories or answers, not "{min(unknown)}".')
+    return Sharing(
+        stories="stories" not in without,
+        answers="answers" not in without,
+        details=tuple(query.getlist("detail")),
+    )
 
 
 def bundle_reply(request: HttpRequest, scope: Scope) -> FileResponse:
-    without = request.GET.getlist("without")
-    if unknown := set(without) - {"stories", "answers"}:
-        raise InputError(f'without: give stories or answers, not "{min(unknown)}".')
-    sharing = Sharing(
-        stories="stories" not in without,
-        answers="answers" not in without,
-        details=tuple(request.GET.getlist("detail")),
-    )
+    sharing = asked_sharing(request.GET)
     return attachment(
         lambda out: write_bundle(scope, sharing, out=out, by=actor_of(request)),
         filename=filename(scope, "bundle.zip"),
@@ -80,7 +85,7 @@ def bundle_reply(request: HttpRequest, scope: Scope) -> FileResponse:
     )
 
 
-def _file(content: bytes, content_type: str, name: str) -> HttpResponse:
+def file_reply(content: bytes, content_type: str, name: str) -> HttpResponse:
     """The browser shows it if it can; a link's `download` attribute saves it under this name."""
     headers = {
         "Content-Security-Policy": _SELF_CONTAINED,

@@ -1,10 +1,9 @@
 """Handing out a study's tables."""
 
-import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from operator import itemgetter
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from django.http import FileResponse
 from django.utils.text import slugify
@@ -16,6 +15,7 @@ from scoring.results.widening import WIDE_TABLES, Written
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.tables import FORMATS, write_table
+from tomlab.web.attachments import attachment
 
 CODEBOOK = "codebook"
 
@@ -82,17 +82,3 @@ def download(scope: Scope, name: str, *, format: str, by: Actor) -> FileResponse
 def filename(scope: Scope, ending: str) -> str:
     names = (slugify(str(part))[:50] for part in (scope.test, scope.frozen) if part)
     return "-".join(filter(None, [scope.study.slug, *names, ending]))
-
-
-def attachment(
-    write: Callable[[BinaryIO], None], *, filename: str, content_type: str
-) -> FileResponse:
-    # Written out first, so that an error becomes a message and not a file that ends early.
-    file = cast(BinaryIO, tempfile.TemporaryFile())  # noqa: SIM115 (the response closes it)
-    try:
-        write(file)
-    except BaseException:
-        file.close()
-        raise
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=filename, content_type=content_type)
