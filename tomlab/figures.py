@@ -4,7 +4,8 @@ import io
 import textwrap
 import threading
 from collections.abc import Callable
-from functools import cache
+from contextlib import AbstractContextManager
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from tomlab.errors import InputError
@@ -39,6 +40,7 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.5,
     "savefig.dpi": 300,
     "text.parse_math": False,  # a label with dollar signs is text
+    "text.hinting": "none",  # so that one layout fits every format and resolution
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "svg.hashsalt": "tomlab",
 }
@@ -71,21 +73,49 @@ def _fonts() -> list[str]:
     return ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)]
 
 
+class Drawing:
+    """A figure that is drawn and laid out once, however many formats it is saved in."""
+
+    def __init__(self, draw: Callable[["Figure"], None], size: tuple[float, float]) -> None:
+        self._draw, self._size = draw, size
+        self._files: dict[str, bytes] = {}
+
+    def file(self, format: str) -> bytes:
+        if format not in FORMATS:
+            raise InputError(f'There is no format "{format}". Choose one of {", ".join(FORMATS)}.')
+        if format not in self._files:
+            with _drawing, _styled():
+                out = io.BytesIO()
+                self._figure.savefig(out, format=format, metadata=_METADATA[format])
+            self._files[format] = out.getvalue()
+        return self._files[format]
+
+    @cached_property
+    def _figure(self) -> "Figure":
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+        from matplotlib.figure import Figure
+
+        figure = Figure(figsize=self._size, layout="constrained")
+        FigureCanvasAgg(figure)
+        self._draw(figure)
+        # Left in place, the engine would have each save draw the figure twice and lay it out anew.
+        engine = figure.get_layout_engine()
+        assert engine
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+        return figure
+
+
+def _styled() -> AbstractContextManager[None]:
+    import matplotlib
+    from cycler import cycler
+
+    style = {**_STYLE, "axes.prop_cycle": cycler(color=COLOURS), "font.family": _fonts()}
+    return matplotlib.rc_context(style)
+
+
 def render_figure(
     draw: Callable[["Figure"], None], *, format: str, size: tuple[float, float] = (7, 4)
 ) -> bytes:
     """Have `draw` fill an empty figure of `size` inches, and return it as a file's bytes."""
-    if format not in FORMATS:
-        raise InputError(f'There is no format "{format}". Choose one of {", ".join(FORMATS)}.')
-    with _drawing:
-        import matplotlib
-        from cycler import cycler
-        from matplotlib.figure import Figure
-
-        style = {**_STYLE, "axes.prop_cycle": cycler(color=COLOURS), "font.family": _fonts()}
-        with matplotlib.rc_context(style):
-            figure = Figure(figsize=size, layout="constrained")
-            draw(figure)
-            out = io.BytesIO()
-            figure.savefig(out, format=format, metadata=_METADATA[format])
-    return out.getvalue()
+    return Drawing(draw, size).file(format)

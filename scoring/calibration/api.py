@@ -1,3 +1,4 @@
+from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
@@ -12,6 +13,7 @@ from scoring.calibration import practising, preparing
 from scoring.calibration.models import Calibration
 from scoring.calibration.practising import Feedback, Practice
 from scoring.calibration.reporting import CalibrationReport, report_of
+from scoring.rating.queueing import Judgement
 from scoring.rating.teams import raters_named
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
@@ -24,12 +26,16 @@ class NewPracticeCard(Body):
     language: str | None = Field(default=None, description="Default: the test's first.")
     text: str
     reference: dict[str, int] = Field(description="A value for each criterion, by its name.")
-    explanation: Remark
+    explanation: Remark = ""
+    card: str | None = Field(
+        default=None,
+        description="Answers with one label make a story card, if the scheme has those.",
+    )
 
 
 class NewCalibration(Body):
     test: int = Field(ge=0, lt=2**31)
-    cards: list[NewPracticeCard] = Field(default=[], max_length=preparing.MOST_CARDS)
+    cards: list[NewPracticeCard] = Field(default=[], max_length=20 * preparing.MOST_CARDS)
     examples: bool = Field(default=False, description="Add the manual's examples.")
     decided: bool = Field(default=False, description="Add the answers that were decided.")
 
@@ -40,7 +46,7 @@ class Calibrations(Body):
 
 class Opening(Body):
     raters: list[str] = Field(description="Usernames.")
-    pass_mark: int | None = Field(default=None, description="In percent of the cards.")
+    pass_mark: int | None = Field(default=None, description="In percent of the answers.")
 
 
 class Practices(Body):
@@ -49,7 +55,7 @@ class Practices(Body):
 
 class PracticeSubmission(Body):
     card: UUID
-    values: dict[str, int]
+    ratings: list[Judgement] = Field(max_length=2000)
 
 
 def _reported(calibration: Calibration) -> Response:
@@ -76,12 +82,14 @@ class StudyCalibrations(StudyApiView):
             for w in test.current_wordings()
         }
         usual = next(iter(test.languages()), "")
+        cards = defaultdict(list)
         for place, card in enumerate(sent.cards):
             wording = wordings.get((card.story_id, card.question_id, card.language or usual))
             if wording is None:
                 raise InputError(f"cards.{place}: the test has no such question in this language.")
             fields = card.model_dump(include={"text", "reference", "explanation"})
-            preparing.add_card(draft, wording=wording, **fields)
+            cards[card.card or place].append(preparing.practice_answer(wording=wording, **fields))
+        preparing.add_cards(draft, list(cards.values()))
         if sent.examples:
             preparing.add_examples(draft)
         if sent.decided:
@@ -126,7 +134,7 @@ class PracticeRatings(StudyApiView):
         """Rate a practice card, and get its reference and explanation."""
         sent = parse(PracticeSubmission, request.data)
         trainee = practising.find_trainee(self.membership, calibration)
-        feedback = practising.rate(self.membership, trainee, sent.card, sent.values)
+        feedback = practising.rate(self.membership, trainee, sent.card, sent.ratings)
         return Response(feedback.model_dump(mode="json"))
 
 

@@ -20,7 +20,15 @@ class CardForm(forms.Form):
     explanation = forms.CharField(
         widget=forms.Textarea(attrs={"rows": 2}),
         max_length=5000,
+        required=False,
         help_text="Why the answer gets this score. Raters read it once they have rated the card.",
+    )
+
+    joins = forms.BooleanField(
+        label="Put it on this story’s last card",
+        required=False,
+        initial=True,
+        help_text="If that card has an answer to this question already, a new card is started.",
     )
 
     def __init__(self, test: Test, data: Any = None, initial: Any = None) -> None:
@@ -41,13 +49,20 @@ class CardForm(forms.Form):
                 initial=criterion.values[0] if criterion.marker else None,
                 widget=forms.RadioSelect,
             )
+        if test.scheme.card != "story":
+            del self.fields["joins"]
+            self.fields["explanation"].required = True
         self.order_fields(["wording", "text", *self._criteria, "explanation"])
 
     def card(self) -> dict[str, Any]:
         sent = self.cleaned_data
         reference = {c.name: sent[n] for n, c in self._criteria.items() if sent[n] is not None}
-        words = {name: sent[name] for name in ("text", "explanation")}
+        words = {name: sent[name] for name in ("text", "explanation", "joins") if name in sent}
         return {"wording": self.wordings[sent["wording"]], "reference": reference, **words}
+
+
+class FileForm(forms.Form):
+    file = forms.FileField(help_text="Excel, CSV, JSON or YAML.")
 
 
 class OpeningForm(RatersForm):
@@ -56,8 +71,8 @@ class OpeningForm(RatersForm):
         required=False,
         min_value=1,
         max_value=100,
-        help_text="The share of cards to rate as in the reference. Until a rater reaches it, their "
-        "real cards of this test are held back; they can try again.",
+        help_text="The share of answers to rate as in the reference. Until a rater reaches it, "
+        "their real cards of this test are held back; they can try again.",
     )
 
     def __init__(self, calibration: Calibration, data: Any = None) -> None:

@@ -11,7 +11,7 @@ from scoring.rating.models import Rater, Slot
 class Calibration(models.Model):
     test = models.ForeignKey(Test, models.CASCADE, related_name="calibrations")
     number = models.PositiveIntegerField()  # counts up within the test
-    pass_mark = models.PositiveSmallIntegerField(null=True)  # in percent of the cards
+    pass_mark = models.PositiveSmallIntegerField(null=True)  # in percent of the answers
     opened_at = models.DateTimeField(null=True)  # from then on its cards are fixed
     closed_at = models.DateTimeField(null=True)
 
@@ -28,13 +28,16 @@ class Calibration(models.Model):
 
 
 class PracticeCard(models.Model):
+    """One answer to practise on. Those that share a `story_card` are shown as one card."""
+
     public_id = models.UUIDField(default=uuid.uuid4, unique=True)
     calibration = models.ForeignKey(Calibration, models.CASCADE, related_name="cards")
     wording = models.ForeignKey(Wording, models.CASCADE, related_name="+")
     # A card made from a decided answer goes when that answer is erased.
     slot = models.ForeignKey(Slot, models.CASCADE, null=True, related_name="+")
+    story_card = models.UUIDField(null=True)
     text = models.TextField()
-    reference = models.JSONField()  # a criterion's name -> its value
+    reference = models.JSONField()  # a criterion's name -> its value; empty for mere context
     explanation = models.TextField()
 
     class Meta:

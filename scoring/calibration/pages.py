@@ -1,29 +1,41 @@
+import io
+from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
 from django.db.models import Count, Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.db.models.functions import Coalesce
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from scoring.calibration import practising, preparing
-from scoring.calibration.forms import CardForm, OpeningForm
+from scoring.calibration import importing, practising, preparing
+from scoring.calibration.forms import CardForm, FileForm, OpeningForm
 from scoring.calibration.models import Calibration, Trainee
-from scoring.calibration.practising import Feedback
+from scoring.calibration.practising import Feedback, Verdict
 from scoring.calibration.reporting import report_of
+from scoring.rating.faces import AnswerFace, CriterionFace
+from scoring.reviewing.choosing import chosen_values
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page, membership_of, rater_page
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
+from tomlab.tables import check_file_size
 from tomlab.web.bodies import Body, parse
 from tomlab.web.forms import problems_as_messages, problems_on
 from tomlab.web.tags import counted
 
+_Levels = tuple[str, str, str]  # a criterion's label, the rater's level and the reference
+_NONE = {
+    preparing.add_examples: "The manual has no example that is not here already.",
+    preparing.add_decided: "There is no decided answer to add. One that is still to be rated on "
+    "another card is left out.",
+}
+
 
 class _Rated(Body):
     card: UUID
-    values: dict[str, int]
 
 
 @lead_page
@@ -35,7 +47,7 @@ def calibrations(request: HttpRequest, study: Study) -> HttpResponse:
         draft = preparing.start_calibration(test, by=actor_of(request))
         return redirect("calibration", study.slug, draft.pk)
     counts = {
-        "card_count": Count("cards", distinct=True),
+        "card_count": Count(Coalesce("cards__story_card", "cards__public_id"), distinct=True),
         "rater_count": Count("trainees", distinct=True),
         "done": Count("trainees", distinct=True, filter=Q(trainees__done_at__isnull=False)),
     }
@@ -50,7 +62,15 @@ def calibration(request: HttpRequest, study: Study, calibration: int) -> HttpRes
     sent, here = request.POST, request.path
     card_form = CardForm(shown.test, sent if "add" in sent else None, request.GET.dict())
     opening_form = OpeningForm(shown, sent if "open" in sent else None)
-    if card_form.is_valid():
+    file_form = FileForm(*(sent, request.FILES) if "upload" in sent else ())
+    if file_form.is_valid():
+        with problems_on(file_form):
+            file = file_form.cleaned_data["file"]
+            check_file_size(file.size, file.name)
+            new = importing.import_cards(shown, file.read(), file.name)
+            messages.success(request, f"{file.name} brought {counted(new, 'new card')}.")
+            return redirect(here)
+    elif card_form.is_valid():
         with problems_on(card_form):
             preparing.add_card(shown, **card_form.card())
             return redirect(f"{here}?wording={card_form.cleaned_data['wording']}#add")
@@ -64,7 +84,7 @@ def calibration(request: HttpRequest, study: Study, calibration: int) -> HttpRes
             )
             messages.success(request, "The raters find the practice cards when they sign in.")
             return redirect(here)
-    elif request.method == "POST" and not (card_form.is_bound or opening_form.is_bound):
+    elif request.method == "POST" and not sent.keys() & {"add", "open", "upload"}:
         with problems_as_messages(request):
             _press(request, shown)
         return redirect(here)
@@ -74,10 +94,19 @@ def calibration(request: HttpRequest, study: Study, calibration: int) -> HttpRes
         "calibration": shown,
         "report": report,
         "cards": [(card, _labels(shown, card.reference)) for card in report.cards],
+        "card_count": len({card.card for card in report.cards}),
         "card_form": card_form,
+        "file_form": file_form,
         "opening_form": opening_form,
     }
     return render(request, "calibration/calibration.html", context)
+
+
+@lead_page
+def blank_file(request: HttpRequest, study: Study, calibration: int) -> FileResponse:
+    test = get_object_or_404(Calibration, test__study=study, pk=calibration).test
+    content = io.BytesIO(importing.blank_file(test))
+    return FileResponse(content, as_attachment=True, filename="practice-cards.xlsx")
 
 
 def _labels(calibration: Calibration, values: dict[str, int]) -> list[str]:
@@ -96,7 +125,7 @@ def _press(request: HttpRequest, calibration: Calibration) -> None:
     elif "examples" in sent or "decided" in sent:
         add = preparing.add_examples if "examples" in sent else preparing.add_decided
         count = add(calibration)
-        messages.info(request, f"Added {counted(count, 'card')}." if count else "None was found.")
+        messages.info(request, f"Added {counted(count, 'card')}." if count else _NONE[add])
     for card in calibration.cards.all():
         if str(card.public_id) == sent.get("remove"):
             preparing.remove_card(card)
@@ -114,10 +143,13 @@ def practice(request: HttpRequest, study: Study, calibration: int) -> HttpRespon
     now = practising.practice_of(membership_of(request), trainee)
     context: dict[str, Any] = {"study": study, "practice": now, "face": now.next_face}
     if feedback := _feedback(request, trainee):
-        context |= {"feedback": feedback, "face": feedback.face, "verdicts": _verdicts(feedback)}
+        context |= {
+            "feedback": feedback,
+            "face": feedback.face,
+            "answers": list(_verdicts(feedback)),
+        }
     elif now.next_face:
-        (answer,) = now.next_face.answers
-        context["criteria"] = [c for c in now.next_face.criteria if c.name in answer.criteria]
+        context["answers"] = [(answer, None, []) for answer in now.next_face.answers]
     context["desk"] = reverse("desk", args=[study.slug])
     return render(request, "calibration/practice.html", context)
 
@@ -128,9 +160,8 @@ def _practise(request: HttpRequest, trainee: Trainee) -> HttpResponse:
         if "again" in sent:
             practising.try_again(member, trainee)
         else:
-            values = {name[6:]: sent[name] for name in sent if name.startswith("value-")}
-            rated = parse(_Rated, {"card": sent.get("card"), "values": values})
-            practising.rate(member, trainee, rated.card, rated.values)
+            rated = parse(_Rated, {"card": sent.get("card")})
+            practising.rate(member, trainee, rated.card, chosen_values(sent))
             return redirect(f"{request.path}?rated={rated.card}")
     return redirect(request.path)
 
@@ -142,12 +173,16 @@ def _feedback(request: HttpRequest, trainee: Trainee) -> Feedback | None:
         return None
 
 
-def _verdicts(feedback: Feedback) -> list[tuple[str, str, str]]:
-    """For each criterion that has a reference: its label, the rater's level and the reference."""
-    verdicts = []
-    for criterion in feedback.face.criteria:
+def _verdicts(feedback: Feedback) -> Iterator[tuple[AnswerFace, Verdict | None, list[_Levels]]]:
+    verdicts = {verdict.answer: verdict for verdict in feedback.verdicts}
+    for answer in feedback.face.answers:
+        verdict = verdicts.get(answer.position)
+        yield answer, verdict, list(_levels(feedback.face.criteria, verdict)) if verdict else []
+
+
+def _levels(criteria: list[CriterionFace], verdict: Verdict) -> Iterator[_Levels]:
+    for criterion in criteria:
         labels = {level.value: f"{level.value} {level.label}" for level in criterion.levels}
-        given, reference = (v.get(criterion.name) for v in (feedback.given, feedback.reference))
+        given, reference = (v.get(criterion.name) for v in (verdict.given, verdict.reference))
         if given in labels and reference in labels:
-            verdicts.append((criterion.label, labels[given], labels[reference]))
-    return verdicts
+            yield criterion.label, labels[given], labels[reference]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
@@ -11,33 +11,42 @@ from django.utils import timezone
 from pydantic import Field
 
 from scoring.calibration.models import PracticeCard, PracticeRating, Trainee
-from scoring.calibration.preparing import checked_values
+from scoring.calibration.preparing import cards_of, checked_values
 from scoring.rating.faces import CardFace, face_of_answer
+from scoring.rating.queueing import Judgement
 from scoring.rating.teams import reads
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import Membership
 from tomlab.web.bodies import Body
 
+_Card = list[PracticeCard]  # its answers
+
 
 class Attempt(Body):
     number: int
     rated: int
-    matched: int = Field(description="Cards rated as in the reference, on every criterion.")
+    matched: int = Field(description="Answers rated as in the reference, on every criterion.")
 
 
-class Feedback(Body):
-    face: CardFace
+class Verdict(Body):
+    answer: int = Field(description="Its position on the card.")
     given: dict[str, int]
     reference: dict[str, int]
     matches: bool
     explanation: str
 
 
+class Feedback(Body):
+    face: CardFace
+    verdicts: list[Verdict]
+    matches: bool = Field(description="On all of the card’s answers.")
+
+
 class Practice(Body):
     calibration: int
     test: str
     pass_mark: int | None
-    cards: int
+    answers: int = Field(description="To rate in an attempt.")
     attempt: Attempt
     is_done: bool = Field(description="You reached the pass mark or, without one, the last card.")
     next_id: UUID | None = Field(description="Null once this attempt has no card left.")
@@ -55,19 +64,19 @@ def find_trainee(member: Membership, calibration: int) -> Trainee:
     raise InputError("This calibration is closed, or is not one of yours.")
 
 
-def _cards(member: Membership, trainee: Trainee) -> list[PracticeCard]:
+def _cards(member: Membership, trainee: Trainee) -> list[_Card]:
     """Story by story, in another order for each rater and attempt."""
 
     def luck(of: object) -> bytes:
         return hashlib.sha256(f"{trainee.pk} {trainee.attempt} {of}".encode()).digest()
 
-    cards = trainee.calibration.cards.select_related(
-        "wording__story_text", "wording__question__story__test"
-    )
-    legible = [c for c in cards if reads(member.languages, c.wording.story_text.language)]
-    return sorted(
-        legible, key=lambda card: (luck(card.wording.story_text_id), luck(card.public_id))
-    )
+    cards = [
+        card
+        for card in cards_of(trainee.calibration)
+        if reads(member.languages, card[0].wording.story_text.language)
+        and any(answer.reference for answer in card)  # an erasure may have left only context
+    ]
+    return sorted(cards, key=lambda c: (luck(c[0].wording.story_text_id), luck(c[0].public_id)))
 
 
 def attempts_of(ratings: list[PracticeRating]) -> list[Attempt]:
@@ -77,11 +86,11 @@ def attempts_of(ratings: list[PracticeRating]) -> list[Attempt]:
     return [Attempt(number=n, rated=len(m), matched=sum(m)) for n, m in sorted(matches.items())]
 
 
-def _standing(member: Membership, trainee: Trainee) -> tuple[Attempt, list[PracticeCard], bool]:
+def _standing(member: Membership, trainee: Trainee) -> tuple[Attempt, list[_Card], bool]:
     """The attempt under way, its cards that are left, and whether the rater is done."""
     ratings = list(trainee.ratings.filter(attempt=trainee.attempt))
     rated = {rating.card_id for rating in ratings}
-    left = [card for card in _cards(member, trainee) if card.pk not in rated]
+    left = [card for card in _cards(member, trainee) if rated.isdisjoint(a.pk for a in card)]
     attempt = next(iter(attempts_of(ratings)), Attempt(number=trainee.attempt, rated=0, matched=0))
     has_passed = 100 * attempt.matched >= (trainee.calibration.pass_mark or 0) * attempt.rated
     return attempt, left, bool(trainee.done_at) or (not left and has_passed)
@@ -95,55 +104,74 @@ def practice_of(member: Membership, trainee: Trainee) -> Practice:
         calibration=trainee.calibration_id,
         test=trainee.calibration.test.name,
         pass_mark=trainee.calibration.pass_mark,
-        cards=attempt.rated + len(left),
+        answers=attempt.rated + sum(bool(answer.reference) for card in left for answer in card),
         attempt=attempt,
         is_done=is_done,
-        next_id=left[0].public_id if left else None,
-        next_face=_without_its_own_example(left[0]) if left else None,
+        next_id=left[0][0].public_id if left else None,
+        next_face=_face(left[0], before_rating=True) if left else None,
     )
 
 
-def _without_its_own_example(card: PracticeCard) -> CardFace:
-    face = face_of_answer(card.wording, card.text)
-    (answer,) = face.answers
-    examples = {
-        level: [text for text in texts if text != card.text]
-        for level, texts in answer.manual.examples.items()
-    }
-    manual = answer.manual.model_copy(update={"examples": examples, "changes": []})
-    return face.model_copy(update={"answers": [answer.model_copy(update={"manual": manual})]})
+def _face(card: _Card, *, before_rating: bool = False) -> CardFace:
+    answers = []
+    for position, one in enumerate(card):
+        face = face_of_answer(one.wording, one.text)
+        (answer,) = face.answers
+        manual = answer.manual
+        if before_rating:  # its own example would give it away
+            examples = {
+                k: [t for t in texts if t != one.text] for k, texts in manual.examples.items()
+            }
+            manual = manual.model_copy(update={"examples": examples, "changes": []})
+        criteria = answer.criteria if one.reference else []
+        changes = {"position": position, "manual": manual, "criteria": criteria}
+        answers.append(answer.model_copy(update=changes))
+    return face.model_copy(update={"answers": answers})
 
 
 @transaction.atomic
-def rate(member: Membership, trainee: Trainee, card: UUID, values: Mapping[str, int]) -> Feedback:
+def rate(
+    member: Membership, trainee: Trainee, card: UUID, ratings: Sequence[Judgement]
+) -> Feedback:
     """The first rating of a card in an attempt stands, since the reference is shown after it."""
     trainee = Trainee.objects.select_for_update().get(pk=trainee.pk)
-    practised = next((c for c in _cards(member, trainee) if c.public_id == card), None)
+    practised = next((c for c in _cards(member, trainee) if c[0].public_id == card), None)
     if practised is None:
         raise InputError("card: this is not one of your practice cards.")
-    given = checked_values(practised.wording, values)
-    matches = all(given.get(name, value) == value for name, value in practised.reference.items())
-    rating, _ = trainee.ratings.get_or_create(
-        card=practised, attempt=trainee.attempt, defaults={"values": given, "matches": matches}
-    )
+    for position, answer in enumerate(practised):
+        if answer.reference:
+            values = {r.criterion: r.value for r in ratings if r.answer == position}
+            given = checked_values(answer.wording, values)
+            matches = all(given.get(name, v) == v for name, v in answer.reference.items())
+            trainee.ratings.get_or_create(
+                card=answer, attempt=trainee.attempt, defaults={"values": given, "matches": matches}
+            )
     practice_of(member, trainee)
-    return _feedback(rating)
+    feedback = feedback_on(trainee, card)
+    assert feedback
+    return feedback
 
 
 def feedback_on(trainee: Trainee, card: UUID) -> Feedback | None:
     """None until the rater has rated the card in this attempt."""
-    rating = trainee.ratings.filter(card__public_id=card, attempt=trainee.attempt).first()
-    return _feedback(rating) if rating else None
-
-
-def _feedback(rating: PracticeRating) -> Feedback:
-    card = rating.card
+    answers = next((c for c in cards_of(trainee.calibration) if c[0].public_id == card), [])
+    rated = trainee.ratings.filter(card__in=answers, attempt=trainee.attempt)
+    ratings = {rating.card_id: rating for rating in rated}
+    verdicts = [
+        Verdict(
+            answer=position,
+            given=rating.values,
+            reference=answer.reference,
+            matches=rating.matches,
+            explanation=answer.explanation,
+        )
+        for position, answer in enumerate(answers)
+        if (rating := ratings.get(answer.pk))
+    ]
+    if not verdicts:
+        return None
     return Feedback(
-        face=face_of_answer(card.wording, card.text),
-        given=rating.values,
-        reference=card.reference,
-        matches=rating.matches,
-        explanation=card.explanation,
+        face=_face(answers), verdicts=verdicts, matches=all(v.matches for v in verdicts)
     )
 
 

@@ -1,6 +1,10 @@
 """What a lead does with a calibration: fill it, open it and close it."""
 
+import uuid
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -22,7 +26,7 @@ MOST_CARDS = 200
 @transaction.atomic
 def start_calibration(test: Test, *, by: Actor) -> Calibration:
     """The test's draft, made unless it is there."""
-    Test.objects.select_for_update().get(pk=test.pk)
+    Test.objects.select_for_update(no_key=True).get(pk=test.pk)
     if draft := test.calibrations.filter(opened_at=None).first():
         return draft
     draft = test.calibrations.create(number=test.calibrations.count() + 1)
@@ -35,27 +39,78 @@ def _locked_draft(calibration: Calibration) -> None:
         raise ConflictError("This calibration is open, so its cards are fixed. Start another.")
 
 
-@transaction.atomic
-def add_card(
-    calibration: Calibration,
-    *,
-    wording: Wording,
-    text: str,
-    reference: Mapping[str, int],
-    explanation: str,
-) -> None:
-    """The same answer to the same question again replaces its reference and explanation."""
-    _locked_draft(calibration)
+def practice_answer(
+    *, wording: Wording, text: str, reference: Mapping[str, int], explanation: str
+) -> PracticeCard:
+    """Checked, and not yet stored. On a story card, one without a reference is context."""
     text, explanation = (words.replace("\0", "").strip() for words in (text, explanation))
-    if not 0 < len(text) <= MAX_ANSWER_CHARACTERS:
+    is_context = not reference and wording.question.story.test.scheme.card == "story"
+    if len(text) > MAX_ANSWER_CHARACTERS or not (text or is_context):
         raise InputError(f"Write an answer of up to {MAX_ANSWER_CHARACTERS:,} characters.")
-    if not explanation:
+    values = {} if is_context else checked_values(wording, reference)
+    return PracticeCard(wording=wording, text=text, reference=values, explanation=explanation)
+
+
+def check_card(answers: Sequence[PracticeCard]) -> None:
+    if len(answers) > 1 and answers[0].wording.question.story.test.scheme.card != "story":
+        raise InputError("This test is rated answer by answer, so a card holds one answer.")
+    if len({answer.wording.story_text_id for answer in answers}) > 1:
+        raise InputError("A card’s answers must be to one story, in one language.")
+    if len({answer.wording_id for answer in answers}) < len(answers):
+        raise InputError("A card holds one answer to each question.")
+    if not any(answer.reference for answer in answers):
+        raise InputError("Give a reference score.")
+    if not any(answer.explanation for answer in answers):
         raise InputError("Explain the reference score; raters read that after they have rated.")
-    values = checked_values(wording, reference)
-    changes = {"reference": values, "explanation": explanation}
-    if not calibration.cards.filter(wording=wording, text=text).update(**changes):
-        card = PracticeCard(calibration=calibration, wording=wording, text=text, **changes)
-        _add(calibration, [card])
+
+
+def cards_of(calibration: Calibration) -> list[list[PracticeCard]]:
+    """Each card's answers, in the order of their questions."""
+    cards = defaultdict(list)
+    related = "wording__story_text", "wording__question__story__test"
+    for answer in calibration.cards.select_related(*related):
+        cards[answer.story_card or answer.public_id].append(answer)
+    return [sorted(card, key=lambda a: a.wording.question.position) for card in cards.values()]
+
+
+def _identity(answers: Iterable[PracticeCard]) -> frozenset[tuple[int, str]]:
+    return frozenset((answer.wording_id, answer.text) for answer in answers)
+
+
+@transaction.atomic
+def add_cards(calibration: Calibration, cards: Sequence[Sequence[PracticeCard]]) -> int:
+    """All or none. The same answers again replace their card. Returns how many were new."""
+    _locked_draft(calibration)
+    for card in cards:
+        check_card(card)
+    known, given = {_identity(c): c for c in cards_of(calibration)}, set(map(_identity, cards))
+    if len(known.keys() | given) > MOST_CARDS:
+        raise InputError(f"A calibration holds up to {MOST_CARDS} cards. Remove some first.")
+    replaced = [answer for same in given & known.keys() for answer in known[same]]
+    # What was made from a decided answer must still go when that is erased.
+    slots = {(answer.wording_id, answer.text): answer.slot_id for answer in replaced}
+    for answer in chain.from_iterable(cards):
+        answer.slot_id = slots.get((answer.wording_id, answer.text))
+    calibration.cards.filter(pk__in=[answer.pk for answer in replaced]).delete()
+    if cards:
+        _add(calibration, cards)
+    return len(given - known.keys())
+
+
+@transaction.atomic
+def add_card(calibration: Calibration, *, joins: bool = False, **fields: Any) -> None:
+    """With `joins`, the answer goes on its story's last card, unless that has its question."""
+    _locked_draft(calibration)
+    answer = practice_answer(**fields)
+    story = answer.wording.story_text_id
+    cards = [card for card in cards_of(calibration) if card[0].wording.story_text_id == story]
+    if not (joins and cards) or any(a.wording_id == answer.wording_id for a in cards[-1]):
+        add_cards(calibration, [[answer]])
+        return
+    check_card([*cards[-1], answer])
+    answer.calibration, answer.story_card = calibration, cards[-1][0].story_card or uuid.uuid4()
+    answer.save()
+    calibration.cards.filter(pk=cards[-1][0].pk).update(story_card=answer.story_card)
 
 
 def checked_values(wording: Wording, given: Mapping[str, int]) -> dict[str, int]:
@@ -70,13 +125,19 @@ def checked_values(wording: Wording, given: Mapping[str, int]) -> dict[str, int]
     return values
 
 
-def _add(calibration: Calibration, cards: Iterable[PracticeCard]) -> int:
-    known = set(calibration.cards.values_list("wording", "text"))
+def _add(calibration: Calibration, cards: Iterable[Sequence[PracticeCard]]) -> int:
+    """Those that are new, as far as there is room."""
+    known = set(map(_identity, cards_of(calibration)))
     if len(known) >= MOST_CARDS:
         raise InputError(f"A calibration holds up to {MOST_CARDS} cards. Remove some first.")
-    fresh = {(card.wording_id, card.text): card for card in cards}
+    fresh = {_identity(card): card for card in cards}
     new = [card for key, card in fresh.items() if key not in known][: MOST_CARDS - len(known)]
-    return len(PracticeCard.objects.bulk_create(new))
+    for card in new:
+        story_card = uuid.uuid4() if len(card) > 1 else None
+        for answer in card:
+            answer.calibration, answer.story_card = calibration, story_card
+    PracticeCard.objects.bulk_create(chain.from_iterable(new))
+    return len(new)
 
 
 @transaction.atomic
@@ -91,7 +152,6 @@ def add_examples(calibration: Calibration) -> int:
             why = f"The manual lists this answer as an example. {level.description}".strip()
             cards += [
                 PracticeCard(
-                    calibration=calibration,
                     wording_id=wording_id,
                     text=text,
                     reference={main.name: level.value},
@@ -99,14 +159,15 @@ def add_examples(calibration: Calibration) -> int:
                 )
                 for text in manual.examples.get(str(level.value), ())
             ]
-    return _add(calibration, cards)
+    return _add(calibration, ([card] for card in cards))
 
 
 @transaction.atomic
 def add_decided(calibration: Calibration) -> int:
     """A card for each decided answer, explained by the decision's reason.
 
-    An answer that also stands on a card still to be rated is left out: it would be given away.
+    The other answers of a story card come along as context. An answer that also stands on a
+    card still to be rated is left out: it would be given away.
     """
     _locked_draft(calibration)
     test = calibration.test
@@ -115,25 +176,28 @@ def add_decided(calibration: Calibration) -> int:
     still_to_rate = set(due.values_list("wording", "text"))
     decisions = Decision.objects.filter(slot__card__test=test, slot__successor=None, criterion=name)
     last = {decision.slot_id: decision for decision in decisions.select_related("slot")}
-    cards = (
-        PracticeCard(
-            calibration=calibration,
-            wording_id=d.slot.wording_id,
-            slot=d.slot,
-            text=d.slot.text,
-            reference={name: d.value},
-            explanation=d.reason,
-        )
-        for d in last.values()
+    usable = {
+        slot: d
+        for slot, d in last.items()
         if d.value is not None and (d.slot.wording_id, d.slot.text) not in still_to_rate
-    )
-    return _add(calibration, cards)
+    }
+    cards = defaultdict(list)
+    for slot in Slot.objects.filter(card__in={d.slot.card_id for d in usable.values()}):
+        answer = PracticeCard(wording_id=slot.wording_id, slot=slot, text=slot.text, reference={})
+        if decision := usable.get(slot.pk):
+            answer.reference, answer.explanation = {name: decision.value}, decision.reason
+        cards[slot.card_id].append(answer)
+    return _add(calibration, cards.values())
 
 
 @transaction.atomic
 def remove_card(card: PracticeCard) -> None:
+    """With all of its story card's answers."""
     _locked_draft(card.calibration)
-    card.delete()
+    if card.story_card:
+        card.calibration.cards.filter(story_card=card.story_card).delete()
+    else:
+        card.delete()
 
 
 @transaction.atomic

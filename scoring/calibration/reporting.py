@@ -1,17 +1,19 @@
 """How a calibration went, for its lead."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from uuid import UUID
 
 from pydantic import Field
 
 from scoring.calibration.models import Calibration, PracticeRating
 from scoring.calibration.practising import Attempt, attempts_of
+from scoring.calibration.preparing import cards_of
 from tomlab.web.bodies import Body
 
 
 class CardReport(Body):
     id: UUID
+    card: int = Field(description="The answers of a story card share this number.")
     story_id: str
     question_id: str
     language: str
@@ -46,6 +48,7 @@ def report_of(calibration: Calibration) -> CalibrationReport:
     cards = [
         CardReport(
             id=card.public_id,
+            card=number,
             story_id=card.wording.question.story.code,
             question_id=card.wording.question.code,
             language=card.wording.story_text.language,
@@ -55,16 +58,18 @@ def report_of(calibration: Calibration) -> CalibrationReport:
             rated=len(of_card[card.pk]),
             missed=of_card[card.pk].count(False),
         )
-        for card in calibration.cards.select_related(
-            "wording__question__story", "wording__story_text"
-        )
+        for number, answers in enumerate(cards_of(calibration), 1)
+        for card in answers
     ]
+    missed: Counter[int] = Counter()
+    for report in cards:
+        missed[report.card] += report.missed
     return CalibrationReport(
         id=calibration.pk,
         test=calibration.test.name,
         state=calibration.state,
         pass_mark=calibration.pass_mark,
-        cards=sorted(cards, key=lambda card: -card.missed),
+        cards=sorted(cards, key=lambda card: -missed[card.card]),
         raters=[
             TraineeReport(
                 rater=str(t.rater), attempts=attempts_of(of_trainee[t.pk]), is_done=bool(t.done_at)

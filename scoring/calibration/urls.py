@@ -5,6 +5,7 @@ from scoring.calibration import api, pages
 _pages = [
     path("rounds/calibration/", pages.calibrations, name="calibrations"),
     path("rounds/calibration/<int:calibration>/", pages.calibration, name="calibration"),
+    path("rounds/calibration/<int:calibration>/blank.xlsx", pages.blank_file, name="blank-cards"),
     path("desk/practice/<int:calibration>/", pages.practice, name="practice"),
 ]
 

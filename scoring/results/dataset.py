@@ -25,6 +25,7 @@ class Item:
     role: str
     type: str
     tags: dict[str, str]
+    options: tuple[str, ...] = ()
 
     def is_in(self, scale: Scale) -> bool:
         return scale.select.includes(role=self.role, kind=self.kind, type=self.type, tags=self.tags)
@@ -86,6 +87,7 @@ class Dataset:
     unblindings: list[str]
     norms: list[Norm]
     all_sittings: list[SittingRecord] = field(default_factory=list)
+    modifications: dict[str, str] = field(default_factory=dict)  # an experiment's, with hypotheses
     erased: int = 0  # sittings taken out since it was frozen
 
     @cached_property

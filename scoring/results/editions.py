@@ -11,7 +11,7 @@ from django.db.models import Count, Max
 from pydantic import TypeAdapter
 
 from runs.models import Response, Test
-from scoring.adjudication.models import Decision
+from scoring.adjudication.models import Decision, Recheck
 from scoring.rating.models import ImportedRating, Submission
 from scoring.rating.sight import require_sight
 from scoring.results.accounting import Account, Materials, account_of, materials_of
@@ -23,9 +23,10 @@ from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
 
-# The other tables hold answers that cannot be traced to a sitting, and so could not be erased.
 SITTING_TABLES = ("totals", "scores", "ratings", "responses", "factors")
-FROZEN_TABLES = (*SITTING_TABLES, "questions")
+# A card's rows are frozen with each sitting that it stands for, so they go with the last of these.
+CARD_TABLES = ("decisions", "rating-history")
+FROZEN_TABLES = (*SITTING_TABLES, *CARD_TABLES, "questions")
 
 
 class Edition(Protocol):
@@ -77,7 +78,7 @@ class PackedTest:
 @dataclass
 class PackedSitting:
     record: SittingRecord
-    rows: dict[str, list[tuple[Any, ...]]]
+    rows: dict[str, list[tuple[Any, ...]]]  # those of `CARD_TABLES` begin with their number
 
 
 @cache
@@ -115,12 +116,15 @@ class Frozen:
         return self._head.materials
 
     def rows(self, table: str) -> Iterator[Row]:
-        if table not in FROZEN_TABLES:
+        if table not in self._head.columns:
             raise InputError(f'Frozen results do not hold the table "{table}".')
         if table == "questions":
             rows = iter(self._head.questions)
         else:
             rows = (row for sitting in self._sittings() for row in sitting.rows.get(table, ()))
+        if table in CARD_TABLES:
+            numbered = {row[0]: row[1:] for row in rows}
+            rows = (numbered[number] for number in sorted(numbered))
         # By name, since a later version of tomlab may have more columns.
         then = self._head.columns[table]
         places = [then.index(name) if name in then else None for name in TABLES[table].columns]
@@ -168,15 +172,16 @@ class Scope:
     @contextmanager
     def held_still(self) -> Iterator[None]:
         """For reading results several times over. A transaction would keep raters from saving."""
-        before = self._state()
+        before = self.state()
         yield
-        if self._state() != before:
+        if self.state() != before:
             raise ConflictError(
                 "Answers or ratings changed while the results were being read, so their parts "
                 "might not match. Try again when nobody is answering or rating."
             )
 
-    def _state(self) -> list[object]:
+    def state(self) -> list[object]:
+        """It differs once an answer, a rating, a decision or an exclusion does."""
         if self.frozen:
             return list(self.frozen.tests.values_list("erased"))
         tests = [self.test] if self.test else self.study.tests.all()
@@ -184,6 +189,7 @@ class Scope:
         counted = (
             Submission.objects.filter(assignment__card__test__in=tests),
             Decision.objects.filter(slot__card__test__in=tests),
+            Recheck.objects.filter(test__in=tests, value__isnull=False),
             ImportedRating.objects.filter(response__in=responses),
             Exclusion.objects.filter(test__in=tests, lifted_at=None),
         )

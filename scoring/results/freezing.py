@@ -1,12 +1,16 @@
 """Keeping a study's results under a name, so that a paper's numbers can be had again."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from django.db import IntegrityError, transaction
 
-from runs.models import Sitting
+from runs.models import Sitting, Test
+from scoring.rating.models import Holding, Slot
 from scoring.results.editions import (
+    CARD_TABLES,
     FROZEN_TABLES,
     SITTING_TABLES,
     Edition,
@@ -86,7 +90,35 @@ def _sittings(edition: Edition) -> dict[int, bytes]:
     for table in SITTING_TABLES:
         for row in edition.rows(table):
             rows[row[_WHOSE]][table].append(row)
-    return {
-        sitting.id: pack(PackedSitting(sitting, rows[sitting.run, sitting.label, sitting.language]))
+    packs = {
+        sitting.id: PackedSitting(sitting, rows[sitting.run, sitting.label, sitting.language])
         for sitting in edition.dataset.all_sittings
     }
+    for table, row, sittings in _card_rows(edition):
+        for sitting in sittings & packs.keys():
+            packs[sitting].rows[table].append(row)
+    return {pk: pack(content) for pk, content in packs.items()}
+
+
+def _card_rows(edition: Edition) -> Iterator[tuple[str, Row, set[int]]]:
+    """Each row with its number before it, and the sittings whose answers it is about."""
+    assert edition.test
+    cards = dict(Slot.objects.filter(card__test=edition.test).values_list("pk", "card"))
+    sittings = _sittings_by_card(edition.test)
+    for table in CARD_TABLES:
+        for number, row in enumerate(edition.rows(table)):
+            cells: dict[str, Any] = dict(zip(TABLES[table].columns, row, strict=True))
+            card = cells.get("card") or cards.get(cells["answer_id"], 0)
+            yield table, (number, *row), sittings[card]
+
+
+def _sittings_by_card(test: Test) -> dict[int, set[int]]:
+    sittings = defaultdict(set)
+    holdings = Holding.objects.filter(slot__card__test=test)
+    for card, sitting in holdings.values_list("slot__card", "response__sitting"):
+        sittings[card].add(sitting)
+    # A card that was rated afresh has passed its responses on. The latest cards come first.
+    replaced = Slot.objects.filter(card__test=test, successor__isnull=False).order_by("-card")
+    for card, successor in replaced.values_list("card", "successor__card"):
+        sittings[card] |= sittings[successor]
+    return sittings

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-from django.conf.locale import LANG_INFO
-
+from runs.definitions.vocabulary import language_name
 from runs.models import Sitting, Source, Test, Wording
 from scoring.results.dataset import KIND, LANGUAGE, RUN, SOURCE, Dataset, Item, Reply, SittingRecord
 from scoring.results.norms import norms_of
@@ -51,14 +50,11 @@ def gather(test: Test) -> Dataset:
             for lifted in test.unblindings.select_related("user")
         ],
         norms=norms_of(test),
+        modifications=test.experiment.hypotheses() if test.experiment else {},
         all_sittings=[
             _record(s, totals.get(s.pk, {}), replies[s.pk], reasons.get(s.pk, "")) for s in sittings
         ],
     )
-
-
-def language_name(code: str) -> str:
-    return str(LANG_INFO.get(code.lower(), {}).get("name", code))
 
 
 def factor_name(given: str) -> str:
@@ -69,7 +65,9 @@ def factor_name(given: str) -> str:
 def _item(wording: Wording) -> Item:
     question, story = wording.question, wording.question.story
     return Item(
-        story.code, question.code, story.kind, question.role, question.type, question.all_tags
+        *(story.code, question.code, story.kind, question.role, question.type),
+        tags=question.all_tags,
+        options=tuple(wording.options),
     )
 
 

@@ -2,6 +2,7 @@ from django.db import models
 from django.db.models import Q
 
 from runs.models import Question, Sitting, Story, Test
+from tomlab.jobs.models import Job
 from tomlab.labs.models import Study, User
 
 
@@ -109,3 +110,21 @@ class FrozenSitting(models.Model):
 
     class Meta:
         ordering = ["pk"]
+
+
+class Printout(models.Model):
+    """A report or a bundle that a job makes. It is kept only until it can be downloaded."""
+
+    job = models.OneToOneField(Job, models.CASCADE, related_name="+")
+    test = models.ForeignKey(Test, models.CASCADE, null=True, related_name="+")
+    frozen = models.ForeignKey(Snapshot, models.CASCADE, null=True, related_name="+")
+    sharing = models.JSONField(null=True)  # a bundle's; a report has none
+    state = models.CharField(max_length=64, blank=True)  # a digest of the results that it shows
+    archive = models.BinaryField(null=True)  # a zip file
+
+    class Meta:
+        ordering = ["-pk"]
+
+    @property
+    def kind(self) -> str:
+        return "report" if self.sharing is None else "bundle"

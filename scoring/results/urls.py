@@ -1,7 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from scoring.results.api import choices, files, numbers
-from scoring.results.pages import browsing, comparing, configuring, publishing
+from scoring.results.api import choices, files, numbers, rows
+from scoring.results.pages import browsing, comparing, configuring, printing, publishing
 
 _of_a_test = [
     path("", browsing.test_results, name="test-results"),
@@ -18,8 +18,7 @@ _of_a_test = [
     path("norms/instrument/", configuring.name_instrument, name="name-instrument"),
     path("norms/<int:norm>/remove/", configuring.remove_norm, name="remove-norm"),
     path("publish/", publishing.publish, name="publish-test"),
-    path("report.<slug:format>", publishing.report, name="test-report"),
-    path("bundle.zip", publishing.bundle, name="test-bundle"),
+    path("files/", printing.start, name="start-test-printout"),
     path("<slug:table>.<slug:format>", publishing.export, name="export-test-table"),
 ]
 
@@ -29,8 +28,9 @@ _pages: list[URLPattern | URLResolver] = [
     path("sittings/<int:sitting>/", browsing.sitting_results, name="sitting-results"),
     path("publish/", publishing.publish, name="publish"),
     path("frozen/<int:snapshot>/delete/", publishing.delete_snapshot, name="delete-snapshot"),
-    path("report.<slug:format>", publishing.report, name="report"),
-    path("bundle.zip", publishing.bundle, name="bundle"),
+    path("files/", printing.start, name="start-printout"),
+    path("files/<int:printout>/", printing.printout, name="printout"),
+    path("files/<int:printout>/<str:name>", printing.printout_file, name="printout-file"),
     path("<slug:table>.<slug:format>", publishing.export, name="export-table"),
     path("<int:test>/", include(_of_a_test)),
 ]
@@ -54,6 +54,8 @@ _api_of_a_test = [
 
 _api: list[URLPattern | URLResolver] = [
     path("totals/", numbers.Totals.as_view(), name="api-totals"),
+    path("tables/", rows.Tables.as_view(), name="api-tables"),
+    path("tables/<slug:table>/", rows.Rows.as_view(), name="api-table-rows"),
     path("exports/<slug:table>/", files.Export.as_view(), name="api-export"),
     path("report/", files.Report.as_view(), name="api-report"),
     path("bundle/", files.Bundle.as_view(), name="api-bundle"),

@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
@@ -10,8 +10,9 @@ from django.db.models import Count, QuerySet
 
 from runs.definitions.schemes import Criterion
 from runs.models import Wording
+from scoring.rating.faces import CardFace, faces_of
 from scoring.rating.judging import Rules, rated_slots
-from scoring.rating.models import Card, Rating
+from scoring.rating.models import Assignment, Card, Rating
 from scoring.rating.queueing import Judgement, own_assignments
 from scoring.rating.submitting import Outcome, Sending, submit
 from tomlab.errors import InputError
@@ -34,6 +35,14 @@ class Revision(Body):
     criterion: str
     value: int
     based_on: int
+    follow_ups: list[Judgement] = []
+
+
+class FollowUps(NamedTuple):
+    """What has to be rated before a change can count."""
+
+    face: CardFace  # on which only these have criteria
+    earlier: list[Judgement]  # from when the rater last rated them, if they did
 
 
 class RatedQuestion(NamedTuple):
@@ -84,10 +93,11 @@ def piles(member: Membership, wording: Wording, criterion: Criterion) -> dict[in
 
 
 @transaction.atomic
-def revise(member: Membership, change: Revision) -> Outcome | Literal["reopened"]:
+def revise(member: Membership, change: Revision) -> Outcome | FollowUps:
     """Change one value and keep the card's others.
 
-    Where a "no" becomes a "yes", the follow-ups have to be rated, so the card returns to the desk.
+    Where a "no" becomes a "yes", the change needs the follow-ups' values too. Until it has them,
+    the earlier rating stands.
     """
     mine = own_assignments(member).select_related("card__test", "latest")
     assignment = mine.filter(public_id=change.card, counted__isnull=False).first()
@@ -108,9 +118,14 @@ def revise(member: Membership, change: Revision) -> Outcome | Literal["reopened"
     due = _due(assignment.card, values)
     fields = {"id": uuid.uuid4(), "card": change.card, "based_on": change.based_on}
     fields |= {"flagged": assignment.latest.flagged, "note": assignment.latest.note}
-    if due - {answer for answer, _ in values}:
-        outcome = submit(member, Sending.model_validate(fields | {"action": "withdraw"}))
-        return "reopened" if outcome == "saved" else outcome
+    if unrated := due - {answer for answer, _ in values}:
+        if assignment.card.locked_at:
+            return "locked"
+        if not change.follow_ups:
+            return _follow_ups(assignment, unrated)
+        values |= {
+            (r.answer, r.criterion): r.value for r in change.follow_ups if r.answer in unrated
+        }
     fields["ratings"] = [
         Judgement(answer=answer, criterion=name, value=value)
         for (answer, name), value in values.items()
@@ -120,6 +135,19 @@ def revise(member: Membership, change: Revision) -> Outcome | Literal["reopened"
         r.slot.position: r.manual.revision for r in before if r.slot.position != change.answer
     }
     return submit(member, Sending.model_validate(fields))
+
+
+def _follow_ups(assignment: Assignment, positions: set[int]) -> FollowUps:
+    face = faces_of([assignment.card_id])[assignment.card_id]
+    answers = [
+        a if a.position in positions else a.model_copy(update={"criteria": []})
+        for a in face.answers
+    ]
+    given = Rating.objects.filter(submission__assignment=assignment, slot__position__in=positions)
+    rows = given.order_by("pk").values_list("slot__position", "criterion", "value")
+    last = {(answer, name): value for answer, name, value in rows}
+    earlier = [Judgement(answer=a, criterion=name, value=v) for (a, name), v in last.items()]
+    return FollowUps(face.model_copy(update={"answers": answers}), earlier)
 
 
 def _due(card: Card, values: dict[tuple[int, str], int]) -> set[int]:

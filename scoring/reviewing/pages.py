@@ -7,6 +7,7 @@ from pydantic import AwareDatetime
 from runs.models import Wording
 from scoring.rating.faces import face_of_answer
 from scoring.reviewing import manual_changes, own_ratings
+from scoring.reviewing.choosing import chosen_values
 from scoring.reviewing.overruled import overrulings
 from tomlab.errors import ConflictError
 from tomlab.labs.access import membership_of, rater_page
@@ -17,7 +18,6 @@ from tomlab.web.forms import problems_as_messages
 _NOT_SAVED = {
     "locked": "That card has been opened for a decision, so your earlier rating stands.",
     "stale": "That card was changed in another window, so this change does not count.",
-    "reopened": "That makes its follow-up questions due, so the card is back at your desk.",
 }
 
 
@@ -36,7 +36,7 @@ def question(request: HttpRequest, study: Study, wording: int) -> HttpResponse:
     member = membership_of(request)
     asked = get_object_or_404(Wording, question__story__test__study=study, pk=wording)
     if request.method == "POST":
-        return _revise(request)
+        return _revise(request, study)
     rated = [question.wording for question in own_ratings.rated_questions(member)]
     if wording not in rated:
         messages.info(request, "You have not rated an answer to that question.")
@@ -56,12 +56,19 @@ def question(request: HttpRequest, study: Study, wording: int) -> HttpResponse:
     return render(request, "reviewing/question.html", context)
 
 
-def _revise(request: HttpRequest) -> HttpResponse:
+def _revise(request: HttpRequest, study: Study) -> HttpResponse:
     names = ("card", "answer", "based_on", "value")
     fields = dict(zip(names, request.POST.get("change", "").split(), strict=False))
     with problems_as_messages(request):
-        change = parse(own_ratings.Revision, fields | {"criterion": request.POST.get("criterion")})
+        more = {
+            "criterion": request.POST.get("criterion"),
+            "follow_ups": chosen_values(request.POST),
+        }
+        change = parse(own_ratings.Revision, fields | more)
         outcome = own_ratings.revise(membership_of(request), change)
+        if isinstance(outcome, own_ratings.FollowUps):
+            context = {"study": study, "face": outcome.face, "chosen": outcome.earlier}
+            return render(request, "reviewing/follow_ups.html", context)
         if outcome == "saved":
             return redirect(f"{request.get_full_path()}#card-{change.card}")
         messages.warning(request, _NOT_SAVED[outcome])

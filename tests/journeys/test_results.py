@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests import making
 from tests.scoring.results.scored import scored_run, with_totals
+from tomlab.jobs.working import work
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def test(study):
 
 
 def test_a_lead_goes_from_the_totals_to_a_frozen_report_and_its_bundle(
-    live_server, page_of, study, lead, test
+    live_server, page_of, study, lead, test, monkeypatch
 ):
     page = page_of(lead)
     page.goto(f"{live_server.url}{study.url}results/")
@@ -49,13 +50,17 @@ def test_a_lead_goes_from_the_totals_to_a_frozen_report_and_its_bundle(
     page.get_by_role("link", name="First submission").click()
     page.get_by_role("link", name="Report and data").click()
     page.get_by_label("Stories, questions and keys").check()
-    with page.expect_download(timeout=120_000) as download:
-        page.get_by_role("button", name="Download the bundle").click(no_wait_after=True)
+    monkeypatch.setattr("tomlab.jobs.control.wake", lambda job_id: None)
+    page.get_by_role("button", name="Make the bundle").click()
+    expect(page.get_by_text("Waiting to start")).to_be_visible()
+    assert work(study.jobs.get().pk)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the bundle").click()
     with zipfile.ZipFile(download.value.path()) as bundle:
         assert b"Story 1 in en" not in bundle.read("data/questions.csv")
         assert b",late," not in bundle.read("data/totals.csv")
 
-    page.get_by_role("link", name="Read or print").click(timeout=120_000)
+    page.get_by_role("link", name="Read its report").click()
     expect(page.get_by_text("A Mann-Whitney test showed")).to_contain_text("U = 0")
     expect(page.get_by_role("table").first).to_have_css("border-collapse", "collapse")
     expect(page.get_by_role("img").first).not_to_have_js_property("naturalWidth", 0)

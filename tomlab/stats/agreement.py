@@ -35,6 +35,14 @@ class Kappa:
     undefined: str = ""
 
     @property
+    def interval(self) -> tuple[float, float] | None:
+        """The one to show. If raters never differ, or one never varies, the formula gives it no
+        width, which would pass for certainty."""
+        if self.low is None or self.high is None or self.high - self.low < 1e-6:
+            return None
+        return self.low, self.high
+
+    @property
     def is_low_despite_agreement(self) -> bool:
         """The paradox of skewed scores: chance agreement is so high that little is left to gain."""
         return self.value is not None and self.value < 0.6 and (self.agreement or 0) >= 0.85

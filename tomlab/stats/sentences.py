@@ -64,17 +64,33 @@ def statistic_text(result: PairResult | Anova | Effect | KruskalWallis) -> str:
             )
         case KolmogorovSmirnov():
             start, end = f"D = {bounded(result.d)}", ""
-    return f"{start}, {p_phrase(result.p)}{end}"
+    kind = ""
+    if isinstance(result, Wilcoxon | MannWhitney):
+        kind = "exact " if result.exact else "continuity-corrected "
+    return f"{start}, {kind}{p_phrase(result.p)}{end}"
 
 
 def kappa_text(kappa: Kappa, symbol: str = "κ") -> str:
-    """Such as "κ = .84, 95% CI [.82, .85]". The interval is shown no wider than -1 to 1."""
+    """Such as "κ = .84, 95% CI [.82, .85]"."""
     if kappa.value is None:
         return f"{symbol} is undefined"
     text = f"{symbol} = {bounded(kappa.value)}"
-    if kappa.low is None or kappa.high is None:
-        return text
-    return f"{text}, 95% CI [{bounded(max(kappa.low, -1))}, {bounded(min(kappa.high, 1))}]"
+    return f"{text}, 95% CI {kappa_bounds(kappa)}" if kappa.interval else text
+
+
+def kappa_bounds(kappa: Kappa) -> str:
+    """Such as "[.82, .85]", no wider than -1 to 1. Empty without an interval."""
+    if kappa.interval is None:
+        return ""
+    low, high = kappa.interval
+    return f"[{bounded(max(low, -1))}, {bounded(min(high, 1))}]"
+
+
+def rank_notes(comparison: Comparison, test: str) -> list[str]:
+    """What to say beside a pairwise test's results, if its z does not lead to its p."""
+    if not any(isinstance(p.tests.get(test), Wilcoxon | MannWhitney) for p in comparison.pairs):
+        return []
+    return ["The values of z and r are corrected for ties but not for continuity."]
 
 
 def comparison_sentences(comparison: Comparison, test: str | None = None) -> list[str]:
@@ -157,11 +173,12 @@ def _two_way_sentences(comparison: Comparison, effects: list[Effect]) -> list[st
 def _pair_sentences(comparison: Comparison, test: str) -> list[str]:
     groups = {group.name: group for group in comparison.groups}
     adjusted = sum(test in pair.p_holm for pair in comparison.pairs) > 1
-    return [
+    sentences = [
         _pair_sentence(pair, test, groups, comparison.outcome, adjusted=adjusted)
         for pair in comparison.pairs
         if test in pair.tests
     ]
+    return [*sentences, *rank_notes(comparison, test)]
 
 
 def _pair_sentence(

@@ -104,7 +104,7 @@ def results_of(experiment: Experiment) -> "Results":
 
 
 def _lock(study: Study) -> None:
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
 
 
 def _require_idle(study: Study) -> None:

@@ -14,7 +14,12 @@ from tomlab.stats.apa import listed, number, p_phrase
 from tomlab.stats.comparing import Comparison, compare
 from tomlab.stats.mixed_model import MixedModel, fit_mixed_model
 from tomlab.stats.proposing import TEST_NAMES
-from tomlab.stats.sentences import comparison_sentences, mixed_model_sentences
+from tomlab.stats.sentences import (
+    FOLLOW_UPS,
+    comparison_sentences,
+    mixed_model_sentences,
+    rank_notes,
+)
 from tomlab.web.tags import counted
 
 METHODS = {**TEST_NAMES, MIXED_MODEL: "Mixed-effects logistic regression"}
@@ -96,13 +101,12 @@ def _compare(sample: Sample) -> Finding:
 
 def _sentences(comparison: Comparison, method: str) -> list[str]:
     sentences = comparison_sentences(comparison, method)
-    if len(sentences) <= _MOST_PAIRS_IN_WORDS + 1:
-        return sentences
     opening = sentences[:1] if method in comparison.overall else []
-    return [
-        *opening,
-        f"The table of pairs gives the {len(sentences) - len(opening):,} comparisons.",
-    ]
+    pairs = len(sentences) - len(opening)
+    pairs -= len(rank_notes(comparison, FOLLOW_UPS.get(method, method)))
+    if len(opening) + pairs <= _MOST_PAIRS_IN_WORDS + 1:
+        return sentences
+    return [*opening, f"The table of pairs gives the {pairs:,} comparisons."]
 
 
 def _fit(sample: Sample) -> Finding:

@@ -18,7 +18,7 @@ from tomlab.stats.apa import bounded, p_value
 from tomlab.stats.assumptions import ShapiroWilk
 from tomlab.stats.comparing import Comparison, Pair
 from tomlab.stats.mixed_model import MixedModel
-from tomlab.stats.sentences import FOLLOW_UPS, statistic_text
+from tomlab.stats.sentences import FOLLOW_UPS, rank_notes, statistic_text
 from tomlab.stats.t_tests import TTest
 from tomlab.stats.undefined import Undefined
 
@@ -85,7 +85,9 @@ def _pair_table(comparison: Comparison, test: str) -> Table:
     if test == "games_howell":
         note = "Games-Howell’s p and 95% interval allow for the number of pairs."
         return Table("Games-Howell comparisons", columns, rows, note, left=2)
-    note = "Adjusted by Holm’s method over the pairs shown."
+    note = " ".join(
+        ["Adjusted by Holm’s method over the pairs shown.", *rank_notes(comparison, test)]
+    )
     if all(row[2].text == NONE for row in rows):  # a rank test estimates no difference
         columns, rows = [*columns[:2], columns[3]], [[*row[:2], row[3]] for row in rows]
     else:

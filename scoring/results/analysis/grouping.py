@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any
 from urllib.parse import urlencode
 
@@ -22,7 +23,11 @@ class Group:
     name: str
     levels: tuple[str, ...]  # "" where its sittings lack the factor
     sittings: list[SittingRecord]
-    place: int  # among the groups: it keeps its colour in a figure that lacks some of them
+    place: int  # among the groups of people, or among the others: it sets the colour
+
+    @property
+    def are_people(self) -> bool:
+        return _are_people(self.sittings)
 
 
 @dataclass(frozen=True)
@@ -81,17 +86,26 @@ def groups_of(sittings: Iterable[SittingRecord], by: Sequence[str]) -> list[Grou
         members[levels_of(sitting, by)].append(sitting)
 
     def order(levels: tuple[str, ...]) -> tuple[Any, ...]:
-        are_people = all(sitting.kind == "people" for sitting in members[levels])
-        return are_people, not any(levels), [natural_key(level) for level in levels]
+        return (
+            _are_people(members[levels]),
+            not any(levels),
+            [natural_key(level) for level in levels],
+        )
 
     groups: dict[str, Group] = {}
+    places = {True: count(), False: count()}
     for levels in sorted(members, key=order):
         named = [level_name(f, level) for f, level in zip(by, levels, strict=True) if level]
         name, *more = named or [f"No {' or '.join(by)} given"]
         name = f"{name} ({', '.join(more)})" if more else name
         name = f"{name} ({len(groups) + 1})" if name in groups else name
-        groups[name] = Group(name, levels, members[levels], len(groups))
+        place = next(places[_are_people(members[levels])])
+        groups[name] = Group(name, levels, members[levels], place)
     return list(groups.values())
+
+
+def _are_people(sittings: Iterable[SittingRecord]) -> bool:
+    return all(sitting.kind == "people" for sitting in sittings)
 
 
 def levels_of(sitting: SittingRecord, by: Sequence[str]) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """Which figures a test's results allow, each with its title and note."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from scoring.results.analysis import summarising
@@ -13,7 +14,7 @@ from scoring.results.dataset import Dataset
 from scoring.results.figures import drawing
 from scoring.results.figures.drawing import MOST_BAR_SERIES, PERCENT, Rates
 from tomlab.errors import InputError
-from tomlab.figures import label_text, render_figure
+from tomlab.figures import Drawing, label_text
 from tomlab.stats.apa import listed
 from tomlab.stats.comparing import MOST_GROUPS
 
@@ -36,12 +37,13 @@ class Chart:
     note: str
     height: float
     draw: Callable[["Figure"], None]
-    _files: dict[str, bytes] = field(default_factory=dict, init=False, repr=False)
 
     def file(self, format: str) -> bytes:
-        if format not in self._files:
-            self._files[format] = render_figure(self.draw, format=format, size=(WIDTH, self.height))
-        return self._files[format]
+        return self._drawing.file(format)
+
+    @cached_property
+    def _drawing(self) -> Drawing:
+        return Drawing(self.draw, (WIDTH, self.height))
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -116,7 +118,7 @@ def _height(rows: int) -> float:
 
 def _means(split: Split, found: list[Tally], name: str = "means", axis: str = PERCENT) -> Chart:
     norms, note = norms_for(split), f"Means with {_INTERVALS}"
-    if any(s.kind == "people" for tally in found for s in tally.group.sittings):
+    if any(tally.group.are_people for tally in found):
         note += " Filled squares are groups of people."
     if norms:
         note += " Open squares and dashed lines are published means."

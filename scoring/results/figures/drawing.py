@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 PERCENT = "Percent of maximum"
 MOST_BAR_SERIES = 8
 _HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\", "---", "++", "oo")
+# In every figure, the oranges are people and nothing else.
+_OF_PEOPLE, _OF_OTHERS = ([COLOURS[at] for at in places] for places in ((1, 4), (0, 2, 3, 5)))
 _MOST_NUMBERED_CELLS, _MOST_NAMED_ROWS = 480, 45
 
 Rates = dict[str, list[Tally]]  # a category -> a tally for each group
@@ -58,10 +60,10 @@ def means(
     """People are squares and other sources circles; a norm is a line across them all."""
     figures = []
     for row, tally in enumerate(tallies):
-        mean, are_people = tally.percent.mean, all(s.kind == "people" for s in tally.group.sittings)
+        mean = tally.percent.mean
         figures.append("" if mean is None else percentage(mean))
         if mean is not None:
-            marker, colour = ("s", COLOURS[1]) if are_people else ("o", COLOURS[0])
+            marker, colour = "s" if tally.group.are_people else "o", _colour(tally)
             axes.errorbar(mean, row, xerr=_reach(tally), fmt=marker, color=colour, capsize=3)
     for row, norm in enumerate(norms, len(tallies)):
         axes.vlines(norm.percent, -0.6, row, MUTED, "dashed", linewidth=0.8, zorder=1)
@@ -147,7 +149,8 @@ def column_heads(tallies: Sequence[Tally]) -> tuple[list[str], int, float]:
 
 
 def _colour(tally: Tally) -> str:
-    return COLOURS[tally.group.place % (len(COLOURS) - 1)]  # the last, black, is the mean's
+    colours = _OF_PEOPLE if tally.group.are_people else _OF_OTHERS
+    return colours[tally.group.place % len(colours)]
 
 
 def _named(tally: Tally) -> str:

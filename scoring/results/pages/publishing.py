@@ -1,18 +1,18 @@
 """The report, the bundle, the tables, and frozen results."""
 
-from collections.abc import Callable
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from scoring.results import exporting, freezing
-from scoring.results.addressing import bundle_reply, report_reply, scope_of
+from scoring.results.addressing import scope_of
 from scoring.results.editions import Scope
 from scoring.results.forms import FreezeForm
 from scoring.results.pages.framing import frame
+from scoring.results.report.printing import printouts_of
 from scoring.results.report.withholding import participant_details
+from tomlab.jobs.models import ACTIVE, Job
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
@@ -35,6 +35,9 @@ def publish(request: HttpRequest, study: Study, test: int | None = None) -> Http
     context = {
         "form": form,
         "snapshots": snapshots,
+        "printouts": printouts_of(study).filter(
+            test=scope.test, frozen=scope.frozen, job__state__in=(*ACTIVE, Job.State.DONE)
+        ),
         "details": participant_details(editions),
         "tables": exporting.descriptions(frozen=bool(scope.frozen)),
         "formats": _FORMAT_NAMES,
@@ -51,32 +54,10 @@ def delete_snapshot(request: HttpRequest, study: Study, snapshot: int) -> HttpRe
 
 
 @lead_page
-def report(
-    request: HttpRequest, study: Study, format: str, test: int | None = None
-) -> HttpResponseBase:
-    scope = scope_of(request, study, test)
-    return _or_say_why(request, study, lambda: report_reply(request, scope, format))
-
-
-@lead_page
-def bundle(request: HttpRequest, study: Study, test: int | None = None) -> HttpResponseBase:
-    scope = scope_of(request, study, test)
-    return _or_say_why(request, study, lambda: bundle_reply(request, scope))
-
-
-@lead_page
 def export(
     request: HttpRequest, study: Study, table: str, format: str, test: int | None = None
 ) -> HttpResponseBase:
     scope, by = scope_of(request, study, test), actor_of(request)
-    return _or_say_why(
-        request, study, lambda: exporting.download(scope, table, format=format, by=by)
-    )
-
-
-def _or_say_why(
-    request: HttpRequest, study: Study, reply: Callable[[], HttpResponseBase]
-) -> HttpResponseBase:
     with problems_as_messages(request):
-        return reply()
+        return exporting.download(scope, table, format=format, by=by)
     return redirect("results", study.slug)

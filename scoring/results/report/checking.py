@@ -14,12 +14,14 @@ _Table = tuple[Sequence[str], list[Row]]
 
 
 def check_tables(editions: Sequence[Withheld]) -> dict[str, _Table]:
-    compared = [
+    findings = [
         (edition.dataset.name, number, finding)
         for edition in editions
         for number, finding in enumerate(findings_of(edition), 1)
-        if isinstance(finding, Finding) and finding.comparison
+        if isinstance(finding, Finding)
     ]
+    compared = [(test, number, f) for test, number, f in findings if f.comparison]
+    fitted = [(test, number, f) for test, number, f in findings if f.model and f.model.terms]
     return {
         "groups": ((*SITTING_COLUMNS, "group"), [r for e in editions for r in _groups(e)]),
         "descriptives": (
@@ -30,6 +32,10 @@ def check_tables(editions: Sequence[Withheld]) -> dict[str, _Table]:
             ("test", "criterion", "control", "n", "kappa", "low", "high", "by_response"),
             [row for edition in editions for row in _kappas(edition)],
         ),
+        "bootstrap": (
+            ("test", "criterion", "control", "low", "high"),
+            [row for edition in editions for row in _bootstraps(edition)],
+        ),
         "observations": (
             ("test", "comparison", "group", "first", "second", "pair", "value"),
             [(test, number, *row) for test, number, f in compared for row in _observations(f)],
@@ -37,6 +43,14 @@ def check_tables(editions: Sequence[Withheld]) -> dict[str, _Table]:
         "tests": (
             ("test", "comparison", "method", "x", "y", "p"),
             [(test, number, *row) for test, number, f in compared for row in _tests(f)],
+        ),
+        "outcomes": (
+            ("test", "comparison", "outcome", "condition", "story"),
+            [(test, number, *row) for test, number, f in fitted for row in f.sample.outcomes()],
+        ),
+        "models": (
+            ("test", "comparison", "condition", "estimate", "se", "story_sd"),
+            [(test, number, *row) for test, number, f in fitted for row in _terms(f)],
         ),
     }
 
@@ -61,6 +75,20 @@ def _kappas(edition: Withheld) -> Iterator[Row]:
         k = found.kappa
         figures = k.n, k.value, k.low, k.high, found.by_response.value
         yield edition.dataset.name, found.criterion, found.controls, *figures
+
+
+def _bootstraps(edition: Withheld) -> Iterator[Row]:
+    for found in edition.account.reliabilities:
+        if found.by_card and found.by_card.interval:
+            yield edition.dataset.name, found.criterion, found.controls, *found.by_card.interval
+
+
+def _terms(finding: Finding) -> Iterator[Row]:
+    """The reference first, with the intercept. A separated condition has no estimate."""
+    assert finding.model
+    for condition, term in zip(finding.model.conditions, finding.model.terms, strict=True):
+        if term.estimate is not None:
+            yield condition.name, term.estimate, term.se, finding.model.random_sd
 
 
 def _observations(finding: Finding) -> Iterator[Row]:

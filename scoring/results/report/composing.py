@@ -32,6 +32,7 @@ from scoring.results.report.methods import day, methods_paragraphs
 from tomlab.errors import InputError
 from tomlab.stats.agreement import Kappa
 from tomlab.stats.apa import bounded, listed
+from tomlab.stats.sentences import kappa_bounds
 
 _MOST_COLUMNS, _MOST_COLUMNS_OF_GROUPS = 7, 5
 _MOST_GROUPS_IN_A_SENTENCE = 8
@@ -58,11 +59,10 @@ class Report:
     subtitle: str
     blocks: list[Block]
 
-    def figure_files(self, formats: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        for _, number, chart in self.blocks:
-            if isinstance(chart, Chart):
-                for format in formats:
-                    yield f"figures/figure-{number}-{chart.name}.{format}", chart.file(format)
+    @property
+    def charts(self) -> dict[int, Chart]:
+        """By their number."""
+        return {number: chart for _, number, chart in self.blocks if isinstance(chart, Chart)}
 
 
 def compose(scope: Scope, editions: Sequence[Edition]) -> Report:
@@ -161,19 +161,22 @@ def _comparison(number: int, finding: Finding | Design, main: Split) -> Iterator
         yield from islice(charts_of(finding.sample.shown), 1)
 
 
+def _main_kappa(found: Reliability) -> Kappa:
+    return found.by_card if found.by_card and found.by_card.interval else found.kappa
+
+
 def _agreement_table(reliabilities: list[Reliability], has_story_cards: bool) -> Table:
     def cell(kappa: Kappa) -> Cell:
-        if kappa.value is None or kappa.low is None or kappa.high is None:
-            return Cell("undefined" if kappa.value is None else bounded(kappa.value))
-        bounds = bounded(max(kappa.low, -1)), bounded(min(kappa.high, 1))
-        return Cell(bounded(kappa.value), f"[{', '.join(bounds)}]")
+        if kappa.value is None:
+            return Cell("undefined")
+        return Cell(bounded(kappa.value), kappa_bounds(kappa))
 
     weights = list(dict.fromkeys(name for found in reliabilities for name in found.weighted))
     rows = [
         [
             *plain_row(found.label + ", control questions" * found.controls, f"{found.kappa.n:,}"),
             Cell(percentage(100 * (found.kappa.agreement or 0))),
-            *map(cell, (found.kappa, found.by_response)),
+            *map(cell, (_main_kappa(found), found.by_response)),
             *(cell(found.weighted[w]) if w in found.weighted else Cell(NONE) for w in weights),
         ]
         for found in reliabilities
@@ -182,11 +185,11 @@ def _agreement_table(reliabilities: list[Reliability], has_story_cards: bool) ->
     note = (
         "Cohen’s κ with its 95% interval, from independent ratings of n distinct answers. “By "
         "response” counts an answer as often as it was given. κ is undefined if all ratings are "
-        "the same."
+        "the same, and has no interval if the raters never differed or one of them never varied."
     )
     if has_story_cards:
         note += (
-            " These intervals take a card’s answers as independent, so they differ from any in the "
-            "text that is bootstrapped by card."
+            " The interval of κ is bootstrapped by card where enough cards differ; otherwise, and "
+            "in the other columns, it takes a card’s answers as independent."
         )
     return Table("Agreement between raters", columns, rows, note)

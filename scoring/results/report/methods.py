@@ -107,6 +107,8 @@ def _model_name(run: RunFacts) -> str:
 def _manner(run: RunFacts) -> str:
     settings, temperature = run.settings, run.settings.get("temperature")
     parts = [f"prompt version “{settings['version']}”"] if "version" in settings else []
+    if settings.get("asking") == "generation":
+        parts = ["all stories in one reply"]
     parts += [lowered(ASKING[settings["asking"]])] if settings.get("asking") in ASKING else []
     parts += ["as plain completion"] * (settings.get("form") == "completion")
     parts += ["the instruction as a system message"] * (

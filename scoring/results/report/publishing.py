@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.utils.text import slugify
 
 from scoring.results.codebook import codebook
-from scoring.results.editions import FROZEN_TABLES, Edition, Scope
+from scoring.results.editions import SITTING_TABLES, Edition, Scope
 from scoring.results.exporting import table_of
 from scoring.results.report.as_html import report_html
 from scoring.results.report.as_word import report_word
@@ -31,9 +31,16 @@ REPORT_FORMATS = {
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
 }
 _WRITERS = {"html": report_html, "docx": report_word}
-_TABLES = (*FROZEN_TABLES, "totals-wide", "scores-wide")
+_IN_THE_REPORT = ("svg", "png")
+_TABLES = (*SITTING_TABLES, "questions", "totals-wide", "scores-wide")
 
 File = tuple[str, bytes]
+# Hears what is being done, and how many of how many steps are over. It may raise to stop the work.
+Progress = Callable[[str, int, int], None]
+
+
+def _unheard(doing: str, done: int, total: int) -> None:
+    pass
 
 
 def report_file(scope: Scope, format: str, *, by: Actor) -> bytes:
@@ -44,32 +51,47 @@ def report_file(scope: Scope, format: str, *, by: Actor) -> bytes:
     return content
 
 
-def report_files(scope: Scope, *, by: Actor) -> list[File]:
+def report_files(
+    scope: Scope, *, with_figures: bool = True, progress: Progress = _unheard, by: Actor
+) -> list[File]:
     """The report in both formats, and each figure in all three."""
-    files = list(_report_files(compose(scope, scope.with_responses(by=by))))
+    progress("Reading the results", 0, 0)
+    report = compose(scope, scope.with_responses(by=by))
+    files = list(_report_files(report, progress, with_figures=with_figures))
     record(by, "made a report", scope.study, format=list(REPORT_FORMATS))
     return files
 
 
-def write_bundle(scope: Scope, sharing: Sharing, *, out: BinaryIO, by: Actor) -> None:
+def write_bundle(
+    scope: Scope, sharing: Sharing, *, out: BinaryIO, progress: Progress = _unheard, by: Actor
+) -> None:
     checksums = []
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in _bundle_files(scope, sharing, by):
+        for name, content in _bundle_files(scope, sharing, progress, by):
             archive.writestr(name, content)
             checksums.append(f"{hashlib.sha256(content).hexdigest()}  {name}\n")
         archive.writestr("SHA256SUMS", "".join(checksums))
     record(by, "made a bundle", scope.study, stories=sharing.stories, answers=sharing.answers)
 
 
-def _report_files(report: Report) -> Iterator[File]:
+def _report_files(report: Report, progress: Progress, *, with_figures: bool) -> Iterator[File]:
+    charts = report.charts
+    for done, (number, chart) in enumerate(charts.items()):
+        progress(f"Drawing figure {number} of {len(charts)}", done, len(charts) + 1)
+        for format in figures.FORMATS if with_figures else _IN_THE_REPORT:
+            content = chart.file(format)
+            if with_figures:
+                yield f"figures/figure-{number}-{chart.name}.{format}", content
+    progress("Writing the report", len(charts), len(charts) + 1)
     yield from ((f"report.{format}", write(report)) for format, write in _WRITERS.items())
-    yield from report.figure_files(list(figures.FORMATS))
 
 
-def _bundle_files(scope: Scope, sharing: Sharing, by: Actor) -> Iterator[File]:
+def _bundle_files(scope: Scope, sharing: Sharing, progress: Progress, by: Actor) -> Iterator[File]:
+    progress("Reading the results", 0, 0)
     with scope.held_still():
         editions = _withheld(scope, scope.with_responses(by=by), sharing)
         for name in _TABLES:
+            progress(f"Writing the table “{name}”", 0, 0)
             yield _csv(f"data/{name}.csv", *table_of(name, editions)[:2])
         yield _csv("data/codebook.csv", *codebook(editions, _TABLES)[:2])
         for name, table in check_tables(editions).items():
@@ -79,7 +101,7 @@ def _bundle_files(scope: Scope, sharing: Sharing, by: Actor) -> Iterator[File]:
                 edition, f"{number}-{slugify(edition.dataset.name)[:50]}".rstrip("-")
             )
     report = compose(scope, editions)
-    yield from _report_files(report)
+    yield from _report_files(report, progress, with_figures=True)
     yield "recompute.R", Path(__file__).with_name("recompute.R").read_bytes()
     context = {
         "report": report,

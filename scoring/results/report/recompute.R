@@ -1,5 +1,5 @@
 # Recomputes the report's numbers from the data, and compares them with what tomlab reported.
-# Needs R 4.2 or later and no package. In this folder, run: Rscript recompute.R
+# Needs R 4.2 or later, and lme4 for mixed models. In this folder, run: Rscript recompute.R
 
 read <- function(path) {
   rows <- read.csv(path, colClasses = "character", na.strings = character(), encoding = "UTF-8")
@@ -7,11 +7,11 @@ read <- function(path) {
   rows
 }
 agreed <- TRUE
-check <- function(title, reported, keys, recompute) {
+check <- function(title, reported, keys, recompute, near = function(a, b) abs(a - b) < 1e-5) {
   if (nrow(reported) == 0) return(invisible())
   ours <- do.call(rbind, lapply(seq_len(nrow(reported)), function(i) recompute(reported[i, ])))
   theirs <- do.call(cbind, lapply(reported[colnames(ours)], as.numeric))
-  same <- ifelse(is.na(ours) | is.na(theirs), is.na(ours) & is.na(theirs), abs(ours - theirs) < 1e-5)
+  same <- ifelse(is.na(ours) | is.na(theirs), is.na(ours) & is.na(theirs), near(ours, theirs))
   cat("\n", title, "\n", sep = "")
   print(cbind(reported[keys], signif(ours, 5), agrees = apply(same, 1, all)), row.names = FALSE)
   agreed <<- agreed && all(same)
@@ -50,6 +50,29 @@ check("Agreement", read("check/kappa.csv"), c("test", "criterion", "control"), f
   c(cohen(distinct, "answer_id"), by_response = responses[["kappa"]])
 })
 
+# Kappa's interval bootstrapped by card. R draws other resamples than tomlab did, so each reported
+# end must lie within 1.5 percentiles of R's, which is about four times the error of resampling.
+set.seed(1)
+drawn <- list()
+check("Intervals bootstrapped by card", read("check/bootstrap.csv"), c("test", "criterion", "control"), function(row) {
+  own <- merge(ratings[ratings$repeated == "false", ], row[c("test", "criterion", "control")])
+  own$card <- ave(as.numeric(own$answer_id), paste(own$run, own$sitting, own$language, own$story_id, own$round), FUN = min)
+  own <- unique(own[c("card", "answer_id", "rater", "value")])
+  pairs <- merge(own, own, by = c("card", "answer_id"))
+  pairs <- pairs[pairs$rater.x < pairs$rater.y, ]
+  levels <- unique(own$value)
+  cards <- unclass(table(pairs$card, interaction(factor(pairs$value.x, levels), factor(pairs$value.y, levels))))
+  kappas <- replicate(10000, {
+    p <- prop.table(matrix(tabulate(sample.int(nrow(cards), replace = TRUE), nrow(cards)) %*% cards, length(levels)))
+    chance <- sum(rowSums(p) * colSums(p))
+    (sum(diag(p)) - chance) / (1 - chance)
+  })
+  at <- function(...) quantile(kappas, c(...), na.rm = TRUE, names = FALSE)
+  drawn$from <<- rbind(drawn$from, at(0.01, 0.96))
+  drawn$to <<- rbind(drawn$to, at(0.04, 0.99))
+  c(low = at(0.025), high = at(0.975))
+}, near = function(ours, theirs) theirs > drawn$from - 1e-5 & theirs < drawn$to + 1e-5)
+
 # The p-values of the comparisons, before Holm's correction.
 observations <- read("check/observations.csv")
 observations$value <- as.numeric(observations$value)
@@ -84,6 +107,22 @@ check("Comparisons", read("check/tests.csv"), c("test", "comparison", "method", 
     kolmogorov_smirnov = ks.test(x, y, exact = length(c(x, y)) <= 10000)$p.value
   ))
 })
+
+# Mixed models, by a glmer that is made to converge tightly. The first condition is the reference.
+models <- read("check/models.csv")
+skipped <- nrow(models) > 0 && !requireNamespace("lme4", quietly = TRUE)
+outcomes <- read("check/outcomes.csv")
+for (terms in if (skipped) list() else split(models, paste(models$test, models$comparison))) {
+  d <- merge(outcomes, terms[c("test", "comparison", "condition")])
+  d$condition <- factor(d$condition, terms$condition)
+  tight <- lme4::glmerControl("bobyqa", tolPwrss = 1e-13, optCtrl = list(rhoend = 1e-9))
+  fit <- lme4::glmer(as.numeric(outcome) ~ condition + (1 | story), d, binomial, control = tight)
+  check("Mixed model", terms, c("test", "comparison", "condition"), function(row) {
+    term <- coef(summary(fit))[match(row$condition, terms$condition), ]
+    c(estimate = term[[1]], se = term[[2]], story_sd = lme4::getME(fit, "theta")[[1]])
+  }, near = function(a, b) abs(a - b) < 1e-3 * pmax(1, abs(b)))
+}
+if (skipped) cat("\nSKIPPED: the mixed models. Run install.packages(\"lme4\") to check them too.\n")
 
 if (!agreed) stop("Some numbers differ from the report: see the rows with FALSE.", call. = FALSE)
 cat("\nAll of these numbers agree with the report.\n")

@@ -4,7 +4,9 @@ from scoring.results.editions import Scope
 from scoring.results.excluding import exclude
 from scoring.results.freezing import freeze
 from scoring.results.norms import add_norm
-from tests.blinding.world import LEAD, SIGHTED, SOURCE
+from scoring.results.report.printing import start_printout
+from scoring.results.report.withholding import Sharing
+from tests.blinding.world import ANSWER, LEAD, SIGHTED, SOURCE
 from tomlab.labs.audit import COMMAND
 
 ROUTES = {
@@ -35,13 +37,15 @@ ROUTES = {
     "sitting-results": SIGHTED,
     "publish": SIGHTED,
     "publish-test": SIGHTED,
-    "report": SIGHTED,
-    "test-report": SIGHTED,
-    "bundle": SIGHTED,
-    "test-bundle": SIGHTED,
+    "start-printout": SIGHTED,
+    "start-test-printout": SIGHTED,
+    "printout": SIGHTED,
+    "printout-file": SIGHTED,
     "export-table": SIGHTED,
     "export-test-table": SIGHTED,
     "api-totals": SIGHTED,
+    "api-tables": LEAD,
+    "api-table-rows": SIGHTED,
     "api-export": SIGHTED,
     "api-results": SIGHTED,
     "api-comparison": SIGHTED,
@@ -65,5 +69,9 @@ def furnish(world):
         comparison=test.comparisons.create(design=design.model_dump(mode="json"), digest="").pk,
         snapshot=freeze(Scope(world.study), "Earlier", by=COMMAND).pk,
     )
-    world.special |= {name: {"format": "html"} for name in ("report", "test-report")}
+    printout = start_printout(Scope(world.study), Sharing(), by=COMMAND)
+    printout.archive = f"{SOURCE} {ANSWER}".encode()
+    printout.save()
+    world.arguments["printout"] = printout.pk
+    world.special["printout-file"] = {"name": "bundle.zip"}
     world.special |= {name: {"format": "svg"} for name in ("result-figure", "battery-figure")}

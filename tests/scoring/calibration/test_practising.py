@@ -2,7 +2,7 @@ from runs.models import Wording
 from scoring.agreement.counting import agreement_of
 from scoring.agreement.methods import rating_sentences
 from scoring.calibration import practising, preparing
-from tests.rating import deal, one_question, rate_by_digits, waiting
+from tests.rating import deal, one_question, rate_by_digits, score, waiting
 
 
 def test_a_pass_mark_holds_cards_back_and_practice_stays_out_of_kappa(study, rater, partner, by):
@@ -15,10 +15,10 @@ def test_a_pass_mark_holds_cards_back_and_practice_stays_out_of_kappa(study, rat
     member, card_id = study.memberships.get(user=rater), calibration.cards.get().public_id
     trainee = practising.find_trainee(member, calibration.pk)
     for value in (0, 1):  # the second comes after the reference was shown
-        assert not practising.rate(member, trainee, card_id, {"score": value}).matches
+        assert not practising.rate(member, trainee, card_id, score(value)).matches
     assert not waiting(study, rater)
     practising.try_again(member, trainee)
-    assert practising.rate(member, trainee, card_id, {"score": 1}).matches
+    assert practising.rate(member, trainee, card_id, score(1)).matches
     rate_by_digits(study, rater, partner)
     assert agreement_of(test)[0].matrix == [[1, 0], [0, 1]]
     methods = " ".join(rating_sentences(test))

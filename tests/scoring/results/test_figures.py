@@ -1,6 +1,8 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from runs.models import Question
@@ -69,3 +71,19 @@ def test_without_a_complete_sitting_there_is_no_figure(study, test):
 def test_long_names_that_differ_at_their_end_stay_apart():
     first, second = (label_text("organisation/" * 9 + size, 20, lines=2) for size in ("7b", "70b"))
     assert first != second and first.count("\n") == 1
+
+
+def test_a_group_has_one_colour_in_every_figure_and_only_people_are_orange(test):
+    scored_run(test, "second model", {"1": "2222", "2": "2020"})
+    blue, green, orange = "#0072b2", "#009e73", "#d55e00"
+    dots = [to_hex(c.get_facecolor()[0]) for c in drawn(test, "dots").collections[::2]]
+    means = [to_hex(bar.lines[0].get_color()) for bar in drawn(test, "means").containers]
+    bars = [to_hex(bar.get_facecolor()) for bar in drawn(test, "tag-1").patches[::2]]
+    assert dots == means == bars == [blue, green, orange]
+
+
+def test_a_figure_is_drawn_once_for_all_formats_and_each_is_as_if_alone(test):
+    chart, calls = find_chart(split(test), "means"), []
+    counted = replace(chart, draw=lambda figure: calls.append(chart.draw(figure)))
+    assert counted.file("png").startswith(b"\x89PNG")
+    assert (counted.file("svg"), len(calls)) == (chart.file("svg"), 1)

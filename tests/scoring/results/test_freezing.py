@@ -3,12 +3,13 @@ import zlib
 
 import pytest
 
-from runs.models import Response
+from runs.models import Question, Response, Sitting
 from runs.portal.erasing import erase_sitting
+from scoring.rating.rerating import rate_afresh
 from scoring.results import freezing
 from scoring.results.analysis.grouping import split_of
 from scoring.results.analysis.tabulating import summary_table
-from scoring.results.editions import FROZEN_TABLES, Scope
+from scoring.results.editions import CARD_TABLES, FROZEN_TABLES, Scope
 from scoring.results.excluding import exclude
 from scoring.results.exporting import export
 from scoring.results.freezing import freeze
@@ -17,6 +18,7 @@ from scoring.results.norms import name_instrument
 from scoring.results.report.publishing import report_file
 from scoring.results.widening import WIDE_TABLES
 from tests import making
+from tests.rating import deal, decide_next, one_question, rate_by_digits
 from tests.scoring.results.scored import scored_run, texts
 from tomlab.errors import ConflictError, InputError
 
@@ -93,3 +95,24 @@ def test_results_that_change_while_they_are_read_are_not_frozen(study, test, by,
     with pytest.raises(ConflictError, match="changed while"):
         freeze(Scope(study), "Torn", by=by)
     assert not study.snapshots.exists()
+
+
+def test_decisions_and_history_are_frozen_once_and_go_with_the_last_who_gave_the_answer(
+    study, rater, partner, by
+):
+    test = one_question(study, ["10 twice said", "10 twice said", "00"])
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    decide_next(study, by, 1)
+    rate_afresh(study, list(Question.objects.all()), raters=[rater, partner], by=by)
+    rate_by_digits(study, rater, partner)
+    decide_next(study, by, 0)
+    before, frozen = tables(Scope(study), by), Scope(study, frozen=freeze(Scope(study), "A", by=by))
+    # Below the header: 2 decisions, and 2 cards by 2 raters in 2 rounds.
+    assert [before[name].count(b"\n") - 1 for name in CARD_TABLES] == [2, 8]
+    first, second, _ = Sitting.objects.order_by("pk")
+    erase_sitting(first, by=by)
+    assert all(tables(frozen, by)[name] == before[name] for name in CARD_TABLES)
+    erase_sitting(second, by=by)
+    assert [tables(frozen, by)[name].count(b"\n") - 1 for name in CARD_TABLES] == [0, 4]
+    assert not any(b"twice said" in zlib.decompress(s.packed) for s in FrozenSitting.objects.all())

@@ -70,7 +70,7 @@ def test_frozen_pages_and_their_links_stay_frozen(client, study, test, home, by)
 def test_a_new_round_hides_frozen_results_too(client, study, test, home, api, rater, partner, by):
     frozen = f"?frozen={freeze(Scope(study), 'First', by=by).pk}"
     deal(test, [rater, partner])
-    for url in (home, f"{home}report.html", f"{home}totals.csv", f"{api}results/"):
+    for url in (home, f"{home}publish/", f"{home}totals.csv", f"{api}results/"):
         assert client.get(url + frozen).status_code == 403
     assert "a&amp;b" not in client.get(f"{study.url}results/{frozen}").text
 
@@ -80,7 +80,7 @@ def test_every_page_opens_before_there_are_responses_or_scores(client, study):
     home = f"{study.url}results/{test.pk}/"
     assert "No results yet" in client.get(home).text
     for _ in range(2):
-        for page in (*PAGES, "report.html", "figures/dots.svg", "codebook.csv", "scores-wide.sav"):
+        for page in (*PAGES, "figures/dots.svg", "codebook.csv", "scores-wide.sav"):
             assert client.get(home + page, follow=True).status_code == 200, page
         making.run(test, "a", {"1": "abcd"})
     assert "8 answers not yet scored" in client.get(home).text
@@ -93,8 +93,6 @@ def test_an_address_that_asks_for_what_is_not_there_gets_a_message(client, home)
         ("answers/?level=gone", "No sitting is in that group"),
         ("compare/?pairing=odd", "pairing: Input should be"),
         ("figures/dots.gif", "There is no format"),
-        ("report.pdf", "There is no format"),
-        ("bundle.zip?without=all", "give stories or answers"),
     ):
         assert message in client.get(home + query, follow=True).text, query
 

@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import io
+import random
 import re
 import subprocess
 import zipfile
@@ -17,7 +18,6 @@ from scoring.results import accounting
 from scoring.results.analysis.designs import Design
 from scoring.results.editions import Live, Scope
 from scoring.results.excluding import exclude
-from scoring.results.figures.charts import Chart
 from scoring.results.report.methods import methods_paragraphs
 from scoring.results.report.publishing import report_file, write_bundle
 from scoring.results.report.withholding import Sharing
@@ -25,21 +25,11 @@ from scoring.results.saving import save_comparison
 from tests import making
 from tests.machine import program
 from tests.mock_model import mock_model
-from tests.rating import deal, decide_next, rate_all
+from tests.rating import deal, decide_next, rate_all, rate_by_digits
 from tests.scoring.results.scored import scored_run, with_totals
-from tomlab import figures
 from tomlab.errors import InputError
 from tomlab.jobs.working import work
 from tomlab.labs.audit import COMMAND
-
-
-@pytest.fixture
-def quick_figures(monkeypatch):
-    """Drawing takes most of a report's time, and has tests of its own."""
-    blank = {
-        f: figures.render_figure(lambda _: None, format=f, size=(1, 1)) for f in figures.FORMATS
-    }
-    monkeypatch.setattr(Chart, "file", lambda chart, format: blank[format])
 
 
 @pytest.fixture
@@ -165,10 +155,50 @@ def test_the_lead_chooses_what_else_stays_out_or_goes_in(rated, study, quick_fig
         bundle(study, details=("height",))
 
 
+def unpacked(study, folder):
+    """Returns a function that runs the bundle's script."""
+    rscript = program("Rscript")
+    for name, content in bundle(study).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    command = [rscript, "recompute.R"]
+    return lambda: subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def test_the_r_script_checks_the_bootstrap_and_a_mixed_model_or_says_that_it_cannot(
+    study, rater, partner, by, tmp_path, quick_figures
+):
+    test = making.small_test(study, "faux-pas", kinds=["faux pas"] * 2)
+    luck = random.Random(1)
+
+    def answers(name):  # the raters differ on few cards, but there on most answers
+        cards = [luck.choice([["10", "10", "01"], *[["11", "00", "11"]] * 3]) for _ in range(2)]
+        return [f"{luck.choice(card) if at else '11'} {name}" for card in cards for at in range(8)]
+
+    making.run(test, "a", {str(n): answers(n) for n in range(6)})
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    other = making.small_test(study, kinds=[""] * 6, name="other")
+    for source, totals in (("a", [3, 5, 6, 9]), ("b", [10, 12, 11, 7]), ("perfect", [12])):
+        scored_run(other, source, with_totals(totals, 12))
+    save_comparison(other, Design(method="mixed_model"), by=by)
+    run = unpacked(study, tmp_path)
+    result = run()
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "bootstrapped by card" in result.stdout
+    assert ("story_sd" in result.stdout) != ("SKIPPED: the mixed models" in result.stdout)
+    # The interval that takes a card's answers as independent must not pass for it.
+    plain = rows((tmp_path / "check/kappa.csv").read_bytes())[0]
+    columns = ("test", "criterion", "control", "low", "high")
+    lines = (",".join(columns), ",".join(plain[name] for name in columns), "")
+    (tmp_path / "check/bootstrap.csv").write_text("\n".join(lines))
+    (tmp_path / "check/models.csv").write_text("test,comparison\n")
+    assert "differ from the report" in run().stderr
+
+
 def test_the_bundles_r_script_agrees_with_the_report_and_notices_a_change(
     rated, study, by, tmp_path, quick_figures
 ):
-    rscript = program("Rscript")
     test = making.small_test(study, kinds=[""] * 6, name="Größen")
     groups = [[3, 5, 6, 9], [4, 4, 8, 7], [10, 12, 11, 7], [1, 2, 0]]
     for at, totals in enumerate(groups):
@@ -180,15 +210,7 @@ def test_the_bundles_r_script_agrees_with_the_report_and_notices_a_change(
     ]
     for design in designs:
         save_comparison(test, design, by=by)
-    for name, content in bundle(study).items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_bytes(content)
-
-    def run():
-        return subprocess.run(
-            [rscript, "recompute.R"], cwd=tmp_path, capture_output=True, text=True
-        )
-
+    run = unpacked(study, tmp_path)
     result = run()
     assert result.returncode == 0, result.stdout + result.stderr
     assert all(word in result.stdout for word in ("Agreement", "games_howell", "All of these"))

@@ -54,7 +54,7 @@ def test_findings_follow_the_intervals():
         "random": "no",
     }
     assert summary["findings"][0]["evidence"] == "higher in 1 and lower in 1 of 3 comparisons"
-    assert answers(made_up(gains, belief=0.3))["inference"] == "yes"
+    assert answers(made_up(gains, belief=[[0.29], [0.3], [0.31]]))["inference"] == "yes"
 
 
 def test_one_run_gives_no_interval_and_no_verdict():
@@ -86,3 +86,9 @@ def test_every_replay_ends_with_the_gains_and_belief_that_were_recorded(tmp_path
             assert last["belief"][recorded["initiator_goal"]] == recorded["belief"]
     assert endings == {"accepted", "withdrawn", "capped"}
     assert np.nanmax(results.games["belief"]) > 0.1
+
+
+def test_two_runs_that_happen_to_be_equal_give_no_interval_and_no_verdict():
+    summary = made_up({"raw": [50, 50], "random": [20, 20]})
+    assert summary["conditions"][0]["lead"] == {"mean": 40, "low": None, "high": None}
+    assert set(answers(summary).values()) == {"unclear"}

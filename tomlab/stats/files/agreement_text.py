@@ -68,7 +68,7 @@ def _pair_lines(pair: PairAgreement, result: Assessment, cluster: str) -> Iterat
     agreement = "" if kappa.agreement is None else f", {kappa.agreement:.1%} agreement"
     yield f"{first} and {second}: {counted(kappa.n, result.unit)}{agreement}"
     shown = {"Cohen's kappa": kappa}
-    if pair.cohen_kappa_bootstrap.low is not None:
+    if pair.cohen_kappa_bootstrap.interval:
         shown[f"  bootstrapped by {cluster}"] = pair.cohen_kappa_bootstrap
     if pair.cohen_kappa_linear and pair.cohen_kappa_quadratic and len(result.categories) > 2:
         shown["  linear weights"] = pair.cohen_kappa_linear
@@ -87,11 +87,16 @@ def _pair_lines(pair: PairAgreement, result: Assessment, cluster: str) -> Iterat
         yield from columns([["", *result.categories], *([c, *map(str, row)] for c, row in rows)])
 
 
+def _spread(kappa: Kappa) -> tuple[str, str]:
+    se, ends = (kappa.se, kappa.interval) if kappa.interval else (None, (None, None))
+    return figure(se), interval(*ends)
+
+
 def _coefficient_lines(coefficients: dict[str, Kappa]) -> list[str]:
     rows = [
         [name, f"undefined. {k.undefined}"]
         if k.value is None
-        else [name, figure(k.value, _DIGITS), figure(k.se), interval(k.low, k.high), f"{k.n:,}"]
+        else [name, figure(k.value, _DIGITS), *_spread(k), f"{k.n:,}"]
         for name, k in coefficients.items()
     ]
     header = [["", "value", "SE", "95% interval", "n"]]

@@ -8,7 +8,7 @@ from tomlab.stats.assumptions import ShapiroWilk
 from tomlab.stats.comparing import Comparison, Pair
 from tomlab.stats.files.layout import columns, counted, figure, interval, paragraph
 from tomlab.stats.proposing import TEST_NAMES
-from tomlab.stats.sentences import comparison_sentences, statistic_text
+from tomlab.stats.sentences import comparison_sentences, rank_notes, statistic_text
 from tomlab.stats.t_tests import TTest
 from tomlab.stats.undefined import Undefined
 
@@ -41,6 +41,7 @@ def comparison_lines(comparison: Comparison, *, test: str | None = None) -> Iter
         yield from ("", _NAMES[key])
         for pair in pairs:
             yield f"  {pair.x} - {pair.y}: {_pair_text(pair, key, adjusted=len(pairs) > 1)}"
+        yield from (paragraph(note, "  ") for note in rank_notes(comparison, key))
 
 
 def _group_lines(comparison: Comparison) -> list[str]:

@@ -27,7 +27,7 @@ QUESTIONS = {
 
 
 class Estimate(TypedDict):
-    """A mean with its 95% confidence interval; one run gives no interval."""
+    """A mean with its 95% interval. One run gives none, nor do runs that are all equal."""
 
     mean: float
     low: float | None
@@ -38,7 +38,7 @@ def estimate(values: NDArray) -> Estimate:
     from scipy.special import stdtrit
 
     mean, count = float(values.mean()), len(values)
-    if count < 2:
+    if np.ptp(values) < 1e-9:  # no spread was seen, which does not show that there is none
         return {"mean": mean, "low": None, "high": None}
     margin = float(stdtrit(count - 1, 0.975) * values.std(ddof=1)) / math.sqrt(count)
     return {"mean": mean, "low": mean - margin, "high": mean + margin}

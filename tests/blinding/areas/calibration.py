@@ -1,0 +1,3 @@
+from tests.blinding.world import LEAD
+
+ROUTES = {"blank-cards": LEAD}
