@@ -12,6 +12,7 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from tomlab.labs.archived import guard_request
 from tomlab.labs.audit import Actor, actor_of, user_of
 from tomlab.labs.models import Membership, Study, User
 
@@ -36,6 +37,7 @@ def _page_for(role: Role) -> Callable[[_View], _View]:
         def guarded(request: HttpRequest, study: str, **arguments: Any) -> HttpResponseBase:
             membership = require_role(user_of(request), study, role)
             request.membership = membership  # type: ignore[attr-defined]
+            guard_request(request, membership.study)
             return view(request, membership.study, **arguments)
 
         return login_required(guarded)
@@ -77,6 +79,7 @@ class StudyApiView(GenericAPIView):
         super().initial(request, *args, **kwargs)
         self.membership = require_role(user_of(request), kwargs["study"], self.role)
         self.study = self.membership.study
+        guard_request(request, self.study)
         self.actor = actor_of(request)
 
     def sent(self) -> dict[str, Any]:

@@ -7,9 +7,12 @@ from django.conf import settings
 from django.core.management import base, call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from tomlab.errors import InputError
+from tomlab.keeping import versions
+from tomlab.labs.archived import guard_command
+from tomlab.labs.studies import find_study_or_none
 
 _DJANGO_OPTIONS = {
     *("version", "verbosity", "settings", "pythonpath", "traceback"),
@@ -34,13 +37,25 @@ class BaseCommand(base.BaseCommand):
         self.stderr.style_func = None  # progress is no error: not red
         if self.needs_data:
             prepare_database()
+            if isinstance(named := options.get("study"), str):
+                guard_command(type(self).__module__.rpartition(".")[2], find_study_or_none(named))
         return super().execute(*args, **options)
 
 
+def migration_lock() -> BaseFileLock:
+    return FileLock(settings.DATA_DIR / "migrate.lock")
+
+
 def prepare_database() -> None:
-    """Create the database, or bring it up to this version."""
+    """Create the database, or back it up and bring it up to this version."""
     try:
-        with FileLock(settings.DATA_DIR / "migrate.lock"):
+        with migration_lock():
+            if versions.is_newer(versions.applied()):
+                raise InputError(
+                    "A newer version of tomlab wrote this database. Upgrade tomlab; or, to go "
+                    "back, restore the backup from before that upgrade. It is in "
+                    f"{settings.DATA_DIR / 'backups'}."
+                )
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

@@ -14,27 +14,30 @@ _LONGEST_NAME = 200
 @transaction.atomic
 def create_study(*, name: str, description: str = "", by: Actor) -> Study:
     """Make a study. Its maker leads it and may rate in it."""
-    name = _checked_name(name)
-    stem = slugify(name)[:90] or "study"
-    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    candidates = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2)))
-    slug = next(candidate for candidate in candidates if candidate not in taken)
-    study = Study.objects.create(name=name, slug=slug, description=description)
+    name = checked_name(name)
+    study = Study.objects.create(name=name, slug=free_slug(name), description=description)
     if by.user:
         Membership.objects.create(study=study, user=by.user, is_lead=True, is_rater=True)
     record(by, "created the study", study)
     return study
 
 
+def free_slug(name: str) -> str:
+    stem = slugify(name)[:90] or "study"
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    candidates = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2)))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
 @transaction.atomic
 def edit_study(study: Study, *, name: str, description: str, by: Actor) -> None:
     """Rename a study. Its address stays, so that links to it keep working."""
-    study.name, study.description = _checked_name(name), description
+    study.name, study.description = checked_name(name), description
     study.save(update_fields=["name", "description"])
     record(by, "edited the study's name or description", study)
 
 
-def _checked_name(name: str) -> str:
+def checked_name(name: str) -> str:
     if not 0 < len(name.strip()) <= _LONGEST_NAME:
         raise InputError(f"A study needs a name of 1 to {_LONGEST_NAME} characters.")
     return name.strip()

@@ -2,15 +2,15 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from tomlab.keeping.pages.log import show_log
 from tomlab.labs import studies
 from tomlab.labs.access import admin_page, lead_page, member_page, membership_of
-from tomlab.labs.audit import actor_of, describe_details, user_of
+from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.forms import StudyForm
 from tomlab.labs.models import Study
 from tomlab.labs.sections import all_sections, tasks_of
@@ -21,8 +21,10 @@ from tomlab.web.forms import problems_as_messages, problems_on
 def home(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     memberships = user.memberships.filter(left_at=None).select_related("study")
+    memberships = memberships.order_by("study__name")
     context = {
-        "entries": [(member, tasks_of(member)) for member in memberships.order_by("study__name")],
+        "entries": [(one, tasks_of(one)) for one in memberships if not one.study.archived_at],
+        "archived": [one for one in memberships if one.study.archived_at],
         "unled": studies.studies_without_lead() if user.is_admin else [],
     }
     return render(request, "labs/home.html", context)
@@ -49,14 +51,15 @@ def take_up_study(request: HttpRequest, study: str) -> HttpResponse:
 def study_home(request: HttpRequest, study: Study) -> HttpResponse:
     membership = membership_of(request)
     if not membership.is_lead:
-        context = {"study": study, "tasks": tasks_of(membership)}
+        context = {"study": study, "tasks": [] if study.archived_at else tasks_of(membership)}
         return render(request, "labs/study_for_raters.html", context)
     steps = [
         (section, reverse(section.url_name, args=[study.slug]), section.standing(membership))
         for section in all_sections()
         if section.standing
     ]
-    next_step = next((section for section, _, standing in steps if standing.state == "to do"), None)
+    to_do = (section for section, _, standing in steps if standing.state == "to do")
+    next_step = None if study.archived_at else next(to_do, None)
     return render(request, "labs/study.html", {"study": study, "steps": steps, "next": next_step})
 
 
@@ -73,10 +76,5 @@ def edit_study(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @lead_page
-def audit_log(request: HttpRequest, study: Study) -> HttpResponse:
-    page = Paginator(study.audit.select_related("user"), 100).get_page(request.GET.get("page"))
-    people = dict(study.memberships.values_list("user", "user__name"))
-    names = {"user": people, "test": dict(study.tests.values_list("pk", "name"))}
-    entries = [(entry, describe_details(entry, names)) for entry in page]
-    context = {"study": study, "page": page, "entries": entries}
-    return render(request, "labs/audit_log.html", context)
+def audit_log(request: HttpRequest, study: Study) -> HttpResponseBase:
+    return show_log(request, study)

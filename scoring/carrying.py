@@ -1,0 +1,110 @@
+"""How rounds and results fare when a study is moved: see `tomlab.keeping.rules`."""
+
+import base64
+from collections import defaultdict
+from collections.abc import Iterator
+
+from runs.models import Question, Response, Run, Sitting, Test, Wording
+from scoring import models
+from scoring.assist.machines.models import Judge
+from scoring.assist.models import MarkerList
+from scoring.generation.models import Generation, SplitCheck
+from scoring.rating.models import Card, Holding, Round, Slot
+from scoring.rating.stacking import DraftSlot, fingerprint_of
+from scoring.results.analysis.designs import Design
+from scoring.results.dataset import RUN
+from scoring.results.editions import PackedSitting, PackedTest, unpack
+from scoring.results.models import FrozenSitting, FrozenTest
+from tomlab.keeping.cells import update_column
+from tomlab.keeping.renumbering import deflated, inflated
+from tomlab.keeping.rules import RULES, Ids, Row, carry
+from tomlab.labs.models import Study
+
+_ID_COLUMNS = {"run": Run, "answer_id": Slot}  # in the tables that frozen results hold
+
+
+def _round(row: Row, ids: Ids) -> None:
+    settings = row["settings"]
+    for pick in settings.get("picks", ()):
+        pick.update(test=ids.of(Test, pick["test"]), runs=ids.each(Run, pick["runs"]))
+    if "masked" in settings:
+        settings["masked"] = ids.keys(Test, settings["masked"])
+
+
+def _frozen_test(row: Row, ids: Ids) -> None:
+    head = inflated(row["packed"])
+    dataset, materials = head["dataset"], head["materials"]
+    dataset["items"] = ids.keys(Question, dataset["items"])
+    dataset["wordings"] = ids.keys(Wording, dataset["wordings"])
+    materials["requests"] = ids.keys(Run, materials["requests"])
+    for run in head["account"]["runs"]:
+        run["id"] = ids.of(Run, run["id"])
+    ids.notes[FrozenTest, row["id"]] = head["columns"]
+    row["packed"] = deflated(head)
+    unpack(PackedTest, base64.b64decode(row["packed"]))
+
+
+def _frozen_sitting(row: Row, ids: Ids) -> None:
+    content, columns = inflated(row["packed"]), ids.notes[FrozenTest, row["frozen_test_id"]]
+    record = content["record"]
+    row["sitting_id"] = record["id"] = ids.of(Sitting, record["id"])
+    record["run"] = ids.of(Run, record["run"])
+    record["factors"][RUN] = str(record["run"])
+    for reply in record["replies"]:
+        reply[:2] = ids.of(Question, reply[0]), ids.of(Wording, reply[1])
+    for table, rows in content["rows"].items():
+        for place, name in enumerate(columns[table]):
+            for cells in rows if name in _ID_COLUMNS else ():
+                cells[place] = ids.of(_ID_COLUMNS[name], cells[place])
+    row["packed"] = deflated(content)
+    unpack(PackedSitting, base64.b64decode(row["packed"]))
+
+
+def _renew_fingerprints(study: Study, ids: Ids) -> None:
+    """They are made from wordings' ids, and a later answer finds its twin by them."""
+    old_ids = {new: old for old, new in ids.new[Wording].items()}
+    prints = dict(Card.objects.filter(round__study=study).values_list("pk", "fingerprint"))
+    renewed: dict[str, str] = {}
+    for card, slots in _as_dealt(study, prints, renewed):
+        then = [DraftSlot(old_ids[slot.wording_id], *slot[1:]) for slot in slots]
+        if fingerprint_of(then) == prints[card]:
+            renewed[prints[card]] = fingerprint_of(slots)
+    changed = ((renewed[old], card) for card, old in prints.items() if old in renewed)
+    update_column(Card, "fingerprint", changed)
+
+
+def _as_dealt(
+    study: Study, prints: dict[int, str], found: dict[str, str]
+) -> Iterator[tuple[int, list[DraftSlot]]]:
+    """Cards as raters saw them; then, for those still not `found`, as their answers were given."""
+    cards = defaultdict(list)
+    slots = Slot.objects.filter(card__round__study=study).order_by("card", "position")
+    for card, *slot in slots.values_list("card", "wording", "text", "is_rated", "follows_up"):
+        cards[card].append(DraftSlot(*slot))
+    yield from cards.items()
+    if all(old in found for old in prints.values()):
+        return
+    holdings = Holding.objects.filter(round__study=study)
+    sittings = {prints[c]: s for c, s in holdings.values_list("slot__card", "response__sitting")}
+    responses = Response.objects.filter(sitting__run__test__study=study)
+    texts = {(s, w): text for s, w, text in responses.values_list("sitting", "wording", "text")}
+    for card, shown in cards.items():
+        if prints[card] not in found and (sitting := sittings.get(prints[card])):
+            given = (texts.get((sitting, slot.wording_id), "").strip() for slot in shown)
+            yield card, [slot._replace(text=text) for slot, text in zip(shown, given, strict=True)]
+
+
+carry(Round, "settings", arriving=_round)
+carry(Card, arrived=_renew_fingerprints)
+carry(models.Post, "values")
+carry(models.PracticeCard, "reference")
+carry(models.PracticeRating, "values")
+carry(models.SavedComparison, "design", arriving=lambda row, ids: Design(**row["design"]))
+carry(FrozenTest, "packed", arriving=_frozen_test)
+carry(FrozenSitting, "packed", "sitting_id", arriving=_frozen_sitting)
+carry(MarkerList, "words")
+carry(Judge, "settings", "served_as")
+carry(Generation, "brief")
+carry(SplitCheck, "before", "after")
+
+RULES.named_ids |= {"round": None, "comparison": models.SavedComparison, "norm": models.OwnNorm}

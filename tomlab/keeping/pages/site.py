@@ -1,0 +1,61 @@
+"""The administrator's backups, and the progress of a backup or an import."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from tomlab.jobs.control import cancel_job
+from tomlab.keeping import backups, downloads, transfers
+from tomlab.labs.access import admin_page
+from tomlab.labs.audit import actor_of, user_of
+from tomlab.labs.models import Audit
+
+
+@admin_page
+def list_backups(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        return redirect("transfer", transfers.start_backup(by=actor_of(request)).pk)
+    context = {
+        "backups": backups.stored_backups(),
+        "last": Audit.objects.filter(study=None, former_study="", action="made a backup").first(),
+        "kept": backups.KEPT,
+    }
+    return render(request, "keeping/backups.html", context)
+
+
+@admin_page
+@require_safe
+def download_backup(request: HttpRequest, backup: str) -> HttpResponseBase:
+    return downloads.backup_file(backup, by=actor_of(request))
+
+
+@admin_page
+@require_POST
+def delete_backup(request: HttpRequest, backup: str) -> HttpResponse:
+    backups.delete_backup(downloads.find_backup(backup), by=actor_of(request))
+    messages.success(request, "The backup is deleted.")
+    return redirect("backups")
+
+
+@login_required
+def transfer(request: HttpRequest, transfer: int) -> HttpResponse:
+    job = get_object_or_404(transfers.transfers_of(user_of(request)), pk=transfer)
+    is_update = "HX-Request" in request.headers
+    if request.method == "POST":
+        cancel_job(job, by=actor_of(request))
+        return redirect("transfer", job.pk)
+    if is_update and not job.is_active:
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    if "backup" in job.details and not is_update:
+        messages.success(request, "The backup is made. Download it, and keep it somewhere else.")
+        return redirect("backups")
+    if "slug" in job.details and not is_update:
+        said = "The study is imported. Its online runs are closed, and you are its only member."
+        again = "You imported this file before: this is that study. For a copy, give a new name."
+        messages.success(request, said if job.details["is_new"] else again)
+        return redirect(reverse("study", args=[job.details["slug"]]))
+    context = {"job": job, "is_backup": job.kind == transfers.BACKUP}
+    return render(request, f"keeping/{'progress' if is_update else 'transfer'}.html", context)

@@ -1,0 +1,20 @@
+"""What a file holds, in words."""
+
+from django.utils import timezone
+
+from tomlab.keeping.packing import Manifest
+from tomlab.web.tags import counted
+
+
+def contents(manifest: Manifest) -> str:
+    nouns = {"labs.study": "study,studies", "runs.response": "response", "scoring.rating": "rating"}
+    if manifest.kind == "study":
+        nouns = {"runs.test": "test"} | nouns
+        del nouns["labs.study"]
+    rows = {label: table.rows for label, table in manifest.tables.items()}
+    first, second, third = (counted(rows.get(label, 0), noun) for label, noun in nouns.items())
+    return f"{first} with {second} and {third}"
+
+
+def described(manifest: Manifest) -> str:
+    return f"{contents(manifest)}, as of {timezone.localtime(manifest.made_at):%Y-%m-%d %H:%M %Z}"

@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from tomlab.keeping.exporting import export_study, filename
+from tomlab.keeping.packing import written_whole
+from tomlab.keeping.wording import contents
+from tomlab.labs.audit import COMMAND
+from tomlab.labs.commands import BaseCommand
+from tomlab.labs.studies import find_study
+
+
+class Command(BaseCommand):
+    help = "Write a whole study to a file that another installation can import."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--study", required=True, metavar="S")
+        parser.add_argument(
+            "-o", "--output", type=Path, metavar="FILE", help="default: S.tomlab-study"
+        )
+
+    def handle(self, *args: Any, study: str, output: Path | None, **options: Any) -> None:
+        found = find_study(study)
+        with written_whole(path := output or Path(filename(found))) as out:
+            manifest = export_study(found, out, by=COMMAND)
+        self.stdout.write(f"Wrote {contents(manifest)} to {path}.")

@@ -1,0 +1,40 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from tomlab.keeping.restoring import checked_backup, restore
+from tomlab.keeping.wording import described
+from tomlab.labs.audit import COMMAND
+from tomlab.labs.commands import BaseCommand
+from tomlab.web.tags import counted
+
+
+class Command(BaseCommand):
+    help = "Fill this installation from a backup. Stop the server first."
+    needs_data = False  # the file is checked before the database is touched
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument(
+            "--replace", action="store_true", help="replace the data that is here, keeping a copy"
+        )
+        parser.add_argument("--check", action="store_true", help="only check that FILE is whole")
+
+    def handle(self, *args: Any, file: Path, replace: bool, check: bool, **options: Any) -> None:
+        if check:
+            with checked_backup(file) as packed:
+                self.stdout.write(f"{file} is whole. It holds {described(packed.manifest)}.")
+            return
+        restored = restore(file, replace=replace, by=COMMAND)
+        self.stdout.write(f"Restored {described(restored.manifest)}.")
+        if restored.replaced:
+            self.stdout.write(f"What was here before is kept in {restored.replaced}.")
+        if restored.paused_jobs:
+            jobs = counted(restored.paused_jobs, "job that was,jobs that were")
+            self.stdout.write(f"Paused {jobs} under way. Leads can resume them in the browser.")
+        if restored.has_another_key:
+            self.stdout.write(
+                "This installation has another secret key. Copy the old one here (the file "
+                "secret-key, or TOMLAB_SECRET_KEY). Without it, API keys must be typed again under "
+                "Connections, and later uploads give respondents' e-mail addresses other codes."
+            )
