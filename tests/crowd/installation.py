@@ -16,11 +16,11 @@ from tests.machine import TOMLAB, environment, free_port, tomlab
 PATIENCE = 600  # seconds: it ends a test that hangs, and measures nothing
 
 
-def wait_until(condition, what):
+def wait_until(condition, what, every=0.03):
     deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline, f"waited in vain until {what}"
-        time.sleep(0.03)
+        time.sleep(every)
 
 
 class Installation:
@@ -32,8 +32,8 @@ class Installation:
         self.variables = {"DATABASE_URL": database_url, "REDIS_URL": redis.url if redis else ""}
         self.commands = {"web": [*TOMLAB, "serve", "--port", str(self.port)]}
         if redis:
-            options = f"--bind 127.0.0.1:{self.port} --workers 2 --threads 8 --timeout {PATIENCE}"
-            web = [sys.executable, "-m", "gunicorn", *options.split(), "tomlab.wsgi"]
+            options = f"--config python:tomlab.gunicorn --bind 127.0.0.1:{self.port}"
+            web = [sys.executable, "-m", "gunicorn", *options.split()]
             self.commands = {"web": web, "worker": [*TOMLAB, "worker"]}
         self.processes = {}
         self.turns = 0  # odd while the web server is away

@@ -1,6 +1,7 @@
 """Starting, pausing, resuming and cancelling jobs."""
 
 import logging
+import time
 from collections.abc import Container, Iterable
 from functools import partial
 
@@ -14,6 +15,9 @@ from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
 
 _log = logging.getLogger(__name__)
+_ONE_SHORT_TRY = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
+_REST_SECONDS = 3  # so that a request that starts many jobs waits for a dead queue only once
+_queue_rests_until = 0.0
 
 
 def start_job(
@@ -70,17 +74,18 @@ def _wake_unless_command(job: Job, by: Actor) -> None:
 
 
 def wake(job_id: int) -> None:
-    from kombu.exceptions import OperationalError
-
+    """One short try: a web request may be waiting, and the sweeper will try again."""
+    global _queue_rests_until
     from tomlab.celery import app, work_task
 
+    if time.monotonic() < _queue_rests_until:
+        return
     try:
-        # One short try: a web request may be waiting, and the sweeper will try again.
-        options = {"max_retries": 0, "socket_connect_timeout": 2}
-        with app.connection_for_write(transport_options=options) as queue:
+        with app.connection_for_write(transport_options=_ONE_SHORT_TRY) as queue:
             work_task.apply_async([job_id], retry=False, connection=queue)
-    except OperationalError as error:
+    except Exception as error:  # down, mute or full: the job is stored, so its request succeeded
         _log.warning("The queue is out of reach (%s); job %s waits for it.", error, job_id)
+        _queue_rests_until = time.monotonic() + _REST_SECONDS
 
 
 def claimable() -> QuerySet[Job]:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -25,6 +25,7 @@ from tomlab.jobs.models import Job
 _log = logging.getLogger(__name__)
 _handlers: dict[str, str] = {}
 _WATCH_SECONDS = 0.5
+_RETRY_SECONDS = (1, 5, 15)
 
 shutting_down = threading.Event()
 
@@ -130,7 +131,7 @@ def _work_under(lease: Lease) -> None:
 
 def _call_handler(lease: Lease) -> tuple[Job.State, str]:
     try:
-        import_string(_handlers[lease.job.kind])(lease)
+        _persist(import_string(_handlers[lease.job.kind]), lease)
     except PauseJob as pause:
         return Job.State.PAUSED, str(pause)
     except InputError as error:
@@ -142,6 +143,19 @@ def _call_handler(lease: Lease) -> tuple[Job.State, str]:
             "and you can try again. The server's log has the details."
         )
     return (Job.State.PENDING if lease.should_stop() else Job.State.DONE), ""
+
+
+def _persist(handler: Callable[[Lease], None], lease: Lease) -> None:
+    """A deadlock, a busy database or a restarted one is over in a moment."""
+    for seconds in _RETRY_SECONDS:
+        try:
+            return handler(lease)
+        except (OperationalError, InterfaceError) as error:
+            _log.warning("Job %s lost the database (%s); trying again.", lease.job.pk, error)
+            connection.close()
+        if shutting_down.wait(seconds) or lease.should_stop():
+            return None
+    return handler(lease)
 
 
 def work_and_disconnect(job_id: int) -> None:

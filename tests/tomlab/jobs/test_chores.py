@@ -30,5 +30,5 @@ def test_the_sweeper_does_the_chores_again_and_again(monkeypatch):
     monkeypatch.setattr(workers, "_SWEEP_SECONDS", 0)
     monkeypatch.setattr(workers, "sweep", sweep)
     monkeypatch.setattr(workers, "do_chores", lambda: done_at.append(len(sweeps)))
-    workers._keep_sweeping()
+    workers._keep_sweeping(workers.do_chores)
     assert done_at == [1, 21]

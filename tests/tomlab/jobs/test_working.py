@@ -137,3 +137,17 @@ def test_a_job_whose_end_cannot_be_stored_is_taken_up_again(job_doing, monkeypat
         work(job.pk)
     time.sleep(0.02)
     assert (work(job.pk), state_of(job)) == (True, "done")
+
+
+@pytest.mark.parametrize(("setbacks", "state"), [(2, "done"), (3, "failed")])
+def test_a_job_outlasts_a_few_failures_of_the_database(job_doing, monkeypatch, setbacks, state):
+    monkeypatch.setattr(working, "_RETRY_SECONDS", (0, 0))
+    calls = []
+
+    def handler(lease):
+        calls.append(lease)
+        if len(calls) <= setbacks:
+            raise OperationalError("deadlock detected")
+
+    work((job := job_doing(handler)).pk)
+    assert (len(calls), state_of(job)) == (3, state)
