@@ -26,6 +26,9 @@ class Scoring(Protocol):
     def store_imported_scores(self, study: Study, rater: str, scores: Sequence[FileScore]) -> None:
         """Store one batch of a file's scores. Storing it again changes nothing."""
 
+    def is_anyone_rating(self) -> bool:
+        """Whether a rater of any study has saved something in the last few minutes."""
+
     def is_in_a_round(self, responses: QuerySet[Response]) -> bool:
         """Whether a round holds any of these."""
 

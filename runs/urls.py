@@ -20,6 +20,7 @@ _runs_api = [
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("runs.definitions.urls")),
+    path("", include("runs.variants.urls")),
     path("studies/<slug:study>/runs/", include(_runs)),
     path("api/v1/studies/<slug:study>/runs/", include(_runs_api)),
     path("", include("runs.uploads.urls")),

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ValidationError
 from runs.definitions.outline import Outline, WordingOutline
 from runs.definitions.schemes import Scheme, built_in_scheme
 from runs.definitions.vocabulary import DEFAULT_LANGUAGE, QUESTION_TYPES, term_for
+from runs.variants.checking import with_experiment
+from runs.variants.templates import Experiment, Modification
 from tomlab.errors import InputError
 from tomlab.tables import read_document
 from tomlab.tables.grid import quoted
@@ -19,6 +21,8 @@ _SINGULAR = {
     "criteria": "criterion",
     "levels": "level",
     "scales": "scale",
+    "scenarios": "scenario",
+    "modifications": "modification",
 }
 _COMPLAINTS = {
     "missing": "this is missing. Add it.",
@@ -45,6 +49,8 @@ _COMPLAINTS = {
 
 def is_nested_test(document: Any) -> bool:
     """Whether questions stand inside their stories, rather than in the rows of a table."""
+    if isinstance(document, dict) and isinstance(document.get("experiment"), dict):
+        return True
     stories = document.get("stories", [document]) if isinstance(document, dict) else document
     if isinstance(document, dict) and "stories" in document and not isinstance(stories, list):
         return True
@@ -62,7 +68,20 @@ def outline_from(document: Any, filename: str, language: str = DEFAULT_LANGUAGE)
         data["scheme"] = scheme_from(data["scheme"], f"{filename}, scheme")
     for number, story in _entries(data, "stories"):
         _write_out(story, number, language)
-    return _parsed(Outline, data, filename)
+    if isinstance(data.get("experiment"), dict):
+        data["experiment"].setdefault("language", language)
+    outline = _parsed(Outline, data, filename)
+    if outline.experiment and outline.stories:
+        raise InputError(f'{filename}: an experiment makes its own stories. Delete "stories".')
+    return with_experiment(outline, outline.experiment, filename) if outline.experiment else outline
+
+
+def experiment_from(document: Any, place: str) -> Experiment:
+    return _parsed(Experiment, _without_nulls(document), place)
+
+
+def modification_from(document: Any, place: str) -> Modification:
+    return _parsed(Modification, _without_nulls(document), place)
 
 
 def scheme_from(document: Any, place: str) -> Scheme:

@@ -10,6 +10,7 @@ from runs.definitions.cells import join_cell, keeping_apostrophe
 from runs.definitions.outline import Outline, QuestionOutline, StoryOutline
 from runs.definitions.schemes import Scheme
 from runs.definitions.tabular import ALTERNATIVE_SEPARATORS, OPTION_SEPARATORS
+from runs.variants import tabular as templates
 from tomlab.errors import InputError
 from tomlab.tables import FORMATS, write_table
 
@@ -45,12 +46,14 @@ def export_test(outline: Outline, format: str) -> bytes:
 
 def document_of(outline: Outline) -> dict[str, Any]:
     scheme = outline.resolved_scheme()
-    head = outline.model_dump(mode="json", exclude_defaults=True, exclude={"scheme", "stories"})
+    apart = {"scheme", "experiment", "stories"}
+    head = outline.model_dump(mode="json", exclude_defaults=True, exclude=apart)
+    body = {"experiment"} if outline.experiment else {"stories"}
     return {
         "format": outline.format,
         **head,
         "scheme": scheme.name if scheme.is_built_in else _scheme_document(scheme),
-        "stories": [s.model_dump(mode="json", exclude_defaults=True) for s in outline.stories],
+        **outline.model_dump(mode="json", exclude_defaults=True, include=body),
     }
 
 
@@ -93,12 +96,7 @@ def _as_table(outline: Outline, format: str, also: tuple[str, ...] = ()) -> byte
     if format not in TEST_FORMATS:
         raise InputError(f'There is no format "{format}". Choose {", ".join(TEST_FORMATS)}.')
     scheme = outline.resolved_scheme()
-    rows = [
-        _row(story, question, language, scheme)
-        for story in outline.stories
-        for question in story.questions
-        for language in question.wordings
-    ]
+    rows, always = _rows(outline, scheme), () if outline.experiment else _ALWAYS + also
     facts = {
         "test_scheme": scheme.name if scheme.is_built_in else scheme_as_yaml(scheme),
         "test_name": outline.name,
@@ -107,14 +105,27 @@ def _as_table(outline: Outline, format: str, also: tuple[str, ...] = ()) -> byte
         "test_optional_criteria": join_cell(outline.optional_criteria),
         "test_drop_failed_controls": "yes" if outline.drop_failed_controls else "",
     }
+    if outline.experiment:
+        facts[templates.REST] = _as_yaml(templates.rest_of(outline.experiment))
     names = [*dict.fromkeys(name for row in rows for name in row), *facts]
     rows[0] |= facts
-    columns = [n for n in names if n in _ALWAYS + also or any(row.get(n) for row in rows)]
+    columns = [n for n in names if n in always or any(row.get(n) for row in rows)]
     escape = keeping_apostrophe if format == "csv" else str
     cells = ([escape(row.get(name, "")) for name in columns] for row in rows)
     out = io.BytesIO()
     write_table(columns, cells, format=format, out=out, name="questions")
     return out.getvalue()
+
+
+def _rows(outline: Outline, scheme: Scheme) -> list[dict[str, str]]:
+    if outline.experiment:
+        return templates.rows_of(outline.experiment)
+    return [
+        _row(story, question, language, scheme)
+        for story in outline.stories
+        for question in story.questions
+        for language in question.wordings
+    ]
 
 
 def _row(

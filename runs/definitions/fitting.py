@@ -7,6 +7,7 @@ from runs.definitions.findings import Findings, Place, listed
 from runs.definitions.outline import Outline, QuestionOutline, StoryOutline
 from runs.definitions.schemes import MAIN_SCALE, Scheme, Selection
 from runs.definitions.vocabulary import language_name, says_yes, term_for
+from runs.variants import checking
 from tomlab.tables.grid import quoted
 
 _CONTROL = "control"
@@ -115,7 +116,7 @@ def _selected(story: StoryOutline, selection: Selection) -> list[QuestionOutline
 def cautions(outline: Outline) -> list[str]:
     """What is allowed in a valid test, but may not be meant."""
     scheme, stories = outline.resolved_scheme(), outline.stories
-    found = []
+    found = checking.cautions(outline.experiment) if outline.experiment else []
     total = next(scale for scale in scheme.scales if scale.name == MAIN_SCALE)
     if not any(_selected(story, total.select) for story in stories):
         found.append("No question counts towards the total. Check the kinds and roles.")

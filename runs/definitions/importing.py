@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from runs.definitions import columns as mapping
 from runs.definitions.cells import split_cell, unguarded
-from runs.definitions.documents import is_nested_test, outline_from, read_scheme
+from runs.definitions.documents import experiment_from, is_nested_test, outline_from, read_scheme
 from runs.definitions.findings import Findings, by_ids, listed
 from runs.definitions.fitting import cautions
 from runs.definitions.outline import Outline
@@ -18,6 +18,8 @@ from runs.definitions.schemes import DEFAULT_SCHEME, Scheme, built_in_scheme
 from runs.definitions.tabular import TableReader
 from runs.definitions.validation import MOST_WORDINGS, validated
 from runs.definitions.vocabulary import DEFAULT_LANGUAGE, language_code, says_yes
+from runs.variants.checking import with_experiment
+from runs.variants.tabular import holds_templates, read_templates, template_types
 from tomlab.errors import InputError
 from tomlab.tables import Table, check_file_size, read_document, read_table
 from tomlab.tables.grid import quoted
@@ -34,6 +36,7 @@ class Choices:
     scheme: Scheme | None = None
     language: str = ""  # of text for which the file names none
     sheet: str = ""
+    template_type: str = ""  # in a table of templates, read only those of this type
     corrections: Sequence[str] = ()  # each HEADER=MEANING
     columns: dict[int, mapping.Column] = field(default_factory=dict)  # the same, by position
 
@@ -49,6 +52,7 @@ class Reading:
     columns: list[mapping.Column] = field(default_factory=list)
     guessed: list[mapping.Column] = field(default_factory=list)  # before any correction
     scheme: Scheme | None = None
+    template_types: dict[str, int] = field(default_factory=dict)
 
     def require_outline(self) -> Outline:
         if self.outline is None:
@@ -76,6 +80,8 @@ def read_test(data: bytes, filename: str, choices: Choices) -> Reading:
             findings = Findings(by_ids(outline, filename))
         else:
             outline, findings = _read_rows(data, filename, choices, language, reading)
+        if choices.template_type and not reading.template_types:
+            raise InputError(f"{filename} is no table of templates with types to choose from.")
         name = choices.name.strip() or outline.name or PurePath(filename).stem
         reading.outline = validated(chosen(outline, name, choices.scheme), findings)
         reading.notes = findings.notes + cautions(reading.outline)
@@ -114,6 +120,19 @@ def _read_rows(
     ]
     facts = _test_facts(table, named)
     scheme = choices.scheme or _scheme_in(facts, table)
+    head: dict[str, Any] = {n: facts.get(n, "") for n in ("name", "description", "provenance")}
+    outline = Outline.model_construct(
+        **head,
+        scheme=scheme,
+        optional_criteria=split_cell(facts.get("optional_criteria", "")),
+        drop_failed_controls=bool(says_yes(facts.get("drop_failed_controls", ""))),
+    )
+    if holds_templates(table):
+        reading.template_types = template_types(table)
+        templates = read_templates(table, language, choices.template_type)
+        experiment = experiment_from(templates.document, table.place)
+        outline = with_experiment(outline, experiment, table.place)
+        return outline, Findings(by_ids(outline, table.place), notes=templates.notes)
     reading.guessed = mapping.guess_columns(table, scheme)
     columns = [choices.columns.get(at, guess) for at, guess in enumerate(reading.guessed)]
     columns = mapping.corrected(table, columns, choices.corrections, scheme)
@@ -121,14 +140,7 @@ def _read_rows(
     if "scheme" not in facts:  # tomlab's own exports mean every id as it stands
         _mend_ids(table, columns)
     reader = TableReader(table, columns, language)
-    head: dict[str, Any] = {n: facts.get(n, "") for n in ("name", "description", "provenance")}
-    outline = Outline.model_construct(
-        **head,
-        scheme=scheme,
-        optional_criteria=split_cell(facts.get("optional_criteria", "")),
-        drop_failed_controls=bool(says_yes(facts.get("drop_failed_controls", ""))),
-        stories=reader.stories(),
-    )
+    outline.stories = reader.stories()
     reader.findings.notes += _notes_on(table, columns)
     return outline, reader.findings
 

@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import Count, Min, Q
 
 from runs.definitions.schemes import Criterion, Scheme, Selection
+from runs.variants.templates import MODIFICATION, Experiment
 from tomlab.labs.models import Study, User
 
 
@@ -18,6 +19,7 @@ class Test(models.Model):
     scheme_definition = models.JSONField()
     optional_criteria = models.JSONField(default=list)  # the names of those switched on
     drop_failed_controls = models.BooleanField(default=False)
+    experiment_definition = models.JSONField(null=True)  # the templates that make its stories
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -35,6 +37,15 @@ class Test(models.Model):
     def scheme(self) -> Scheme:
         """The scheme as this test uses it."""
         return self.full_scheme.without_optional(keep=self.optional_criteria)
+
+    @cached_property
+    def experiment(self) -> Experiment | None:
+        definition = self.experiment_definition
+        return Experiment.model_validate(definition) if definition else None
+
+    def variant_of(self, story: "Story") -> str:
+        """In an experiment, the modification that one of its stories is a version of."""
+        return str(story.tags.get(MODIFICATION, "")) if self.experiment_definition else ""
 
     def languages(self) -> list[str]:
         """Those that it can be asked in, in the order in which they were first added."""

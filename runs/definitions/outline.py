@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from runs.definitions.schemes import DEFAULT_SCHEME, Scheme, built_in_scheme
+from runs.variants.templates import Experiment
 
 _Code = Annotated[str, Field(min_length=1, max_length=100)]
 _Language = Annotated[str, Field(min_length=1, max_length=20)]
@@ -49,7 +50,8 @@ class Outline(_Part):
     scheme: str | Scheme = DEFAULT_SCHEME
     optional_criteria: list[str] = []
     drop_failed_controls: bool = False
-    stories: list[StoryOutline]
+    experiment: Experiment | None = None  # if there is one, it makes the stories
+    stories: list[StoryOutline] = []
 
     def resolved_scheme(self) -> Scheme:
         return built_in_scheme(self.scheme) if isinstance(self.scheme, str) else self.scheme

@@ -63,6 +63,7 @@ def outline_of(test: Test) -> Outline:
         scheme=test.full_scheme,
         optional_criteria=test.optional_criteria,
         drop_failed_controls=test.drop_failed_controls,
+        experiment=test.experiment,
         stories=list(stories.values()),  # type: ignore[arg-type]
     )
 

@@ -18,6 +18,7 @@ from runs.definitions.schemes import Scheme
 from runs.definitions.storing import test_fields
 from runs.definitions.validation import validated, validated_wording
 from runs.definitions.vocabulary import term_for
+from runs.variants.expanding import stories_of
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 
@@ -39,7 +40,7 @@ def settings_version(outline: Outline) -> str:
 
 def replace_test(test: Test, outline: Outline, *, version: str, by: Actor) -> Edit:
     """Make the test equal to `outline`. Stories and questions are matched by their ids."""
-    with _editing(test, by) as edit:
+    with editing(test, by) as edit:
         edit.is_stale = version != fingerprint(edit.before)
         edit.after = outline.model_copy(update={"name": outline.name or edit.before.name})
     return edit
@@ -47,7 +48,7 @@ def replace_test(test: Test, outline: Outline, *, version: str, by: Actor) -> Ed
 
 def change_settings(test: Test, settings: Mapping[str, Any], *, version: str, by: Actor) -> Edit:
     """`settings` holds fields of the outline other than its scheme and stories."""
-    with _editing(test, by) as edit:
+    with editing(test, by) as edit:
         edit.is_stale = version != settings_version(edit.before)
         edit.after = edit.before.model_copy(update=settings)
     return edit
@@ -55,7 +56,7 @@ def change_settings(test: Test, settings: Mapping[str, Any], *, version: str, by
 
 def change_scheme(test: Test, scheme: Scheme, *, version: str, by: Actor) -> Edit:
     """A story whose roles the new scheme does not know takes that scheme's roles in order."""
-    with _editing(test, by) as edit:
+    with editing(test, by) as edit:
         edit.is_stale = version != settings_version(edit.before)
         edit.after = chosen(edit.before.model_copy(deep=True), "", scheme)
         for story in edit.after.stories if scheme.roles else ():
@@ -66,7 +67,7 @@ def change_scheme(test: Test, scheme: Scheme, *, version: str, by: Actor) -> Edi
 
 
 def add_story(test: Test, outline: StoryOutline, *, by: Actor) -> Edit:
-    with _editing(test, by) as edit:
+    with _editing_stories(test, by) as edit:
         edit.after.stories.append(outline)
     return edit
 
@@ -80,7 +81,7 @@ def change_story(
     by: Actor,
 ) -> Edit:
     """`former_ids` gives, by position, the ids that questions had when the edit began."""
-    with _editing(story.test, by) as edit:
+    with _editing_stories(story.test, by) as edit:
         position = _position(story, edit.before)
         edit.is_stale = version != fingerprint(edit.before.stories[position])
         edit.after.stories[position] = outline
@@ -90,14 +91,14 @@ def change_story(
 
 def remove_story(story: Story, *, version: str, by: Actor) -> Edit:
     """An answered story is kept for its responses, but no longer asked."""
-    with _editing(story.test, by) as edit:
+    with _editing_stories(story.test, by) as edit:
         removed = edit.after.stories.pop(_position(story, edit.before))
         edit.is_stale = version != fingerprint(removed)
     return edit
 
 
 def move_story(story: Story, to: int, *, by: Actor) -> Edit:
-    with _editing(story.test, by) as edit:
+    with _editing_stories(story.test, by) as edit:
         moved = edit.after.stories.pop(_position(story, edit.before))
         edit.after.stories.insert(min(max(to, 0), len(edit.after.stories)), moved)
     return edit
@@ -123,7 +124,18 @@ def change_manual(wording: Wording, worded: WordingOutline, *, revision: int, by
 
 
 @contextmanager
-def _editing(test: Test, by: Actor) -> Iterator[Edit]:
+def _editing_stories(test: Test, by: Actor) -> Iterator[Edit]:
+    with editing(test, by) as edit:
+        if edit.before.experiment:
+            raise InputError(
+                "This test's stories are made from its templates. Change its scenarios, questions "
+                "or modifications instead."
+            )
+        yield edit
+
+
+@contextmanager
+def editing(test: Test, by: Actor) -> Iterator[Edit]:
     """Lock the test, let the caller shape `after`, then validate and store it."""
     with transaction.atomic():
         locked = Test.objects.select_for_update().filter(pk=test.pk).first()
@@ -132,12 +144,30 @@ def _editing(test: Test, by: Actor) -> Iterator[Edit]:
         before = outline_of(locked)
         edit = Edit(before, before.model_copy(update={"stories": list(before.stories)}))
         yield edit
+        _keep_unchanged_versions(edit)
         edit.after = validated(edit.after, Findings(by_ids(edit.after), notes=edit.notes))
         edit.is_change = fingerprint(edit.after) != fingerprint(before)
         if edit.is_change and edit.is_stale:
             raise _conflict()
         if edit.is_change:
             _store(locked, edit, by)
+
+
+def _keep_unchanged_versions(edit: Edit) -> None:
+    """A version that its templates make as before keeps what was added to its manual since."""
+    before, after = edit.before, edit.after
+    if bool(before.experiment) != bool(after.experiment):
+        raise InputError(
+            "A test made from templates and one with plain stories cannot replace each other. "
+            "Import this as a new test."
+        )
+    if before.experiment and after.resolved_scheme() == before.resolved_scheme():
+        made = {story.id: story for story in stories_of(before.experiment)}
+        stored = {story.id: story for story in before.stories}
+        after.stories = [
+            stored.get(story.id, story) if made.get(story.id) == story else story
+            for story in after.stories
+        ]
 
 
 def _store(test: Test, edit: Edit, by: Actor) -> None:

@@ -47,6 +47,7 @@ def test_fields(outline: Outline) -> dict[str, Any]:
         ),
         "optional_criteria": outline.optional_criteria,
         "drop_failed_controls": outline.drop_failed_controls,
+        "experiment_definition": outline.experiment and outline.experiment.model_dump(mode="json"),
     }
 
 

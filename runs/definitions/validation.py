@@ -175,9 +175,9 @@ def validated_wording(
         findings.problem(place.at("text"), "write the question.")
     options = _texts(worded.options, place.at("options"), findings)
     key = _text(worded.key, place.at("key"), findings)
-    if type_ == "choice":
+    if type_ == "choice" or (type_ == "blank" and options):
         options, key = _choice(options, key, place, findings)
-    elif options and type_ in ("open", "blank"):
+    elif options and type_ == "open":
         findings.problem(
             place.at("options"),
             f'a question of the type "{type_}" has no options. Delete them, or make it "choice".',

@@ -16,6 +16,7 @@ from runs.llm.phrases import Phrases, default_phrases
 from runs.llm.planning import MOST_CALLS, Plan, Target
 from runs.llm.presets import PRESETS
 from runs.responses import Run
+from runs.variants.asking import paper_settings
 
 _LONG_PHRASES = ("instruction", "example")
 _PHRASE_HINTS = {
@@ -204,6 +205,15 @@ class GridForm(forms.Form):
         # Browsers send a typed line break as two characters.
         typed = {name: self.cleaned_data[f"{name}_{place}"] for name in Phrases.model_fields}
         return checked(Phrases, {name: text.replace("\r\n", "\n") for name, text in typed.items()})
+
+
+def initial_for(test: Test) -> dict[str, Any]:
+    """An experiment's grid form begins with the paper's settings."""
+    if test.experiment is None:
+        return {}
+    initial = paper_settings(test.experiment)
+    phrases = initial.pop("phrases")[test.experiment.language]
+    return initial | {f"{name}_0": text for name, text in phrases.items()}
 
 
 def initial_like(run: Run) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from runs.llm.connections import MOST_AT_ONCE
 from runs.llm.models import Connection
 from runs.llm.phrases import Phrases, default_phrases, has_defaults
 from runs.llm.prompts import Item
+from runs.variants.checking import cautions
 from tomlab.errors import InputError
 
 MOST_CALLS = 1_000_000
@@ -213,6 +214,7 @@ def _tokens_of_group(settings: RunSettings, group: Sequence[Item]) -> tuple[int,
 
 def warnings(plan: Plan) -> Iterator[str]:
     manner = plan.manner
+    yield from cautions(plan.test.experiment) if plan.test.experiment else ()
     items = [item for asked in plan.items.values() for item in asked]
     if instructed := [item.name for item in items if _HOLDS_INSTRUCTION.search(item.question)]:
         effect = (
@@ -231,7 +233,8 @@ def warnings(plan: Plan) -> Iterator[str]:
             yield f"The instruction for {language_name(language)} is in English. Translate it."
     planned = [cell.settings.model_dump(mode="json") for cell in plan.cells]
     if twin := next((run for run in plan.test.runs.all() if run.settings in planned), None):
-        yield f"{twin} already has these very settings. Its page can add repetitions to it."
+        more = "repetitions or new modifications" if plan.test.experiment else "repetitions"
+        yield f"{twin} already has these very settings. Its page can add {more} to it."
     if manner.temperature == 0 and plan.repetitions > 1:
         yield "At temperature 0, repetitions will give the same answers, or nearly."
     if manner.option_probabilities and not any(item.closed_options for item in items):

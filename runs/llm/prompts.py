@@ -63,6 +63,8 @@ def _restriction(question: Question, wording: Wording) -> str:
     wanted = question.all_tags.get("restrict") or question.type
     if wanted == "line" and not wording.options:
         return "quote"
+    if wanted == "blank" and wording.options:
+        return "option"
     is_about_words = question.role == "identification" and _ASKS_FOR_WORDS.search(wording.text)
     if wanted == "open" and is_about_words:
         return "quote"
@@ -121,7 +123,7 @@ def _question(settings: RunSettings, item: Item) -> str:
     lines = [item.question]
     if item.labels:
         lines += [f"{a}. {option}" for a, option in zip(item.labels, item.options, strict=True)]
-    elif item.type in (Question.Type.CHOICE, Question.Type.OPEN):
+    elif item.type in (Question.Type.CHOICE, Question.Type.BLANK, Question.Type.OPEN):
         lines += [f"- {option}" for option in item.options]
     has_list = len(lines) > 1
     if addition := additions.get(settings.version):

@@ -4,10 +4,12 @@ from django.db import transaction
 from django.db.models import Prefetch
 
 from runs.llm import sittings, steering
+from runs.llm.following import follow_up
 from runs.llm.models import Collection, Grid
 from runs.llm.planning import Plan, check_plan
 from runs.llm.starting import start_grid
 from runs.responses import Response, Run
+from tomlab.errors import InputError
 from tomlab.jobs.models import Job
 from tomlab.labs.audit import Actor
 
@@ -25,6 +27,27 @@ def start_or_resume(plan: Plan, *, may_resume: bool = True, by: Actor) -> tuple[
         steering.retry_failed(run, by=by)
         steering.resume_run(run, by=by)
     return runs, True
+
+
+@transaction.atomic
+def follow_up_plan(plan: Plan, *, by: Actor) -> tuple[list[Run], int]:
+    """The latest runs with the plan's settings, set to ask what is new, and how much that is."""
+    check_plan(plan)
+    earlier = list(plan.test.runs.filter(collection__isnull=False).order_by("-pk"))
+    runs, added = [], 0
+    for cell in plan.cells:
+        wanted = cell.settings.model_dump(mode="json")
+        run = next((run for run in earlier if run.settings == wanted), None)
+        if run is None:
+            raise InputError(
+                f"There is no run of {cell.label} with these settings to follow up. Give the "
+                "options that started it."
+            )
+        added += follow_up(run, by=by)
+        steering.retry_failed(run, by=by)
+        steering.resume_run(run, by=by)
+        runs.append(run)
+    return runs, added
 
 
 def _unfinished_runs(plan: Plan) -> list[Run]:

@@ -16,20 +16,20 @@ from tomlab.jobs.models import Job
 from tomlab.labs.audit import Actor, record
 
 
-def _locked_job(run: Run) -> Job:
+def locked_job(run: Run) -> Job:
     """The collecting job takes the same lock whenever it stores answers."""
     return Job.objects.select_for_update().get(pk=run.job_id or 0)
 
 
 @transaction.atomic
 def pause_run(run: Run, *, by: Actor) -> None:
-    pause_job(_locked_job(run), by=by)
+    pause_job(locked_job(run), by=by)
 
 
 @transaction.atomic
 def cancel_run(run: Run, *, by: Actor) -> None:
     """Keep what was obtained and release it for rating. The rest stays missing."""
-    job = _locked_job(run)
+    job = locked_job(run)
     if job.state == Job.State.FAILED:
         Job.objects.filter(pk=job.pk).update(state=Job.State.PAUSED)
     cancel_job(job, by=by)
@@ -39,27 +39,27 @@ def cancel_run(run: Run, *, by: Actor) -> None:
 @transaction.atomic
 def resume_run(run: Run, *, by: Actor) -> None:
     """Ask for whatever is missing, after a pause, a cancellation or an error."""
-    job = _locked_job(run)
+    job = locked_job(run)
     if not job.is_active and job.state != Job.State.DONE:
-        _go_on(run, job, by)
+        go_on(run, job, by)
 
 
 @transaction.atomic
 def retry_failed(run: Run, *, by: Actor) -> int:
     """Ask again for the responses that failed, and return how many they are."""
-    job = _locked_job(run)
+    job = locked_job(run)
     failed = Response.objects.filter(sitting__run=run, status=Response.Status.FAILED)
     if count := failed.update(status=Response.Status.MISSING):
         record(by, "retried a run's failed calls", job.study, run=run.pk, responses=count)
         Job.objects.filter(pk=job.pk).update(done=max(0, job.done - count))
-        _go_on(run, job, by)
+        go_on(run, job, by)
     return count
 
 
 @transaction.atomic
 def set_repetitions(run: Run, repetitions: int, *, by: Actor) -> None:
     """Add repetitions up to this number in all, with the run's own wordings and settings."""
-    job = _locked_job(run)
+    job = locked_job(run)
     collection = Collection.objects.get(run=run)
     if repetitions == collection.repetitions:
         return
@@ -74,7 +74,7 @@ def set_repetitions(run: Run, repetitions: int, *, by: Actor) -> None:
     if job.lease is None:  # or else the job may be laying out sittings itself
         sittings.lay_out(run, items, repetitions, LAID_OUT_AT_ONCE)
     record(by, "added repetitions to a run", job.study, run=run.pk, repetitions=repetitions)
-    _go_on(run, job, by)
+    go_on(run, job, by)
 
 
 @transaction.atomic
@@ -86,7 +86,7 @@ def set_token_cap(run: Run, cap: int | None, *, by: Actor) -> None:
         record(by, "changed a cap on tokens", run.test.study, run=run.pk, cap=cap)
 
 
-def _go_on(run: Run, job: Job, by: Actor) -> None:
+def go_on(run: Run, job: Job, by: Actor) -> None:
     if job.is_attended and by.via != "command":
         raise InputError(
             "This run was started by `tomlab collect`, which has its key. "

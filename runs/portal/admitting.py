@@ -115,7 +115,7 @@ def _give_place(portal: Portal, participant: Participant, about: Mapping[str, st
     plan, test = portal.plan, portal.run.test
     participant.group = participant.group or screening.group_by_age(plan, about)
     participant.condition, participant.language = _emptiest_cell(portal, participant)
-    wordings = routing.choose_wordings(test, participant.language)
+    wordings = routing.choose_wordings(test, participant.language, participant)
     route = routing.lay_out(test, plan, participant.language, wordings, _chance)
     portal.admitted += 1
     portal.save(update_fields=["admitted"])

@@ -1,21 +1,50 @@
 """Laying out what a new participant is asked, and in which order."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from random import Random
 
+from django.db.models import Count
+
 from runs.definitions.models import Test, Wording
 from runs.definitions.schemes import SkipRule
+from runs.portal.models import HOLDING_A_PLACE, Participant
 from runs.portal.phrases import standard_checks
 from runs.portal.plan import OnlinePlan
 from runs.portal.route import Check, Route, Step
+from runs.responses import Response
+from runs.variants.assigning import one_version_each
+from runs.variants.templates import SCENARIO
 
 _SECTIONS_OF = "story"  # stories with one value of this tag are sections of a longer one
 
 
-def choose_wordings(test: Test, language: str) -> list[Wording]:
+def choose_wordings(
+    test: Test, language: str, newcomer: Participant | None = None
+) -> list[Wording]:
     """The one place that decides what a participant's sitting holds. In the test's order."""
-    return list(test.current_wordings(language))
+    wordings = list(test.current_wordings(language))
+    if not test.experiment_definition:
+        return wordings
+    return one_version_each(wordings, *(_versions_given(newcomer) if newcomer else ()))
+
+
+def _versions_given(newcomer: Participant) -> tuple[Counter[int], Counter[int]]:
+    """By story: to those in the newcomer's group and condition, and to everyone with a place."""
+    responses = Response.objects.filter(
+        sitting__participant__portal=newcomer.portal_id,
+        sitting__participant__state__in=HOLDING_A_PLACE,
+    )
+    rows = responses.values_list(
+        "wording__question__story", "sitting__participant__group", "sitting__participant__condition"
+    )
+    alike: Counter[int] = Counter()
+    everyone: Counter[int] = Counter()
+    for story, group, condition, count in rows.annotate(Count("sitting", distinct=True)):
+        everyone[story] += count
+        alike[story] += count * ((group, condition) == (newcomer.group, newcomer.condition))
+    return alike, everyone
 
 
 def lay_out(
@@ -35,7 +64,9 @@ def lay_out(
     for place, block in enumerate(ordered, 1):
         for story in block:
             number += 1
-            steps += _story_steps(story, number, rule, plan.one_at_a_time)
+            own = story[0].question.story
+            label = f"Scenario {own.tags[SCENARIO]}" if test.experiment else f"Story {own.code}"
+            steps += _story_steps(story, label, number, rule, plan.one_at_a_time)
         steps += (
             Step(kind="check", label=f"Attention check {count}", check=check)
             for count, check in enumerate(checks, 1)
@@ -51,7 +82,7 @@ def lay_out(
 
 
 def _story_steps(
-    story: list[Wording], number: int, rule: SkipRule | None, one_at_a_time: bool
+    story: list[Wording], label: str, number: int, rule: SkipRule | None, one_at_a_time: bool
 ) -> Iterator[Step]:
     """Under the skip rule, a page ends at the gate: the next one depends on its answer."""
     gate = next((w for w in story if rule and w.question.role == rule.after), None)
@@ -61,7 +92,7 @@ def _story_steps(
     for page in filter(None, pages):
         yield Step(
             kind="story",
-            label=f"Story {story[0].question.story.code}",
+            label=label,
             story=number,
             wordings=[w.pk for w in page],
             gate=gate.pk if gate else None,

@@ -18,8 +18,10 @@ from runs.definitions.outline import Outline, StoryOutline
 from runs.definitions.outlining import outline_of, summaries
 from runs.definitions.pages.finding import download, language_tabs, story_in, test_in
 from runs.definitions.vocabulary import language_name
+from runs.llm.following import follow_ups
 from runs.llm.prompts import preview_messages
 from runs.portal.asking import prompt_of
+from runs.variants.describing import overview
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
@@ -66,7 +68,11 @@ def test(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     context = {"study": study, "test": found, "cautions": cautions(outline)}
     context["run_count"] = found.runs.count()
     context["removed"] = found.stories.exclude(pk__in=found.current_stories())
-    return render(request, "definitions/test.html", context | shown(request, outline, found))
+    page = "definitions/test.html"
+    if found.experiment:
+        page = f"variants/{'versions' if request.GET.get('as') == 'versions' else 'test'}.html"
+        context["follow_ups"] = follow_ups(found)
+    return render(request, page, context | shown(request, outline, found))
 
 
 def shown(request: HttpRequest, outline: Outline, test: Test | None = None) -> dict[str, Any]:
@@ -79,7 +85,8 @@ def shown(request: HttpRequest, outline: Outline, test: Test | None = None) -> d
         for position, story in enumerate(page, page.start_index() - 1)
     ]
     scheme = outline.resolved_scheme()
-    return {"outline": outline, "scheme": scheme, "page": page, "stories": stories, **tabs}
+    context = {"outline": outline, "scheme": scheme, "page": page, "stories": stories, **tabs}
+    return context | overview(outline.experiment) if outline.experiment else context
 
 
 def _story(story: StoryOutline, wanted: str) -> dict[str, Any]:

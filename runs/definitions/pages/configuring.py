@@ -9,12 +9,10 @@ from runs.definitions import revising
 from runs.definitions.documents import read_scheme
 from runs.definitions.exporting import scheme_as_yaml
 from runs.definitions.guarding import is_rated
-from runs.definitions.models import Test
 from runs.definitions.outlining import outline_of
 from runs.definitions.pages import scheme_form
 from runs.definitions.pages.finding import report, test_in
-from runs.definitions.pages.forms import SettingsForm
-from runs.definitions.schemes import Scheme, built_in_schemes
+from runs.definitions.pages.forms import SettingsForm, known_schemes
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of
@@ -49,7 +47,7 @@ def settings(request: HttpRequest, study: Study, test: int) -> HttpResponse:
 def scheme(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     """Shows the test's scheme, or with `?start=` another one to begin from."""
     found, sent = test_in(study, test), request.POST
-    starts = _starting_points(found)
+    starts = known_schemes(study.tests.exclude(pk=test))
     start = starts.get(request.GET.get("start", ""))
     shown = start[1] if start else found.full_scheme
     is_yaml = request.GET.get("as") == "yaml"
@@ -78,11 +76,3 @@ def scheme(request: HttpRequest, study: Study, test: int) -> HttpResponse:
             context["problems"] = error.problems
     context["form"] = scheme_form.fields_of(typed)
     return render(request, "definitions/scheme.html", context)
-
-
-def _starting_points(test: Test) -> dict[str, tuple[str, Scheme]]:
-    others = (t for t in test.study.tests.exclude(pk=test.pk) if not t.full_scheme.is_built_in)
-    return {name: (scheme.title, scheme) for name, scheme in built_in_schemes().items()} | {
-        str(other.pk): (f"{other.full_scheme.title} (from {other})", other.full_scheme)
-        for other in others
-    }

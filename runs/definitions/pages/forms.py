@@ -1,17 +1,30 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 
+from runs.definitions.documents import scheme_from
+from runs.definitions.importing import uploaded_bytes
 from runs.definitions.models import Test
 from runs.definitions.pages.posted import names_of
-from runs.definitions.schemes import DEFAULT_SCHEME, built_in_schemes
+from runs.definitions.schemes import DEFAULT_SCHEME, Scheme, built_in_schemes
 from runs.definitions.vocabulary import language_code
 from tomlab.labs.models import Study
+from tomlab.tables import read_document
 
 
 def scheme_choices() -> list[tuple[str, str]]:
     schemes = sorted(built_in_schemes().values(), key=lambda s: (s.name != DEFAULT_SCHEME, s.title))
     return [(scheme.name, scheme.title) for scheme in schemes]
+
+
+def known_schemes(tests: Iterable[Test]) -> dict[str, tuple[str, Scheme]]:
+    """With their titles: the built-in ones by name, and these tests' own by the test's id."""
+    return {name: (scheme.title, scheme) for name, scheme in built_in_schemes().items()} | {
+        str(test.pk): (f"{test.full_scheme.title} (from {test})", test.full_scheme)
+        for test in tests
+        if not test.full_scheme.is_built_in
+    }
 
 
 class NewTestForm(forms.Form):
@@ -56,10 +69,25 @@ class ImportForm(forms.Form):
         required=False,
         help_text="How answers are scored.",
     )
+    scheme_file = forms.FileField(
+        label="Own scheme", required=False, help_text="A scheme in YAML, instead of the one chosen."
+    )
     language = forms.CharField(
         initial="English", max_length=50, required=False, help_text="If the file names none."
     )
     sheet = forms.CharField(required=False, strip=False)
+    template_type = forms.CharField(required=False)
+
+    def __init__(self, *args: Any, study: Study, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._schemes = known_schemes(study.tests.all())
+        own = [(key, title) for key, (title, _) in self._schemes.items() if key.isdecimal()]
+        self.fields["scheme"].choices = [*self.fields["scheme"].choices, *own]  # type: ignore[attr-defined]
+
+    def chosen_scheme(self) -> Scheme | None:
+        if file := self.cleaned_data["scheme_file"]:
+            return scheme_from(read_document(uploaded_bytes(file), file.name), file.name)
+        return self._schemes[key][1] if (key := self.cleaned_data["scheme"]) else None
 
 
 class SettingsForm(forms.Form):

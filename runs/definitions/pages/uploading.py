@@ -39,10 +39,11 @@ def import_test(request: HttpRequest, study: Study, test: int | None = None) -> 
     target = None if test is None else test_in(study, test)
     context: dict[str, Any] = {"study": study, "target": target, "schemes": scheme_choices()}
     if request.method != "POST":
-        context["form"] = ImportForm(initial={"language": target.languages()[0]} if target else {})
+        initial = {"language": target.languages()[0]} if target else {}
+        context["form"] = ImportForm(study=study, initial=initial)
         context["version"] = fingerprint(outline_of(target)) if target else ""
         return render(request, "definitions/import.html", context)
-    context["form"] = form = ImportForm(request.POST, request.FILES)
+    context["form"] = form = ImportForm(request.POST, request.FILES, study=study)
     context["version"] = request.POST.get("version", "")
     try:
         outline = _read(request, form, target, context).require_outline()
@@ -79,16 +80,18 @@ def _read(
     sheet = sent["sheet"] if sent["sheet"] in sheets else ""
     # Corrections belong to the table that they were made for.
     digest = hashlib.sha256(data + sheet.encode()).hexdigest()
-    scheme = built_in_scheme(sent["scheme"]) if sent["scheme"] else None
+    is_mapped = request.POST.get("mapped") == digest
     choices = Choices(
         name=target.name if target else sent["name"],
-        scheme=target.full_scheme if target else scheme,
+        scheme=target.full_scheme if target else form.chosen_scheme(),
         language=sent["language"],
         sheet=sheet,
-        columns=_corrections(request.POST) if request.POST.get("mapped") == digest else {},
+        template_type=sent["template_type"] if is_mapped else "",
+        columns=_corrections(request.POST) if is_mapped else {},
     )
     reading = read_test(data, filename, choices)
     context |= {"reading": reading, "sheets": sheets, "sheet": sheet, "digest": digest}
+    context["template_type"] = choices.template_type
     context |= _mapping(reading)
     return reading
 
@@ -98,7 +101,9 @@ def _store(request: HttpRequest, study: Study, target: Test | None, outline: Out
         test = storing.create_test(study=study, outline=outline, by=actor_of(request))
         messages.success(request, f'"{test}" is imported.')
         return test
-    outline = outline_of(target).model_copy(update={"stories": outline.stories})
+    outline = outline_of(target).model_copy(
+        update={"stories": outline.stories, "experiment": outline.experiment}
+    )
     version = request.POST.get("version", "")
     edit = revising.replace_test(target, outline, version=version, by=actor_of(request))
     report(request, edit, "The stories are updated.")

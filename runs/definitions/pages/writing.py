@@ -24,6 +24,7 @@ from runs.definitions.pages.story_form import StoryForm, posted_wording, wording
 from runs.definitions.schemes import built_in_scheme
 from runs.definitions.storing import create_test
 from runs.responses import Response
+from runs.variants.templates import SCENARIO
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of
@@ -52,13 +53,16 @@ def new_test(request: HttpRequest, study: Study) -> HttpResponse:
 @lead_page
 def new_story(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     found = test_in(study, test)
+    if found.experiment:
+        return redirect("scenario", study.slug, test)
 
     def save(form: StoryForm) -> Story:
         edit = revising.add_story(found, form.outline(), by=actor_of(request))
         report(request, edit, f"Story {edit.after.stories[-1].id} is added.")
         return found.stories.get(code=edit.after.stories[-1].id)
 
-    form = StoryForm.blank(_next_id(found), found.full_scheme, found.languages())
+    codes = list(found.stories.values_list("code", flat=True))
+    form = StoryForm.blank(next_id(codes), found.full_scheme, found.languages())
     return _editor(request, form, save, {"study": study, "test": found, "heading": "New story"})
 
 
@@ -67,6 +71,9 @@ def edit_story(request: HttpRequest, study: Study, test: int, story: int) -> Htt
     found = test_in(study, test).current_stories().filter(pk=story).first()
     if found is None:
         return _removed_meanwhile(request, test_in(study, test))
+    if found.test.experiment:
+        query = {"id": found.tags[SCENARIO]}
+        return redirect(reverse("scenario", args=[study.slug, test], query=query))
 
     def save(form: StoryForm) -> Story:
         version, ids = request.POST.get("version", ""), form.former_ids()
@@ -150,9 +157,8 @@ def _place_of(story: Story, *, scroll: bool) -> str:
     return url + (f"?page={page}" if page > 1 else "") + (f"#story-{story.pk}" if scroll else "")
 
 
-def _next_id(test: Test) -> str:
+def next_id(codes: list[str]) -> str:
     """After FP09 comes FP10."""
-    codes = list(test.stories.values_list("code", flat=True))
     match = re.fullmatch(r"(.*?)([0-9]{1,9})", codes[-1])
     stem, digits = match.groups() if match else ("S", str(len(codes)))
     candidates = (f"{stem}{number:0{len(digits)}}" for number in count(int(digits) + 1))

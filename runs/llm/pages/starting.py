@@ -10,12 +10,13 @@ from runs.definitions.models import Test
 from runs.definitions.vocabulary import language_name
 from runs.hooks import generating, scoring
 from runs.llm import planning, prompts
-from runs.llm.forms import GridForm, initial_like
+from runs.llm.forms import GridForm, initial_for, initial_like
 from runs.llm.models import Connection, Trial
 from runs.llm.planning import Plan, Target
 from runs.llm.starting import start_grid
 from runs.llm.trials import start_trial
 from runs.responses import Run
+from runs.variants.expanding import version_count
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
@@ -53,9 +54,12 @@ def _initial(request: HttpRequest, test: Test, connections: list[Connection]) ->
     like = request.GET.get("like", "")
     if like.isascii() and like.isdigit() and len(like) < 19:
         return initial_like(get_object_or_404(Run, test=test, pk=like, collection__isnull=False))
+    initial = initial_for(test)
+    if repetitions := request.GET.get("repetitions"):
+        initial["repetitions"] = repetitions
     if len(connections) == 1 and len(connections[0].model_names) == 1:
-        return {f"models_{connections[0].pk}": connections[0].model_names[0]}
-    return {}
+        initial[f"models_{connections[0].pk}"] = connections[0].model_names[0]
+    return initial
 
 
 def _posted_plan(request: HttpRequest, test: Test) -> Plan:
@@ -79,6 +83,7 @@ def estimate_collection(request: HttpRequest, study: Study, test: int) -> HttpRe
             "is_over_cap": plan.token_cap and estimate.tokens > plan.token_cap,
             "warnings": list(planning.warnings(plan)),
             "previews": _previews(plan),
+            "samples": chosen.experiment and plan.repetitions * version_count(chosen.experiment),
         }
         if plan.targets:
             planning.check_plan(plan)

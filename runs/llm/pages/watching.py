@@ -16,6 +16,7 @@ from runs.hooks import scoring
 from runs.llm import configuring, prompts, steering
 from runs.llm.exporting import write_calls
 from runs.llm.finding import calls_of, collected_runs
+from runs.llm.following import follow_up, follow_ups
 from runs.llm.forms import CapForm, RepetitionsForm
 from runs.llm.progress import progress_of, rough_duration, state_word
 from runs.responses import Response, Run
@@ -64,6 +65,7 @@ def collection(request: HttpRequest, study: Study, run: int) -> HttpResponse:
     }
     if request.headers.get("HX-Request"):
         return render(request, "llm/progress_update.html", context)
+    context["follow_ups"] = [due for due in follow_ups(shown.test) if due.run == shown]
     return render(request, "llm/collection.html", context | {"facts": _facts(shown)})
 
 
@@ -106,6 +108,8 @@ def _steer(request: HttpRequest, run: Run, by: Actor) -> None:
             steering.ACTIONS[action](each, by=by)
     elif action == "repeat":
         steering.set_repetitions(run, _number(RepetitionsForm(request.POST)), by=by)
+    elif action == "follow-up":
+        follow_up(run, by=by)
     elif action == "cap":
         steering.set_token_cap(run, _number(CapForm(request.POST)), by=by)
     else:

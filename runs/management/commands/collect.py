@@ -13,8 +13,9 @@ from runs.llm.connections import checked_address, endpoint_of_command, find_conn
 from runs.llm.planning import Plan, Target, estimate, warnings
 from runs.llm.presets import PRESETS
 from runs.llm.progress import progress_of
-from runs.llm.repeating import start_or_resume
+from runs.llm.repeating import follow_up_plan, start_or_resume
 from runs.responses import Run
+from runs.variants.asking import paper_settings
 from tomlab.errors import InputError
 from tomlab.jobs.models import Job
 from tomlab.jobs.working import work_and_wait
@@ -43,7 +44,7 @@ class Command(BaseCommand):
             choices=configuring.VERSIONS,
             help="default: open; may be given again",
         )
-        add("--repetitions", type=int, default=1)
+        add("--repetitions", type=int, help="default: 1")
         add("--concurrency", type=int, help="the most calls at once (default: 8)")
         add("--token-cap", type=int, help="pause before spending more tokens than this")
         add("--asking", choices=configuring.ASKING, default="alone")
@@ -57,16 +58,27 @@ class Command(BaseCommand):
             add(f"--{name}", type=int)
         add("--reasoning-effort", choices=configuring.EFFORTS)
         add("--option-probabilities", action="store_true", help="keep them for closed questions")
-        add("--new", action="store_true", help="start a new run even if one is unfinished")
+        add(
+            "--paper-settings",
+            action="store_true",
+            help="for an experiment: default to an example first, temperature 1, 30 tokens and "
+            "20 samples",
+        )
+        which = parser.add_mutually_exclusive_group().add_argument
+        which("--new", action="store_true", help="start a new run even if one is unfinished")
+        which(
+            "--follow-up",
+            action="store_true",
+            help="for an experiment: ask this command's earlier run only what was added since",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         plan = _plan(options)
-        runs, is_resumed = start_or_resume(plan, may_resume=not options["new"], by=COMMAND)
-        size = estimate(plan)
-        verb = "Resuming" if is_resumed else "Starting"
-        self.stderr.write(f"{verb} {size.calls:,} calls, roughly {size.tokens:,} tokens in all.")
-        for warning in warnings(plan):
-            self.stderr.write(f"Note: {warning}")
+        if options["follow_up"]:
+            runs, added = follow_up_plan(plan, by=COMMAND)
+            self.stderr.write(f"Following up with {added:,} more responses.")
+        else:
+            runs = self._start(plan, may_resume=not options["new"])
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             problems = [problem for run in runs if (problem := self._collect(run))]
@@ -78,6 +90,15 @@ class Command(BaseCommand):
             signal.signal(signal.SIGTERM, before)
         if problems:
             raise InputError(*problems)
+
+    def _start(self, plan: Plan, *, may_resume: bool) -> list[Run]:
+        runs, is_resumed = start_or_resume(plan, may_resume=may_resume, by=COMMAND)
+        size = estimate(plan)
+        verb = "Resuming" if is_resumed else "Starting"
+        self.stderr.write(f"{verb} {size.calls:,} calls, roughly {size.tokens:,} tokens in all.")
+        for warning in warnings(plan):
+            self.stderr.write(f"Note: {warning}")
+        return runs
 
     def _collect(self, run: Run) -> str:
         """Return what keeps the run from being complete, if anything."""
@@ -109,6 +130,13 @@ def _advance(bar: tqdm, job: Job) -> None:
 def _plan(options: dict[str, Any]) -> Plan:
     test = find_test(find_study(options["study"]), options["test"])
     languages = options["language"] or test.languages()[:1]
+    defaults: dict[str, Any] = {"repetitions": 1}
+    if options["paper_settings"]:
+        if test.experiment is None:
+            raise InputError(f'--paper-settings: "{test}" is not an experiment with templates.')
+        defaults = paper_settings(test.experiment)
+        defaults |= defaults.pop("phrases")[test.experiment.language]
+    options = options | {name: value for name, value in defaults.items() if options[name] is None}
     given = {name: options[name] for name in _PHRASES if options[name] is not None}
     return Plan(
         test=test,

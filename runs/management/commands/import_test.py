@@ -31,6 +31,7 @@ class Command(BaseCommand):
         add("--scheme", help=f"{schemes}, or a YAML file (default: the file's, or correct)")
         add("--language", default="", help="of a file that names none (default: en)")
         add("--sheet", default="", help="which sheet of a workbook")
+        add("--template-type", default="", help="of a table of templates, import only this type")
         add(
             "--column",
             action="append",
@@ -48,9 +49,13 @@ class Command(BaseCommand):
             test = create_test(study=study, outline=outline, by=COMMAND)
         for note in notes:
             self.stderr.write(note)
+        made = ""
+        if experiment := outline.experiment:
+            scenarios = counted(len(experiment.scenarios), "scenario")
+            made = f"{scenarios} and {counted(len(experiment.modifications), 'modification')} make "
         self.stdout.write(
             f'{"Nothing changed; already there:" if is_repeat else "Imported"} "{test}" in the '
-            f'study "{study.slug}": {counted(len(outline.stories), "story,stories")}, '
+            f'study "{study.slug}": {made}{counted(len(outline.stories), "story,stories")}, '
             f"{counted(outline.question_count(), 'question')}, scheme {test.scheme.name}, "
             f"in {', '.join(outline.languages())}."
         )
@@ -66,6 +71,7 @@ def _read(options: dict[str, Any]) -> tuple[Outline, list[str]]:
         scheme=scheme,
         language=options["language"],
         sheet=options["sheet"],
+        template_type=options["template_type"],
         corrections=options["column"],
     )
     reading = read_test(read_file(file), Path(file).name, choices)

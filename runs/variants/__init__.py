@@ -1,0 +1,1 @@
+"""SCALPEL experiments: templates with slots, their modifications, and the versions they make."""
