@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,6 +32,17 @@ def place_name(filename: str, sheet: str) -> str:
     return f'{filename}, sheet "{sheet}"' if sheet else filename
 
 
+def about_hidden(names: Sequence[str]) -> list[str]:
+    """What to tell the user about a workbook's hidden sheets: one note, or none."""
+    if not names:
+        return []
+    listed = ", ".join(map(quoted, names[:8])) + (", …" if len(names) > 8 else "")
+    return [
+        f"Hidden sheets are left out: {listed}. To have one read, unhide it in your spreadsheet "
+        "program."
+    ]
+
+
 @dataclass(slots=True)
 class Row:
     number: int
@@ -50,6 +62,7 @@ class Sheet:
     rows: list[Row]
     filename: str = ""
     unit: str = "row"
+    hidden_sheets: tuple[str, ...] = ()  # of the same workbook; they are never read
 
 
 @dataclass
@@ -62,6 +75,7 @@ class Table:
     rows: list[Row]
     unit: str = "row"
     other_sheets: tuple[str, ...] = ()  # those that were passed over, where none was named
+    hidden_sheets: tuple[str, ...] = ()
 
     @property
     def place(self) -> str:

@@ -38,7 +38,9 @@ def find_table(sheet: Sheet, *, known: Known | None = None) -> Table:
     if len(kept) < len(header):
         rows = [Row(row.number, [row.cells[position] for position in kept]) for row in rows]
     headers = [header[position].strip() for position in kept]
-    return Table(sheet.filename, sheet.name, headers, rows, sheet.unit)
+    return Table(
+        sheet.filename, sheet.name, headers, rows, sheet.unit, hidden_sheets=sheet.hidden_sheets
+    )
 
 
 def header_position(rows: list[Row], known: Known | None) -> int:

@@ -9,7 +9,7 @@ from tomlab.tables import limits
 from tomlab.tables.decoding import decode
 from tomlab.tables.delimited import read_delimited
 from tomlab.tables.documents import JSON_LINES_SUFFIXES, YAML_SUFFIXES
-from tomlab.tables.grid import Sheet, Table, header_key, quoted
+from tomlab.tables.grid import Sheet, Table, about_hidden, header_key, quoted
 from tomlab.tables.headers import Known, count_known, find_table, header_position
 from tomlab.tables.parsing_json import parse_json, parse_json_lines
 from tomlab.tables.parsing_yaml import parse_yaml
@@ -65,7 +65,7 @@ def read_table(
     """The table on the named sheet, or else on the one with the most `known` headers."""
     sheets = read_sheets(data, filename)
     if sheet:
-        return find_table(_named(sheets, sheet, filename), known=known)
+        return find_table(named_sheet(sheets, sheet, filename), known=known)
     table = find_table(_likeliest(sheets, known, filename), known=known)
     table.other_sheets = tuple(other.name for other in sheets if other.name != table.sheet)
     return table
@@ -88,13 +88,14 @@ def _read_text(data: bytes, filename: str) -> list[Sheet]:
     return [read_delimited(text, filename)]
 
 
-def _named(sheets: list[Sheet], name: str, filename: str) -> Sheet:
+def named_sheet(sheets: list[Sheet], name: str, filename: str) -> Sheet:
     exact = [sheet for sheet in sheets if sheet.name == name]
     alike = [sheet for sheet in sheets if header_key(sheet.name) == header_key(name)]
     if exact or alike:
         return (exact or alike)[0]
     names = ", ".join(quoted(sheet.name) for sheet in sheets if sheet.name)
     others = f"Its sheets are {names}." if names else "It is a single table, without sheets."
+    others = " ".join([others, *about_hidden(sheets[0].hidden_sheets)])
     raise InputError(f"{filename} has no sheet {quoted(name)} with anything on it. {others}")
 
 

@@ -17,7 +17,7 @@ from python_calamine import (
 
 from tomlab.errors import InputError
 from tomlab.tables import limits
-from tomlab.tables.grid import Row, Sheet, place_name
+from tomlab.tables.grid import Row, Sheet, about_hidden, place_name
 from tomlab.tables.measuring import UnreadCells
 from tomlab.tables.unpacking import inspect_archive
 
@@ -47,14 +47,7 @@ def read_workbook(data: bytes, filename: str) -> list[Sheet]:
         else:
             _try_apart(data, filename)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
-            return [
-                _read_sheet(
-                    workbook.get_sheet_by_name(sheet.name), unread.get(sheet.name, {}), filename
-                )
-                for sheet in workbook.sheets_metadata
-                if sheet.typ == SheetTypeEnum.WorkSheet
-                and sheet.visible == SheetVisibleEnum.Visible
-            ]
+            return _shown_sheets(workbook, unread, filename)
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except PasswordError:
@@ -67,6 +60,23 @@ def read_workbook(data: bytes, filename: str) -> list[Sheet]:
         ) from error
 
 
+def _shown_sheets(
+    workbook: CalamineWorkbook, unread: dict[str, UnreadCells], filename: str
+) -> list[Sheet]:
+    listed = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    shown = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
+    # "Very hidden" sheets are an add-in's own, and no menu unhides them.
+    hidden = tuple(sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Hidden)
+    sheets = []
+    for name in shown:
+        place = place_name(filename, name)
+        rows = _read_rows(workbook.get_sheet_by_name(name), unread.get(name, {}), place)
+        sheets.append(Sheet(name, rows, filename, hidden_sheets=hidden))
+    if hidden and not any(sheet.rows for sheet in sheets):
+        raise InputError(" ".join([f"{filename} shows nothing.", *about_hidden(hidden)]))
+    return sheets
+
+
 def _try_apart(data: bytes, filename: str) -> None:
     """An .xls file cannot be measured unopened, and calamine aborts when memory runs out."""
     trial = subprocess.run([sys.executable, "-P", "-c", _TRIAL], input=data, capture_output=True)
@@ -77,8 +87,7 @@ def _try_apart(data: bytes, filename: str) -> None:
         )
 
 
-def _read_sheet(sheet: CalamineSheet, unread: UnreadCells, filename: str) -> Sheet:
-    place = place_name(filename, sheet.name)
+def _read_rows(sheet: CalamineSheet, unread: UnreadCells, place: str) -> list[Row]:
     corners = [*unread, sheet.end or (0, 0)]
     height, width = (1 + max(axis) for axis in zip(*corners, strict=True))
     limits.check_shape(place, rows=height, columns=width)
@@ -96,10 +105,9 @@ def _read_sheet(sheet: CalamineSheet, unread: UnreadCells, filename: str) -> She
         place, cells=sum(max(min(end[0], height) - start[0], 0) for start, end in merged)
     )
     _fill_merged_rows(grid, merged)
-    rows = [
+    return [
         Row(number, cells) for number, cells in enumerate(grid, 1) if any(map(str.strip, cells))
     ]
-    return Sheet(sheet.name, rows, filename)
 
 
 def _fill_merged_rows(

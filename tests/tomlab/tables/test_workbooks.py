@@ -155,6 +155,15 @@ def test_hidden_and_empty_sheets_are_left_out():
     sheets = {"Hidden": [["x"]], "Empty": [], "Shown": [["y"]]}
     data = workbook(sheets, lambda sheet: setattr(sheet, "sheet_state", "hidden"))
     assert [sheet.name for sheet in read_sheets(data, "a.xlsx")] == ["Shown"]
+    assert read_table(data, "a.xlsx").hidden_sheets == ("Hidden",)
+    with pytest.raises(InputError, match='Hidden sheets are left out: "Hidden"'):
+        read_table(data, "a.xlsx", sheet="Hidden")
+
+
+def test_a_workbook_whose_only_table_is_hidden_says_so():
+    data = workbook({"Data": [["x"]], "Empty": []}, lambda s: setattr(s, "sheet_state", "hidden"))
+    with pytest.raises(InputError, match=r'shows nothing.*"Data".*unhide it'):
+        read_sheets(data, "a.xlsx")
 
 
 def test_the_format_is_told_by_content_not_by_name():
