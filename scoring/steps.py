@@ -7,12 +7,12 @@ from scoring.adjudication.cases import disputes
 from scoring.adjudication.referring import awaiting
 from scoring.blinding.guessing import open_guesses
 from scoring.calibration.practising import traineeships
-from scoring.rating.models import Card, ImportedRating
+from scoring.rating.models import Card
 from scoring.rating.progress import card_counts, rater_progress
 from scoring.rating.queueing import progress_of
-from scoring.rating.stacking import awaiting_a_round
+from scoring.rating.waiting import waiting_in
 from scoring.reviewing.manual_changes import amendments
-from tomlab.labs.models import Membership, Study
+from tomlab.labs.models import Membership
 from tomlab.labs.sections import Standing, Task
 from tomlab.web.tags import counted
 
@@ -50,13 +50,6 @@ def rater_tasks(member: Membership) -> list[Task]:
     return tasks
 
 
-def _unscored(study: Study) -> int:
-    """Responses that have neither a round nor a score from a file."""
-    waiting = awaiting_a_round().filter(sitting__run__test__study=study)
-    imported = ImportedRating.objects.filter(rater__study=study).values("response")
-    return waiting.exclude(pk__in=imported).count()
-
-
 def rating(member: Membership) -> Standing:
     study = member.study
     cards = card_counts(study)
@@ -68,11 +61,17 @@ def rating(member: Membership) -> Standing:
     if still_open and (gone := [p for p in rater_progress(study) if p.waiting and not p.is_member]):
         summary = f"{done} {gone[0].rater} has left {counted(gone[0].waiting, 'card')} unrated."
         return Standing("to do", summary, "Hand them over", reverse("rounds", args=[study.slug]))
-    if unscored := _unscored(study):
-        summary = f"{counted(unscored, 'response')} waiting for a round."
+    waiting = waiting_in(study)
+    if waiting.unscored or waiting.audit:
+        summary = f"{counted(waiting.unscored, 'response')} waiting for a round."
+        if not waiting.unscored:
+            summary = f"{counted(waiting.audit, 'matched response')} waiting for the audit."
         return Standing("to do", summary, "Open a round", reverse("new-round", args=[study.slug]))
+    matched = f"{counted(waiting.spared, 'response')} matched to the key." * bool(waiting.spared)
     if total:
-        return Standing("under way" if still_open else "done", done)
+        return Standing("under way" if still_open else "done", f"{done} {matched}".strip())
+    if matched:
+        return Standing("done", f"{matched} None needs a rater.")
     return Standing("waiting", "Two raters score each answer without knowing who gave it.")
 
 
@@ -98,6 +97,6 @@ def results(member: Membership) -> Standing:
     cards = card_counts(study)
     if not Response.objects.visible().filter(sitting__run__test__study=study).exists():
         return Standing("waiting", "Totals for each source, and tables to export.")
-    if cards.total() > cards[Card.State.SETTLED] or _unscored(study):
+    if cards.total() > cards[Card.State.SETTLED] or waiting_in(study).unscored:
         return Standing("under way", "Totals are incomplete until every answer has its score.")
     return Standing("to do", "Every answer that was given has its score.", "See results")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from django.db import transaction
+from django.utils.crypto import salted_hmac
 
 from runs.definitions.models import latest_manuals
 from runs.definitions.schemes import Criterion, Scheme
@@ -18,7 +19,12 @@ Mode = Matching.Mode
 
 
 def matching_of(test: Test) -> Matching:
-    return Matching.objects.filter(test=test).first() or Matching(test=test, seed=str(test.pk))
+    return Matching.objects.filter(test=test).first() or Matching(test=test, seed=_seed(test))
+
+
+def _seed(test: Test) -> str:
+    """Known before matching is first set, so that a preview draws the audit that will be dealt."""
+    return salted_hmac("audit", f"{test.pk} {test.created_at.timestamp()}").hexdigest()[:32]
 
 
 @transaction.atomic
@@ -28,7 +34,9 @@ def set_matching(*, test: Test, mode: str, by: Actor, audit_share: float | None 
         raise InputError(f'There is no matching mode "{mode}". Choose off, strict or tolerant.')
     if audit_share is not None and not 0 <= audit_share <= 1:
         raise InputError("The audit's share lies between none and all of the matched answers.")
-    matching, _ = Matching.objects.select_for_update().get_or_create(test=test)
+    matching, _ = Matching.objects.select_for_update().get_or_create(
+        test=test, defaults={"seed": _seed(test)}
+    )
     wanted = mode, matching.audit_share if audit_share is None else audit_share
     if wanted != (matching.mode, matching.audit_share):
         matching.mode, matching.audit_share = wanted
@@ -120,7 +128,10 @@ class Matcher:
         }
 
 
-def matcher_of(test: Test, rated: Mapping[Item, Score] | None = None) -> Matcher | None:
-    """None while matching is off."""
+def matcher_of(
+    test: Test, rated: Mapping[Item, Score] | None = None, *, mode: str | None = None
+) -> Matcher | None:
+    """None while matching is off. `mode` tries another than the test's own."""
     matching = matching_of(test)
+    matching.mode = mode or matching.mode
     return None if matching.mode == Mode.OFF else Matcher(test, matching, rated)

@@ -11,7 +11,8 @@ from tomlab.labs.audit import Actor, record
 @transaction.atomic
 def close_round(round: Round, *, by: Actor) -> None:
     """Lock the ratings of all its cards. Differences can still be decided."""
-    if Card.State.OPEN in round.cards.select_for_update().values_list("state", flat=True):
+    cards = round.cards.select_for_update().order_by("pk")  # as everywhere, or it may deadlock
+    if Card.State.OPEN in cards.values_list("state", flat=True):
         raise InputError(f"{round} still has cards to rate. Wait for them, or hand them over.")
     if round.cards.filter(locked_at=None).update(locked_at=timezone.now()):
         record(by, "closed a round", round.study, round=round.number)

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Count, OuterRef, Subquery
 
 from runs.models import Response, StoryText
+from scoring.assist.models import AuditedAnswer
 from scoring.blinding.guessing import LARGEST_SAMPLE, USUAL_SAMPLE, draw_samples
 from scoring.blinding.showing import Display
 from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
@@ -49,6 +50,8 @@ def open_round(
         raise InputError(f"A rater can be asked to guess about 0 to {LARGEST_SAMPLE} cards.")
     rounds_before = study.rounds.count()
     stack = stack_cards(picks, merge_identical=merge_identical)  # slow, so outside the transaction
+    if not stack.cards and stack.spared:
+        raise InputError("There is nothing to rate: every picked response is matched to its key.")
     if not stack.cards:
         raise InputError("There is nothing to rate: no picked response is waiting for a round.")
     drafts = stack.new_cards
@@ -63,7 +66,7 @@ def open_round(
         "guesses": guesses,
     }
     with transaction.atomic():
-        Study.objects.select_for_update().get(pk=study.pk)
+        Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         if study.rounds.count() != rounds_before:
             raise ConflictError("Another round has just been opened. Look at it, then try again.")
         stacked = (pk for draft in stack.cards for ids in draft.responses for pk in ids)
@@ -72,7 +75,9 @@ def open_round(
         round = start_round(study, settings)
         placed = deal_cards(round, drafts, raters, overlap)
         slots = Slot.objects.filter(card__round=round)
-        _hold(round, placed, slots.values_list("pk", "card", "position"))
+        places = list(slots.values_list("pk", "card", "position"))
+        _hold(round, placed, places)
+        _note_audit(placed, places)
         _link_twins(round, [draft for draft in stack.cards if draft.existing_id])
         draw_samples(round, round.raters.all())
         record(by, "opened a round", study, round=round.number, cards=len(placed))
@@ -216,6 +221,15 @@ def _hold(
         for response_id in drafts[card_id].responses[position]
     )
     insert_rows(Holding, ["response", "slot", "round"], rows)
+
+
+def _note_audit(drafts: dict[int, DraftCard], slots: Iterable[tuple[int, int, int]]) -> None:
+    rows = (
+        (slot_id, *verdict)
+        for slot_id, card_id, position in slots
+        if (verdict := drafts[card_id].audited.get(position)) and not drafts[card_id].is_repeat
+    )
+    insert_rows(AuditedAnswer, ["slot", "manual", "mode", "value"], rows)
 
 
 def enqueue(rater: Rater, cards: Iterable[Card]) -> None:

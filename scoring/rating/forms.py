@@ -3,14 +3,15 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Max
+from django.db.models import Max
 
 from runs.models import Manual, Question, Run, Test
 from scoring.blinding.giveaways import Giveaway
 from scoring.blinding.guessing import LARGEST_SAMPLE, USUAL_SAMPLE
 from scoring.rating.models import Slot
-from scoring.rating.stacking import Pick, awaiting_a_round, question_label
+from scoring.rating.stacking import Pick, question_label
 from scoring.rating.teams import raters_of
+from scoring.rating.waiting import waiting_in
 from tomlab.labs.models import Study, User
 
 
@@ -108,8 +109,8 @@ class RoundForm(ShareForm):
     def __init__(self, study: Study, data: Any = None) -> None:
         super().__init__(study, data)
         self.runs: dict[Test, list[Run]] = defaultdict(list)
-        waiting = awaiting_a_round().filter(sitting__run__test__study=study)
-        self._counts = dict(waiting.values_list("sitting__run").annotate(Count("pk")))
+        self.waiting = waiting_in(study)
+        self._counts = self.waiting.by_run
         for run in Run.objects.filter(pk__in=self._counts).select_related("test", "source"):
             self.runs[run.test].append(run)
         questions = Question.objects.filter(story__test__study=study).select_related("story")

@@ -12,13 +12,16 @@ from django.views.decorators.http import require_POST
 
 from runs.definitions.vocabulary import language_name
 from runs.models import StoryText
+from scoring.assist.markers import highlighted
+from scoring.assist.previewing import savings_in
 from scoring.blinding.giveaways import giveaways
 from scoring.rating import closing, dealing, sight
 from scoring.rating.faces import sample_faces
 from scoring.rating.forms import RoundForm
 from scoring.rating.progress import round_progress
-from scoring.rating.stacking import awaiting_a_round, stack_cards
+from scoring.rating.stacking import stack_cards
 from scoring.rating.teams import languages_of, raters_of
+from scoring.rating.waiting import waiting_in
 from tomlab.labs.access import lead_page, membership_of, rater_page
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Membership, Study
@@ -32,7 +35,8 @@ def rounds(request: HttpRequest, study: Study) -> HttpResponse:
     context = {
         "study": study,
         "rounds": [round_progress(round) for round in study.rounds.reverse()],
-        "unheld": awaiting_a_round().filter(sitting__run__test__study=study).count(),
+        "unheld": (waiting := waiting_in(study)).total,
+        "spared": waiting.spared,
         "tasks": tasks_of(membership_of(request)),
         "team": raters_of(study),
         "languages": {code: language_name(code) for code in languages_of(study)},
@@ -52,10 +56,12 @@ def new_round(request: HttpRequest, study: Study) -> HttpResponse:
             )
             messages.success(request, f"{round} is open. Its raters find it when they sign in.")
             return redirect("rounds", study.slug)
-    stack = stack_cards(form.picks(), merge_identical=bool(form["merge_identical"].value()))
+    picks, merges = form.picks(), bool(form["merge_identical"].value())
+    stack = stack_cards(picks, merge_identical=merges)
+    savings = savings_in(stack, picks, merge_identical=merges)
+    context = {"study": study, "form": form, "stack": stack, "savings": savings}
     if is_preview:
-        return render(request, "rating/round_preview.html", {"stack": stack})
-    context = {"study": study, "form": form, "stack": stack}
+        return render(request, "rating/round_preview.html", context)
     context["giveaways"] = form.with_ticks(giveaways(study, user_of(request)))
     context["has_unstated"] = any(not r.source.kind for runs in form.runs.values() for r in runs)
     return render(request, "rating/new_round.html", context)
@@ -86,6 +92,7 @@ def desk(request: HttpRequest, study: Study) -> HttpResponse:
     setup = {
         "api": reverse("api-desk", args=[study.slug]),
         "user": user.username,
+        "markers": highlighted(study),
         # Another installation may later answer at this address, with the same names.
         "storage": f"tomlab:{uuid.uuid5(uuid.NAMESPACE_OID, f'{user.pk} {study.created_at}')}",
     }

@@ -32,7 +32,7 @@ def rate_afresh(
     check_team(raters, overlap)
     if not questions:
         raise InputError("Choose at least one question.")
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
     asked = Slot.objects.filter(
         card__test__study=study, wording__question__in=questions, is_rated=True, successor=None
     )

@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from runs.definitions.schemes import SkipRule
 from runs.models import Question, Response, Run, Sitting, Test, Wording
+from scoring.assist.matching import matcher_of
+from scoring.assist.sparing import Sparing, Verdict, spare
 from scoring.rating.models import Card
 
 
@@ -39,6 +42,10 @@ class DraftSlot(NamedTuple):
     follows_up: bool
 
 
+def fingerprint_of(slots: Sequence[DraftSlot]) -> str:
+    return hashlib.blake2b(json.dumps(slots).encode(), digest_size=16).hexdigest()
+
+
 @dataclass
 class DraftCard:
     test_id: int
@@ -49,12 +56,21 @@ class DraftCard:
     responses: list[list[int]]  # per slot, the ids of those that take its score
     existing_id: int | None = None  # an earlier round's identical card
     is_repeat: bool = False
+    audited: dict[int, Verdict] = field(default_factory=dict)  # by position
 
 
 @dataclass
 class Stack:
     cards: list[DraftCard] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    runs: dict[int, int] = field(default_factory=dict)  # of the responses on the cards, by id
+    matched: set[int] = field(default_factory=set)  # responses that the key has scored
+    matched_in: dict[int, int] = field(default_factory=dict)  # how many of them, by test
+
+    @property
+    def spared(self) -> int:
+        """How many responses are on no card, because the key has scored them."""
+        return len(self.matched - self.runs.keys())
 
     @property
     def new_cards(self) -> list[DraftCard]:
@@ -68,6 +84,7 @@ class Stack:
 class _Answer(NamedTuple):
     id: int
     sitting_id: int
+    run_id: int
     source_id: int
     wording_id: int
     text: str
@@ -75,7 +92,7 @@ class _Answer(NamedTuple):
     holding_id: int | None
 
     @property
-    def needs_rating(self) -> bool:
+    def is_unheld(self) -> bool:
         return self.holding_id is None and bool(self.text.strip())
 
 
@@ -84,17 +101,31 @@ def awaiting_a_round() -> QuerySet[Response]:
     return ended.filter(holding=None).exclude(text="").exclude(status=Response.Status.BLANK)
 
 
-def stack_cards(picks: Sequence[Pick], *, merge_identical: bool = True) -> Stack:
-    """The cards for the picked responses that no round holds yet. Stores nothing."""
+def stack_cards(
+    picks: Sequence[Pick], *, merge_identical: bool = True, mode: str | None = None
+) -> Stack:
+    """The cards for the picked responses that no round holds yet. Stores nothing.
+
+    `mode` tries a way of key matching, in place of each test's own.
+    """
     stack = Stack()
     for pick in picks:
-        wordings = _picked_wordings(pick)
-        answers = _answers(pick, wordings)
-        skipping = _has_skips(pick.test, answers, wordings)
-        drafts = list(_drafts(pick.test, answers, wordings, skipping))
-        stack.cards += _match_twins(pick.test, drafts, merge_identical)
-        stack.warnings += _warnings(pick, answers, drafts, skipping)
-        stack.warnings += _telling_revisions(pick.test, answers, wordings)
+        test, wordings = pick.test, _picked_wordings(pick)
+        answers, earlier = _answers(pick, wordings), _earlier_cards(test)
+        groups = _groups(test, answers, wordings)
+        sparing = spare(matcher_of(test, mode=mode), groups)
+        skipping = _has_skips(test, answers, wordings, sparing.spared)
+        rule = test.scheme.skip if skipping else None
+        drafting = _Drafting(test, wordings, rule, sparing, earlier if merge_identical else ())
+        drafts = [draft for group in groups if (draft := drafting.draft(group))]
+        dealt = {pk for draft in drafts for ids in draft.responses for pk in ids}
+        due = [answer for answer in answers if answer.id in dealt]
+        stack.cards += _match_twins(drafts, earlier, merge_identical)
+        stack.warnings += _warnings(pick, due, drafts, skipping)
+        stack.warnings += _telling_revisions(test, due, wordings)
+        stack.runs |= {answer.id: answer.run_id for answer in due}
+        stack.matched |= sparing.spared | sparing.audited.keys()
+        stack.matched_in[test.pk] = len(sparing.spared) + len(sparing.audited)
     return stack
 
 
@@ -109,16 +140,19 @@ def _answers(pick: Pick, wordings: dict[int, Wording]) -> list[_Answer]:
         sitting__run__in=pick.runs, sitting__state=Sitting.State.ENDED
     )
     rows = responses.order_by("pk").values_list(
-        "pk", "sitting", "sitting__run__source", "wording", "text", "status", "holding"
+        *("pk", "sitting", "sitting__run", "sitting__run__source"),
+        *("wording", "text", "status", "holding"),
     )
     return [answer for answer in map(_Answer._make, rows) if answer.wording_id in wordings]
 
 
-def _has_skips(test: Test, answers: list[_Answer], wordings: dict[int, Wording]) -> bool:
+def _has_skips(
+    test: Test, answers: list[_Answer], wordings: dict[int, Wording], spared: set[int]
+) -> bool:
     rule = test.scheme.skip
     if rule is None:
         return False
-    unfinished = {answer.sitting_id for answer in answers if answer.needs_rating}
+    unfinished = {a.sitting_id for a in answers if a.is_unheld and a.id not in spared}
     return any(
         answer.status == Response.Status.SKIPPED
         and answer.sitting_id in unfinished
@@ -127,41 +161,73 @@ def _has_skips(test: Test, answers: list[_Answer], wordings: dict[int, Wording])
     )
 
 
-def _drafts(
-    test: Test, answers: list[_Answer], wordings: dict[int, Wording], skipping: bool
-) -> Iterator[DraftCard]:
-    by_story = test.scheme.card == "story"
-    rule = test.scheme.skip if skipping else None
+def _groups(
+    test: Test, answers: list[_Answer], wordings: dict[int, Wording]
+) -> list[list[_Answer]]:
+    """The answers that share a card, where no round holds one of them yet."""
+    if test.scheme.card == "answer":
+        return [[answer] for answer in answers if answer.is_unheld]
     groups = defaultdict(list)
     for answer in answers:
-        unit = wordings[answer.wording_id].story_text_id if by_story else answer.wording_id
-        groups[answer.sitting_id, unit].append(answer)
-    for group in groups.values():
-        if not any(answer.needs_rating for answer in group):
-            continue
-        group.sort(key=lambda answer: wordings[answer.wording_id].question.position)
-        slots, after_gate = [], False
+        groups[answer.sitting_id, wordings[answer.wording_id].story_text_id].append(answer)
+    return [
+        sorted(group, key=lambda answer: wordings[answer.wording_id].question.position)
+        for group in groups.values()
+        if any(answer.is_unheld for answer in group)
+    ]
+
+
+@dataclass
+class _Drafting:
+    test: Test
+    wordings: dict[int, Wording]
+    rule: SkipRule | None  # in a round with skips
+    sparing: Sparing
+    earlier: Collection[str]  # the fingerprints of cards that a twin can link to
+
+    def draft(self, group: list[_Answer]) -> DraftCard | None:
+        """Answers that are matched to the key stay on a story's card as context."""
+        unheld = {answer.id for answer in group if answer.is_unheld}
+        due = (unheld - self.sparing.spared) | (unheld & self._chain(group))
+        if due != unheld and self.earlier:
+            whole = self._card(group, unheld)
+            if whole.fingerprint in self.earlier:  # its raters' scores are to be had for nothing
+                return whole
+        return self._card(group, due) if due else None
+
+    def _chain(self, group: list[_Answer]) -> set[int]:
+        """A gate hides the gaps after a "no" only if raters get it, with all its follow-ups."""
+        if self.rule is None or any(answer.holding_id for answer in group):
+            return set()
+        roles = (self.rule.after, *self.rule.roles)
+        return {a.id for a in group if self.wordings[a.wording_id].question.role in roles}
+
+    def _card(self, group: list[_Answer], due: set[int]) -> DraftCard:
+        slots, after_gate, rule = [], False, self.rule
         for answer in group:
-            role = wordings[answer.wording_id].question.role
+            role, is_rated = self.wordings[answer.wording_id].question.role, answer.id in due
             follows_up = bool(rule and after_gate and role in rule.roles)
-            after_gate |= bool(rule and role == rule.after and answer.needs_rating)
-            slots.append(
-                DraftSlot(answer.wording_id, answer.text.strip(), answer.needs_rating, follows_up)
-            )
-        yield DraftCard(
-            test_id=test.pk,
-            story_text_id=wordings[group[0].wording_id].story_text_id,
+            after_gate |= bool(rule and role == rule.after and is_rated)
+            slots.append(DraftSlot(answer.wording_id, answer.text.strip(), is_rated, follows_up))
+        drawn = self.sparing.audited
+        return DraftCard(
+            test_id=self.test.pk,
+            story_text_id=self.wordings[group[0].wording_id].story_text_id,
             source_id=group[0].source_id,
-            fingerprint=hashlib.blake2b(json.dumps(slots).encode(), digest_size=16).hexdigest(),
+            fingerprint=fingerprint_of(slots),
             slots=slots,
-            responses=[[answer.id] if answer.needs_rating else [] for answer in group],
+            responses=[[answer.id] if answer.id in due else [] for answer in group],
+            audited={at: drawn[a.id] for at, a in enumerate(group) if a.id in drawn},
         )
 
 
-def _match_twins(test: Test, drafts: list[DraftCard], merge: bool) -> list[DraftCard]:
+def _earlier_cards(test: Test) -> dict[str, int]:
     # The oldest wins: a card that is rated afresh shares its fingerprint with the copy.
     cards = Card.objects.filter(test=test, is_repeat=False).order_by("-pk")
-    earlier = dict(cards.values_list("fingerprint", "pk"))
+    return dict(cards.values_list("fingerprint", "pk"))
+
+
+def _match_twins(drafts: list[DraftCard], earlier: dict[str, int], merge: bool) -> list[DraftCard]:
     firsts: dict[str, DraftCard] = {}
     for draft in drafts:
         first = firsts.setdefault(draft.fingerprint, draft)
@@ -170,16 +236,16 @@ def _match_twins(test: Test, drafts: list[DraftCard], merge: bool) -> list[Draft
         elif first is draft:
             draft.existing_id = earlier.get(draft.fingerprint)
         else:
+            first.audited |= draft.audited
             for held, twins in zip(first.responses, draft.responses, strict=True):
                 held += twins
     return list(firsts.values()) if merge else drafts
 
 
 def _warnings(
-    pick: Pick, answers: list[_Answer], drafts: list[DraftCard], skipping: bool
+    pick: Pick, due: list[_Answer], drafts: list[DraftCard], skipping: bool
 ) -> Iterator[str]:
     name = f'"{pick.test}"'
-    due = [answer for answer in answers if answer.needs_rating]
     if len({answer.source_id for answer in due}) == 1:
         yield (
             f"All the responses to {name} come from one source, so raters who know that are not "
@@ -203,10 +269,9 @@ def _telling_revisions(
     """An edit between two collections leaves each source with a wording of its own."""
     sources: dict[tuple[int, str], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
     for answer in answers:
-        if answer.needs_rating:
-            wording = wordings[answer.wording_id]
-            asked = wording.question_id, wording.story_text.language
-            sources[asked][wording.pk].add(answer.source_id)
+        wording = wordings[answer.wording_id]
+        asked = wording.question_id, wording.story_text.language
+        sources[asked][wording.pk].add(answer.source_id)
     stories = {
         wordings[next(iter(by_wording))].question.story.code
         for by_wording in sources.values()

@@ -14,12 +14,12 @@ from runs.definitions.exporting import export_test, scheme_as_yaml
 from runs.definitions.outlining import outline_of
 from runs.models import Call, Run, Sitting, Test
 from scoring.agreement.counting import agreement_of
-from scoring.agreement.methods import rating_sentences
+from scoring.assist.methods import scoring_sentences
 from scoring.results.analysis.designs import Design
 from tomlab.stats.agreement import Kappa
 
 # Each adds sentences on scoring to the methods paragraph. They must name no participant.
-SCORING_SENTENCES: list[Callable[[Test], list[str]]] = [rating_sentences]
+SCORING_SENTENCES: list[Callable[[Test], list[str]]] = [scoring_sentences]
 
 _OF_THE_LAB = ("address", "connection")
 

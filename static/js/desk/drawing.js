@@ -1,5 +1,7 @@
 // Puts a card on the page. All text goes in as text, so no answer can become markup.
 
+import { cutAtMarkers } from "./markers.js";
+
 const byId = (id) => document.getElementById(id);
 let drawn = { card: null, story: null, answer: null };
 
@@ -56,12 +58,13 @@ function badges(card, changed) {
 }
 
 function answerRow(card, answer, current, isMany, actions) {
+  const given = cutAtMarkers(answer, card.face.language).map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece));
   const words = element(
     "div",
     { className: "answer-words", lang: card.face.language },
     element("p", { className: "question" }, answer.question),
     answer.options.length > 0 && element("p", { className: "key" }, answer.options.join(" · ")),
-    element("p", { className: answer.text ? "given" : "given none" }, answer.text || "No answer"),
+    element("p", { className: answer.text ? "given" : "given none" }, answer.text ? given : "No answer"),
     answer.manual.key &&
       element("p", { className: "key" }, element("b", { lang: "en" }, "Key"), " ", answer.manual.key),
   );
@@ -79,6 +82,7 @@ function answerRow(card, answer, current, isMany, actions) {
     );
     return Object.assign(group, { role: "group", ariaLabel: `${criterion.label}, question ${answer.question_id}` });
   });
+  if (criteria.length === 0 && answer.text) controls.push(element("span", { className: "hint" }, "Not to rate"));
   const className = answer === current.answer ? "answer current" : "answer";
   const row = element("li", { className }, words, element("div", { className: "controls" }, controls));
   if (answer === current.answer) row.ariaCurrent = "step";

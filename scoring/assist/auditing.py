@@ -1,0 +1,71 @@
+"""How often raters gave an audited answer the score that the matcher had given it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from uuid import UUID
+
+from runs.definitions.models import latest_manuals
+from runs.models import Test, Wording
+from scoring.assist.final import raters_values
+from scoring.assist.models import AuditedAnswer
+from scoring.rating.models import Card, Slot
+from tomlab.stats.halves import Share, against_a_half
+
+
+class Mismatch(NamedTuple):
+    card: UUID
+    wording: Wording
+    text: str  # as the raters saw it
+    key: str  # as it was at the draw
+    matched: int
+    rated: int
+
+
+@dataclass
+class Audit:
+    """Of one mode. The matcher's side is fixed at the draw, so no later key can flatter it."""
+
+    mode: str
+    agreed: int = 0
+    waiting: int = 0  # for a rating or a decision
+    rekeyed: int = 0  # of those checked: their key has changed since
+    mismatches: list[Mismatch] = field(default_factory=list)
+
+    @property
+    def checked(self) -> int:
+        return self.agreed + len(self.mismatches)
+
+    @property
+    def share(self) -> Share | None:
+        return against_a_half(self.agreed, self.checked)
+
+
+def audits_of(test: Test) -> list[Audit]:
+    """One for each mode that answers were drawn under. A blind lead may see only the counts."""
+    drawn = AuditedAnswer.objects.filter(slot__card__test=test).select_related("manual")
+    answers = list(drawn.order_by("pk"))
+    if not answers:
+        return []
+    wordings, values = raters_values(test, test.scheme.main_criterion)
+    manuals = latest_manuals(wording__question__story__test=test)
+    rated = Slot.objects.filter(card__test=test, is_rated=True)
+    rows = rated.values_list("pk", "successor", "card__public_id", "card__state", "text")
+    slots = {pk: rest for pk, *rest in rows}
+    audits: dict[str, Audit] = {}
+    for answer in answers:
+        audit = audits.setdefault(answer.mode, Audit(answer.mode))
+        slot, then = answer.slot_id, answer.manual
+        while successor := slots[slot][0]:  # it was rated afresh
+            slot = successor
+        _, card, state, text = slots[slot]
+        if slot not in values:
+            audit.waiting += state != Card.State.SETTLED  # otherwise a "no" skipped it
+            continue
+        now, wording = manuals[then.wording_id], wordings[then.wording_id]
+        audit.rekeyed += (now.key, now.alternatives) != (then.key, then.alternatives)
+        if values[slot] == answer.value:
+            audit.agreed += 1
+        else:
+            found = Mismatch(card, wording, text, then.key, answer.value, values[slot])
+            audit.mismatches.append(found)
+    return list(audits.values())

@@ -1,0 +1,19 @@
+"""The raters' final word on each answer, which the aids are held against."""
+
+from runs.definitions.schemes import Criterion
+from runs.models import Test, Wording
+from scoring.rating.judging import Origin, Rules, slot_scores
+
+FROM_RATERS = (Origin.DECIDED, Origin.AGREED, Origin.SINGLE)
+
+
+def raters_values(test: Test, criterion: Criterion) -> tuple[dict[int, Wording], dict[int, int]]:
+    """The test's wordings by id, and the settled values by slot. A skipped answer has none."""
+    of_test = Wording.objects.filter(question__story__test=test)
+    wordings = of_test.select_related("question__story", "story_text").in_bulk()
+    rules = {pk: Rules(test.scheme, wording.question) for pk, wording in wordings.items()}
+    return wordings, {
+        slot: score.value
+        for (slot, name), score in slot_scores(test, rules).items()
+        if name == criterion.name and score.origin in FROM_RATERS and score.value is not None
+    }

@@ -1,0 +1,92 @@
+"""The lead's pages for turning aids on and seeing how they did."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from scoring.assist import markers, previewing
+from scoring.assist.auditing import audits_of
+from scoring.assist.forms import MarkersForm, MatchingForm
+from scoring.assist.matching import matching_of, set_matching
+from scoring.assist.reading.words import MARKERS
+from scoring.rating.sight import is_blind, require_sight
+from scoring.rating.waiting import waiting_in
+from tomlab.labs.access import lead_page
+from tomlab.labs.audit import actor_of, user_of
+from tomlab.labs.models import Study
+from tomlab.web.forms import problems_on
+
+_MOST_LISTED = 50
+
+
+@lead_page
+def machine_help(request: HttpRequest, study: Study) -> HttpResponse:
+    tests = list(study.tests.all())
+    context = {
+        "study": study,
+        "tests": [(t, matching_of(t), previewing.is_matchable(t), audits_of(t)) for t in tests],
+        "marker_list": markers.marker_list(study),
+        "marked_tests": [test for test in tests if markers.has_markers(test)],
+    }
+    return render(request, "assist/machine_help.html", context)
+
+
+@lead_page
+def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    shown = get_object_or_404(study.tests, pk=test)
+    matching, is_for_round = matching_of(shown), request.GET.get("for") == "round"
+    form = MatchingForm(matching, request.POST or None)
+    if form.is_valid():
+        with problems_on(form):
+            matching = set_matching(test=shown, **form.choices(), by=actor_of(request))
+            messages.success(request, f"Key matching for “{shown}” is {matching.mode}.")
+            return redirect("new-round", study.slug) if is_for_round else redirect(request.path)
+    audits, blind = audits_of(shown), is_blind(user_of(request), shown)
+    mismatches = [] if blind else [found for audit in audits for found in audit.mismatches]
+    levels = {level.value: level.label for level in shown.scheme.main_criterion.levels}
+    rows = [(found, levels[found.matched], levels[found.rated]) for found in mismatches]
+    context = {
+        "study": study,
+        "test": shown,
+        "matching": matching,
+        "form": form,
+        "is_for_round": is_for_round,
+        "is_matchable": previewing.is_matchable(shown),
+        "has_markers": markers.has_markers(shown),
+        "loads": {load.mode: load for load in previewing.loads_of(shown)},
+        "trials": {trial.mode: trial for trial in previewing.trials_of(shown)},
+        "audits": audits,
+        "is_waiting": not audits and waiting_in(study).total,
+        "is_blind": blind,
+        "page": Paginator(rows, _MOST_LISTED).get_page(request.GET.get("page")),
+    }
+    return render(request, "assist/matching.html", context)
+
+
+@lead_page
+def marker_words(request: HttpRequest, study: Study) -> HttpResponse:
+    form = MarkersForm(markers.marker_list(study), request.POST or None)
+    if form.is_valid():
+        with problems_on(form):
+            is_reset = "reset" in request.POST
+            choices = form.choices()
+            choices["words"] |= MARKERS if is_reset else {}
+            markers.set_markers(study=study, **choices, by=actor_of(request))
+            messages.success(request, "The usual words are back." if is_reset else "Saved.")
+            return redirect(request.path) if is_reset else redirect("machine-help", study.slug)
+    return render(request, "assist/marker_words.html", {"study": study, "form": form})
+
+
+@lead_page
+def marker_differences(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    shown = get_object_or_404(study.tests, pk=test)
+    require_sight(user_of(request), shown)  # the list would steer a lead who has yet to rate
+    context: dict[str, object] = {"study": study, "test": shown}
+    if markers.marker_list(study).is_on:
+        found, of_raters = markers.compare_markers(shown), request.GET.get("only") == "raters"
+        of_raters |= "only" not in request.GET and not found.list_only
+        rows = found.raters_only if of_raters else found.list_only
+        page = Paginator(rows, _MOST_LISTED).get_page(request.GET.get("page"))
+        context |= {"comparison": found, "of_raters": of_raters, "page": page}
+    return render(request, "assist/marker_differences.html", context)
