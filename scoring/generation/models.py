@@ -1,6 +1,7 @@
 from django.db import models
 
-from runs.models import Sitting, Test
+from runs.definitions.models import latest_manuals
+from runs.models import Sitting, Story, Test
 from tomlab.labs.models import User
 
 
@@ -26,3 +27,20 @@ class SplitCheck(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["sitting", "revision"], name="one_split_revision")
         ]
+
+
+class Adoption(models.Model):
+    """Marks a test that was made of a generation's accepted stories."""
+
+    test = models.OneToOneField(Test, models.CASCADE, primary_key=True, related_name="adoption")
+    generation = models.ForeignKey(Generation, models.SET_NULL, null=True, related_name="adoptions")
+
+    class Meta:
+        ordering = ["test"]
+
+    def unfinished(self) -> list[Story]:
+        """The stories in which a question still has a [[gap]], or no key."""
+        wordings = list(self.test.current_wordings())
+        manuals = latest_manuals(wording__question__story__test=self.test)
+        lacking = (w for w in wordings if "[[" in w.text or not manuals[w.pk].key)
+        return list(dict.fromkeys(wording.question.story for wording in lacking))

@@ -1,9 +1,7 @@
-from runs import hooks as below
+from runs.hooks import register_generating
+from scoring.generation import hooks
 
 
 def register() -> None:
     """Called once, when Django starts."""
-    from scoring.generation import hooks
-
-    if hasattr(below, "register_generating"):
-        below.register_generating(hooks)
+    register_generating(hooks)

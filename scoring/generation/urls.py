@@ -1,3 +1,29 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import URLPattern, URLResolver, include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from scoring.generation import api, pages
+
+_pages = [
+    path("", pages.show_generation, name="generation"),
+    path("ask/", pages.ask_for_stories, name="ask-for-stories"),
+    path("replies/<slug:reply>/", pages.check_reply, name="generated-reply"),
+    path("counts/", pages.show_counts, name="generation-counts"),
+    path("stories/", pages.list_stories, name="generated-stories"),
+    path("new-test/", pages.new_test, name="adopt-stories"),
+]
+
+_api = [
+    path("", api.Generations.as_view(), name="api-generations"),
+    path("<int:test>/runs/", api.Runs.as_view(), name="api-ask-for-stories"),
+    path("<int:test>/replies/", api.Replies.as_view(), name="api-generated-replies"),
+    path("<int:test>/replies/<slug:reply>/", api.OneReply.as_view(), name="api-generated-reply"),
+    path("<int:test>/counts/", api.Counts.as_view(), name="api-generation-counts"),
+    path("<int:test>/stories/", api.Stories.as_view(), name="api-generated-stories"),
+    path("<int:test>/export/", api.Export.as_view(), name="api-export-generation"),
+    path("<int:test>/new-test/", api.NewTest.as_view(), name="api-adopt-stories"),
+]
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("studies/<slug:study>/tests/generate/", pages.new_generation, name="new-generation"),
+    path("studies/<slug:study>/tests/<int:test>/generation/", include(_pages)),
+    path("api/v1/studies/<slug:study>/generations/", include(_api)),
+]

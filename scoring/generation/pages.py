@@ -1,0 +1,170 @@
+"""The lead's pages: asking for stories, checking the split, the counts, and a new test."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from runs.definitions.vocabulary import language_name
+from runs.listing import counted_runs
+from runs.llm.progress import state_word
+from scoring.generation import checking, counting
+from scoring.generation.adopting import adopt_stories
+from scoring.generation.briefing import LANGUAGES, brief_with
+from scoring.generation.commissioning import ask_models, brief_of, create_generation, generations_of
+from scoring.generation.forms import AdoptionForm, BriefForm, ModelsForm, SplitForm
+from scoring.generation.models import Generation
+from scoring.rating.sight import is_blind
+from scoring.rating.stacking import awaiting_a_round
+from tomlab.labs.access import lead_page
+from tomlab.labs.audit import actor_of, user_of
+from tomlab.labs.models import Study
+from tomlab.web.forms import problems_on
+
+_REPLIES_A_PAGE, _STORIES_A_PAGE = 25, 60
+
+
+def _found(study: Study, test: int) -> tuple[Generation, dict[str, Any]]:
+    generation = get_object_or_404(generations_of(study), pk=test)
+    return generation, {"study": study, "test": generation.test, "brief": brief_of(generation)}
+
+
+@lead_page
+def new_generation(request: HttpRequest, study: Study) -> HttpResponse:
+    earlier = {str(generation.pk): generation for generation in generations_of(study)}
+    like, language = earlier.get(request.GET.get("like", "")), request.GET.get("language", "")
+    start = brief_of(like) if like else brief_with(language if language in LANGUAGES else "en")
+    name = f"Generated stories {len(earlier) + 1}" if earlier else "Generated stories"
+    form = BriefForm(request.POST or None, initial={"name": name, **start.model_dump()})
+    models = ModelsForm(request.POST or None)
+    if all([form.is_valid(), models.is_valid()]):
+        with problems_on(models), transaction.atomic():
+            by, brief = actor_of(request), form.brief(start.language)
+            made = create_generation(
+                study=study, name=form.cleaned_data["name"], brief=brief, by=by
+            )
+            ask_models(made, **models.arguments(), by=by)
+            return redirect("generation", study.slug, made.pk)
+    context = {
+        "study": study,
+        "form": form,
+        "models": models,
+        "earlier": earlier.values(),
+        "language": start.language,
+        "languages": [(code, language_name(code)) for code in LANGUAGES],
+    }
+    return render(request, "generation/new.html", context)
+
+
+@lead_page
+def ask_for_stories(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    generation, context = _found(study, test)
+    models = ModelsForm(request.POST or None)
+    if models.is_valid():
+        with problems_on(models):
+            ask_models(generation, **models.arguments(), by=actor_of(request))
+            return redirect("generation", study.slug, test)
+    return render(request, "generation/ask.html", context | {"models": models})
+
+
+@lead_page
+def show_generation(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    generation, context = _found(study, test)
+    runs = list(counted_runs(study).filter(test=test))
+    ids = list(checking.reply_ids(generation).items())
+    page = Paginator(ids, _REPLIES_A_PAGE).get_page(request.GET.get("page"))
+    cards = generation.test.cards
+    context |= {
+        "runs": [(run, state_word(run.job) if run.job else "uploaded") for run in runs],
+        "is_live": any(run.job and run.job.is_active for run in runs),
+        "page": page,
+        "replies": checking.summaries(generation, dict(page.object_list)),
+        "unchecked": checking.unchecked(generation.test).count(),
+        "next_reply": checking.next_unchecked(generation),
+        "unheld": awaiting_a_round().filter(sitting__run__test=test).count(),
+        "cards": cards.count(),
+        "open_cards": cards.filter(state="open").count(),
+        "disputed_cards": cards.filter(state="disputed").count(),
+    }
+    is_update = "HX-Request" in request.headers
+    return render(request, f"generation/{'standing' if is_update else 'overview'}.html", context)
+
+
+@lead_page
+def check_reply(request: HttpRequest, study: Study, test: int, reply: str) -> HttpResponse:
+    generation, context = _found(study, test)
+    shown = checking.open_reply(generation, reply, user_of(request))
+    form = SplitForm(shown, request.POST or None)
+    if form.is_valid():
+        with problems_on(form):
+            revision, by = form.cleaned_data["revision"], actor_of(request)
+            checking.check_split(generation, reply, form.pairs(), revision=revision, by=by)
+            messages.success(request, f"The split of {shown.name} is saved.")
+            if following := checking.next_unchecked(generation):
+                return redirect("generated-reply", study.slug, test, following)
+            return redirect("generation", study.slug, test)
+    context |= {
+        "reply": shown,
+        "form": form,
+        "pieces": checking.marked(shown),
+        "unchecked": checking.unchecked(generation.test).count(),
+        "is_locked": len(shown.pairs_in_a_round) == len(shown.pairs),
+    }
+    return render(request, "generation/reply.html", context)
+
+
+@lead_page
+def show_counts(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    generation, context = _found(study, test)
+    if is_blind(user_of(request), generation.test):
+        return render(request, "generation/counts.html", context | {"is_blind": True})
+    stories = counting.rated_stories(generation, by=actor_of(request))
+    rows = counting.counts_of(generation, stories)
+    context |= {
+        "rows": rows,
+        "tables": counting.TABLES,
+        "formats": {"xlsx": "Excel", "csv": "CSV", "sav": "SPSS", "json": "JSON"},
+        "is_incomplete": any(count.unscored for row in rows for count in row.counts),
+        "contradictory": counting.contradictory(stories),
+        "accepted": sum(story.accepted for story in stories),
+        "exclusions": generation.test.exclusions.filter(lifted_at=None).count(),
+    }
+    return render(request, "generation/counts.html", context)
+
+
+@lead_page
+def list_stories(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    generation, context = _found(study, test)
+    stories = counting.rated_stories(generation, by=actor_of(request))
+    source, criterion = request.GET.get("source", ""), request.GET.get("criterion", "")
+    chosen = counting.selected(stories, source, criterion)
+    page = Paginator(chosen, _STORIES_A_PAGE).get_page(request.GET.get("page"))
+    scheme = generation.test.scheme
+    labels = {criterion.name: criterion.label for criterion in scheme.criteria}
+    context |= {
+        "page": page,
+        "stories": [(s, [(labels[n], met) for n, met in s.meets.items()]) for s in page],
+        "sources": dict.fromkeys(story.source for story in stories),
+        "source": source,
+        "criterion": criterion,
+    }
+    return render(request, "generation/stories.html", context)
+
+
+@lead_page
+def new_test(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    generation, context = _found(study, test)
+    by = actor_of(request)
+    accepted = [story for story in counting.rated_stories(generation, by=by) if story.accepted]
+    form = AdoptionForm(accepted, request.POST or None)
+    if form.is_valid():
+        with problems_on(form):
+            name, scheme = form.cleaned_data["name"], form.cleaned_data["scheme"]
+            made = adopt_stories(generation, form.texts(), name=name, scheme=scheme, by=by)
+            messages.success(request, f'"{made}" is saved.')
+            return redirect("test", study.slug, made.pk)
+    context |= {"form": form, "adoptions": generation.adoptions.select_related("test")}
+    return render(request, "generation/new_test.html", context)
