@@ -13,6 +13,7 @@ from runs.uploads.questions import Questions
 from runs.uploads.surveys import tidy_survey
 from tomlab.errors import InputError
 from tomlab.tables import Row, Sheet, Table, find_table, header_key, read_sheets
+from tomlab.tables.grid import about_hidden
 
 _PLAIN_SHEET_NAME = re.compile(
     r"(sheet|tabelle|blatt|feuil|hoja|data|daten|answers|responses|antworten|results|formresponses"
@@ -28,14 +29,16 @@ def names_a_source(sheet: str) -> bool:
 
 def extract(data: bytes, filename: str, questions: Questions, choices: Choices) -> list[Part]:
     sheets = read_sheets(data, PurePath(filename).name)
+    hidden = about_hidden(sheets[0].hidden_sheets)
     if choices.sheet:
         names = ", ".join(f'"{sheet.name}"' for sheet in sheets if sheet.name)
         sheets = [sheet for sheet in sheets if header_key(sheet.name) == header_key(choices.sheet)]
         if not sheets:
             others = f"Its sheets are {names}." if names else "It is a single table."
-            raise InputError(f'{filename} has no sheet "{choices.sheet}". {others}')
+            raise InputError(f'{filename} has no sheet "{choices.sheet}". {others}', *hidden)
     parts = [_part(sheet, questions, choices) for sheet in sheets]
     for part in parts:
+        part.notes += hidden
         for position, header in enumerate(part.table.headers):
             if is_id_header(header):
                 code_addresses(part, position, questions.test.study_id)
