@@ -6,9 +6,10 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from scoring.adjudication import deciding, discussing, referring
+from scoring.adjudication import deciding, discussing, rechecking, referring
 from scoring.adjudication.cases import Case, case_of, disputes, next_dispute, referred
 from scoring.adjudication.examples import add_example
+from scoring.adjudication.models import Recheck
 from scoring.rating.models import Card
 from scoring.rating.queueing import Judgement
 from scoring.rating.teams import raters_named
@@ -37,6 +38,16 @@ class NewReferral(Body):
     third_rater: str | None = Field(
         default=None, description="A username. Without one, the cards' raters discuss them."
     )
+
+
+class NewValue(Body):
+    value: int = Field(strict=True)
+    reason: Remark = Field(default="", description="Needed to change the standing score.")
+
+
+class OpenRechecks(Body):
+    count: int
+    next: rechecking.RecheckCase | None
 
 
 class CardCount(Body):
@@ -122,6 +133,35 @@ class Referrals(StudyApiView):
         """Take back all cards that are not settled yet."""
         cards = referred(self.study, self.actor.user)
         return Response({"cards": referring.take_back(self.study, cards, by=self.actor)})
+
+
+class Rechecks(StudyApiView):
+    @extend_schema(tags=["adjudication"], responses=OpenRechecks)
+    def get(self, request: Request, **route: Any) -> Response:
+        """The scores that were sent for a second look: how many wait, and the next one's card."""
+        first = rechecking.next_recheck(self.study, self.actor.user)
+        found = OpenRechecks(
+            count=rechecking.count_of(rechecking.queue_of(self.study, self.actor.user)),
+            next=rechecking.recheck_case(self.study, first, by=self.actor) if first else None,
+        )
+        return Response(found.model_dump(mode="json"))
+
+
+class RecheckValues(StudyApiView):
+    @extend_schema(
+        tags=["adjudication"], request=NewValue, responses={200: rechecking.RecheckCase, 204: None}
+    )
+    def post(self, request: Request, recheck: UUID, **route: Any) -> Response:
+        """Judge the answer. A value that differs from the score, without a reason, only shows it.
+
+        204 if the answer has no score any more.
+        """
+        sent = parse(NewValue, request.data)
+        rechecking.judge_again(self.study, recheck, **dict(sent), by=self.actor)
+        if not Recheck.objects.filter(public_id=recheck).exists():
+            return Response(status=204)
+        case = rechecking.recheck_case(self.study, recheck, by=self.actor)
+        return Response(case.model_dump(mode="json"))
 
 
 class Differences(StudyApiView):

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from scoring.adjudication import cases, deciding, referring
+from scoring.adjudication import cases, deciding, rechecking, referring
 from scoring.adjudication.case_forms import case_context, reason_in, values_in
 from scoring.adjudication.examples import add_example
 from scoring.adjudication.models import Decision, Referral
@@ -39,6 +39,7 @@ def queue(request: HttpRequest, study: Study) -> HttpResponse:
         "study": study,
         "waiting": cases.disputes(study, user).count(),
         "flags": cases.flagged(study, user).count(),
+        "rechecks": rechecking.count_of(rechecking.queue_of(study, user)),
         "team": raters_of(study),
         "away": away.count(),
         "referrals": [(referral, faces[referral.card_id]) for referral in referrals],

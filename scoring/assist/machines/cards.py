@@ -1,0 +1,74 @@
+"""The cards that a judge gets: the raters' own, and those that a round would make of the rest."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from runs.models import Test
+from scoring.adjudication.examples import without_own_examples
+from scoring.rating.faces import CardFace, faces_of_slots
+from scoring.rating.models import Holding, Slot
+from scoring.rating.stacking import DraftSlot, Pick, stack_cards
+from scoring.results.scores import wordings_of
+from tomlab.bulk import batches
+
+
+@dataclass
+class JudgeCard:
+    key: str  # equal for identical cards
+    slots: list[DraftSlot]
+    responses: list[list[int]]  # per slot
+
+    @property
+    def all_responses(self) -> set[int]:
+        return {pk for ids in self.responses for pk in ids}
+
+
+def cards_of(test: Test) -> list[JudgeCard]:
+    """Identical ones once, in an order that is as good as random and always the same."""
+    drafts = stack_cards([Pick(test, list(test.runs.all()))]).cards
+    cards: dict[str, JudgeCard] = {}
+    for slots, responses in (*_dealt(test), *((d.slots, d.responses) for d in drafts)):
+        key = hashlib.blake2b(json.dumps(slots).encode(), digest_size=16).hexdigest()
+        card = cards.setdefault(key, JudgeCard(key, slots, [[] for _ in slots]))
+        for held, twins in zip(card.responses, responses, strict=True):
+            held += twins
+    return [cards[key] for key in sorted(cards)]
+
+
+def _dealt(test: Test) -> Iterator[tuple[list[DraftSlot], list[list[int]]]]:
+    held, on_card = defaultdict(list), defaultdict(list)
+    holdings = Holding.objects.filter(slot__card__test=test)
+    for slot, response in holdings.values_list("slot", "response"):
+        held[slot].append(response)
+    rows = Slot.objects.filter(card__test=test).order_by("position")
+    for pk, card, wording, text in rows.values_list("pk", "card", "wording", "text"):
+        # The judge rates each follow-up: a reply cannot be asked to leave some out reliably.
+        on_card[card].append((DraftSlot(wording, text, pk in held, False), held.get(pk, [])))
+    for slots in on_card.values():
+        if any(ids for _, ids in slots):
+            yield [slot for slot, _ in slots], [ids for _, ids in slots]
+
+
+def with_faces(test: Test, cards: Sequence[JudgeCard]) -> Iterator[tuple[JudgeCard, CardFace]]:
+    """A few at a time, each with the manual as it then stands."""
+    wordings = wordings_of(test)
+    for wording in wordings.values():
+        wording.question.story.test = test
+    for batch in batches(cards, 100):
+        slots = [
+            [
+                Slot(
+                    position=position,
+                    wording=wordings[slot.wording_id],
+                    text=slot.text,
+                    is_rated=slot.is_rated,
+                    follows_up=False,
+                )
+                for position, slot in enumerate(card.slots)
+            ]
+            for card in batch
+        ]
+        yield from zip(batch, map(without_own_examples, faces_of_slots(slots)), strict=True)

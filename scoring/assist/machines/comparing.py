@@ -1,0 +1,137 @@
+"""Each machine against the final scores of people, beside the raters' own kappa."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from runs.definitions.schemes import Criterion
+from runs.models import Question, Test
+from scoring.agreement.counting import agreement_of
+from scoring.agreement.pairing import Cells, distinct_cells, table_of
+from scoring.assist.machines.finals import finals_of
+from scoring.assist.machines.looking import Finals, finished_look
+from scoring.assist.machines.models import Verdict
+from tomlab.stats.agreement import Kappa, cohen_kappa
+
+CLASSIFIER = "Classifier"
+_Said = Iterable[tuple[int, str, int | None]]  # a response, a criterion and a machine's value
+_ByQuestion = dict[tuple[int, str], Cells]  # by question and criterion
+
+
+@dataclass(frozen=True)
+class Machine:
+    label: str
+    judge: int | None  # None for the classifier
+    distinct: _ByQuestion
+    by_response: _ByQuestion
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    story_id: str  # these two are empty on the line that pools the others
+    question_id: str
+    raters: Kappa  # one rater against the other
+    machines: list[Kappa]
+
+    @property
+    def kappas(self) -> list[Kappa]:
+        return [self.raters, *self.machines]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One criterion, on the control questions or on the others."""
+
+    criterion: Criterion
+    controls: bool
+    pooled: Line
+    by_response: Line
+    questions: list[Line]
+
+    @property
+    def what(self) -> str:
+        return self.criterion.label + " of the control questions" * self.controls
+
+
+@dataclass(frozen=True)
+class Comparison:
+    machines: list[Machine]
+    sheets: list[Sheet]
+
+
+def comparison_of(test: Test, finals: Finals | None = None) -> Comparison:
+    sources = list(_sources(test))
+    if not sources:
+        return Comparison([], [])
+    finals = finals_of(test) if finals is None else finals
+    machines = [_machine(label, judge, said, finals) for label, judge, said in sources]
+    raters = Machine("", None, defaultdict(Counter), defaultdict(Counter))
+    for agreement in agreement_of(test):
+        for tally in agreement.tallies:
+            place = tally.asked.question, tally.criterion
+            raters.distinct[place] += distinct_cells([tally])
+            raters.by_response[place][tally.cell] += tally.responses
+    questions = Question.objects.filter(story__test=test).select_related("story")
+    in_order = list(questions.order_by("story__position", "position"))
+    sheets = []
+    for controls in (False, True):
+        for criterion in test.scheme.criteria:
+            if asked := [
+                question
+                for question in in_order
+                if (question.role in test.scheme.control_roles) == controls
+                and any((question.pk, criterion.name) in m.distinct for m in (raters, *machines))
+            ]:
+                sheets.append(_sheet(criterion, controls, asked, [raters, *machines]))
+    return Comparison(machines, sheets)
+
+
+def _sources(test: Test) -> Iterator[tuple[str, int | None, _Said]]:
+    fields = "response", "criterion", "value"
+    said = defaultdict(list)
+    verdicts = Verdict.objects.filter(judge__test=test)
+    for judge_id, response, name, value in verdicts.values_list("judge", *fields):
+        said[judge_id].append((response, name, value))
+    for judge in test.judges.all():
+        yield judge.label, judge.pk, said[judge.pk]
+    if look := finished_look(test):
+        yield CLASSIFIER, None, look.predictions.values_list(*fields)
+
+
+def _machine(label: str, judge: int | None, said: _Said, finals: Finals) -> Machine:
+    machine, counted = Machine(label, judge, defaultdict(Counter), defaultdict(Counter)), set()
+    for response, name, value in said:
+        if value is not None and (final := finals.get((response, name))):
+            place, cell = (final.response.wording.question_id, name), (value, final.value)
+            machine.by_response[place][cell] += 1
+            if (final.answer, value) not in counted:
+                counted.add((final.answer, value))
+                machine.distinct[place][cell] += 1
+    return machine
+
+
+def _sheet(
+    criterion: Criterion, controls: bool, questions: list[Question], sides: list[Machine]
+) -> Sheet:
+    def line(label: str, asked: list[Question], tables: list[_ByQuestion], *codes: str) -> Line:
+        kappas = []
+        for table in tables:
+            cells: Cells = Counter()
+            for question in asked:
+                cells.update(table.get((question.pk, criterion.name), ()))
+            kappas.append(cohen_kappa(table_of(cells, criterion)))
+        story_id, question_id = codes or ("", "")
+        return Line(label, story_id, question_id, kappas[0], kappas[1:])
+
+    distinct = [side.distinct for side in sides]
+    return Sheet(
+        criterion,
+        controls,
+        line("All questions", questions, distinct),
+        line("Weighted by responses", questions, [side.by_response for side in sides]),
+        [
+            line(f"{q.story.code}, question {q.code}", [q], distinct, q.story.code, q.code)
+            for q in questions
+        ],
+    )

@@ -1,0 +1,168 @@
+"""Setting a language model up as an extra rater, and steering it."""
+
+from itertools import count
+from typing import Annotated, Literal
+
+from django.db import transaction
+from django.db.models import QuerySet
+from pydantic import Field, StringConstraints
+
+from runs.llm import prompts
+from runs.llm.asking import USUAL_ANSWER_TOKENS
+from runs.llm.configuring import RunSettings
+from runs.llm.phrases import default_phrases
+from runs.llm.planning import LOCAL_TOKEN_LIMIT
+from runs.llm.prompts import Item
+from runs.models import Connection, Test
+from scoring.assist.machines import briefing
+from scoring.assist.machines.cards import JudgeCard, cards_of, with_faces
+from scoring.assist.machines.finals import finals_of
+from scoring.assist.machines.models import Judge
+from scoring.rating.faces import CardFace
+from tomlab.errors import ConflictError, InputError
+from tomlab.jobs.control import cancel_job, pause_job, resume_job, start_job
+from tomlab.jobs.models import Job
+from tomlab.labs.audit import Actor, record
+from tomlab.labs.models import Study
+from tomlab.web.bodies import Body
+
+JOB_KIND = "machine rater"
+MOST_CALLS = 1_000_000
+_SAMPLE = 100  # cards whose prompts are measured for an estimate
+Action = Literal["pause", "resume", "retry", "cancel"]
+_Model = StringConstraints(
+    strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00]*$"
+)
+
+
+class JudgeSettings(Body):
+    model: Annotated[str, _Model]
+    temperature: float | None = Field(default=0, ge=0, le=2, description="Null: the server's own.")
+    max_tokens: int | None = Field(default=None, ge=1, le=1_000_000)
+    only_scored: bool = Field(default=False, description="Only cards with a score from people.")
+    most_cards: int | None = Field(
+        default=None, ge=1, le=MOST_CALLS, description="A random sample of this size. Null: all."
+    )
+
+
+class Estimate(Body):
+    calls: int
+    prompt_tokens: int
+    reply_tokens: int = Field(description="A model that reasons first can use many times this.")
+    instruction: str
+    first_prompt: str
+
+
+def judges_of(study: Study) -> QuerySet[Judge]:
+    return Judge.objects.filter(test__study=study).select_related("job", "test", "connection")
+
+
+def run_settings(settings: JudgeSettings, connection: Connection) -> RunSettings:
+    phrases = default_phrases("en").model_copy(update={"instruction": briefing.INSTRUCTION})
+    return RunSettings(
+        model=settings.model,
+        temperature=settings.temperature,
+        max_tokens=settings.max_tokens or (LOCAL_TOKEN_LIMIT if connection.is_local else None),
+        # Not every model on this machine has a template with a system message.
+        instruction_role="user" if connection.is_local else "system",
+        phrases={"en": phrases},
+    )
+
+
+def item_for(face: CardFace) -> Item:
+    return Item(0, 0, "", "en", story="", question=briefing.prompt_for(face))
+
+
+def due_cards(test: Test, settings: JudgeSettings, judge: Judge | None = None) -> list[JudgeCard]:
+    cards = cards_of(test)
+    if settings.only_scored:
+        scored = {response for response, _ in finals_of(test)}
+        cards = [card for card in cards if card.all_responses & scored]
+    asked = set(judge.verdicts.values_list("response", "card")) if judge else set()
+    done = {response for response, _ in asked}
+    cards = [card for card in cards if card.all_responses - done]
+    return cards[: max(0, (settings.most_cards or MOST_CALLS) - len({key for _, key in asked}))]
+
+
+def calls_left(judge: Judge) -> int:
+    return len(due_cards(judge.test, JudgeSettings(**judge.settings), judge))
+
+
+def estimate(
+    test: Test, connection: Connection, settings: JudgeSettings, judge: Judge | None = None
+) -> Estimate:
+    """What starting would cost or, given a judge, going on. It calls nothing."""
+    if connection.is_local and settings.model not in connection.model_names:
+        known = ", ".join(connection.model_names)
+        raise InputError(f'Model: "{connection}" runs only these: {known}.')
+    if not (cards := due_cards(test, settings, judge)):
+        kind = "answers with a score from people" if settings.only_scored else "answers"
+        raise InputError(f'"{test}" has no {"further " * bool(judge)}{kind} for a model to rate.')
+    faces = [face for _, face in with_faces(test, cards[:_SAMPLE])]
+    requests = (
+        prompts.request_for(run_settings(settings, connection), [item_for(f)]) for f in faces
+    )
+    answers = sum(slot.is_rated for card in cards for slot in card.slots)
+    replies = answers * USUAL_ANSWER_TOKENS // 2
+    return Estimate(
+        calls=len(cards),
+        prompt_tokens=sum(map(prompts.prompt_tokens, requests)) * len(cards) // len(faces),
+        reply_tokens=min(replies, len(cards) * (settings.max_tokens or replies)),
+        instruction=briefing.INSTRUCTION,
+        first_prompt=briefing.prompt_for(faces[0]),
+    )
+
+
+def unfinished_judge(test: Test, connection: Connection, settings: JudgeSettings) -> Judge | None:
+    alike = test.judges.filter(connection=connection).select_related("job")
+    unfinished = alike.exclude(job__state__in=(Job.State.DONE, Job.State.CANCELLED))
+    return next((j for j in unfinished if JudgeSettings(**j.settings) == settings), None)
+
+
+def start_judge(test: Test, connection: Connection, settings: JudgeSettings, *, by: Actor) -> Judge:
+    """Asked again for one that is unfinished, it goes on with that one."""
+    calls = estimate(test, connection, settings).calls
+    with transaction.atomic():
+        Test.objects.select_for_update(no_key=True).get(pk=test.pk)
+        if judge := unfinished_judge(test, connection, settings):
+            steer_judge(judge, "resume", by=by)
+            return judge
+        taken = set(test.judges.values_list("label", flat=True))
+        labels = (settings.model + f" ({n})" * (n > 1) for n in count(1))
+        lane = f"machine raters on {connection.pk}"
+        judge = test.judges.create(
+            job=start_job(
+                study=test.study, kind=JOB_KIND, arguments={}, total=calls, lane=lane, by=by
+            ),
+            label=next(label for label in labels if label not in taken),
+            connection=connection,
+            settings=settings.model_dump(),
+        )
+        record(by, "added a machine rater", test.study, test=test.pk, judge=judge.pk, calls=calls)
+    return judge
+
+
+@transaction.atomic
+def steer_judge(judge: Judge, action: Action, *, by: Actor) -> None:
+    """To resume also takes in new answers; to retry asks again wherever there is no rating."""
+    if action == "pause":
+        pause_job(judge.job, by=by)
+    elif action == "cancel":
+        cancel_job(judge.job, by=by)
+    elif not judge.job.is_active:
+        if action == "retry":
+            unrated = judge.verdicts.filter(value=None)
+            # A call that gave any rating stands: asking again would be choosing among verdicts.
+            rated = judge.verdicts.exclude(value=None).values("card")
+            unrated.exclude(card__in=rated).delete()
+            record(by, "had a machine rater asked again", judge.test.study, judge=judge.pk)
+        resume_job(judge.job, by=by)
+
+
+@transaction.atomic
+def remove_judge(judge: Judge, *, by: Actor) -> None:
+    job = Job.objects.select_for_update().get(pk=judge.job_id)  # a worker stores under this lock
+    if judge.verdicts.exclude(value=None).exists():
+        raise ConflictError(f'"{judge}" has given ratings, so it stays on record.')
+    record(by, "removed a machine rater", judge.test.study, judge=judge.pk)
+    job.delete()

@@ -1,0 +1,205 @@
+"""Single answers with what a machine made of them: never with a source, nor to sway a rater."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+from uuid import UUID
+
+from pydantic import Field
+
+from runs.models import Response, Test, Wording
+from scoring.adjudication import rechecking
+from scoring.adjudication.rechecking import Doubted
+from scoring.assist.machines.finals import Final, finals_of
+from scoring.assist.machines.learning import gist
+from scoring.assist.machines.looking import Doubt, Finals, doubts_of
+from scoring.assist.machines.models import Judge
+from scoring.rating.models import Assignment, Card, Holding, Slot
+from scoring.results.scores import wordings_of
+from tomlab.errors import InputError
+from tomlab.labs.audit import Actor
+from tomlab.labs.models import User
+from tomlab.web.bodies import Body
+
+MOST_SENT = 500
+_Row = TypeVar("_Row")
+
+
+class ListedAnswer(Body):
+    story_id: str
+    question_id: str
+    question: str
+    text: str = Field(description="As raters saw it.")
+    criterion: str
+
+
+class DoubtfulScore(ListedAnswer):
+    value: int
+    suggested: int
+    doubt: float = Field(description="The classifier's chance for all other levels together.")
+
+
+class ListedVerdict(ListedAnswer):
+    value: int | None = Field(description="Null is no rating.")
+    reason: str = Field(description="Without a value: the reply, as it came.")
+    problem: str
+    final: int | None = Field(description="The final score from people, if there is one.")
+
+
+class Outcome(ListedAnswer):
+    id: UUID
+    before: int
+    blind_value: int
+    value: int
+    reason: str
+
+
+@dataclass
+class Listing(Generic[_Row]):
+    rows: list[_Row] = field(default_factory=list)
+    has_cards_left: bool = False  # so nothing is listed
+    revisable: int = 0  # left out, because the reader can still change their own rating
+
+
+def has_cards_left(test: Test, user: User | None) -> bool:
+    own = Assignment.objects.filter(card__test=test, rater__user=user)
+    return bool(user) and own.filter(state=Assignment.State.WAITING).exists()
+
+
+def _is_revisable(test: Test, user: User | None) -> Callable[[Wording, str], bool]:
+    """Whether a reader could still revise their rating of this answer, or of one just like it."""
+    own = Assignment.objects.filter(
+        card__test=test, card__locked_at=None, rater__user=user, state=Assignment.State.RATED
+    )
+    held = Response.objects.filter(holding__slot__card__in=own.values("card"))
+    theirs = {(w, gist(text)) for w, text in held.values_list("wording", "text")} if user else ()
+    return lambda wording, text: bool(theirs) and (wording.pk, gist(text)) in theirs
+
+
+def _slot_texts(test: Test) -> dict[int, str]:
+    return dict(Slot.objects.filter(card__test=test, is_rated=True).values_list("pk", "text"))
+
+
+def _about(wording: Wording, text: str, criterion: str) -> dict[str, str]:
+    question = wording.question
+    codes = {"story_id": question.story.code, "question_id": question.code}
+    return {**codes, "question": wording.text, "text": text.strip(), "criterion": criterion}
+
+
+def _unexamined(test: Test, finals: Finals | None = None) -> Iterator[list[Doubt]]:
+    """Most doubtful first, with those together that one judgement would settle."""
+    sent = set(test.rechecks.values_list("slot", "response", "criterion"))
+    unsettled = Holding.objects.filter(slot__card__test=test).exclude(
+        slot__card__state=Card.State.SETTLED
+    )
+    with_people = set(unsettled.values_list("response", flat=True))
+    groups: dict[Hashable, list[Doubt]] = {}
+    for doubt in doubts_of(test, finals):
+        final = doubt.final
+        whose = (final.slot, None) if final.slot else (None, final.response.id)
+        if (*whose, final.criterion) not in sent and final.response.id not in with_people:
+            # On a story's card, the same words can rightly score differently.
+            key = final.act if test.scheme.card == "story" else final.answer
+            groups.setdefault(key, []).append(doubt)
+    return iter(groups.values())
+
+
+def doubtful_scores(
+    test: Test, user: User | None, finals: Finals | None = None
+) -> Listing[DoubtfulScore]:
+    """Where the classifier would give another score, and nobody has had a second look yet."""
+    if has_cards_left(test, user):
+        return Listing(has_cards_left=True)
+    listing: Listing[DoubtfulScore] = Listing()
+    is_revisable, texts = _is_revisable(test, user), _slot_texts(test)
+    for (final, suggested, doubt), *_ in _unexamined(test, finals):
+        scored = final.response
+        if suggested == final.value:
+            continue
+        if is_revisable(scored.wording, scored.text):
+            listing.revisable += 1
+            continue
+        about = _about(scored.wording, texts.get(final.slot or 0, scored.text), final.criterion)
+        listing.rows.append(
+            DoubtfulScore(**about, value=final.value, suggested=suggested, doubt=doubt)
+        )
+    return listing
+
+
+def send_most_doubtful(test: Test, count: int, *, by: Actor) -> int:
+    """Make this many wait for a second look, counting those that do. Returns how many it sent."""
+    if not 1 <= count <= MOST_SENT:
+        raise InputError(f"Send from 1 to {MOST_SENT} answers at a time.")
+    groups = list(_unexamined(test))
+    waiting = rechecking.count_of(rechecking.queue_of(test.study, None).filter(test=test))
+    if not groups and not waiting:
+        raise InputError("No score is left to send. Run a second look on the current scores.")
+    return rechecking.send_back(test, _doubted(groups[: max(0, count - waiting)]), by=by)
+
+
+def _doubted(groups: Sequence[list[Doubt]]) -> list[Doubted]:
+    finals = ([doubt.final for doubt in group] for group in groups)
+    return [Doubted(f[0].criterion, f[0].slot, [one.response.id for one in f]) for f in finals]
+
+
+def outcomes(test: Test, user: User | None) -> list[Outcome]:
+    """Of the second looks that are over, the latest first."""
+    if has_cards_left(test, user):
+        return []
+    wordings, found = wordings_of(test), {}
+    done = test.rechecks.exclude(value=None).order_by("-at", "-pk")
+    fields = ("before", "blind_value", "value", "reason")
+    where = ("slot__wording", "slot__text", "response__wording", "response__text")
+    for row in done.values("public_id", "criterion", *fields, *where):
+        wording, text = (row[name] for name in (where[:2] if row[where[0]] else where[2:]))
+        about = _about(wordings[wording], text, row["criterion"])
+        own = {name: row[name] for name in fields}
+        found[row["public_id"]] = Outcome(id=row["public_id"], **about, **own)
+    return list(found.values())
+
+
+SHOWS: dict[str, Callable[[int | None, Final | None], bool]] = {
+    "differing": lambda value, final: bool(final and value not in (None, final.value)),
+    "unrated": lambda value, final: value is None,
+    "all": lambda value, final: True,
+}
+
+
+def verdicts(judge: Judge, user: User | None, show: str = "all") -> Listing[ListedVerdict]:
+    """Question by question, and each distinct one once."""
+    if show not in SHOWS:
+        raise InputError(f"show: choose one of {', '.join(SHOWS)}.")
+    if has_cards_left(test := judge.test, user):
+        return Listing(has_cards_left=True)
+    wordings, finals, texts = wordings_of(test), finals_of(test), _slot_texts(test)
+    is_revisable, places = _is_revisable(test, user), {pk: n for n, pk in enumerate(wordings)}
+    found, hidden = {}, set()
+    for (
+        response,
+        wording,
+        text,
+        slot,
+        card,
+        name,
+        value,
+        reason,
+        problem,
+    ) in judge.verdicts.values_list(
+        *("response", "response__wording", "response__text", "response__holding__slot"),
+        *("card", "criterion", "value", "reason", "problem"),
+    ):
+        final = finals.get((response, name))
+        if not SHOWS[show](value, final):
+            continue
+        key = places[wording], card, name, final.value if final else -1
+        if is_revisable(wordings[wording], text):
+            hidden.add(key)
+            continue
+        found[key] = ListedVerdict(
+            **_about(wordings[wording], texts.get(slot, text), name),
+            value=value,
+            reason=reason,
+            problem=problem,
+            final=final.value if final else None,
+        )
+    return Listing([found[key] for key in sorted(found)], revisable=len(hidden))

@@ -1,0 +1,85 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from runs.models import Test
+from scoring.adjudication import rechecking
+from scoring.adjudication.corrections import waiting_rechecks
+from scoring.assist.machines import listing, looking
+from scoring.assist.machines.comparing import comparison_of
+from scoring.assist.machines.finals import finals_of
+from scoring.assist.machines.forms import SendingForm
+from tomlab.errors import InputError
+from tomlab.labs.access import lead_page
+from tomlab.labs.audit import actor_of, user_of
+from tomlab.labs.models import Study
+from tomlab.web.forms import problems_as_messages
+from tomlab.web.tags import counted
+
+PAGE_SIZE = 25
+
+
+@lead_page
+def second_look(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    shown, user = get_object_or_404(study.tests, pk=test), user_of(request)
+    if request.method == "POST":
+        with problems_as_messages(request):
+            _act(request, shown)
+        return redirect("second-look", study.slug, test)
+    latest = shown.looks.select_related("job").last()
+    job = latest.job if latest and not latest.finished_at else None
+    context: dict[str, object] = {"study": study, "test": shown, "job": job}
+    if "HX-Request" in request.headers:
+        if job and job.is_active:
+            return render(request, "machines/look_progress.html", context)
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    finals, look = finals_of(shown), looking.finished_look(shown)
+    usable = sum(len(act) for topic in looking.topics_of(finals) for act in topic)
+    doubtful, done = listing.doubtful_scores(shown, user, finals), listing.outcomes(shown, user)
+    shows_done = request.GET.get("show") == "judged"
+    rows = done if shows_done else doubtful.rows
+    sheets = comparison_of(shown, finals).sheets if look else []
+    context |= {
+        "look": look,
+        "scores": len(finals),
+        "usable": usable,
+        "left_out": len(finals) - usable,
+        "what_it_takes": looking.WHAT_IT_TAKES,
+        "is_stale": look and look.digest != looking.digest_of(finals),
+        # The classifier is the last of the machines.
+        "kappas": [(s.what, s.pooled.machines[-1]) for s in sheets if s.pooled.machines[-1].n],
+        "listing": doubtful,
+        "judged": len(done),
+        "changed": sum(outcome.before != outcome.value for outcome in done),
+        "shows_done": shows_done,
+        "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
+        "waiting": rechecking.count_of(waiting_rechecks().filter(test=shown)),
+        "form": SendingForm(),
+    }
+    return render(request, "machines/second_look.html", context)
+
+
+def _act(request: HttpRequest, test: Test) -> None:
+    by, action = actor_of(request), request.POST.get("action")
+    if action == "start":
+        looking.start_look(test, by=by)
+    elif action == "cancel":
+        looking.cancel_look(test, by=by)
+    elif action == "take back":
+        count = rechecking.take_back(test, by=by)
+        messages.success(request, f"You took back {counted(count, 'answer')}. Their scores stand.")
+    elif action == "send":
+        if not (form := SendingForm(request.POST)).is_valid():
+            raise InputError(f"How many: give a number from 1 to {listing.MOST_SENT}.")
+        count = listing.send_most_doubtful(test, form.cleaned_data["count"], by=by)
+        messages.success(request, f"You sent {counted(count, 'answer')} for a second look.")
+    elif "again" in request.POST:
+        try:
+            chosen = UUID(request.POST["again"])
+        except ValueError:
+            raise Http404 from None
+        rechecking.send_back_again(test.study, chosen, by=by)
+        messages.success(request, "The answer waits for another look.")

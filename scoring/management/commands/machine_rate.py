@@ -1,0 +1,74 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from tqdm import tqdm
+
+from runs.definitions.storing import find_test
+from runs.llm.connections import find_connection
+from scoring.assist.machines import judging
+from scoring.assist.machines.comparing import comparison_of
+from scoring.assist.machines.models import Judge
+from scoring.assist.machines.progress import calls_of, problems_of
+from tomlab.errors import InputError
+from tomlab.jobs.models import Job
+from tomlab.jobs.working import work_and_wait
+from tomlab.labs.audit import COMMAND
+from tomlab.labs.commands import BaseCommand
+from tomlab.labs.studies import find_study
+from tomlab.stats.sentences import kappa_text
+from tomlab.web.bodies import parse
+
+
+def _temperature(text: str) -> float | None:
+    return None if text == "none" else float(text)
+
+
+class Command(BaseCommand):
+    help = "Have a language model rate a test's cards as an extra rater. It gives no score."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--study", required=True)
+        add("--test", required=True)
+        add("--connection", required=True, metavar="NAME")
+        add("--model", required=True)
+        add("--most-cards", type=int, metavar="N", help="a random sample; default: all")
+        add("--only-scored", action="store_true", help="only cards that people have scored")
+        add("--temperature", type=_temperature, default=0, help='default: 0; "none" sends none')
+        add("--max-tokens", type=int, metavar="N", help="the limit for a reply")
+        add("--estimate", action="store_true", help="only say what it would cost")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        test = find_test(find_study(options["study"]), options["test"])
+        given = {name: options[name] for name in judging.JudgeSettings.model_fields}
+        choice = test, find_connection(options["connection"]), parse(judging.JudgeSettings, given)
+        unfinished = judging.unfinished_judge(*choice)
+        if options["estimate"] or not unfinished or judging.calls_left(unfinished):
+            size = judging.estimate(*choice, unfinished)
+            tokens = size.prompt_tokens + size.reply_tokens
+            out = self.stdout if options["estimate"] else self.stderr
+            out.write(f"{size.calls:,} calls, roughly {tokens:,} tokens.")
+        if not options["estimate"]:
+            self._report(self._wait_for(judging.start_judge(*choice, by=COMMAND)))
+
+    def _wait_for(self, judge: Judge) -> Judge:
+        try:
+            with tqdm(total=judge.job.total, unit=" cards", disable=None) as bar:
+                job = work_and_wait(judge.job, lambda job: bar.update(job.done - bar.n))
+        except KeyboardInterrupt:
+            judging.steer_judge(judge, "pause", by=COMMAND)  # or a server would carry on with it
+            raise
+        if job.state != Job.State.DONE:
+            raise InputError(f'"{judge}" is {job.state}. {job.message}'.strip())
+        return judge
+
+    def _report(self, judge: Judge) -> None:
+        self.stdout.write(f"{judge}: rated {calls_of(judge).rated:,} of {judge.job.done:,} cards.")
+        for problem, calls in problems_of(judge):
+            self.stdout.write(f"No rating in {calls:,}: {problem}")
+        comparison = comparison_of(judge.test)
+        place = [machine.judge for machine in comparison.machines].index(judge.pk)
+        for sheet in comparison.sheets:
+            if (kappa := sheet.pooled.machines[place]).n:
+                against = f"{sheet.what}, against the final human scores"
+                self.stdout.write(f"{against}: {kappa_text(kappa)} (n = {kappa.n:,})")

@@ -1,0 +1,51 @@
+"""A second look and a machine rater, each with something to say on every answer."""
+
+import json
+
+from django.utils import timezone
+
+from runs.models import Response
+from scoring.adjudication.rechecking import Doubted, send_back
+from scoring.assist.machines.models import Judge, Look, Prediction, Verdict
+from scoring.models import ImportedRating, Rater
+from tests import making
+from tests.blinding.world import ANSWER, LEAD, PARTNERS_NOTE, RUN, SITTING, SOURCE
+from tomlab.jobs.models import Job
+from tomlab.labs.audit import COMMAND
+
+_FOR_LEADS = """
+    second-look machine-raters new-machine-rater machine-rater rechecks recheck
+    api-second-look api-doubts api-send-doubts api-rechecks api-recheck-values
+    api-machine-raters api-machine-rater-estimate api-machine-agreement api-machine-rater
+    api-verdicts
+"""
+ROUTES = dict.fromkeys(_FOR_LEADS.split(), LEAD)
+
+
+def furnish(world):
+    test, study = world.test, world.study
+    answers = [f"{ANSWER} from a file {question}" for question in range(4)]
+    run = making.run(test, f"{SOURCE} 1", {f"{SITTING} scored": answers})
+    run.factors = {"version": RUN}
+    run.save()
+    scorer = Rater.objects.create(study=study, kind="imported", label="An earlier coder")
+    from_file = list(Response.objects.filter(sitting__run=run))
+    for response in from_file:
+        ImportedRating.objects.create(response=response, rater=scorer, criterion="score", value=0)
+
+    def job():
+        return Job.objects.create(study=study, kind="machine rater", state="done")
+
+    look = Look.objects.create(test=test, job=job(), finished_at=timezone.now())
+    judge = Judge.objects.create(test=test, job=job(), label="judge", settings={"model": "judge"})
+    for response in Response.objects.filter(sitting__run__test=test):
+        shared = {"response": response, "criterion": "score", "value": 1}
+        Prediction.objects.create(look=look, chances=json.dumps({0: 0.1, 1: 0.9}), **shared)
+        # It is kept from a lead with cards left just as their partner's note is.
+        reason = f"{PARTNERS_NOTE} {response.text[-3:]}"
+        Verdict.objects.create(
+            judge=judge, card=str(response.pk), reason=reason, manual_revision=1, **shared
+        )
+    send_back(test, [Doubted("score", None, [from_file[0].pk])], by=COMMAND)
+    world.arguments.update(judge=judge.pk, recheck=test.rechecks.get().public_id)
+    world.special["machine-rater"] = {"query": {"show": "all"}}
