@@ -13,7 +13,7 @@ from pydantic import Field
 
 from runs.llm.faults import Fault
 from runs.llm.replies import Reply, read_reply
-from runs.models import Call, Response, Sitting, Test
+from runs.models import Call, Response, Run, Sitting, Test
 from scoring.generation.briefing import Brief, tidied
 from scoring.generation.commissioning import brief_of
 from scoring.generation.flattening import flattened
@@ -68,6 +68,21 @@ def unchecked(test: Test) -> QuerySet[Call]:
     return _calls(test).filter(
         ~Exists(checks), ~Exists(held), sitting__run__test__generation=test.pk
     )
+
+
+def split_warnings(test: Test, runs: Sequence[Run]) -> list[str]:
+    """For a round that is about to take these runs."""
+    count = unchecked(test).filter(sitting__run__in=runs).count()
+    warning = (
+        f"Nobody has checked how {counted(count, 'reply was,replies were')} split into the stories "
+        f'of "{test}". Do that first, under Tests: a story cannot change once a round holds it.'
+    )
+    return [warning] if count else []
+
+
+def check_count(study: Study) -> int:
+    """Rises with every correction, so that a round can tell that its cards have gone stale."""
+    return SplitCheck.objects.filter(sitting__run__test__study=study).count()
 
 
 def next_unchecked(generation: Generation) -> str | None:
@@ -148,7 +163,7 @@ def check_split(
 ) -> None:
     """Confirm a split, or correct it. `revision` is that of the split which the lead looked at."""
     test = generation.test
-    Study.objects.select_for_update().get(pk=test.study_id)  # as opening a round does
+    Study.objects.select_for_update(no_key=True).get(pk=test.study_id)  # as opening a round does
     shown = open_reply(generation, id, by.user)
     before, after = _texts(shown.pairs), [tidied(text) for text in _texts(pairs)]
     if len(after) != len(before):

@@ -35,7 +35,7 @@ def brief_of(generation: Generation) -> Brief:
 @transaction.atomic
 def create_generation(*, study: Study, name: str, brief: Brief, by: Actor) -> Generation:
     """If the study has this very generation already, return that."""
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
     name = " ".join(name.split())
     if namesake := study.tests.filter(name=name).first():
         if (twin := generations_of(study).filter(test=namesake).first()) and brief_of(
