@@ -54,6 +54,14 @@ class CardForm(forms.Form):
             self.fields["explanation"].required = True
         self.order_fields(["wording", "text", *self._criteria, "explanation"])
 
+    def next_wording(self) -> int:
+        """The one to offer next: on a story card its next question, and otherwise the same."""
+        last = self.wordings[self.cleaned_data["wording"]]
+        if not self.cleaned_data.get("joins"):
+            return last.pk
+        story = [pk for pk, w in self.wordings.items() if w.story_text_id == last.story_text_id]
+        return story[(story.index(last.pk) + 1) % len(story)]
+
     def card(self) -> dict[str, Any]:
         sent = self.cleaned_data
         reference = {c.name: sent[n] for n, c in self._criteria.items() if sent[n] is not None}

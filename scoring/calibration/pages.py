@@ -69,11 +69,11 @@ def calibration(request: HttpRequest, study: Study, calibration: int) -> HttpRes
             check_file_size(file.size, file.name)
             new = importing.import_cards(shown, file.read(), file.name)
             messages.success(request, f"{file.name} brought {counted(new, 'new card')}.")
-            return redirect(here)
+            return redirect(f"{here}#top")
     elif card_form.is_valid():
         with problems_on(card_form):
             preparing.add_card(shown, **card_form.card())
-            return redirect(f"{here}?wording={card_form.cleaned_data['wording']}#add")
+            return redirect(f"{here}?wording={card_form.next_wording()}#add")
     elif opening_form.is_valid():
         with problems_on(opening_form):
             preparing.open_calibration(
@@ -83,7 +83,7 @@ def calibration(request: HttpRequest, study: Study, calibration: int) -> HttpRes
                 by=actor_of(request),
             )
             messages.success(request, "The raters find the practice cards when they sign in.")
-            return redirect(here)
+            return redirect(f"{here}#top")
     elif request.method == "POST" and not sent.keys() & {"add", "open", "upload"}:
         with problems_as_messages(request):
             _press(request, shown)

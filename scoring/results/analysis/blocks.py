@@ -1,5 +1,6 @@
 """Sentences and tables in a form that pages, the HTML report and the Word file all show."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -47,7 +48,9 @@ class Table:
         return Paragraph(self.note)
 
     def in_parts(self, most: int) -> Iterator["Table"]:
-        """For paper: with at most so many columns of numbers each."""
+        """For paper: with at most so many columns of numbers each, evenly shared out."""
+        numbers = max(len(self.columns) - self.left, 1)
+        most = math.ceil(numbers / math.ceil(numbers / most))
         for start in range(self.left, max(len(self.columns), self.left + 1), most):
             keep = [*range(self.left), *range(start, min(start + most, len(self.columns)))]
             yield replace(

@@ -32,7 +32,7 @@ def dots(axes: "Axes", tallies: Sequence[Tally], title: str = PERCENT) -> None:
         size = 22 if len(tally.percents) <= 100 else 8
         axes.scatter(tally.percents, heights, size, _colour(tally), alpha=0.7, linewidths=0)
         _mean(axes, tally, row)
-    _rows(axes, [_named(tally) for tally in tallies], title)
+    rows(axes, [_named(tally) for tally in tallies], title)
 
 
 def boxes(axes: "Axes", tallies: Sequence[Tally]) -> None:
@@ -51,7 +51,7 @@ def boxes(axes: "Axes", tallies: Sequence[Tally]) -> None:
         outliers = sorted(set(box["fliers"]))
         axes.scatter(outliers, [row] * len(outliers), 16, facecolors="none", edgecolors=MUTED)
         _mean(axes, tally, row)
-    _rows(axes, [_named(tally) for tally in tallies], PERCENT)
+    rows(axes, [_named(tally) for tally in tallies], PERCENT)
 
 
 def means(
@@ -74,7 +74,7 @@ def means(
         + f"\n{label_text(norm.citation, 44, lines=1)}"
         for norm in norms
     ]
-    _rows(axes, [*map(_named, tallies), *published], title)
+    rows(axes, [*map(_named, tallies), *published], title)
     for row, text in enumerate(figures):
         axes.text(1.09, row, text, transform=axes.get_yaxis_transform(), ha="right", va="center")
 
@@ -125,8 +125,8 @@ def heat_map(figure: "Figure", rates: Rates, title: str) -> None:
             )
             axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=8)
     every = -(-len(rates) // _MOST_NAMED_ROWS)
-    rows = [label_text(name, 30, lines=1) for name in rates]
-    axes.set_yticks(np.arange(len(rates))[::every] + 0.5, rows[::every])
+    labels = [label_text(name, 30, lines=1) for name in rates]
+    axes.set_yticks(np.arange(len(rates))[::every] + 0.5, labels[::every])
     names, angle, _ = column_heads(first)
     axes.set_xticks(np.arange(len(first)) + 0.5, names, rotation=angle)
     axes.invert_yaxis()
@@ -171,7 +171,7 @@ def _reach(tally: Tally) -> list[list[float]] | None:
     return [[summary.mean - max(summary.low, 0)], [min(summary.high, 100) - summary.mean]]
 
 
-def _rows(axes: "Axes", names: list[str], title: str) -> None:
+def rows(axes: "Axes", names: list[str], title: str) -> None:
     axes.set_yticks(range(len(names)), names)
     axes.set(xlim=(-2, 102), ylim=(len(names) - 0.4, -0.6), xlabel=title)
     axes.tick_params(axis="y", length=0, labelcolor="black")

@@ -24,11 +24,12 @@ _TABS = {
 
 def frame(scope: Scope, split: Split | None = None) -> dict[str, Any]:
     frozen = {"frozen": scope.frozen.pk} if scope.frozen else {}
+    is_experiment = scope.test and scope.test.experiment_definition
     context: dict[str, Any] = {
         "study": scope.study,
         "test": scope.test,
         "frozen": scope.frozen,
-        "tabs": _TABS,
+        "tabs": {"experiment-results": "Modifications"} | _TABS if is_experiment else _TABS,
         "and_frozen": f"&{urlencode(frozen)}" if frozen else "",
         "query": split.query(None, **frozen) if split else urlencode(frozen),
     }

@@ -38,6 +38,7 @@ def publish(request: HttpRequest, study: Study, test: int | None = None) -> Http
         "printouts": printouts_of(study).filter(
             test=scope.test, frozen=scope.frozen, job__state__in=(*ACTIVE, Job.State.DONE)
         ),
+        "has_responses": any(edition.dataset.all_sittings for edition in editions),
         "details": participant_details(editions),
         "tables": exporting.descriptions(frozen=bool(scope.frozen)),
         "formats": _FORMAT_NAMES,

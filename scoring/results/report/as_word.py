@@ -52,6 +52,7 @@ def report_word(report: Report) -> bytes:
 def _empty_document() -> Any:
     from docx import Document
     from docx.enum.style import WD_STYLE_TYPE
+    from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Inches, Mm, Pt, RGBColor
 
     document: Any = Document()
@@ -71,6 +72,9 @@ def _empty_document() -> Any:
         spacing.line_spacing = 1.15 if name == "Normal" else 1
     document.styles["Caption"].font.bold = False
     document.styles["Caption"].paragraph_format.keep_with_next = True
+    footer = page.footer.paragraphs[0]
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    _mark(footer._p, "w:fldSimple", instr="PAGE").append(footer.add_run("1")._r)
     return document
 
 

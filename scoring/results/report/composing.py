@@ -29,12 +29,13 @@ from scoring.results.analysis.summarising import Tally, tallies
 from scoring.results.editions import Edition, Scope
 from scoring.results.figures.charts import Chart, battery_chart, charts_of
 from scoring.results.report.methods import day, methods_paragraphs
+from scoring.scalpel.reporting import design_blocks, result_blocks
 from tomlab.errors import InputError
 from tomlab.stats.agreement import Kappa
 from tomlab.stats.apa import bounded, listed
 from tomlab.stats.sentences import kappa_bounds
 
-_MOST_COLUMNS, _MOST_COLUMNS_OF_GROUPS = 7, 5
+_MOST_COLUMNS, _MOST_COLUMNS_OF_GROUPS = 7, 6
 _MOST_GROUPS_IN_A_SENTENCE = 8
 _FEWEST_FOR_A_BOX = 5
 
@@ -98,12 +99,13 @@ def _of_test(edition: Edition) -> Iterator[_Content]:
     split = split_of(edition.dataset)
     yield from (Heading(edition.dataset.name, 1), Heading("Method", 2))
     yield from map(Paragraph, methods_paragraphs(edition))
+    yield from design_blocks(edition.dataset)
     if edition.account.reliabilities:
         yield _agreement_table(
             edition.account.reliabilities, edition.dataset.scheme.card == "story"
         )
     yield Heading("Results", 2)
-    yield from _descriptives(split)
+    yield from result_blocks(split) if edition.dataset.modifications else _descriptives(split)
     for number, finding in enumerate(findings_of(edition), 1):
         yield from _comparison(number, finding, split)
 

@@ -79,6 +79,7 @@ def test_every_page_opens_before_there_are_responses_or_scores(client, study):
     test = making.small_test(study)
     home = f"{study.url}results/{test.pk}/"
     assert "No results yet" in client.get(home).text
+    assert "Nothing to report yet" in client.get(f"{home}publish/").text
     for _ in range(2):
         for page in (*PAGES, "figures/dots.svg", "codebook.csv", "scores-wide.sav"):
             assert client.get(home + page, follow=True).status_code == 200, page
@@ -143,3 +144,11 @@ def test_the_api_keeps_norms_comparisons_and_snapshots(client, study, api):
     assert (len(now), len(then)) == (3, 4)
     assert client.delete(f"{snapshots}{frozen}/").status_code == 204
     assert client.get(snapshots).json()["count"] == 0
+
+
+def test_sittings_with_one_label_are_told_apart_by_their_language(client, study):
+    test = making.small_test(study, languages=("en", "de"))
+    for language in ("en", "de"):
+        scored_run(test, "a", with_totals([1], 4), language=language)
+    page = client.get(f"{study.url}results/{test.pk}/answers/").text
+    assert "a 1 (English)" in page and "a 1 (German)" in page

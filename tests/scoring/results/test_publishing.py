@@ -15,6 +15,7 @@ from runs.llm.connections import save_connection
 from runs.llm.planning import Plan, Target
 from runs.llm.starting import start_grid
 from scoring.results import accounting
+from scoring.results.analysis.blocks import Table, plain_row
 from scoring.results.analysis.designs import Design
 from scoring.results.editions import Live, Scope
 from scoring.results.excluding import exclude
@@ -120,6 +121,7 @@ def test_the_html_and_word_reports_hold_the_same_numbers_and_names_as_text(
     assert "Students reached 58.3% (<i>M</i> = 2.33, <i>SD</i> = 1.53, <i>n</i> = 3)" in page
     word = docx.Document(io.BytesIO(report_file(Scope(study), "docx", by=COMMAND)))
     assert (len(word.tables), len(word.inline_shapes)) == (page.count("<table"), page.count("<img"))
+    assert 'w:instr="PAGE"' in word.sections[0].footer._element.xml
     cells = [[cell.text for cell in row.cells][:4] for row in word.tables[1].rows]
     assert cells[1:] == [["<Model> ", "3", "2.67", "0.58"], ["Students", "3", "2.33", "1.53"]]
 
@@ -242,3 +244,8 @@ def test_the_command_writes_a_folder_and_replaces_its_own_old_figures(study, tmp
         *("mine", "figure-1-dots", "figure-2-means", "figure-3-stories")
     }
     assert "frozen as “v1”" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_wide_table_is_printed_in_even_parts():
+    table = Table("Wide", list("x1234567"), [plain_row(*"x1234567")], "")
+    assert ["".join(part.columns) for part in table.in_parts(6)] == ["x1234", "x567"]

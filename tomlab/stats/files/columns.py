@@ -1,6 +1,7 @@
 """Numbers, labels and outcomes from a table's columns."""
 
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from tomlab.errors import InputError
 from tomlab.tables import Row, Table, header_key, parse_number, read_file, read_table
-from tomlab.tables.grid import quoted
+from tomlab.tables.grid import about_hidden, quoted
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", ".", "-", "–", "—"}
 _OUTCOMES = {
@@ -26,6 +27,8 @@ def open_table(path: str, expected: Iterable[str], sheet: str | None) -> Table:
     table = read_table(
         read_file(path), Path(path).name, known=lambda cell: header_key(cell) in keys, sheet=sheet
     )
+    for note in about_hidden(table.hidden_sheets):
+        print(note, file=sys.stderr)  # only commands come here, and --json must stay pure
     if not table.rows:
         raise InputError(f"{table.place} has a header but no rows.")
     last = table.rows[-1]
