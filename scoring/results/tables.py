@@ -166,7 +166,8 @@ def _totals(test: Test) -> Iterator[Row]:
 
 def _factors(test: Test) -> Iterator[Row]:
     for sitting in sittings_of(test):
-        for name, value in {**sitting.run.factors, **sitting.factors}.items():
+        # Sorted, since PostgreSQL does not keep the order of a JSON object's keys.
+        for name, value in sorted((sitting.run.factors | sitting.factors).items()):
             yield *_sitting_cells(test, sitting), name, str(value)
 
 
