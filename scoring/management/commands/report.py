@@ -16,7 +16,8 @@ from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 
 _OWN_FIGURE = re.compile(
-    r"figure-\d+-(battery|dots|boxes|means|markers|stories|tag-\d+)\.(svg|png|pdf)"
+    r"figure-\d+-(battery|dots|boxes|means|markers|stories|accuracy|(tag|scenarios)-\d+)"
+    r"\.(svg|png|pdf)"
 )
 
 
