@@ -39,6 +39,11 @@ class Audit:
     def share(self) -> Share | None:
         return against_a_half(self.agreed, self.checked)
 
+    @property
+    def is_poor(self) -> bool:
+        """More than one mismatch in twenty, and not a single slip."""
+        return len(self.mismatches) > max(self.checked / 20, 1)
+
 
 def audits_of(test: Test) -> list[Audit]:
     """One for each mode that answers were drawn under. A blind lead may see only the counts."""

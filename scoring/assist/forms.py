@@ -28,9 +28,9 @@ class MatchingForm(forms.Form):
 
 class MarkersForm(forms.Form):
     is_on = forms.BooleanField(
-        label="Check the raters against the word list",
+        label="Turn the word list on",
         required=False,
-        help_text="After rating, you see where the list and the raters differ. Raters see nothing.",
+        help_text="After rating, you see where the list and the raters differ.",
     )
     highlights = forms.BooleanField(label="Highlight these words at the desk", required=False)
 

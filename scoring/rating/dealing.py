@@ -12,6 +12,7 @@ from runs.models import Response, StoryText
 from scoring.assist.models import AuditedAnswer
 from scoring.blinding.guessing import LARGEST_SAMPLE, USUAL_SAMPLE, draw_samples
 from scoring.blinding.showing import Display
+from scoring.generation.checking import check_count
 from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
 from scoring.rating.queueing import end_of_queue
 from scoring.rating.stacking import DraftCard, Pick, stack_cards
@@ -48,7 +49,7 @@ def open_round(
     display = Display(_checked_masks(masks), levelled)
     if not 0 <= guesses <= LARGEST_SAMPLE:
         raise InputError(f"A rater can be asked to guess about 0 to {LARGEST_SAMPLE} cards.")
-    rounds_before = study.rounds.count()
+    rounds_before, checks_before = study.rounds.count(), check_count(study)
     stack = stack_cards(picks, merge_identical=merge_identical)  # slow, so outside the transaction
     if not stack.cards and stack.spared:
         raise InputError("There is nothing to rate: every picked response is matched to its key.")
@@ -69,6 +70,8 @@ def open_round(
         Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         if study.rounds.count() != rounds_before:
             raise ConflictError("Another round has just been opened. Look at it, then try again.")
+        if check_count(study) != checks_before:
+            raise ConflictError("A generated story has just been corrected. Try again.")
         stacked = (pk for draft in stack.cards for ids in draft.responses for pk in ids)
         if any(Response.objects.filter(pk__in=ids).count() < len(ids) for ids in batches(stacked)):
             raise ConflictError("Some of these responses have just been deleted. Try again.")

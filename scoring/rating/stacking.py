@@ -13,6 +13,7 @@ from runs.definitions.schemes import SkipRule
 from runs.models import Question, Response, Run, Sitting, Test, Wording
 from scoring.assist.matching import matcher_of
 from scoring.assist.sparing import Sparing, Verdict, spare
+from scoring.generation.checking import split_warnings
 from scoring.rating.models import Card
 
 
@@ -122,6 +123,7 @@ def stack_cards(
         due = [answer for answer in answers if answer.id in dealt]
         stack.cards += _match_twins(drafts, earlier, merge_identical)
         stack.warnings += _warnings(pick, due, drafts, skipping)
+        stack.warnings += split_warnings(test, pick.runs)
         stack.warnings += _telling_revisions(test, due, wordings)
         stack.runs |= {answer.id: answer.run_id for answer in due}
         stack.matched |= sparing.spared | sparing.audited.keys()

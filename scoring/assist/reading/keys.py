@@ -43,8 +43,11 @@ class Key:
         """With `marks_uncertainty`, a verdict also vouches that the answer holds no marker."""
         self._marks_uncertainty = marks_uncertainty
         self._asked = Asked(question, grammar_of(language))
-        accepted = [text for text in (key, *alternatives) if plain(text)] if plain(key) else []
-        self._phrases = [Phrase(text, self._asked) for text in accepted]
+        # A dash in a file's column of keys means that there is none.
+        accepted = [text for text in (key, *alternatives) if words_of(text) or text in options]
+        accepted = accepted if key in accepted else []
+        shortened = [self._asked.without_echo(text) for text in accepted if type == "open"]
+        self._phrases = [Phrase(text, self._asked) for text in accepted + shortened if text]
         self._reads_reasons = type != "open" and is_known(language) and not marks_uncertainty
         self._equals = dict.fromkeys(map(plain, accepted), True)
         self._options: Options | None = None

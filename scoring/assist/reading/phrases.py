@@ -6,9 +6,7 @@ from scoring.assist.reading.words import WHO, Grammar, cased_words, words_of
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])[\"”“']?\s+(?=\w)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|en|et|te|[est])$")
-_REPORTED = re.compile(
-    r"(?:[\w'.]+ ){1,3}(?:said|says|sagte|sagt)[,:]? *[\"“„«»'](.+)[\"”“«»']\.?", re.DOTALL
-)
+_REPORTED = re.compile(r"(\w+) (?:said|says|sagte|sagt)[,:]? *[\"“„«»'](.+)[\"”“«»']\.?", re.DOTALL)
 
 
 def stem(word: str) -> str:
@@ -33,6 +31,19 @@ class Asked:
         self._names = [word for word, is_name in content if is_name]
         self._verb = next((word for word, is_name in content if not is_name), None)
         self.is_negative = not grammar.negations.isdisjoint(self.words)
+
+    def without_echo(self, key: str) -> str:
+        """A key that is a whole sentence, less the question's words that it opens with."""
+        grammar, words = self.grammar, words_of(key)
+        known = (word in grammar.small_words or stem(word) in self.stems for word in words)
+        cut = next((at for at, is_known in enumerate(known) if not is_known), 0)
+        while cut and words[cut - 1] in grammar.openers:
+            cut -= 1
+        echo = [word for word in words[:cut] if word not in grammar.articles]
+        # One word alone may be part of the answer, as an owner's name is.
+        is_sentence = len(echo) > 1 and not grammar.small_words.issuperset(echo)
+        is_plain = (grammar.negations | grammar.joiners).isdisjoint(self.words + echo)
+        return " ".join(words[cut:]) if is_sentence and is_plain else ""
 
     def is_echoed_by(self, before: list[str], after: list[str]) -> bool:
         """Whether the words around a phrase only repeat the question."""
@@ -79,7 +90,8 @@ class Phrase:
 
     def is_said_by(self, answer: str) -> bool:
         if reported := _REPORTED.fullmatch(answer):
-            return words_of(reported[1]) == self.words
+            is_denied = reported[1].lower() in self._grammar.negations
+            return not is_denied and words_of(reported[2]) == self.words
         words = words_of(answer)
         if words == self.words or not self._core:
             return bool(words) and words == self.words
@@ -88,7 +100,7 @@ class Phrase:
         if len(starts) != 1:
             return False
         start = opening = starts[0]
-        while opening and self._opens(words[opening - 1]):
+        while opening and words[opening - 1] in self._grammar.openers:
             opening -= 1
         place, owner = self._marks(words[opening:start])
         if place not in ("", self._place or "in") or (owner and self._owner not in ("", owner)):
@@ -102,13 +114,9 @@ class Phrase:
         words, size = self._without_articles(words_of(text)), len(self._core)
         return any(words[at : at + size] == self._core for at in range(len(words)))
 
-    def _opens(self, word: str) -> bool:
-        grammar = self._grammar
-        kinds = grammar.articles, grammar.possessives, grammar.plain_places, grammar.surfaces
-        return any(word in kind for kind in kinds)
-
     def _opening(self, words: list[str]) -> int:
-        return next((at for at, word in enumerate(words) if not self._opens(word)), len(words))
+        openers = self._grammar.openers
+        return next((at for at, word in enumerate(words) if word not in openers), len(words))
 
     def _marks(self, opening: list[str]) -> tuple[str, str]:
         grammar = self._grammar

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 
 
 def _set(words: str) -> frozenset[str]:
@@ -26,7 +27,11 @@ class Grammar:
     negations: frozenset[str] = frozenset()
     joiners: frozenset[str] = frozenset()  # these bring in a second answer
 
-    @property
+    @cached_property
+    def openers(self) -> frozenset[str]:
+        return self.articles | self.possessives | self.plain_places | self.surfaces
+
+    @cached_property
     def small_words(self) -> frozenset[str]:
         return self.articles | self.possessives | self.pronouns | self.copulas | self.auxiliaries
 
@@ -70,8 +75,8 @@ WHO = _set("who wer")
 MARKERS = {
     "en": _list(
         "maybe, perhaps, probably, possibly, presumably, likely, unlikely, might, may, could be, "
-        "could have, apparently, seems, seem, seemed, appears to, I think, I guess, I suppose, "
-        "I assume, not sure, unsure, uncertain, unclear, it is possible, it's possible"
+        "could have, apparently, seems, seem, seemed, it appears, appears to, I think, I guess, "
+        "I suppose, I assume, not sure, unsure, uncertain, unclear, it is possible, it's possible"
     ),
     "de": _list(
         "vielleicht, wahrscheinlich, möglicherweise, vermutlich, eventuell, womöglich, wohl, "
@@ -94,7 +99,7 @@ _TURNS = _list(
     "eigentlich, Moment"
 )
 
-_WORD = re.compile(r"(?:(?<!\w)-(?=\d))?[^\W_]+(?:['.,:/](?<=\d.)\d+|'[^\W_]+)*|[%$€£+<>=✓✗❌]")
+_WORD = re.compile(r"(?:(?<!\w)[-.](?=\d))?[^\W_]+(?:['.,:/](?<=\d.)\d+|'[^\W_]+)*|[%$€£+<>=✓✗❌]")
 _CONTRACTIONS = [
     (re.compile(pattern, re.IGNORECASE), full)
     for pattern, full in (

@@ -1,0 +1,336 @@
+"""Key matching in a study: scores, rounds, the audit and the methods paragraph."""
+
+import io
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from runs.hooks import FileScore
+from runs.models import Manual, Question, Response
+from scoring import steps
+from scoring.agreement.counting import agreement_of
+from scoring.agreement.on_totals import icc_of_totals
+from scoring.assist.auditing import audits_of
+from scoring.assist.matching import set_matching
+from scoring.assist.models import AuditedAnswer
+from scoring.assist.previewing import loads_of
+from scoring.hooks import store_imported_scores
+from scoring.models import Card, Slot
+from scoring.rating.erasing import forget_sitting
+from scoring.rating.rerating import rate_afresh
+from scoring.rating.waiting import waiting_in
+from scoring.results.accounting import account_of
+from scoring.results.scores import scored_responses
+from scoring.results.tables import TABLES
+from tests import making
+from tests.rating import deal, one_question, rate_all, totals, waiting
+from tomlab.errors import InputError
+from tomlab.labs.audit import COMMAND
+from tomlab.labs.models import Audit
+
+MATCHED, KEY = "matched to the key", "Key 1.1"
+
+
+def match(test, mode="tolerant", share=0):
+    set_matching(test=test, mode=mode, audit_share=share, by=COMMAND)
+
+
+def scores(test, criterion="score"):
+    return [tuple(r.scores[criterion]) for r in scored_responses(test)]
+
+
+def rekey(test, key, question="1"):
+    for wording in test.current_wordings().filter(question__code=question):
+        Manual.objects.create(wording=wording, revision=wording.manuals.count() + 1, key=key)
+
+
+def methods(test):
+    return " ".join(account_of(test).scoring_sentences)
+
+
+def to_rate(study, user):
+    return sorted([a.text for a in c.face.answers if a.criteria] for c in waiting(study, user))
+
+
+def test_matching_is_off_until_turned_on_and_leaves_nothing_when_turned_off(study):
+    test = one_question(study, ["key 1.1.", "other", ""])
+    unrated, blank = (None, "unrated"), (0, "blank")
+    assert scores(test) == [unrated, unrated, blank]
+    match(test)
+    assert scores(test) == [(1, MATCHED), unrated, blank]
+    match(test, "strict")
+    assert scores(test) == [(1, MATCHED), (0, MATCHED), blank]
+    assert totals(test) == {"0": (1, 1, True), "1": (0, 1, True), "2": (0, 1, True)}
+    origin = TABLES["scores"].columns.index("origin")
+    assert [row[origin] for row in TABLES["scores"].rows(test)] == [MATCHED, MATCHED, "blank"]
+    match(test, "off")
+    assert scores(test) == [unrated, unrated, blank]
+    assert (waiting_in(study).unscored, "match" in methods(test)) == (2, False)
+
+
+def test_setting_it_twice_is_logged_once_and_bad_settings_are_refused(study):
+    test = one_question(study, [KEY])
+    match(test)
+    match(test)
+    for mode, share in (("loose", 0), ("strict", 1.5), ("strict", float("nan"))):
+        with pytest.raises(InputError):
+            match(test, mode, share)
+    assert Audit.objects.filter(action="set key matching").count() == 1
+
+
+def test_what_was_never_obtained_or_cut_off_is_not_matched_tolerantly(study):
+    test = one_question(study, [Response.Status.FAILED, KEY])
+    Response.objects.filter(text=KEY).update(status="truncated")
+    match(test)
+    assert [value for value, _ in scores(test)] == [None, None]
+    match(test, "strict")
+    assert [value for value, _ in scores(test)] == [None, 1]
+
+
+def test_a_scheme_with_three_levels_is_left_to_raters(study):
+    test = one_question(study, [KEY], "sct")
+    match(test, "strict")
+    assert scores(test) == [(None, "unrated")]
+
+
+def test_raters_get_what_is_not_matched_and_a_changed_key_sends_them_the_rest(study, rater):
+    test = one_question(study, [KEY, "other", "third"])
+    match(test)
+    deal(test, [rater], overlap=0)
+    assert to_rate(study, rater) == [["other"], ["third"]]
+    rate_all(study, rater, lambda text: 0)
+    lead = study.memberships.get(is_lead=True)
+    assert steps.rating(lead).state == "done"
+    with pytest.raises(InputError, match="matched to its key"):
+        deal(test, [rater], overlap=0)
+
+    rekey(test, "other")
+    assert scores(test) == [(None, "unrated"), (0, "single rating"), (0, "single rating")]
+    assert steps.rating(lead).summary == "1 response waiting for a round."
+    assert steps.results(lead).state == "under way"
+    deal(test, [rater], overlap=0)
+    assert to_rate(study, rater) == [[KEY]]
+
+
+def test_a_file_s_score_stands_and_one_that_contradicts_the_key_is_dealt(study, rater):
+    test = one_question(study, [KEY, "key 1.1"])
+    first, second = Response.objects.order_by("pk")
+    given = [FileScore(first.pk, "score", 1), FileScore(second.pk, "score", 0)]
+    store_imported_scores(study, "author", given)
+    match(test)
+    assert scores(test) == [(1, "imported"), (0, "imported")]
+    deal(test, [rater], overlap=0)
+    assert to_rate(study, rater) == [["key 1.1"]]
+
+
+def test_the_audit_is_a_share_that_is_previewed_and_never_drawn_twice(study, rater):
+    test = one_question(study, [f"wrong {number}" for number in range(400)] * 2)
+    previewed = {load.mode: load for load in loads_of(test)}
+    match(test, "strict", 0.1)
+    assert "waiting for the audit" in steps.rating(study.memberships.get(is_lead=True)).summary
+    deal(test, [rater], overlap=0)
+    drawn = Card.objects.count()
+    assert 10 < drawn < 76  # binomial with mean 40 and SD 6
+    assert (previewed["off"].cards, previewed["strict"].cards) == (400, drawn)
+    assert set(Slot.objects.values_list("weight", flat=True)) == {2}
+    match(test, "off")
+    match(test, "strict", 0.1)
+    assert waiting_in(study).total == 0
+    match(test, "strict", 1)
+    deal(test, [rater], overlap=0)
+    assert AuditedAnswer.objects.count() == Card.objects.count() == 400
+
+
+def test_even_a_tiny_share_audits_one_answer(study, rater):
+    test = one_question(study, [KEY, "other"])
+    match(test, "strict", 1e-12)
+    deal(test, [rater], overlap=0)
+    assert (Card.objects.count(), waiting_in(study).total) == (1, 0)
+
+
+@pytest.fixture
+def audited(study, rater, partner):
+    """Strictly, three of four are wrong; the raters accept "nearly" too."""
+    test = one_question(study, [KEY, "nearly", "wrong", "far off"])
+    match(test, "strict", 1)
+    deal(test, [rater, partner])
+    for user in (rater, partner):
+        rate_all(study, user, lambda text: int(text in (KEY, "nearly")))
+    return test
+
+
+def test_an_audit_card_is_the_card_that_a_round_without_matching_deals(study, rater):
+    plain, matched = (making.small_test(study, name=n, kinds=[""], questions=1) for n in "AB")
+    match(matched, share=1)
+    for test in (plain, matched):
+        making.run(test, "a", {"1": [KEY]})
+        deal(test, [rater], overlap=0)
+    own = {"id": True, "face": {"test": True, "answers": {0: {"manual": {"wording"}}}}}
+    first, second = (card.model_dump(exclude=own) for card in waiting(study, rater))
+    assert first == second and AuditedAnswer.objects.count() == 1
+
+
+def test_the_audit_lists_mismatches_and_a_later_key_cannot_flatter_it(audited):
+    assert scores(audited) == [(1, "agreed"), (1, "agreed"), (0, "agreed"), (0, "agreed")]
+    making.run(audited, "b", {"1": ["new"]})
+    rekey(audited, "nearly")
+    (audit,) = audits_of(audited)
+    assert [(m.text, m.key, m.matched, m.rated) for m in audit.mismatches] == [
+        ("nearly", KEY, 0, 1)
+    ]
+    # Wilson's interval for 3 of 4 is 30.1% to 95.4%.
+    for words in (
+        "Of 5 responses with text, 1 took their score from automatic strict matching",
+        "agreed with it on 3 of 4 (75.0%, 95% CI [30.1%, 95.4%])",
+        "For 1 question, the key was revised after collection had begun",
+        "For 4 of the audited answers, the key has since been revised",
+        "2 raters scored 4 cards",
+    ):
+        assert words in methods(audited)
+
+
+def test_an_audit_of_one_mode_does_not_vouch_for_another(audited):
+    making.run(audited, "b", {"1": ["the key 1.1"]})
+    match(audited, "tolerant")
+    assert "under strict matching, which was used earlier" in methods(audited)
+    assert "No rater audited the tolerant matching." in methods(audited)
+
+
+def test_a_later_twin_never_keeps_a_score_that_raters_overruled(study, audited, rater):
+    match(audited, "strict", 0)
+    making.run(audited, "b", {"1": ["nearly "], "2": ["wrong"]})
+    assert scores(audited)[4:] == [(None, "unrated"), (0, MATCHED)]
+    assert waiting_in(study).total == 1
+    deal(audited, [rater], overlap=0)
+    assert (scores(audited)[4:], Card.objects.count()) == ([(1, "agreed"), (0, "agreed")], 4)
+
+
+def test_the_audit_follows_an_answer_that_is_rated_afresh(study, audited, rater):
+    rate_afresh(study, list(Question.objects.all()), raters=[rater], overlap=0, by=COMMAND)
+    assert [(a.checked, a.waiting) for a in audits_of(audited)] == [(0, 4)]
+    rate_all(study, rater, lambda text: int(text == KEY))
+    assert [(a.agreed, a.checked) for a in audits_of(audited)] == [(4, 4)]
+
+
+def test_the_lead_is_warned_of_a_poor_audit(study, lead, audited, rater, client_of):
+    page, warning = reverse("key-matching", args=[study.slug, audited.pk]), "often scored otherwise"
+    assert warning not in client_of(lead).get(page).text
+    making.run(audited, "b", {"1": ["almost"]})
+    deal(audited, [rater], overlap=0)
+    rate_all(study, rater, lambda text: 1)
+    assert warning in client_of(lead).get(page).text
+
+
+def test_erasing_a_sitting_takes_its_answer_out_of_the_audit(study, audited):
+    forget_sitting(Response.objects.get(text="nearly").sitting)
+    assert [(a.agreed, a.checked) for a in audits_of(audited)] == [(3, 3)]
+
+
+def test_without_raters_the_methods_promise_no_rating(study):
+    test = one_question(study, [KEY, "other"])
+    match(test, "strict")
+    assert "No rater audited the strict matching." in methods(test)
+    assert "yet" not in methods(test) and "κ" not in methods(test)
+    assert steps.rating(study.memberships.get()).state == "done"
+
+
+def faux_pas(study, sittings):
+    test = making.small_test(study, "faux-pas", kinds=["faux pas"])
+    rekey(test, "Yes")
+    making.run(test, "a", sittings)
+    match(test)
+    return test
+
+
+KEYS = ["Yes", *(f"Key 1.{number}" for number in range(2, 9))]
+
+
+def test_on_a_story_card_matched_answers_are_context(study, rater, partner):
+    own_words = [*KEYS[:2], "maybe rude", *KEYS[3:]]
+    test = faux_pas(
+        study, {"all": KEYS, "one": own_words, "two": own_words, "no": ["No", *KEYS[1:]]}
+    )
+    deal(test, [rater, partner])
+    (card,) = waiting(study, rater)
+    assert [answer.text for answer in card.face.answers] == own_words
+    assert to_rate(study, rater) == [["maybe rude"]]
+    for user in (rater, partner):
+        rate_all(study, user, lambda text: 0)
+    assert totals(test) == {
+        "all": (6, 6, True),
+        "one": (5, 6, True),
+        "two": (5, 6, True),
+        "no": (0, 6, True),
+    }
+    assert totals(test, "uncertainty")["one"] == (1, 6, True)
+    assert [agreement.kappa.n for agreement in agreement_of(test)] == [1, 1]
+    assert icc_of_totals(test).n == 0  # matched scores would be equal for both raters
+
+
+def test_in_a_round_with_skips_the_gate_and_its_follow_ups_go_to_raters(study, rater):
+    skipper = ["No", *[Response.Status.SKIPPED] * 5, "own words", KEYS[7]]
+    test = faux_pas(study, {"person": skipper, "model": ["No", *KEYS[1:]]})
+    deal(test, [rater], overlap=0)
+    cards = waiting(study, rater)
+    assert [card.face.answers[0].value_of_no for card in cards] == [0, 0]
+    assert to_rate(study, rater) == [["No", *KEYS[1:6]], ["No", "own words"]]
+    rate_all(study, rater, lambda text: 0)
+    assert scores(test)[1:6] == scores(test)[9:14] == [(0, "skipped")] * 5
+    assert waiting_in(study).total == 0
+
+
+def test_the_lead_turns_it_on_from_the_round_that_they_prepare(study, lead, rater, client_of):
+    test, client = one_question(study, [KEY, "key 1.1", "other"]), client_of(lead)
+    match(test, "off")
+    new_round = reverse("new-round", args=[study.slug])
+    assert "2 of 3 cards" in client.get(new_round).text
+    page = reverse("key-matching", args=[study.slug, test.pk], query={"for": "round"})
+    assert "less than or equal to 100" in client.post(page, {"percent_audited": 101}).text
+    assert client.post(page, {"mode": "tolerant", "percent_audited": 0}).url == new_round
+    assert "Key matching has scored 2 responses" in client.get(new_round).text
+
+
+def test_a_blind_lead_sees_the_audit_s_counts_but_no_answer(study, lead, audited, rater, client_of):
+    client, where = client_of(lead), [study.slug, audited.pk]
+    page, api = reverse("key-matching", args=where), reverse("api-matching-audit", args=where)
+    assert "nearly" in client.get(page).text
+    assert client.get(api).json()[0]["mismatches"][0]["text"] == "nearly"
+    making.run(audited, "b", {"1": ["later"]})
+    deal(audited, [rater, making.member(study, "third")])
+    assert "75.0%" in client.get(page).text and "nearly" not in client.get(page).text
+    assert client.get(api).status_code == 403
+
+
+def test_the_api_and_the_command_set_it(study, lead, client_of):
+    test, client = one_question(study, [KEY, "other"]), client_of(lead)
+    url = reverse("api-key-matching", args=[study.slug, test.pk])
+    assert client.get(url).json() == {"mode": "off", "audit_share": 0.1}
+    assert (
+        client.put(url, {"mode": "strict", "audit_share": 2}, "application/json").status_code == 400
+    )
+    client.put(url, {"mode": "strict", "audit_share": 0}, "application/json")
+    assert [load["cards"] for load in client.get(f"{url}preview/").json()["next_round"]] == [
+        2,
+        0,
+        1,
+    ]
+    out = io.StringIO()
+    call_command("match", study=study.slug, test=test.name, mode="tolerant", stdout=out)
+    assert "tolerant: 1 card to rate, 1 response matched" in out.getvalue()
+    assert client.get(url).json() == {"mode": "tolerant", "audit_share": 0}
+
+
+def test_no_page_asks_more_of_the_database_for_more_answers(study, lead, audited, rater, client_of):
+    client = client_of(lead)
+    urls = [reverse(name, args=[study.slug]) for name in ("machine-help", "rounds", "new-round")]
+    urls.append(reverse("key-matching", args=[study.slug, audited.pk]))
+    counts = []
+    for size in (2, 30):
+        making.run(audited, "b", {str(n): [f"{size} {n}"] for n in range(size)})
+        with CaptureQueriesContext(connection) as queries:
+            assert {client.get(url).status_code for url in urls} == {200}
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
