@@ -22,7 +22,7 @@ from runs.variants.checking import with_experiment
 from runs.variants.tabular import holds_templates, read_templates, template_types
 from tomlab.errors import InputError
 from tomlab.tables import Table, check_file_size, read_document, read_table
-from tomlab.tables.grid import quoted
+from tomlab.tables.grid import about_hidden, quoted
 
 MOST_COLUMNS = 1_000
 _DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
@@ -181,6 +181,7 @@ def _notes_on(table: Table, columns: list[mapping.Column]) -> list[str]:
     notes = [f"Columns read as tags: {headers('tag')}."] if headers("tag") else []
     if others := listed(map(quoted, table.other_sheets)):
         notes.append(f"Only the sheet {quoted(table.sheet)} was read. Sheets left out: {others}.")
+    notes += about_hidden(table.hidden_sheets)
     if headers("ignore"):
         notes.append(f"Columns left out: {headers('ignore')}.")
     if not any(column.meaning == "answer" for column in columns):

@@ -107,7 +107,7 @@ def move_story(story: Story, to: int, *, by: Actor) -> Edit:
 @transaction.atomic
 def change_manual(wording: Wording, worded: WordingOutline, *, revision: int, by: Actor) -> None:
     """Revise the key and guidance of one wording, which may be an earlier one."""
-    test = Test.objects.select_for_update().get(pk=wording.question.story.test_id)
+    test = Test.objects.select_for_update(no_key=True).get(pk=wording.question.story.test_id)
     manual = wording.manuals.latest("revision")
     shown = {"text": wording.text, "options": wording.options}
     findings = Findings(lambda place: place.field.capitalize())
@@ -138,7 +138,7 @@ def _editing_stories(test: Test, by: Actor) -> Iterator[Edit]:
 def editing(test: Test, by: Actor) -> Iterator[Edit]:
     """Lock the test, let the caller shape `after`, then validate and store it."""
     with transaction.atomic():
-        locked = Test.objects.select_for_update().filter(pk=test.pk).first()
+        locked = Test.objects.select_for_update(no_key=True).filter(pk=test.pk).first()
         if locked is None:
             raise ConflictError("Someone has deleted this test in the meantime.")
         before = outline_of(locked)

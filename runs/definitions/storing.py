@@ -18,7 +18,7 @@ def create_test(*, study: Study, outline: Outline, by: Actor) -> Test:
     """Validate and store a test. If the study has this very test already, return that."""
     outline = validated(outline)
     with transaction.atomic():
-        Study.objects.select_for_update().get(pk=study.pk)
+        Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         if twin := find_twin(study, outline):
             return twin
         test = Test.objects.create(study=study, **test_fields(outline))

@@ -102,6 +102,8 @@ def enter(portal: Portal, ticket: Ticket, consent: Consent) -> Participant:
 def screen(participant: Participant, about: Mapping[str, str]) -> None:
     """Give an eligible person a place. Of anyone else, these answers are not kept."""
     portal = locked(participant.portal)
+    if portal.run.test.study.archived_at:
+        raise TurnedAway("closed")
     entering = portal.participants.filter(pk=participant.pk, state=Participant.State.ENTERING)
     if fresh := entering.select_for_update().first():
         if screening.is_eligible(portal.plan, about):

@@ -37,9 +37,8 @@ def _is_stray(sample: Sample) -> bool:
     options = sample.item.options
     spellings = list(options)
     if sample.item.type == "choice":
-        spellings += [
-            s for a, o in zip(ascii_uppercase, options, strict=False) for s in (a, f"{a}. {o}")
-        ]
+        for letter, option in zip(ascii_uppercase, options, strict=False):
+            spellings += [letter, f"{letter}. {option}"]
     return bool(options) and plain(sample.reply.text) not in map(plain, spellings)
 
 

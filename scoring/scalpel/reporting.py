@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from runs.variants.templates import MODIFICATION, OPTIONS, ORIGINAL, SCENARIO, SLOTS
+from runs.variants.templates import OPTIONS, SCENARIO, SLOTS
 from scoring.results.analysis.blocks import NONE, Paragraph, Table, plain_row
 from scoring.results.analysis.grouping import Split
 from scoring.results.dataset import Dataset
@@ -19,17 +19,16 @@ def design_blocks(dataset: Dataset) -> Iterator[Paragraph | Table]:
     """For the Method section. Nothing, for a test that is no experiment."""
     if not (dataset.modifications and dataset.items):
         return
-    scenarios, names, fillings, orders = (
-        len(
-            {item.tags[tag] for item in dataset.items.values()} - {ORIGINAL * (tag == MODIFICATION)}
-        )
-        for tag in (SCENARIO, MODIFICATION, SLOTS, OPTIONS)
+    scenarios, fillings, orders = (
+        len({item.tags[tag] for item in dataset.items.values()})
+        for tag in (SCENARIO, SLOTS, OPTIONS)
     )
+    names = modifications_of(dataset)[1:]
     balanced = ["the values of two slots"] * (fillings > 1) + ["the options’ order"] * (orders > 1)
     text = (
         f"The stories were versions of {counted(scenarios, 'scenario')}, in the original and under "
-        f"{counted(names, 'modification')}, following the SCALPEL method of Pi, Vadaparty, Bergen, "
-        "and Jones."
+        f"{counted(len(names), 'modification')}, following the SCALPEL method of Pi, "
+        "Vadaparty, Bergen, and Jones."
     )
     if balanced:
         text += f" Versions were counterbalanced for {listed(balanced)}, with keys following."
@@ -40,11 +39,7 @@ def design_blocks(dataset: Dataset) -> Iterator[Paragraph | Table]:
         "by a mixed-effects logistic regression (Laplace approximation) with a random intercept "
         "per scenario."
     )
-    rows = [
-        plain_row(name, dataset.modifications.get(name) or NONE)
-        for name in modifications_of(dataset)[1:]
-    ]
-    if rows:
+    if rows := [plain_row(name, dataset.modifications.get(name) or NONE) for name in names]:
         yield Table("Modifications", ["Modification", "Hypothesis"], rows, left=2)
 
 

@@ -52,7 +52,7 @@ def rate_by_the_key(study, user):
         send(study, user, card, ratings=ratings)
 
 
-@pytest.mark.parametrize("name", library_names())
+@pytest.mark.parametrize("name", [n for n in library_names() if not library_test(n).experiment])
 def test_a_library_tests_own_keys_score_the_maximum(study, by, rater, name):
     outline = library_test(name)
     test = create_test(study=study, outline=outline, by=by)

@@ -1,0 +1,189 @@
+"""An experiment's results, and the power simulation."""
+
+import csv
+import io
+import math
+
+import numpy as np
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from runs.definitions.built_in_tests import library_test
+from runs.definitions.storing import create_test
+from runs.variants.revising import remove_modification
+from scoring.assist.matching import set_matching
+from scoring.results.editions import Scope
+from scoring.results.freezing import freeze
+from scoring.results.report.composing import compose
+from scoring.scalpel.power import Assumptions, simulate, suggest_samples, z_values
+from tests.experiments import LOOKS, PLAIN, answered, small_experiment
+from tomlab.stats.mixed_model import fit_mixed_model
+
+
+@pytest.fixture
+def results(lead, client_of, by):
+    def of(test, query=""):
+        set_matching(test=test, mode="strict", by=by)
+        url = f"/api/v1/studies/pilot/tests/{test.pk}/experiment/results/{query}"
+        return client_of(lead).get(url).json()
+
+    return of
+
+
+def with_counts(counts):
+    """Of a scenario's 4 versions x 5 repetitions, the first so many are answered right."""
+
+    def answer(wording, repetition):
+        scenario, modification, version = wording.question.story.code.split("/")
+        sample = 4 * (repetition - 1) + ["a1", "a2", "b1", "b2"].index(version)
+        is_right = sample < counts[modification][int(scenario[1:]) - 1]
+        return f"{'nuts' if is_right == (version < 'b') else 'tea'} {scenario[1:]}"
+
+    return answer
+
+
+COUNTS = {"original": [2, 5, 9, 0, 4], "plain": [3, 4, 10, 1, 3], "looks": [14, 20, 20, 9, 15]}
+
+
+@pytest.fixture
+def test(study):
+    test = small_experiment(study, 5, [PLAIN, LOOKS])
+    answered(test, "model", with_counts(COUNTS), 5)
+    return test
+
+
+def test_the_first_option_and_the_same_object_both_score_exactly_half(study, by, results):
+    test = create_test(study=study, outline=library_test("transparent-container"), by=by)
+    answered(test, "first option", lambda wording, _: wording.options[0])
+    answered(test, "same object", lambda wording, _: min(wording.options))
+    found = results(test)
+    assert [(row["right"], row["n"], row["chance"]) for row in found["accuracy"]] == [
+        (28, 56, 0.5)
+    ] * 16
+    assert [row["accuracy"] for row in found["scenarios"]] == [0.5] * (2 * 8 * 14)
+
+
+def test_accuracies_intervals_and_models_equal_rs(test, results):
+    found = results(test)
+    assert [(r["modification"], r["right"], r["n"], r["solved"]) for r in found["accuracy"]] == [
+        ("original", 20, 100, 0),
+        ("plain", 21, 100, 0),
+        ("looks", 78, 100, 2),
+    ]
+    original = found["accuracy"][0]  # prop.test(20, 100, correct = FALSE)
+    assert [original["low"], original["high"]] == pytest.approx([0.1333669, 0.2888292], abs=1e-6)
+    # glmer(correct ~ modification + (1 | scenario), family = binomial,
+    #       control = glmerControl(tolPwrss = 1e-13)), for each pair
+    plain, looks = found["models"]
+    (against_plain,) = results(test, "?reference=plain")["models"][1:]
+    assert [[row["estimate"], row["se"]] for row in (plain, looks, against_plain)] == [
+        pytest.approx(pair, abs=2e-4)
+        for pair in ([0.0696, 0.3731], [3.4123, 0.4781], [3.2290, 0.4503])
+    ]
+    assert (plain["p_holm"], looks["p_holm"]) == pytest.approx((plain["p"], 2 * looks["p"]))
+
+
+def test_a_model_uses_only_shared_scenarios_and_says_what_it_cannot_estimate(study, results):
+    test = small_experiment(study, 5, [PLAIN | {"left_out": ["S3"]}, LOOKS])
+    answered(test, "model", with_counts(COUNTS | {"looks": [20] * 5}), 5)
+    found = results(test)
+    plain, looks = found["models"]
+    assert (plain["n"], plain["scenarios"]) == (160, 4)
+    assert plain["estimate"] == pytest.approx(0, abs=1e-4)  # 11 of 80 in both
+    assert looks["p"] is None and "complete separation" in looks["note"]
+    assert "Fewer scenarios have answers under plain" in found["cautions"]["model"][0]
+
+
+def test_a_failed_call_is_not_a_wrong_answer_and_a_stray_one_is_pointed_out(study, results):
+    test = small_experiment(study, 1, [])
+    texts = iter(["Nuts 1.", None, "I would say tea 1", "nuts 1"])  # keys: nuts, nuts, tea, tea
+    answered(test, "model", lambda wording, _: next(texts))
+    found = results(test)
+    assert (found["accuracy"][0]["right"], found["accuracy"][0]["n"]) == (1, 3)
+    gaps, strays = found["cautions"]["model"]
+    assert gaps.startswith("Left out: 1 of 4 answers (1 not obtained).")
+    assert strays.startswith("Of 2 wrong answers, 1 did not consist of one of the options.")
+
+
+def test_frozen_results_and_a_removed_modification_keep_their_numbers(test, study, by, results):
+    before = results(test)
+    snapshot = freeze(Scope(study), "Submitted", by=by)
+    remove_modification(test, "looks", by=by)
+    assert results(test)["models"] == before["models"]
+    answered(test, "model", lambda wording, _: "no idea")
+    assert results(test)["accuracy"][0]["n"] == 120
+    assert results(test, f"?frozen={snapshot.pk}") == before
+
+
+def test_the_report_has_the_design_the_accuracies_and_the_models(test, study, by):
+    set_matching(test=test, mode="strict", by=by)
+    scope = Scope(study)
+    contents = [block.content for block in compose(scope, scope.editions(by=by)).blocks]
+    text = " ".join(getattr(content, "text", "") for content in contents)
+    assert "versions of 5 scenarios, in the original and under 2 modifications" in text
+    assert "significantly higher in looks than in original" in text
+    assert "did not differ significantly between plain and original" in text
+    titled = {getattr(content, "title", ""): content for content in contents}
+    assert [cell.text for cell in titled["Accuracy by modification: model"].rows[2]][:2] == [
+        "looks",
+        "78.0%",
+    ]
+    assert "Accuracy by scenario and modification: model" in titled
+
+
+def test_the_downloads_hold_the_samples_and_name_the_modification(test, lead, by, client_of):
+    set_matching(test=test, mode="strict", by=by)
+
+    def rows(path):
+        reply = client_of(lead).get(f"/studies/pilot/results/{test.pk}/{path}")
+        return list(csv.DictReader(io.StringIO(reply.getvalue().decode("utf-8-sig"))))
+
+    samples = [row for row in rows("modifications/samples.csv") if row["modification"] == "looks"]
+    assert sum(int(row["correct"]) for row in samples if row["scenario"] == "S4") == 9
+    assert {row["variant"] for row in rows("responses.csv")} == set(COUNTS)
+
+
+def test_the_pages_queries_do_not_grow_with_the_runs(test, lead, by, client_of):
+    set_matching(test=test, mode="strict", by=by)
+    client = client_of(lead)
+
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            for path in (f"results/{test.pk}/modifications/", f"tests/{test.pk}/"):
+                assert client.get(f"/studies/pilot/{path}").status_code == 200
+        return len(made)
+
+    few = queries()
+    answered(test, "another", lambda wording, _: "no idea", 2)
+    assert queries() == few
+
+
+def test_without_differences_between_scenarios_power_is_that_of_two_proportions():
+    # power.prop.test(n = 14 * samples, p1 = .2, p2 = .3)
+    expected = {8: 0.408, 20: 0.782, 24: 0.851, 40: 0.972}
+    suggestion = suggest_samples(Assumptions(scenarios=14, scenario_sd=0), versions=4)
+    found = {point.samples: point.power for point in suggestion.curve if point.samples in expected}
+    assert found == pytest.approx(expected, abs=0.03)
+    assert (suggestion.enough.samples, suggestion.enough.repetitions) == (24, 6)
+
+
+def test_simulated_experiments_have_the_accuracies_asked_for_and_a_false_alarm_in_twenty():
+    assumed = Assumptions(scenarios=14, baseline=20, modified=20, scenario_sd=2)
+    reference, modified = simulate(assumed, 20, 4000, np.random.default_rng(5))
+    assert reference.mean() / 20 == pytest.approx(0.2, abs=0.005)
+    assert (abs(z_values(reference, modified, 20)) > 1.96).mean() == pytest.approx(0.05, abs=0.01)
+
+
+def test_the_simulations_quick_test_decides_as_the_mixed_model_does():
+    reference, modified = simulate(Assumptions(scenarios=14), 20, 25, np.random.default_rng(5))
+    for quick, *pair in zip(z_values(reference, modified, 20), reference, modified, strict=True):
+        rows = [
+            (int(sample < right), name, scenario)
+            for name, counts in zip(("original", "modified"), pair, strict=True)
+            for scenario, right in enumerate(counts)
+            for sample in range(20)
+        ]
+        assert math.isclose(
+            quick, fit_mixed_model(*zip(*rows, strict=True)).terms[1].z, abs_tol=0.12
+        )
