@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, logit, logsumexp
+from threadpoolctl import ThreadpoolController
 
 Array = NDArray[np.float64]
 
 _SINGULAR_BELOW = 1e-4
 _LARGEST_SD = 30.0
 _STEP = 1e-5
+_THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ class Fit:
 
 def maximise(successes: list[list[int]], trials: list[list[int]], points: int) -> Fit | None:
     """The best fit, or None if the likelihood has no clear peak."""
+    with _THREADS.limit(limits=1):  # at this size, further threads only wait for each other
+        return _maximise(successes, trials, points)
+
+
+def _maximise(successes: list[list[int]], trials: list[list[int]], points: int) -> Fit | None:
     model = _Model(np.array(successes, dtype=float), np.array(trials, dtype=float), points)
     pooled = logit(model.successes.sum(axis=0) / model.trials.sum(axis=0))
     bounds = [(-200.0, 200.0)] * len(pooled) + [(-_LARGEST_SD, _LARGEST_SD)]

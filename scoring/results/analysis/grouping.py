@@ -23,7 +23,8 @@ class Group:
     name: str
     levels: tuple[str, ...]  # "" where its sittings lack the factor
     sittings: list[SittingRecord]
-    place: int  # among the groups of people, or among the others: it sets the colour
+    place: int  # among the groups
+    shade: int = 0  # its place among those of people, or among the others: it sets its colour
 
     @property
     def are_people(self) -> bool:
@@ -93,14 +94,14 @@ def groups_of(sittings: Iterable[SittingRecord], by: Sequence[str]) -> list[Grou
         )
 
     groups: dict[str, Group] = {}
-    places = {True: count(), False: count()}
+    shades = {True: count(), False: count()}
     for levels in sorted(members, key=order):
         named = [level_name(f, level) for f, level in zip(by, levels, strict=True) if level]
         name, *more = named or [f"No {' or '.join(by)} given"]
         name = f"{name} ({', '.join(more)})" if more else name
         name = f"{name} ({len(groups) + 1})" if name in groups else name
-        place = next(places[_are_people(members[levels])])
-        groups[name] = Group(name, levels, members[levels], place)
+        shade = next(shades[_are_people(members[levels])])
+        groups[name] = Group(name, levels, members[levels], len(groups), shade)
     return list(groups.values())
 
 

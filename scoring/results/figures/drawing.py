@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from scoring.results.analysis.blocks import fixed, percentage, short
+from scoring.results.analysis.grouping import Group
 from scoring.results.analysis.summarising import Tally
 from scoring.results.dataset import Norm
 from tomlab.figures import COLOURS, MUTED, label_text
@@ -148,9 +149,13 @@ def column_heads(tallies: Sequence[Tally]) -> tuple[list[str], int, float]:
     return names, 90, 0.075 * max(len(line) for name in names for line in name.split("\n"))
 
 
+def colour_of(group: Group) -> str:
+    colours = _OF_PEOPLE if group.are_people else _OF_OTHERS
+    return colours[group.shade % len(colours)]
+
+
 def _colour(tally: Tally) -> str:
-    colours = _OF_PEOPLE if tally.group.are_people else _OF_OTHERS
-    return colours[tally.group.place % len(colours)]
+    return colour_of(tally.group)
 
 
 def _named(tally: Tally) -> str:

@@ -38,6 +38,7 @@ def printouts_of(study: Study) -> QuerySet[Printout]:
 
 
 def scope_of(printout: Printout) -> Scope:
+    assert printout.job.study
     return Scope(printout.job.study, printout.test, printout.frozen)
 
 
@@ -58,7 +59,9 @@ def start_printout(scope: Scope, sharing: Sharing | None = None, *, by: Actor) -
 
 
 def make_printout(lease: Lease) -> None:
-    printout = printouts_of(lease.job.study).filter(job=lease.job).first()
+    study = lease.job.study
+    assert study
+    printout = printouts_of(study).filter(job=lease.job).first()
     if printout is None:  # its test or its frozen results were deleted
         return
 
@@ -71,6 +74,8 @@ def make_printout(lease: Lease) -> None:
     with suppress(_Stopped):
         archive = _archive(printout, progress, Actor(lease.job.created_by))
         with transaction.atomic():
+            # An erasure takes this lock first too, so that the two cannot deadlock.
+            Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first()
             if lease.is_held():  # an erasure meanwhile has deleted the job
                 Printout.objects.filter(pk=printout.pk).update(archive=archive, state=state)
 
