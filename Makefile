@@ -9,7 +9,7 @@ demo: .venv/installed
 	TOMLAB_DATA_DIR="$${TOMLAB_DATA_DIR:-.demo}" $(BIN)/tomlab serve --demo --port $(PORT)
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto --dist loadfile $(ARGS)
+	$(BIN)/pytest -q -n auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
