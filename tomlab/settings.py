@@ -172,7 +172,7 @@ REST_FRAMEWORK = {
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["tomlab.web.rendering.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "tomlab.web.paging.Paging",
     "DEFAULT_FILTER_BACKENDS": ["tomlab.web.filtering.Filtering"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",

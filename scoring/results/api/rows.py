@@ -58,7 +58,7 @@ class TableSerializer(serializers.Serializer):
     columns = serializers.ListField(child=serializers.CharField())
 
 
-@extend_schema(tags=["results"], operation_id="tables_list")
+@extend_schema(tags=["results"])
 class Tables(StudyListView):
     """The tables whose rows can be had in pages, with their columns."""
 

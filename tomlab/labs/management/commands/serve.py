@@ -14,9 +14,9 @@ from tomlab.errors import InputError
 from tomlab.jobs import workers
 from tomlab.labs import links
 from tomlab.labs.commands import BaseCommand
+from tomlab.web.buffering import LARGEST_REQUEST
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
-_LARGEST_REQUEST = 256 * 1024 * 1024  # above the limit for files, so that tomlab explains that one
 
 
 class Command(BaseCommand):
@@ -47,7 +47,7 @@ class Command(BaseCommand):
             threads=8,
             connection_limit=1000,
             asyncore_use_poll=True,
-            max_request_body_size=_LARGEST_REQUEST,
+            max_request_body_size=LARGEST_REQUEST,
             ident="tomlab",
             clear_untrusted_proxy_headers=not settings.PROXIES,
         )
