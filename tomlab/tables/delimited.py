@@ -3,12 +3,15 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import dropwhile, islice
 
 from tomlab.errors import InputError
 from tomlab.tables import limits
 from tomlab.tables.grid import Row, Sheet
+
+# Given a large file's first rows and its number of rows, it may refuse the file.
+Foresight = Callable[[Sheet, int], None]
 
 # In a tie the earlier wins: prose and decimals hold commas, but seldom tabs.
 _SEPARATORS = "\t;,|"
@@ -21,15 +24,16 @@ _BLANK = _SEPARATORS + " \r\n"
 _QUOTED_CELL = re.compile(r'(?<![^\t;,|\r\n])( ?)"(?:[^"]++|"")*+(?:"(?![^\t;,|\r\n])|\Z)')
 _SAMPLE_CHARACTERS = 500_000
 _SAMPLE_ROWS = 200
+# From so many cells on, a file is gone through once without being kept.
+_LARGE = limits.MAX_RESPONSES_PER_UPLOAD
 _HOW_TO_QUOTE = (
     'Put the whole cell in quotation marks and double those inside it ("She said ""no""."), or '
     "save the table as an Excel workbook."
 )
 
 
-def read_delimited(text: str, filename: str) -> Sheet:
-    # The default would refuse a long cell with no word of where it is.
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
+def read_delimited(text: str, filename: str, foresee: Foresight | None = None) -> Sheet:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS))
     text = _with_plain_line_ends(text)
     declared = _DECLARATION.match(text)
     text = text[declared.end() :] if declared else text
@@ -38,11 +42,18 @@ def read_delimited(text: str, filename: str) -> Sheet:
     outline = _outline(text)
     separator = declared[1] if declared else _find_separator(text, outline)
     widest = max((line.count(separator) + 1 for line in outline), default=0)
-    limits.check_shape(filename, columns=widest, cells=text.count(separator))
+    separators = text.count(separator)
+    limits.check_shape(filename, columns=widest, cells=separators)
     if '"' not in text:
         limits.check_shape(filename, rows=text.rstrip().count("\n"))
-    rows = list(_rows(text, separator, filename, spaced=_is_spaced(outline, separator)))
-    return Sheet("", rows, filename)
+    spaced = _is_spaced(outline, separator)
+    if separators + text.count("\n") > _LARGE:
+        rows = _rows(text, separator, filename, spaced=spaced)
+        first = list(islice(rows, _SAMPLE_ROWS))
+        count = len(first) + sum(1 for _ in rows)
+        if foresee and first:
+            foresee(Sheet("", first, filename), count)
+    return Sheet("", list(_rows(text, separator, filename, spaced=spaced)), filename)
 
 
 def _with_plain_line_ends(text: str) -> str:
@@ -91,9 +102,16 @@ def _is_spaced(outline: list[str], separator: str) -> bool:
     return bool(later) and all(cell.startswith(" ") for cell in later)
 
 
-def _rows(text: str, separator: str, filename: str, *, spaced: bool) -> Iterator[Row]:
+def _lines(text: str, separator: str, filename: str) -> Iterator[str]:
     # Not StringIO, which would copy the text at four bytes a character.
-    lines = map(re.Match.group, _LINE.finditer(text))
+    for line in map(re.Match.group, _LINE.finditer(text)):
+        if len(line) > _LARGE and (columns := line.count(separator)) > _LARGE:
+            limits.check_shape(filename, columns=columns)
+        yield line
+
+
+def _rows(text: str, separator: str, filename: str, *, spaced: bool) -> Iterator[Row]:
+    lines = _lines(text, separator, filename)
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
     number = kept = last_line = 0
     try:
@@ -109,7 +127,13 @@ def _rows(text: str, separator: str, filename: str, *, spaced: bool) -> Iterator
                 if kept > limits.MAX_ROWS or len(cells) > limits.MAX_COLUMNS:
                     limits.check_shape(filename, rows=kept, columns=len(cells))
                 yield Row(number, cells)
-    except csv.Error:
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"{filename}, row {number + 1}: a cell runs on for millions of characters, and an "
+                f"answer can have at most {limits.MAX_ANSWER_CHARACTERS:,} characters. Shorten it, "
+                "or look for a quotation mark that is never closed."
+            ) from None
         raise InputError(
             f"{filename}, row {number + 1}: a cell begins with a quotation mark but does not end "
             f"with one, or the file is cut off. {_HOW_TO_QUOTE}"

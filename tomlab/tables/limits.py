@@ -9,6 +9,8 @@ MAX_UNPACKED_BYTES = 500 * MEGABYTE
 MAX_COLUMNS = 20_000
 MAX_NESTING = 50
 MAX_ANSWER_CHARACTERS = 50_000
+# Far above an answer's: a column that is left out may hold a whole picture or recording.
+MAX_CELL_CHARACTERS = 20_000_000
 MAX_RESPONSES_PER_UPLOAD = 1_000_000
 # Excel's own last row: room for the largest upload and its headers.
 MAX_ROWS = 1_048_576

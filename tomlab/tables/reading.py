@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from tomlab.errors import InputError
 from tomlab.tables import limits
 from tomlab.tables.decoding import decode
-from tomlab.tables.delimited import read_delimited
+from tomlab.tables.delimited import Foresight, read_delimited
 from tomlab.tables.documents import JSON_LINES_SUFFIXES, YAML_SUFFIXES
 from tomlab.tables.grid import Sheet, Table, about_hidden, header_key, quoted
 from tomlab.tables.headers import Known, count_known, find_table, header_position
@@ -49,10 +49,16 @@ def read_file(path: str | PathLike[str]) -> bytes:
     return data
 
 
-def read_sheets(data: bytes, filename: str) -> list[Sheet]:
-    """Every sheet that holds anything, at least one, with each cell as verbatim text."""
+def read_sheets(data: bytes, filename: str, *, foresee: Foresight | None = None) -> list[Sheet]:
+    """Every sheet that holds anything, at least one, with each cell as verbatim text.
+
+    `foresee` gets the first rows of a very large CSV file, and their number in all, before the
+    rest is kept in memory.
+    """
     limits.check_file_size(len(data), filename)
-    sheets = read_workbook(data, filename) if is_workbook(data) else _read_text(data, filename)
+    sheets = (
+        read_workbook(data, filename) if is_workbook(data) else _read_text(data, filename, foresee)
+    )
     sheets = [sheet for sheet in sheets if sheet.rows]
     if not sheets:
         raise InputError(f"{filename} is empty.")
@@ -65,13 +71,13 @@ def read_table(
     """The table on the named sheet, or else on the one with the most `known` headers."""
     sheets = read_sheets(data, filename)
     if sheet:
-        return find_table(named_sheet(sheets, sheet, filename), known=known)
+        return find_table(_named(sheets, sheet, filename), known=known)
     table = find_table(_likeliest(sheets, known, filename), known=known)
     table.other_sheets = tuple(other.name for other in sheets if other.name != table.sheet)
     return table
 
 
-def _read_text(data: bytes, filename: str) -> list[Sheet]:
+def _read_text(data: bytes, filename: str, foresee: Foresight | None) -> list[Sheet]:
     for signature, kind in _OTHER_FORMATS.items():
         if data[: len(signature)].lower() == signature.lower():
             raise InputError(f"{filename} is {kind}. Save the table as CSV or as .xlsx instead.")
@@ -85,10 +91,10 @@ def _read_text(data: bytes, filename: str) -> list[Sheet]:
         return [sheet_of_entries(parse_json_lines(text, filename), filename, unit="line")]
     if suffix in (".json", *JSON_LINES_SUFFIXES) or _LOOKS_LIKE_JSON.match(text):
         return sheets_of_document(parse_json(text, filename), filename)
-    return [read_delimited(text, filename)]
+    return [read_delimited(text, filename, foresee)]
 
 
-def named_sheet(sheets: list[Sheet], name: str, filename: str) -> Sheet:
+def _named(sheets: list[Sheet], name: str, filename: str) -> Sheet:
     exact = [sheet for sheet in sheets if sheet.name == name]
     alike = [sheet for sheet in sheets if header_key(sheet.name) == header_key(name)]
     if exact or alike:
