@@ -1,12 +1,14 @@
 import os
 import signal
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
 from django.test import Client
 from hypothesis import settings
 
-from tests import making, servers
+from tests import machine, making, servers
 from tomlab.labs.audit import Actor
 from tomlab.labs.studies import create_study
 
@@ -15,6 +17,32 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and so would the processes that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+_JOURNEYS = Path(__file__).with_name("journeys")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "database: runs on TOMLAB_TEST_DATABASE_URL, if that is set")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`-m database` picks what is worth running a second time, on PostgreSQL."""
+    for item in items:
+        asks = {"db", "transactional_db", "live_server", "django_db_setup"} & {*item.fixturenames}
+        if asks or item.get_closest_marker("django_db") or _JOURNEYS in item.path.parents:
+            item.add_marker("database")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _journeys_servers_use_postgresql_too(request):
+    server = os.environ.get("TOMLAB_TEST_DATABASE_URL")
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        if server and _JOURNEYS in request.path.parents:
+            made = cache(lambda folder: stack.enter_context(servers.postgres_database(server)))
+            patch.setattr(machine, "database_of", lambda folder: made(str(folder)))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -31,8 +31,14 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def database_of(data_dir):
+    """The DATABASE_URL of an installation. None means its own SQLite file; see conftest.py."""
+
+
 def environment(data_dir, **variables):
     settings = {"TOMLAB_DATA_DIR": str(data_dir), "DJANGO_SETTINGS_MODULE": "tomlab.settings"}
+    if url := database_of(data_dir):
+        settings["DATABASE_URL"] = url
     return {**os.environ, **settings, **variables}
 
 
