@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
-from runs.uploads.choices import Choices
+from runs.uploads.choices import Choices, PartChoices
 from runs.uploads.guessing import is_id_header, is_known_header
 from runs.uploads.identifiers import code_addresses, identifies, withhold_identifiers
 from runs.uploads.jspsych import is_jspsych, jspsych_part
 from runs.uploads.parts import Part, distinct
 from runs.uploads.questions import Questions
+from runs.uploads.reading import map_columns, too_many
 from runs.uploads.surveys import tidy_survey
 from tomlab.errors import InputError
 from tomlab.tables import Row, Sheet, Table, find_table, header_key, read_sheets
@@ -28,7 +30,8 @@ def names_a_source(sheet: str) -> bool:
 
 
 def extract(data: bytes, filename: str, questions: Questions, choices: Choices) -> list[Part]:
-    sheets = read_sheets(data, PurePath(filename).name)
+    foresee = partial(_refuse_too_many, questions, choices)
+    sheets = read_sheets(data, PurePath(filename).name, foresee=foresee)
     hidden = about_hidden(sheets[0].hidden_sheets)
     if choices.sheet:
         names = ", ".join(f'"{sheet.name}"' for sheet in sheets if sheet.name)
@@ -44,6 +47,20 @@ def extract(data: bytes, filename: str, questions: Questions, choices: Choices) 
                 code_addresses(part, position, questions.test.study_id)
         withhold_identifiers(part, questions)
     return parts
+
+
+def _refuse_too_many(questions: Questions, choices: Choices, first: Sheet, rows: int) -> None:
+    """The plan would refuse it too, but only with the whole file in memory."""
+    try:
+        if is_jspsych(find_table(first)):  # its rows are trials, of which few are answers
+            return
+        part = _part(first, questions, choices)
+    except InputError:
+        return  # the whole file gives the better message
+    answers = map_columns(part, PartChoices(), questions, choices).headers_used_as("answer")
+    rows -= len(first.rows) - len(part.table.rows)
+    if problems := too_many(rows * len(answers)):
+        raise InputError(*problems)
 
 
 def _part(sheet: Sheet, questions: Questions, choices: Choices) -> Part:

@@ -14,10 +14,10 @@ from runs.uploads.labelling import label_sittings
 from runs.uploads.naming import sources_in_names
 from runs.uploads.parts import Part, listed
 from runs.uploads.questions import Questions
-from runs.uploads.reading import Reading, map_columns, read_part
+from runs.uploads.reading import Reading, map_columns, read_part, too_many
 from runs.uploads.sittings import Incoming, complete
 from runs.uploads.uses import Layout
-from tomlab.tables import MAX_RESPONSES_PER_UPLOAD, header_key
+from tomlab.tables import header_key
 from tomlab.tables.grid import quoted
 
 
@@ -151,12 +151,8 @@ def _answers_per_row(reading: Reading) -> int:
 
 
 def _too_many(plan: Plan, responses: int) -> bool:
-    if responses > MAX_RESPONSES_PER_UPLOAD:
-        plan.problems.append(
-            f"This upload would make {responses:,} responses, and tomlab takes "
-            f"{MAX_RESPONSES_PER_UPLOAD:,} at a time. Split it by respondent."
-        )
-    return responses > MAX_RESPONSES_PER_UPLOAD
+    plan.problems += (problems := too_many(responses))
+    return bool(problems)
 
 
 def _by_place(readings: list[Reading], what: str) -> list[str]:

@@ -14,7 +14,7 @@ from runs.uploads.rows import FileSitting, Gathering
 from runs.uploads.surveys import BOOKKEEPING
 from runs.uploads.uses import IGNORE, Layout, Use, check_uses, layout_of, parse_use
 from tomlab.errors import InputError
-from tomlab.tables import header_key
+from tomlab.tables import MAX_RESPONSES_PER_UPLOAD, header_key
 from tomlab.tables.grid import quoted
 
 _KEY_COLUMN = re.compile(r"(correctanswer|answerkey|key)\d*")
@@ -68,6 +68,15 @@ def map_columns(part: Part, own: PartChoices, questions: Questions, choices: Cho
         for position, use in enumerate(guessed)
     ]
     return reading
+
+
+def too_many(responses: int) -> list[str]:
+    if responses <= MAX_RESPONSES_PER_UPLOAD:
+        return []
+    return [
+        f"This upload would make {responses:,} responses, and tomlab takes "
+        f"{MAX_RESPONSES_PER_UPLOAD:,} at a time. Split it by respondent."
+    ]
 
 
 def _is_needed(
