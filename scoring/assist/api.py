@@ -17,6 +17,7 @@ from tomlab.errors import ConflictError
 from tomlab.labs.access import StudyApiView
 
 _TAGS = ["machine help"]
+_LISTED = "Without those on cards whose rating you can still change."
 
 
 class KeyMatchingSerializer(serializers.Serializer):
@@ -69,7 +70,7 @@ class MatchingAuditSerializer(serializers.Serializer):
         source="share.low", allow_null=True, help_text="Of Wilson's 95% interval for the share."
     )
     high = serializers.FloatField(source="share.high", allow_null=True)
-    mismatches = AuditMismatchSerializer(many=True)
+    mismatches = AuditMismatchSerializer(many=True, help_text=_LISTED)
 
 
 class MarkerListSerializer(serializers.Serializer):
@@ -94,8 +95,8 @@ class MarkerComparisonSerializer(serializers.Serializer):
         help_text="Absent, then present: the list in rows, the raters in columns.",
     )
     kappa = KappaSerializer()
-    list_only = MarkerDifferenceSerializer(many=True)
-    raters_only = MarkerDifferenceSerializer(many=True)
+    list_only = MarkerDifferenceSerializer(many=True, help_text=_LISTED)
+    raters_only = MarkerDifferenceSerializer(many=True, help_text=_LISTED)
 
 
 @extend_schema(tags=_TAGS)
@@ -132,7 +133,8 @@ class MatchingAudit(StudyApiView):
         """How often raters agreed with the matcher, for each mode used. 403 while you are blind."""
         shown = get_object_or_404(self.study.tests, pk=test)
         require_sight(self.actor.user, shown)
-        return Response(MatchingAuditSerializer(audits_of(shown), many=True).data)
+        audits = audits_of(shown, self.actor.user)
+        return Response(MatchingAuditSerializer(audits, many=True).data)
 
 
 @extend_schema(tags=_TAGS)
@@ -157,4 +159,5 @@ class MarkerDifferences(StudyApiView):
         require_sight(self.actor.user, shown)
         if not markers.marker_list(self.study).is_on:
             raise ConflictError("The list of uncertainty markers is off. Turn it on first.")
-        return Response(MarkerComparisonSerializer(markers.compare_markers(shown)).data)
+        found = markers.compare_markers(shown, self.actor.user)
+        return Response(MarkerComparisonSerializer(found).data)

@@ -6,9 +6,10 @@ from uuid import UUID
 
 from runs.definitions.models import latest_manuals
 from runs.models import Test, Wording
-from scoring.assist.final import raters_values
+from scoring.assist.final import raters_values, revisable_cards
 from scoring.assist.models import AuditedAnswer
 from scoring.rating.models import Card, Slot
+from tomlab.labs.models import User
 from tomlab.stats.halves import Share, against_a_half
 
 
@@ -27,13 +28,14 @@ class Audit:
 
     mode: str
     agreed: int = 0
+    differed: int = 0
     waiting: int = 0  # for a rating or a decision
     rekeyed: int = 0  # of those checked: their key has changed since
-    mismatches: list[Mismatch] = field(default_factory=list)
+    mismatches: list[Mismatch] = field(default_factory=list)  # those that the reader may see
 
     @property
     def checked(self) -> int:
-        return self.agreed + len(self.mismatches)
+        return self.agreed + self.differed
 
     @property
     def share(self) -> Share | None:
@@ -42,10 +44,10 @@ class Audit:
     @property
     def is_poor(self) -> bool:
         """More than one mismatch in twenty, and not a single slip."""
-        return len(self.mismatches) > max(self.checked / 20, 1)
+        return self.differed > max(self.checked / 20, 1)
 
 
-def audits_of(test: Test) -> list[Audit]:
+def audits_of(test: Test, reader: User | None = None) -> list[Audit]:
     """One for each mode that answers were drawn under. A blind lead may see only the counts."""
     drawn = AuditedAnswer.objects.filter(slot__card__test=test).select_related("manual")
     answers = list(drawn.order_by("pk"))
@@ -56,6 +58,7 @@ def audits_of(test: Test) -> list[Audit]:
     rated = Slot.objects.filter(card__test=test, is_rated=True)
     rows = rated.values_list("pk", "successor", "card__public_id", "card__state", "text")
     slots = {pk: rest for pk, *rest in rows}
+    withheld = revisable_cards(test, reader)
     audits: dict[str, Audit] = {}
     for answer in answers:
         audit = audits.setdefault(answer.mode, Audit(answer.mode))
@@ -68,9 +71,9 @@ def audits_of(test: Test) -> list[Audit]:
             continue
         now, wording = manuals[then.wording_id], wordings[then.wording_id]
         audit.rekeyed += (now.key, now.alternatives) != (then.key, then.alternatives)
-        if values[slot] == answer.value:
-            audit.agreed += 1
-        else:
+        audit.agreed += values[slot] == answer.value
+        audit.differed += values[slot] != answer.value
+        if values[slot] != answer.value and card not in withheld:
             found = Mismatch(card, wording, text, then.key, answer.value, values[slot])
             audit.mismatches.append(found)
     return list(audits.values())

@@ -42,7 +42,7 @@ def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
             matching = set_matching(test=shown, **form.choices(), by=actor_of(request))
             messages.success(request, f"Key matching for “{shown}” is {matching.mode}.")
             return redirect("new-round", study.slug) if is_for_round else redirect(request.path)
-    audits, blind = audits_of(shown), is_blind(user_of(request), shown)
+    audits, blind = audits_of(shown, user_of(request)), is_blind(user_of(request), shown)
     mismatches = [] if blind else [found for audit in audits for found in audit.mismatches]
     levels = {level.value: level.label for level in shown.scheme.main_criterion.levels}
     rows = [(found, levels[found.matched], levels[found.rated]) for found in mismatches]
@@ -59,6 +59,7 @@ def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "audits": audits,
         "is_waiting": not audits and waiting_in(study).total,
         "is_blind": blind,
+        "withheld": 0 if blind else sum(audit.differed for audit in audits) - len(rows),
         "page": Paginator(rows, _MOST_LISTED).get_page(request.GET.get("page")),
     }
     return render(request, "assist/matching.html", context)
@@ -84,8 +85,8 @@ def marker_differences(request: HttpRequest, study: Study, test: int) -> HttpRes
     require_sight(user_of(request), shown)  # the list would steer a lead who has yet to rate
     context: dict[str, object] = {"study": study, "test": shown}
     if markers.marker_list(study).is_on:
-        found, of_raters = markers.compare_markers(shown), request.GET.get("only") == "raters"
-        of_raters |= "only" not in request.GET and not found.list_only
+        found = markers.compare_markers(shown, user_of(request))
+        of_raters = request.GET.get("only", "list" if found.list_only else "raters") == "raters"
         rows = found.raters_only if of_raters else found.list_only
         page = Paginator(rows, _MOST_LISTED).get_page(request.GET.get("page"))
         context |= {"comparison": found, "of_raters": of_raters, "page": page}

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple, Protocol
 
 from scoring.assist.matching import Matcher
@@ -48,9 +49,9 @@ def spare(matcher: Matcher | None, cards: Iterable[Sequence[Answer]]) -> Sparing
         for pk, w in matcher.wordings.items()
     }
     lots: dict[int, float] = {}
-    verdicts = {}
+    verdicts, draw = {}, cache(_lot)
     for card in cards:
-        words = ""
+        words: tuple[tuple[str, str], ...] = ()
         for place, answer in enumerate(card):
             if not answer.is_unheld:
                 continue
@@ -58,21 +59,21 @@ def spare(matcher: Matcher | None, cards: Iterable[Sequence[Answer]]) -> Sparing
             # A file's score would stand, so one that contradicts the key is for raters to settle.
             if value is None or not imported.get(answer.id, set()) <= {value}:
                 continue
-            words = words or json.dumps([(names[a.wording_id], a.text.strip()) for a in card])
-            lots[answer.id] = _lot(f"{matching.seed} {place} {words}")
-            manual = matcher.manuals[answer.wording_id]
-            verdicts[answer.id] = Verdict(manual.pk, matching.mode, value)
+            words = words or tuple((names[a.wording_id], a.text.strip()) for a in card)
+            lots[answer.id] = draw(matching.seed, place, words)
+            verdicts[answer.id] = matcher.manuals[answer.wording_id].pk, matching.mode, value
     drawn = {pk for pk, lot in lots.items() if lot < matching.audit_share}
     earlier = AuditedAnswer.objects.filter(slot__card__test=matcher.test)
     if lots and matching.audit_share and not drawn and not earlier.exists():
         lowest = min(lots.values())
         drawn = {pk for pk, lot in lots.items() if lot == lowest}
-    return Sparing(lots.keys() - drawn, {pk: verdicts[pk] for pk in drawn})
+    return Sparing(lots.keys() - drawn, {pk: Verdict(*verdicts[pk]) for pk in drawn})
 
 
-def _lot(words: str) -> float:
+def _lot(*facts: object) -> float:
     """Uniform from 0 to 1. Twins draw one lot, and draw it again in each later round."""
-    return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=6).digest()) / 256**6
+    digest = hashlib.blake2b(json.dumps(facts).encode(), digest_size=6).digest()
+    return int.from_bytes(digest) / 256**6
 
 
 def _imported(matcher: Matcher) -> dict[int, set[int]]:

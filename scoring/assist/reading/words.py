@@ -111,7 +111,8 @@ _CONTRACTIONS = [
         (r"'re\b", " are"),
     )
 ]
-_APOSTROPHES = str.maketrans("’‘`´", "''''")
+_CONTRACTED = re.compile(r"'|nt\b|cannot", re.IGNORECASE)
+_APOSTROPHES = str.maketrans("’‘´", "'''")
 
 
 def grammar_of(language: str) -> Grammar:
@@ -124,13 +125,14 @@ def is_known(language: str) -> bool:
 
 def tidied(text: str) -> str:
     """With one kind of apostrophe, and without Markdown's emphasis."""
-    text = unicodedata.normalize("NFKC", text.replace("`", "").translate(_APOSTROPHES))
-    return text.replace("*", "").strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.translate(_APOSTROPHES))
+    return text.replace("`", "").replace("*", "").strip()
 
 
 def cased_words(text: str) -> list[str]:
     text = tidied(text)
-    for pattern, full in _CONTRACTIONS:
+    for pattern, full in _CONTRACTIONS if _CONTRACTED.search(text) else ():
         text = pattern.sub(full, text)
     return _WORD.findall(text)
 

@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from scoring.assist.markers import compare_markers, marker_list, set_markers
+from scoring.rating.closing import close_round
 from scoring.results.accounting import account_of
 from tests import making
 from tests.rating import deal, one_question, rate_all, totals
@@ -32,6 +33,12 @@ def test_the_list_is_held_against_the_raters_and_changes_no_score(study, by, rat
     assert marker_list(study).words == {"en": ["maybe*"], "de": []}
     assert compare_markers(rated).matrix == [[4, 0], [0, 2]]
     assert totals(rated, "uncertainty") == before
+
+
+def test_a_lead_who_rated_sees_a_difference_only_once_they_cannot_revise(study, by, rated, rater):
+    assert compare_markers(rated, rater).withheld == 3
+    close_round(study.rounds.get(), by=by)
+    assert compare_markers(rated, rater).withheld == 0
 
 
 def test_the_pages_and_the_api_show_differences_only_once_it_is_on(study, lead, rated, client_of):

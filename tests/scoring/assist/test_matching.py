@@ -19,6 +19,7 @@ from scoring.assist.models import AuditedAnswer
 from scoring.assist.previewing import loads_of
 from scoring.hooks import store_imported_scores
 from scoring.models import Card, Slot
+from scoring.rating.closing import close_round
 from scoring.rating.erasing import forget_sitting
 from scoring.rating.rerating import rate_afresh
 from scoring.rating.waiting import waiting_in
@@ -127,21 +128,22 @@ def test_a_file_s_score_stands_and_one_that_contradicts_the_key_is_dealt(study, 
 
 
 def test_the_audit_is_a_share_that_is_previewed_and_never_drawn_twice(study, rater):
-    test = one_question(study, [f"wrong {number}" for number in range(400)] * 2)
+    test = one_question(study, [f"wrong {number}" for number in range(150)] * 2)
+    match(test, "off", 0.3)
     previewed = {load.mode: load for load in loads_of(test)}
-    match(test, "strict", 0.1)
+    match(test, "strict", 0.3)
     assert "waiting for the audit" in steps.rating(study.memberships.get(is_lead=True)).summary
     deal(test, [rater], overlap=0)
     drawn = Card.objects.count()
-    assert 10 < drawn < 76  # binomial with mean 40 and SD 6
-    assert (previewed["off"].cards, previewed["strict"].cards) == (400, drawn)
+    assert 15 < drawn < 78  # binomial with mean 45 and SD 5.6
+    assert (previewed["off"].cards, previewed["strict"].cards) == (150, drawn)
     assert set(Slot.objects.values_list("weight", flat=True)) == {2}
     match(test, "off")
-    match(test, "strict", 0.1)
+    match(test, "strict", 0.3)
     assert waiting_in(study).total == 0
     match(test, "strict", 1)
     deal(test, [rater], overlap=0)
-    assert AuditedAnswer.objects.count() == Card.objects.count() == 400
+    assert AuditedAnswer.objects.count() == Card.objects.count() == 150
 
 
 def test_even_a_tiny_share_audits_one_answer(study, rater):
@@ -222,6 +224,12 @@ def test_the_lead_is_warned_of_a_poor_audit(study, lead, audited, rater, client_
     deal(audited, [rater], overlap=0)
     rate_all(study, rater, lambda text: 1)
     assert warning in client_of(lead).get(page).text
+
+
+def test_a_lead_who_rated_sees_a_mismatch_only_once_they_cannot_revise(study, audited, rater):
+    assert [(a.differed, a.mismatches) for a in audits_of(audited, rater)] == [(1, [])]
+    close_round(study.rounds.get(), by=COMMAND)
+    assert [m.text for m in audits_of(audited, rater)[0].mismatches] == ["nearly"]
 
 
 def test_erasing_a_sitting_takes_its_answer_out_of_the_audit(study, audited):
