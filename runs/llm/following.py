@@ -20,6 +20,7 @@ from tomlab.labs.audit import Actor, record
 class FollowUp(NamedTuple):
     run: Run
     wordings: list[Wording]  # of the versions that it has not been asked
+    is_outdated: bool  # some that it was asked have been reworded since
 
     @property
     def modifications(self) -> list[str]:
@@ -34,17 +35,21 @@ def follow_ups(test: Test) -> list[FollowUp]:
     """For each of an experiment's model runs that lacks something."""
     if not test.experiment_definition:
         return []
-    asked = defaultdict(set)
+    asked: dict[int, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
     first = Response.objects.filter(sitting__run__test=test, sitting__label="1")
-    for run, story in first.values_list("sitting__run", "wording__question__story"):
-        asked[run].add(story)
+    for pk, story, wording in first.values_list(
+        "sitting__run", "wording__question__story", "wording"
+    ):
+        asked[pk][story].add(wording)
     wordings = list(test.current_wordings())
     runs = test.runs.filter(collection__isnull=False).select_related("source", "job", "collection")
     found = []
     for run in runs:
-        own = (w for w in wordings if w.story_text.language in run.settings["phrases"])
-        if lacking := [w for w in own if w.question.story_id not in asked[run.pk]]:
-            found.append(FollowUp(run, lacking))
+        own = [w for w in wordings if w.story_text.language in run.settings["phrases"]]
+        stories = asked[run.pk]
+        if lacking := [w for w in own if w.question.story_id not in stories]:
+            is_outdated = any(w.pk not in stories.get(w.question.story_id, [w.pk]) for w in own)
+            found.append(FollowUp(run, lacking, is_outdated))
     return found
 
 

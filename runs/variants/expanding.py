@@ -75,6 +75,6 @@ def _question(
     )
     return QuestionOutline(
         id=template.id,
-        type="blank" if "___" in template.text else "choice" if options else "open",
+        type="blank" if "___" in worded.text else "choice" if options else "open",
         wordings={language: worded},
     )

@@ -15,20 +15,22 @@ _NEW = "__question__"  # the script puts a fresh key in its place
 HOW = {"edit": "Use the edit", "by hand": "Word it by hand", "left out": "Leave it out"}
 
 
-def _area(rows: int, **attributes: str) -> forms.Textarea:
-    return forms.Textarea(attrs={"rows": rows, **attributes})
+def _area(rows: int, style: str = "") -> forms.Textarea:
+    return forms.Textarea(attrs={"rows": rows, "class": style or False})
 
 
 class ScenarioForm(forms.Form):
     id = forms.CharField(label="Scenario id", max_length=40)
     text = forms.CharField(
         label="Scenario",
-        widget=_area(6, **{"class": "long"}),
+        widget=_area(6, "long"),
         help_text="Put slots in square brackets, as in: The jar holds [contents], but its label "
         "says [label]. A capital, as in [Pronoun], fills the slot [pronoun] with a capital.",
     )
     slots = forms.CharField(
-        required=False, widget=_area(4), help_text="One a line, as in: contents: rice"
+        required=False,
+        widget=_area(4, "lines"),
+        help_text="A name and its value on each line, such as “contents: rice”.",
     )
     version = forms.CharField(widget=forms.HiddenInput, required=False)
 
@@ -62,10 +64,12 @@ class NewExperimentForm(ScenarioForm):
     language = forms.CharField(initial="English", max_length=50)
     question = forms.CharField(
         widget=_area(2),
-        help_text="It is asked after every scenario, and may use slots. Mark a blank with ____.",
+        help_text="Asked after every scenario. It may use slots, and ____ for a blank.",
     )
     options = forms.CharField(
-        required=False, widget=_area(2), help_text="One a line, such as [contents] and [label]."
+        required=False,
+        widget=_area(2, "lines"),
+        help_text="One a line, such as [contents] and [label].",
     )
     key = forms.CharField(help_text="The right option, such as [contents].")
     swap = forms.CharField(

@@ -44,7 +44,7 @@ def edited(scenario: Scenario, modification: Modification) -> Fit:
         return Fit(scenario, "misfit", reason="The modification has no edit.")
     spans = _occurrences(find, text)
     if not spans:
-        return Fit(scenario, "misfit", reason=f"It does not have the words “{find}”.")
+        return Fit(scenario, "misfit", reason=f"It does not contain “{find}”.")
     if len(spans) > 1 and not modification.everywhere:
         return Fit(scenario, "misfit", reason=f"It has “{find}” {len(spans)} times.")
     for start, end in reversed(spans):

@@ -9,7 +9,7 @@ from scoring.results.figures.charts import Chart
 from scoring.results.totalling import Part
 from scoring.scalpel.analysing import Analysis, GroupResult
 from tomlab.errors import InputError
-from tomlab.figures import COLOURS, MARKERS, MUTED, label_text
+from tomlab.figures import MARKERS, MUTED, label_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -50,7 +50,7 @@ def _draw_accuracies(
                 [names.index(one.modification) + shift for one in found],
                 xerr=[below, above],
                 fmt=MARKERS[at],
-                color=COLOURS[at],
+                color=drawing.colour_of(result.group),
                 markersize=5,
                 capsize=2,
                 linewidth=1.2,

@@ -130,7 +130,6 @@ def test_a_study_recovers_the_planted_accuracies_and_only_the_planted_effects(pa
     for name in ("recognizes", "visualizes"):
         assert float(z_and_p[name][0]) > 0 and z_and_p[name][1] == "< .001"
     assert models["recognizes"][:5] == first["recognizes"][:5], "the follow-up changes no estimate"
-    print(found, models)
 
     page.get_by_label("Compare with").select_option("recognizes")
     page.get_by_role("button", name="Show").click()

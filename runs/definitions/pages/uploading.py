@@ -23,6 +23,8 @@ from runs.definitions.pages.finding import download, report, test_in
 from runs.definitions.pages.forms import ImportForm, scheme_choices
 from runs.definitions.schemes import built_in_scheme
 from runs.definitions.vocabulary import language_code
+from runs.variants.checking import with_experiment
+from runs.variants.templates import Experiment
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of
@@ -47,6 +49,8 @@ def import_test(request: HttpRequest, study: Study, test: int | None = None) -> 
     context["version"] = request.POST.get("version", "")
     try:
         outline = _read(request, form, target, context).require_outline()
+        if target and target.experiment:
+            outline = _keeping_modifications(outline, target.experiment)
         context |= shown(request, outline)
         context["stories"] = context["stories"][:_STORIES_PREVIEWED]
         if target:
@@ -94,6 +98,14 @@ def _read(
     context["template_type"] = choices.template_type
     context |= _mapping(reading)
     return reading
+
+
+def _keeping_modifications(outline: Outline, before: Experiment) -> Outline:
+    """A sheet of scenarios has no place for modifications, which is no wish to lose them."""
+    if outline.experiment is None or outline.experiment.modifications:
+        return outline
+    kept = outline.experiment.model_copy(update={"modifications": before.modifications})
+    return with_experiment(outline, kept)
 
 
 def _store(request: HttpRequest, study: Study, target: Test | None, outline: Outline) -> Test:
@@ -156,6 +168,8 @@ def _changes(before: Outline, after: Outline) -> list[str]:
     changes = [f"{what}: {listed(codes, 30)}." for what, codes in groups.items() if codes]
     if kept != [code for code in old if code in new]:
         changes.append("The stories' order changes.")
+    if before.experiment != after.experiment:
+        changes.insert(0, "The templates become those of the file.")
     return changes or ["The file's stories are the same as the test's."]
 
 

@@ -5,11 +5,12 @@ from collections import Counter
 import pytest
 from django.core.management import call_command
 
+from runs.definitions.outline import fingerprint
 from runs.llm.following import follow_up, follow_ups
 from runs.models import Participant, Run
 from runs.portal import configuring
 from runs.portal.ending import abandon
-from runs.variants.revising import save_modification
+from runs.variants.revising import save_modification, save_scenario
 from runs.variants.templates import Modification
 from tests.experiments import LOOKS, PLAIN, small_experiment
 from tests.mock_model import error, mock_model
@@ -99,3 +100,14 @@ def test_an_unfinished_run_is_not_followed_up(collect, server, study, by):
     save_modification(test, Modification(**LOOKS), by=by)
     with pytest.raises(ConflictError, match="has not finished"):
         follow_up(Run.objects.get(), by=by)
+
+
+def test_a_follow_up_warns_if_a_scenario_was_reworded_since_the_run(collect, study, by):
+    test = small_experiment(study, 1, [])
+    collect("--repetitions", "1")
+    save_modification(test, Modification(**LOOKS), by=by)
+    assert not follow_ups(test)[0].is_outdated
+    (old,) = test.experiment.scenarios
+    new = old.model_copy(update={"text": f"Look. {old.text}"})
+    save_scenario(test, new, former="S1", version=fingerprint(old), by=by)
+    assert follow_ups(test)[0].is_outdated

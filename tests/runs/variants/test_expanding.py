@@ -69,9 +69,9 @@ def test_an_edit_changes_just_its_words(edit, find, text, expected):
 @pytest.mark.parametrize(
     ("find", "text", "reason"),
     [
-        ("glass", "clear", "It does not have the words “glass”."),
-        ("parent", "child", "It does not have the words “parent”."),
-        ("contents", "things", "It does not have the words “contents”."),  # only the slot
+        ("glass", "clear", "It does not contain “glass”."),
+        ("parent", "child", "It does not contain “parent”."),
+        ("contents", "things", "It does not contain “contents”."),  # only the slot
         ("label", "tag", "It has “label” 2 times."),
         ("jar", "[vessel]", "It has no value for [vessel]."),
         ("jar", "jar", "The edit changes nothing, or leaves nothing."),

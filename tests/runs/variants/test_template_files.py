@@ -8,14 +8,14 @@ from django.core.management import call_command
 
 from runs.definitions.exporting import TEST_FORMATS, export_test
 from runs.definitions.importing import Choices, read_test
-from runs.definitions.outline import Outline
+from runs.definitions.outline import Outline, fingerprint
 from runs.definitions.outlining import outline_of
 from runs.definitions.validation import validated
 from runs.models import Test
 from runs.variants.checking import with_experiment
 from runs.variants.modifying import fits_of
 from runs.variants.templates import Modification
-from tests.experiments import LOOKS, PLAIN, experiment
+from tests.experiments import LOOKS, PLAIN, experiment, small_experiment
 
 SHEET = """\
 ID;Scenario;Contents;Label;Question;Options;Answer
@@ -96,6 +96,15 @@ def test_the_import_page_offers_the_types_and_imports_the_chosen_one(study, lead
     post(mapped=preview.context["digest"], template_type="clear")
     (scenario,) = Test.objects.get().experiment.scenarios
     assert (scenario.id, scenario.slots["belief"]) == ("1", "[o1]")
+
+
+def test_updating_from_a_sheet_of_scenarios_keeps_the_modifications(study, lead, client_of):
+    test = small_experiment(study)
+    sheet = SimpleUploadedFile("t.csv", SHEET.replace("A jar", "A transparent jar").encode())
+    sent = {"file": sheet, "version": fingerprint(outline_of(test))}
+    client_of(lead).post(f"/studies/pilot/tests/{test.pk}/update/", sent)
+    asked = {story.code.rpartition("/")[0] for story in test.stories.all()}
+    assert asked == {"A/original", "B/original", "A/plain"}
 
 
 def test_the_real_transparent_access_templates_expand_with_their_own_keys(real_data, db):
