@@ -13,14 +13,18 @@ from scoring.rating.models import Card, Holding, Round, Slot
 from scoring.rating.stacking import DraftSlot, fingerprint_of
 from scoring.results.analysis.designs import Design
 from scoring.results.dataset import RUN
-from scoring.results.editions import PackedSitting, PackedTest, unpack
-from scoring.results.models import FrozenSitting, FrozenTest
+from scoring.results.editions import CARD_TABLES, PackedSitting, PackedTest, unpack
+from scoring.results.models import FrozenSitting, FrozenTest, Printout
 from tomlab.keeping.cells import update_column
 from tomlab.keeping.renumbering import deflated, inflated
 from tomlab.keeping.rules import RULES, Ids, Row, carry
 from tomlab.labs.models import Study
 
-_ID_COLUMNS = {"run": Run, "answer_id": Slot}  # in the tables that frozen results hold
+_ID_COLUMNS = {
+    "run": Run,
+    "answer_id": Slot,
+    "card": Card,
+}  # in the tables that frozen results hold
 
 
 def _round(row: Row, ids: Ids) -> None:
@@ -53,7 +57,7 @@ def _frozen_sitting(row: Row, ids: Ids) -> None:
     for reply in record["replies"]:
         reply[:2] = ids.of(Question, reply[0]), ids.of(Wording, reply[1])
     for table, rows in content["rows"].items():
-        for place, name in enumerate(columns[table]):
+        for place, name in enumerate(columns[table], start=table in CARD_TABLES):
             for cells in rows if name in _ID_COLUMNS else ():
                 cells[place] = ids.of(_ID_COLUMNS[name], cells[place])
     row["packed"] = deflated(content)
@@ -107,4 +111,5 @@ carry(Judge, "settings", "served_as")
 carry(Generation, "brief")
 carry(SplitCheck, "before", "after")
 
+RULES.left_out[Printout] = "It only waits to be downloaded, and can be made again."
 RULES.named_ids |= {"round": None, "comparison": models.SavedComparison, "norm": models.OwnNorm}

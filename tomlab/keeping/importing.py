@@ -114,9 +114,9 @@ def _imported_before(key: uuid.UUID, by: Actor) -> Study | None:
 def _blaming(packed: Packed, model: type[Model] | None) -> Iterator[None]:
     try:
         yield
-    except _MISSHAPEN:
+    except _MISSHAPEN as error:
         where = f"the table {model._meta.label_lower}" if model else "one of its tables"
-        raise packed.damaged(f"{where} has a row that tomlab cannot use") from None
+        raise packed.damaged(f"{where} has a row that tomlab cannot use") from error
 
 
 def _prepare(

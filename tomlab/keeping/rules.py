@@ -117,4 +117,5 @@ def opaque_columns(model: type[Model]) -> set[str]:
 
 
 def is_link_secret(column: Field) -> bool:
-    return isinstance(column, CharField) and column.unique and callable(column.default)
+    is_drawn = column.has_default() and callable(column.default)
+    return isinstance(column, CharField) and column.unique and is_drawn

@@ -61,4 +61,9 @@ def migrate(to: Migrations | None = None) -> None:
         loader.replace_migrations = False  # it may stop halfway through a squashed migration
         loader.build_graph()
         to = [key for key in to if key not in loader.replacements]
-    executor.migrate([key for key in to if key in loader.graph.nodes])
+    # As a plan, since naming a migration that a later one has brought along would undo that one.
+    whole = executor.migration_plan(loader.graph.leaf_nodes())
+    wanted = {
+        key for one in to if one in loader.graph.nodes for key in loader.graph.forwards_plan(one)
+    }
+    executor.migrate([], [step for step in whole if (step[0].app_label, step[0].name) in wanted])

@@ -1,5 +1,6 @@
 """How accounts, the log and jobs fare when a study is moved: see `tomlab.keeping.rules`."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from tomlab.jobs.models import ACTIVE, Job
 from tomlab.keeping.rules import RULES, Ids, Row, carried_models, carry
 from tomlab.labs.models import Attempt, Audit, Link, Membership, Receipt, Token, User
 
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PAUSED = "This was under way when the study was exported."
 
 
@@ -25,7 +27,7 @@ def with_new_ids(details: dict[str, Any], ids: Ids) -> dict[str, Any]:
         if isinstance(value, list):
             return [renewed(name.removesuffix("s"), one) for one in value]
         if isinstance(value, str):
-            return ids.uuids.get(value, value)
+            return ids.uuids[value] if _UUID.fullmatch(value) else value
         model = _named_models().get(name.rsplit("_", 1)[-1])
         return ids.of(model, value) if model and type(value) is int else value
 

@@ -1,0 +1,55 @@
+"""Each released version's database, backup and study file still give the same exports."""
+
+import gzip
+import json
+
+import pytest
+
+from tests.tomlab.keeping.filling import as_rows, comparable, exports
+from tests.tomlab.keeping.preserving import BACKUP, DATABASE, EXPORTS, STUDY_FILE, VERSIONS
+from tomlab.keeping.importing import import_study
+from tomlab.keeping.restoring import restore
+from tomlab.labs.audit import COMMAND
+from tomlab.labs.commands import prepare_database
+from tomlab.labs.models import Study
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(params=sorted(VERSIONS.iterdir()), ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+def then_and_now(release):
+    """A later version may add tables and columns, and so change the codebook."""
+    then = json.loads(gzip.decompress((release / EXPORTS).read_bytes()))
+    then = {name: rows for name, rows in then.items() if not name.endswith("codebook")}
+    now = as_rows(exports(Study.objects.get()))
+    assert len(then["live/ratings"]) > 20
+    return then, {
+        name: [{column: row[column] for column in rows[0]} if rows else row for row in now[name]]
+        for name, rows in then.items()
+    }
+
+
+def test_its_database_opens(release, installation, tmp_path):
+    (tmp_path / "old").write_bytes(gzip.decompress((release / DATABASE).read_bytes()))
+    with installation(database=tmp_path / "old"):
+        prepare_database()
+        then, now = then_and_now(release)
+    assert now == then
+
+
+def test_its_backup_restores(release, installation):
+    with installation():
+        restore(release / BACKUP, by=COMMAND)
+        then, now = then_and_now(release)
+    assert now == then
+
+
+def test_its_study_file_imports(release, installation):
+    with installation(), (release / STUDY_FILE).open("rb") as file:
+        import_study(file, STUDY_FILE, by=COMMAND)
+        then, now = then_and_now(release)
+    assert comparable(now) == comparable(then)

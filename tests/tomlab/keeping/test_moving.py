@@ -1,0 +1,246 @@
+import base64
+import io
+import random
+import zlib
+
+import pytest
+from django.db.models import UUIDField
+
+from runs.models import Arrival, Connection, Participant, PersonalLink, Portal, Question, Sitting
+from runs.portal.erasing import erase_sitting
+from runs.portal.exporting import links_table
+from runs.removing import delete_run
+from scoring.rating.sight import StillBlind
+from scoring.rating.teams import rater_for
+from scoring.results.editions import Scope
+from scoring.results.freezing import freeze
+from tests import making
+from tests.blinding.conftest import world  # noqa: F401
+from tests.rating import deal
+from tests.tomlab.keeping import filling
+from tests.tomlab.keeping.filling import as_rows, comparable, everything_stored, exports, study_file
+from tomlab.errors import InputError
+from tomlab.jobs.models import Job
+from tomlab.keeping import belonging, importing
+from tomlab.keeping.cells import fields_of
+from tomlab.keeping.retiring import delete_study
+from tomlab.keeping.rules import carried_models, opaque_columns, rule_of, rules
+from tomlab.keeping.versions import kept_models
+from tomlab.labs.audit import COMMAND, Actor
+from tomlab.labs.models import Study, User
+
+
+@pytest.fixture
+def pilot(db):
+    return filling.full_study()
+
+
+def imported(content, by=COMMAND, **options):
+    return importing.import_study(io.BytesIO(content), "pilot.tomlab-study", by=by, **options)[0]
+
+
+def test_every_model_is_carried_or_declared_as_left_out():
+    """Give a new model a foreign key that leads to its study, or name it in a `carrying.py`."""
+    assert set(kept_models()) - {User, *carried_models()} == set(rules().left_out)
+
+
+def test_every_column_that_could_hide_an_id_has_a_rule():
+    """Name a new one in its package's `carrying.py`, and renew any ids that it holds."""
+    unruled = {
+        model: opaque_columns(model) ^ set(rule_of(model).columns) for model in carried_models()
+    }
+    assert not {model: columns for model, columns in unruled.items() if columns}
+
+
+def test_no_foreign_key_needs_a_row_that_is_left_behind_or_deleted():
+    for model in kept_models():
+        for field in (field for field in fields_of(model) if field.is_relation):
+            if model in carried_models() and not field.null:
+                assert field.related_model in (User, *carried_models()), field
+            if field.related_model in belonging.study_models():
+                assert model in belonging.study_models(), field
+
+
+def test_every_area_s_rows_arrive_whole_and_point_only_at_each_other(world):  # noqa: F811
+    copy = imported(study_file(world.study))
+    assert sum(belonging.rows_of(model, copy).exists() for model in carried_models()) > 40
+    reset = {"left_at", "is_open", "state", "message", "lane", "fingerprint", "digest"}
+    for model in set(carried_models()) - {Study}:
+        before, after = (
+            list(belonging.rows_of(model, study).order_by("pk").values())
+            for study in (world.study, copy)
+        )
+        assert len(before) == len(after), (
+            model
+        )  # the one's export and the other's import are logged
+        rule = rule_of(model)
+        for field in fields_of(model) if model._meta.model_name != "audit" else ():
+            old, new = ([row[field.attname] for row in rows] for rows in (before, after))
+            if field.related_model in carried_models():
+                there, here = (
+                    list(
+                        belonging.rows_of(field.related_model, study)
+                        .order_by("pk")
+                        .values_list("pk", flat=True)
+                    )
+                    for study in (world.study, copy)
+                )
+                assert [pk and here[there.index(pk)] for pk in old] == new, field
+            elif field.is_relation or field.unique or isinstance(field, UUIDField):
+                assert set(old) & set(new) <= {None}, field
+            elif rule == type(rule)(rule.columns) or field.attname not in {*rule.columns, *reset}:
+                assert old == new, field
+
+
+def test_a_copy_exports_the_same_tables_and_outlives_its_original(pilot):
+    before = as_rows(exports(pilot))
+    copy = imported(study_file(pilot))
+    assert (copy.name, copy.slug) == ("Pilot (imported)", "pilot-imported")
+    pilot.jobs.update(state="cancelled")
+    delete_study(pilot, confirmation="pilot", by=COMMAND)
+    after = as_rows(exports(copy))
+    assert comparable(after) == comparable(before)
+    assert {row["rater"] for row in after["live/ratings"]} == {
+        *("first-rater", "second-rater", "Earlier rater")
+    }
+    assert [row["decided_by"] for row in after["live/decisions"]] == ["lead (imported)"]
+
+
+def test_ids_inside_json_follow_their_rows(pilot):
+    copy = imported(study_file(pilot))
+    test = copy.tests.first()
+    settings = copy.rounds.first().settings
+    assert settings["masked"] == {str(test.pk): 1}
+    assert [settings["picks"][0][key] for key in ("test", "runs")] == [
+        *(test.pk, [run.pk for run in test.runs.all()])
+    ]
+    participant = Participant.objects.filter(portal__run__test=test).last()
+    asked = {wording for step in participant.route.steps for wording in step.wordings}
+    assert asked == {wording.pk for wording in test.current_wordings()}
+    scored = {question for question, *_ in Arrival.objects.get(upload__test=test).scores}
+    assert scored == set(Question.objects.filter(story__test=test).values_list("pk", flat=True))
+    assert copy.audit.filter(action="added a test").last().details == {"test": test.pk}
+    assert copy.audit.get(action="opened a round").details["round"] == 1
+    card = copy.audit.get(action="decided a card").details["card"]
+    assert test.cards.filter(public_id=card).exists()
+    (frozen,) = Scope(copy, frozen=copy.snapshots.get()).editions(by=COMMAND)
+    (live,) = Scope(copy, test).editions(by=COMMAND)
+    assert frozen.dataset.items == live.dataset.items
+    assert [vars(s) for s in frozen.dataset.sittings] == [vars(s) for s in live.dataset.sittings]
+    assert [run.id for run in frozen.account.runs] == [run.id for run in live.account.runs]
+
+
+def test_erasing_someone_from_a_copy_reaches_its_frozen_results_and_not_the_original_s(pilot):
+    test = pilot.tests.first()
+    deleted = making.run(test, "Deleted later", {"D": ["a", "b", "c", "d"]})
+    freeze(Scope(pilot), "With a run that is gone", by=COMMAND)
+    delete_run(deleted, by=COMMAND)
+    copy = imported(study_file(pilot))
+    later = making.run(copy.tests.first(), "Later", {"L": ["e", "f", "g", "h"]})
+    for sitting in (Sitting.objects.get(run__test__study=copy, label="U1"), later.sittings.get()):
+        erase_sitting(sitting, by=COMMAND)
+    left = exports(copy)
+    assert b"11 from a file" not in b"".join(left.values())
+    assert b"Deleted later" in left["With a run that is gone/responses"]
+    assert b"11 from a file" in exports(pilot)["Submission/responses"]
+
+
+def test_a_later_twin_finds_its_card_in_the_copy_even_a_masked_one(pilot):
+    copy = imported(study_file(pilot))
+    test, cards = copy.tests.first(), copy.tests.first().cards.count()
+    making.run(test, "Twin", {"1": [filling.MASKED, "22 b", "11 c", "00 d"]})
+    deal(test, [making.member(copy, "third-rater")], overlap=0)
+    assert test.cards.count() == cards
+
+
+def test_raters_keep_their_labels_but_are_nobody_s_accounts(pilot, client_of):
+    stranger = making.user("stranger")
+    copy = imported(study_file(pilot), by=Actor(stranger))
+    assert [member.user for member in copy.memberships.current()] == [stranger]
+    for rater in copy.raters.exclude(user=None):
+        user = rater.user
+        assert user.is_stand_in and not (user.is_active or user.has_usable_password())
+    assert not User.objects.filter(is_stand_in=True, is_admin=True).exists()
+    namesake = User.objects.get(username="first-rater")
+    assert client_of(namesake).get(copy.url).status_code == 404
+    assert rater_for(copy, namesake).label == "first-rater (2)"
+    for page in ("", "runs/", "rounds/", "agreement/", "results/", "members/", "log/"):
+        assert client_of(stranger).get(copy.url + page, follow=True).status_code == 200, page
+
+
+def test_the_file_holds_no_secret_and_the_copy_has_links_of_its_own(pilot):
+    User.objects.update(email="someone@example.org")
+    content = study_file(pilot)
+    secrets = [filling.API_KEY, Connection.objects.get().sealed_key, "someone@example.org"]
+    secrets += User.objects.values_list("password", flat=True)
+    for model in (Portal, PersonalLink, Participant):
+        secrets += model.objects.values_list("key", flat=True)
+    everything = b"".join(filling.members_of(content).values()).decode()
+    assert "typed online" in everything and not [one for one in secrets if one in everything]
+    copy = imported(content)
+    portal = Portal.objects.get(run__test__study=copy)
+    assert not portal.is_open and portal.key not in everything
+    assert [row[-1] for row in links_table(portal, str)[1]] == ["finished", "unused"]
+    run = copy.tests.last().runs.get()
+    assert (run.job.state, run.collection.connection) == (Job.State.PAUSED, None)
+
+
+def test_a_blind_lead_cannot_export(pilot):
+    lead = User.objects.get(username="lead")
+    making.run(pilot.tests.first(), "More", {"1": ["w", "x", "y", "z"]})
+    deal(pilot.tests.first(), [lead], overlap=0)
+    with pytest.raises(StillBlind):
+        study_file(pilot, by=Actor(lead))
+
+
+def test_the_same_file_is_imported_once_for_each_name(pilot):
+    content = study_file(pilot)
+    assert imported(content) == imported(content) != imported(content, name="Another")
+    assert Study.objects.count() == 3
+
+
+def test_a_bad_file_stores_nothing(pilot):
+    content = study_file(pilot)
+    others = making.small_test(Study.objects.create(slug="other", name="Other")).pk
+    before = everything_stored()
+    for table, column, value in [
+        ("runs.run", "test_id", others),
+        ("runs.response", "text", 7),
+        ("runs.response", "status", "odd"),
+        ("runs.test", "scheme_definition", {"criteria": 1}),
+        ("runs.test", "created_at", "yesterday"),
+        ("runs.sitting", "factors", []),
+        ("scoring.rating", "value", -1),
+        ("scoring.frozentest", "packed", base64.b64encode(zlib.compress(b"{}")).decode()),
+        ("jobs.job", "study_id", None),
+        ("labs.audit", "study_id", None),
+        ("labs.user", "id", "1"),
+    ]:
+        with pytest.raises(InputError, match=r"is damaged.*Nothing was changed"):
+            imported(filling.with_cell(content, table, column, value))
+    assert everything_stored() == before
+
+
+def test_any_cell_gives_a_study_or_a_clear_error(pilot):
+    content, chance, outcomes = study_file(pilot), random.Random(2), set()
+    tables = [m._meta.label_lower for m in carried_models() if belonging.rows_of(m, pilot).exists()]
+    values = [None, "", "x", "\0", "\ud800", -1, 2**70, 1.5, True, [], [[1]], {}, {"a": None}]
+    for _ in range(12):
+        column = chance.choice(list(filling.table_in(content, table := chance.choice(tables))[0]))
+        try:
+            outcomes.add(
+                type(imported(filling.with_cell(content, table, column, chance.choice(values))))
+            )
+        except InputError:
+            outcomes.add(InputError)
+    assert InputError in outcomes
+
+
+def test_size_limits_hold_unless_lifted(study, monkeypatch):
+    content = study_file(study)
+    for limit, complaint in (("MAX_FILE_BYTES", "larger"), ("MAX_UNPACKED_BYTES", "unpacks")):
+        with monkeypatch.context() as patch:
+            patch.setattr(importing, limit, 1000)
+            with pytest.raises(InputError, match=f"{complaint}.*--no-size-limit"):
+                imported(content)
+            assert imported(content, limited=False, name=limit).name == limit
