@@ -14,7 +14,7 @@ from typing import Any
 from tomlab.errors import InputError
 
 _SECRETS = [
-    (re.compile(r"(?<![\w-])/(link|take-part|p)/[^/\s]+"), r"/\1/[hidden]"),
+    (re.compile(r"/(link|take-part|p)/[^/\s]+"), r"/\1/[hidden]"),
     (re.compile(r"(/[^\s?]*)\?\S+"), r"\1?[hidden]"),  # panels put their people's ids there
     (re.compile(r"://[^/\s]*@"), "://[hidden]@"),
     (re.compile(r"\b(tomlab_(?=[\w-]{40})|sk-|Bearer |ip=)[^\s'\"]+"), r"\1[hidden]"),

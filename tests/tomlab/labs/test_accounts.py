@@ -1,8 +1,10 @@
+import hashlib
 import html
 import re
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
@@ -10,7 +12,7 @@ from tests import making
 from tomlab.errors import InputError
 from tomlab.labs import links
 from tomlab.labs.audit import COMMAND
-from tomlab.labs.models import Link, User
+from tomlab.labs.models import Audit, Link, User
 from tomlab.labs.tokens import create_token
 
 NEW_PASSWORD = "quite another password"
@@ -119,3 +121,59 @@ def test_changing_ones_password_takes_the_old_one(lead, client_of):
     assert client.post("/account/", {**form, "old_password": "a guess"}).status_code == 200
     assert client.post("/account/", {**form, "old_password": making.PASSWORD}).status_code == 302
     assert Client().login(username="lead", password=NEW_PASSWORD)
+
+
+def test_a_token_is_stored_only_as_its_hash(lead):
+    secret = create_token(lead, name="R", by=COMMAND)
+    assert lead.tokens.get().digest == hashlib.sha256(secret.encode()).hexdigest()
+    assert secret[7:] not in str([*lead.tokens.values(), *Audit.objects.values()])
+
+
+@pytest.mark.parametrize("kind, days", [("invitation", 14), ("reset", 1), ("first account", 1)])
+def test_each_link_ends_when_the_pages_say(study, lead, by, monkeypatch, kind, days):
+    path = {
+        "invitation": lambda: links.invite(study, lead=False, rater=True, by=by),
+        "reset": lambda: links.reset_link(lead, by=COMMAND),
+        "first account": links.first_account_link,
+    }[kind]()
+    end = timezone.now() + timedelta(days=days)
+    for minutes, status in ((-10, 200), (10, 410)):
+        monkeypatch.setattr(timezone, "now", lambda m=minutes: end + timedelta(minutes=m))
+        assert Client().get(path).status_code == status
+
+
+def test_a_new_password_ends_a_reset_link_that_is_still_about(lead, client_of):
+    path = links.reset_link(lead, by=COMMAND)
+    form = {"form": "password", "new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD}
+    client_of(lead).post("/account/", {**form, "old_password": making.PASSWORD})
+    assert Client().get(path).status_code == 410
+
+
+def test_a_closed_account_loses_its_session_password_token_and_links(lead, client_of):
+    session, admin = client_of(lead), client_of(making.user("admin", is_admin=True))
+    script = Client(headers={"Authorization": f"Bearer {create_token(lead, name='R', by=COMMAND)}"})
+    path = links.reset_link(lead, by=COMMAND)
+    admin.post(f"/users/{lead.pk}/active/", {"is_active": "no"})
+    replies = session.get("/"), script.get("/api/v1/studies/"), Client().get(path)
+    assert [reply.status_code for reply in replies] == [302, 401, 410]
+    assert not Client().login(username="lead", password=making.PASSWORD)
+    assert "Reopen it first" in admin.post(f"/users/{lead.pk}/reset-link/", follow=True).text
+    admin.post(f"/users/{lead.pk}/active/", {"is_active": "yes"})
+    assert Client().login(username="lead", password=making.PASSWORD)
+
+
+def test_an_administrator_cannot_shut_themself_out_or_open_a_stand_in(db, client_of):
+    admin, stand_in = making.user("admin", is_admin=True), making.user("x", is_stand_in=True)
+    client = client_of(admin)
+    for action in ("active", "admin"):
+        assert "Only another" in client.post(f"/users/{admin.pk}/{action}/", follow=True).text
+    assert User.objects.filter(is_admin=True, is_active=True).get() == admin
+    for action in ("active", "admin", "reset-link"):
+        assert client.post(f"/users/{stand_in.pk}/{action}/").status_code == 404
+
+
+def test_the_first_link_command_refuses_once_there_is_an_administrator(db, capsys):
+    call_command("first_link")
+    assert Client().post(capsys.readouterr().out.strip(), account("first")).status_code == 302
+    with pytest.raises(InputError, match="reset-link"):
+        call_command("first_link")
