@@ -18,6 +18,8 @@ OPEN_ROUTES = {
     *("members", "change-member", "withdraw-invitation"),
     *("api-member", "api-invitations", "api-invitation"),
     *("lift-blinding", "api-unblinding"),
+    # Making a report or a bundle, or cancelling that, changes nothing.
+    *("start-printout", "start-test-printout", "printout"),
     # A participant's right to be erased does not end.
     *("erase-participant", "erase-sitting"),
 }
