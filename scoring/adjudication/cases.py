@@ -1,15 +1,16 @@
 """A card as its adjudicator sees it: the face and both ratings, and still no source."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 from pydantic import Field
 
 from scoring.adjudication.models import Decision, Post, Referral
-from scoring.rating.faces import CardFace, faces_of
+from scoring.rating.faces import AnswerFace, CardFace, faces_of
 from scoring.rating.judging import card_scores, rated_slots
-from scoring.rating.models import Assignment, Card
+from scoring.rating.models import Assignment, Card, Rating
 from scoring.rating.queueing import Judgement, judgements_in
 from tomlab.labs.models import Study, User
 from tomlab.web.bodies import Body
@@ -67,6 +68,28 @@ class Flag(NamedTuple):
     note: str | None  # None while the reader could still change their own rating to suit it
     can_be_opened: bool
     is_locked: bool
+
+
+class Preview(NamedTuple):
+    face: CardFace
+    answer: AnswerFace  # the first on which the raters differed, or that was decided
+
+
+def previews(card_ids: Collection[int]) -> dict[int, Preview]:
+    """For lists of locked cards. A story's first answer is mostly "yes", and tells none apart."""
+    counted = Rating.objects.filter(slot__card__in=card_ids, submission__counted_for__isnull=False)
+    items = counted.values_list("slot__card", "slot__position", "criterion")
+    differing = items.annotate(levels=Count("value", distinct=True)).filter(levels__gt=1)
+    decided = Decision.objects.filter(slot__card__in=card_ids)
+    at_issue = {row[:2] for row in differing} | set(
+        decided.values_list("slot__card", "slot__position")
+    )
+    return {
+        card: Preview(
+            face, next((a for a in face.answers if (card, a.position) in at_issue), face.answers[0])
+        )
+        for card, face in faces_of(card_ids).items()
+    }
 
 
 def visible_cards(study: Study, user: User | None) -> QuerySet[Card]:

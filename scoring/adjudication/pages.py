@@ -11,7 +11,6 @@ from scoring.adjudication import cases, deciding, rechecking, referring
 from scoring.adjudication.case_forms import case_context, reason_in, values_in
 from scoring.adjudication.examples import add_example
 from scoring.adjudication.models import Decision, Referral
-from scoring.rating.faces import faces_of
 from scoring.rating.models import Card
 from scoring.rating.teams import raters_of
 from tomlab.errors import InputError
@@ -33,7 +32,9 @@ def queue(request: HttpRequest, study: Study) -> HttpResponse:
     away = Referral.objects.filter(card__in=cases.referred(study, user), ended_at=None)
     listed = away.select_related("card", "third_rater__user").annotate(said=Count("posts"))
     referrals = list(listed.order_by("-said", "pk")[:_MOST_LISTED])
-    faces = faces_of([card.pk for card in page] + [referral.card_id for referral in referrals])
+    shown = cases.previews(
+        [card.pk for card in page] + [referral.card_id for referral in referrals]
+    )
     last = Decision.objects.in_bulk([card.last for card in page])
     context = {
         "study": study,
@@ -42,9 +43,9 @@ def queue(request: HttpRequest, study: Study) -> HttpResponse:
         "rechecks": rechecking.count_of(rechecking.queue_of(study, user)),
         "team": raters_of(study),
         "away": away.count(),
-        "referrals": [(referral, faces[referral.card_id]) for referral in referrals],
+        "referrals": [(referral, shown[referral.card_id]) for referral in referrals],
         "page": page,
-        "decided": [(card.public_id, faces[card.pk], last[card.last]) for card in page],
+        "decided": [(card.public_id, shown[card.pk], last[card.last]) for card in page],
     }
     return render(request, "adjudication/queue.html", context)
 

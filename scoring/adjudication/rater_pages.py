@@ -10,9 +10,8 @@ from django.shortcuts import redirect, render
 
 from scoring.adjudication import discussing, referring
 from scoring.adjudication.case_forms import case_context, reason_in, values_in
-from scoring.adjudication.cases import case_of
+from scoring.adjudication.cases import case_of, previews
 from scoring.adjudication.models import Referral, Way
-from scoring.rating.faces import faces_of
 from tomlab.errors import InputError
 from tomlab.labs.access import membership_of, rater_page
 from tomlab.labs.audit import actor_of
@@ -24,8 +23,8 @@ from tomlab.web.bodies import parse
 def differences(request: HttpRequest, study: Study) -> HttpResponse:
     referrals = referring.open_referrals(membership_of(request)).select_related("card")
     page = Paginator(referrals, 50).get_page(request.GET.get("page"))
-    faces = faces_of([referral.card_id for referral in page])
-    rows = [(referral, faces[referral.card_id]) for referral in page]
+    shown = previews([referral.card_id for referral in page])
+    rows = [(referral, shown[referral.card_id]) for referral in page]
     context = {"study": study, "page": page, "rows": rows}
     return render(request, "adjudication/differences.html", context)
 

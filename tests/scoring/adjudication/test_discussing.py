@@ -77,3 +77,16 @@ def test_showing_a_cards_ratings_locks_its_twin_and_no_other(study, rater, partn
     own = rated_cards(study.memberships.get(user=rater), 5)
     outcomes = sorted((c.face.answers[0].text, send(study, rater, c, 0)) for c in own)
     assert outcomes == [("00", "saved"), ("10", "locked"), ("10", "locked")]
+
+
+def test_the_lists_show_the_answer_on_which_the_raters_differ(
+    study, rater, partner, lead, by, client_of
+):
+    test = making.small_test(study, "faux-pas-child", kinds=["faux pas"])
+    making.run(test, "a", {"1": ["11 first", "11 second", "01 third", "11 fourth"]})
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    refer(study, disputes(study, None), third_rater=None, by=by)
+    for user, page in ((rater, "desk/differences/"), (lead, "adjudication/")):
+        shown = client_of(user).get(study.url + page).text
+        assert "01 third" in shown and "Question 1.3?" in shown and "11 first" not in shown

@@ -211,11 +211,10 @@ def test_a_storys_card_is_one_call_and_control_questions_stand_apart(
         {n: {"reason": "So.", "score": int(a[2])} for n, a in enumerate(answers_in(messages), 1)}
     )
     ask(test)
-    controls = len(test.scheme.control_roles)
     sheets = [s for s in comparison_of(test).sheets if s.criterion.name == "score"]
     assert [(s.controls, s.pooled.machines[0].n, s.pooled.machines[0].value) for s in sheets] == [
-        (False, 2 * (len(roles) - controls), 1),
-        (True, 2 * controls, 1),
+        (False, 12, 1),  # two cards of six questions, and of two control questions
+        (True, 4, 1),
     ]
     assert len(server.requests) == 2
 
