@@ -92,7 +92,7 @@ def _questions(scheme: str, kind: str, language: str) -> Iterator[QuestionOutlin
 
 def _provenance(generation: Generation, stories: Sequence[RatedStory], edited: int) -> str:
     calls = Call.objects.filter(sitting__run__in={story.run for story in stories}, failure="")
-    served = defaultdict(set)
+    served: dict[str, set[str]] = defaultdict(set)
     for source, model in calls.values_list("sitting__run__source__label", "served_model"):
         served[source] |= {model} - {"", source}
     authors = [

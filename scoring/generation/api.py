@@ -18,9 +18,10 @@ from scoring.generation.briefing import USUAL_PAIRS, Brief, brief_with
 from scoring.generation.models import Generation
 from scoring.results.api.asking import A_FILE, FileView
 from scoring.results.editions import Scope
-from scoring.results.exporting import attachment, filename
+from scoring.results.exporting import filename
 from tomlab.labs.access import StudyApiView
 from tomlab.tables import FORMATS
+from tomlab.web.attachments import attachment
 from tomlab.web.bodies import Body, parse
 
 _TAGS = ["story generation"]

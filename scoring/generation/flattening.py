@@ -8,7 +8,6 @@ from scoring.generation.headings import heading_of
 
 _TEXT_KEYS = ("text", "story", "content", "geschichte", "inhalt")
 _KIND_KEYS = ("type", "kind", "category", "label", "typ", "art")
-_TABLE_RULE = re.compile(r"[\s|:-]*-[\s|:-]*")
 _HEADING_IN_A_LINE = re.compile(
     r"(?<=[^\d\s][.!?\"”“'’])[ \t]+(?=\**(?:(?:faux[ -]?pas|control|kontrolle?)[ -]?"
     r"(?:story|geschichte)?(?: \d{1,2})?|(?:story|geschichte) \d{1,2})\**:)",
@@ -23,7 +22,7 @@ def flattened(reply: str) -> str:
 
 
 def _from_json(reply: str) -> list[str]:
-    start = re.search(r"^\s*(?=\{|\[\s*\{)", reply, re.M)
+    start = re.search(r"^[ \t]*(?=\{|\[\s*\{)", reply, re.M)
     try:
         document = json.JSONDecoder(strict=False).raw_decode(reply, start.end())[0] if start else []
         lines = list(_walked(document, ""))
@@ -35,7 +34,7 @@ def _from_json(reply: str) -> list[str]:
 
 def _walked(value: object, label: str) -> Iterator[str]:
     if isinstance(value, str):
-        if (heading := heading_of(f"{label}:")) and (heading.kind or heading.noun):
+        if (heading := heading_of(f"{label[:40]}:")) and (heading.kind or heading.noun):
             yield f"{re.sub('(?i)stories|geschichten', 'story', label)}:\n{value}"
     elif isinstance(value, list):
         for entry in value:
@@ -57,7 +56,7 @@ def _without_tables(lines: list[str]) -> Iterator[str]:
             yield line
         elif not heads:
             heads = _cells(line)
-        elif not _TABLE_RULE.fullmatch(line):
+        elif line.strip("|:- \t"):
             row = dict(
                 zip((head.strip("* ").lower() for head in heads), _cells(line), strict=False)
             )

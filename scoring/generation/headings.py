@@ -41,6 +41,7 @@ _TOKEN = re.compile(
     re.I,
 )
 _LABEL_ENDS = re.compile(r"[)\]]?(?:[*_]*\s*$|[*_]*\s*:|[*_]*\.(?!\w)|[*_]*\s+[-–—]\s|[*_]{2})|\)")
+_ASIDE = re.compile(r"\s*\([^()]{1,40}\)(?=[*_]*:)")  # "Story 2 (at work):"
 _BULLET = re.compile(r"^\s*(?:>\s*)*(?:[-*•+]\s+)?(?:[\U0001f300-\U0001faff☀-➿]\ufe0f?\s*)?")
 _LEFT_OF_LABEL = re.compile(r"^(?:[\s:.)\]]|[*_]+(?=[\s:.]|$)|[-–—](?=\s))+")
 _KIND_AFTER_TITLE = re.compile(
@@ -61,6 +62,8 @@ _REMARK = re.compile(
     r"|what did [^.?]{1,30} say that [^.?]{1,30} should not|hat jemand etwas gesagt, "
     r"|(?:these|all(?: of)? these|each(?: of (?:these|the))?|in (?:each|these)(?: of these)?)\s"
     rf"(?:\w+ )?(?:{_FAUX_PAS} |control )?(?:stories|pairs?|examples|controls?)\b"
+    rf"|(?:the|der) {_FAUX_PAS} (?:is|was|here|occurs|lies|ist|besteht|liegt|entsteht)\b"
+    r"|in this (?:story|version)\b|in dieser (?:geschichte|version)\b|feel free to\b"
     r"|i hope (?:these|this helps|you (?:enjoy|find))|let me know if|would you like (?:me|more)"
     r"|(?:and )?here (?:are|is) [^.]{0,60}(?:stor(?:y|ies)|controls|pairs)"
     r"|(?:diese|alle|jede dieser|in jeder dieser) (?:\w+ )?(?:geschichten|paare)\b"
@@ -113,7 +116,7 @@ def _label(line: str) -> tuple[Heading | None, int]:
     said: dict[str, str] = {}
     found: tuple[Heading | None, int] = (None, 0)
     at = 0
-    while at < 120 and (token := _TOKEN.match(line, at)):
+    while at < 120 and (token := _TOKEN.match(line, at) or (said and _ASIDE.match(line, at))):
         said = {name: text.lower() for name, text in token.groupdict().items() if text} | said
         at = token.end()
         if _LABEL_ENDS.match(line, at) and (heading := _heading(said, line[at : at + 1])):
@@ -149,7 +152,11 @@ def is_title(text: str) -> bool:
 
 def is_remark(line: str) -> bool:
     """Whether this line ends a story, and begins the model's own words about it."""
-    return is_rule(line) or bool(_REMARK.match(line) and not _SPEECH.match(line))
+    return bool(_REMARK.match(line) and not _SPEECH.match(line))
+
+
+def denies_faux_pas(line: str) -> bool:
+    return bool(re.match(rf"[\W_]*(?:no|kein) {_FAUX_PAS}[*_]*[:.]", line, re.I))
 
 
 def is_rule(line: str) -> bool:

@@ -12,6 +12,7 @@ from scoring.generation.flattening import flattened
 from scoring.generation.headings import CONTROL, FAUX_PAS, Heading
 
 _SHORTEST_STORY = 12  # words; less before "Faux pas:" is a setting, not a story with its remark
+_LONG_RUN = re.compile(r"[\W_]{40}")
 _ALIKE = 0.3  # the share of words from which two stories are taken for a pair
 
 
@@ -63,23 +64,30 @@ class _Reader:
         self._section = ""  # the kind that a heading gave to all that follows it
         self._pair: int | None = None
         for line in text.split("\n"):
-            self._read(line)
+            self._read(line.rstrip())
 
     def _read(self, line: str) -> None:
         block = self.blocks[-1]
+        if _LONG_RUN.search(line):  # on such a line, the patterns of headings could take minutes
+            is_rule = bool(line.strip()) and not any(map(str.isalnum, line))
+            block.is_closed |= is_rule and bool(block.text)
+            block.lines += [] if is_rule or block.is_closed else [line]
+            return
         heading = headings.heading_of(line) if line.strip() else None
         is_labelled = bool(heading and (heading.kind or heading.noun) and heading.noun != "stories")
         if not is_labelled and (kind := self._announced(line, heading)) is not None:
             self._section, self._pair = kind, None
             self._open(Heading(noun="stories"))
-        elif not is_labelled and headings.is_remark(line):
-            block.is_closed |= bool(block.text) or not headings.is_rule(line)
-        elif heading and self._explains(heading):
+        elif headings.is_rule(line):
+            block.is_closed |= bool(block.text)
+        elif (not is_labelled and self._remarks(line)) or (
+            heading and self._explains(heading, line)
+        ):
             block.is_closed = True
         elif heading and (is_labelled or heading.number is not None or self._takes_a_title()):
             self._open(heading)
         elif not (heading or block.is_closed):
-            block.lines.append(line)
+            block.lines.append(re.sub(r"^\s*> ?", "", line))
 
     def _takes_a_title(self) -> bool:
         """A bare title begins a story, unless it stands right under that story's heading."""
@@ -93,12 +101,19 @@ class _Reader:
         kind = headings.announced_kind(line)
         return heading.kind if kind is None and heading and heading.noun == "stories" else kind
 
-    def _explains(self, heading: Heading) -> bool:
+    def _remarks(self, line: str) -> bool:
+        block = self.blocks[-1]
+        awaits_story = block.heading.kind and block.heading.noun != "stories" and not block.text
+        return not awaits_story and headings.is_remark(line)
+
+    def _explains(self, heading: Heading, line: str) -> bool:
         """After a story, "Faux pas: …" points to its remark, and "1. Who…?" asks about it."""
         block = self.blocks[-1]
         said = heading.rest or heading.title
         if heading.is_bare_number:
             return block.is_closed and bool(re.match(r"[^.!\"“„]*\?", said))
+        if block.kind == CONTROL and block.text and headings.denies_faux_pas(line):
+            return True
         is_bare = heading.kind == FAUX_PAS and not heading.noun and heading.number is None
         before = block.heading
         is_same_form = bool(before.kind) and not before.noun and before.number is None
@@ -131,7 +146,7 @@ def _stories(blocks: list[_Block]) -> list[_Block]:
             if is_opening and _lacks_first_heading(blocks):
                 stories.append(block)
         elif is_opening or noun == "stories":
-            parts = [part for part in block.paragraphs if not part.endswith(":")]
+            parts = [part for part in _items(block) if not part.endswith(":")]
             stories += [_part_of(block, part, block.kind) for part in parts]
         elif noun == "pair" and not block.kind and len(block.paragraphs) == 2:
             is_alone = not following or following.heading.kind != CONTROL
@@ -140,6 +155,11 @@ def _stories(blocks: list[_Block]) -> list[_Block]:
         elif block.text:
             stories.append(block)
     return stories
+
+
+def _items(block: _Block) -> list[str]:
+    before, *bullets = re.split(r"^[-*•] ", block.text, flags=re.M)
+    return [item.strip() for item in bullets] if bullets and not before else block.paragraphs
 
 
 def _lacks_first_heading(blocks: Sequence[_Block]) -> bool:

@@ -48,6 +48,10 @@ PAIR_BY_PAIR = [
     "Faux pas {n}:\n{f}\nQuestions:\n1. Who spoke? Tom.\n2. Did he know? No.\nControl {n}:\n{c}",
     "Story {n}:\n{f}\n\nIn the story did someone say something that they should not have said? "
     "Yes\n\nControl Story {n}:\n{c}\n\nDid anyone say something wrong? No",
+    "Pair {n}\nFaux pas: {f}\nControl: {c}\nNo faux pas: nobody is hurt.",
+    "Story {n}:\n{f}\n(The faux pas is plain.)\nControl {n}:\n{c}\n\nIn this story, all is well.",
+    "Faux Pas Story {n} (Workplace): {f}\nControl Story {n} (Workplace): {c}",
+    "**Faux pas story {n}:**\n\n> {f}\n\n**Control story {n}:**\n\n> {c}",
     "Fauxpas-Geschichte {n}:\n{f}\n\nKontrollgeschichte {n}:\n{c}",
     "### Paar {n}: Der Irrtum\n**Fauxpas:** {f}\n\n**Kontrolle:** {c}",
     "**Geschichte {n} (mit Fauxpas)**\n{f}\nErklärung: Er wusste es nicht.\n\n"
@@ -62,6 +66,7 @@ SECTIONS = [
     ("Here are three faux pas stories:", "And here are the matching controls:", "{n}) {text}"),
     ("# Faux pas stories", "# Controls", "### A Title\n{text}"),
     ("Faux pas stories", "Control stories (without a faux pas)", "{text}"),
+    ("Faux pas stories:", "Control stories:", "- {text}"),
     ("Fauxpas-Geschichten", "Kontrollgeschichten", "Geschichte {n}:\n{text}"),
     ("### Geschichten mit Fauxpas", "### Geschichten ohne Fauxpas", "{n}. {text}"),
 ]
@@ -186,6 +191,11 @@ def test_stories_that_a_cut_off_reply_never_reached_are_not_blank():
         *((F1, "answered"), (C1, "answered")),
         *(("Omar painted the", "truncated"), ("", "truncated")),
     ]
+
+
+def test_a_model_that_is_stuck_on_one_character_holds_nothing_up():
+    stuck = " " * 40_000 + "x"
+    assert split_stories(f"{headed(PAIRS[:1])}\n{stuck}", 1).pairs == [(F1, f"{C1}\n{stuck}")]
 
 
 _PIECES = ["Faux pas", "Control", " story", " stories", "Pair ", "1", "2.", ":", "**", "# ", "\n"]
