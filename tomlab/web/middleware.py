@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.core.exceptions import MiddlewareNotUsed
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 
 _log = logging.getLogger("tomlab.requests")
 
@@ -51,6 +51,19 @@ def log_requests(get_response: _Handler) -> _Handler:
             took = (time.monotonic() - began) * 1000
             _log.info("%s %s %s %.0f ms", request.method, route, response.status_code, took)
         return response
+
+    return middleware
+
+
+def refuse_null_characters(get_response: _Handler) -> _Handler:
+    """PostgreSQL cannot even look for one."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        query = request.META.get("QUERY_STRING", "")
+        if request.path.startswith("/api/") and ("\0" in request.path or "%00" in query):
+            problem = "The address holds a null character (%00). Leave it out."
+            return JsonResponse({"problems": [problem]}, status=400)
+        return get_response(request)
 
     return middleware
 
