@@ -19,7 +19,7 @@ from tomlab.labs.access import StudyApiView
 from tomlab.web.bodies import parse
 
 
-class KappaSerializer(serializers.Serializer):
+class RatersKappaSerializer(serializers.Serializer):
     value = serializers.FloatField(allow_null=True)
     se = serializers.FloatField(allow_null=True)
     low = serializers.FloatField(allow_null=True, help_text="Of the 95% interval.")
@@ -35,9 +35,9 @@ class PairSerializer(serializers.Serializer):
         child=serializers.ListField(child=serializers.IntegerField()),
         help_text="The first rater's values in rows, the second's in columns.",
     )
-    kappa = KappaSerializer(help_text="Each distinct answer counts once.")
-    kappa_by_response = KappaSerializer(help_text="Each response counts once.")
-    weighted = serializers.DictField(child=KappaSerializer(), help_text="For ordered scales.")
+    kappa = RatersKappaSerializer(help_text="Each distinct answer counts once.")
+    kappa_by_response = RatersKappaSerializer(help_text="Each response counts once.")
+    weighted = serializers.DictField(child=RatersKappaSerializer(), help_text="For ordered scales.")
 
 
 class AgreementSerializer(PairSerializer):
@@ -45,10 +45,12 @@ class AgreementSerializer(PairSerializer):
     scale = serializers.ListField(source="criterion.values", child=serializers.IntegerField())
     control_questions = serializers.BooleanField(source="controls")
     pairs = PairSerializer(many=True, help_text="Where more than one pair of raters is pooled.")
-    gwet_ac1 = KappaSerializer()
-    pabak = KappaSerializer()
-    fleiss_kappa = KappaSerializer()
-    krippendorff_alpha = KappaSerializer(help_text="Ordinal for an ordered scale, else nominal.")
+    gwet_ac1 = RatersKappaSerializer()
+    pabak = RatersKappaSerializer()
+    fleiss_kappa = RatersKappaSerializer()
+    krippendorff_alpha = RatersKappaSerializer(
+        help_text="Ordinal for an ordered scale, else nominal."
+    )
 
 
 class TestAgreementSerializer(serializers.Serializer):
@@ -68,7 +70,7 @@ class StudyAgreement(StudyApiView):
 
 class PartSerializer(serializers.Serializer):
     name = serializers.CharField(source="label")
-    kappa = KappaSerializer()
+    kappa = RatersKappaSerializer()
     differences = serializers.IntegerField()
     query = serializers.CharField(help_text="Selects this part's pairs under `pairs/`.")
 
@@ -85,7 +87,7 @@ class HabitSerializer(serializers.Serializer):
 
 class CourseSerializer(serializers.Serializer):
     rater = serializers.CharField()
-    stretches = KappaSerializer(many=True, help_text="In this rater's order of rating.")
+    stretches = RatersKappaSerializer(many=True, help_text="In this rater's order of rating.")
 
 
 class KappaNoticeSerializer(serializers.Serializer):
@@ -95,8 +97,10 @@ class KappaNoticeSerializer(serializers.Serializer):
 
 class CriterionDetailSerializer(serializers.Serializer):
     overall = AgreementSerializer()
-    kappa_by_card = KappaSerializer(allow_null=True, help_text="Bootstrapped; for story cards.")
-    before_discussion = KappaSerializer(allow_null=True)
+    kappa_by_card = RatersKappaSerializer(
+        allow_null=True, help_text="Bootstrapped; for story cards."
+    )
+    before_discussion = RatersKappaSerializer(allow_null=True)
     breakdowns = serializers.DictField(child=PartSerializer(many=True), help_text="Worst first.")
     habits = HabitSerializer(many=True)
     courses = CourseSerializer(many=True)
@@ -118,7 +122,7 @@ class ReratingSerializer(serializers.Serializer):
 
 class AgreementDetailSerializer(serializers.Serializer):
     criteria = CriterionDetailSerializer(many=True)
-    icc_of_totals = KappaSerializer()
+    icc_of_totals = RatersKappaSerializer()
     paces = PaceSerializer(many=True)
     reratings = ReratingSerializer(many=True)
 
