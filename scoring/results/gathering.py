@@ -42,7 +42,7 @@ def gather(test: Test) -> Dataset:
         drop_failed_controls=test.drop_failed_controls,
         items={wording.question_id: _item(wording) for wording in wordings.values()},
         wordings={pk: wording.text for pk, wording in wordings.items()},
-        run_factors=list(dict.fromkeys(factor_name(n) for s in sittings for n in s.run.factors)),
+        run_factors=sorted({factor_name(name) for s in sittings for name in s.run.factors}),
         exclusions=[(e.target, e.reason) for e in exclusions if not e.sitting_id],
         unblindings=[
             f"{lifted.user} lifted their blinding on {lifted.at.day} {lifted.at:%b %Y}, before "
@@ -78,7 +78,7 @@ def _record(
     factors = {SOURCE: source.label, LANGUAGE: language_name(sitting.language)}
     if source.kind == Source.Kind.MODEL:
         factors["model"] = source.label
-    for name, value in {**run.factors, **sitting.factors}.items():
+    for name, value in sorted((run.factors | sitting.factors).items()):
         factors[factor_name(name)] = str(value)
     factors |= {KIND: _KINDS.get(source.kind, ""), RUN: str(run.pk)}
     return SittingRecord(

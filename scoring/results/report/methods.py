@@ -127,9 +127,9 @@ def _uploads(edition: Edition) -> Iterator[str]:
     alike: dict[tuple[str, str], list[SittingRecord]] = defaultdict(list)
     for run, sittings in _runs(edition):
         if run.method == Run.Method.UPLOAD and sittings[0].kind != "people":
-            alike[run.source, "".join(f"; {n} {level}" for n, level in run.factors.items())] += (
-                sittings
-            )
+            alike[
+                run.source, "".join(f"; {n} {level}" for n, level in sorted(run.factors.items()))
+            ] += sittings
     described = [
         f"{source} ({counted(len(sittings), 'sitting')} in {_languages(sittings)}{factors})"
         for (source, factors), sittings in alike.items()

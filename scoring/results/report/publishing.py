@@ -137,7 +137,9 @@ def _materials(edition: Withheld, name: str) -> Iterator[File]:
             settings["phrases"] = {language: p | {"example": ""} for language, p in phrases}
         facts = {"test": edition.dataset.name, "source": run.source, "served_as": run.served_as}
         facts |= {"from": str(run.first_day), "to": str(run.last_day)}
-        text = json.dumps({**facts, "settings": settings}, ensure_ascii=False, indent=2)
+        text = json.dumps(
+            {**facts, "settings": settings}, sort_keys=True, ensure_ascii=False, indent=2
+        )
         yield f"prompts/run-{run.id}.json", f"{text}\n".encode()
         if requests := materials.requests.get(run.id):
             yield f"prompts/run-{run.id}-requests.jsonl", requests.encode()
