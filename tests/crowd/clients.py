@@ -72,7 +72,7 @@ class Participant(Person):
 
     def play(self, link):
         self.take_part(link, self.stage.curtains[0])
-        assert self.has_finished, "a participant did not reach the end"
+        assert self.has_finished, f"a participant did not reach the end: {self.errors[:3]}"
 
 
 class Member:

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.db.backends.signals import connection_created
+
+from tomlab.jobs.turns import line_up_writers
+
+
+class JobsConfig(AppConfig):
+    name = "tomlab.jobs"
+
+    def ready(self) -> None:
+        connection_created.connect(line_up_writers)
