@@ -100,6 +100,7 @@ def _read_rows(sheet: CalamineSheet, unread: UnreadCells, place: str) -> list[Ro
         grid = [cells + [""] * (width - len(cells)) for cells in grid]
         for (row, column), text in unread.items():
             grid[row][column] = text
+    _refuse_nul(grid, place)
     merged = sheet.merged_cell_ranges or []
     limits.check_shape(
         place, cells=sum(max(min(end[0], height) - start[0], 0) for start, end in merged)
@@ -108,6 +109,19 @@ def _read_rows(sheet: CalamineSheet, unread: UnreadCells, place: str) -> list[Ro
     return [
         Row(number, cells) for number, cells in enumerate(grid, 1) if any(map(str.strip, cells))
     ]
+
+
+def _refuse_nul(grid: list[list[str]], place: str) -> None:
+    """A workbook can hold that character, which PostgreSQL cannot."""
+    if "\0" in place:
+        raise ValueError("a sheet's name is damaged")
+    for number, cells in enumerate(grid, 1):
+        if "\0" in "".join(cells):
+            column = next(at for at, cell in enumerate(cells, 1) if "\0" in cell)
+            raise InputError(
+                f"{place}, row {number}, column {column}: there is an invisible NUL character, "
+                "which cannot be stored. Type that cell again."
+            )
 
 
 def _fill_merged_rows(

@@ -166,6 +166,11 @@ def test_a_workbook_whose_only_table_is_hidden_says_so():
         read_sheets(data, "a.xlsx")
 
 
+def test_a_nul_character_is_refused_with_its_place():
+    with pytest.raises(InputError, match='sheet "S", row 2, column 3: there is an invisible NUL'):
+        read_sheets(written([["a"], ["b", "", "c\0"]]), "a.xlsx")
+
+
 def test_the_format_is_told_by_content_not_by_name():
     assert read_table(written([["a", "b"]]), "a.csv").headers == ["a", "b"]
     assert read_table(b"a\tb\n", "a.xls").headers == ["a", "b"]
