@@ -111,8 +111,10 @@ class ModificationForm(forms.Form):
 def modification_in(data: QueryDict, experiment: Experiment) -> Modification:
     """Unchecked, so that a half-typed one can be shown."""
     how = {s.id: data.get(f"how-{s.id}") for s in experiment.scenarios}
+    names = ("name", "hypothesis", "edit", "find", "text")
+    typed: dict[str, Any] = {name: data.get(name, "").strip() for name in names}
     modification = Modification.model_construct(
-        **{n: data.get(n, "").strip() for n in ("name", "hypothesis", "edit", "find", "text")},
+        **typed,
         everywhere="everywhere" in data,
         by_hand={
             id: data.get(f"wording-{id}", "").replace("\r\n", "\n").strip()

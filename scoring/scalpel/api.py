@@ -114,7 +114,7 @@ class ExperimentPower(StudyApiView):
     @extend_schema(
         tags=_TAGS,
         parameters=[
-            OpenApiParameter(name, field.annotation or float, description=field.description or "")
+            OpenApiParameter(name, float, description=field.description or "")
             for name, field in Assumptions.model_fields.items()
         ],
         responses=PowerSerializer,

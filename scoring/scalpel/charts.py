@@ -1,6 +1,6 @@
 """An experiment's figures: the accuracies, and a heat map for each group."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scoring.results.analysis.grouping import Group
 from scoring.results.analysis.summarising import Tally
@@ -38,7 +38,8 @@ def accuracy_chart(analysis: Analysis) -> Chart | None:
 def _draw_accuracies(
     figure: "Figure", names: list[str], groups: list[GroupResult], chance: float | None
 ) -> None:
-    axes, handles = figure.subplots(), []
+    axes = figure.subplots()
+    handles: list[Any] = []
     for at, result in enumerate(groups):
         shift = (at - (len(groups) - 1) / 2) * min(0.24, 0.7 / len(groups))
         found = list(result.accuracies.values())

@@ -7,11 +7,12 @@ from django.http import FileResponse
 
 from runs.variants.templates import OPTIONS, SLOTS
 from scoring.results.editions import Scope
-from scoring.results.exporting import attachment, filename
+from scoring.results.exporting import filename
 from scoring.scalpel.analysing import Analysis, GroupResult
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.tables import FORMATS, write_table
+from tomlab.web.attachments import attachment
 
 Row = tuple[object, ...]
 

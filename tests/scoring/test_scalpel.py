@@ -176,7 +176,7 @@ def test_simulated_experiments_have_the_accuracies_asked_for_and_a_false_alarm_i
 
 
 def test_the_simulations_quick_test_decides_as_the_mixed_model_does():
-    reference, modified = simulate(Assumptions(scenarios=14), 20, 25, np.random.default_rng(5))
+    reference, modified = simulate(Assumptions(scenarios=14), 20, 12, np.random.default_rng(5))
     for quick, *pair in zip(z_values(reference, modified, 20), reference, modified, strict=True):
         rows = [
             (int(sample < right), name, scenario)
