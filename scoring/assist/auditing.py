@@ -57,15 +57,15 @@ def audits_of(test: Test, reader: User | None = None) -> list[Audit]:
     manuals = latest_manuals(wording__question__story__test=test)
     rated = Slot.objects.filter(card__test=test, is_rated=True)
     rows = rated.values_list("pk", "successor", "card__public_id", "card__state", "text")
-    slots = {pk: rest for pk, *rest in rows}
+    slots = {row[0]: row for row in rows}
     withheld = revisable_cards(test, reader)
     audits: dict[str, Audit] = {}
     for answer in answers:
         audit = audits.setdefault(answer.mode, Audit(answer.mode))
         slot, then = answer.slot_id, answer.manual
-        while successor := slots[slot][0]:  # it was rated afresh
+        while successor := slots[slot][1]:  # it was rated afresh
             slot = successor
-        _, card, state, text = slots[slot]
+        _, _, card, state, text = slots[slot]
         if slot not in values:
             audit.waiting += state != Card.State.SETTLED  # otherwise a "no" skipped it
             continue

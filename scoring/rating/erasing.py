@@ -7,6 +7,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest
 
 from runs.models import Manual, Sitting
+from scoring.blinding.forgetting import forget_masks
 from scoring.calibration.models import PracticeCard
 from scoring.rating.models import Card, Holding, Slot
 from scoring.results.erasing import (
@@ -27,6 +28,7 @@ def forget_sitting(sitting: Sitting) -> None:
     # The lock under which a round is opened, so that no twin is linked to a card as it goes.
     Study.objects.select_for_update(no_key=True).get(pk=sitting.run.test.study_id)
     erase_from_snapshots(sitting)
+    forget_masks(sitting)
     holdings = Holding.objects.filter(response__sitting=sitting)
     theirs = _with_earlier(set(holdings.values_list("slot__card", flat=True)))
     list(Card.objects.filter(pk__in=theirs).select_for_update().order_by("pk").values_list("pk"))

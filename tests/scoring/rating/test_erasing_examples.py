@@ -27,3 +27,12 @@ def test_an_erased_answer_leaves_the_manual_too_live_and_frozen(study, rater, pa
     assert all("private words" in place for place in stored())
     erase_sitting(Sitting.objects.get(label="leaves"), by=by)
     assert all("private" not in place and "other words" in place for place in stored())
+
+
+def test_a_masked_phrase_goes_with_the_last_person_who_wrote_it(study, rater, partner, by):
+    test = making.small_test(study, kinds=[""], questions=1)
+    making.run(test, "People", {"leaves": ["My AUNT  says so, as ever"], "stays": ["As ever"]})
+    round = deal(test, [rater, partner], masks=["as ever", "my aunt", "unused"])
+    erase_sitting(Sitting.objects.get(label="leaves"), by=by)
+    round.refresh_from_db()
+    assert round.settings["masks"] == ["as ever", "(erased)", "unused"]
