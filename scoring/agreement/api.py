@@ -2,7 +2,7 @@ from typing import Any
 
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -19,7 +19,8 @@ from tomlab.labs.access import StudyApiView
 from tomlab.web.bodies import parse
 
 
-class RatersKappaSerializer(serializers.Serializer):
+@extend_schema_serializer(component_name="RatersKappa")
+class KappaSerializer(serializers.Serializer):
     value = serializers.FloatField(allow_null=True)
     se = serializers.FloatField(allow_null=True)
     low = serializers.FloatField(allow_null=True, help_text="Of the 95% interval.")
@@ -35,9 +36,9 @@ class PairSerializer(serializers.Serializer):
         child=serializers.ListField(child=serializers.IntegerField()),
         help_text="The first rater's values in rows, the second's in columns.",
     )
-    kappa = RatersKappaSerializer(help_text="Each distinct answer counts once.")
-    kappa_by_response = RatersKappaSerializer(help_text="Each response counts once.")
-    weighted = serializers.DictField(child=RatersKappaSerializer(), help_text="For ordered scales.")
+    kappa = KappaSerializer(help_text="Each distinct answer counts once.")
+    kappa_by_response = KappaSerializer(help_text="Each response counts once.")
+    weighted = serializers.DictField(child=KappaSerializer(), help_text="For ordered scales.")
 
 
 class AgreementSerializer(PairSerializer):
@@ -45,12 +46,10 @@ class AgreementSerializer(PairSerializer):
     scale = serializers.ListField(source="criterion.values", child=serializers.IntegerField())
     control_questions = serializers.BooleanField(source="controls")
     pairs = PairSerializer(many=True, help_text="Where more than one pair of raters is pooled.")
-    gwet_ac1 = RatersKappaSerializer()
-    pabak = RatersKappaSerializer()
-    fleiss_kappa = RatersKappaSerializer()
-    krippendorff_alpha = RatersKappaSerializer(
-        help_text="Ordinal for an ordered scale, else nominal."
-    )
+    gwet_ac1 = KappaSerializer()
+    pabak = KappaSerializer()
+    fleiss_kappa = KappaSerializer()
+    krippendorff_alpha = KappaSerializer(help_text="Ordinal for an ordered scale, else nominal.")
 
 
 class TestAgreementSerializer(serializers.Serializer):
@@ -70,7 +69,7 @@ class StudyAgreement(StudyApiView):
 
 class PartSerializer(serializers.Serializer):
     name = serializers.CharField(source="label")
-    kappa = RatersKappaSerializer()
+    kappa = KappaSerializer()
     differences = serializers.IntegerField()
     query = serializers.CharField(help_text="Selects this part's pairs under `pairs/`.")
 
@@ -87,7 +86,7 @@ class HabitSerializer(serializers.Serializer):
 
 class CourseSerializer(serializers.Serializer):
     rater = serializers.CharField()
-    stretches = RatersKappaSerializer(many=True, help_text="In this rater's order of rating.")
+    stretches = KappaSerializer(many=True, help_text="In this rater's order of rating.")
 
 
 class KappaNoticeSerializer(serializers.Serializer):
@@ -97,10 +96,8 @@ class KappaNoticeSerializer(serializers.Serializer):
 
 class CriterionDetailSerializer(serializers.Serializer):
     overall = AgreementSerializer()
-    kappa_by_card = RatersKappaSerializer(
-        allow_null=True, help_text="Bootstrapped; for story cards."
-    )
-    before_discussion = RatersKappaSerializer(allow_null=True)
+    kappa_by_card = KappaSerializer(allow_null=True, help_text="Bootstrapped; for story cards.")
+    before_discussion = KappaSerializer(allow_null=True)
     breakdowns = serializers.DictField(child=PartSerializer(many=True), help_text="Worst first.")
     habits = HabitSerializer(many=True)
     courses = CourseSerializer(many=True)
@@ -122,7 +119,7 @@ class ReratingSerializer(serializers.Serializer):
 
 class AgreementDetailSerializer(serializers.Serializer):
     criteria = CriterionDetailSerializer(many=True)
-    icc_of_totals = RatersKappaSerializer()
+    icc_of_totals = KappaSerializer()
     paces = PaceSerializer(many=True)
     reratings = ReratingSerializer(many=True)
 
