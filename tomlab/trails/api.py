@@ -40,6 +40,7 @@ class ExperimentSerializer(serializers.Serializer):
         return attrs
 
 
+@extend_schema_serializer(component_name="TrailsExperimentWithSummary")
 class ExperimentWithSummarySerializer(ExperimentSerializer):
     summary = serializers.DictField(read_only=True, allow_null=True)
 
