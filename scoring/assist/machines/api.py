@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -128,7 +128,7 @@ class _MachineView(StudyApiView):
     def listed(self, found: listing.Listing[Any]) -> Response:
         if found.has_cards_left:
             raise ConflictError("You can see this once no card of the test is waiting for you.")
-        page: Sequence[Body] = self.paginate_queryset(found.rows) or []
+        page: Sequence[Body] = self.paginate_queryset(cast(Any, found.rows)) or []
         reply = self.get_paginated_response([row.model_dump(mode="json") for row in page])
         reply.data["withheld"] = found.revisable
         return reply

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from uuid import UUID
 
 from pydantic import Field
@@ -80,7 +80,7 @@ def _slot_texts(test: Test) -> dict[int, str]:
     return dict(Slot.objects.filter(card__test=test, is_rated=True).values_list("pk", "text"))
 
 
-def _about(wording: Wording, text: str, criterion: str) -> dict[str, str]:
+def _about(wording: Wording, text: str, criterion: str) -> dict[str, Any]:
     question = wording.question
     codes = {"story_id": question.story.code, "question_id": question.code}
     return {**codes, "question": wording.text, "text": text.strip(), "criterion": criterion}

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from scoring.assist.machines import api, judge_pages, look_pages
 
@@ -18,7 +18,7 @@ _of_test = [
     path("machine-agreement/", api.Kappas.as_view(), name="api-machine-agreement"),
 ]
 
-_api = [
+_api: list[URLPattern | URLResolver] = [
     path("tests/<int:test>/", include(_of_test)),
     path("machine-raters/<int:judge>/", api.JudgeDetail.as_view(), name="api-machine-rater"),
     path("machine-raters/<int:judge>/verdicts/", api.JudgeVerdicts.as_view(), name="api-verdicts"),

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from tqdm import tqdm
@@ -21,6 +22,10 @@ from tomlab.web.bodies import parse
 
 def _temperature(text: str) -> float | None:
     return None if text == "none" else float(text)
+
+
+def _advance(bar: tqdm, job: Job) -> None:
+    bar.update(job.done - bar.n)
 
 
 class Command(BaseCommand):
@@ -54,7 +59,7 @@ class Command(BaseCommand):
     def _wait_for(self, judge: Judge) -> Judge:
         try:
             with tqdm(total=judge.job.total, unit=" cards", disable=None) as bar:
-                job = work_and_wait(judge.job, lambda job: bar.update(job.done - bar.n))
+                job = work_and_wait(judge.job, partial(_advance, bar))
         except KeyboardInterrupt:
             judging.steer_judge(judge, "pause", by=COMMAND)  # or a server would carry on with it
             raise
