@@ -8,7 +8,7 @@ from runs.definitions.findings import listed
 from runs.definitions.outline import Outline
 from runs.definitions.vocabulary import language_code
 from runs.variants.expanding import stories_of, version_count
-from runs.variants.modifying import fits_of
+from runs.variants.modifying import fit_of, fits_of
 from runs.variants.slots import NAME, SLOT, filled, slots_in, swapped, unfilled, value_of
 from runs.variants.templates import ORIGINAL, Experiment, Modification, QuestionTemplate, Scenario
 from tomlab.errors import InputError
@@ -194,7 +194,19 @@ def cautions(experiment: Experiment) -> list[str]:
             "The value of a swapped slot also stands in the text itself, where it is not swapped, "
             f"in: {listed(ids, 30)}."
         )
+    if ids := [s.id for s in experiment.scenarios if _ignores_swap(s, experiment)]:
+        found.append(
+            "Swapping the slots changes the key but not the text, in some wording of: "
+            f"{listed(ids, 30)}. Use the slots there."
+        )
     return found
+
+
+def _ignores_swap(scenario: Scenario, experiment: Experiment) -> bool:
+    own, other = scenario.slots, swapped(scenario.slots, experiment.swap)
+    texts = [scenario.text, *(fit_of(scenario, m).text for m in experiment.modifications)]
+    moves_key = any(filled(q.key, own) != filled(q.key, other) for q in experiment.questions)
+    return moves_key and any(filled(text, own) == filled(text, other) for text in texts if text)
 
 
 def _spells_out(scenario: Scenario, swap: list[str]) -> bool:

@@ -3,9 +3,11 @@
 import csv
 import io
 import math
+import re
 
 import numpy as np
 import pytest
+from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -18,6 +20,7 @@ from scoring.results.freezing import freeze
 from scoring.results.report.composing import compose
 from scoring.scalpel.power import Assumptions, simulate, suggest_samples, z_values
 from tests.experiments import LOOKS, PLAIN, answered, small_experiment
+from tests.mock_model import mock_model
 from tomlab.stats.mixed_model import fit_mixed_model
 
 
@@ -62,6 +65,19 @@ def test_the_first_option_and_the_same_object_both_score_exactly_half(study, by,
         (28, 56, 0.5)
     ] * 16
     assert [row["accuracy"] for row in found["scenarios"]] == [0.5] * (2 * 8 * 14)
+
+
+@pytest.mark.parametrize("pick", [lambda options: options[0], min], ids=["first", "same"])
+def test_so_does_a_model_that_picks_from_its_prompt(transactional_db, study, results, pick):
+    test = small_experiment(study)
+
+    def reply(messages):
+        return pick(re.findall("^- (.*)$", messages[0]["content"], re.MULTILINE))
+
+    with mock_model(reply) as server:
+        where = ["--model", "m", "--base-url", server.url]
+        call_command("collect", "--study", "pilot", "--test", "Jars", *where)
+    assert [(row["right"], row["n"]) for row in results(test)["scenarios"]] == [(2, 4)] * 4
 
 
 def test_accuracies_intervals_and_models_equal_rs(test, results):

@@ -154,6 +154,14 @@ def test_a_swapped_value_that_is_also_written_out_gets_a_caution():
     assert cautions(made)[0].endswith("where it is not swapped, in: S2.")
 
 
+def test_a_wording_that_the_swap_does_not_reach_gets_a_caution():
+    made = experiment(2, [PLAIN | {"by_hand": {"S1": "A clear jar holds sweets."}}])
+    assert cautions(made) == [
+        "Swapping the slots changes the key but not the text, in some wording of: S1. "
+        "Use the slots there."
+    ]
+
+
 def test_the_library_has_fourteen_scenarios_under_the_papers_eight_conditions():
     outline = library_test("transparent-container")
     conditions = "original see-through see-inside read_look look_read recognize_content"
