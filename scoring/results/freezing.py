@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from django.db import IntegrityError, transaction
 
 from runs.models import Sitting, Test
+from scoring.adjudication.corrections import corrections
 from scoring.rating.models import Holding, Slot
 from scoring.results.editions import (
     CARD_TABLES,
@@ -105,11 +107,14 @@ def _card_rows(edition: Edition) -> Iterator[tuple[str, Row, set[int]]]:
     assert edition.test
     cards = dict(Slot.objects.filter(card__test=edition.test).values_list("pk", "card"))
     sittings = _sittings_by_card(edition.test)
+    corrected = iter(corrections(edition.test).values_list("response__sitting", flat=True))
     for table in CARD_TABLES:
         for number, row in enumerate(edition.rows(table)):
             cells: dict[str, Any] = dict(zip(TABLES[table].columns, row, strict=True))
             card = cells.get("card") or cards.get(cells["answer_id"], 0)
-            yield table, (number, *row), sittings[card]
+            is_from_file = table == "decisions" and cells["answer_id"] is None
+            whose = set(islice(corrected, 1)) if is_from_file else sittings[card]
+            yield table, (number, *row), whose
 
 
 def _sittings_by_card(test: Test) -> dict[int, set[int]]:
