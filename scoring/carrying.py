@@ -83,8 +83,8 @@ def _as_dealt(
     """Cards as raters saw them; then, for those still not `found`, as their answers were given."""
     cards = defaultdict(list)
     slots = Slot.objects.filter(card__round__study=study).order_by("card", "position")
-    for card, *slot in slots.values_list("card", "wording", "text", "is_rated", "follows_up"):
-        cards[card].append(DraftSlot(*slot))
+    for row in slots.values_list("card", "wording", "text", "is_rated", "follows_up"):
+        cards[row[0]].append(DraftSlot(*row[1:]))
     yield from cards.items()
     if all(old in found for old in prints.values()):
         return

@@ -157,7 +157,8 @@ class Backups(GenericAPIView):
 
     @extend_schema(operation_id="backups_list", responses=BackupSerializer(many=True))
     def get(self, request: Request) -> Response:
-        page = self.paginate_queryset(backups.stored_backups())
+        stored: Any = backups.stored_backups()  # a list is paged like a queryset
+        page: Any = self.paginate_queryset(stored)
         return self.get_paginated_response(BackupSerializer(page, many=True).data)
 
     @extend_schema(request=None, responses={202: TransferSerializer})

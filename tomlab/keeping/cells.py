@@ -1,14 +1,14 @@
 """A field's value as a file spells it, which is the same for every database."""
 
 import base64
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Field, JSONField, Model
+from django.db.models import BinaryField, Field, JSONField, Model
 from django.utils.duration import duration_iso_string
 
 from tomlab.bulk import batches, insert_rows
@@ -49,7 +49,7 @@ def spelled(value: object) -> str:
     raise TypeError(f"A backup cannot hold a {type(value).__name__}.")
 
 
-def _for_database(field: Field) -> Callable[[Any], Any]:
+def _converter(field: Field) -> Callable[[Any], Any]:
     database = connections[
         DEFAULT_DB_ALIAS
     ]  # past the proxy, which would be looked up for every cell
@@ -57,24 +57,29 @@ def _for_database(field: Field) -> Callable[[Any], Any]:
     def convert(value: Any) -> Any:
         if value is None and isinstance(field, JSONField) and not field.null:
             return database.ops.adapt_json_value(None, None)
+        if value is not None and isinstance(field, BinaryField):
+            return bytes(field.to_python(value))  # unlike a memoryview, these can be pickled
         return field.get_db_prep_save(field.to_python(value), database)
 
     return convert
 
 
-def store_rows(model: type[Model], rows: Iterable[Sequence[Any]]) -> None:
+def for_database(model: type[Model], rows: Iterable[Iterable[Any]]) -> Iterator[list[Any]]:
+    special = [(at, _converter(f)) for at, f in enumerate(fields_of(model)) if not plain_type(f)]
+    for row in map(list, rows):
+        for at, convert in special:
+            row[at] = convert(row[at])
+        yield row
+
+
+def insert_converted(model: type[Model], rows: list[list[Any]]) -> None:
+    insert_rows(model, [field.name for field in fields_of(model)], rows)
+
+
+def store_rows(model: type[Model], rows: Iterable[Iterable[Any]]) -> None:
     """Insert rows as they are, ids and times included."""
-    fields = fields_of(model)
-    special = [(at, _for_database(f)) for at, f in enumerate(fields) if not plain_type(f)]
-
-    def ready() -> Iterator[list[Any]]:
-        for row in map(list, rows):
-            for at, convert in special:
-                row[at] = convert(row[at])
-            yield row
-
-    for batch in batches(ready(), _ROWS_PER_INSERT):
-        insert_rows(model, [field.name for field in fields], batch)
+    for batch in batches(for_database(model, rows), _ROWS_PER_INSERT):
+        insert_converted(model, batch)
 
 
 def update_column(model: type[Model], column: str, values: Iterable[tuple[Any, int]]) -> None:

@@ -20,7 +20,7 @@ from django.db.models import Model
 from tomlab.bulk import batches
 from tomlab.errors import InputError
 from tomlab.keeping.backups import Progress
-from tomlab.keeping.cells import store_rows
+from tomlab.keeping.cells import for_database, insert_converted, store_rows
 from tomlab.keeping.packing import Packed
 from tomlab.keeping.renumbering import renumbered, reserve
 from tomlab.keeping.rules import Ids, Row, carried_models, rule_of
@@ -77,7 +77,8 @@ def import_study(
         return known, False
     with up_to_date(original) as packed, tempfile.TemporaryFile(dir=settings.DATA_DIR) as spool:
         # All the slow work comes first, so that the transaction holds other writers up briefly.
-        ids, models = Ids(), [User, *carried_models()]
+        ids = Ids()
+        models: list[type[Model]] = [User, *carried_models()]
         for model in models:
             with _blaming(packed, model):
                 reserve(packed, model, ids)
@@ -88,7 +89,7 @@ def import_study(
             _store_stand_ins(people)
             study = _store_study(head, name, key)
             for model, rows in _read_back(spool):
-                store_rows(model, rows)
+                insert_converted(model, rows)
             for model in models:
                 if arrived := rule_of(model).arrived:
                     arrived(study, ids)
@@ -130,8 +131,9 @@ def _prepare(
     done = 0
     for place, model in enumerate(carried_models()):
         with _blaming(packed, model):
-            for batch in batches(() if model is Study else renumbered(packed, model, ids), 200):
-                pickle.dump((place, [list(row.values()) for row in batch]), spool)
+            rows = () if model is Study else renumbered(packed, model, ids)
+            for batch in batches(for_database(model, (row.values() for row in rows)), 200):
+                pickle.dump((place, batch), spool)
                 progress(done := done + len(batch), packed.row_count)
     return people, head
 
@@ -168,5 +170,5 @@ def _store_study(head: Row, name: str, key: uuid.UUID) -> Study:
         name, taken = checked_name(head["name"]), set(Study.objects.values_list("name", flat=True))
         name = _marked(_STAND_IN.sub("", name)[:180], taken) if name in taken else name
     row = head | {"name": name, "slug": free_slug(name), "import_key": key, "archived_at": None}
-    store_rows(Study, [list(row.values())])
+    store_rows(Study, [row.values()])
     return Study.objects.get(pk=head["id"])

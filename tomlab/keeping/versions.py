@@ -33,7 +33,7 @@ def applied() -> set[tuple[str, str]]:
 
 def is_newer(migrations: Migrations) -> bool:
     on_disk = MigrationLoader(None).disk_migrations
-    squashed = {tuple(key) for migration in on_disk.values() for key in migration.replaces}
+    squashed = {(app, name) for later in on_disk.values() for app, name in later.replaces}
     return bool(set(migrations) - on_disk.keys() - squashed)
 
 
@@ -58,7 +58,8 @@ def migrate(to: Migrations | None = None) -> None:
         executor.migrate(loader.graph.leaf_nodes())
         return
     if any(key in loader.disk_migrations and key not in loader.graph.nodes for key in to):
-        loader.replace_migrations = False  # it may stop halfway through a squashed migration
+        # It may have stopped halfway through what has been squashed since.
+        loader.replace_migrations = False  # type: ignore[attr-defined]
         loader.build_graph()
         to = [key for key in to if key not in loader.replacements]
     # As a plan, since naming a migration that a later one has brought along would undo that one.

@@ -17,7 +17,8 @@ _PAUSED = "This was under way when the study was exported."
 
 @cache
 def _named_models() -> dict[str, type[Model] | None]:
-    return {str(m._meta.model_name): m for m in (User, *carried_models())} | RULES.named_ids
+    models: list[type[Model]] = [User, *carried_models()]
+    return {**{str(model._meta.model_name): model for model in models}, **RULES.named_ids}
 
 
 def with_new_ids(details: dict[str, Any], ids: Ids) -> dict[str, Any]:

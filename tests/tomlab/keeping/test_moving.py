@@ -21,8 +21,8 @@ from tests.tomlab.keeping import filling
 from tests.tomlab.keeping.filling import as_rows, comparable, everything_stored, exports, study_file
 from tomlab.errors import InputError
 from tomlab.jobs.models import Job
-from tomlab.keeping import belonging, importing
-from tomlab.keeping.cells import fields_of
+from tomlab.keeping import belonging, databases, importing
+from tomlab.keeping.cells import fields_of, store_rows
 from tomlab.keeping.retiring import delete_study
 from tomlab.keeping.rules import carried_models, opaque_columns, rule_of, rules
 from tomlab.keeping.versions import kept_models
@@ -31,8 +31,13 @@ from tomlab.labs.models import Study, User
 
 
 @pytest.fixture
-def pilot(db):
-    return filling.full_study()
+def pilot(original, db):
+    """The full study. Copying its rows is much quicker than making it."""
+    for model in kept_models():
+        if rows := original.rows[model._meta.label]:
+            store_rows(model, rows)
+            databases.continue_ids_after(model, databases.last_id(model))
+    return Study.objects.get()
 
 
 def imported(content, by=COMMAND, **options):
