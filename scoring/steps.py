@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from runs.models import Response
 from scoring.adjudication.cases import disputes
+from scoring.adjudication.rechecking import count_of, queue_of
 from scoring.adjudication.referring import awaiting
 from scoring.blinding.guessing import open_guesses
 from scoring.calibration.practising import traineeships
@@ -85,6 +86,10 @@ def agreement(member: Membership) -> Standing:
         queue = reverse("adjudication", args=[member.study.slug])
         summary = f"The raters differ on {counted(disputed, 'card')}."
         return Standing("to do", summary, "Settle differences", queue)
+    if rechecks := count_of(queue_of(member.study, member.user)):
+        summary = f"A second look is due for {counted(rechecks, 'answer')}."
+        queue = reverse("adjudication", args=[member.study.slug])
+        return Standing("to do", summary, "Judge them again", queue)
     if cards[Card.State.OPEN]:
         return Standing("under way", "Kappa follows the rating as it goes.", "Watch agreement")
     if cards:

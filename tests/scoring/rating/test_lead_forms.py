@@ -20,7 +20,8 @@ def test_a_calibration_is_written_opened_passed_and_reported(study, lead, rater,
     api = f"/api/v1/studies/{study.slug}/desk/practice/"
     (practice,) = rating.get(api).json()["practices"]
     assert waiting(study, rater) == [] and "It is." not in str(practice)
-    body = {"card": practice["next_id"], "values": {"score": 1}}
+    ratings = [{"answer": 0, "criterion": "score", "value": 1}]
+    body = {"card": practice["next_id"], "ratings": ratings}
     rating.post(f"{api}{practice['calibration']}/ratings/", body, "application/json")
     rate_all(study, rater, lambda text: 0)
     assert totals(test) == {"0": (0, 1, True)}
