@@ -21,6 +21,7 @@ def on_starting(server: object) -> None:
     import sys
 
     from django.db import connections
+    from django.urls import reverse
 
     from tomlab.errors import InputError
     from tomlab.labs.commands import prepare_database
@@ -29,5 +30,6 @@ def on_starting(server: object) -> None:
         prepare_database()
     except InputError as error:
         sys.exit(f"Error: {error}")
+    reverse("health")  # loads every view now, once, and not in each process's first request
     connections.close_all()  # the processes must not share it
     logs.log_failed_threads()

@@ -1,0 +1,1 @@
+from tests.blinding.conftest import world  # noqa: F401
