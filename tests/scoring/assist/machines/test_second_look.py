@@ -19,6 +19,8 @@ from scoring.models import Card, ImportedRating, Rater, Rating
 from scoring.rating.closing import close_round
 from scoring.rating.sight import is_blind
 from scoring.results.accounting import account_of
+from scoring.results.editions import Scope
+from scoring.results.freezing import freeze
 from scoring.results.scores import scored_responses
 from scoring.results.tables import TABLES
 from tests import making
@@ -130,6 +132,8 @@ def test_an_imported_slip_is_changed_for_its_twins_too_and_can_be_changed_back(
     assert [row[4:8] for row in TABLES["decisions"].rows(imported)] == [
         (SLIP, "score", 1, "The key.")
     ] * 2
+    (frozen,) = Scope(study, frozen=freeze(Scope(study), "Paper", by=by)).editions(by=by)
+    assert [row[4] for row in frozen.rows("decisions")] == [SLIP] * 2
     rival = Actor(making.member(study, "other-lead", lead=True))
     with pytest.raises(ConflictError):
         rechecking.judge_again(study, sent, value=0, reason="No.", by=rival)
