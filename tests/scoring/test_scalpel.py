@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 
 import numpy as np
@@ -200,6 +199,6 @@ def test_the_simulations_quick_test_decides_as_the_mixed_model_does():
             for scenario, right in enumerate(counts)
             for sample in range(20)
         ]
-        assert math.isclose(
-            quick, fit_mixed_model(*zip(*rows, strict=True)).terms[1].z, abs_tol=0.12
-        )
+        z = fit_mixed_model(*zip(*rows, strict=True)).terms[1].z
+        assert (quick > 1.96) == (z > 1.96)
+        assert quick == pytest.approx(z, rel=0.04)  # a score test and Wald's part as z grows
