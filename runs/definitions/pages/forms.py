@@ -70,7 +70,7 @@ class ImportForm(forms.Form):
         help_text="How answers are scored.",
     )
     scheme_file = forms.FileField(
-        label="Own scheme", required=False, help_text="A scheme in YAML, instead of the one chosen."
+        label="Your own, in YAML", required=False, help_text="It replaces the scheme chosen above."
     )
     language = forms.CharField(
         initial="English", max_length=50, required=False, help_text="If the file names none."
