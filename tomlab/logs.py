@@ -87,7 +87,7 @@ def log_failed_threads() -> None:
 
 def configuration(level: str, *, is_debugging: bool = False) -> dict[str, Any]:
     line = "%(asctime)s %(levelname)s %(name)s: %(message)s"
-    formatter = {"format": line} if is_debugging else {"()": Discreet, "fmt": line}
+    formatter = {"()": logging.Formatter if is_debugging else Discreet, "fmt": line}
     return {
         "version": 1,
         "disable_existing_loggers": False,

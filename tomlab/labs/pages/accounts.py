@@ -49,7 +49,11 @@ def account(request: HttpRequest) -> HttpResponse:
         messages.success(request, "Copy your token now; it will not be shown again.")
         messages.info(request, secret, extra_tags="secret")
     else:
-        forms = {"name_form": name_form, "password_form": password_form, "token_form": token_form}
+        forms: dict[str, object] = {
+            "name_form": name_form,
+            "password_form": password_form,
+            "token_form": token_form,
+        }
         if user.email or (mailing.can_send() and user.has_usable_password()):
             forms["address_form"] = address_form
         return render(request, "labs/account.html", {**forms, "tokens": user.tokens.all()})
