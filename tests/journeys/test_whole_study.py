@@ -62,7 +62,7 @@ def import_test(page, folder):
     go_to(page, "Tests")
     page.get_by_role("link", name="Import a file").click()
     page.get_by_label("Scheme").select_option("faux-pas")
-    page.locator("input[type=file]").set_input_files(write_csv(folder / "Faux pas.csv", rows))
+    page.get_by_label("File").set_input_files(write_csv(folder / "Faux pas.csv", rows))
     expect(page.get_by_role("heading", name="How it begins")).to_be_visible()
     page.get_by_role("button", name="Import", exact=True).click()
 
