@@ -68,7 +68,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "tomlab.web.middleware.log_requests",
     "tomlab.web.middleware.protective_headers",
-    "tomlab.web.middleware.refuse_null_characters",
+    "tomlab.web.middleware.RefuseImpossibleAddresses",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.core.exceptions import MiddlewareNotUsed
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
 
 _log = logging.getLogger("tomlab.requests")
 
@@ -55,17 +56,21 @@ def log_requests(get_response: _Handler) -> _Handler:
     return middleware
 
 
-def refuse_null_characters(get_response: _Handler) -> _Handler:
-    """PostgreSQL cannot even look for one."""
+class RefuseImpossibleAddresses(MiddlewareMixin):
+    """A database cannot even look for a null character, or for an id beyond 64 bits."""
 
-    def middleware(request: HttpRequest) -> HttpResponse:
-        query = request.META.get("QUERY_STRING", "")
-        if request.path.startswith("/api/") and ("\0" in request.path or "%00" in query):
+    def process_view(
+        self, request: HttpRequest, view: object, positional: object, route: dict[str, object]
+    ) -> HttpResponse | None:
+        is_api = request.path.startswith("/api/")
+        if any(isinstance(value, int) and value >= 2**63 for value in route.values()):
+            if not is_api:
+                raise Http404
+            return JsonResponse({"problems": ["Nothing has such an id."]}, status=404)
+        if is_api and ("\0" in request.path or "%00" in request.META.get("QUERY_STRING", "")):
             problem = "The address holds a null character (%00). Leave it out."
             return JsonResponse({"problems": [problem]}, status=400)
-        return get_response(request)
-
-    return middleware
+        return None
 
 
 def protective_headers(get_response: _Handler) -> _Handler:

@@ -44,3 +44,11 @@ def test_the_api_explains_a_body_that_is_too_large(study, lead, client_of, setti
     reply = client_of(lead).post(reverse("api-studies"), body, content_type="application/json")
     assert reply.status_code == 413
     assert "larger than 2 MB" in reply.json()["problems"][0]
+
+
+def test_an_id_or_a_character_that_no_database_holds_is_refused(study, lead, client_of):
+    client, api = client_of(lead), f"/api/v1/studies/{study.slug}"
+    reply = client.post(f"{api}/desk/practice/{10**30}/attempts/")
+    assert (reply.status_code, reply.json()) == (404, {"problems": ["Nothing has such an id."]})
+    assert client.get(f"{study.url}runs/{10**30}/").status_code == 404
+    assert "null character" in client.get(f"{api}/runs/?source=a%00").json()["problems"][0]
