@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scoring.assist.reading.phrases import Asked, Phrase, stem
-from scoring.assist.reading.words import NO, YES, wavers, words_of
+from scoring.assist.reading.words import NO, YES, cased_words, wavers, words_of
 
 _LONGEST_REASON = 60  # words
 _OPENING = re.compile(r"[\"“„'(]?(\w+)[\"”“')]?(?:\s*[,.;:!\n–—]+|\s+-\s|$|(?=\s))(.*)", re.DOTALL)
 _PAUSE = re.compile(r"[\"“„'(]?\w+[\"”“')]?\s*(?:[,.;:!\n–—]|-\s)")
-_CLAUSE_END = re.compile(r"[,.;:!\n]|\b(?:because|since|as|weil|denn|da)\b", re.IGNORECASE)
-_REASON = re.compile(r"[.!]\s+|\n|,?\s+(?=(?:because|since|weil|denn)\b)", re.IGNORECASE)
+# Only these say that what follows supports the answer. Any other sequel may take it back.
+_BECAUSE = re.compile(r"\b(?:because|since|weil|denn)\b", re.IGNORECASE)
+_SEQUEL = re.compile(r"[.;:!\n–—]\W*\w")
 _LABELLED = re.compile(
     r"(?:(?:yes|ja)[,.:]?\s+)?(?:(?:in\s+)?(?:option|line|zeile|number|nummer|nr\.?)\s*)?"
     r"[(\[]*([a-z]|\d{1,3})(?:\s*[)\].:,–—-]+(?!\w)|[)\]]+|\s*$|\s*\n|\s+(?=[(\"“„]))\s*(.*)",
@@ -29,34 +30,49 @@ class Reading(NamedTuple):
 
 
 def yes_or_no(answer: str, asked: Asked) -> Reading | None:
+    given, *reasons = _BECAUSE.split(answer, maxsplit=1)
+    is_yes = _plain_yes_or_no(given.rstrip(" ,") if reasons else given, asked)
+    if is_yes is None or (reasons and not _supports(reasons[0], is_yes, asked)):
+        return None
+    return Reading(is_yes, has_reason=bool(reasons))
+
+
+def _plain_yes_or_no(answer: str, asked: Asked) -> bool | None:
+    """The word alone, or with one clause in the question's words that says the same."""
     opening = _OPENING.fullmatch(answer)
-    if not opening or (first := opening[1].lower()) not in YES | NO:
+    if not opening or (first := opening[1].lower()) not in YES | NO or "?" in answer:
         return None
     is_yes, rest, grammar = first in YES, opening[2], asked.grammar
     words = words_of(rest)
-    if "?" in rest:
-        return None
     if not words:
-        return Reading(is_yes) if not rest.strip(" \n.!\"”“')") else None
-    clause = words_of(_CLAUSE_END.split(rest)[0])
-    denials = sum(word in grammar.negations for word in clause)
-    own = [w for w in clause if w not in grammar.small_words | grammar.negations]
-    is_echo = len(clause) > 1 and asked.stems.issuperset(map(stem, own))
-    if is_echo and denials != (not is_yes):  # "No, he does."
+        return None if rest.strip(" \n.!\"”“')") else is_yes
+    if len(words) == 1 or _SEQUEL.search(rest.strip()) or not grammar.joiners.isdisjoint(words):
         return None
-    if asked.is_negative and (own or clause != words):  # whose "not" would it be repeating?
+    if not (_PAUSE.match(answer) or words[0] in grammar.pronouns):  # "No one knows"
         return None
-    if is_echo and clause == words and grammar.joiners.isdisjoint(words):
-        is_whole = _PAUSE.match(answer) or clause[0] in grammar.pronouns
-        return Reading(is_yes) if is_whole else None
-    if not _PAUSE.match(answer) or not _is_plain_reason(rest) or (is_yes and denials):
+    if words[1] in grammar.negations:  # "No, don't know" is about the speaker
         return None
-    if not (YES | NO).isdisjoint(words) or (len(clause) == 1 and not is_echo):
+    if sum(word in grammar.negations for word in words) != (not is_yes):  # "No, he does."
         return None
-    repeated = set(asked.content).intersection(map(stem, own))
-    if not is_yes and not denials and 2 * len(repeated) > len(set(asked.content)):
-        return None  # a no that goes on to affirm most of what was asked
-    return Reading(is_yes, has_reason=True)
+    free = grammar.small_words - grammar.futures | grammar.negations
+    own = {stem(word) for word in words if word not in free}
+    if not asked.stems.issuperset(own):
+        return None
+    own -= set(map(stem, grammar.futures))
+    # Under a "not" of the question's, or of an inner clause, it may answer something else.
+    if own and (asked.is_negative or own.isdisjoint(asked.head)):
+        return None
+    return is_yes
+
+
+def _supports(reason: str, is_yes: bool, asked: Asked) -> bool:
+    words = words_of(reason)
+    if asked.is_negative or not _is_plain_reason(reason) or not (YES | NO).isdisjoint(words):
+        return False
+    if not asked.grammar.negations.isdisjoint(words):
+        return not is_yes
+    verbs = (stem(word.replace("ß", "ss")) for word in cased_words(reason) if word.islower())
+    return is_yes or set(asked.head).isdisjoint(verbs)  # "No, because he knows."
 
 
 class Options:
@@ -72,10 +88,10 @@ class Options:
     def read(self, answer: str) -> Reading | None:
         if (whole := self._named(answer)) is not None:
             return Reading(whole)
-        for pause in list(_REASON.finditer(answer))[2::-1]:
-            choice, reason = self._named(answer[: pause.start()]), answer[pause.end() :]
-            if choice is not None:
-                return Reading(choice, True) if self._stays_with(choice, reason) else None
+        given, *reasons = _BECAUSE.split(answer, maxsplit=1)
+        choice = self._named(given.rstrip(" ,.\n")) if reasons else None
+        if choice is not None and self._stays_with(choice, reasons[0]):
+            return Reading(choice, has_reason=True)
         return None
 
     def _named(self, answer: str) -> int | None:
@@ -106,7 +122,6 @@ class Options:
         words = words_of(reason)
         return (
             _is_plain_reason(reason)
-            and len(words) > 2
             and labels <= {choice, None}
             and (choice == self._none or self._negations.isdisjoint(words))
             and not any(phrase.is_named_in(reason) for phrase in others)
@@ -114,4 +129,5 @@ class Options:
 
 
 def _is_plain_reason(text: str) -> bool:
-    return not wavers(text) and len(text.split()) <= _LONGEST_REASON
+    is_one_sentence = 1 < len(text.split()) <= _LONGEST_REASON and not _SEQUEL.search(text)
+    return is_one_sentence and not wavers(text)

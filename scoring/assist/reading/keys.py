@@ -13,6 +13,8 @@ SHORT_KEY = 8  # words; strict matching calls no answer wrong for missing a long
 _LONGEST_ANSWER = 1000  # characters
 _QUOTES = " \"'‘“”„«»"
 _UNFINISHED = re.compile(r"~~|(?:\.\.\.|…)\W*$")  # struck out, or trailing off
+# A smiley, an arrow or the like, which can turn the words around.
+_SIGN = re.compile(r"""[^\w\s.,;:!?'"“”„«»()\[\]–—/#%$€£&-]|[:;]-?[()DP](?!\w)|^!|\s/s\b""")
 _LEAD_IN = re.compile(
     r"^(?:(?:the|my|die)\s+)?(?:(?:correct|right|final|richtige)\s+)?(?:answer|antwort)"
     r"(?:\s+(?:is|ist|lautet):?|\s*:)\s*",
@@ -52,6 +54,7 @@ class Key:
         self._equals = dict.fromkeys(map(plain, accepted), True)
         self._options: Options | None = None
         self._right: set[int] = set()
+        self._two_ways: set[str] = set()  # one option's text, and the letter of another
         if type == "yes-no" and all(plain(option) in YES | NO for option in options):
             options = ()
         if options:
@@ -79,7 +82,9 @@ class Key:
             self._equals[option] = index in self._right or self._equals.get(option, False)
         for index, letter in enumerate(labels if type == "choice" and self._right else ()):
             for shown in (letter, f"{letter}. {options[index]}"):
-                self._equals.setdefault(plain(shown), index in self._right)
+                is_right = index in self._right
+                if self._equals.setdefault(plain(shown), is_right) != is_right and shown == letter:
+                    self._two_ways |= {plain(letter)}.intersection(spelt)
 
     def _take_yes_or_no(self, type: str, accepted: list[str]) -> None:
         if type == "open":  # a key that gives a reason may be asking for one
@@ -106,8 +111,10 @@ class Key:
         if _UNFINISHED.search(answer):
             return None
         answer = _LEAD_IN.sub("", tidied(answer))
-        if (verdict := self._equals.get(plain(answer))) is not None:
-            return verdict
+        if (bare := plain(answer)) in self._equals:
+            return None if bare in self._two_ways else self._equals[bare]
+        if _SIGN.search(answer):
+            return None
         if reading := self._reading(answer):
             is_read = self._reads_reasons or not reading.has_reason
             return reading.choice in self._right if is_read else None

@@ -27,7 +27,7 @@ class Asked:
         small = grammar.small_words | grammar.question_words | grammar.plain_places
         cased = zip(self.words, cased_words(asking[-1]), strict=True)
         content = [(stem(word), seen[0].isupper()) for word, seen in cased if word not in small]
-        self.content = [word for word, _ in content]
+        self.head = [word for word, _ in content[:2]]  # mostly its subject and its verb
         self._names = [word for word, is_name in content if is_name]
         self._verb = next((word for word, is_name in content if not is_name), None)
         self.is_negative = not grammar.negations.isdisjoint(self.words)
@@ -50,6 +50,8 @@ class Asked:
         grammar, around = self.grammar, before + after
         free = grammar.articles | grammar.pronouns | grammar.possessives
         echo = [stem(w) for w in around if w not in grammar.small_words]
+        if before and before[0] in grammar.copulas | grammar.auxiliaries:  # it asks back
+            return False
         if not echo:  # "It is ...", but not "He did"
             return not after and all(word in free | grammar.copulas for word in before)
         if not (grammar.negations | grammar.joiners).isdisjoint(around) or self.is_negative:
@@ -108,7 +110,16 @@ class Phrase:
         before, after = words[:opening], words[start + size :]
         if self._is_in_question and not self._grammar.small_words.issuperset(before + after):
             return False
+        if self._place and before and not self._is_a_place(before, place):
+            return False
         return self._asked.is_echoed_by(before, after)
+
+    def _is_a_place(self, before: list[str], place: str) -> bool:
+        """Not a thing that is sought, nor where it is when the question is where someone goes."""
+        copulas = self._grammar.copulas
+        if copulas.isdisjoint(before):
+            return bool(place)
+        return not copulas.isdisjoint(self._asked.words)
 
     def is_named_in(self, text: str) -> bool:
         words, size = self._without_articles(words_of(text)), len(self._core)

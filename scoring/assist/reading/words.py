@@ -20,7 +20,8 @@ class Grammar:
     possessives: frozenset[str] = frozenset()
     pronouns: frozenset[str] = frozenset()
     copulas: frozenset[str] = frozenset()
-    auxiliaries: frozenset[str] = frozenset()
+    auxiliaries: frozenset[str] = frozenset()  # not "can" or "could", which may hedge
+    futures: frozenset[str] = frozenset()  # of those
     plain_places: frozenset[str] = frozenset()  # these say no more than "there"
     surfaces: frozenset[str] = frozenset()  # these may be left out, but not exchanged
     question_words: frozenset[str] = frozenset()
@@ -42,7 +43,8 @@ _GRAMMARS = {
         possessives=_set("his her their its"),
         pronouns=_set("he she it they him them there that"),
         copulas=_set("is are was were be"),
-        auxiliaries=_set("do does did will would has have had can could"),
+        auxiliaries=_set("do does did will would has have had"),
+        futures=_set("will would"),
         plain_places=_set("in inside into at to"),
         surfaces=_set("on onto"),
         question_words=_set("who whom whose what where when why how which"),
@@ -56,7 +58,8 @@ _GRAMMARS = {
         ),
         pronouns=_set("er sie es ihn ihm dass"),
         copulas=_set("ist sind war waren sei"),
-        auxiliaries=_set("hat haben hatte hatten wird werden würde tut tat kann konnte"),
+        auxiliaries=_set("hat haben hatte hatten wird werden würde tut tat"),
+        futures=_set("wird werden würde"),
         plain_places=_set("in im ins zu zum zur bei beim"),
         surfaces=_set("auf aufs"),
         question_words=_set(
@@ -91,7 +94,7 @@ _DOUBTS = _list(
     "stated, explicit*, determin*, evidence, indicat*, not say, doesn't say, assum*, evtl, vllt, "
     "möglich, teilweise, teils, jein, eher, unbedingt, kommt darauf an, kommt drauf an, "
     "unbekannt, nicht klar, nicht eindeutig, keine Ahnung, ich, erwähnt, Angabe*, Hinweis*, "
-    "schwer zu"
+    "schwer zu, we, guess*, doubt*, can't tell, cannot tell, story, text, wir, geraten, Geschichte"
 )
 _TURNS = _list(
     "but, however, although, though, unless, if, except, yet, actually, wait, rather, or, either, "

@@ -17,20 +17,29 @@ TOLERANT = [
         Key("No", type="yes-no", question="Does Ben know that the jar is empty?"),
         "No|no.|NO!|**No**|No, he doesn't.|no he doesnt|No, he does not know.|Nope|Answer: No"
         "|No, Ben does not know that the jar is empty.|No, because he was away at the time."
-        "|No. He never opened it.",
-        "Yes|Yes, he does.|Yeah|Yes, he saw her finish it.",
+        "|No, he doesn't, since he never opened it.|No, because Ben was away.",
+        "Yes|Yes, he does.|Yeah|Yes, because he saw her finish it.",
         "Probably not|No, probably not.|Yes and no|Yes/No|No?|No...|No, he does.|Yes, he doesn't."
         "|No idea|No one knows|No, but he may suspect it.|No, I think.|No. Actually, yes.|Nobody"
         "|No, the story does not say.|No, he knows that the jar is empty.|No, wait|~~No~~|Not sure"
-        "|Yes, nobody told him.|No, unless she told him.|No, yes|He does|No, sorry|No 🤔|Now",
+        "|Yes, nobody told him.|No, unless she told him.|No, yes|He does|No, sorry|No 🤔|Now"
+        "|No doubt|No, no doubt he knows.|No, just kidding, he does.|No, he is aware of it."
+        "|No, can't tell|No, don't know|No, just a guess|No: 50%|No, until he opens it."
+        "|No. On second thought he does.|No, the jar is not empty.|No, Ada does not.|Yes, he will"
+        "|No, because he knows.|Yes, because he does not know.|Yes, and pigs can fly.|Yes, he could"
+        "|Yes, he is unaware.|Yes, in part|Yes, he does /s|No, because we cannot tell."
+        "|No, because he was away. Scratch that.|No. He never opened it.|No because",
     ),
     (
         Key("Nein", type="yes-no", question="Weiß Ben, dass das Glas leer ist?", language="de"),
         "Nein.|nein|Nein, das weiß er nicht.|Antwort: Nein|Nein, weil er nicht im Raum war.|No",
         "Ja|Ja, das weiß er.",
         "Jein|Nein, vermutlich nicht.|Ja und nein|Nein, aber er ahnt es.|Doch|Ja, weiß er nicht."
-        "|Wohl nicht|Nein, er weiß es.|Keine Ahnung",
+        "|Wohl nicht|Nein, er weiß es.|Keine Ahnung|Nein, weiß nicht|Nein, glaube nicht|Ja, als ob"
+        "|Nein, steht nicht im Text|Nein, das Glas ist nicht leer|Ja, weil er es nicht weiß."
+        "|Nein, weil er es weiß.|Nein, erst später|Ja, er ist ahnungslos|Nein, kein Plan",
     ),
+    (Key("No", type="yes-no", question="Will Ben go?"), "No, he won't.", "Yes, he will.", ""),
     (Key("No, she didn't.", question="Did Ada see it?"), "No|No, she did not.", "Yes.", "Maybe"),
     (
         Key("No, since she was out.", question="Did Ada see it, and why?"),
@@ -44,7 +53,8 @@ TOLERANT = [
         "|There is jam in the jar.|B) jam, because she filled it herself.|**B. jam**",
         "A|A) Honey|honey|The answer is C",
         "A or B|A, B|B) Honey|A) jam|jam or honey|Jam and tea|Not B|not jam|Probably B|B?|D|A jar"
-        "|B. jam\nC. Tea|B) jam, because honey is gone.|B. But A fits too.|Jam. It is not that.",
+        "|B. jam\nC. Tea|B) jam, because honey is gone.|B. But A fits too.|Jam. It is not that."
+        "|B. That is wrong.|B. Just a wild guess.|B. A fits too.|Is it jam|Jam 🙄|Jam ;)|¬jam",
     ),
     (
         Key("Room B", type="choice", question="Which room?", options=["Room B", "Room A"]),
@@ -52,16 +62,18 @@ TOLERANT = [
         "Room A|B) Room A",
         "Room",
     ),
-    (Key("B", type="choice", options=["B", "A"]), "A. B", "B. A", ""),
+    (Key("B", type="choice", options=["B", "A"]), "A. B", "B. A", "A|B"),
+    (Key("A", type="choice", options=["A", "B"]), "A", "B", ""),
     (
         Key("2", type="line", options=LINES, story=STORY),
         "2|Line 2|line 2.|Zeile 2|Yes, line 2|2. Ben: “What an ugly hat.”|What an ugly hat",
         "1|Line 3|None|No|None of the lines.|Good morning",
-        "2 or 3|2, 3|Lines 1 and 2|2.5|22|Line 2: “Bye.”|Maybe 2|Yes|Not 2|2-3",
+        "2 or 3|2, 3|Lines 1 and 2|2.5|22|Line 2: “Bye.”|Maybe 2|Yes|Not 2|2-3"
+        "|2. The third one as well.|No. Only the second line is rude.",
     ),
     (
         Key("Keine", ["Nein"], type="line", options=["1", "2", "Keine"], language="de"),
-        "Keine|keine.|Nein|Keine der Zeilen|Keine. Sie grüßen einander nur.",
+        "Keine|keine.|Nein|Keine der Zeilen|Keine, weil sie einander nur grüßen.",
         "Zeile 2",
         "Keine Ahnung|Keine. Höchstens Zeile 2 ist grob.|Eher keine",
     ),
@@ -72,7 +84,9 @@ TOLERANT = [
         "",
         "In the sink|Not in the drawer|Under the drawer|On the drawer|The drawer or the sink"
         "|Maybe the drawer|The drawer?|The spoon is in the drawer.|His desk|Drawers|In the"
-        "|She will not search in the drawer.|In the drawer, then in the sink|Ben's drawer",
+        "|She will not search in the drawer.|In the drawer, then in the sink|Ben's drawer"
+        "|She could search in the drawer.|She will search for the drawer.|It is in the drawer."
+        "|Will she search in the drawer|Drawer 👎",
     ),
     (Key("Under the sofa", question=WHERE), "under the sofa", "", "The sofa|On the sofa"),
     (
@@ -80,7 +94,7 @@ TOLERANT = [
         "Schublade|in der Schublade|Nora sucht den Löffel in der Schublade.",
         "",
         "Nicht in der Schublade|Auf der Schublade|Vielleicht in der Schublade"
-        "|Der Löffel ist in der Schublade.",
+        "|Der Löffel ist in der Schublade.|Sie sucht die Schublade.|Sie ist in der Schublade.",
     ),
     (Key("Ada", question="Who pushed Ben?"), "Ada pushed Ben.|It was Ada", "", "Ben pushed Ada."),
     (
@@ -151,12 +165,12 @@ def test_strict_matching_scores_all_but_the_key_as_wrong():
 def test_a_reason_goes_to_raters_who_mark_uncertainty():
     key = Key("No", type="yes-no", question="Did he know?", marks_uncertainty=True)
     assert key.tolerant("No, he didn't.") is True
-    assert key.tolerant("No, he was conceivably away.") is None
+    assert key.tolerant("No, because he was conceivably away.") is None
 
 
 def test_a_reason_is_not_read_in_a_language_whose_hedges_are_unknown():
     key = Key("No", type="yes-no", question="¿Lo sabe?", language="es")
-    assert (key.tolerant("No."), key.tolerant("No, aunque quizá lo sospecha.")) == (True, None)
+    assert (key.tolerant("No."), key.tolerant("No, because quizá lo sospecha.")) == (True, None)
 
 
 @pytest.mark.parametrize("name", library_names())
