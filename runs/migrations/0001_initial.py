@@ -199,6 +199,7 @@ class Migration(migrations.Migration):
                 ('scheme_definition', models.JSONField()),
                 ('optional_criteria', models.JSONField(default=list)),
                 ('drop_failed_controls', models.BooleanField(default=False)),
+                ('experiment_definition', models.JSONField(null=True)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tests', to='labs.study')),
             ],

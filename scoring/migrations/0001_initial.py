@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import scoring.assist.models
 import uuid
 from django.conf import settings
 from django.db import migrations, models
@@ -9,12 +10,20 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ('jobs', '0001_initial'),
         ('labs', '0001_initial'),
         ('runs', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name='Generation',
+            fields=[
+                ('test', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='generation', serialize=False, to='runs.test')),
+                ('brief', models.JSONField()),
+            ],
+        ),
         migrations.CreateModel(
             name='Calibration',
             fields=[
@@ -95,6 +104,16 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Adoption',
+            fields=[
+                ('test', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='adoption', serialize=False, to='runs.test')),
+                ('generation', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='adoptions', to='scoring.generation')),
+            ],
+            options={
+                'ordering': ['test'],
+            },
+        ),
+        migrations.CreateModel(
             name='Guess',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -105,10 +124,69 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Highlighting',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('began_at', models.DateTimeField(auto_now_add=True)),
+                ('ended_at', models.DateTimeField(null=True)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='labs.study')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Instrument',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=50)),
+                ('test', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runs.test')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Judge',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('label', models.CharField(max_length=220)),
+                ('settings', models.JSONField()),
+                ('served_as', models.JSONField(default=list)),
+                ('tokens', models.PositiveBigIntegerField(default=0)),
+                ('connection', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='runs.connection')),
+                ('job', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='judge', to='jobs.job')),
+                ('test', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='judges', to='runs.test')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Look',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(blank=True, max_length=32)),
+                ('finished_at', models.DateTimeField(null=True)),
+                ('job', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='look', to='jobs.job')),
+                ('test', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='looks', to='runs.test')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='MarkerList',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('is_on', models.BooleanField(default=False)),
+                ('words', models.JSONField()),
+                ('highlights', models.BooleanField(default=False)),
+                ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='labs.study')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Matching',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('mode', models.CharField(choices=[('off', 'Off'), ('strict', 'Strict'), ('tolerant', 'Tolerant')], default='off', max_length=20)),
+                ('audit_share', models.FloatField(default=0.1)),
+                ('seed', models.CharField(default=scoring.assist.models._new_seed, max_length=32)),
+                ('changed_at', models.DateTimeField(auto_now=True)),
                 ('test', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runs.test')),
             ],
         ),
@@ -127,6 +205,17 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['pk'],
             },
+        ),
+        migrations.CreateModel(
+            name='Prediction',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('criterion', models.CharField(max_length=50)),
+                ('value', models.PositiveSmallIntegerField()),
+                ('chances', models.TextField()),
+                ('look', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='predictions', to='scoring.look')),
+                ('response', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runs.response')),
+            ],
         ),
         migrations.CreateModel(
             name='Rater',
@@ -216,6 +305,13 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Seal',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('card', models.OneToOneField(db_constraint=False, on_delete=django.db.models.deletion.CASCADE, related_name='seal', to='scoring.card')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Slot',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -233,10 +329,31 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Recheck',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(db_index=True)),
+                ('criterion', models.CharField(max_length=50)),
+                ('blind_value', models.PositiveSmallIntegerField(null=True)),
+                ('before', models.PositiveSmallIntegerField(null=True)),
+                ('value', models.PositiveSmallIntegerField(null=True)),
+                ('reason', models.TextField(blank=True)),
+                ('at', models.DateTimeField(null=True)),
+                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('response', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runs.response')),
+                ('test', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rechecks', to='runs.test')),
+                ('slot', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='scoring.slot')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='PracticeCard',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('story_card', models.UUIDField(null=True)),
                 ('text', models.TextField()),
                 ('reference', models.JSONField()),
                 ('explanation', models.TextField()),
@@ -275,6 +392,16 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='AuditedAnswer',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('mode', models.CharField(choices=[('off', 'Off'), ('strict', 'Strict'), ('tolerant', 'Tolerant')], max_length=20)),
+                ('value', models.PositiveSmallIntegerField()),
+                ('manual', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='runs.manual')),
+                ('slot', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='scoring.slot')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Snapshot',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -287,10 +414,40 @@ class Migration(migrations.Migration):
                 'ordering': ['-pk'],
             },
         ),
+        migrations.CreateModel(
+            name='Printout',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('sharing', models.JSONField(null=True)),
+                ('state', models.CharField(blank=True, max_length=64)),
+                ('archive', models.BinaryField(null=True)),
+                ('job', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='jobs.job')),
+                ('test', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runs.test')),
+                ('frozen', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='scoring.snapshot')),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
         migrations.AddField(
             model_name='frozentest',
             name='snapshot',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tests', to='scoring.snapshot'),
+        ),
+        migrations.CreateModel(
+            name='SplitCheck',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('revision', models.PositiveIntegerField()),
+                ('before', models.JSONField()),
+                ('after', models.JSONField()),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('sitting', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='split_checks', to='runs.sitting')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
         ),
         migrations.CreateModel(
             name='Submission',
@@ -371,6 +528,22 @@ class Migration(migrations.Migration):
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
         ),
+        migrations.CreateModel(
+            name='Verdict',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('card', models.CharField(max_length=32)),
+                ('answer_digest', models.CharField(default='', max_length=32)),
+                ('scale', models.TextField(default='')),
+                ('criterion', models.CharField(max_length=50)),
+                ('value', models.PositiveSmallIntegerField(null=True)),
+                ('reason', models.TextField(blank=True)),
+                ('problem', models.TextField(blank=True)),
+                ('manual_revision', models.PositiveIntegerField()),
+                ('judge', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='verdicts', to='scoring.judge')),
+                ('response', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runs.response')),
+            ],
+        ),
         migrations.AddConstraint(
             model_name='calibration',
             constraint=models.UniqueConstraint(fields=('test', 'number'), name='one_calibration'),
@@ -386,6 +559,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='exclusion',
             constraint=models.UniqueConstraint(condition=models.Q(('lifted_at', None)), fields=('sitting',), name='one_exclusion_per_sitting'),
+        ),
+        migrations.AddConstraint(
+            model_name='judge',
+            constraint=models.UniqueConstraint(fields=('test', 'label'), name='one_judge_label'),
         ),
         migrations.AddConstraint(
             model_name='ownnorm',
@@ -428,12 +605,24 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(condition=models.Q(('successor__isnull', False)), fields=('successor',), name='one_successor'),
         ),
         migrations.AddConstraint(
+            model_name='recheck',
+            constraint=models.UniqueConstraint(condition=models.Q(('value', None)), fields=('slot', 'criterion'), name='one_slot_recheck'),
+        ),
+        migrations.AddConstraint(
+            model_name='recheck',
+            constraint=models.UniqueConstraint(condition=models.Q(('value', None)), fields=('response', 'criterion'), name='one_response_recheck'),
+        ),
+        migrations.AddConstraint(
             model_name='decision',
             constraint=models.UniqueConstraint(fields=('slot', 'criterion', 'revision'), name='one_decision'),
         ),
         migrations.AddConstraint(
             model_name='snapshot',
             constraint=models.UniqueConstraint(fields=('study', 'name'), name='one_snapshot_name'),
+        ),
+        migrations.AddConstraint(
+            model_name='splitcheck',
+            constraint=models.UniqueConstraint(fields=('sitting', 'revision'), name='one_split_revision'),
         ),
         migrations.AddIndex(
             model_name='submission',
@@ -462,5 +651,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='unblinding',
             constraint=models.UniqueConstraint(fields=('test', 'user', 'up_to_round'), name='one_unblinding'),
+        ),
+        migrations.AddConstraint(
+            model_name='verdict',
+            constraint=models.UniqueConstraint(fields=('judge', 'response', 'criterion'), name='one_verdict'),
         ),
     ]

@@ -20,13 +20,23 @@ class Migration(migrations.Migration):
                 ('last_login', models.DateTimeField(blank=True, null=True, verbose_name='last login')),
                 ('username', models.CharField(max_length=150, unique=True, validators=[django.contrib.auth.validators.UnicodeUsernameValidator()])),
                 ('name', models.CharField(max_length=150)),
+                ('email', models.EmailField(blank=True, max_length=254, verbose_name='e-mail address')),
                 ('is_admin', models.BooleanField(default=False, verbose_name='site administrator')),
                 ('is_active', models.BooleanField(default=True)),
+                ('is_stand_in', models.BooleanField(default=False)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
             ],
             options={
                 'abstract': False,
             },
+        ),
+        migrations.CreateModel(
+            name='Attempt',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('counter', models.CharField(db_index=True, max_length=64)),
+                ('at', models.DateTimeField(auto_now_add=True)),
+            ],
         ),
         migrations.CreateModel(
             name='Receipt',
@@ -45,6 +55,8 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(max_length=200)),
                 ('description', models.TextField(blank=True)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('archived_at', models.DateTimeField(null=True)),
+                ('import_key', models.UUIDField(null=True, unique=True)),
             ],
             options={
                 'ordering': ['name', 'pk'],
@@ -70,6 +82,7 @@ class Migration(migrations.Migration):
             name='Audit',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('former_study', models.CharField(blank=True, max_length=100)),
                 ('via', models.CharField(max_length=20)),
                 ('action', models.CharField(max_length=100)),
                 ('details', models.JSONField(default=dict)),
