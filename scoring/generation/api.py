@@ -180,7 +180,8 @@ class Counts(_GenerationView):
         """How many of each model's stories meet each criterion. 403 while you are blind."""
         generation = self.generation()
         stories = counting.rated_stories(generation, by=self.actor)
-        return _reply(GenerationCounts(sources=counting.counts_of(generation, stories)))
+        sources = counting.counts_of(generation.test.scheme, stories)
+        return _reply(GenerationCounts(sources=sources))
 
 
 class Stories(_GenerationView):

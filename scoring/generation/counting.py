@@ -6,10 +6,12 @@ from typing import BinaryIO
 
 from pydantic import Field
 
+from runs.definitions.schemes import Scheme
 from runs.models import Source
 from scoring.generation.briefing import COHERENT, EXPLICIT, FULL, VALID
 from scoring.generation.models import Generation
 from scoring.rating.sight import require_sight
+from scoring.results.dataset import Dataset
 from scoring.results.gathering import gather
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
@@ -61,7 +63,10 @@ class SourceCounts(Body):
 def rated_stories(generation: Generation, *, by: Actor) -> list[RatedStory]:
     """Every story that was asked for, less those that are excluded under Results."""
     require_sight(by.user, generation.test)
-    dataset = gather(generation.test)
+    return stories_in(gather(generation.test))
+
+
+def stories_in(dataset: Dataset) -> list[RatedStory]:
     best = {criterion.name: criterion.values[-1] for criterion in dataset.scheme.criteria}
     stories = []
     for sitting in dataset.sittings:
@@ -89,7 +94,7 @@ def rated_stories(generation: Generation, *, by: Actor) -> list[RatedStory]:
     return stories
 
 
-def counts_of(generation: Generation, stories: Sequence[RatedStory]) -> list[SourceCounts]:
+def counts_of(scheme: Scheme, stories: Sequence[RatedStory]) -> list[SourceCounts]:
     by_source = defaultdict(list)
     for story in stories:
         by_source[story.source].append(story)
@@ -99,7 +104,7 @@ def counts_of(generation: Generation, stories: Sequence[RatedStory]) -> list[Sou
             replies=len({(story.run, story.sitting) for story in own}),
             stories_asked=len(own),
             stories_written=sum(bool(story.text.strip()) for story in own),
-            counts=[_count(criterion.name, own) for criterion in generation.test.scheme.criteria],
+            counts=[_count(criterion.name, own) for criterion in scheme.criteria],
         )
         for source, own in by_source.items()
     ]
@@ -141,7 +146,7 @@ def export(generation: Generation, table: str, *, format: str, out: BinaryIO, by
         rows = [
             [getattr(row, name) for name in plain]
             + [number for c in row.counts for number in (c.count, c.of, c.unscored)]
-            for row in counts_of(generation, stories)
+            for row in counts_of(generation.test.scheme, stories)
         ]
     else:
         plain = ["source", "run", "sitting", "pair", "kind", "text", "status"]

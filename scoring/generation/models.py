@@ -2,6 +2,7 @@ from django.db import models
 
 from runs.definitions.models import latest_manuals
 from runs.models import Sitting, Story, Test
+from scoring.generation.briefing import paired_scheme
 from tomlab.labs.models import User
 
 
@@ -10,6 +11,10 @@ class Generation(models.Model):
 
     test = models.OneToOneField(Test, models.CASCADE, primary_key=True, related_name="generation")
     brief = models.JSONField()  # the same for every model, so it never changes
+
+    @property
+    def has_usual_scheme(self) -> bool:
+        return self.test.full_scheme.model_dump() == paired_scheme().model_dump()
 
 
 class SplitCheck(models.Model):

@@ -122,12 +122,13 @@ def show_counts(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     if is_blind(user_of(request), generation.test):
         return render(request, "generation/counts.html", context | {"is_blind": True})
     stories = counting.rated_stories(generation, by=actor_of(request))
-    rows = counting.counts_of(generation, stories)
+    rows = counting.counts_of(generation.test.scheme, stories)
     context |= {
         "rows": rows,
         "tables": counting.TABLES,
         "formats": {"xlsx": "Excel", "csv": "CSV", "sav": "SPSS", "json": "JSON"},
         "is_incomplete": any(count.unscored for row in rows for count in row.counts),
+        "unchecked": checking.unchecked(generation.test).count(),
         "contradictory": counting.contradictory(stories),
         "accepted": sum(story.accepted for story in stories),
         "exclusions": generation.test.exclusions.filter(lifted_at=None).count(),

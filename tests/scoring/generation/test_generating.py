@@ -56,7 +56,8 @@ def rate(study, raters, met=lambda text: GOOD):
 
 
 def table(generation):
-    rows = counting.counts_of(generation, counting.rated_stories(generation, by=COMMAND))
+    stories = counting.rated_stories(generation, by=COMMAND)
+    rows = counting.counts_of(generation.test.scheme, stories)
     return {row.source: [(c.count, c.of, c.unscored) for c in row.counts] for row in rows}
 
 
@@ -171,6 +172,16 @@ def test_unwritten_stories_count_as_none_and_unobtained_ones_as_unscored(
     }
     exclude(generation.test, Sitting.objects.get(run=twice, label="2"), reason="A copy.", by=by)
     assert table(generation)["twice"][0] == (4, 4, 0)
+
+
+def test_the_counts_page_warns_of_a_reply_whose_stories_may_have_been_overlooked(
+    generation, write, lead, by, client_of
+):
+    write("silent", "")
+    page, warning = reverse("generation-counts", args=["pilot", generation.pk]), "how 1 reply was"
+    assert warning in client_of(lead).get(page).text
+    correct(generation, [""] * 4, by)
+    assert warning not in client_of(lead).get(page).text
 
 
 def test_only_a_models_accepted_stories_go_into_a_test(study, by, rater, partner):
