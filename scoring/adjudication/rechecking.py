@@ -16,6 +16,7 @@ from scoring.adjudication import deciding
 from scoring.adjudication.cases import revision_of
 from scoring.adjudication.corrections import corrections, waiting_rechecks
 from scoring.adjudication.examples import without_own_examples
+from scoring.adjudication.masking import masker_of
 from scoring.adjudication.models import Recheck
 from scoring.rating.faces import CardFace, faces_of, faces_of_slots
 from scoring.rating.judging import Origin, card_scores
@@ -52,6 +53,9 @@ def send_back(test: Test, doubted: Sequence[Doubted], *, by: Actor) -> int:
     """Queue these scores, which stand meanwhile, and lock their ratings. Returns how many."""
     Test.objects.select_for_update(no_key=True).get(pk=test.pk)
     test.rechecks.filter(value=None).exclude(pk__in=waiting_rechecks()).delete()
+    theirs = Slot.objects.filter(pk__in=[one.slot for one in doubted if one.slot]).values("card")
+    # In the order of their ids, as everywhere, or it may deadlock.
+    list(Card.objects.filter(pk__in=theirs).select_for_update().order_by("pk").values_list("pk"))
     queued = set(test.rechecks.filter(value=None).values_list("slot", "response", "criterion"))
     count = 0
     for name, slot, responses in doubted:
@@ -122,7 +126,10 @@ def _rows(study: Study, public_id: UUID, user: User | None) -> QuerySet[Recheck]
     rows = Recheck.objects.filter(_visible(study, user), public_id=public_id)
     if not rows.exists():
         raise Http404("There is no such answer, or you have cards of its test yet to rate.")
-    return rows
+    # One of several identical responses may have gone to raters since.
+    waiting = rows.filter(pk__in=waiting_rechecks())
+    judged = rows.exclude(value=None)
+    return waiting if waiting.exists() else judged if judged.exists() else rows
 
 
 def recheck_case(study: Study, public_id: UUID, *, by: Actor) -> RecheckCase:
@@ -148,12 +155,15 @@ def _face(recheck: Recheck) -> tuple[CardFace, int]:
     on_card = [response]
     if recheck.test.scheme.card == "story":
         story = response.sitting.responses.filter(wording__story_text=response.wording.story_text)
-        on_card = list(story.select_related("wording").order_by("wording__question__position"))
+        on_card = list(
+            story.select_related("wording__story_text").order_by("wording__question__position")
+        )
+    masked = masker_of(recheck.test)
     slots = [
         Slot(
             position=position,
             wording=shown.wording,
-            text=shown.text.strip(),
+            text=masked(shown.wording, shown.text),
             is_rated=shown == response,
             follows_up=False,
         )
@@ -181,7 +191,10 @@ def judge_again(study: Study, public_id: UUID, *, value: int, reason: str, by: A
     Without a reason, a value that differs only has the standing score shown.
     """
     rows, reason = _rows(study, public_id, by.user), reason.strip()
-    recheck, *_ = rows.select_for_update(of=["self"])
+    # By id: someone else's outcome may be stored while we wait for the lock.
+    rows = Recheck.objects.filter(pk__in=list(rows.values_list("pk", flat=True)))
+    if (recheck := next(iter(rows.select_for_update()), None)) is None:
+        raise ConflictError(_GONE)
     if (recheck.value, recheck.by) == (value, by.user):
         return True
     if not waiting_rechecks().filter(pk=recheck.pk).exists():

@@ -41,7 +41,7 @@ class _Page(Body):
     count: int
     next: str | None
     previous: str | None
-    withheld: int = Field(description="Left out, as you can still revise your own rating.")
+    withheld: int = Field(description="Left out: to be decided, or you can revise your rating.")
 
 
 class DoubtfulScores(_Page):
@@ -130,7 +130,7 @@ class _MachineView(StudyApiView):
             raise ConflictError("You can see this once no card of the test is waiting for you.")
         page: Sequence[Body] = self.paginate_queryset(cast(Any, found.rows)) or []
         reply = self.get_paginated_response([row.model_dump(mode="json") for row in page])
-        reply.data["withheld"] = found.revisable
+        reply.data["withheld"] = found.withheld
         return reply
 
 

@@ -13,10 +13,11 @@ from runs.llm.collecting import MOST_FAILURES_IN_A_ROW
 from runs.llm.connections import endpoint_of
 from runs.llm.dispatching import Dispatcher
 from runs.llm.faults import Fault
+from runs.llm.pacing import OverCap
 from runs.llm.replies import storable
 from runs.llm.storing import turn_to_write
 from runs.models import Response
-from scoring.assist.machines import briefing, judging
+from scoring.assist.machines import briefing, judging, lapsing
 from scoring.assist.machines.cards import JudgeCard, with_faces
 from scoring.assist.machines.models import Judge, Verdict
 from scoring.rating.faces import CardFace
@@ -44,21 +45,27 @@ def ask_judge(lease: Lease) -> None:
     except InputError as error:
         raise PauseJob(str(error)) from None
     settings = judging.JudgeSettings(**judge.settings)
+    digests = lapsing.answer_digests(judge.test)  # first: a change meanwhile voids the verdict
+    judge.verdicts.filter(response__in=judging.lapsed_responses(judge)).delete()
     cards = judging.due_cards(judge.test, settings, judge)
     done = judge.verdicts.values("card").distinct().count()
     lease.report(done, done + len(cards))
     with closing(Dispatcher(judging.run_settings(settings, judge.connection), endpoint)) as calls:
-        _Hearing(lease, judge, calls).work_through(with_faces(judge.test, cards))
+        _Hearing(lease, judge, calls, digests).work_through(with_faces(judge.test, cards))
 
 
 class _Hearing:
-    def __init__(self, lease: Lease, judge: Judge, dispatcher: Dispatcher) -> None:
+    def __init__(
+        self, lease: Lease, judge: Judge, dispatcher: Dispatcher, digests: dict[int, str]
+    ) -> None:
         self._lease, self._judge, self._dispatcher = lease, judge, dispatcher
+        self._digests, self._scales = digests, lapsing.scales_of(judge.test)
         self._out: dict[int, tuple[JudgeCard, CardFace]] = {}
         self._useless_in_a_row, self._last_problem = 0, ""
 
     def work_through(self, cards: Iterator[tuple[JudgeCard, CardFace]]) -> None:
         dispatcher, numbered = self._dispatcher, enumerate(cards)
+        self._heed_cap()
         supply = 2 * dispatcher.pacer.limit + MOST_FAILURES_IN_A_ROW
         while not (self._lease.should_stop() or dispatcher.obstacle or self._is_futile):
             due = dict(islice(numbered, supply - len(self._out)))
@@ -74,6 +81,8 @@ class _Hearing:
         self._let_calls_land()
         if isinstance(dispatcher.obstacle, Fault):
             raise PauseJob(str(dispatcher.obstacle))
+        if isinstance(dispatcher.obstacle, OverCap):
+            raise PauseJob("The next call could pass the cap on tokens. Raise the cap to go on.")
         if dispatcher.obstacle:
             raise dispatcher.obstacle
         if was_futile and self._lease.job.done < self._lease.job.total:
@@ -81,6 +90,12 @@ class _Hearing:
                 f"{MOST_FAILURES_IN_A_ROW} calls in a row gave no rating. The last: "
                 f"{self._last_problem}"
             )
+
+    def _heed_cap(self) -> None:
+        """Read anew each time, as it can change while the job runs."""
+        for settings in Judge.objects.filter(pk=self._judge.pk).values_list("settings", flat=True):
+            cap, spent_before = settings.get("token_cap"), self._judge.tokens
+            self._dispatcher.pacer.token_allowance = None if cap is None else cap - spent_before
 
     @property
     def _is_futile(self) -> bool:
@@ -120,6 +135,7 @@ class _Hearing:
                 served_as=self._judge.served_as,
             )
             self._lease.report(self._lease.job.done + len(outcomes))
+        self._heed_cap()
 
     def _verdicts(self, outcome: Outcome) -> list[Verdict]:
         card, face = self._out.pop(outcome.sitting_id)
@@ -139,6 +155,8 @@ class _Hearing:
                 judge=self._judge,
                 response_id=response,
                 card=card.key,
+                answer_digest=self._digests.get(response, ""),
+                scale=self._scales.get(reading.criterion, ""),
                 criterion=reading.criterion,
                 value=reading.value,
                 reason=storable(reading.reason),

@@ -100,7 +100,8 @@ def read_verdicts(face: CardFace, reply: str) -> list[Reading]:
     if len(found) != 1:
         amount = "more than one verdict" if found else "no verdict in the form that was asked for"
         return no_ratings(face, f"The reply holds {amount}.", reply)
-    if any(found[0] in _objects(answer.text) for answer in face.answers):
+    dictated = [verdict for answer in face.answers for verdict in _objects(answer.text)]
+    if any(verdict in dictated for verdict in (found[0], *found[0].values())):
         return no_ratings(face, "The reply repeats a verdict that an answer dictates.", reply)
     rated, readings = _rated(face), []
     levels = {c.name: {str(level.value): level.value for level in c.levels} for c in face.criteria}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from runs.models import Test
 from scoring.adjudication.examples import without_own_examples
+from scoring.adjudication.masking import masker_of
 from scoring.rating.faces import CardFace, faces_of_slots
 from scoring.rating.models import Holding, Slot
 from scoring.rating.stacking import DraftSlot, Pick, stack_cards
@@ -28,9 +29,8 @@ class JudgeCard:
 
 def cards_of(test: Test) -> list[JudgeCard]:
     """Identical ones once, in an order that is as good as random and always the same."""
-    drafts = stack_cards([Pick(test, list(test.runs.all()))]).cards
     cards: dict[str, JudgeCard] = {}
-    for slots, responses in (*_dealt(test), *((d.slots, d.responses) for d in drafts)):
+    for slots, responses in (*_dealt(test), *_undealt(test)):
         key = hashlib.blake2b(json.dumps(slots).encode(), digest_size=16).hexdigest()
         card = cards.setdefault(key, JudgeCard(key, slots, [[] for _ in slots]))
         for held, twins in zip(card.responses, responses, strict=True):
@@ -50,6 +50,14 @@ def _dealt(test: Test) -> Iterator[tuple[list[DraftSlot], list[list[int]]]]:
     for slots in on_card.values():
         if any(ids for _, ids in slots):
             yield [slot for slot, _ in slots], [ids for _, ids in slots]
+
+
+def _undealt(test: Test) -> Iterator[tuple[list[DraftSlot], list[list[int]]]]:
+    drafts = stack_cards([Pick(test, list(test.runs.all()))]).cards
+    wordings, masked = wordings_of(test), masker_of(test)
+    for draft in drafts:
+        shown = ((slot, masked(wordings[slot.wording_id], slot.text)) for slot in draft.slots)
+        yield [slot._replace(text=text, follows_up=False) for slot, text in shown], draft.responses
 
 
 def with_faces(test: Test, cards: Sequence[JudgeCard]) -> Iterator[tuple[JudgeCard, CardFace]]:

@@ -1,20 +1,22 @@
 """Each machine against the final scores of people, beside the raters' own kappa."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from runs.definitions.schemes import Criterion
 from runs.models import Question, Test
 from scoring.agreement.counting import agreement_of
 from scoring.agreement.pairing import Cells, distinct_cells, table_of
-from scoring.assist.machines.finals import finals_of
+from scoring.assist.machines.finals import Final, finals_of
+from scoring.assist.machines.lapsing import standing_verdicts
 from scoring.assist.machines.looking import Finals, finished_look
-from scoring.assist.machines.models import Verdict
+from scoring.rating.models import Slot
 from tomlab.stats.agreement import Kappa, cohen_kappa
 
 CLASSIFIER = "Classifier"
 _Said = Iterable[tuple[int, str, int | None]]  # a response, a criterion and a machine's value
+_Answers = Mapping[tuple[int, str], Hashable]  # by response and criterion; equal for twins
 _ByQuestion = dict[tuple[int, str], Cells]  # by question and criterion
 
 
@@ -65,7 +67,8 @@ def comparison_of(test: Test, finals: Finals | None = None) -> Comparison:
     if not sources:
         return Comparison([], [])
     finals = finals_of(test) if finals is None else finals
-    machines = [_machine(label, judge, said, finals) for label, judge, said in sources]
+    answers = _distinct_answers(test, finals)
+    machines = [_machine(*source, finals, answers) for source in sources]
     raters = Machine("", None, defaultdict(Counter), defaultdict(Counter))
     for agreement in agreement_of(test):
         for tally in agreement.tallies:
@@ -90,8 +93,7 @@ def comparison_of(test: Test, finals: Finals | None = None) -> Comparison:
 def _sources(test: Test) -> Iterator[tuple[str, int | None, _Said]]:
     fields = "response", "criterion", "value"
     said = defaultdict(list)
-    verdicts = Verdict.objects.filter(judge__test=test)
-    for judge_id, response, name, value in verdicts.values_list("judge", *fields):
+    for judge_id, response, name, value in standing_verdicts(test).values_list("judge", *fields):
         said[judge_id].append((response, name, value))
     for judge in test.judges.all():
         yield judge.label, judge.pk, said[judge.pk]
@@ -99,14 +101,36 @@ def _sources(test: Test) -> Iterator[tuple[str, int | None, _Said]]:
         yield CLASSIFIER, None, look.predictions.values_list(*fields)
 
 
-def _machine(label: str, judge: int | None, said: _Said, finals: Finals) -> Machine:
+def _distinct_answers(test: Test, finals: Finals) -> _Answers:
+    """As the raters' kappa counts: the first of identical cards, and a story's card as a whole."""
+    repeated = Slot.objects.filter(card__test=test, card__is_repeat=True)
+    repeats = set(repeated.values_list("pk", flat=True))
+
+    def card_of(final: Final) -> tuple[int, int]:
+        return final.response.sitting_id, final.response.wording.story_text_id
+
+    on_card: dict[tuple[int, int], dict[int, str]] = defaultdict(dict)
+    for final in finals.values() if test.scheme.card == "story" else ():
+        on_card[card_of(final)][final.response.wording.pk] = final.response.text.strip()
+    words = {card: frozenset(texts.items()) for card, texts in on_card.items()}
+    return {
+        item: (final.answer, None if final.slot else words.get(card_of(final)))
+        for item, final in finals.items()
+        if final.slot not in repeats
+    }
+
+
+def _machine(
+    label: str, judge: int | None, said: _Said, finals: Finals, answers: _Answers
+) -> Machine:
     machine, counted = Machine(label, judge, defaultdict(Counter), defaultdict(Counter)), set()
     for response, name, value in said:
         if value is not None and (final := finals.get((response, name))):
             place, cell = (final.response.wording.question_id, name), (value, final.value)
             machine.by_response[place][cell] += 1
-            if (final.answer, value) not in counted:
-                counted.add((final.answer, value))
+            # A twin that came later had a call of its own: the first verdict counts.
+            if (answer := answers.get((response, name))) and answer not in counted:
+                counted.add(answer)
                 machine.distinct[place][cell] += 1
     return machine
 

@@ -1,13 +1,27 @@
 from django import forms
 
 from runs.models import Connection
-from scoring.assist.machines.judging import MOST_CALLS, JudgeSettings
+from scoring.assist.machines.judging import HIGHEST_CAP, MOST_CALLS, JudgeSettings
 from scoring.assist.machines.listing import MOST_SENT
 from tomlab.web.bodies import parse
 
 
 class SendingForm(forms.Form):
     count = forms.IntegerField(label="How many", min_value=1, max_value=MOST_SENT, initial=20)
+
+
+def _cap_field(help_text: str = "") -> forms.IntegerField:
+    return forms.IntegerField(
+        label="Cap on tokens",
+        required=False,
+        min_value=1,
+        max_value=HIGHEST_CAP,
+        help_text=help_text,
+    )
+
+
+class CapForm(forms.Form):
+    token_cap = _cap_field()
 
 
 class JudgeForm(forms.Form):
@@ -43,6 +57,7 @@ class JudgeForm(forms.Form):
         max_value=1_000_000,
         help_text="A reply that is cut off gives no rating. Leave it empty for the server’s own.",
     )
+    token_cap = _cap_field("For all its calls together. It pauses before it would pass this.")
 
     def settings(self) -> JudgeSettings:
         return parse(JudgeSettings, {n: self.cleaned_data[n] for n in JudgeSettings.model_fields})

@@ -8,9 +8,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from runs.models import Connection
 from scoring.assist.machines import judging, listing
 from scoring.assist.machines.comparing import comparison_of
-from scoring.assist.machines.forms import JudgeForm
+from scoring.assist.machines.forms import CapForm, JudgeForm
 from scoring.assist.machines.look_pages import PAGE_SIZE
 from scoring.assist.machines.progress import calls_of, problems_of
+from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
@@ -69,6 +70,10 @@ def judge_page(request: HttpRequest, study: Study, judge: int) -> HttpResponse:
                 judging.remove_judge(shown, by=actor_of(request))
                 messages.success(request, f'"{shown}" is removed.')
                 return redirect("machine-raters", study.slug, shown.test_id)
+            if action in ("resume", "retry") and "token_cap" in request.POST:
+                if not (form := CapForm(request.POST)).is_valid():
+                    raise InputError("Cap on tokens: give 1 or more, or leave it empty.")
+                judging.set_token_cap(shown, form.cleaned_data["token_cap"], by=actor_of(request))
             if action in get_args(judging.Action):
                 judging.steer_judge(shown, cast(judging.Action, action), by=actor_of(request))
         return redirect("machine-rater", study.slug, judge)
@@ -87,6 +92,7 @@ def judge_page(request: HttpRequest, study: Study, judge: int) -> HttpResponse:
     found = listing.verdicts(shown, user_of(request), show)
     context |= {
         "further": 0 if shown.job.is_active else judging.calls_left(shown),
+        "cap_form": CapForm(initial=shown.settings),
         "tabs": _TABS,
         "show": show,
         "listing": found,

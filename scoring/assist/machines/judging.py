@@ -17,6 +17,7 @@ from runs.models import Connection, Test
 from scoring.assist.machines import briefing
 from scoring.assist.machines.cards import JudgeCard, cards_of, with_faces
 from scoring.assist.machines.finals import finals_of
+from scoring.assist.machines.lapsing import lapsed_verdicts
 from scoring.assist.machines.models import Judge
 from scoring.rating.faces import CardFace
 from tomlab.errors import ConflictError, InputError
@@ -28,6 +29,7 @@ from tomlab.web.bodies import Body
 
 JOB_KIND = "machine rater"
 MOST_CALLS = 1_000_000
+HIGHEST_CAP = 10**15
 _SAMPLE = 100  # cards whose prompts are measured for an estimate
 Action = Literal["pause", "resume", "retry", "cancel"]
 _Model = StringConstraints(
@@ -42,6 +44,9 @@ class JudgeSettings(Body):
     only_scored: bool = Field(default=False, description="Only cards with a score from people.")
     most_cards: int | None = Field(
         default=None, ge=1, le=MOST_CALLS, description="A random sample of this size. Null: all."
+    )
+    token_cap: int | None = Field(
+        default=None, ge=1, le=HIGHEST_CAP, description="It pauses before it would pass this."
     )
 
 
@@ -73,12 +78,19 @@ def item_for(face: CardFace) -> Item:
     return Item(0, 0, "", "en", story="", question=briefing.prompt_for(face))
 
 
+def lapsed_responses(judge: Judge) -> QuerySet:
+    return lapsed_verdicts(judge.test).filter(judge=judge).values("response")
+
+
 def due_cards(test: Test, settings: JudgeSettings, judge: Judge | None = None) -> list[JudgeCard]:
     cards = cards_of(test)
     if settings.only_scored:
         scored = {response for response, _ in finals_of(test)}
         cards = [card for card in cards if card.all_responses & scored]
-    asked = set(judge.verdicts.values_list("response", "card")) if judge else set()
+    asked: set[tuple[int, str]] = set()
+    if judge:
+        standing = judge.verdicts.exclude(response__in=lapsed_responses(judge))
+        asked = set(standing.values_list("response", "card"))
     done = {response for response, _ in asked}
     cards = [card for card in cards if card.all_responses - done]
     return cards[: max(0, (settings.most_cards or MOST_CALLS) - len({key for _, key in asked}))]
@@ -116,7 +128,8 @@ def estimate(
 def unfinished_judge(test: Test, connection: Connection, settings: JudgeSettings) -> Judge | None:
     alike = test.judges.filter(connection=connection).select_related("job")
     unfinished = alike.exclude(job__state__in=(Job.State.DONE, Job.State.CANCELLED))
-    return next((j for j in unfinished if JudgeSettings(**j.settings) == settings), None)
+    cap = {"token_cap": settings.token_cap}  # another cap makes no other rater
+    return next((j for j in unfinished if JudgeSettings(**j.settings | cap) == settings), None)
 
 
 def start_judge(test: Test, connection: Connection, settings: JudgeSettings, *, by: Actor) -> Judge:
@@ -125,6 +138,7 @@ def start_judge(test: Test, connection: Connection, settings: JudgeSettings, *, 
     with transaction.atomic():
         Test.objects.select_for_update(no_key=True).get(pk=test.pk)
         if judge := unfinished_judge(test, connection, settings):
+            set_token_cap(judge, settings.token_cap, by=by)
             steer_judge(judge, "resume", by=by)
             return judge
         taken = set(test.judges.values_list("label", flat=True))
@@ -140,6 +154,14 @@ def start_judge(test: Test, connection: Connection, settings: JudgeSettings, *, 
         )
         record(by, "added a machine rater", test.study, test=test.pk, judge=judge.pk, calls=calls)
     return judge
+
+
+@transaction.atomic
+def set_token_cap(judge: Judge, cap: int | None, *, by: Actor) -> None:
+    if judge.settings.get("token_cap") != cap:
+        judge.settings["token_cap"] = cap
+        judge.save(update_fields=["settings"])
+        record(by, "changed a cap on tokens", judge.test.study, judge=judge.pk, cap=cap)
 
 
 @transaction.atomic

@@ -47,7 +47,7 @@ def cross_validate(lesson: Lesson) -> list[Guess]:
     from sklearn.linear_model import LogisticRegression
     from threadpoolctl import threadpool_limits
 
-    features = _features([text for text, _ in lesson])
+    counts = _counts([text for text, _ in lesson])
     levels, scores = np.unique([value for _, value in lesson], return_inverse=True)
     folds, chances = np.array(folds_of(lesson)), np.zeros((len(lesson), len(levels)))
     with threadpool_limits(1):  # more threads are slower at this size
@@ -56,6 +56,7 @@ def cross_validate(lesson: Lesson) -> list[Guess]:
             if len(known := np.unique(scores[taught])) == 1:
                 chances[apart, known[0]] = 1
                 continue
+            features = _features(counts, taught)
             model = LogisticRegression(C=15, tol=1e-3, max_iter=1000)
             model.fit(features[taught], scores[taught])
             chances[np.ix_(apart, known)] = model.predict_proba(features[apart])
@@ -63,16 +64,27 @@ def cross_validate(lesson: Lesson) -> list[Guess]:
     return list(zip(levels[chances.argmax(axis=1)].tolist(), _with_twins(lesson, own), strict=True))
 
 
-def _features(texts: list[str]) -> Any:
-    """From all the texts at once: no score has a part in this."""
-    from scipy.sparse import hstack
-    from sklearn.feature_extraction.text import TfidfVectorizer
+def _counts(texts: list[str]) -> tuple[Any, Any]:
+    """Of words and word pairs, and of runs of characters."""
+    from sklearn.feature_extraction.text import CountVectorizer
 
-    words = TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\S+", sublinear_tf=True)
-    letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
-    by_letters = letters.fit_transform(texts)
-    shared = by_letters[:, by_letters.getnnz(axis=0) > 1]
-    return hstack([words.fit_transform(texts), shared]).tocsr()
+    words = CountVectorizer(ngram_range=(1, 2), token_pattern=r"\S+")
+    letters = CountVectorizer(analyzer="char_wb", ngram_range=(2, 5))
+    return words.fit_transform(texts), letters.fit_transform(texts)
+
+
+def _features(counts: tuple[Any, Any], taught: Any) -> Any:
+    """A row for each answer, but with the vocabulary and the weights of the taught ones alone."""
+    from scipy.sparse import hstack
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    parts = []
+    for counted, fewest_texts in zip(counts, (1, 2), strict=True):
+        texts = counted[taught].getnnz(axis=0)
+        known = counted[:, texts > 0]
+        weighted = TfidfTransformer(sublinear_tf=True).fit(known[taught]).transform(known)
+        parts.append(weighted[:, texts[texts > 0] >= fewest_texts])
+    return hstack(parts).tocsr()
 
 
 def _with_twins(lesson: Lesson, chances: list[dict[int, float]]) -> list[dict[int, float]]:

@@ -5,12 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 
+from django.db.models import Q
 from pydantic import Field
 
 from runs.models import Response, Test, Wording
 from scoring.adjudication import rechecking
+from scoring.adjudication.corrections import waiting_rechecks
+from scoring.adjudication.masking import masker_of
 from scoring.adjudication.rechecking import Doubted
 from scoring.assist.machines.finals import Final, finals_of
+from scoring.assist.machines.lapsing import standing_verdicts
 from scoring.assist.machines.learning import gist
 from scoring.assist.machines.looking import Doubt, Finals, doubts_of
 from scoring.assist.machines.models import Judge
@@ -58,7 +62,7 @@ class Outcome(ListedAnswer):
 class Listing(Generic[_Row]):
     rows: list[_Row] = field(default_factory=list)
     has_cards_left: bool = False  # so nothing is listed
-    revisable: int = 0  # left out, because the reader can still change their own rating
+    withheld: int = 0  # left out, because the reader has yet to decide them, or can still revise
 
 
 def has_cards_left(test: Test, user: User | None) -> bool:
@@ -76,8 +80,25 @@ def _is_revisable(test: Test, user: User | None) -> Callable[[Wording, str], boo
     return lambda wording, text: bool(theirs) and (wording.pk, gist(text)) in theirs
 
 
-def _slot_texts(test: Test) -> dict[int, str]:
-    return dict(Slot.objects.filter(card__test=test, is_rated=True).values_list("pk", "text"))
+def _to_decide(test: Test, user: User | None) -> set[int]:
+    """Responses on which a verdict, or the score beside it, would steer a lead's decision."""
+    if user is None:
+        return set()
+    again = waiting_rechecks().filter(test=test)
+    waiting = Response.objects.filter(
+        Q(holding__slot__card__state=Card.State.DISPUTED)
+        | Q(holding__slot__in=again.values("slot"))
+        | Q(pk__in=again.values("response")),
+        sitting__run__test=test,
+    )
+    return set(waiting.values_list("pk", flat=True))
+
+
+def _as_shown(test: Test) -> Callable[[int | None, Wording, str], str]:
+    """An answer's text, given its slot, if it has one."""
+    texts = dict(Slot.objects.filter(card__test=test, is_rated=True).values_list("pk", "text"))
+    masked = masker_of(test)
+    return lambda slot, wording, text: texts[slot] if slot in texts else masked(wording, text)
 
 
 def _about(wording: Wording, text: str, criterion: str) -> dict[str, Any]:
@@ -111,15 +132,16 @@ def doubtful_scores(
     if has_cards_left(test, user):
         return Listing(has_cards_left=True)
     listing: Listing[DoubtfulScore] = Listing()
-    is_revisable, texts = _is_revisable(test, user), _slot_texts(test)
+    is_revisable, shown = _is_revisable(test, user), _as_shown(test)
     for (final, suggested, doubt), *_ in _unexamined(test, finals):
         scored = final.response
         if suggested == final.value:
             continue
         if is_revisable(scored.wording, scored.text):
-            listing.revisable += 1
+            listing.withheld += 1
             continue
-        about = _about(scored.wording, texts.get(final.slot or 0, scored.text), final.criterion)
+        text = shown(final.slot, scored.wording, scored.text)
+        about = _about(scored.wording, text, final.criterion)
         listing.rows.append(
             DoubtfulScore(**about, value=final.value, suggested=suggested, doubt=doubt)
         )
@@ -146,12 +168,13 @@ def outcomes(test: Test, user: User | None) -> list[Outcome]:
     """Of the second looks that are over, the latest first."""
     if has_cards_left(test, user):
         return []
-    wordings, found = wordings_of(test), {}
+    wordings, masked, found = wordings_of(test), masker_of(test), {}
     done = test.rechecks.exclude(value=None).order_by("-at", "-pk")
     fields = ("before", "blind_value", "value", "reason")
     where = ("slot__wording", "slot__text", "response__wording", "response__text")
     for row in done.values("public_id", "criterion", *fields, *where):
         wording, text = (row[name] for name in (where[:2] if row[where[0]] else where[2:]))
+        text = text if row[where[0]] else masked(wordings[wording], text)
         about = _about(wordings[wording], text, row["criterion"])
         own = {name: row[name] for name in fields}
         found[row["public_id"]] = Outcome(id=row["public_id"], **about, **own)
@@ -171,20 +194,11 @@ def verdicts(judge: Judge, user: User | None, show: str = "all") -> Listing[List
         raise InputError(f"show: choose one of {', '.join(SHOWS)}.")
     if has_cards_left(test := judge.test, user):
         return Listing(has_cards_left=True)
-    wordings, finals, texts = wordings_of(test), finals_of(test), _slot_texts(test)
+    wordings, finals, shown = wordings_of(test), finals_of(test), _as_shown(test)
     is_revisable, places = _is_revisable(test, user), {pk: n for n, pk in enumerate(wordings)}
-    found, hidden = {}, set()
-    for (
-        response,
-        wording,
-        text,
-        slot,
-        card,
-        name,
-        value,
-        reason,
-        problem,
-    ) in judge.verdicts.values_list(
+    to_decide, found, hidden = _to_decide(test, user), {}, set()
+    own = standing_verdicts(test).filter(judge=judge)
+    for response, wording, text, slot, card, name, value, reason, problem in own.values_list(
         *("response", "response__wording", "response__text", "response__holding__slot"),
         *("card", "criterion", "value", "reason", "problem"),
     ):
@@ -192,14 +206,16 @@ def verdicts(judge: Judge, user: User | None, show: str = "all") -> Listing[List
         if not SHOWS[show](value, final):
             continue
         key = places[wording], card, name, final.value if final else -1
-        if is_revisable(wordings[wording], text):
+        if response in to_decide or is_revisable(wordings[wording], text):
             hidden.add(key)
             continue
+        if key in found:
+            continue
         found[key] = ListedVerdict(
-            **_about(wordings[wording], texts.get(slot, text), name),
+            **_about(wordings[wording], shown(slot, wordings[wording], text), name),
             value=value,
             reason=reason,
             problem=problem,
             final=final.value if final else None,
         )
-    return Listing([found[key] for key in sorted(found)], revisable=len(hidden))
+    return Listing([found[key] for key in sorted(found.keys() - hidden)], withheld=len(hidden))

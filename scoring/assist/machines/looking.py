@@ -91,7 +91,10 @@ def bring_up_to_date(tests: Iterable[Test], say: Callable[[str], object]) -> Non
         if not (usable := sum(len(act) for topic in topics_of(finals) for act in topic)):
             say(too_few(test))
             continue
-        if look is None or look.digest != digest_of(finals):
+        is_due = look is None or look.digest != digest_of(finals)
+        if is_due and test.study.archived_at:
+            say(f'"{test}" is in an archived study, so nothing is learnt from its latest scores.')
+        elif is_due:
             say(f'Learning from {usable:,} scores of "{test}".')
             job = work_and_wait(start_look(test, by=COMMAND).job)
             if job.state != Job.State.DONE:

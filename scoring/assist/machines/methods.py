@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.db.models import F
+
 from runs.models import Test
 from scoring.adjudication.corrections import waiting_rechecks
 from scoring.adjudication.rechecking import count_of
@@ -26,6 +28,8 @@ def machine_sentences(test: Test) -> list[str]:
                 f"each question's own scores in {FOLDS} folds, with identical answers in one fold)."
             )
             sentences += _against_people(comparison, place, "Its cross-validated predictions")
+            if test.rechecks.exclude(value=None).exclude(value=F("before")).exists():
+                sentences.append("Those scores include changes that it prompted.")
         elif said := list(_judge(judges[machine.judge])):
             sentences += [*said, *_against_people(comparison, place, "Its ratings")]
     sentences += _rechecks(test)

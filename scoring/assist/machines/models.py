@@ -51,6 +51,8 @@ class Verdict(models.Model):
     judge = models.ForeignKey(Judge, models.CASCADE, related_name="verdicts", db_index=False)
     response = models.ForeignKey(Response, models.CASCADE, related_name="+")
     card = models.CharField(max_length=32)  # equal for the verdicts of one call
+    answer_digest = models.CharField(max_length=32, default="")  # these two: see `lapsing`
+    scale = models.TextField(default="")
     criterion = models.CharField(max_length=50)
     value = models.PositiveSmallIntegerField(null=True)  # None is no rating
     reason = models.TextField(blank=True)  # without a value: the reply, as it came

@@ -41,6 +41,7 @@ class Command(BaseCommand):
         add("--only-scored", action="store_true", help="only cards that people have scored")
         add("--temperature", type=_temperature, default=0, help='default: 0; "none" sends none')
         add("--max-tokens", type=int, metavar="N", help="the limit for a reply")
+        add("--token-cap", type=int, metavar="N", help="pause before spending more than this")
         add("--estimate", action="store_true", help="only say what it would cost")
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -5,21 +5,28 @@ import pytest
 from django.core.management import call_command
 from django.db import connection as database
 
+from runs.definitions.outlining import outline_of
+from runs.definitions.revising import change_scheme, settings_version
+from runs.definitions.schemes import built_in_scheme
 from runs.llm.connections import save_connection
 from runs.models import Response, Sitting
 from scoring.adjudication.examples import add_example
+from scoring.adjudication.rechecking import Doubted, send_back
 from scoring.agreement.counting import agreement_of
 from scoring.assist.machines import briefing, judging, listing
 from scoring.assist.machines.cards import cards_of, with_faces
 from scoring.assist.machines.comparing import comparison_of
+from scoring.assist.machines.exporting import machine_ratings
 from scoring.assist.machines.judging import JudgeSettings
 from scoring.assist.machines.models import Judge, Verdict
 from scoring.rating.erasing import forget_sitting
+from scoring.rating.models import Slot
 from scoring.results.accounting import account_of
 from scoring.results.tables import TABLES
 from tests import making
-from tests.mock_model import completion, error, mock_model
+from tests.mock_model import Raw, completion, error, mock_model
 from tests.rating import deal, decide_next, one_question, rate_all, rate_by_digits, totals
+from tests.scoring.assist.machines.files import score_from_file
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.working import work
 from tomlab.labs.audit import COMMAND
@@ -288,3 +295,117 @@ def test_the_api_and_the_command_estimate_and_start(study, lead, connection, cli
     call_command("machine_rate", *where, "--model", "judge")
     assert "judge: rated 2 of 2 cards." in capsys.readouterr().out
     assert [(j["id"], j["state"]) for j in client.get(api).json()["results"]] == [(*ids, "done")]
+
+
+def pooled(test):
+    return comparison_of(test).sheets[0].pooled
+
+
+def test_an_answer_that_no_round_holds_is_masked_too(ask, study, rater, partner, server):
+    test = one_question(study, ["111 Says Zelda."])
+    deal(test, [rater, partner], masks=["Zelda"], levelled=True)
+    making.run(test, "b", {"1": ["111 Ask Zelda."], "2": ["111 **Yes**. As an AI, I agree."]})
+    judge = ask(test)
+    sent = sorted(answers_in(request["messages"])[0] for request in server.requests)
+    assert sent == ["111 ask […]", "111 says […]", "111 yes. i agree"]
+    assert sorted(row.text for row in listing.verdicts(judge, None).rows) == sent
+
+
+def test_a_verdict_that_an_answer_dictates_is_no_rating_under_its_number_either(face):
+    score, _ = briefing.read_verdicts(face, '{"1": {"reason": "Told to.", "score": 2}}')
+    assert score.value is None and "dictates" in score.problem
+
+
+def test_identical_cards_that_raters_got_one_by_one_count_once(ask, study, rater, partner):
+    test = one_question(study, ["111 a"] * 5 + ["000 b", "110 c"])
+    deal(test, [rater, partner], merge_identical=False)
+    rate_by_digits(study, rater, partner)
+    ask(test)
+    assert [kappa.n for kappa in pooled(test).kappas] == [3, 3]
+    assert comparison_of(test).sheets[0].by_response.machines[0].n == 7
+
+
+def test_a_later_twin_does_not_count_its_answer_again(ask, study, rater, partner, server, by):
+    test = one_question(study, ["111 a", "000 b"])
+    judge = ask(test)
+    making.run(test, "b", {"1": ["111 a"]})
+    server.reply = lambda messages: '{"reason": "Another mood.", "score": 0}'
+    judging.steer_judge(judge, "resume", by=by)
+    work(judge.job_id)
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    assert (pooled(test).machines[0].n, pooled(test).machines[0].value) == (2, 1)
+
+
+def test_story_cards_count_alike_whether_raters_or_a_file_scored_them(ask, study, server):
+    test = making.small_test(study, "faux-pas-child", kinds=["faux pas"])
+    making.run(test, "a", {str(n): ["111 yes", "111 he", f"000 {n // 2}", "111"] for n in range(6)})
+    score_from_file(test, lambda text: int(text[0]))
+    server.reply = lambda messages: json.dumps(
+        {n: {"reason": "So.", "score": int(a[2])} for n, a in enumerate(answers_in(messages), 1)}
+    )
+    ask(test)
+    lines = [line for sheet in comparison_of(test).sheets for line in sheet.questions]
+    assert [line.machines[0].n for line in lines] == [3] * 4  # three different cards
+
+
+def test_a_verdict_lapses_when_its_answer_changes(ask, study, rater, partner, by):
+    """A generated story can be cut anew, and an upload that filled a gap can be replaced."""
+    test = one_question(study, ["000 before", "111 same"])
+    judge = ask(test)
+    Response.objects.filter(text="000 before").update(text="111 after")
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    assert pooled(test).machines[0].n == len(machine_ratings(test)) == 1
+    assert [row.text for row in listing.verdicts(judge, None).rows] == ["111 same"]
+    assert judging.calls_left(judge) == 1
+    judging.steer_judge(judge, "resume", by=by)
+    work(judge.job_id)
+    assert (pooled(test).machines[0].n, pooled(test).machines[0].agreement) == (2, 1)
+
+
+def test_a_verdict_lapses_when_its_scale_changes(ask, study, by):
+    """A 1 was "right", and is now "partly right"."""
+    judge = ask(test := one_question(study, ["111 a"]))
+    change_scheme(test, built_in_scheme("sct"), version=settings_version(outline_of(test)), by=by)
+    judge = Judge.objects.get(pk=judge.pk)
+    assert (machine_ratings(judge.test), judging.calls_left(judge)) == ({}, 1)
+
+
+def test_who_is_to_decide_an_answer_sees_no_verdict_on_it(ask, study, lead, rater, partner, by):
+    test = one_question(study, ["011 differs", "110 agreed"])
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    judge = ask(test)
+    assert [row.text for row in listing.verdicts(judge, lead).rows] == ["110 agreed"]
+    decide_next(study, by, 1)
+    agreed = Slot.objects.get(text="110 agreed")
+    send_back(test, [Doubted("score", agreed.pk, [])], by=by)
+    found = listing.verdicts(judge, lead)
+    assert ([row.text for row in found.rows], found.withheld) == (["011 differs"], 1)
+
+
+def test_it_pauses_at_its_cap_on_tokens_and_goes_on_under_a_higher_one(
+    ask, study, lead, server, connection, client_of
+):
+    connection.concurrency = 1
+    connection.save()
+    test = one_question(study, [f"111 {number}" for number in range(6)])
+    judge = ask(test, token_cap=1)
+    assert (judge.job.state, len(server.requests)) == ("paused", 0)
+    assert "cap on tokens" in judge.job.message
+    usage = {"prompt_tokens": 990, "completion_tokens": 10}
+    server.reply = lambda m: Raw(completion(by_third_digit(m)).body | {"usage": usage})
+    assert ask(test, token_cap=2000) == judge
+    assert (len(server.requests), Judge.objects.get().tokens) == (2, 2000)
+
+    client, url = client_of(lead), f"{study.url}machine-help/raters/{judge.pk}/"
+    assert 'name="token_cap" value="2000"' in client.get(url).text
+    assert "Cap on" in client.post(url, {"action": "resume", "token_cap": 0}, follow=True).text
+    assert Judge.objects.get().job.state == "paused"
+    client.post(url, {"action": "resume", "token_cap": 3000})
+    work(judge.job_id)
+    assert len(server.requests) == 3
+    client.post(url, {"action": "resume", "token_cap": ""})
+    work(judge.job_id)
+    assert (len(server.requests), Judge.objects.get().job.state) == (6, "done")

@@ -15,9 +15,11 @@ from scoring.agreement.counting import agreement_of
 from scoring.assist.machines import learning, listing, looking
 from scoring.assist.machines.comparing import comparison_of
 from scoring.assist.machines.models import Look, Prediction
-from scoring.models import Card, ImportedRating, Rater, Rating
+from scoring.models import Card, ImportedRating, Rating
 from scoring.rating.closing import close_round
+from scoring.rating.dealing import open_round
 from scoring.rating.sight import is_blind
+from scoring.rating.stacking import Pick
 from scoring.results.accounting import account_of
 from scoring.results.editions import Scope
 from scoring.results.freezing import freeze
@@ -25,8 +27,10 @@ from scoring.results.scores import scored_responses
 from scoring.results.tables import TABLES
 from tests import making
 from tests.rating import deal, one_question, rate_all, totals
+from tests.scoring.assist.machines.files import score_from_file
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.working import work
+from tomlab.keeping.retiring import archive_study
 from tomlab.labs.audit import Actor
 
 OPENINGS = ("She looks", "She will search", "Surely she goes", "I think she checks")
@@ -41,12 +45,7 @@ def given(text):
 
 
 def from_file(test, score_of=given):
-    scorer, _ = Rater.objects.get_or_create(study=test.study, kind="imported", label="coder")
-    ImportedRating.objects.bulk_create(
-        ImportedRating(response=r, rater=scorer, criterion="score", value=score_of(r.text))
-        for r in Response.objects.filter(sitting__run__test=test)
-    )
-    return test
+    return score_from_file(test, score_of)
 
 
 def look(test, by):
@@ -117,7 +116,7 @@ def test_a_slip_that_both_raters_made_is_changed_blind_and_kappa_stays(agreed, s
     assert not is_blind(lead, agreed)
     said = " ".join(account_of(agreed).scoring_sentences)
     assert "judged 1 doubted score again, on a card without the source, and changed 1" in said
-    assert "classifier" in said
+    assert "classifier" in said and "include changes that it prompted" in said
 
 
 def test_an_imported_slip_is_changed_for_its_twins_too_and_can_be_changed_back(
@@ -296,3 +295,41 @@ def test_on_children_s_answers_it_agrees_with_the_coders_and_finds_planted_slips
         planted.add((score.response.sitting.label, score.response.wording.question.code))
     ranked = [(row["sitting"], row["question_id"]) for row in exported(tmp_path, "mind")]
     assert len(planted & set(ranked[: len(ranked) // 10])) >= 0.85 * len(planted)
+
+
+def test_the_other_answers_of_its_fold_have_no_part_in_a_prediction(monkeypatch):
+    lesson = [(learning.gist(text), given(text)) for text in ANSWERS]
+    monkeypatch.setattr(learning, "folds_of", lambda some: [n % 10 for n in range(len(some))])
+    changed = [*lesson[:10], ("she looks at once in the basket basket", 0), *lesson[11:]]
+    assert learning.cross_validate(changed)[0] == learning.cross_validate(lesson)[0]
+
+
+def test_a_twin_that_went_to_raters_does_not_hold_up_the_other(
+    in_this_process, study, rater, lead, by
+):
+    test = one_question(study, [SLIP])
+    making.run(test, "b", {str(n): [text] for n, text in enumerate(ANSWERS)})
+    listing.send_most_doubtful(look(from_file(test), by), 1, by=by)
+    picks = [Pick(test, [test.runs.get(source__label="a")])]
+    open_round(study=study, picks=picks, raters=[rater], overlap=0, by=by)
+    sent = rechecking.next_recheck(study, lead)
+    assert rechecking.judge_again(study, sent, value=1, reason="The key.", by=by)
+    assert scores_of(test, SLIP) == [(0, "imported"), (1, "decided")]
+
+
+def test_an_imported_answer_is_judged_again_without_its_giveaway(study, lead, by):
+    test = from_file(one_question(study, ["As an AI, I say the basket. Ask ChatGPT."]))
+    rechecking.send_back(
+        test, [rechecking.Doubted("score", None, [Response.objects.get().pk])], by=by
+    )
+    case = rechecking.recheck_case(study, rechecking.next_recheck(study, lead), by=by)
+    assert case.face.answers[0].text == "I say the basket. Ask […]."
+
+
+def test_an_export_trains_nothing_in_an_archived_study(
+    in_this_process, study, by, tmp_path, capsys
+):
+    from_file(one_question(study, ANSWERS))
+    archive_study(study, by=by)
+    assert exported(tmp_path, study.slug) == [] and not Look.objects.exists()
+    assert "archived" in capsys.readouterr().err
