@@ -11,7 +11,7 @@ from scoring.calibration.practising import traineeships
 from scoring.rating.models import Card
 from scoring.rating.progress import card_counts, rater_progress
 from scoring.rating.queueing import progress_of
-from scoring.rating.waiting import waiting_in
+from scoring.rating.waiting import unscored_in, waiting_in
 from scoring.reviewing.manual_changes import amendments
 from tomlab.labs.models import Membership
 from tomlab.labs.sections import Standing, Task
@@ -62,12 +62,14 @@ def rating(member: Membership) -> Standing:
     if still_open and (gone := [p for p in rater_progress(study) if p.waiting and not p.is_member]):
         summary = f"{done} {gone[0].rater} has left {counted(gone[0].waiting, 'card')} unrated."
         return Standing("to do", summary, "Hand them over", reverse("rounds", args=[study.slug]))
+    new_round = reverse("new-round", args=[study.slug])
+    if unscored := unscored_in(study):
+        summary = f"{counted(unscored, 'response')} waiting for a round."
+        return Standing("to do", summary, "Open a round", new_round)
     waiting = waiting_in(study)
-    if waiting.unscored or waiting.audit:
-        summary = f"{counted(waiting.unscored, 'response')} waiting for a round."
-        if not waiting.unscored:
-            summary = f"{counted(waiting.audit, 'matched response')} waiting for the audit."
-        return Standing("to do", summary, "Open a round", reverse("new-round", args=[study.slug]))
+    if waiting.audit:
+        summary = f"{counted(waiting.audit, 'matched response')} waiting for the audit."
+        return Standing("to do", summary, "Open a round", new_round)
     matched = f"{counted(waiting.spared, 'response')} matched to the key." * bool(waiting.spared)
     if total:
         return Standing("under way" if still_open else "done", f"{done} {matched}".strip())
@@ -102,6 +104,6 @@ def results(member: Membership) -> Standing:
     cards = card_counts(study)
     if not Response.objects.visible().filter(sitting__run__test__study=study).exists():
         return Standing("waiting", "Totals for each source, and tables to export.")
-    if cards.total() > cards[Card.State.SETTLED] or waiting_in(study).unscored:
+    if cards.total() > cards[Card.State.SETTLED] or unscored_in(study):
         return Standing("under way", "Totals are incomplete until every answer has its score.")
     return Standing("to do", "Every answer that was given has its score.", "See results")

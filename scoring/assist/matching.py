@@ -1,6 +1,7 @@
 """Scoring answers by their keys. Verdicts are derived, so they follow the key and the mode."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 from django.db import transaction
 from django.utils.crypto import salted_hmac
@@ -11,7 +12,7 @@ from runs.models import Question, Response, Test, Wording
 from scoring.assist.models import Matching
 from scoring.assist.reading.keys import Key
 from scoring.rating.judging import Item, Rules, Score, slot_scores
-from scoring.rating.models import Holding
+from scoring.rating.models import Card, Holding
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 
@@ -59,34 +60,34 @@ def can_match(scheme: Scheme, question: Question) -> bool:
 class Matcher:
     """A test's keys as they are now. Each distinct answer is read once."""
 
-    def __init__(
-        self, test: Test, matching: Matching, rated: Mapping[Item, Score] | None = None
-    ) -> None:
+    def __init__(self, test: Test, mode: str, rated: Mapping[Item, Score] | None = None) -> None:
         """Pass the test's `slot_scores` if you have them."""
-        self.test, self.matching = test, matching
+        self.test, self.mode, self._rated = test, mode, rated
         self.manuals = latest_manuals(wording__question__story__test=test)
         wordings = Wording.objects.filter(question__story__test=test)
         self.wordings = wordings.select_related("question__story", "story_text").in_bulk()
         self._keys: dict[int, Key | None] = {}
-        self._read: dict[tuple[int, str], int | None] = {}
-        self._overruled = self._overruled_by_raters(rated)
+        self._read: dict[tuple[int, str, str], int | None] = {}
 
     def value(self, wording: int, text: str, status: str) -> int | None:
         """The score on the main criterion, or None where a rater has to give it."""
-        if (wording, text.strip()) in self._overruled:
-            return None
-        return self.reading(wording, text, status)
+        value = self.reading(wording, text, status)
+        return None if value is None or (wording, text.strip()) in self._overruled else value
 
     def reading(self, wording: int, text: str, status: str) -> int | None:
         """The same, whatever raters have said."""
-        is_strict, text = self.matching.mode == Mode.STRICT, text.strip()
-        if not text or not (is_strict or status == Response.Status.ANSWERED):
+        if (answer := (wording, text, status)) not in self._read:
+            is_right = self._is_right(wording, text.strip(), status)
+            levels = self.test.scheme.main_criterion.values
+            self._read[answer] = None if is_right is None else levels[is_right]
+        return self._read[answer]
+
+    def _is_right(self, wording: int, text: str, status: str) -> bool | None:
+        if not text or not (key := self._key(wording)):
             return None
-        if (wording, text) not in self._read:
-            key, levels = self._key(wording), self.test.scheme.main_criterion.values
-            is_right = key and (key.strict(text) if is_strict else key.tolerant(text))
-            self._read[wording, text] = None if is_right is None else levels[bool(is_right)]
-        return self._read[wording, text]
+        if self.mode == Mode.STRICT:
+            return key.strict(text)
+        return key.tolerant(text) if status == Response.Status.ANSWERED else None
 
     def _key(self, pk: int) -> Key | None:
         if pk not in self._keys:
@@ -105,33 +106,33 @@ class Matcher:
                 )
         return self._keys[pk]
 
-    def _overruled_by_raters(self, rated: Mapping[Item, Score] | None) -> set[tuple[int, str]]:
+    @cached_property
+    def _overruled(self) -> set[tuple[int, str]]:
         """Answers whose card raters scored otherwise. A later twin is to share that score."""
         scheme = self.test.scheme
         if scheme.card != "answer":  # there, the same words on another card are no twin
             return set()
         held = Holding.objects.filter(slot__card__test=self.test)
+        held = held.exclude(slot__card__state=Card.State.OPEN)
         rows = held.values_list("slot", "response__wording", "response__text").distinct()
         read = {
             (slot, wording, text.strip()): value
             for slot, wording, text in rows
             if (value := self.reading(wording, text, Response.Status.ANSWERED)) is not None
         }
+        rated = self._rated
         if read and rated is None:
             rules = {pk: Rules(scheme, wording.question) for pk, wording in self.wordings.items()}
-            rated = slot_scores(self.test, rules)
+            rated = slot_scores(self.test, rules, among={slot for slot, _, _ in read})
         return {
             (wording, text)
             for (slot, wording, text), value in read.items()
             if rated and (score := rated.get((slot, scheme.main_criterion.name)))
-            if score.value not in (None, value)
+            if score.value != value  # or they have yet to settle it
         }
 
 
-def matcher_of(
-    test: Test, rated: Mapping[Item, Score] | None = None, *, mode: str | None = None
-) -> Matcher | None:
-    """None while matching is off. `mode` tries another than the test's own."""
-    matching = matching_of(test)
-    matching.mode = mode or matching.mode
-    return None if matching.mode == Mode.OFF else Matcher(test, matching, rated)
+def matcher_of(test: Test, rated: Mapping[Item, Score] | None = None) -> Matcher | None:
+    """None while matching is off."""
+    mode = matching_of(test).mode
+    return None if mode == Mode.OFF else Matcher(test, mode, rated)

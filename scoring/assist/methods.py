@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 from django.db.models import Min, Q
 
+from runs.definitions.models import latest_manuals
 from runs.models import Manual, Test
 from scoring.agreement.methods import rating_sentences
 from scoring.assist.auditing import Audit, audits_of
 from scoring.assist.markers import has_markers
 from scoring.assist.matching import Mode, matching_of
 from scoring.assist.models import Highlighting
+from scoring.assist.reading.keys import SHORT_KEY
+from scoring.assist.reading.words import words_of
 from scoring.rating.judging import Origin
 from scoring.rating.models import Assignment
 from scoring.results.scores import ScoredResponse, scored_responses
@@ -35,6 +38,7 @@ def scoring_sentences(test: Test) -> list[str]:
     written = [response for response in scored if response.scores and response.text.strip()]
     matched = [response for response in written if response.scores[main].origin == Origin.MATCHED]
     of_key = _matching(test, mode, matched, len(written)) if matched else []
+    of_key += _markers_alone(written, main)
     if matched and len(matched) == len(written) and not test.cards.exists():
         return of_key  # no rating is to come
     return [*of_key, *rating_sentences(test), *_highlighting(test)]
@@ -46,6 +50,10 @@ def _matching(test: Test, mode: str, matched: list[ScoredResponse], written: int
         f"automatic {mode} matching to the key, not from a rater.",
         _HOW[mode],
     ]
+    if mode == Mode.STRICT and _has_long_open_key(test):
+        sentences.append(
+            f"No response was scored wrong for missing an open key of over {SHORT_KEY} words."
+        )
     if any(len(response.scores) > 1 for response in matched):
         sentences.append(
             "Where uncertainty markers were rated, only responses that gave an answer and added "
@@ -61,6 +69,24 @@ def _matching(test: Test, mode: str, matched: list[ScoredResponse], written: int
             "Matched scores are no part of κ, which describes only the answers that raters scored."
         )
     return sentences
+
+
+def _has_long_open_key(test: Test) -> bool:
+    manuals = latest_manuals(wording__question__story__test=test, wording__question__type="open")
+    return any(len(words_of(manual.key)) > SHORT_KEY for manual in manuals.values())
+
+
+def _markers_alone(written: list[ScoredResponse], main: str) -> list[str]:
+    count = sum(
+        response.scores[main].origin != Origin.MATCHED
+        and any(score.origin == Origin.MATCHED for score in response.scores.values())
+        for response in written
+    )
+    sentence = (
+        f"{counted(count, 'response')} with a score from a file counted as free of uncertainty "
+        "markers without a rater, since automatic matching found a plain answer and nothing else."
+    )
+    return [sentence] if count else []
 
 
 def _revised_keys(test: Test, wordings: set[int]) -> Iterator[str]:

@@ -11,6 +11,7 @@ from scoring.assist.forms import MarkersForm, MatchingForm
 from scoring.assist.matching import matching_of, set_matching
 from scoring.assist.reading.words import MARKERS
 from scoring.rating.sight import is_blind, require_sight
+from scoring.rating.stacking import Stacker
 from scoring.rating.waiting import waiting_in
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
@@ -46,6 +47,7 @@ def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     mismatches = [] if blind else [found for audit in audits for found in audit.mismatches]
     levels = {level.value: level.label for level in shown.scheme.main_criterion.levels}
     rows = [(found, levels[found.matched], levels[found.rated]) for found in mismatches]
+    stacker = Stacker()
     context = {
         "study": study,
         "test": shown,
@@ -54,10 +56,10 @@ def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "is_for_round": is_for_round,
         "is_matchable": previewing.is_matchable(shown),
         "has_markers": markers.has_markers(shown),
-        "loads": {load.mode: load for load in previewing.loads_of(shown)},
-        "trials": {trial.mode: trial for trial in previewing.trials_of(shown)},
+        "loads": {load.mode: load for load in previewing.loads_of(shown, stacker)},
+        "trials": {trial.mode: trial for trial in previewing.trials_of(shown, stacker)},
         "audits": audits,
-        "is_waiting": not audits and waiting_in(study).total,
+        "is_waiting": not audits and waiting_in(study, stacker).total,
         "is_blind": blind,
         "withheld": 0 if blind else sum(audit.differed for audit in audits) - len(rows),
         "page": Paginator(rows, _MOST_LISTED).get_page(request.GET.get("page")),

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from runs.models import Test
 from scoring.assist.final import FROM_RATERS
-from scoring.assist.matching import Matcher, Mode, can_match, matching_of
-from scoring.assist.models import Matching
+from scoring.assist.matching import Mode, can_match
 from scoring.rating.judging import Origin
-from scoring.rating.stacking import Pick, Stack, stack_cards
+from scoring.rating.models import Card
+from scoring.rating.stacking import Pick, Stack, Stacker
 from scoring.results.scores import scored_responses
 
 
@@ -46,34 +46,32 @@ def is_matchable(test: Test) -> bool:
     return any(can_match(test.scheme, wording.question) for wording in keyed)
 
 
-def loads_of(test: Test) -> list[Load]:
+def loads_of(test: Test, stacker: Stacker | None = None) -> list[Load]:
     """For all the responses that no round holds, mode by mode."""
-    picks = [Pick(test, list(test.runs.all()))]
-    return [_load(stack_cards(picks, mode=mode), test, mode) for mode in Mode.values]
+    pick, stacker = Pick(test, list(test.runs.all())), stacker or Stacker()
+    return [_load(stacker.stack([pick], mode=mode), mode) for mode in Mode.values]
 
 
-def savings_in(stack: Stack, picks: Sequence[Pick], *, merge_identical: bool) -> list[Saving]:
+def savings_in(stacker: Stacker, picks: Sequence[Pick], *, merge_identical: bool) -> list[Saving]:
     """For each test of a prepared round in which matching finds anything."""
     savings = []
     for pick in (pick for pick in picks if is_matchable(pick.test)):
-        mode = matching_of(pick.test).mode
-        is_on, other = mode != Mode.OFF, Mode.TOLERANT if mode == Mode.OFF else Mode.OFF
-        tried = stack_cards([pick], merge_identical=merge_identical, mode=other)
-        own, changed = _load(stack, pick.test, mode), _load(tried, pick.test, other)
-        saving = Saving(pick.test, is_on, *((changed, own) if is_on else (own, changed)))
-        if saving.answers > 0 or (is_on and own.matched):
+        own = stacker.pool(pick.test).matching.mode
+        without, matched = (
+            _load(stacker.stack([pick], merge_identical=merge_identical, mode=mode), mode)
+            for mode in (Mode.OFF, Mode.TOLERANT if own == Mode.OFF else own)
+        )
+        saving = Saving(pick.test, own != Mode.OFF, without, matched)
+        if saving.answers > 0 or (saving.is_on and matched.matched):
             savings.append(saving)
     return savings
 
 
-def _load(stack: Stack, test: Test, mode: str) -> Load:
-    counts: Counter[str] = Counter()
-    for card in (card for card in stack.new_cards if card.test_id == test.pk):
-        counts["cards"] += 1
-        counts["answers"] += sum(slot.is_rated for slot in card.slots)
-        counts["audit"] += 0 if card.is_repeat else len(card.audited)
-    matched = stack.matched_in.get(test.pk, 0)
-    return Load(mode, counts["cards"], counts["answers"], counts["audit"], matched)
+def _load(stack: Stack, mode: str) -> Load:
+    cards = stack.new_cards
+    answers = sum(slot.is_rated for card in cards for slot in card.slots)
+    audit = sum(len(card.audited) for card in cards if not card.is_repeat)
+    return Load(mode, len(cards), answers, audit, len(stack.matched))
 
 
 @dataclass(frozen=True)
@@ -86,17 +84,20 @@ class Trial:
     contradicted: int
 
 
-def trials_of(test: Test) -> list[Trial]:
-    main = test.scheme.main_criterion.name
-    known = [
-        (response, score.value)
+def trials_of(test: Test, stacker: Stacker | None = None) -> list[Trial]:
+    main, pool = test.scheme.main_criterion.name, (stacker or Stacker()).pool(test)
+    if not (pool.imported or test.cards.exclude(state=Card.State.OPEN).exists()):
+        return []
+    known = Counter(
+        (response.wording.pk, response.text, response.status, score.value)
         for response in scored_responses(test)
         if (score := response.scores.get(main)) and score.origin in (*FROM_RATERS, Origin.IMPORTED)
-    ]
+    )
     trials = []
-    for mode in (Mode.STRICT.value, Mode.TOLERANT.value) if known else ():
-        matcher = Matcher(test, Matching(mode=mode), rated={})
-        pairs = [(matcher.reading(r.wording.pk, r.text, r.status), value) for r, value in known]
-        same = [read == value for read, value in pairs if read is not None]
-        trials.append(Trial(mode, len(known), len(same), same.count(False)))
+    for matcher in filter(None, map(pool.matcher, Mode.values if known else ())):
+        same: Counter[bool] = Counter()
+        for (wording, text, status, value), count in known.items():
+            if (read := matcher.reading(wording, text, status)) is not None:
+                same[read == value] += count
+        trials.append(Trial(matcher.mode, known.total(), same.total(), same[False]))
     return trials

@@ -2,27 +2,12 @@
 
 import hashlib
 import json
-from collections import defaultdict
+import struct
 from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from scoring.assist.matching import Matcher
 from scoring.assist.models import AuditedAnswer
-from scoring.rating.models import ImportedRating
-
-
-class Answer(Protocol):
-    @property
-    def id(self) -> int: ...
-    @property
-    def wording_id(self) -> int: ...
-    @property
-    def text(self) -> str: ...
-    @property
-    def status(self) -> str: ...
-    @property
-    def is_unheld(self) -> bool: ...
+from scoring.rating.pooling import Answer, Pool
 
 
 class Verdict(NamedTuple):
@@ -38,50 +23,47 @@ class Sparing(NamedTuple):
     audited: dict[int, Verdict]
 
 
-def spare(matcher: Matcher | None, cards: Iterable[Sequence[Answer]]) -> Sparing:
+def spare(pool: Pool, mode: str, cards: Iterable[Sequence[Answer]]) -> Sparing:
     """`cards` are the answers that would be shown together."""
-    if matcher is None:
+    if not (matcher := pool.matcher(mode)):
         return Sparing(set(), {})
-    matching, imported = matcher.matching, _imported(matcher)
-    # Not ids: a study that moves to another installation keeps its draw.
-    names = {
-        pk: f"{w.question.story.code} {w.question.code} {w.story_text.language} {w.revision}"
-        for pk, w in matcher.wordings.items()
-    }
-    lots: dict[int, float] = {}
-    verdicts, draw = {}, cache(_lot)
+    share, imported, drawing = pool.matching.audit_share, pool.imported, _Drawing(pool)
+    matched: list[tuple[float, Answer, int]] = []
     for card in cards:
-        words: tuple[tuple[str, str], ...] = ()
+        lots: list[float] = []
         for place, answer in enumerate(card):
-            if not answer.is_unheld:
+            if not answer.is_waiting:
                 continue
             value = matcher.value(answer.wording_id, answer.text, answer.status)
             # A file's score would stand, so one that contradicts the key is for raters to settle.
-            if value is None or not imported.get(answer.id, set()) <= {value}:
+            if value is None or (answer.id in imported and imported[answer.id] != {value}):
                 continue
-            words = words or tuple((names[a.wording_id], a.text.strip()) for a in card)
-            lots[answer.id] = draw(matching.seed, place, words)
-            verdicts[answer.id] = matcher.manuals[answer.wording_id].pk, matching.mode, value
-    drawn = {pk for pk, lot in lots.items() if lot < matching.audit_share}
-    earlier = AuditedAnswer.objects.filter(slot__card__test=matcher.test)
-    if lots and matching.audit_share and not drawn and not earlier.exists():
-        lowest = min(lots.values())
-        drawn = {pk for pk, lot in lots.items() if lot == lowest}
-    return Sparing(lots.keys() - drawn, {pk: Verdict(*verdicts[pk]) for pk in drawn})
+            lots = lots or drawing.lots(card)
+            matched.append((lots[place], answer, value))
+    drawn = [one for one in matched if one[0] < share]
+    earlier = AuditedAnswer.objects.filter(slot__card__test=pool.test)
+    if matched and share and not drawn and not earlier.exists():
+        lowest = min(lot for lot, _, _ in matched)
+        drawn = [one for one in matched if one[0] == lowest]
+    audited = {a.id: Verdict(matcher.manuals[a.wording_id].pk, mode, v) for _, a, v in drawn}
+    return Sparing({answer.id for _, answer, _ in matched} - audited.keys(), audited)
 
 
-def _lot(*facts: object) -> float:
-    """Uniform from 0 to 1. Twins draw one lot, and draw it again in each later round."""
-    digest = hashlib.blake2b(json.dumps(facts).encode(), digest_size=6).digest()
-    return int.from_bytes(digest) / 256**6
+class _Drawing:
+    def __init__(self, pool: Pool) -> None:
+        self._seed = pool.matching.seed
+        # Not ids: a study that moves to another installation keeps its draw.
+        self._names = {
+            pk: f"{w.question.story.code} {w.question.code} {w.story_text.language} {w.revision}"
+            for pk, w in pool.wordings.items()
+        }
+        self._drawn: dict[object, list[float]] = {}
 
-
-def _imported(matcher: Matcher) -> dict[int, set[int]]:
-    main = matcher.test.scheme.main_criterion.name
-    scores = ImportedRating.objects.filter(
-        response__sitting__run__test=matcher.test, criterion=main
-    )
-    values = defaultdict(set)
-    for response, value in scores.values_list("response", "value"):
-        values[response].add(value)
-    return values
+    def lots(self, card: Sequence[Answer]) -> list[float]:
+        """One for each answer, uniform from 0 to 1. Twins draw the same, in any round."""
+        words = tuple([(self._names[answer.wording_id], answer.text) for answer in card])
+        if words not in self._drawn:
+            digest = hashlib.shake_128(json.dumps([self._seed, words]).encode())
+            numbers = struct.unpack(f">{len(card)}Q", digest.digest(8 * len(card)))
+            self._drawn[words] = [(number >> 11) / 2**53 for number in numbers]
+        return self._drawn[words]

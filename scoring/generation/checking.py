@@ -13,7 +13,7 @@ from pydantic import Field
 
 from runs.llm.faults import Fault
 from runs.llm.replies import Reply, read_reply
-from runs.models import Call, Response, Run, Sitting, Test
+from runs.models import Call, Response, Sitting, Test
 from scoring.generation.briefing import Brief, tidied
 from scoring.generation.commissioning import brief_of
 from scoring.generation.flattening import flattened
@@ -70,7 +70,7 @@ def unchecked(test: Test) -> QuerySet[Call]:
     )
 
 
-def split_warnings(test: Test, runs: Sequence[Run]) -> list[str]:
+def split_warnings(test: Test, runs: Sequence[int]) -> list[str]:
     """For a round that is about to take these runs."""
     count = unchecked(test).filter(sitting__run__in=runs).count()
     warning = (

@@ -9,7 +9,7 @@ from runs.models import Manual, Question, Run, Test
 from scoring.blinding.giveaways import Giveaway
 from scoring.blinding.guessing import LARGEST_SAMPLE, USUAL_SAMPLE
 from scoring.rating.models import Slot
-from scoring.rating.stacking import Pick, question_label
+from scoring.rating.stacking import Pick, Stacker, question_label
 from scoring.rating.teams import raters_of
 from scoring.rating.waiting import waiting_in
 from tomlab.labs.models import Study, User
@@ -109,7 +109,8 @@ class RoundForm(ShareForm):
     def __init__(self, study: Study, data: Any = None) -> None:
         super().__init__(study, data)
         self.runs: dict[Test, list[Run]] = defaultdict(list)
-        self.waiting = waiting_in(study)
+        self.stacker = Stacker()
+        self.waiting = waiting_in(study, self.stacker)
         self._counts = self.waiting.by_run
         for run in Run.objects.filter(pk__in=self._counts).select_related("test", "source"):
             self.runs[run.test].append(run)

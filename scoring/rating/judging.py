@@ -36,6 +36,7 @@ class Score(NamedTuple):
 
 UNRATED = Score(None, Origin.UNRATED)
 DISPUTED = Score(None, Origin.DISPUTED)
+_MOST_NAMED = 10_000  # ids in one query
 
 
 class Rules:
@@ -118,11 +119,19 @@ def card_scores(card: Card, slots: Sequence[Slot] | None = None) -> dict[Item, S
     return judge(judged, _by_item(_counted_in_slots(ids)), decisions)
 
 
-def slot_scores(test: Test, rules: Mapping[int, Rules]) -> dict[Item, Score]:
-    """The scores of all of a test's fully rated cards. `rules` are by wording."""
-    here = Q(slot__card__test=test)
+def slot_scores(
+    test: Test, rules: Mapping[int, Rules], *, among: Collection[int] | None = None
+) -> dict[Item, Score]:
+    """The scores of a test's fully rated cards: all, or at least those with these slots.
+
+    `rules` are by wording.
+    """
+    chosen = Card.objects.filter(test=test)
+    if among is not None and len(among) <= _MOST_NAMED:
+        chosen = Card.objects.filter(slots__in=among)
+    here = Q(slot__card__in=chosen)
     ratings, decisions = _by_item(_counted(here)), _decided_values(here)
-    slots = Slot.objects.filter(card__test=test, is_rated=True, successor=None)
+    slots = Slot.objects.filter(card__in=chosen, is_rated=True, successor=None)
     slots = slots.exclude(card__state=Card.State.OPEN)
     cards = defaultdict(list)
     for pk, card, wording, follows_up in slots.values_list("pk", "card", "wording", "follows_up"):

@@ -19,7 +19,6 @@ from scoring.rating import closing, dealing, sight
 from scoring.rating.faces import sample_faces
 from scoring.rating.forms import RoundForm
 from scoring.rating.progress import round_progress
-from scoring.rating.stacking import stack_cards
 from scoring.rating.teams import languages_of, raters_of
 from scoring.rating.waiting import waiting_in
 from tomlab.labs.access import lead_page, membership_of, rater_page
@@ -57,8 +56,8 @@ def new_round(request: HttpRequest, study: Study) -> HttpResponse:
             messages.success(request, f"{round} is open. Its raters find it when they sign in.")
             return redirect("rounds", study.slug)
     picks, merges = form.picks(), bool(form["merge_identical"].value())
-    stack = stack_cards(picks, merge_identical=merges)
-    savings = savings_in(stack, picks, merge_identical=merges)
+    stack = form.stacker.stack(picks, merge_identical=merges)
+    savings = savings_in(form.stacker, picks, merge_identical=merges)
     context = {"study": study, "form": form, "stack": stack, "savings": savings}
     if is_preview:
         return render(request, "rating/round_preview.html", context)

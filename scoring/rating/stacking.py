@@ -3,18 +3,20 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from runs.definitions.schemes import SkipRule
-from runs.models import Question, Response, Run, Sitting, Test, Wording
-from scoring.assist.matching import matcher_of
+from runs.models import Question, Response, Run, Sitting, Test
 from scoring.assist.sparing import Sparing, Verdict, spare
-from scoring.generation.checking import split_warnings
-from scoring.rating.models import Card
+from scoring.rating.cautioning import cautions
+from scoring.rating.pooling import Answer, Pool
+
+_Slots = tuple[tuple[int, str, bool, bool], ...]  # as `DraftSlot`, but quicker to make
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class DraftSlot(NamedTuple):
     follows_up: bool
 
 
-def fingerprint_of(slots: Sequence[DraftSlot]) -> str:
+def fingerprint_of(slots: Sequence[DraftSlot] | _Slots) -> str:
     return hashlib.blake2b(json.dumps(slots).encode(), digest_size=16).hexdigest()
 
 
@@ -66,7 +68,6 @@ class Stack:
     warnings: list[str] = field(default_factory=list)
     runs: dict[int, int] = field(default_factory=dict)  # of the responses on the cards, by id
     matched: set[int] = field(default_factory=set)  # responses that the key has scored
-    matched_in: dict[int, int] = field(default_factory=dict)  # how many of them, by test
 
     @property
     def spared(self) -> int:
@@ -82,205 +83,164 @@ class Stack:
         return sum(len(ids) for card in self.cards for ids in card.responses)
 
 
-class _Answer(NamedTuple):
-    id: int
-    sitting_id: int
-    run_id: int
-    source_id: int
-    wording_id: int
-    text: str
-    status: str
-    holding_id: int | None
-
-    @property
-    def is_unheld(self) -> bool:
-        return self.holding_id is None and bool(self.text.strip())
-
-
 def awaiting_a_round() -> QuerySet[Response]:
     ended = Response.objects.filter(sitting__state=Sitting.State.ENDED)
     return ended.filter(holding=None).exclude(text="").exclude(status=Response.Status.BLANK)
 
 
-def stack_cards(
-    picks: Sequence[Pick], *, merge_identical: bool = True, mode: str | None = None
-) -> Stack:
-    """The cards for the picked responses that no round holds yet. Stores nothing.
+class Stacker:
+    """Tries rounds on the responses as they were when it first read them. Stores nothing."""
 
-    `mode` tries a way of key matching, in place of each test's own.
-    """
-    stack = Stack()
-    for pick in picks:
-        test, wordings = pick.test, _picked_wordings(pick)
-        answers, earlier = _answers(pick, wordings), _earlier_cards(test)
-        groups = _groups(test, answers, wordings)
-        sparing = spare(matcher_of(test, mode=mode), groups)
-        skipping = _has_skips(test, answers, wordings, sparing.spared)
-        rule = test.scheme.skip if skipping else None
-        drafting = _Drafting(test, wordings, rule, sparing, earlier if merge_identical else ())
-        drafts = [draft for group in groups if (draft := drafting.draft(group))]
-        dealt = {pk for draft in drafts for ids in draft.responses for pk in ids}
-        due = [answer for answer in answers if answer.id in dealt]
-        stack.cards += _match_twins(drafts, earlier, merge_identical)
-        stack.warnings += _warnings(pick, due, drafts, skipping)
-        stack.warnings += split_warnings(test, pick.runs)
-        stack.warnings += _telling_revisions(test, due, wordings)
-        stack.runs |= {answer.id: answer.run_id for answer in due}
-        stack.matched |= sparing.spared | sparing.audited.keys()
-        stack.matched_in[test.pk] = len(sparing.spared) + len(sparing.audited)
-    return stack
+    def __init__(self) -> None:
+        self._pools: dict[int, Pool] = {}
+        self._parts: dict[object, Stack] = {}
 
+    def pool(self, test: Test) -> Pool:
+        if test.pk not in self._pools:
+            self._pools[test.pk] = Pool(test)
+        return self._pools[test.pk]
 
-def _picked_wordings(pick: Pick) -> dict[int, Wording]:
-    wordings = Wording.objects.filter(question__story__test=pick.test)
-    wordings = wordings.select_related("question__story", "story_text")
-    return {wording.pk: wording for wording in wordings if pick.takes(wording.question)}
+    def stack(
+        self, picks: Sequence[Pick], *, merge_identical: bool = True, mode: str | None = None
+    ) -> Stack:
+        """`mode` tries a way of key matching, in place of each test's own."""
+        stack = Stack()
+        for pick in picks:
+            pool, runs = self.pool(pick.test), frozenset(run.pk for run in pick.runs)
+            asked = frozenset(pk for pk, w in pool.wordings.items() if pick.takes(w.question))
+            used = mode or pool.matching.mode
+            if (tried := (pool, runs, asked, merge_identical, used)) not in self._parts:
+                answers = [a for a in pool.answers if a.run_id in runs and a.wording_id in asked]
+                self._parts[tried] = _stacked(pick, pool, answers, merge_identical, used)
+            part = self._parts[tried]
+            stack.cards += part.cards
+            stack.warnings += part.warnings
+            stack.runs |= part.runs
+            stack.matched |= part.matched
+        return stack
 
 
-def _answers(pick: Pick, wordings: dict[int, Wording]) -> list[_Answer]:
-    responses = Response.objects.filter(
-        sitting__run__in=pick.runs, sitting__state=Sitting.State.ENDED
+def stack_cards(picks: Sequence[Pick], *, merge_identical: bool = True) -> Stack:
+    """The cards for the picked responses that no round holds yet. Stores nothing."""
+    return Stacker().stack(picks, merge_identical=merge_identical)
+
+
+def _stacked(pick: Pick, pool: Pool, answers: list[Answer], merge: bool, mode: str) -> Stack:
+    test, groups = pool.test, _groups(pool, answers)
+    sources = {run.pk: run.source_id for run in pick.runs}
+    sparing = spare(pool, mode, groups)
+    rule = test.scheme.skip if _has_skips(pool, answers, sparing.spared) else None
+    drafting = _Drafting(pool, sources, rule, sparing, merge)
+    for group in groups:
+        drafting.add(group)
+    dealt = {pk for draft in drafting.cards for ids in draft.responses for pk in ids}
+    due = [answer for answer in answers if answer.id in dealt]
+    has_gate = any(slot.follows_up for draft in drafting.cards for slot in draft.slots)
+    return Stack(
+        cards=drafting.cards,
+        warnings=list(cautions(pool, sources, due, shows_gaps=bool(rule) and not has_gate)),
+        runs={answer.id: answer.run_id for answer in due},
+        matched=sparing.spared | sparing.audited.keys(),
     )
-    rows = responses.order_by("pk").values_list(
-        *("pk", "sitting", "sitting__run", "sitting__run__source"),
-        *("wording", "text", "status", "holding"),
-    )
-    return [answer for answer in map(_Answer._make, rows) if answer.wording_id in wordings]
 
 
-def _has_skips(
-    test: Test, answers: list[_Answer], wordings: dict[int, Wording], spared: set[int]
-) -> bool:
-    rule = test.scheme.skip
+def _has_skips(pool: Pool, answers: list[Answer], spared: set[int]) -> bool:
+    rule = pool.test.scheme.skip
     if rule is None:
         return False
-    unfinished = {a.sitting_id for a in answers if a.is_unheld and a.id not in spared}
+    unfinished = {a.sitting_id for a in answers if a.is_waiting and a.id not in spared}
+    skipped = Response.Status.SKIPPED.value
     return any(
-        answer.status == Response.Status.SKIPPED
+        answer.status == skipped
         and answer.sitting_id in unfinished
-        and wordings[answer.wording_id].question.role in rule.roles
+        and pool.wordings[answer.wording_id].question.role in rule.roles
         for answer in answers
     )
 
 
-def _groups(
-    test: Test, answers: list[_Answer], wordings: dict[int, Wording]
-) -> list[list[_Answer]]:
+def _groups(pool: Pool, answers: list[Answer]) -> list[list[Answer]]:
     """The answers that share a card, where no round holds one of them yet."""
-    if test.scheme.card == "answer":
-        return [[answer] for answer in answers if answer.is_unheld]
+    if pool.test.scheme.card == "answer":
+        return [[answer] for answer in answers if answer.is_waiting]
+    stories = {pk: wording.story_text_id for pk, wording in pool.wordings.items()}
+    places = {pk: wording.question.position for pk, wording in pool.wordings.items()}
     groups = defaultdict(list)
     for answer in answers:
-        groups[answer.sitting_id, wordings[answer.wording_id].story_text_id].append(answer)
+        groups[answer.sitting_id, stories[answer.wording_id]].append(answer)
     return [
-        sorted(group, key=lambda answer: wordings[answer.wording_id].question.position)
+        sorted(group, key=lambda answer: places[answer.wording_id])
         for group in groups.values()
-        if any(answer.is_unheld for answer in group)
+        if any(answer.is_waiting for answer in group)
     ]
 
 
-@dataclass
 class _Drafting:
-    test: Test
-    wordings: dict[int, Wording]
-    rule: SkipRule | None  # in a round with skips
-    sparing: Sparing
-    earlier: Collection[str]  # the fingerprints of cards that a twin can link to
+    def __init__(
+        self,
+        pool: Pool,
+        sources: Mapping[int, int],  # by run
+        rule: SkipRule | None,  # in a round with skips
+        sparing: Sparing,
+        merge: bool,
+    ) -> None:
+        self.cards: list[DraftCard] = []
+        self._pool, self._sources, self._rule = pool, sources, rule
+        self._sparing, self._merge = sparing, merge
+        self._roles = {pk: wording.question.role for pk, wording in pool.wordings.items()}
+        self._firsts: dict[_Slots, DraftCard] = {}
+        self._fingerprint = cache(fingerprint_of)
 
-    def draft(self, group: list[_Answer]) -> DraftCard | None:
+    def add(self, group: list[Answer]) -> None:
         """Answers that are matched to the key stay on a story's card as context."""
-        unheld = {answer.id for answer in group if answer.is_unheld}
-        due = (unheld - self.sparing.spared) | (unheld & self._chain(group))
-        if due != unheld and self.earlier:
-            whole = self._card(group, unheld)
-            if whole.fingerprint in self.earlier:  # its raters' scores are to be had for nothing
-                return whole
-        return self._card(group, due) if due else None
+        waiting, earlier = {answer.id for answer in group if answer.is_waiting}, self._pool.earlier
+        due = waiting - self._sparing.spared
+        if self._rule:
+            due |= waiting & self._chain(group, self._rule)
+        may_have_twin = due != waiting and self._merge and earlier
+        if may_have_twin and self._fingerprint(self._slots(group, waiting)) in earlier:
+            due = waiting  # its raters' scores are to be had for nothing
+        if not due:
+            return
+        card, drawn = self._card(group, self._slots(group, due)), self._sparing.audited
+        for place, answer in enumerate(group):
+            if answer.id in due:
+                card.responses[place].append(answer.id)
+            if answer.id in drawn:
+                card.audited[place] = drawn[answer.id]
 
-    def _chain(self, group: list[_Answer]) -> set[int]:
+    def _chain(self, group: list[Answer], rule: SkipRule) -> set[int]:
         """A gate hides the gaps after a "no" only if raters get it, with all its follow-ups."""
-        if self.rule is None or any(answer.holding_id for answer in group):
+        if any(answer.is_held for answer in group):
             return set()
-        roles = (self.rule.after, *self.rule.roles)
-        return {a.id for a in group if self.wordings[a.wording_id].question.role in roles}
+        return {a.id for a in group if self._roles[a.wording_id] in (rule.after, *rule.roles)}
 
-    def _card(self, group: list[_Answer], due: set[int]) -> DraftCard:
-        slots, after_gate, rule = [], False, self.rule
+    def _slots(self, group: list[Answer], due: set[int]) -> _Slots:
+        slots, after_gate, rule = [], False, self._rule
         for answer in group:
-            role, is_rated = self.wordings[answer.wording_id].question.role, answer.id in due
-            follows_up = bool(rule and after_gate and role in rule.roles)
-            after_gate |= bool(rule and role == rule.after and is_rated)
-            slots.append(DraftSlot(answer.wording_id, answer.text.strip(), is_rated, follows_up))
-        drawn = self.sparing.audited
-        return DraftCard(
-            test_id=self.test.pk,
-            story_text_id=self.wordings[group[0].wording_id].story_text_id,
-            source_id=group[0].source_id,
-            fingerprint=fingerprint_of(slots),
-            slots=slots,
-            responses=[[answer.id] if answer.id in due else [] for answer in group],
-            audited={at: drawn[a.id] for at, a in enumerate(group) if a.id in drawn},
+            is_rated, follows_up = answer.id in due, False
+            if rule:
+                role = self._roles[answer.wording_id]
+                follows_up = after_gate and role in rule.roles
+                after_gate |= role == rule.after and is_rated
+            slots.append((answer.wording_id, answer.text, is_rated, follows_up))
+        return tuple(slots)
+
+    def _card(self, group: list[Answer], slots: _Slots) -> DraftCard:
+        """The card of an earlier twin, if twins are merged, or a new one."""
+        if (first := self._firsts.get(slots)) and self._merge:
+            return first
+        fingerprint = self._fingerprint(slots)
+        existing = self._pool.earlier.get(fingerprint)
+        card = DraftCard(
+            test_id=self._pool.test.pk,
+            story_text_id=self._pool.wordings[group[0].wording_id].story_text_id,
+            source_id=self._sources[group[0].run_id],
+            fingerprint=fingerprint,
+            slots=list(map(DraftSlot._make, slots)),
+            responses=[[] for _ in group],
+            existing_id=existing if self._merge else None,
+            is_repeat=not self._merge and bool(first or existing),
         )
-
-
-def _earlier_cards(test: Test) -> dict[str, int]:
-    # The oldest wins: a card that is rated afresh shares its fingerprint with the copy.
-    cards = Card.objects.filter(test=test, is_repeat=False).order_by("-pk")
-    return dict(cards.values_list("fingerprint", "pk"))
-
-
-def _match_twins(drafts: list[DraftCard], earlier: dict[str, int], merge: bool) -> list[DraftCard]:
-    firsts: dict[str, DraftCard] = {}
-    for draft in drafts:
-        first = firsts.setdefault(draft.fingerprint, draft)
-        if not merge:
-            draft.is_repeat = first is not draft or draft.fingerprint in earlier
-        elif first is draft:
-            draft.existing_id = earlier.get(draft.fingerprint)
-        else:
-            first.audited |= draft.audited
-            for held, twins in zip(first.responses, draft.responses, strict=True):
-                held += twins
-    return list(firsts.values()) if merge else drafts
-
-
-def _warnings(
-    pick: Pick, due: list[_Answer], drafts: list[DraftCard], skipping: bool
-) -> Iterator[str]:
-    name = f'"{pick.test}"'
-    if len({answer.source_id for answer in due}) == 1:
-        yield (
-            f"All the responses to {name} come from one source, so raters who know that are not "
-            "blind. If more sources are to come, wait and rate them together."
-        )
-    for status, what in (("truncated", "cut off"), ("refused", "refused or filtered")):
-        if count := sum(answer.status == status for answer in due):
-            yield f"Responses to {name} that were {what}: {count:,}. They are rated as they stand."
-    if Sitting.objects.filter(run__in=pick.runs, state=Sitting.State.OPEN).exists():
-        yield f"Some sittings of {name} are still being collected. They wait for a later round."
-    if skipping and not any(slot.follows_up for draft in drafts for slot in draft.slots):
-        yield (
-            f"Some people skipped follow-up questions of {name}. Without the question that leads "
-            "to them on the card, those gaps show raters which answers are people's."
-        )
-
-
-def _telling_revisions(
-    test: Test, answers: list[_Answer], wordings: dict[int, Wording]
-) -> Iterator[str]:
-    """An edit between two collections leaves each source with a wording of its own."""
-    sources: dict[tuple[int, str], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
-    for answer in answers:
-        wording = wordings[answer.wording_id]
-        asked = wording.question_id, wording.story_text.language
-        sources[asked][wording.pk].add(answer.source_id)
-    stories = {
-        wordings[next(iter(by_wording))].question.story.code
-        for by_wording in sources.values()
-        if len({frozenset(found) for found in by_wording.values()}) > 1
-    }
-    if stories:
-        yield (
-            f'In "{test}", sources answered different revisions of {", ".join(sorted(stories))}. '
-            "A rater who notices the changed wording can tell them apart."
-        )
+        self._firsts.setdefault(slots, card)
+        self.cards.append(card)
+        return card

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
+from runs.models import Test
+from scoring.assist.matching import Matcher, Mode
 from scoring.assist.models import Matching
 from scoring.rating.models import ImportedRating
-from scoring.rating.stacking import Pick, awaiting_a_round, stack_cards
+from scoring.rating.stacking import Pick, Stacker, awaiting_a_round
 from tomlab.labs.models import Study
 
 
 class Waiting(NamedTuple):
     by_run: Counter[int]  # all that a round would deal
-    unscored: int  # of those, without a score from a file or from the key
     audit: int  # of those, matched and drawn for the audit
     spared: int  # matched, so that no round takes them
 
@@ -22,23 +23,35 @@ class Waiting(NamedTuple):
         return self.by_run.total()
 
 
-def waiting_in(study: Study) -> Waiting:
-    matchings = Matching.objects.filter(test__study=study).exclude(mode=Matching.Mode.OFF)
-    tests = [matching.test for matching in matchings.select_related("test")]
+def _matched_tests(study: Study) -> dict[Test, str]:
+    matchings = Matching.objects.filter(test__study=study).exclude(mode=Mode.OFF)
+    return {matching.test: matching.mode for matching in matchings.select_related("test")}
+
+
+def unscored_in(study: Study) -> int:
+    """How many responses wait for a round without a score from a file or from the key."""
+    from_files = ImportedRating.objects.filter(rater__study=study).values("response")
+    unheld = awaiting_a_round().filter(sitting__run__test__study=study).exclude(pk__in=from_files)
+    tests = _matched_tests(study)
+    count = unheld.exclude(sitting__run__test__in=list(tests)).count()
+    for test, mode in tests.items():
+        matcher, own = Matcher(test, mode), unheld.filter(sitting__run__test=test).order_by()
+        distinct = own.values_list("wording", "text", "status").annotate(Count("pk"))
+        for wording, text, status, twins in distinct:
+            if text.strip() and matcher.value(wording, text, status) is None:
+                count += twins
+    return count
+
+
+def waiting_in(study: Study, stacker: Stacker | None = None) -> Waiting:
+    tests = _matched_tests(study)
     unheld = awaiting_a_round().filter(sitting__run__test__study=study)
-    unheld = unheld.exclude(sitting__run__test__in=tests)
-    from_files = ImportedRating.objects.filter(rater__study=study)
+    unheld = unheld.exclude(sitting__run__test__in=list(tests))
     by_run = Counter(dict(unheld.values_list("sitting__run").annotate(Count("pk"))))
-    unscored = unheld.exclude(pk__in=from_files.values("response")).count() if by_run else 0
-    if not tests:
-        return Waiting(by_run, unscored, 0, 0)
-    stack = stack_cards([Pick(test, list(test.runs.all())) for test in tests])
+    stack = (stacker or Stacker()).stack([Pick(test, list(test.runs.all())) for test in tests])
     audit = {pk for card in stack.new_cards for at in card.audited for pk in card.responses[at]}
     # A matched twin of an earlier card has a score, and adds nothing to the audit.
     twins = {pk for card in stack.cards if card.existing_id for ids in card.responses for pk in ids}
     idle = twins & stack.matched
-    due = {pk: run for pk, run in stack.runs.items() if pk not in idle}
-    by_run.update(due.values())
-    imported = set(from_files.values_list("response", flat=True))
-    unscored += len(due.keys() - stack.matched - imported)
-    return Waiting(by_run, unscored, len(audit), stack.spared + len(idle))
+    by_run.update(run for pk, run in stack.runs.items() if pk not in idle)
+    return Waiting(by_run, len(audit), stack.spared + len(idle))

@@ -61,7 +61,7 @@ def scored_responses(
                     score = _without_raters(rule, criterion, text, status, given)
                     if given and (pk, criterion.name) in corrected:
                         score = Score(corrected[pk, criterion.name], Origin.DECIDED)
-                if score is UNRATED and matcher:
+                if score is UNRATED and matcher and slot is None:  # a dealt one is its raters'
                     score = _matched(rule, criterion, matcher.value(wording, text, status))
                 scores[criterion.name] = score
         scored.append(ScoredResponse(pk, sitting_id, wordings[wording], text, status, scores))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scoring.assist.reading.phrases import Asked, Phrase, stem
-from scoring.assist.reading.words import NO, YES, cased_words, wavers, words_of
+from scoring.assist.reading.words import NO, YES, cased_words, folded, wavers, words_of
 
 _LONGEST_REASON = 60  # words
 _OPENING = re.compile(r"[\"“„'(]?(\w+)[\"”“')]?(?:\s*[,.;:!\n–—]+|\s+-\s|$|(?=\s))(.*)", re.DOTALL)
@@ -71,7 +71,7 @@ def _supports(reason: str, is_yes: bool, asked: Asked) -> bool:
         return False
     if not asked.grammar.negations.isdisjoint(words):
         return not is_yes
-    verbs = (stem(word.replace("ß", "ss")) for word in cased_words(reason) if word.islower())
+    verbs = (stem(folded(word)) for word in cased_words(reason) if word.islower())
     return is_yes or set(asked.head).isdisjoint(verbs)  # "No, because he knows."
 
 

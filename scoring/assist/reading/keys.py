@@ -7,7 +7,16 @@ from string import ascii_uppercase
 
 from scoring.assist.reading.closed import Options, Reading, yes_or_no
 from scoring.assist.reading.phrases import Asked, Phrase
-from scoring.assist.reading.words import NO, YES, grammar_of, has_marker, is_known, tidied, words_of
+from scoring.assist.reading.words import (
+    NO,
+    YES,
+    folded,
+    grammar_of,
+    has_marker,
+    is_known,
+    tidied,
+    words_of,
+)
 
 SHORT_KEY = 8  # words; strict matching calls no answer wrong for missing a longer open key
 _LONGEST_ANSWER = 1000  # characters
@@ -106,9 +115,9 @@ class Key:
 
     def tolerant(self, answer: str) -> bool | None:
         """Wrong only where it plainly gives another of a closed question's answers."""
-        if len(answer) > _LONGEST_ANSWER or (self._marks_uncertainty and has_marker(answer)):
+        if len(answer) > _LONGEST_ANSWER or self._lacks_the_key(answer):
             return None
-        if _UNFINISHED.search(answer):
+        if _UNFINISHED.search(answer) or (self._marks_uncertainty and has_marker(answer)):
             return None
         answer = _LEAD_IN.sub("", tidied(answer))
         if (bare := plain(answer)) in self._equals:
@@ -124,6 +133,13 @@ class Key:
         if self._options:  # an alternative that is no option, said word for word
             return any(phrase.words == words_of(answer) for phrase in said if phrase.words) or None
         return any(phrase.is_said_by(answer) for phrase in said) or None
+
+    def _lacks_the_key(self, answer: str) -> bool:
+        """Of an open question. Most answers end here, at a small part of the cost of reading."""
+        if self._options or self._right:
+            return False
+        text = folded(tidied(answer))
+        return not any(phrase.anchor in text for phrase in self._phrases)
 
     def _reading(self, answer: str) -> Reading | None:
         if not self._right:

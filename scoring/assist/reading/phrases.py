@@ -2,7 +2,7 @@
 
 import re
 
-from scoring.assist.reading.words import WHO, Grammar, cased_words, words_of
+from scoring.assist.reading.words import WHO, Grammar, cased_words, folded, tidied, words_of
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])[\"”“']?\s+(?=\w)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|en|et|te|[est])$")
@@ -87,6 +87,8 @@ class Phrase:
         opening = self._opening(self.words)
         self._place, self._owner = self._marks(self.words[:opening])
         self._core = self._without_articles(self.words[opening:])
+        as_spelt = (word for word in self._core if word in folded(tidied(text)))
+        self.anchor = max(as_spelt, key=len, default="")  # no answer says the phrase without it
         # An answer that repeats such a question holds the phrase whatever it goes on to say.
         self._is_in_question = asked.stems.issuperset(map(stem, self._core))
 

@@ -141,7 +141,11 @@ def cased_words(text: str) -> list[str]:
 
 
 def words_of(text: str) -> list[str]:
-    return [word.lower().replace("ß", "ss") for word in cased_words(text)]
+    return [folded(word) for word in cased_words(text)]
+
+
+def folded(text: str) -> str:
+    return text.lower().replace("ß", "ss")
 
 
 def list_pattern(entries: list[str]) -> re.Pattern[str]:

@@ -17,12 +17,13 @@ from scoring.assist.auditing import audits_of
 from scoring.assist.matching import set_matching
 from scoring.assist.models import AuditedAnswer
 from scoring.assist.previewing import loads_of
+from scoring.assist.reading.keys import Key
 from scoring.hooks import store_imported_scores
 from scoring.models import Card, Slot
 from scoring.rating.closing import close_round
 from scoring.rating.erasing import forget_sitting
 from scoring.rating.rerating import rate_afresh
-from scoring.rating.waiting import waiting_in
+from scoring.rating.waiting import unscored_in, waiting_in
 from scoring.results.accounting import account_of
 from scoring.results.scores import scored_responses
 from scoring.results.tables import TABLES
@@ -69,7 +70,7 @@ def test_matching_is_off_until_turned_on_and_leaves_nothing_when_turned_off(stud
     assert [row[origin] for row in TABLES["scores"].rows(test)] == [MATCHED, MATCHED, "blank"]
     match(test, "off")
     assert scores(test) == [unrated, unrated, blank]
-    assert (waiting_in(study).unscored, "match" in methods(test)) == (2, False)
+    assert (unscored_in(study), "match" in methods(test)) == (2, False)
 
 
 def test_setting_it_twice_is_logged_once_and_bad_settings_are_refused(study):
@@ -215,6 +216,52 @@ def test_the_audit_follows_an_answer_that_is_rated_afresh(study, audited, rater)
     assert [(a.checked, a.waiting) for a in audits_of(audited)] == [(0, 4)]
     rate_all(study, rater, lambda text: int(text == KEY))
     assert [(a.agreed, a.checked) for a in audits_of(audited)] == [(4, 4)]
+
+
+def test_no_matched_score_stands_in_for_one_that_raters_are_to_give(study, audited, rater):
+    rate_afresh(study, list(Question.objects.all()), raters=[rater], overlap=0, by=COMMAND)
+    assert scores(audited) == [(None, "unrated")] * 4  # not the 0 that raters had overruled
+    assert not any(is_complete for _, _, is_complete in totals(audited).values())
+
+
+def test_a_twin_of_an_answer_that_raters_dispute_is_not_matched(study, rater, partner):
+    test = one_question(study, ["nearly"])
+    deal(test, [rater, partner])
+    rate_all(study, rater, lambda text: 0)
+    rate_all(study, partner, lambda text: 1)
+    making.run(test, "b", {"1": ["nearly"]})
+    match(test, "strict")
+    assert scores(test) == [(None, "disputed"), (None, "unrated")]
+    assert unscored_in(study) == waiting_in(study).total == 1
+
+
+def test_the_methods_own_up_to_markers_that_no_rater_gave(study):
+    test = faux_pas(study, {"all": KEYS})
+    given = [FileScore(pk, "score", 1) for pk in Response.objects.values_list("pk", flat=True)]
+    store_imported_scores(study, "author", given)
+    assert scores(test, "uncertainty")[0] == (0, MATCHED)
+    assert "8 responses with a score from a file counted as free of" in methods(test)
+
+
+def test_the_methods_do_not_say_that_a_long_key_made_answers_wrong(study):
+    test = making.small_test(study, kinds=[""])
+    making.run(test, "a", {"1": [KEY, "other"]})
+    match(test, "strict")
+    assert "open key of over 8 words" not in methods(test)
+    rekey(test, "She wants him to see that he was wrong to go", question="2")
+    assert scores(test) == [(1, MATCHED), (None, "unrated")]
+    assert "No response was scored wrong for missing an open key of over 8 words" in methods(test)
+
+
+def test_a_page_reads_each_distinct_answer_once(study, lead, rater, client_of, monkeypatch):
+    test, read = one_question(study, [KEY, "other"] * 3), []
+    match(test, share=0.5)
+    tolerant = Key.tolerant
+    monkeypatch.setattr(Key, "tolerant", lambda key, text: read.append(text) or tolerant(key, text))
+    for name, *more in (("new-round",), ("key-matching", test.pk)):
+        read.clear()
+        assert client_of(lead).get(reverse(name, args=[study.slug, *more])).status_code == 200
+        assert sorted(read) == [KEY, "other"]
 
 
 def test_the_lead_is_warned_of_a_poor_audit(study, lead, audited, rater, client_of):
