@@ -5,6 +5,7 @@ log in the same transaction. After the second kind, all is counted anew. Reports
 API never rely on this; they always count anew.
 """
 
+import time
 from threading import Lock
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from tomlab.prepared import prepared
 
 _MOST_TESTS = 12  # remembered by one process, at 88 bytes a pair
 _MOST_NEWS = 2000  # beyond so many submissions, counting anew is as quick
+_MOST_SECONDS = 300  # an erasure elsewhere could hide a late commit from the count
 
 
 class _Look(NamedTuple):
@@ -28,6 +30,7 @@ class _Look(NamedTuple):
     last_submission: int
     pairs: Array
     asked: dict[int, Asked]
+    counted_at: float
 
 
 _looks: dict[int, _Look] = {}
@@ -37,20 +40,18 @@ _remembering = Lock()
 def live_tallies(test: Test) -> list[Tally]:
     # These are read first: what arrives while we count is then read again, which does no harm.
     log, (submissions, last) = _log_standing(test.study_id), _submissions()
-    look = _looks.get(test.pk)
-    if (
-        look
-        and look.log == log
-        and (pairs := _caught_up(test, look, submissions, last)) is not None
-    ):
-        asked = look.asked
+    look, now = _looks.get(test.pk), time.monotonic()
+    if look and (look.log != log or now - look.counted_at > _MOST_SECONDS):
+        look = None
+    if look and (pairs := _caught_up(test, look, submissions, last)) is not None:
+        asked, counted_at = look.asked, look.counted_at
     elif (pairs := pairs_of(test)) is not None:
-        asked = asked_by_wording(test)
+        asked, counted_at = asked_by_wording(test), now
     else:
         return []
     with _remembering:
         _looks.pop(test.pk, None)
-        _looks[test.pk] = _Look(log, submissions, last, pairs, asked)
+        _looks[test.pk] = _Look(log, submissions, last, pairs, asked, counted_at)
         if len(_looks) > _MOST_TESTS:
             del _looks[next(iter(_looks))]
     return tallied(test, pairs, asked)
@@ -76,7 +77,7 @@ def _caught_up(test: Test, look: _Look, submissions: int, last: int) -> Array | 
         if of_test == test.pk and criterion in places
     ]
     columns = np.array(rows, dtype=np.int64).reshape(-1, len(Counted._fields)).T
-    untouched = look.pairs[:, ~np.isin(look.pairs[0], cards)]
+    untouched = look.pairs[:, ~np.isin(look.pairs[0], [*cards, *columns[0]])]
     return in_order(np.concatenate([untouched, paired_up(Counted._make(columns))], axis=1))
 
 
