@@ -109,6 +109,16 @@ def add_personal_links(
 
 
 @transaction.atomic
+def top_up_links(portal: Portal, total: int, *, group: str = "", by: Actor) -> None:
+    """Make what the group lacks of `total`, so that asking again changes nothing."""
+    has = locked(portal).links.filter(group=group).count()
+    if total < max(has, 1):
+        raise InputError(f"Personal links: there are {has:,} already. Give a higher total.")
+    if total > has:
+        add_personal_links(portal, total - has, group=group, by=by)
+
+
+@transaction.atomic
 def set_group(participant: Participant, group: str, *, by: Actor) -> None:
     portal = locked(participant.portal)
     _require_group(portal, group)
