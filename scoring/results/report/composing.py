@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
+from scoring.generation.reporting import count_blocks
 from scoring.results.accounting import Reliability
 from scoring.results.analysis import tabulating
 from scoring.results.analysis.blocks import (
@@ -105,6 +106,7 @@ def _of_test(edition: Edition) -> Iterator[_Content]:
             edition.account.reliabilities, edition.dataset.scheme.card == "story"
         )
     yield Heading("Results", 2)
+    yield from count_blocks(edition.dataset)
     yield from result_blocks(split) if edition.dataset.modifications else _descriptives(split)
     for number, finding in enumerate(findings_of(edition), 1):
         yield from _comparison(number, finding, split)
