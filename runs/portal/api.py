@@ -40,7 +40,7 @@ class OnlineRun(Body):
 
 
 class NewPersonalLinks(Body):
-    count: int
+    total: int
     group: str = ""
 
 
@@ -112,9 +112,9 @@ class PersonalLinks(_AboutPortal):
 
     @extend_schema(tags=_TAGS, request=NewPersonalLinks, responses={201: PortalTable})
     def post(self, request: Request, **route: Any) -> Response:
-        """Make more personal links. Returns all of them."""
+        """Make personal links until the group has `total`. Returns all of the run's."""
         sent = parse(NewPersonalLinks, request.data)
-        configuring.add_personal_links(self.portal(), sent.count, group=sent.group, by=self.actor)
+        configuring.top_up_links(self.portal(), sent.total, group=sent.group, by=self.actor)
         return _records(self._links(), 201)
 
     def _links(self) -> exporting.Rows:

@@ -88,6 +88,7 @@ class Dataset:
     norms: list[Norm]
     all_sittings: list[SittingRecord] = field(default_factory=list)
     modifications: dict[str, str] = field(default_factory=dict)  # an experiment's, with hypotheses
+    former_wordings: list[int] = field(default_factory=list)  # answered, but no longer asked
     erased: int = 0  # sittings taken out since it was frozen
 
     @cached_property

@@ -1,19 +1,27 @@
-"""Leaving a story, question or sitting out of the totals."""
+"""Leaving a story, question, sitting or scenario out of the totals."""
+
+from collections.abc import Sequence
 
 from django.db import transaction
 from django.utils import timezone
 
 from runs.models import Question, Sitting, Story, Test
+from runs.variants.templates import SCENARIO
 from scoring.results.models import Exclusion
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 
-TARGETS = ("story", "question", "sitting")
+TARGETS = ("story", "question", "sitting", "scenario")
+Target = Story | Question | Sitting | str  # a scenario has no row, only its id
 
 
-def find_target(test: Test, kind: str, pk: int) -> Story | Question | Sitting:
-    found: Story | Question | Sitting | None
-    if kind == "story":
+def find_target(test: Test, kind: str, pk: int) -> Target:
+    """A scenario is found by any of its versions."""
+    found: Target | None
+    if kind == "scenario":
+        version = test.stories.filter(pk=pk).first()
+        found = version.tags[SCENARIO] if version and test.experiment_definition else None
+    elif kind == "story":
         found = test.stories.filter(pk=pk).first()
     elif kind == "question":
         found = Question.objects.filter(story__test=test, pk=pk).first()
@@ -25,16 +33,26 @@ def find_target(test: Test, kind: str, pk: int) -> Story | Question | Sitting:
 
 
 @transaction.atomic
-def exclude(test: Test, target: Story | Question | Sitting, *, reason: str, by: Actor) -> Exclusion:
+def exclude(test: Test, target: Target, *, reason: str, by: Actor) -> Exclusion:
     if not reason.strip():
         raise InputError("Give a reason for the exclusion; readers of the results will see it.")
-    kind = type(target).__name__.lower()
+    kind = "scenario" if isinstance(target, str) else type(target).__name__.lower()
     exclusion, is_new = Exclusion.objects.get_or_create(
         test=test, lifted_at=None, **{kind: target}, defaults={"reason": reason.strip()}
     )
     if is_new:
-        record(by, f"excluded a {kind}", test.study, test=test.pk, **{kind: target.pk})
+        which = target if isinstance(target, str) else target.pk
+        record(by, f"excluded a {kind}", test.study, test=test.pk, **{kind: which})
     return exclusion
+
+
+def excluded_stories(test: Test, exclusions: Sequence[Exclusion]) -> set[int]:
+    """The ids of those that are left out themselves, or with their scenario."""
+    stories = {exclusion.story_id for exclusion in exclusions if exclusion.story_id}
+    if scenarios := {exclusion.scenario for exclusion in exclusions if exclusion.scenario}:
+        versions = test.stories.values_list("pk", "tags")
+        stories |= {pk for pk, tags in versions if tags[SCENARIO] in scenarios}
+    return stories
 
 
 @transaction.atomic

@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 
 from runs.models import Question, Test
+from runs.variants.templates import SCENARIO
 from scoring.results.analysis.blocks import capital
 from scoring.results.analysis.comparing import METHODS, Finding
 from scoring.results.analysis.designs import PAIRINGS, REPETITIONS, Design
@@ -21,9 +22,15 @@ class ExclusionForm(forms.Form):
         super().__init__(data)
         questions = Question.objects.filter(story__test=test).select_related("story")
         in_order = questions.order_by("story__position", "position")
+        stories = list(test.stories.all())
+        scenarios: dict[str, int] = {}  # each with its first version
+        for story in stories if test.experiment_definition else ():
+            scenarios.setdefault(story.tags[SCENARIO], story.pk)
+        whole = [(f"scenario:{pk}", f"Scenario {id}") for id, pk in scenarios.items()]
         self.fields["target"].choices = [  # type: ignore[attr-defined]
             ("", "Choose…"),
-            ("A story", [(f"story:{s.pk}", f"Story {s.code}") for s in test.stories.all()]),
+            *([("A scenario, in all its versions", whole)] if whole else []),
+            ("A story", [(f"story:{s.pk}", f"Story {s.code}") for s in stories]),
             (
                 "A sitting",
                 [

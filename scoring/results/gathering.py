@@ -5,6 +5,7 @@ from collections import defaultdict
 from runs.definitions.vocabulary import language_name
 from runs.models import Sitting, Source, Test, Wording
 from scoring.results.dataset import KIND, LANGUAGE, RUN, SOURCE, Dataset, Item, Reply, SittingRecord
+from scoring.results.excluding import excluded_stories
 from scoring.results.norms import norms_of
 from scoring.results.scores import scored_responses, wordings_of
 from scoring.results.totalling import Total
@@ -19,7 +20,7 @@ def gather(test: Test) -> Dataset:
     exclusions = list(
         test.exclusions.filter(lifted_at=None).select_related("story", "question__story")
     )
-    stories, questions = {e.story_id for e in exclusions}, {e.question_id for e in exclusions}
+    stories, questions = excluded_stories(test, exclusions), {e.question_id for e in exclusions}
     scored = scored_responses(test)
     answered = {response.wording.pk for response in scored}
     wordings = {
@@ -51,6 +52,7 @@ def gather(test: Test) -> Dataset:
         ],
         norms=norms_of(test),
         modifications=test.experiment.hypotheses() if test.experiment else {},
+        former_wordings=[pk for pk, wording in wordings.items() if not wording.is_current],
         all_sittings=[
             _record(s, totals.get(s.pk, {}), replies[s.pk], reasons.get(s.pk, "")) for s in sittings
         ],

@@ -7,12 +7,13 @@ from tomlab.labs.models import Study, User
 
 
 class Exclusion(models.Model):
-    """Leaves one story, question or sitting out of the totals. Lifting it keeps the row."""
+    """Leaves a story, question, sitting or scenario out of totals. Lifting it keeps the row."""
 
     test = models.ForeignKey(Test, models.CASCADE, related_name="exclusions")
     story = models.ForeignKey(Story, models.CASCADE, null=True, related_name="+")
     question = models.ForeignKey(Question, models.CASCADE, null=True, related_name="+")
     sitting = models.ForeignKey(Sitting, models.CASCADE, null=True, related_name="+")
+    scenario = models.TextField(default="")  # of an experiment: all its versions, later ones too
     reason = models.TextField()
     at = models.DateTimeField(auto_now_add=True)
     lifted_at = models.DateTimeField(null=True)
@@ -24,10 +25,18 @@ class Exclusion(models.Model):
                 fields=[target], condition=Q(lifted_at=None), name=f"one_exclusion_per_{target}"
             )
             for target in ("story", "question", "sitting")
+        ] + [
+            models.UniqueConstraint(
+                fields=["test", "scenario"],
+                condition=Q(lifted_at=None) & ~Q(scenario=""),
+                name="one_exclusion_per_scenario",
+            )
         ]
 
     @property
     def target(self) -> str:
+        if self.scenario:
+            return f"Scenario {self.scenario}"
         if self.story:
             return f"Story {self.story.code}"
         if self.question:

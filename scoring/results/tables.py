@@ -13,6 +13,7 @@ from scoring.adjudication.models import Decision, Way
 from scoring.assist.machines.exporting import machine_ratings
 from scoring.assist.machines.looking import doubts_of
 from scoring.rating.models import Assignment, ImportedRating, Rater, Rating, Round, Slot, Submission
+from scoring.results.excluding import excluded_stories
 from scoring.results.scores import ScoredResponse, scored_responses, wordings_of
 from scoring.results.totals import sitting_totals, sittings_of
 
@@ -128,14 +129,12 @@ def _ratings(test: Test) -> Iterator[Row]:
 
 def _exclusion_of(test: Test) -> Callable[[ScoredResponse], bool]:
     exclusions = list(test.exclusions.filter(lifted_at=None))
+    stories = excluded_stories(test, exclusions)
 
     def is_excluded(scored: ScoredResponse) -> bool:
         question = scored.wording.question
-        return any(
-            e.story_id == question.story_id
-            or e.question_id == question.pk
-            or e.sitting_id == scored.sitting_id
-            for e in exclusions
+        return question.story_id in stories or any(
+            e.question_id == question.pk or e.sitting_id == scored.sitting_id for e in exclusions
         )
 
     return is_excluded

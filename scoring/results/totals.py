@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from runs.definitions.schemes import MAIN_SCALE
 from runs.models import ImportedTotal, Question, Sitting, Test
+from scoring.results.excluding import excluded_stories
 from scoring.results.scores import ScoredResponse, scored_responses
 from scoring.results.totalling import Answer, Total, totals_of
 
@@ -22,7 +23,7 @@ def sittings_of(test: Test) -> list[Sitting]:
 def sitting_totals(test: Test, scored: list[ScoredResponse] | None = None) -> list[SittingTotals]:
     """For each sitting that is not excluded. Pass the test's scored responses if you have them."""
     exclusions = list(test.exclusions.filter(lifted_at=None))
-    stories, questions = {e.story_id for e in exclusions}, {e.question_id for e in exclusions}
+    stories, questions = excluded_stories(test, exclusions), {e.question_id for e in exclusions}
     answers = defaultdict(list)
     for response in scored_responses(test) if scored is None else scored:
         question = response.wording.question

@@ -88,7 +88,7 @@ def sound_bodies(world):
             },
         },
         "POST api-collection": {"token_cap": 9000, "repetitions": 2},
-        "POST api-personal-links": {"count": 1, "group": ""},
+        "POST api-personal-links": {"total": 1, "group": ""},
         "POST api-norms": {
             "group": "Adults",
             "citation": "Another",

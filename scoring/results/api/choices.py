@@ -25,7 +25,8 @@ class ExclusionSerializer(serializers.Serializer):
     target = serializers.CharField(read_only=True)
     kind = serializers.ChoiceField(excluding.TARGETS, write_only=True)
     target_id = serializers.IntegerField(
-        write_only=True, help_text="Of that story, question or sitting."
+        write_only=True,
+        help_text="Of that story, question or sitting. For a scenario, of any of its stories.",
     )
     reason = serializers.CharField(max_length=1000)
 

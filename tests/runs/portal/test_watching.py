@@ -240,6 +240,14 @@ def test_the_api_sets_up_opens_lists_and_erases(test, study, lead, client_of):
     assert refused.status_code == 400 and "plan.quota" in refused.json()["problems"][0]
 
 
+def test_asking_the_api_for_links_twice_makes_them_once(test, study, lead, client_of):
+    portal = online_run(test)
+    client, url = client_of(lead), f"/api/v1/studies/{study.slug}/runs/{portal.run_id}/links/"
+    sent = [client.post(url, {"total": total}, "application/json") for total in (2, 2, 3, 1)]
+    assert [len(reply.json()["rows"]) for reply in sent[:3]] == [2, 2, 3]
+    assert sent[3].status_code == 400
+
+
 def test_the_editor_previews_a_story_with_the_participants_own_fields(study, lead, client_of, by):
     test = create_test(study=study, outline=library_test("ssq"), by=by)
     real = Visitor(online_run(test).path).start()
