@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from scoring.results.editions import Edition
@@ -10,6 +11,7 @@ from tomlab.tables import parse_number
 
 _Record = dict[str, Any]
 _Key = tuple[object, ...]  # of a column
+_whose: Callable[[_Record], Row] = itemgetter(*SITTING_COLUMNS)
 
 
 class Written(NamedTuple):
@@ -43,10 +45,11 @@ class WideTable(NamedTuple):
         sittings: dict[Row, dict[_Key, object]] = defaultdict(dict)
         for edition in editions:
             test, spread = edition.dataset.name, self.spread(edition)
-            used = set()
+            used: dict[_Key, _Key] = {}  # one key for a whole column, not one for each cell
             for record, key, value in spread.cells:
-                sittings[_whose(record)][test, *key] = value
-                used.add(key)
+                if key not in used:
+                    used[key] = test, *key
+                sittings[_whose(record)][used[key]] = value
             prefix = f"{test}: " if len(editions) > 1 else ""
             for key, (name, label, levels) in spread.columns.items():
                 if key in used:
@@ -62,10 +65,6 @@ class WideTable(NamedTuple):
 def records(edition: Edition, table: str) -> Iterator[_Record]:
     columns = TABLES[table].columns
     return (dict(zip(columns, row, strict=True)) for row in edition.rows(table))
-
-
-def _whose(record: _Record) -> Row:
-    return tuple(record[column] for column in SITTING_COLUMNS)
 
 
 def _add_factors(
