@@ -19,6 +19,7 @@ from scoring.generation.splitting import split_stories
 from scoring.rating import dealing
 from scoring.rating.queueing import Judgement
 from scoring.rating.sight import StillBlind
+from scoring.results.accounting import account_of
 from scoring.results.excluding import exclude
 from tests import making
 from tests.mock_model import completion, error
@@ -182,6 +183,19 @@ def test_the_counts_page_warns_of_a_reply_whose_stories_may_have_been_overlooked
     assert warning in client_of(lead).get(page).text
     correct(generation, [""] * 4, by)
     assert warning not in client_of(lead).get(page).text
+
+
+def test_the_methods_say_what_was_done_to_the_split_by_hand(generation, write, by):
+    def methods():
+        return " ".join(account_of(generation.test).scoring_sentences)
+
+    assert "split" not in methods()
+    write("m", headed(PAIRS[:2]))
+    assert "out of 1 reply; nobody checked the split." in methods()
+    correct(generation, [C1, F1, F2, C2], by)
+    assert "checked by hand for 1 and corrected for 1." in methods()
+    correct(generation, [F1, C1, F2, C2], by, revision=1)
+    assert "checked by hand for 1 and corrected for 0." in methods()
 
 
 def test_only_a_models_accepted_stories_go_into_a_test(study, by, rater, partner):

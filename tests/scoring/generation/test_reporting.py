@@ -1,0 +1,48 @@
+"""A generation on the pages that it shares with other tests."""
+
+from django.urls import reverse
+
+from runs.models import Response, Test
+from scoring.generation.briefing import brief_with
+from scoring.generation.commissioning import create_generation
+from scoring.results.editions import Scope
+from scoring.results.report.composing import compose
+from tests import making
+from tests.rating import deal, one_question
+from tests.scoring.generation.stories import PAIRS
+from tests.scoring.generation.test_generating import rate
+from tomlab.labs.audit import COMMAND
+
+
+def counts_in_report(study, test):
+    scope = Scope(study, test)
+    tables = (
+        b.content for b in compose(scope, scope.editions(by=COMMAND)).blocks if b.kind == "table"
+    )
+    return [table for table in tables if table.title.startswith("Generated stories")]
+
+
+def test_the_report_has_the_table_of_counts(study, by, rater, partner):
+    test = create_generation(study=study, name="G", brief=brief_with(pairs=2), by=by).test
+    making.run(test, "m", {"1": [*PAIRS[0], Response.Status.BLANK, Response.Status.FAILED]})
+    deal(test, [rater, partner])
+    rate(study, [rater, partner])
+    (table,) = counts_in_report(study, test)
+    assert [cell[:2] for cell in table.rows[0]] == [
+        ("m", ""),
+        ("2 of 4", "1 unscored"),
+        ("1 of 2", ""),
+        ("0 of 2", ""),
+        ("1 of 2", "1 unscored"),
+    ]
+    assert "incomplete" in table.note
+    assert counts_in_report(study, one_question(study, ["an answer"])) == []
+
+
+def test_its_scheme_is_called_the_lab_s_own_only_once_changed(study, by, lead, client_of):
+    test = create_generation(study=study, name="G", brief=brief_with(pairs=1), by=by).test
+    page = reverse("test", args=[study.slug, test.pk])
+    assert "own scheme" not in client_of(lead).get(page).text
+    changed = test.full_scheme.model_dump(mode="json") | {"title": "Ours"}
+    Test.objects.update(scheme_definition=changed)
+    assert "own scheme" in client_of(lead).get(page).text
