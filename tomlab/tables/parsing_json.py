@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from tomlab.errors import InputError
@@ -16,6 +17,8 @@ _ESCAPE = re.compile(
 )
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _NOT_SPACE = re.compile(r"\S")
+_OPENING = re.compile(r"\s*\[?\s*")
+_BETWEEN = re.compile(r"\s*,?\s*")
 
 
 class Number(str):
@@ -52,7 +55,7 @@ def parse_json(text: str, filename: str) -> Any:
 
 def parse_json_lines(text: str, filename: str) -> Iterator[tuple[int, Any]]:
     """Each value in the text, with the line on which it begins."""
-    limits.check_shape(filename, cells=text.count(",") + 4 * (text.count("[") + text.count("{")))
+    _check_size(text, filename)
     _check_escapes(text, filename)
     line, counted, end = 1, 0, 0
     while following := _NOT_SPACE.search(text, end):
@@ -72,6 +75,21 @@ def parse_json_lines(text: str, filename: str) -> Iterator[tuple[int, Any]]:
         except (_StructureError, RecursionError):
             raise _structure_problem(text, start, filename) from None
         yield line, value
+
+
+def outer_values(text: str, filename: str) -> Iterator[Any]:
+    """The items of a list, or the values of JSON Lines, one at a time and as far as they parse."""
+    _check_size(text, filename)
+    end, gap = 0, _OPENING
+    with suppress(json.JSONDecodeError, _StructureError, RecursionError):
+        while skipped := gap.match(text, end):
+            value, end = _DECODER.raw_decode(text, skipped.end())
+            gap = _BETWEEN
+            yield value
+
+
+def _check_size(text: str, filename: str) -> None:
+    limits.check_shape(filename, cells=text.count(",") + 4 * (text.count("[") + text.count("{")))
 
 
 def as_json(value: Any) -> str:

@@ -8,6 +8,7 @@ import copy
 import io
 import re
 import zipfile
+from collections.abc import Callable, Iterator
 from xml.etree import ElementTree
 
 from tomlab.errors import InputError
@@ -54,10 +55,18 @@ def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:
     return content
 
 
+def shown_parts(read: Callable[[str], bytes]) -> Iterator[tuple[str, str]]:
+    """Each visible sheet's name, and that of its part in lower case."""
+    links = ElementTree.fromstring(read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "").lower().lstrip("/") for link in links}
+    for sheet in ElementTree.fromstring(read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+        if sheet.get("state", "visible") == "visible":
+            target = targets[next(value for key, value in sheet.items() if key.endswith("}id"))]
+            yield sheet.get("name", ""), target if target.startswith("xl/") else f"xl/{target}"
+
+
 def _inspect_excel(parts: dict[str, bytes], filename: str) -> dict[str, UnreadCells]:
     workbook = ElementTree.fromstring(parts["xl/workbook.xml"])
-    links = ElementTree.fromstring(parts["xl/_rels/workbook.xml.rels"])
-    targets = {link.get("Id"): link.get("Target", "").lower().lstrip("/") for link in links}
     shared = parts.get("xl/sharedstrings.xml", b"")
     if declared := _DECLARED_COUNT.search(shared):
         limits.check_shape(filename, cells=int(declared[1]))
@@ -66,13 +75,8 @@ def _inspect_excel(parts: dict[str, bytes], filename: str) -> dict[str, UnreadCe
     calculation = workbook.find("{*}calcPr")
     uncalculated = calculation is not None and calculation.get("fullCalcOnLoad") in ("1", "true")
     unread, cells, characters = {}, 0, 0
-    for sheet in workbook.iterfind(".//{*}sheet"):
-        if sheet.get("state", "visible") != "visible":
-            continue
-        name = sheet.get("name", "")
-        target = targets[next(value for key, value in sheet.items() if key.endswith("}id"))]
-        xml = parts[target if target.startswith("xl/") else f"xl/{target}"]
-        size = measure_excel_sheet(xml, lengths, uncalculated=uncalculated)
+    for name, key in shown_parts(parts.__getitem__):
+        size = measure_excel_sheet(parts[key], lengths, uncalculated=uncalculated)
         place = place_name(filename, name)
         limits.check_shape(place, rows=size.rows, columns=size.columns)
         limits.check_density(place, cells=size.rows * size.columns, filled=size.filled)
