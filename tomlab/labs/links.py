@@ -27,6 +27,7 @@ _LIFETIMES = {
     Link.Kind.RESET: timedelta(days=1),
     Link.Kind.DEMO: timedelta(days=1),
 }
+_MAILBOX = "their mailbox"
 
 
 class Made(NamedTuple):
@@ -124,7 +125,7 @@ def reset_link(user: User, *, by: Actor) -> str:
 def own_reset_link(user: User) -> str:
     """To be mailed to its owner. Anyone can ask for one, so it leaves their other links alone."""
     record(Actor(None), "made a password-reset link to send by e-mail", user=user.pk)
-    return _make(Link.Kind.RESET, user=user).path
+    return _make(Link.Kind.RESET, user=user, meant_for=_MAILBOX).path
 
 
 def end_reset_links(user: User) -> None:
@@ -142,11 +143,20 @@ def redeem(link: Link, user: User) -> None:
         user.is_admin = True
     user.save()
     if link.kind == Link.Kind.RESET:
-        user.tokens.all().delete()  # whoever had the old password may have made one
-        end_reset_links(user)
+        _shut_out_others(user, link)
     by = Actor(user)
     record(by, f"used a link ({link.kind})", link.study, link=link.pk)
     if link.kind == Link.Kind.INVITATION and link.study:
         held = Membership.objects.current().filter(study=link.study, user=user).first()
         roles = link.roles + (held.roles if held else [])
         set_roles(link.study, user, lead="lead" in roles, rater="rater" in roles, by=by)
+
+
+def _shut_out_others(user: User, reset: Link) -> None:
+    """Whoever had the old password may have left themself a way back in."""
+    user.tokens.all().delete()
+    end_reset_links(user)
+    Link.objects.filter(kind=Link.Kind.RESET, created_by=user, spent_at=None).delete()
+    if reset.meant_for != _MAILBOX:
+        user.email = ""
+        user.save(update_fields=["email"])

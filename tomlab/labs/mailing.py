@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from contextlib import suppress
 
 from django.conf import settings
 from django.core import mail
@@ -36,11 +37,10 @@ def _send_resets(who: str) -> None:
     named = Q(username=User.normalize_username(who)) | Q(email__iexact=who.strip())
     try:
         for user in User.objects.filter(named, is_active=True).exclude(email=""):
-            throttling.count_reset_mail(user)
-            path = links.own_reset_link(user)
-            _send(user.email, "Your tomlab password", "labs/mail/reset.txt", path, {"user": user})
-    except InputError:
-        pass  # there is nobody to tell; a failure to send is in the log
+            with suppress(InputError):  # there is nobody to tell; a failure to send is in the log
+                throttling.count_reset_mail(user)
+                path, context = links.own_reset_link(user), {"user": user}
+                _send(user.email, "Your tomlab password", "labs/mail/reset.txt", path, context)
     finally:
         connection.close()
 

@@ -21,7 +21,6 @@ from tomlab.labs.models import Attempt, User
 
 WINDOW = timedelta(minutes=15)
 _KNOWN_FOR = timedelta(days=365)
-_SALT = "tomlab known browser"
 
 
 class TooManyAttempts(InputError):
@@ -36,12 +35,18 @@ class TooManyAttempts(InputError):
 def trying_password(request: HttpRequest, username: str) -> Iterator[None]:
     """Counts as a wrong guess unless the block ends without an exception."""
     name, address = User.normalize_username(username), _address(request)
-    if browser := request.get_signed_cookie(_cookie(name), None, _SALT, max_age=_KNOWN_FOR):
+    salt = _salt(User.objects.filter(username=name).first() or User())
+    if browser := request.get_signed_cookie(_cookie(name), None, salt, max_age=_KNOWN_FOR):
         counted = _count({("browser", browser): 10})
     else:
         counted = _count({("both", name, address): 5, ("user", name): 25, ("address", address): 50})
     yield
     Attempt.objects.filter(pk__in=counted).delete()
+
+
+def count_confirmation(user: User) -> None:
+    """Someone who is signed in gives the password again. No stranger's guess counts here."""
+    _count({("confirms", user.pk): 10})
 
 
 def count_reset_request(request: HttpRequest) -> None:
@@ -56,7 +61,7 @@ def remember_browser(response: HttpResponse, user: User) -> HttpResponse:
     response.set_signed_cookie(
         _cookie(user.username),
         secrets.token_urlsafe(),
-        _SALT,
+        _salt(user),
         max_age=_KNOWN_FOR,
         path="/sign-in/",
         secure=settings.SESSION_COOKIE_SECURE,
@@ -90,6 +95,11 @@ def _count(limits: dict[tuple[object, ...], int]) -> list[int]:
 def _hashed(what: object) -> str:
     # People type their password into the wrong box, and tomlab stores nobody's address.
     return salted_hmac("tomlab attempts", ascii(what), algorithm="sha256").hexdigest()
+
+
+def _salt(user: User) -> str:
+    """Whoever knew the old password may have collected cookies, so a new one voids them."""
+    return f"tomlab known browser {user.get_session_auth_hash()}"
 
 
 def _cookie(username: str) -> str:

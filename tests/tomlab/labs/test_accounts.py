@@ -177,3 +177,12 @@ def test_the_first_link_command_refuses_once_there_is_an_administrator(db, capsy
     assert Client().post(capsys.readouterr().out.strip(), account("first")).status_code == 302
     with pytest.raises(InputError, match="reset-link"):
         call_command("first_link")
+
+
+def test_a_reset_ends_the_reset_links_that_were_made_with_the_old_password(study, lead, rater, by):
+    lead.is_admin = True
+    lead.save()
+    made = [links.reset_link(rater, by=by), links.invite(study, lead=True, rater=True, by=by)]
+    form = dict.fromkeys(("new_password1", "new_password2"), NEW_PASSWORD)
+    assert Client().post(links.reset_link(lead, by=by), form).status_code == 302
+    assert [Client().get(path).status_code for path in made] == [410, 200]

@@ -132,3 +132,26 @@ def test_without_a_mail_server_no_page_offers_mail(study, lead, client_of, mailo
         assert 'type="email"' not in client.get(path).text
     assert "Ask your site administrator" in ask_for_reset("lead")
     assert "Copy this link" in invite(client, study) and not mailoutbox
+
+
+def test_an_account_that_has_had_its_links_holds_up_no_other_at_that_address(
+    transactional_db, inbox
+):
+    for name in ("first", "second"):
+        making.user(name, email="shared@example.org")
+    for who in ("first", "first", "first", "shared@example.org"):
+        ask_for_reset(who)
+    assert len(inbox) == 4
+
+
+def test_an_administrators_reset_link_drops_an_address_that_an_intruder_may_have_set(
+    transactional_db, inbox
+):
+    owner = making.user("owner", email="owner@example.org")
+    form = dict.fromkeys(("new_password1", "new_password2"), "quite another password")
+    ask_for_reset("owner")
+    Client().post(link_in(inbox.pop()), form)
+    assert User.objects.get().email == "owner@example.org"
+    page = Client().post(links.reset_link(owner, by=COMMAND), form, follow=True).text
+    ask_for_reset("owner")
+    assert not inbox and "owner@example.org was taken off" in page

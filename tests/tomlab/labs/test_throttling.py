@@ -108,3 +108,28 @@ def test_neither_name_nor_address_is_stored_and_old_counts_go(db):
     pass_time(15)
     prune_attempts()
     assert not Attempt.objects.exists()
+
+
+def test_a_new_password_makes_strangers_of_the_browsers_that_knew_the_old_one(lead):
+    own, other, password = Client(), Client(), "quite another password"
+    sign_in(client=own)
+    sign_in(client=other)
+    form = dict.fromkeys(("new_password1", "new_password2"), password)
+    own.post("/account/", {"form": "password", "old_password": making.PASSWORD, **form})
+    guess_from_everywhere()
+    assert sign_in("a guess", client=other).status_code == WAIT
+    assert sign_in(password, client=own).status_code == IN
+
+
+def test_a_browser_that_was_left_signed_in_cannot_guess_the_password_for_ever(lead, client_of):
+    def send(form, password):
+        new = dict.fromkeys(("new_password1", "new_password2"), "quite another password")
+        fields = {"old_password": password, "password": password, "email": "x@example.org", **new}
+        return client_of(lead).post("/account/", {"form": form, **fields}, follow=True).text
+
+    for form in ("password", "address") * 5:
+        assert "too many attempts" not in send(form, "a guess")
+    for form in ("password", "address"):
+        assert "too many attempts" in send(form, making.PASSWORD)
+    lead.refresh_from_db()
+    assert lead.email == "" and sign_in().status_code == IN

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from tomlab.labs import accounts, links, mailing, tokens
+from tomlab.labs import accounts, links, mailing, throttling, tokens
 from tomlab.labs.access import admin_page
 from tomlab.labs.audit import actor_of, record, user_of
 from tomlab.labs.forms import AddressForm, NameForm, TokenForm, explain_passwords
@@ -21,6 +21,12 @@ from tomlab.web.forms import problems_as_messages
 def account(request: HttpRequest) -> HttpResponse:
     user, by = user_of(request), actor_of(request)
     sent = {request.POST.get("form"): request.POST}
+    if sent.keys() & {"password", "address"}:
+        try:
+            throttling.count_confirmation(user)
+        except throttling.TooManyAttempts as refusal:
+            messages.error(request, str(refusal))
+            return redirect("account")
     name_form = NameForm(sent.get("name"), instance=User.objects.get(pk=user.pk))
     password_class = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
     password_form = password_class(user, sent.get("password"))
@@ -39,6 +45,7 @@ def account(request: HttpRequest) -> HttpResponse:
         links.end_reset_links(user)
         record(by, "changed their password")
         messages.success(request, "Your new password is set.")
+        return throttling.remember_browser(redirect("account"), user)
     elif address_form.is_valid():
         User.objects.filter(pk=user.pk).update(email=address_form.cleaned_data["email"])
         links.end_reset_links(user)  # they may lie in the old mailbox

@@ -43,10 +43,17 @@ def _set_credentials(request: HttpRequest, link: Link) -> HttpResponse:
     if form.is_valid():
         with problems_on(form):
             user = form.save(commit=False)
+            address = user.email
             links.redeem(link, user)
             login(request, user)
             if link.user:
                 messages.success(request, "Your new password is set.")
+            if address != user.email:
+                messages.warning(
+                    request,
+                    f"{address} was taken off your account, in case someone else had set it. "
+                    "If it is yours, enter it again under Account.",
+                )
             return throttling.remember_browser(_onward(link), user)
     return render(request, "labs/credentials.html", {"link": link, "form": form})
 
