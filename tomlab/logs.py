@@ -15,7 +15,8 @@ from tomlab.errors import InputError
 
 _SECRETS = [
     (re.compile(r"/(link|take-part|p)/[^/\s]+"), r"/\1/[hidden]"),
-    (re.compile(r"(/[^\s?]*)\?\S+"), r"\1?[hidden]"),  # panels put their people's ids there
+    # Panels put their people's ids there. Tried once a word, or a long one would take minutes.
+    (re.compile(r"(?<!\S)([^\s/]*+/[^\s?]*+)\?\S+"), r"\1?[hidden]"),
     (re.compile(r"://[^/\s]*@"), "://[hidden]@"),
     (re.compile(r"\b(tomlab_(?=[\w-]{40})|sk-|Bearer |ip=)[^\s'\"]+"), r"\1[hidden]"),
     (re.compile(r"(?<= with text ).*"), "[hidden]"),  # SQLite, on a cell that it cannot decode

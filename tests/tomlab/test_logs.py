@@ -71,3 +71,9 @@ def test_a_dying_thread_is_logged_the_same_way(log, caplog, capsys, monkeypatch)
     thread.join()
     assert "Thread sweeper failed" in caplog.text
     assert SECRET not in caplog.text + capsys.readouterr().err
+
+
+def test_a_long_line_does_not_hold_up_the_server(log, caplog):
+    """A wrong Host header is logged. A pattern that starts anew at each slash would need hours."""
+    log.error("Invalid header: %s", "/" * 2_000_000)
+    assert caplog.text.count("/") == 2_000_000

@@ -5,7 +5,6 @@ takes half an answer for the answer. waitress, behind `tomlab serve`, waits for 
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO
 from wsgiref.types import InputStream, StartResponse, WSGIApplication, WSGIEnvironment
@@ -19,24 +18,35 @@ _CUT_OFF = "The request was cut off, so nothing was changed. Send it again."
 
 def whole_requests_only(application: WSGIApplication) -> WSGIApplication:
     def buffered(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        length = int(environ.get("CONTENT_LENGTH") or 0)
-        if length > LARGEST_REQUEST:
+        declared = int(environ.get("CONTENT_LENGTH") or 0)
+        if declared > LARGEST_REQUEST:
             return _refuse(start, "413 Content Too Large", _TOO_LARGE)
+        # Django would take a body in chunks, which declares no length, for an empty one.
+        is_chunked = "chunked" in environ.get("HTTP_TRANSFER_ENCODING", "").lower()
         with SpooledTemporaryFile(MEGABYTE) as body:
-            if not _copy(environ["wsgi.input"], body, length):
+            most = LARGEST_REQUEST + 1 if is_chunked else declared
+            if not _copy(environ["wsgi.input"], body, most) or body.tell() < declared:
                 return _refuse(start, "400 Bad Request", _CUT_OFF)
+            if body.tell() > LARGEST_REQUEST:
+                return _refuse(start, "413 Content Too Large", _TOO_LARGE)
+            environ.update({"wsgi.input": body, "CONTENT_LENGTH": str(body.tell())})
             body.seek(0)
-            environ["wsgi.input"] = body
             return application(environ, start)
 
     return buffered
 
 
-def _copy(source: InputStream, target: IO[bytes], length: int) -> bool:
-    with suppress(ConnectionError):
-        while length and (chunk := source.read(min(length, MEGABYTE))):
-            length -= target.write(chunk)
-    return not length
+def _copy(source: InputStream, target: IO[bytes], most: int) -> bool:
+    """False if the source broke off."""
+    while most:
+        try:
+            chunk = source.read(min(most, MEGABYTE))
+        except OSError:
+            return False
+        if not chunk:
+            break
+        most -= target.write(chunk)
+    return True
 
 
 def _refuse(start: StartResponse, status: str, sentence: str) -> Iterable[bytes]:
