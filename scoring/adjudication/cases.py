@@ -78,16 +78,14 @@ class Preview(NamedTuple):
 def previews(card_ids: Collection[int]) -> dict[int, Preview]:
     """For lists of locked cards. A story's first answer is mostly "yes", and tells none apart."""
     counted = Rating.objects.filter(slot__card__in=card_ids, submission__counted_for__isnull=False)
-    items = counted.values_list("slot__card", "slot__position", "criterion")
+    where = "slot__card", "slot__position", "slot__successor"
+    items = counted.values_list(*where, "criterion")
     differing = items.annotate(levels=Count("value", distinct=True)).filter(levels__gt=1)
-    decided = Decision.objects.filter(slot__card__in=card_ids)
-    at_issue = {row[:2] for row in differing} | set(
-        decided.values_list("slot__card", "slot__position")
-    )
+    decided = Decision.objects.filter(slot__card__in=card_ids).values_list(*where)
+    # An answer that was rated afresh is at issue only if no other is.
+    rank = {row[:2]: 1 if row[2] else 0 for row in (*differing, *decided)}
     return {
-        card: Preview(
-            face, next((a for a in face.answers if (card, a.position) in at_issue), face.answers[0])
-        )
+        card: Preview(face, min(face.answers, key=lambda a: rank.get((card, a.position), 2)))
         for card, face in faces_of(card_ids).items()
     }
 

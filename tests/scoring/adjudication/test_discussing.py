@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.adjudication.cases import disputes
+from scoring.adjudication.cases import disputes, previews
 from scoring.adjudication.deciding import open_card, reopen
 from scoring.adjudication.discussing import decide_as_third
 from scoring.adjudication.examples import add_example
@@ -9,6 +9,7 @@ from scoring.agreement.earlier import before_discussion
 from scoring.agreement.methods import rating_sentences
 from scoring.models import Card
 from scoring.rating.queueing import rated_cards
+from scoring.rating.rerating import rate_afresh
 from scoring.reviewing.overruled import overrulings
 from tests import making
 from tests.rating import deal, decide_next, one_question, rate_by_digits, say, score, send, totals
@@ -90,3 +91,13 @@ def test_the_lists_show_the_answer_on_which_the_raters_differ(
     for user, page in ((rater, "desk/differences/"), (lead, "adjudication/")):
         shown = client_of(user).get(study.url + page).text
         assert "01 third" in shown and "Question 1.3?" in shown and "11 first" not in shown
+
+
+def test_the_lists_pass_over_a_difference_that_is_being_rated_afresh(study, rater, partner, by):
+    test = making.small_test(study, "faux-pas-child", kinds=["faux pas"])
+    making.run(test, "a", {"1": ["11 first", "10 second", "01 third", "11 fourth"]})
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    rate_afresh(study, [test.current_wordings()[1].question], raters=[rater, partner], by=by)
+    card = disputes(study, None).get()
+    assert previews([card.pk])[card.pk].answer.text == "01 third"
