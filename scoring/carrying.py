@@ -1,8 +1,11 @@
 """How rounds and results fare when a study is moved: see `tomlab.keeping.rules`."""
 
 import base64
+import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from runs.models import Question, Response, Run, Sitting, Test, Wording
 from scoring import models
@@ -20,11 +23,8 @@ from tomlab.keeping.renumbering import deflated, inflated
 from tomlab.keeping.rules import RULES, Ids, Row, carry
 from tomlab.labs.models import Study
 
-_ID_COLUMNS = {
-    "run": Run,
-    "answer_id": Slot,
-    "card": Card,
-}  # in the tables that frozen results hold
+# In the tables that frozen results hold.
+_ID_COLUMNS = {"run": Run, "answer_id": Slot, "card": Card}
 
 
 def _round(row: Row, ids: Ids) -> None:
@@ -35,6 +35,22 @@ def _round(row: Row, ids: Ids) -> None:
         settings["masked"] = ids.keys(Test, settings["masked"])
 
 
+def _design(design: dict[str, Any], ids: Ids) -> None:
+    """Its reference has a level of each factor, as in "Adults/run 3"."""
+    if RUN in design.get("by", ()) and design.get("reference"):
+        levels = design["reference"].split("/")
+        is_clear = len(levels) == len(design["by"])  # or else a level has a slash of its own
+        for at in [design["by"].index(RUN)] if is_clear else range(len(levels)):
+            if named := re.fullmatch(rf"{RUN} (\d+)", levels[at]):
+                levels[at] = f"{RUN} {ids.of(Run, int(named[1]))}"
+        design["reference"] = "/".join(levels)
+
+
+def _comparison(row: Row, ids: Ids) -> None:
+    _design(row["design"], ids)
+    row["digest"] = hashlib.sha256(Design(**row["design"]).query().encode()).hexdigest()
+
+
 def _frozen_test(row: Row, ids: Ids) -> None:
     head = inflated(row["packed"])
     dataset, materials = head["dataset"], head["materials"]
@@ -43,6 +59,8 @@ def _frozen_test(row: Row, ids: Ids) -> None:
     materials["requests"] = ids.keys(Run, materials["requests"])
     for run in head["account"]["runs"]:
         run["id"] = ids.of(Run, run["id"])
+    for design in head["account"]["designs"]:
+        _design(design, ids)
     ids.notes[FrozenTest, row["id"]] = head["columns"]
     row["packed"] = deflated(head)
     unpack(PackedTest, base64.b64decode(row["packed"]))
@@ -103,7 +121,7 @@ carry(Card, arrived=_renew_fingerprints)
 carry(models.Post, "values")
 carry(models.PracticeCard, "reference")
 carry(models.PracticeRating, "values")
-carry(models.SavedComparison, "design", arriving=lambda row, ids: Design(**row["design"]))
+carry(models.SavedComparison, "design", arriving=_comparison)
 carry(FrozenTest, "packed", arriving=_frozen_test)
 carry(FrozenSitting, "packed", "sitting_id", arriving=_frozen_sitting)
 carry(MarkerList, "words")

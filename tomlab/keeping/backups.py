@@ -11,19 +11,19 @@ from pathlib import Path
 from typing import IO, Any
 
 from django.conf import settings
-from django.db import DatabaseError
+from django.db import DatabaseError, transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from tomlab.bulk import batches
 from tomlab.errors import InputError
 from tomlab.keeping import databases, versions
-from tomlab.keeping.packing import Manifest, packing, too_new, written_whole
+from tomlab.keeping.packing import Manifest, PackedTable, packing, too_new, written_whole
 from tomlab.keeping.upgrading import all_rows
 from tomlab.labs.audit import Actor, record
 
 FOLDERS = ("trails",)  # in the data folder. All else that is worth keeping is in the database.
-KEPT = 5  # for each occasion
+KEPT = 5  # for each occasion but a restore, whose backup may be the only copy of what it holds
 OCCASIONS = {
     "requested": "On request",
     "before-upgrade": "Before an upgrade",
@@ -33,6 +33,7 @@ OCCASIONS = {
 Progress = Callable[[int, int], None]  # takes how much is done, and of how much
 
 _log = logging.getLogger(__name__)
+_tables_before_migrating: dict[str, PackedTable] = {}
 _NAME = re.compile(rf"({'|'.join(OCCASIONS)})-(\d{{8}}-\d{{6}})-(\w+)\.tomlab-backup")
 
 
@@ -42,8 +43,6 @@ def key_mark() -> str:
 
 def back_up(path: Path, *, by: Actor, progress: Progress | None = None) -> Manifest:
     """Write all of the installation's data, as it is at one moment, while others go on working."""
-    if path.name.startswith(("secret-key", "tomlab.sqlite3")):
-        raise InputError(f"tomlab keeps its own data in a file called {path.name}. Name another.")
     try:
         manifest = write_backup(path, progress)
     except DatabaseError as error:
@@ -129,13 +128,13 @@ def stored_backups() -> list[Stored]:
     return sorted(found, key=lambda one: (one.made_at, len(one.mark), one.mark), reverse=True)
 
 
-def prune(newest: Path, spare: Path | None = None) -> None:
+def prune(newest: Path) -> None:
     """Keep the last few of this one's occasion, and one of each mark."""
     stored = stored_backups()
     own = next(backup for backup in stored if backup.path == newest)
     marks = {own.mark}
     for backup in stored:
-        if backup.occasion != own.occasion or backup.path in (newest, spare):
+        if backup.occasion != own.occasion or backup.path == newest:
             continue
         if backup.mark in marks or len(marks) >= KEPT:
             backup.path.unlink(missing_ok=True)
@@ -154,8 +153,21 @@ def back_up_before_migrating(plan: list[Any] | None = None, **_: Any) -> None:
     # Marked with its state, so that an upgrade that keeps failing cannot crowd out the others.
     state = hashlib.sha256(repr(sorted(migrations)).encode()).hexdigest()[:6]
     try:
-        write_backup(path := new_path("before-upgrade", state))
+        manifest = write_backup(path := new_path("before-upgrade", state))
     except (InputError, OSError) as error:
         raise InputError(f"tomlab upgrades its database only after a backup. {error}") from error
     prune(path)
+    _tables_before_migrating.update(manifest.tables)
     _log.warning("Upgrading the database. The data as it was is in %s.", path)
+
+
+def continue_ids_after_migrating(**_: Any) -> None:
+    """SQLite alters a table by making it anew, and would then give deleted rows' ids out again."""
+    if not _tables_before_migrating:
+        return
+    with transaction.atomic():
+        for model in versions.models_in_database():
+            before = _tables_before_migrating.get(model._meta.label_lower)
+            if before and databases.last_id(model) < before.last_id:
+                databases.continue_ids_after(model, before.last_id)
+    _tables_before_migrating.clear()

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from django.apps import apps
 from django.core.management.color import no_style
 from django.db import (
     DEFAULT_DB_ALIAS,
@@ -41,8 +42,13 @@ def snapshot() -> Iterator[None]:
         finally:
             _ask("ROLLBACK")
     else:
+        own = tuple(f"{app.label}_" for app in apps.get_app_configs())
+        tables = [name for name in connection.introspection.table_names() if name.startswith(own)]
         with transaction.atomic():
             _ask("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            # Before any query: a table that an upgrade or a restore rewrote later would seem empty.
+            if names := ", ".join(map(connection.ops.quote_name, tables)):
+                _ask(f"LOCK TABLE {names} IN ACCESS SHARE MODE")
             yield
 
 

@@ -208,6 +208,8 @@ def open_to_read(path: Path) -> IO[bytes]:
 @contextmanager
 def written_whole(path: Path) -> Iterator[IO[bytes]]:
     """The file appears complete and on the disk, or not at all. Only its owner may read it."""
+    if path.name.startswith(("secret-key", "tomlab.sqlite3")):
+        raise InputError(f"tomlab keeps its own data in a file called {path.name}. Name another.")
     if path.exists() and not path.is_file():
         raise InputError(f"Cannot write {path}: it is not a file. Give a file's name.")
     try:

@@ -1,5 +1,5 @@
 from django.apps import apps
-from django.db.models.signals import pre_migrate
+from django.db.models.signals import post_migrate, pre_migrate
 
 
 def register() -> None:
@@ -13,3 +13,4 @@ def register() -> None:
     register_chore("tomlab.keeping.transfers.clear_leftovers")
     # Django's signal, so that `tomlab migrate` is covered as well as the start of a command.
     pre_migrate.connect(backups.back_up_before_migrating, apps.get_app_config("labs"))
+    post_migrate.connect(backups.continue_ids_after_migrating, apps.get_app_config("labs"))

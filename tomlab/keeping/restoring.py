@@ -64,17 +64,20 @@ def restore(path: Path, *, replace: bool = False, by: Actor) -> Restored:
             packed.require_tables(versions.kept_models())
             _unpack_files(original, Path(scratch))
             replaced = _keep_what_is_here(replace)
-            versions.migrate()
-            with transaction.atomic():
-                _replace_rows(packed)
-                paused = _stop_jobs()
-                made_at = original.manifest.made_at.isoformat(timespec="seconds")
-                record(by, "restored a backup", file=path.name, made_at=made_at)
+            try:
+                versions.migrate()
+                with transaction.atomic():
+                    _replace_rows(packed)
+                    paused = _stop_jobs()
+                    made_at = original.manifest.made_at.isoformat(timespec="seconds")
+                    record(by, "restored a backup", file=path.name, made_at=made_at)
+            except BaseException:
+                if replaced and replaced.is_dir():
+                    _put_database_back(replaced)
+                raise
             _replace_files(Path(scratch))
     except (DatabaseError, OSError) as error:
         raise InputError(f"tomlab could not restore {path}: {error}") from error
-    if replaced and replaced.is_file():
-        backups.prune(replaced, spare=path.resolve())
     return Restored(original.manifest, replaced, paused)
 
 
@@ -124,15 +127,27 @@ def _keep_what_is_here(replace: bool) -> Path | None:
     return _set_database_aside()
 
 
+def _database_files() -> list[Path]:
+    database = Path(connection.settings_dict["NAME"])
+    return [Path(f"{database}{ending}") for ending in ("-wal", "-shm", "-journal", "")]
+
+
 def _set_database_aside() -> Path:
     connection.close()
-    database = Path(connection.settings_dict["NAME"])
     backups.folder().mkdir(mode=0o700, exist_ok=True)
     aside = tempfile.mkdtemp(prefix=f"set-aside-{timezone.now():%Y%m%d}-", dir=backups.folder())
-    for ending in ("-wal", "-shm", "-journal", ""):
-        if (file := database.with_name(database.name + ending)).exists():
-            shutil.move(file, aside)
+    for file in filter(Path.exists, _database_files()):
+        shutil.move(file, aside)
     return Path(aside)
+
+
+def _put_database_back(aside: Path) -> None:
+    connection.close()
+    for file in _database_files():
+        file.unlink(missing_ok=True)
+        if (aside / file.name).exists():
+            shutil.move(aside / file.name, file)
+    aside.rmdir()
 
 
 def _replace_rows(packed: Packed) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.db import DataError, IntegrityError, transaction
+from django.db import DataError, IntegrityError, ProgrammingError, transaction
 from django.db.models import Model
 
 from tomlab.keeping import databases, versions
@@ -66,5 +66,5 @@ def _fill(packed: Packed) -> None:
                 if table or packed.manifest.kind == "backup":
                     store_rows(model, packed.rows(model))
                     databases.continue_ids_after(model, table.last_id if table else 0)
-    except MISFITS:
+    except (*MISFITS, ProgrammingError):  # which is SQLite's word for a list in a cell
         raise packed.damaged("its rows do not fit its tables") from None

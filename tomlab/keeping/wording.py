@@ -1,9 +1,22 @@
-"""What a file holds, in words."""
+"""What a file holds and what it lacks, in words."""
 
+import os
+
+from django.conf import settings
 from django.utils import timezone
 
 from tomlab.keeping.packing import Manifest
 from tomlab.web.tags import counted
+
+WITHOUT_THE_KEY = (
+    "Without it, API keys must be typed again under Connections, and later uploads give "
+    "respondents' names, e-mail addresses and panel IDs other codes."
+)
+
+
+def place_of_key() -> str:
+    variable = "TOMLAB_SECRET_KEY"
+    return variable if os.environ.get(variable) else str(settings.DATA_DIR / "secret-key")
 
 
 def contents(manifest: Manifest) -> str:

@@ -50,7 +50,8 @@ def _stopped_job(row: Row, ids: Ids) -> None:
         raise ValueError("A study has none of the site's jobs.")
     if row["state"] in ACTIVE:
         row.update(state=Job.State.PAUSED.value, message=_PAUSED)
-    row.update(lease=None, lease_until=None, lane="")
+    # An attended run would be sent, with this machine's API key, to an address that the file gives.
+    row.update(lease=None, lease_until=None, lane="", is_attended=False)
     row.update({column: with_new_ids(row[column], ids) for column in ("arguments", "details")})
 
 

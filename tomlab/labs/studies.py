@@ -104,13 +104,13 @@ def _step_down(study: Study, user: User) -> None:
 
 
 def studies_without_lead() -> list[Study]:
-    led = Membership.objects.current().filter(is_lead=True).values("study")
+    led = Membership.objects.current().filter(is_lead=True, user__is_active=True).values("study")
     return list(Study.objects.exclude(pk__in=led))
 
 
 @transaction.atomic
 def take_up_study(slug: str, *, by: Actor) -> Study:
-    """Make a site administrator the lead of a study that a command made."""
+    """Make a site administrator the lead of a study that has none."""
     study = next((study for study in studies_without_lead() if study.slug == slug), None)
     if study is None or by.user is None or not by.is_admin:
         raise InputError(

@@ -1,5 +1,6 @@
 import shutil
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -9,9 +10,19 @@ import pytest
 from django.db import connection, transaction
 from django.test import override_settings
 
+from tests.tomlab.keeping.completing import complete
 from tests.tomlab.keeping.filling import everything_stored, exports, full_study
 from tomlab.keeping import databases, versions
 from tomlab.keeping.backups import write_backup
+from tomlab.keeping.cells import store_rows
+from tomlab.labs.models import Study
+
+
+def pytest_collection_modifyitems(items):
+    """Tests with installations of their own would only repeat themselves under `-m database`."""
+    for item in items:
+        if "migrated" in item.fixturenames and Path(__file__).parent in item.path.parents:
+            item.own_markers[:] = [mark for mark in item.own_markers if mark.name != "database"]
 
 
 def sqlite_in(folder):
@@ -43,6 +54,35 @@ def original(django_db_setup, django_db_blocker, tmp_path_factory):
     return Original(folder / "lab.tomlab-backup", rows, exported)
 
 
+def _stored(rows):
+    """Copying a study's rows is much quicker than making it."""
+    for model in versions.kept_models():
+        if own := rows[model._meta.label]:
+            store_rows(model, own)
+            databases.continue_ids_after(model, databases.last_id(model))
+    return Study.objects.get()
+
+
+@pytest.fixture
+def pilot(original, db):
+    return _stored(original.rows)
+
+
+@pytest.fixture(scope="session")
+def complete_rows(original, django_db_blocker):
+    with django_db_blocker.unblock(), transaction.atomic():
+        complete(_stored(original.rows))
+        rows = everything_stored()
+        transaction.set_rollback(True)
+    return rows
+
+
+@pytest.fixture
+def complete_pilot(complete_rows, db):
+    """With a row in every model."""
+    return _stored(complete_rows)
+
+
 @pytest.fixture(scope="session")
 def migrated(django_db_setup, django_db_blocker, tmp_path_factory):
     """An empty SQLite database to copy, since migrating takes seconds."""
@@ -53,6 +93,20 @@ def migrated(django_db_setup, django_db_blocker, tmp_path_factory):
         with databases.using(sqlite_in(folder)):
             versions.migrate()
     return folder / "tomlab.sqlite3"
+
+
+@pytest.fixture
+def head_start(migrated, monkeypatch):
+    """A new SQLite database starts as a copy of a migrated one."""
+    migrate = versions.migrate
+
+    def from_the_copy(*to):
+        if not versions.applied():
+            with closing(sqlite3.connect(migrated)) as source:
+                source.backup(connection.connection)
+        migrate(*to)
+
+    monkeypatch.setattr(versions, "migrate", from_the_copy)
 
 
 @pytest.fixture

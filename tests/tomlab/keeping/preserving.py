@@ -14,7 +14,7 @@ DATABASE, BACKUP, STUDY_FILE = "tomlab.sqlite3.gz", "lab.tomlab-backup", "pilot.
 EXPORTS = "exports.json.gz"
 
 
-def preserve():
+def preserve(versions=VERSIONS):
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"  # with a data folder of its own
@@ -23,12 +23,13 @@ def preserve():
     from django.db import connection
 
     from tests.tomlab.keeping import filling
+    from tests.tomlab.keeping.completing import complete
     from tomlab.keeping.backups import write_backup
     from tomlab.labs.commands import prepare_database
 
     prepare_database()
-    study = filling.full_study()
-    (folder := VERSIONS / version("tomlab")).mkdir(parents=True, exist_ok=True)
+    study = complete(filling.full_study())
+    (folder := versions / version("tomlab")).mkdir(parents=True, exist_ok=True)
     exported = json.dumps(filling.as_rows(filling.exports(study)), indent=1)
     (folder / EXPORTS).write_bytes(gzip.compress(exported.encode(), mtime=0))
     (folder / STUDY_FILE).write_bytes(filling.study_file(study))

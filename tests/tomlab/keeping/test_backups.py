@@ -1,19 +1,20 @@
 import io
 import random
-import sqlite3
 import threading
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import psycopg
 import pytest
 from django.contrib.sessions.models import Session
-from django.db import connection, migrations
+from django.core.management import call_command
+from django.db import connection, migrations, models
 from django.db.migrations.loader import MigrationLoader
 from django.test import override_settings
 from django.utils import timezone
 
 from runs.llm.keys import key_of
 from runs.models import Connection, Response, Sitting
+from scoring.models import Rating
 from tests import making
 from tests.machine import serving, tomlab
 from tests.tomlab.keeping import filling
@@ -67,9 +68,29 @@ def test_a_backup_moves_a_lab_to_postgresql_and_back(
         assert_backs_up_one_moment(original, tmp_path)
         restore(tmp_path / "from-postgresql", replace=True, by=COMMAND)
         assert_is_like(original, folder)
+        assert_backs_up_tables_that_are_being_rewritten(postgres_url, tmp_path / "rewritten")
     with installation() as folder:
         restore(tmp_path / "from-postgresql", by=COMMAND)
         assert_is_like(original, folder)
+
+
+def assert_backs_up_tables_that_are_being_rewritten(url, path):
+    """As by an upgrade or a restore. To an earlier snapshot, PostgreSQL shows them empty."""
+    database = dict(connection.settings_dict)
+
+    def back_up():
+        with databases.using(database):
+            backups.write_backup(path)
+
+    with ThreadPoolExecutor() as pool:
+        with psycopg.connect(url) as other:
+            other.execute("ALTER TABLE scoring_rating ALTER value TYPE bigint")
+            backup = pool.submit(back_up)
+            waiting = "SELECT 1 FROM pg_locks WHERE relation = 'scoring_rating'::regclass"
+            while not (backup.done() or other.execute(f"{waiting} AND NOT granted").fetchone()):
+                wait([backup], timeout=0.02)
+        backup.result()
+    assert len(table_in(path.read_bytes(), "scoring.rating")) == Rating.objects.count() > 0
 
 
 def assert_backs_up_one_moment(original, tmp_path):
@@ -126,14 +147,36 @@ def test_data_is_replaced_only_when_asked_and_is_then_kept(original, installatio
         assert not (folder / "trails").exists()
 
 
-def test_a_ruined_database_is_set_aside(original, installation, tmp_path):
+def test_a_ruined_database_is_set_aside(original, installation, head_start, tmp_path):
     (ruin := tmp_path / "ruin").write_bytes(b"not a database" * 500)
     with installation(database=ruin) as folder:
         with pytest.raises(InputError, match="--replace"):
             restore(original.backup, by=COMMAND)
+        with pytest.raises(InputError, match="Nothing was changed"):
+            restore(_with_an_orphan(original, tmp_path), replace=True, by=COMMAND)
+        assert (folder / "tomlab.sqlite3").read_bytes() == ruin.read_bytes()
+        assert not list(backups.folder().iterdir())
         kept = restore(original.backup, replace=True, by=COMMAND).replaced
         assert (kept / "tomlab.sqlite3").read_bytes() == ruin.read_bytes()
         assert_is_like(original, folder)
+
+
+def test_what_a_restore_replaced_outlasts_any_number_of_restores(original, installation):
+    """It may be the only copy of the latest work, while someone tries one backup after another."""
+    with installation():
+        create_study(name="Precious", by=COMMAND)
+        for day in range(1, 7):
+            name = f"before-restore-202001{day:02}-120000-{day}.tomlab-backup"
+            backups.folder().mkdir(exist_ok=True)
+            (backups.folder() / name).touch()
+        restore(original.backup, replace=True, by=COMMAND)
+        assert len(backups.stored_backups()) == 7
+
+
+def _with_an_orphan(original, folder):
+    orphaned = filling.with_cell(original.backup.read_bytes(), "runs.response", "sitting_id", 10**6)
+    (folder / "orphaned").write_bytes(orphaned)
+    return folder / "orphaned"
 
 
 def _changed_answer(content):
@@ -187,13 +230,11 @@ def test_a_flipped_bit_is_refused_or_harmless(original, tmp_path):
 
 
 def test_a_row_that_the_database_refuses_leaves_the_old_data(original, installation, tmp_path):
-    orphaned = filling.with_cell(original.backup.read_bytes(), "runs.response", "sitting_id", 10**6)
-    (tmp_path / "orphaned").write_bytes(orphaned)
     with installation():
         create_study(name="Precious", by=COMMAND)
         before = everything_stored()
         with pytest.raises(InputError, match="Nothing was changed"):
-            restore(tmp_path / "orphaned", replace=True, by=COMMAND)
+            restore(_with_an_orphan(original, tmp_path), replace=True, by=COMMAND)
         assert everything_stored() == before
 
 
@@ -255,11 +296,15 @@ def test_an_upgrade_first_backs_up_the_old_tables_and_that_backup_restores_into_
     with installation() as folder:
         restore(original.backup, by=COMMAND)
         before = answers()
+        gone = Sitting.objects.create(run=Sitting.objects.first().run, label="gone").pk
+        Sitting.objects.filter(pk=gone).delete()
         # The old version calls the column "words"; the new one is today's, which calls it "text".
         release(migrations.RenameField("response", "text", "words"))
         versions.migrate()
         withdraw = release(
-            migrations.RenameField("response", "words", "text"), migrations.RunPython(_describe)
+            migrations.RenameField("response", "words", "text"),
+            migrations.AlterField("sitting", "label", models.CharField(max_length=999)),
+            migrations.RunPython(_describe),
         )
         prepare_database()
         prepare_database()
@@ -267,6 +312,7 @@ def test_an_upgrade_first_backs_up_the_old_tables_and_that_backup_restores_into_
         assert automatic.occasion == "before-upgrade" and answers() == before
         old = table_in(automatic.path.read_bytes(), "runs.response")
         assert [row["words"] for row in old] == before
+        assert databases.last_id(Sitting) == gone  # though SQLite has made the table anew
         upgraded = folder / "tomlab.sqlite3"
     with installation():
         restore(automatic.path, by=COMMAND)
@@ -276,7 +322,9 @@ def test_an_upgrade_first_backs_up_the_old_tables_and_that_backup_restores_into_
         prepare_database()
 
 
-def test_a_study_file_of_an_earlier_version_is_migrated_too(original, installation, release):
+def test_a_study_file_of_an_earlier_version_is_migrated_too(
+    original, installation, head_start, release
+):
     with installation():
         restore(original.backup, by=COMMAND)
         content = filling.study_file(Study.objects.get())
@@ -284,6 +332,9 @@ def test_a_study_file_of_an_earlier_version_is_migrated_too(original, installati
         copy, _ = import_study(io.BytesIO(content), "old.tomlab-study", by=COMMAND)
         assert (copy.description, copy.tests.count()) == ("Migrated.", 2)
         assert Study.objects.get(slug="pilot").description == "A sample."
+        spoilt = filling.with_cell(content, "runs.response", "text", [])
+        with pytest.raises(InputError, match="do not fit"):
+            import_study(io.BytesIO(spoilt), "old.tomlab-study", by=COMMAND)
 
 
 def test_without_a_backup_there_is_no_upgrade(installation, release):
@@ -316,15 +367,28 @@ def test_five_of_each_occasion_are_kept_and_repeats_crowd_out_none(own_folder):
 def test_the_commands_back_up_a_running_server_and_will_not_restore_under_it(
     original, installation, tmp_path
 ):
+    def said(*arguments):
+        call_command(*arguments, stdout=(out := io.StringIO()))
+        return out.getvalue()
+
+    file = tmp_path / "lab.tomlab-backup"
     with installation() as folder:
         restore(original.backup, by=COMMAND)
-    file = tmp_path / "lab.tomlab-backup"
-    with serving(folder):
-        assert "Backed up 1 study with 24 responses" in tomlab(folder, "backup", file).stdout
-        refused = tomlab(folder, "restore", file, "--replace", check=False)
-        assert refused.returncode == 1 and "Stop the server" in refused.stderr
-    with closing(sqlite3.connect(folder / "tomlab.sqlite3")) as database, database:
-        database.execute("UPDATE runs_response SET text = 'spoilt'")
-    assert "is kept in" in tomlab(folder, "restore", file, "--replace").stdout
-    with installation(database=folder / "tomlab.sqlite3"):
+        with serving(folder):
+            made = said("backup", file)
+            assert "Backed up 1 study with 24 responses" in made
+            assert f"Keep a copy of {folder / 'secret-key'}" in made
+            connection.close()  # so that only the server is in the way
+            refused = tomlab(folder, "restore", file, "--replace", check=False)
+            assert refused.returncode == 1 and "Stop the server" in refused.stderr
+        Response.objects.update(text="spoilt")
+        assert "is kept in" in said("restore", file, "--replace")
         assert exports(Study.objects.get(), "csv") == original.exports
+
+
+def test_no_command_writes_its_file_over_the_database_or_the_key(study, own_folder):
+    (key := own_folder / "secret-key").write_text("precious")
+    for command in (["backup"], ["export_study", "--study=pilot", "-o"], ["export_log", "-o"]):
+        with pytest.raises(InputError, match="keeps its own data"):
+            call_command(*command, key)
+    assert key.read_text() == "precious"

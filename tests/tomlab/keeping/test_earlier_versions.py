@@ -2,13 +2,15 @@
 
 import gzip
 import json
+from collections import Counter
 
 import pytest
 
-from tests.tomlab.keeping.filling import as_rows, comparable, exports
+from tests.tomlab.keeping.filling import as_rows, comparable, exports, members_of
 from tests.tomlab.keeping.preserving import BACKUP, DATABASE, EXPORTS, STUDY_FILE, VERSIONS
 from tomlab.keeping.importing import import_study
 from tomlab.keeping.restoring import restore
+from tomlab.keeping.versions import kept_models
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import prepare_database
 from tomlab.labs.models import Study
@@ -33,10 +35,18 @@ def then_and_now(release):
     }
 
 
+def rows_lacking(file):
+    """A migration that drops rows on purpose, or renames a model, has to be allowed for here."""
+    tables = json.loads(members_of(file.read_bytes())["manifest.json"])["tables"]
+    then = Counter({label: table["rows"] for label, table in tables.items()})
+    return then - Counter({m._meta.label_lower: m._base_manager.count() for m in kept_models()})
+
+
 def test_its_database_opens(release, installation, tmp_path):
     (tmp_path / "old").write_bytes(gzip.decompress((release / DATABASE).read_bytes()))
     with installation(database=tmp_path / "old"):
         prepare_database()
+        assert not rows_lacking(release / BACKUP)
         then, now = then_and_now(release)
     assert now == then
 
@@ -44,6 +54,7 @@ def test_its_database_opens(release, installation, tmp_path):
 def test_its_backup_restores(release, installation):
     with installation():
         restore(release / BACKUP, by=COMMAND)
+        assert not rows_lacking(release / BACKUP)
         then, now = then_and_now(release)
     assert now == then
 
@@ -51,5 +62,6 @@ def test_its_backup_restores(release, installation):
 def test_its_study_file_imports(release, installation):
     with installation(), (release / STUDY_FILE).open("rb") as file:
         import_study(file, STUDY_FILE, by=COMMAND)
+        assert not rows_lacking(release / STUDY_FILE)
         then, now = then_and_now(release)
     assert comparable(now) == comparable(then)

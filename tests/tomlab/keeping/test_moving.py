@@ -6,38 +6,31 @@ import zlib
 import pytest
 from django.db.models import UUIDField
 
+from runs.llm import collecting
+from runs.llm.configuring import RunSettings
 from runs.models import Arrival, Connection, Participant, PersonalLink, Portal, Question, Sitting
 from runs.portal.erasing import erase_sitting
 from runs.portal.exporting import links_table
 from runs.removing import delete_run
 from scoring.rating.sight import StillBlind
 from scoring.rating.teams import rater_for
+from scoring.results.analysis.designs import Design
 from scoring.results.editions import Scope
 from scoring.results.freezing import freeze
 from tests import making
-from tests.blinding.conftest import world  # noqa: F401
 from tests.rating import deal
 from tests.tomlab.keeping import filling
 from tests.tomlab.keeping.filling import as_rows, comparable, everything_stored, exports, study_file
 from tomlab.errors import InputError
 from tomlab.jobs.models import Job
-from tomlab.keeping import belonging, databases, importing
-from tomlab.keeping.cells import fields_of, store_rows
+from tomlab.jobs.working import PauseJob
+from tomlab.keeping import belonging, importing
+from tomlab.keeping.cells import fields_of
 from tomlab.keeping.retiring import delete_study
 from tomlab.keeping.rules import carried_models, opaque_columns, rule_of, rules
 from tomlab.keeping.versions import kept_models
 from tomlab.labs.audit import COMMAND, Actor
 from tomlab.labs.models import Study, User
-
-
-@pytest.fixture
-def pilot(original, db):
-    """The full study. Copying its rows is much quicker than making it."""
-    for model in kept_models():
-        if rows := original.rows[model._meta.label]:
-            store_rows(model, rows)
-            databases.continue_ids_after(model, databases.last_id(model))
-    return Study.objects.get()
 
 
 def imported(content, by=COMMAND, **options):
@@ -66,18 +59,18 @@ def test_no_foreign_key_needs_a_row_that_is_left_behind_or_deleted():
                 assert model in belonging.study_models(), field
 
 
-def test_every_area_s_rows_arrive_whole_and_point_only_at_each_other(world):  # noqa: F811
-    copy = imported(study_file(world.study))
-    assert sum(belonging.rows_of(model, copy).exists() for model in carried_models()) > 40
+def test_every_model_s_rows_arrive_whole_and_point_only_at_each_other(complete_pilot):
+    copy = imported(study_file(complete_pilot))
+    assert all(belonging.rows_of(model, copy).exists() for model in carried_models())
     reset = {"left_at", "is_open", "state", "message", "lane", "fingerprint", "digest"}
+    reset |= {"is_attended"}
     for model in set(carried_models()) - {Study}:
         before, after = (
             list(belonging.rows_of(model, study).order_by("pk").values())
-            for study in (world.study, copy)
+            for study in (complete_pilot, copy)
         )
-        assert len(before) == len(after), (
-            model
-        )  # the one's export and the other's import are logged
+        # The one's export and the other's import are logged.
+        assert len(before) == len(after), model
         rule = rule_of(model)
         for field in fields_of(model) if model._meta.model_name != "audit" else ():
             old, new = ([row[field.attname] for row in rows] for rows in (before, after))
@@ -88,7 +81,7 @@ def test_every_area_s_rows_arrive_whole_and_point_only_at_each_other(world):  # 
                         .order_by("pk")
                         .values_list("pk", flat=True)
                     )
-                    for study in (world.study, copy)
+                    for study in (complete_pilot, copy)
                 )
                 assert [pk and here[there.index(pk)] for pk in old] == new, field
             elif field.is_relation or field.unique or isinstance(field, UUIDField):
@@ -97,8 +90,8 @@ def test_every_area_s_rows_arrive_whole_and_point_only_at_each_other(world):  # 
                 assert old == new, field
 
 
-def test_a_copy_exports_the_same_tables_and_outlives_its_original(pilot):
-    before = as_rows(exports(pilot))
+def test_a_copy_exports_the_same_tables_and_outlives_its_original(complete_pilot):
+    before = as_rows(exports(pilot := complete_pilot))
     copy = imported(study_file(pilot))
     assert (copy.name, copy.slug) == ("Pilot (imported)", "pilot-imported")
     pilot.jobs.update(state="cancelled")
@@ -108,7 +101,12 @@ def test_a_copy_exports_the_same_tables_and_outlives_its_original(pilot):
     assert {row["rater"] for row in after["live/ratings"]} == {
         *("first-rater", "second-rater", "Earlier rater")
     }
-    assert [row["decided_by"] for row in after["live/decisions"]] == ["lead (imported)"]
+    assert [row["decided_by"] for row in after["live/decisions"]] == ["lead (imported)"] * 2
+    for table, column in (("decisions", "answer_id"), ("rating-history", "card")):
+        live, frozen = (
+            [row[column] for row in after[f"{e}/{table}"]] for e in ("live", "Revision")
+        )
+        assert frozen == live != [row[column] for row in before[f"live/{table}"]]
 
 
 def test_ids_inside_json_follow_their_rows(pilot):
@@ -190,6 +188,27 @@ def test_the_file_holds_no_secret_and_the_copy_has_links_of_its_own(pilot):
     assert (run.job.state, run.collection.connection) == (Job.State.PAUSED, None)
 
 
+def test_a_file_cannot_have_the_server_s_own_api_key_sent_to_an_address(pilot, monkeypatch):
+    """Only a run that `tomlab collect` attends is sent to the address in its settings."""
+    monkeypatch.setenv("OPENAI_API_KEY", "the-server-s")
+    pilot.jobs.update(is_attended=True)
+    run = imported(study_file(pilot)).tests.last().runs.get()
+    with pytest.raises(PauseJob, match="has been removed"):
+        collecting._endpoint(run.collection, RunSettings.model_validate(run.settings), run.job)
+
+
+def test_a_comparison_s_reference_run_is_the_same_run_in_the_copy(pilot):
+    test = pilot.tests.first()
+    design = Design(by=("source", "run"), reference=f"run 1/run {test.runs.last().pk}")
+    test.comparisons.create(design=design.model_dump(mode="json"), digest="")
+    freeze(Scope(pilot, test), "Compared", by=COMMAND)
+    copy = imported(study_file(pilot))
+    test, frozen = copy.tests.first(), copy.snapshots.get(name="Compared")
+    for scope in (Scope(copy, test), Scope(copy, test, frozen)):
+        (design,) = scope.editions(by=COMMAND)[0].account.designs
+        assert design.reference == f"run 1/run {test.runs.last().pk}"  # the first is a source
+
+
 def test_a_blind_lead_cannot_export(pilot):
     lead = User.objects.get(username="lead")
     making.run(pilot.tests.first(), "More", {"1": ["w", "x", "y", "z"]})
@@ -223,6 +242,7 @@ def test_a_bad_file_stores_nothing(pilot):
     ]:
         with pytest.raises(InputError, match=r"is damaged.*Nothing was changed"):
             imported(filling.with_cell(content, table, column, value))
+            pytest.fail(f"{table}.{column} took {value}")
     assert everything_stored() == before
 
 

@@ -18,8 +18,8 @@ from tomlab.keeping import belonging
 from tomlab.keeping.importing import import_study
 from tomlab.keeping.retiring import archive_study, delete_study
 from tomlab.labs.archived import OPEN_COMMANDS, OPEN_ROUTES, OPEN_TO_DELETE
-from tomlab.labs.audit import COMMAND
-from tomlab.labs.models import Audit, Study
+from tomlab.labs.audit import COMMAND, Actor
+from tomlab.labs.models import Audit, Study, User
 from tomlab.trails.models import Experiment
 
 
@@ -97,11 +97,10 @@ def test_participants_can_still_be_erased_from_an_archived_study(study, lead, by
 
 
 def test_deleting_takes_all_of_one_study_and_nothing_of_another(
-    world,  # noqa: F811
-    own_folder,
-    django_capture_on_commit_callbacks,
+    complete_pilot, own_folder, django_capture_on_commit_callbacks
 ):
-    content = io.BytesIO(filling.study_file(world.study))
+    pilot, by = complete_pilot, Actor(User.objects.get(username="lead"))
+    content = io.BytesIO(filling.study_file(pilot))
     other, _ = import_study(content, "copy", by=COMMAND)
 
     def rows_of(study):
@@ -109,21 +108,21 @@ def test_deleting_takes_all_of_one_study_and_nothing_of_another(
         return [list(belonging.rows_of(m, study).order_by("pk").values_list()) for m in models]
 
     others = rows_of(other)
-    (checkpoints := Experiment.objects.get(study=world.study).folder).mkdir(parents=True)
+    (checkpoints := Experiment.objects.get(study=pilot).folder).mkdir(parents=True)
     with pytest.raises(InputError, match='"pilot"'):
-        delete_study(world.study, confirmation="yes", by=world.by)
+        delete_study(pilot, confirmation="yes", by=by)
     with pytest.raises(InputError, match="under way"):
-        delete_study(world.study, confirmation="pilot", by=world.by)
-    world.study.jobs.update(state="cancelled")
+        delete_study(pilot, confirmation="pilot", by=by)
+    pilot.jobs.update(state="cancelled")
     with django_capture_on_commit_callbacks(execute=True):
-        delete_study(world.study, confirmation="pilot", by=world.by)
+        delete_study(pilot, confirmation="pilot", by=by)
     connection.check_constraints()
     assert rows_of(other) == others and not checkpoints.exists()
     for model, rows in zip(belonging.study_models(), others, strict=True):
         if model not in (Audit, Job):  # the site has some of its own
             assert model._base_manager.count() == len(rows), model
     last = Audit.objects.filter(study=None).first()
-    assert (last.action, last.former_study, last.user) == ("deleted the study", "pilot", world.lead)
+    assert (last.action, last.former_study, last.user) == ("deleted the study", "pilot", by.user)
 
 
 def test_a_study_is_deleted_through_the_api_and_by_command(study, lead, client_of):

@@ -32,7 +32,8 @@ def test_an_administrator_makes_downloads_and_deletes_a_backup(study, lead, clie
     assert page == f"/transfers/{started['id']}/" and "Making a backup" in client.get(page).text
     assert client_of(lead).get(page).status_code == 404
     work(started["id"])
-    assert "The backup is made" in client.get(page, follow=True).text
+    listed = client.get(page, follow=True).text
+    assert "The backup is made" in listed and "Keep a copy of the secret key" in listed
     name = client.get(f"/api/v1/transfers/{started['id']}/").json()["backup"]
     assert [one["name"] for one in client.get("/api/v1/backups/").json()["results"]] == [name]
     for url in (f"/backups/{name}", f"/api/v1/backups/{name}"):

@@ -74,3 +74,10 @@ def test_the_log_says_who_acted_and_through_what(study, lead, rater, client_of):
 def test_a_resent_api_request_makes_one_study(lead, client_of):
     replies = [client_of(lead).post("/api/v1/studies/", {"name": "Once"}) for _ in range(2)]
     assert [reply.json()["slug"] for reply in replies] == ["once", "once"]
+
+
+def test_a_study_whose_only_lead_has_no_open_account_can_be_taken_up(study, lead, client_of):
+    lead.is_active = False
+    lead.save()
+    client_of(admin := making.user("admin", is_admin=True)).post(f"{study.url}take-up/")
+    assert study.memberships.get(user=admin).is_lead

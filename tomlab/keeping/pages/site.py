@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from tomlab.jobs.control import cancel_job
-from tomlab.keeping import backups, downloads, transfers
+from tomlab.keeping import backups, downloads, transfers, wording
 from tomlab.labs.access import admin_page
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Audit
@@ -22,6 +22,8 @@ def list_backups(request: HttpRequest) -> HttpResponse:
         "backups": backups.stored_backups(),
         "last": Audit.objects.filter(study=None, former_study="", action="made a backup").first(),
         "kept": backups.KEPT,
+        "place_of_key": wording.place_of_key(),
+        "without_the_key": wording.WITHOUT_THE_KEY,
     }
     return render(request, "keeping/backups.html", context)
 

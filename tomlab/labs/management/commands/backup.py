@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from tomlab.keeping.backups import back_up
-from tomlab.keeping.wording import contents
+from tomlab.keeping.wording import WITHOUT_THE_KEY, contents, place_of_key
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 
@@ -17,3 +17,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         self.stdout.write(f"Backed up {contents(back_up(file, by=COMMAND))} to {file}.")
+        self.stdout.write(
+            f"It does not hold the secret key. Keep a copy of {place_of_key()} apart from it. "
+            f"{WITHOUT_THE_KEY}"
+        )

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from tomlab.keeping.restoring import checked_backup, restore
-from tomlab.keeping.wording import described
+from tomlab.keeping.wording import WITHOUT_THE_KEY, described, place_of_key
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.web.tags import counted
@@ -34,7 +34,6 @@ class Command(BaseCommand):
             self.stdout.write(f"Paused {jobs} under way. Leads can resume them in the browser.")
         if restored.has_another_key:
             self.stdout.write(
-                "This installation has another secret key. Copy the old one here (the file "
-                "secret-key, or TOMLAB_SECRET_KEY). Without it, API keys must be typed again under "
-                "Connections, and later uploads give respondents' e-mail addresses other codes."
+                f"This installation has another secret key. Put the old one in {place_of_key()} "
+                f"before you start the server. {WITHOUT_THE_KEY}"
             )
