@@ -10,7 +10,7 @@ from scoring.assist.machines import judging, listing
 from scoring.assist.machines.comparing import comparison_of
 from scoring.assist.machines.forms import CapForm, JudgeForm
 from scoring.assist.machines.look_pages import PAGE_SIZE
-from scoring.assist.machines.progress import calls_of, problems_of
+from scoring.assist.machines.progress import calls_of, problems_of, with_unrated
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
@@ -26,7 +26,7 @@ def machine_raters(request: HttpRequest, study: Study, test: int) -> HttpRespons
     context = {
         "study": study,
         "test": shown,
-        "judges": judging.judges_of(study).filter(test=shown),
+        "judges": with_unrated(judging.judges_of(study).filter(test=shown)),
         "comparison": comparison_of(shown),
     }
     return render(request, "machines/raters.html", context)
@@ -35,7 +35,9 @@ def machine_raters(request: HttpRequest, study: Study, test: int) -> HttpRespons
 @lead_page
 def new_judge(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     shown = get_object_or_404(study.tests, pk=test)
-    form, estimate = JudgeForm(request.POST or None), None
+    names = list(Connection.objects.values_list("model_names", flat=True))
+    first_model = {"model": names[0][0]} if names and names[0] else {}
+    form, estimate = JudgeForm(request.POST or None, initial=first_model), None
     if form.is_valid():
         with problems_on(form):
             choice = shown, form.cleaned_data["connection"], form.settings()
@@ -44,7 +46,6 @@ def new_judge(request: HttpRequest, study: Study, test: int) -> HttpResponse:
                 judge = judging.start_judge(*choice, by=actor_of(request))
                 return redirect("machine-rater", study.slug, judge.pk)
             estimate = judging.estimate(*choice, judging.unfinished_judge(*choice))
-    names = list(Connection.objects.values_list("model_names", flat=True))
     context = {
         "study": study,
         "test": shown,

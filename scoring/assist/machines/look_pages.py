@@ -46,6 +46,7 @@ def second_look(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "look": look,
         "scores": len(finals),
         "usable": usable,
+        "most_answers": 0 if usable else looking.most_answers(finals),
         "left_out": len(finals) - usable,
         "what_it_takes": looking.WHAT_IT_TAKES,
         "is_stale": look and look.digest != looking.digest_of(finals),

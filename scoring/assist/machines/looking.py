@@ -7,7 +7,7 @@ import queue
 import subprocess
 import sys
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import IO, NamedTuple
 
@@ -47,6 +47,12 @@ def topics_of(finals: Finals) -> list[Topic]:
         found[final.response.wording.pk, final.criterion][final.act].append(final)
     topics = (list(acts.values()) for acts in found.values())
     return [topic for topic in topics if learning.is_enough(_lesson(topic))]
+
+
+def most_answers(finals: Finals) -> int:
+    """How many different scored answers the question with the most of them has."""
+    answers = {(f.response.wording.pk, learning.gist(f.response.text)) for f in finals.values()}
+    return max(Counter(wording for wording, _ in answers).values(), default=0)
 
 
 def _lesson(topic: Topic) -> learning.Lesson:

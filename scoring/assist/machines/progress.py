@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from scoring.assist.machines.models import Judge
 
@@ -25,6 +25,12 @@ def calls_of(judge: Judge) -> Calls:
             rated=Count("card", distinct=True, filter=Q(value__isnull=False)),
         )
     )
+
+
+def with_unrated(judges: QuerySet[Judge]) -> QuerySet[Judge]:
+    """Each with `unrated`, as in `Calls`."""
+    unrated = Count("verdicts__card", distinct=True, filter=Q(verdicts__value=None))
+    return judges.annotate(unrated=unrated).order_by("pk")
 
 
 def problems_of(judge: Judge) -> list[tuple[str, int]]:

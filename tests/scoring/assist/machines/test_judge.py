@@ -144,7 +144,7 @@ def test_only_a_clear_verdict_on_the_scale_is_a_rating(face, reply, value):
 
 
 def test_invalid_verdicts_and_failures_are_no_ratings_and_can_be_retried(
-    ask, study, rater, partner, server, by
+    ask, study, rater, partner, server, by, client_of
 ):
     test = one_question(study, ["111 good", "000 good", "111 junk", "111 cut", "111 fail"])
     deal(test, [rater, partner])
@@ -161,6 +161,10 @@ def test_invalid_verdicts_and_failures_are_no_ratings_and_can_be_retried(
     assert judge.job.state == "done"
     assert comparison_of(test).sheets[0].pooled.machines[0].n == 2
     assert len(listing.verdicts(judge, None, "unrated").rows) == 3
+    client, pages = client_of(by.user), f"{study.url}machine-help/"
+    assert 'show=unrated">3 cards<' in client.get(f"{pages}tests/{test.pk}/raters/").text
+    right = f'1 <span class="hint">{test.scheme.main_criterion.levels[1].label}<'
+    assert right in client.get(f"{pages}raters/{judge.pk}/?show=all").text
     assert "sk-test" not in repr(list(judge.verdicts.values()))
     assert "on 3 of them" in " ".join(account_of(test).scoring_sentences)
     with pytest.raises(ConflictError):

@@ -147,7 +147,7 @@ def test_an_imported_slip_is_changed_for_its_twins_too_and_can_be_changed_back(
 
 def test_the_pages_lead_from_sending_to_the_outcome(imported, study, lead, client_of):
     client, url = client_of(lead), f"{study.url}machine-help/tests/{imported.pk}/second-look/"
-    assert SLIP in client.get(url).text
+    assert SLIP in client.get(url).text.partition("<details><summary>Show the list")[2]
     assert "give a number" in client.post(url, {"action": "send", "count": 0}, follow=True).text
     client.post(url, {"action": "send", "count": 1})
     page = client.get(f"{study.url}adjudication/second-look/", follow=True)
@@ -216,7 +216,7 @@ def test_with_too_few_scores_it_says_so(study, lead, by, client_of, tmp_path, ca
     with pytest.raises(InputError, match="too few scores"):
         looking.start_look(test, by=by)
     page = client_of(lead).get(f"{study.url}machine-help/tests/{test.pk}/second-look/").text
-    assert "Too few scores" in page
+    assert "Too few scores" in page and "is 19 different scored answers" in page
     assert exported(tmp_path, study.slug) == []
     assert "too few scores" in capsys.readouterr().err
     assert not any("classifier" in said for said in account_of(test).scoring_sentences)
