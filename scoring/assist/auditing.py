@@ -43,8 +43,12 @@ class Audit:
 
     @property
     def is_poor(self) -> bool:
-        """More than one mismatch in twenty, and not a single slip."""
-        return self.differed > max(self.checked / 20, 1)
+        return errs_often(self.differed, self.checked)
+
+
+def errs_often(mismatches: int, checked: int) -> bool:
+    """More than one in twenty, and not a single slip."""
+    return mismatches > max(checked / 20, 1)
 
 
 def audits_of(test: Test, reader: User | None = None) -> list[Audit]:

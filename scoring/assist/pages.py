@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from scoring.assist import markers, previewing
 from scoring.assist.auditing import audits_of
 from scoring.assist.forms import MarkersForm, MatchingForm
-from scoring.assist.matching import matching_of, set_matching
+from scoring.assist.matching import Mode, matching_of, set_matching
 from scoring.assist.reading.words import MARKERS
 from scoring.rating.sight import is_blind, require_sight
 from scoring.rating.stacking import Stacker
@@ -24,9 +24,12 @@ _MOST_LISTED = 50
 @lead_page
 def machine_help(request: HttpRequest, study: Study) -> HttpResponse:
     tests = list(study.tests.all())
+    rows = [(t, matching_of(t), previewing.is_matchable(t), audits_of(t)) for t in tests]
+    idle = [t for t, matching, *uses in rows if matching.mode == Mode.OFF and not any(uses)]
     context = {
         "study": study,
-        "tests": [(t, matching_of(t), previewing.is_matchable(t), audits_of(t)) for t in tests],
+        "tests": rows,
+        "unmatchable": idle,
         "marker_list": markers.marker_list(study),
         "marked_tests": [test for test in tests if markers.has_markers(test)],
     }
@@ -58,6 +61,7 @@ def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "has_markers": markers.has_markers(shown),
         "loads": {load.mode: load for load in previewing.loads_of(shown, stacker)},
         "trials": {trial.mode: trial for trial in previewing.trials_of(shown, stacker)},
+        "lost": previewing.lost_to_strictness(shown, stacker),
         "audits": audits,
         "is_waiting": not audits and waiting_in(study, stacker).total,
         "is_blind": blind,

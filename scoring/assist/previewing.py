@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from runs.models import Test
+from scoring.assist.auditing import errs_often
 from scoring.assist.final import FROM_RATERS
 from scoring.assist.matching import Mode, can_match
 from scoring.rating.judging import Origin
@@ -83,6 +84,10 @@ class Trial:
     decided: int
     contradicted: int
 
+    @property
+    def is_poor(self) -> bool:
+        return errs_often(self.contradicted, self.decided)
+
 
 def trials_of(test: Test, stacker: Stacker | None = None) -> list[Trial]:
     main, pool = test.scheme.main_criterion.name, (stacker or Stacker()).pool(test)
@@ -101,3 +106,16 @@ def trials_of(test: Test, stacker: Stacker | None = None) -> list[Trial]:
                 same[read == value] += count
         trials.append(Trial(matcher.mode, known.total(), same.total(), same[False]))
     return trials
+
+
+def lost_to_strictness(test: Test, stacker: Stacker) -> int:
+    """How many waiting responses tolerant matching reads as right, and strict scores wrong."""
+    pool, (wrong, *_, right) = stacker.pool(test), test.scheme.main_criterion.values
+    strict, tolerant = pool.matcher(Mode.STRICT), pool.matcher(Mode.TOLERANT)
+    assert strict and tolerant
+    answers = Counter((a.wording_id, a.text, a.status) for a in pool.answers if a.is_waiting)
+    return sum(
+        count
+        for answer, count in answers.items()
+        if (tolerant.reading(*answer), strict.reading(*answer)) == (right, wrong)
+    )

@@ -106,8 +106,10 @@ class RoundForm(ShareForm):
         "kinds of source. 0 for none.",
     )
 
-    def __init__(self, study: Study, data: Any = None) -> None:
+    def __init__(self, study: Study, data: Any = None, *, only: str = "") -> None:
+        """`only` is the id of the one test whose runs start ticked."""
         super().__init__(study, data)
+        self._only = only
         self.runs: dict[Test, list[Run]] = defaultdict(list)
         self.stacker = Stacker()
         self.waiting = waiting_in(study, self.stacker)
@@ -132,18 +134,23 @@ class RoundForm(ShareForm):
                 self.fields[f"{name}-{test.pk}"] = forms.MultipleChoiceField(
                     label=label,
                     choices=list(choices.items()),
-                    initial=list(choices),
+                    initial=list(choices) if name != "runs" or self._starts_ticked(test) else [],
                     required=False,
                     widget=forms.CheckboxSelectMultiple,
                 )
+
+    def _starts_ticked(self, test: Test) -> bool:
+        return self._only in ("", str(test.pk))
 
     def fields_by_test(self) -> list[tuple[Test, list[forms.BoundField]]]:
         return [(test, [f for f in self if f.name.endswith(f"-{test.pk}")]) for test in self.runs]
 
     def picks(self) -> list[Pick]:
-        """What is ticked: at first, everything."""
+        """What is ticked."""
         if not self.is_bound:
-            return [Pick(test, runs) for test, runs in self.runs.items()]
+            return [
+                Pick(test, runs) for test, runs in self.runs.items() if self._starts_ticked(test)
+            ]
         picks = []
         for test, runs in self.runs.items():
             chosen = [r for r in runs if str(r.pk) in self.cleaned_data.get(f"runs-{test.pk}", ())]

@@ -46,7 +46,7 @@ def rounds(request: HttpRequest, study: Study) -> HttpResponse:
 
 @lead_page
 def new_round(request: HttpRequest, study: Study) -> HttpResponse:
-    form = RoundForm(study, request.POST or None)
+    form = RoundForm(study, request.POST or None, only=request.GET.get("test", ""))
     is_preview = "HX-Request" in request.headers
     if form.is_valid() and not is_preview:
         with problems_on(form):

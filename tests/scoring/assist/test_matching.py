@@ -264,6 +264,22 @@ def test_a_page_reads_each_distinct_answer_once(study, lead, rater, client_of, m
         assert sorted(read) == [KEY, "other"]
 
 
+def test_the_page_says_how_many_right_answers_strictness_would_cost(study, lead, client_of):
+    test = one_question(study, [KEY, "other", *[f"The answer is {KEY}"] * 2])
+    page = client_of(lead).get(reverse("key-matching", args=[study.slug, test.pk])).text
+    assert "It scores 2 responses wrong that tolerant matching reads as right." in page
+
+
+def test_a_round_for_one_test_starts_with_only_its_runs_ticked(study, lead, client_of):
+    test, other = one_question(study, [KEY]), one_question(study, ["one", "two"], "sct")
+    page = client_of(lead).get(reverse("new-round", args=[study.slug], query={"test": test.pk}))
+    form = page.context["form"]
+    assert page.context["stack"].response_count == 1
+    assert [len(form[f"runs-{one.pk}"].value()) for one in (test, other)] == [1, 0]
+    hub = client_of(lead).get(reverse("machine-help", args=[study.slug])).text
+    assert "Nothing to match in “sct”: that" in hub and hub.count("See what it saves") == 1
+
+
 def test_the_lead_is_warned_of_a_poor_audit(study, lead, audited, rater, client_of):
     page, warning = reverse("key-matching", args=[study.slug, audited.pk]), "often scored otherwise"
     assert warning not in client_of(lead).get(page).text
