@@ -95,7 +95,11 @@ services:
   proxy:
     image: caddy:2-alpine
     profiles: [https]
-    command: [caddy, run, --config, /etc/caddy/Caddyfile, --adapter, caddyfile]
+    # Without a closing slash, which would have Caddy serve the front page and no other.
+    command:
+      - sh
+      - -c
+      - SITE=$${TOMLAB_PUBLIC_URL%/} exec caddy run --config /etc/caddy/Caddyfile --adapter caddyfile
     environment:
       TOMLAB_PUBLIC_URL: ${TOMLAB_PUBLIC_URL:?Set TOMLAB_PUBLIC_URL in .env}
     ports: ["80:80", "443:443"]

@@ -78,7 +78,8 @@ class Stack:
 
     @contextmanager
     def running(self, service, *more):
-        command = [*map(self._local, self.services[service]["command"]), *more]
+        words = (word.replace("$$", "$") for word in self.services[service]["command"])
+        command = [*map(self._local, words), *more]
         with (self.folder / f"{service}.log").open("a") as log:
             self.processes[service] = process = subprocess.Popen(
                 command, stdout=log, stderr=log, start_new_session=True, **self._how(service)

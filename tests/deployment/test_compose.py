@@ -75,7 +75,7 @@ def _stack(folder, postgres_url):
         site: site,
         **{"8000": web, "6379": queue, "5432": database.port, "2020": probe},
     }
-    filled_in = {"POSTGRES_PASSWORD": database.password, "TOMLAB_PUBLIC_URL": site}
+    filled_in = {"POSTGRES_PASSWORD": database.password, "TOMLAB_PUBLIC_URL": f"{site}/"}
     return (
         Stack(folder, {database.password: database.password, **replacements}, **filled_in),
         site,
