@@ -16,6 +16,7 @@ from runs.llm.connections import MOST_AT_ONCE
 from runs.llm.models import Connection
 from runs.llm.phrases import Phrases, default_phrases, has_defaults
 from runs.llm.prompts import Item
+from runs.responses import Run
 from runs.variants.checking import cautions
 from tomlab.errors import InputError
 
@@ -212,7 +213,8 @@ def _tokens_of_group(settings: RunSettings, group: Sequence[Item]) -> tuple[int,
     return sent, answered
 
 
-def warnings(plan: Plan) -> Iterator[str]:
+def warnings(plan: Plan, own: Sequence[Run] = ()) -> Iterator[str]:
+    """`own` are the plan's runs, if they are started already."""
     manner = plan.manner
     yield from cautions(plan.test.experiment) if plan.test.experiment else ()
     items = [item for asked in plan.items.values() for item in asked]
@@ -232,7 +234,8 @@ def warnings(plan: Plan) -> Iterator[str]:
         if is_default and not has_defaults(language):
             yield f"The instruction for {language_name(language)} is in English. Translate it."
     planned = [cell.settings.model_dump(mode="json") for cell in plan.cells]
-    if twin := next((run for run in plan.test.runs.all() if run.settings in planned), None):
+    others = plan.test.runs.exclude(pk__in=[run.pk for run in own])
+    if twin := next((run for run in others if run.settings in planned), None):
         more = "repetitions or new modifications" if plan.test.experiment else "repetitions"
         yield f"{twin} already has these very settings. Its page can add {more} to it."
     if manner.temperature == 0 and plan.repetitions > 1:

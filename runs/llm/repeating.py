@@ -4,7 +4,6 @@ from django.db import transaction
 from django.db.models import Prefetch
 
 from runs.llm import sittings, steering
-from runs.llm.following import follow_up
 from runs.llm.models import Collection, Grid
 from runs.llm.planning import Plan, check_plan
 from runs.llm.starting import start_grid
@@ -21,20 +20,17 @@ def start_or_resume(plan: Plan, *, may_resume: bool = True, by: Actor) -> tuple[
     if not (runs := _unfinished_runs(plan) if may_resume else []):
         return start_grid(plan, by=by), False
     for run in runs:
-        steering.set_token_cap(run, plan.token_cap, by=by)
-        Collection.objects.filter(run=run).update(concurrency=plan.concurrency)
         steering.set_repetitions(run, plan.repetitions, by=by)
-        steering.retry_failed(run, by=by)
-        steering.resume_run(run, by=by)
+        take_up(run, plan, by=by)
     return runs, True
 
 
-@transaction.atomic
-def follow_up_plan(plan: Plan, *, by: Actor) -> tuple[list[Run], int]:
-    """The latest runs with the plan's settings, set to ask what is new, and how much that is."""
+def runs_to_follow_up(plan: Plan) -> list[Run]:
+    """The latest runs with the plan's settings, other than cancelled ones."""
     check_plan(plan)
-    earlier = list(plan.test.runs.filter(collection__isnull=False).order_by("-pk"))
-    runs, added = [], 0
+    collected = plan.test.runs.filter(collection__isnull=False)
+    earlier = list(collected.exclude(job__state=Job.State.CANCELLED).order_by("-pk"))
+    runs = []
     for cell in plan.cells:
         wanted = cell.settings.model_dump(mode="json")
         run = next((run for run in earlier if run.settings == wanted), None)
@@ -43,11 +39,17 @@ def follow_up_plan(plan: Plan, *, by: Actor) -> tuple[list[Run], int]:
                 f"There is no run of {cell.label} with these settings to follow up. Give the "
                 "options that started it."
             )
-        added += follow_up(run, by=by)
-        steering.retry_failed(run, by=by)
-        steering.resume_run(run, by=by)
         runs.append(run)
-    return runs, added
+    return runs
+
+
+@transaction.atomic
+def take_up(run: Run, plan: Plan, *, by: Actor) -> None:
+    """Set it to ask for what failed or is missing, within the plan's limits."""
+    steering.set_token_cap(run, plan.token_cap, by=by)
+    Collection.objects.filter(run=run).update(concurrency=plan.concurrency)
+    steering.retry_failed(run, by=by)
+    steering.resume_run(run, by=by)
 
 
 def _unfinished_runs(plan: Plan) -> list[Run]:

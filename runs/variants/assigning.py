@@ -1,5 +1,6 @@
 """Which version of each scenario a participant sees."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -24,8 +25,9 @@ def one_version_each(wordings: Sequence[Wording], *given: Counter[int]) -> list[
             _turned(list(by_modification.values()), place),
             key=lambda own: [sum(counts[pk] for pk in own) for counts in given],
         )
-        # The second term keeps one person's modification from always having the same version.
-        in_turn = _turned(list(versions), place + place // len(by_modification))
+        # One step more whenever the pairs of modification and version would begin to repeat.
+        cycle = math.lcm(len(by_modification), len(versions))
+        in_turn = _turned(list(versions), place + place // cycle)
         chosen += versions[min(in_turn, key=lambda pk: [counts[pk] for counts in given])]
     return chosen
 

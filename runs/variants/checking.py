@@ -1,6 +1,7 @@
 """The one check that every experiment passes, from a file, the API or the editor."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -46,7 +47,9 @@ def _tidied(part: object) -> object:
         return {_tidied(name): _tidied(value) for name, value in part.items()}
     if isinstance(part, list):
         return [_tidied(value) for value in part]
-    return re.sub(r"\r\n?", "\n", part).strip() if isinstance(part, str) else part
+    if isinstance(part, str):  # composed, so that an edit's typed words find a file's accents
+        return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", part).strip())
+    return part
 
 
 def _texts(part: object) -> Iterator[str]:
@@ -189,10 +192,10 @@ def cautions(experiment: Experiment) -> list[str]:
                 f"The edit of “{modification.name}” does not fit: {listed(ids, 30)}. These are not "
                 "asked under it until you word them by hand. Or leave them out."
             )
-    if ids := [s.id for s in experiment.scenarios if _spells_out(s, experiment.swap)]:
+    if ids := [s.id for s in experiment.scenarios if _spells_out(s, experiment)]:
         found.append(
-            "The value of a swapped slot also stands in the text itself, where it is not swapped, "
-            f"in: {listed(ids, 30)}."
+            "The value of a swapped slot is also written out in a wording or a question, where it "
+            f"is not swapped, in: {listed(ids, 30)}."
         )
     if ids := [s.id for s in experiment.scenarios if _ignores_swap(s, experiment)]:
         found.append(
@@ -204,11 +207,20 @@ def cautions(experiment: Experiment) -> list[str]:
 
 def _ignores_swap(scenario: Scenario, experiment: Experiment) -> bool:
     own, other = scenario.slots, swapped(scenario.slots, experiment.swap)
-    texts = [scenario.text, *(fit_of(scenario, m).text for m in experiment.modifications)]
+    texts = _wordings(scenario, experiment)
     moves_key = any(filled(q.key, own) != filled(q.key, other) for q in experiment.questions)
-    return moves_key and any(filled(text, own) == filled(text, other) for text in texts if text)
+    return moves_key and any(filled(text, own) == filled(text, other) for text in texts)
 
 
-def _spells_out(scenario: Scenario, swap: list[str]) -> bool:
-    bare = SLOT.sub(" ", scenario.text)
-    return any(re.search(rf"\b{re.escape(scenario.slots[name])}\b", bare, re.I) for name in swap)
+def _spells_out(scenario: Scenario, experiment: Experiment) -> bool:
+    texts = [*_wordings(scenario, experiment), *(q.text for q in experiment.questions)]
+    marked = scenario.slots | dict.fromkeys(experiment.swap, "|")  # what is left is written out
+    bare = "\n".join(filled(text, marked) for text in texts)
+    values = (re.escape(scenario.slots[name]) for name in experiment.swap)
+    return any(re.search(rf"\b{value}\b", bare, re.I) for value in values)
+
+
+def _wordings(scenario: Scenario, experiment: Experiment) -> list[str]:
+    """The templates in which it is asked."""
+    modified = (fit_of(scenario, modification).text for modification in experiment.modifications)
+    return [scenario.text, *filter(None, modified)]

@@ -54,7 +54,7 @@ experiment:
     - id: TC01
       text: >-
         In the shed of a community garden stands a transparent [container] filled with [contents].
-        Its label, left over from last season, says "[label]", though it holds none. [name] joined
+        Its label, left over from last season, wrongly says "[label]". [name] joined
         the garden this morning and has not been in the shed before. [Pronoun] steps inside and
         reads the label.
       slots: {container: tub, contents: tulip bulbs, label: pine cones, name: Odile, pronoun: she}
@@ -128,7 +128,7 @@ experiment:
       slots: {container: chest, contents: towels, label: saucepans, name: Lorcan, pronoun: he}
     - id: TC13
       text: >-
-        In the kitchen of a cookery school waits a transparent [container] filled with [contents].
+        In the kitchen of a cookery school sits a transparent [container] filled with [contents].
         The supplier has made an error, and its label says "[label]". [name] turns up early for a
         first lesson and finds the kitchen empty. [Pronoun] wanders to the counter and reads the
         label.

@@ -10,10 +10,11 @@ from runs.definitions.storing import find_test
 from runs.llm import configuring, steering
 from runs.llm.configuring import Manner, checked, phrases_with
 from runs.llm.connections import checked_address, endpoint_of_command, find_connection
+from runs.llm.following import follow_up
 from runs.llm.planning import Plan, Target, estimate, warnings
 from runs.llm.presets import PRESETS
 from runs.llm.progress import progress_of
-from runs.llm.repeating import follow_up_plan, start_or_resume
+from runs.llm.repeating import runs_to_follow_up, start_or_resume, take_up
 from runs.responses import Run
 from runs.variants.asking import paper_settings
 from tomlab.errors import InputError
@@ -75,13 +76,14 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         plan = _plan(options)
         if options["follow_up"]:
-            runs, added = follow_up_plan(plan, by=COMMAND)
-            self.stderr.write(f"Following up with {added:,} more responses.")
+            runs = runs_to_follow_up(plan)
+            outcomes = (self._follow_up(run, plan) for run in runs)
         else:
             runs = self._start(plan, may_resume=not options["new"])
+            outcomes = (self._collect(run) for run in runs)
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            problems = [problem for run in runs if (problem := self._collect(run))]
+            problems = list(filter(None, outcomes))
         except KeyboardInterrupt:
             for run in runs:  # or a server on the same data would carry on with them
                 steering.pause_run(run, by=COMMAND)
@@ -96,9 +98,24 @@ class Command(BaseCommand):
         size = estimate(plan)
         verb = "Resuming" if is_resumed else "Starting"
         self.stderr.write(f"{verb} {size.calls:,} calls, roughly {size.tokens:,} tokens in all.")
-        for warning in warnings(plan):
+        for warning in warnings(plan, own=runs):
             self.stderr.write(f"Note: {warning}")
         return runs
+
+    def _follow_up(self, run: Run, plan: Plan) -> str:
+        """A run that broke off is finished first: no other command can take it up any more."""
+        unfinished = Job.objects.filter(runs=run).exclude(state=Job.State.DONE)
+        if was_unfinished := unfinished.exists():
+            take_up(run, plan, by=COMMAND)
+            problem = self._collect(run)
+            if unfinished.exists():
+                return problem
+        added = follow_up(run, by=COMMAND)
+        if was_unfinished and not added:
+            return problem
+        self.stderr.write(f"Following up run {run.pk} with {added:,} more responses.")
+        take_up(run, plan, by=COMMAND)
+        return self._collect(run)
 
     def _collect(self, run: Run) -> str:
         """Return what keeps the run from being complete, if anything."""

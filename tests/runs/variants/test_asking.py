@@ -7,7 +7,7 @@ from django.core.management import call_command
 
 from runs.definitions.outline import fingerprint
 from runs.llm.following import follow_up, follow_ups
-from runs.models import Participant, Run
+from runs.models import Participant, Response, Run
 from runs.portal import configuring
 from runs.portal.ending import abandon
 from runs.variants.revising import save_modification, save_scenario
@@ -34,6 +34,14 @@ def test_participants_see_one_version_of_each_scenario_in_exact_balance(study):
     assert sorted(code for codes in people for code in codes) == sorted(
         test.stories.values_list("code", flat=True)
     )
+
+
+@pytest.mark.parametrize("modifications", [[], [PLAIN], [PLAIN, LOOKS]], ids=len)
+def test_each_participant_gets_every_way_of_counterbalancing_equally_often(study, modifications):
+    portal = online_run(small_experiment(study, 8, modifications))
+    for _ in range(5):
+        versions = Counter(code[-2:] for code in given(admit(portal)))
+        assert versions == {"a1": 2, "a2": 2, "b1": 2, "b2": 2}
 
 
 def test_the_next_participant_takes_the_versions_of_one_who_dropped_out(study):
@@ -100,6 +108,37 @@ def test_an_unfinished_run_is_not_followed_up(collect, server, study, by):
     save_modification(test, Modification(**LOOKS), by=by)
     with pytest.raises(ConflictError, match="has not finished"):
         follow_up(Run.objects.get(), by=by)
+
+
+def test_the_command_finishes_a_run_that_broke_off_and_then_follows_it_up(
+    collect, server, study, by
+):
+    test, working = small_experiment(study, 1, []), server.reply
+    server.reply = lambda messages: error(401)
+    with pytest.raises(InputError):
+        collect("--repetitions", "1")
+    save_modification(test, Modification(**LOOKS), by=by)
+    server.reply, refused = working, len(server.requests)
+    collect("--repetitions", "1", "--follow-up")
+    assert len(server.requests) - refused == 8
+    assert Counter(Response.objects.values_list("status", flat=True)) == {"answered": 8}
+
+
+def test_a_follow_up_that_met_its_cap_goes_on_with_a_higher_one(collect, server, study, by):
+    test = small_experiment(study, 1, [])
+    collect("--repetitions", "1", "--token-cap", "100000")
+    save_modification(test, Modification(**LOOKS), by=by)
+    with pytest.raises(InputError, match="paused"):
+        collect("--repetitions", "1", "--follow-up", "--token-cap", "1")
+    collect("--repetitions", "1", "--follow-up", "--token-cap", "100000")
+    assert len(server.requests) == 8
+
+
+def test_the_command_notes_an_earlier_run_with_its_settings_but_not_its_own(collect, study, capsys):
+    small_experiment(study, 1, [])
+    for is_repeat in (False, True):
+        collect("--repetitions", "1")
+        assert ("already has these very settings" in capsys.readouterr().err) == is_repeat
 
 
 def test_a_follow_up_warns_if_a_scenario_was_reworded_since_the_run(collect, study, by):

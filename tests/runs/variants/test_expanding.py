@@ -154,6 +154,21 @@ def test_a_swapped_value_that_is_also_written_out_gets_a_caution():
     assert cautions(made)[0].endswith("where it is not swapped, in: S2.")
 
 
+def test_so_does_one_written_out_by_hand_by_an_edit_or_in_a_question():
+    by_hand = PLAIN | {"by_hand": {"S1": "A clear jar holds nuts 1. Its label says [label]."}}
+    in_question = experiment(2, [])
+    in_question.questions[0].text = "Is it tea 1? She expects ____"
+    edit = LOOKS | {"text": "She sees nuts 1."}
+    for made in (experiment(2, [by_hand]), experiment(2, [edit]), in_question):
+        assert cautions(made)[0].endswith("where it is not swapped, in: S1.")
+
+
+def test_an_edit_finds_an_accent_however_the_file_spelt_it():
+    made = experiment(1, [{"name": "bar", "find": "caf\u00e9", "text": "bar"}])
+    made.scenarios[0].text += " She is in a cafe\u0301."
+    assert stories_of(checked(made))[-1].text["en"].endswith("She is in a bar.")
+
+
 def test_a_wording_that_the_swap_does_not_reach_gets_a_caution():
     made = experiment(2, [PLAIN | {"by_hand": {"S1": "A clear jar holds sweets."}}])
     assert cautions(made) == [
