@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 from tests.benchmarks.participants import Person
-from tests.crowd.installation import PATIENCE, wait_until
+from tests.crowd.installation import PATIENCE
 
 API = "/api/v1/studies/crowd/"
 
@@ -28,6 +28,7 @@ class Stage:
 
     def end(self):
         self.is_over = True
+        self.site.is_back.set()
         for curtain in self.curtains:
             curtain.set()
 
@@ -40,7 +41,7 @@ class Stage:
             except (OSError, http.client.HTTPException) as error:
                 assert turns % 2 or turns != self.site.turns, f"no reply: {error!r}"
                 self.cut_off.append(error)
-                wait_until(lambda: self.is_over or self.site.turns % 2 == 0, "the server was back")
+                assert self.site.is_back.wait(PATIENCE), "the server did not come back"
         raise AssertionError("the play is over")
 
 

@@ -6,8 +6,9 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import psycopg
 
@@ -35,8 +36,9 @@ class Installation:
             options = f"--config python:tomlab.gunicorn --bind 127.0.0.1:{self.port}"
             web = [sys.executable, "-m", "gunicorn", *options.split()]
             self.commands = {"web": web, "worker": [*TOMLAB, "worker"]}
-        self.processes = {}
+        self.processes, self._file = {}, None
         self.turns = 0  # odd while the web server is away
+        self.is_back = threading.Event()
 
     def command(self, *arguments):
         return tomlab(self.folder, *arguments, **self.variables).stdout
@@ -58,22 +60,30 @@ class Installation:
             return line.recv(5) == b"HTTP/"
 
     def kill(self, name):
-        """kill -9, with its children."""
-        self.turns += name == "web"
+        """kill -9, with its children. No connection is left to spare SQLite its recovery."""
+        if self._file:
+            self._file.close()
+            self._file = None
+        if name == "web":
+            self.is_back.clear()
+            self.turns += 1
         process = self.processes.pop(name)
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
     def revive(self, name):
         self.start(name)
-        self.turns += name == "web"
+        if name == "web":
+            self.turns += 1
+            self.is_back.set()
 
     def rows(self, query):
         """Read without tomlab's code."""
         if self.database_url:
             return self._postgres.execute(query).fetchall()
-        with closing(sqlite3.connect(self.folder / "tomlab.sqlite3", timeout=PATIENCE)) as file:
-            return file.execute(query).fetchall()
+        # Kept open, since each opening parses the whole schema.
+        self._file = self._file or sqlite3.connect(self.folder / "tomlab.sqlite3", timeout=PATIENCE)
+        return self._file.execute(query).fetchall()
 
     def count(self, rows):
         return self.rows(f"SELECT count(*) FROM {rows}")[0][0]

@@ -67,10 +67,14 @@ def wide(people):
 
 
 def long(rows):
-    header = "respondent,story_id,question_id,response\n"
-    return header + "".join(
-        f"P{n // 100},S{n // 10 % 10 + 1},{n % 10 + 1},no\n" for n in range(rows)
-    )
+    own = [f",{question.replace('.', ',')},no\n" for question in QUESTIONS]
+    people = (f"P{n // 100}".join(["", *own[: rows - n]]) for n in range(0, rows, 100))
+    return "respondent,story_id,question_id,response\n" + "".join(people)
+
+
+def entries(people):
+    answers = json.dumps(dict.fromkeys(QUESTIONS, "no"), separators=",:")[1:]
+    return "[" + ",".join(f'{{"respondent":"P{n}",{answers}' for n in range(people)) + "]"
 
 
 FILES = {
@@ -83,6 +87,7 @@ FILES = {
     "responses-wide.csv": (text(lambda: wide(10_001)), "takes 1,000,000 at a time"),
     "responses-widest.csv": (text(lambda: wide(120_000)), "takes 1,000,000 at a time"),
     "responses-long.csv": (text(lambda: long(1_000_001)), "takes 1,000,000 at a time"),
+    "responses-widest.json": (text(lambda: entries(80_000)), "takes 1,000,000 at a time"),
     "columns.csv": (text(lambda: "ab," * 20_001), "more than 20,000 columns"),
     "columns-late.csv": (text(lambda: "a,b\n" * 300 + "ab," * 15_000_000), "20,000 columns"),
     "columns.json": (
