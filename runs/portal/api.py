@@ -41,7 +41,7 @@ class OnlineRun(Body):
 
 class NewPersonalLinks(Body):
     total: int
-    group: str = ""
+    group: str = Field(default="", pattern=r"^[^\x00]*$")  # no database can look for that
 
 
 class ParticipantGroup(Body):
