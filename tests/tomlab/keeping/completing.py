@@ -18,6 +18,7 @@ from scoring.adjudication.rechecking import Doubted, judge_again, send_back
 from scoring.adjudication.referring import refer
 from scoring.agreement.watching import set_threshold
 from scoring.assist.machines.judging import JudgeSettings, start_judge
+from scoring.assist.machines.lapsing import answer_digests, scales_of
 from scoring.assist.machines.models import Look, Prediction
 from scoring.assist.markers import set_markers
 from scoring.assist.matching import set_matching
@@ -107,6 +108,7 @@ def _judged_by_machines(test, by):
     look = Look.objects.create(test=test, job=job, finished_at=timezone.now())
     Prediction.objects.create(look=look, chances=json.dumps({0: 0.25, 1: 0.75}), **given)
     judge = start_judge(test, Connection.objects.get(), JudgeSettings(model="judge"), by=by)
+    given |= {"answer_digest": answer_digests(test)[response.pk], "scale": scales_of(test)["score"]}
     judge.verdicts.create(card="a", reason="It is the key.", manual_revision=1, **given)
 
 

@@ -99,7 +99,7 @@ def test_a_copy_exports_the_same_tables_and_outlives_its_original(complete_pilot
     after = as_rows(exports(copy))
     assert comparable(after) == comparable(before)
     assert {row["rater"] for row in after["live/ratings"]} == {
-        *("first-rater", "second-rater", "Earlier rater")
+        *("first-rater", "second-rater", "Earlier rater", "judge")
     }
     assert [row["decided_by"] for row in after["live/decisions"]] == ["lead (imported)"] * 2
     for table, column in (("decisions", "answer_id"), ("rating-history", "card")):
