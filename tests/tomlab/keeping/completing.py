@@ -38,7 +38,8 @@ from scoring.results.saving import save_comparison
 from tests import making
 from tests.experiments import answered, small_experiment
 from tests.rating import deal, rate_all, say, score
-from tests.runs.uploads.uploading import WIDE, draft, upload
+from tests.runs.uploads.uploading import WIDE, draft
+from tests.tomlab.keeping.filling import upload
 from tomlab.keeping.versions import kept_models
 from tomlab.labs.audit import COMMAND, Actor
 from tomlab.labs.links import invite

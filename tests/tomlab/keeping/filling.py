@@ -22,7 +22,7 @@ from scoring.results.freezing import freeze
 from tests import making
 from tests.rating import deal, decide_next, rate_all
 from tests.runs.portal.taking import admit, online_run
-from tests.runs.uploads.uploading import upload
+from tests.runs.uploads import uploading
 from tomlab.keeping.exporting import export_study
 from tomlab.keeping.upgrading import all_rows
 from tomlab.keeping.versions import kept_models
@@ -39,6 +39,12 @@ _FILE = (
     "U1,north,young,S1,1,11 from a file,1\nU1,north,young,S1,2,00 from a file,0\n"
     "U1,north,young,S2,1,22 from a file,2\nU1,north,young,S2,2,11 also from a file,1\n"
 )
+
+
+def upload(*arguments, **choices):
+    # The thread that watches a lease cannot see a job inside a transaction, and would stop it.
+    with patch("tomlab.jobs.working._WATCH_SECONDS", 600):
+        uploading.upload(*arguments, **choices)
 
 
 def full_study():
