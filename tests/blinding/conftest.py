@@ -1,14 +1,56 @@
+from copy import deepcopy
+
 import pytest
 
 from scoring.rating.sight import lift_blinding
 from tests import making
+from tests.blinding.visiting import undone
 from tests.blinding.world import ANSWER, AREAS, PARTNERS_NOTE, RUN, SITTING, SOURCE, World
 from tests.rating import deal, send, waiting
+from tomlab import figures
+from tomlab.labs.audit import Actor
+from tomlab.labs.studies import create_study
 
 
 @pytest.fixture
-def world(study, lead, rater, partner, by, monkeypatch):
+def world(study, lead, rater, partner, monkeypatch):
     monkeypatch.setattr("tomlab.jobs.control.wake", lambda job_id: None)
+    return _furnished(study, lead, rater, partner)
+
+
+@pytest.fixture(scope="module")
+def module_world(django_db_setup, django_db_blocker):
+    """Built once, in a transaction that lasts as long as the module and so wakes no job."""
+    with django_db_blocker.unblock(), undone():
+        lead = making.user("lead")
+        study = create_study(name="Pilot", by=Actor(lead))
+        raters = [making.member(study, name) for name in ("first-rater", "second-rater")]
+        yield _furnished(study, lead, *raters)
+
+
+@pytest.fixture
+def shared_world(module_world, db):
+    """As good as a `world` of its own: what a test does to it is rolled back."""
+    return deepcopy(module_world)
+
+
+@pytest.fixture
+def draw_only(monkeypatch):
+    """Drawing is slow, so figures in other formats than the given ones come out empty."""
+    real, empty = figures.Drawing.file, figures.Drawing(lambda f: f.subplots().axis("off"), (1, 1))
+
+    def choose(*formats):
+        monkeypatch.setattr(
+            figures.Drawing,
+            "file",
+            lambda self, form: real(self if form in formats else empty, form),
+        )
+
+    return choose
+
+
+def _furnished(study, lead, rater, partner):
+    by = Actor(lead)
     rating_lead = making.member(study, "rating-lead", lead=True)
     test = making.small_test(study, "sct", languages=("en", "de"))
 

@@ -43,8 +43,8 @@ class World:
     arguments: dict = field(default_factory=dict)
     special: dict = field(default_factory=dict)
 
-    def url(self, name):
-        values = self.arguments | self.special.get(name, {})
+    def url(self, name, **changes):
+        values = self.arguments | self.special.get(name, {}) | changes
         route = {key: values[key] for key in _parameters()[name]}
         return reverse(name, kwargs=route, query=values.get("query"))
 
@@ -68,9 +68,10 @@ def served_routes(patterns=None, parameters=()):
 _parameters = cache(served_routes)
 
 
-def everything_in(reply):
+def everything_in(reply, body=None):
     """A reply's headers and body as text, with archives such as Excel files unpacked."""
-    body = b"".join(reply.streaming_content) if reply.streaming else reply.content
+    if body is None:
+        body = b"".join(reply.streaming_content) if reply.streaming else reply.content
     if body.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(body)) as archive:
             body = b"".join(map(archive.read, archive.namelist()))

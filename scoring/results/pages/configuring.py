@@ -26,7 +26,9 @@ def exclusions(request: HttpRequest, study: Study, test: int) -> HttpResponse:
             )
             messages.success(request, "It is left out of the totals, and the maxima follow.")
             return redirect("exclusions", study.slug, test)
-    in_force = shown.exclusions.filter(lifted_at=None)
+    in_force = shown.exclusions.filter(lifted_at=None).select_related(
+        "story", "question__story", "sitting__run__source"
+    )
     context = {"study": study, "test": shown, "form": form, "exclusions": in_force}
     return render(request, "results/exclusions.html", context)
 
