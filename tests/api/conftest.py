@@ -1,1 +1,1 @@
-from tests.blinding.conftest import world  # noqa: F401
+from tests.blinding.conftest import module_world, shared_world, world  # noqa: F401

@@ -57,6 +57,11 @@ def offline(monkeypatch):
 
 
 @pytest.fixture
+def world(shared_world):
+    return shared_world
+
+
+@pytest.fixture
 def callers(world):
     admin = making.user("admin", is_admin=True)
     return [Caller(world, user) for user in (world.lead, world.rater, admin)]
@@ -66,7 +71,19 @@ def faults_of(callers):
     return "\n".join(f"{at}\n    {by}" for one in callers for at, by in one.faults.items())
 
 
+_cases = {}
+
+
 def cases_of(operation, mode):
+    """Generating is slow, so operations that take the same query and body share their cases."""
+    taken = [one.definition for one in (*operation.query, *operation.body)]
+    key = repr((operation.label if IS_DEEP else operation.method, mode, taken))
+    if key not in _cases:
+        _cases[key] = generated(operation, mode)
+    return _cases[key]
+
+
+def generated(operation, mode):
     found = []
 
     @hypothesis.settings(
@@ -115,15 +132,18 @@ def requests_for(world, operation, real):
 
 def fuzz(world, operation, real, callers):
     """The statuses that came back."""
-    method, statuses = operation.method.upper(), Counter()
-    for address, body, kind in dict.fromkeys(requests_for(world, operation, real)):
-        if method == "GET" and statuses[200] >= EXAMPLES:  # a report takes a second each time
-            break
+    method, statuses, sent = operation.method.upper(), Counter(), set()
+    for address, body, kind in requests_for(world, operation, real):
+        if (address, body, kind) in sent:
+            continue
+        sent.add((address, body, kind))
         for caller in callers:
             statuses[status := caller.send(method, address, body, kind)] += 1
             if IS_DEEP and status < 300 and statuses[status] <= 2 and kind == JSON and body:
                 for changed in islice(spoiled(json.loads(body)), 10 * EXAMPLES):
                     caller.send(method, address, changed)
+        if method == "GET" and statuses[200] >= EXAMPLES:  # a report takes a second each time
+            break
     return set(statuses)
 
 
