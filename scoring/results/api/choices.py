@@ -39,7 +39,8 @@ class Exclusions(StudyListView):
 
     def get_queryset(self) -> QuerySet[Exclusion]:
         test = get_object_or_404(self.study.tests, pk=self.kwargs["test"])
-        return test.exclusions.filter(lifted_at=None)
+        in_force = test.exclusions.filter(lifted_at=None)
+        return in_force.select_related("story", "question__story", "sitting__run__source")
 
     @extend_schema(responses={201: ExclusionSerializer})
     def post(self, request: Request, test: int, **route: Any) -> Response:
