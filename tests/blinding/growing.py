@@ -243,7 +243,8 @@ class Growing:
     def _decisions(self, name):
         world, study = self.world, self.world.study
         cards = disputes(study, world.lead).filter(referrals=None, test__in=self.runs)
-        _, discussed, *others = cards.order_by("pk")  # the first stays disputed
+        # The first stays disputed. Ids are dealt by chance, and each batch must be like the last.
+        _, discussed, *others = sorted(cards, key=_place)
         refer(study, cards.filter(pk=discussed.pk), third_rater=None, by=world.by)
         for card in (discussed, Card.objects.get(public_id=world.arguments["card"])):
             say(study, world.partner, card, "comment")
@@ -292,6 +293,10 @@ class Growing:
         design = Design(by=("source",), sources=(f"model {name}", f"human {name}"))
         save_comparison(test, design, by=world.by)
         freeze(Scope(world.study, test), name, by=world.by)
+
+
+def _place(card):
+    return card.test_id, list(card.slots.order_by("position").values_list("wording", "text"))
 
 
 def _value(answer, criterion, seat):

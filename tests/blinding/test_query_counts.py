@@ -46,7 +46,7 @@ def test_no_query_count_grows_with_the_data(shared_world, draw_only):
         assert large.reply.status_code == small.reply.status_code, small.url
         if len(large.queries) > len(small.queries) + _MAY_GROW.get(small.route, 0):
             grown[f"{who}: {small.url}"] = _tables(large) - _tables(small)
-    assert not grown
+    assert not grown, "\n".join(f"{url}: {dict(more)}" for url, more in grown.items())
 
 
 def _tables(made):

@@ -58,7 +58,8 @@ def visit(client, url, method="get"):
     cookies, queries = deepcopy(client.cookies), []
 
     def note(execute, sql, *rest):
-        queries.append(sql)
+        if not sql.startswith("UPDATE"):  # a participant's time of last visit is noted now and then
+            queries.append(sql)
         return execute(sql, *rest)
 
     with undone(), connection.execute_wrapper(note):
