@@ -19,7 +19,6 @@ _MAY_GROW = {
     "rounds": 8,  # two rounds
     "api-rounds": 6,
     "api-calibrations": 3,  # a calibration
-    "api-exclusions": 3,  # an excluded sitting
     "api-differences": 13,  # a card under discussion
     # A machine rater:
     **dict.fromkeys(("api-machine-raters", "publish", "publish-test"), 1),
