@@ -105,5 +105,6 @@ def results(member: Membership) -> Standing:
     if not Response.objects.visible().filter(sitting__run__test__study=study).exists():
         return Standing("waiting", "Totals for each source, and tables to export.")
     if cards.total() > cards[Card.State.SETTLED] or unscored_in(study):
-        return Standing("under way", "Totals are incomplete until every answer has its score.")
+        incomplete = "Totals are incomplete until every answer has its score."
+        return Standing("under way" if cards else "waiting", incomplete)
     return Standing("to do", "Every answer that was given has its score.", "See results")

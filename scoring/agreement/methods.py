@@ -17,6 +17,7 @@ from tomlab.stats.apa import listed
 from tomlab.stats.sentences import kappa_text
 from tomlab.web.tags import counted
 
+_NUMBERS = ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 _SETTLED = {
     Way.DISCUSSION: "by discussion between the two raters on {}",
     Way.THIRD_RATER: "by a third rater on {}",
@@ -48,7 +49,13 @@ def _raters(test: Test, raters: int) -> Iterator[str]:
     times = [count for _, count in cards.values_list("pk", "given")]
     done, twice = sum(count > 0 for count in times), sum(count > 1 for count in times)
     unit = "one sitting's answers to one story" if test.scheme.card == "story" else "one answer"
-    yield f"{counted(raters, 'rater')} scored {counted(done, 'card')}, each holding {unit}."
+    # APA style begins no sentence with a numeral.
+    who = (
+        f"{_NUMBERS[raters - 1]} rater{'s' * (raters > 1)}"
+        if raters < 10
+        else f"In all, {raters} raters"
+    )
+    yield f"{who} scored {counted(done, 'card')}, each holding {unit}."
     if test.cards.filter(slots__weight__gt=1).exists():
         yield "Identical cards were rated once, and their score applied to each response."
     if twice == done and done:
@@ -130,7 +137,7 @@ def _kappa(found: Agreement) -> Iterator[str]:
     if kappa.is_low_despite_agreement:
         level, share = found.commonest
         yield (
-            f'As {share:.0%} of these ratings were "{level.label}", which lowers κ, Gwet\'s '
+            f'As {share:.1%} of these ratings were "{level.label}", which lowers κ, Gwet\'s '
             f"{kappa_text(found.gwet_ac1, 'AC1')} is given too."
         )
 

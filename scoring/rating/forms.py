@@ -114,7 +114,8 @@ class RoundForm(ShareForm):
         self.stacker = Stacker()
         self.waiting = waiting_in(study, self.stacker)
         self._counts = self.waiting.by_run
-        for run in Run.objects.filter(pk__in=self._counts).select_related("test", "source"):
+        runs = Run.objects.filter(pk__in=self._counts).select_related("test", "source")
+        for run in runs.order_by("test", "pk"):
             self.runs[run.test].append(run)
         questions = Question.objects.filter(story__test__study=study).select_related("story")
         in_order = list(questions.order_by("story__position", "position"))

@@ -52,6 +52,7 @@ class SittingRecord:
     totals: dict[str, Total]
     replies: list[Reply]
     excluded_for: str = ""
+    demographics: dict[str, str] = field(default_factory=dict)  # given online; only ever summed up
 
     @property
     def source(self) -> str:

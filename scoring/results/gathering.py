@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from runs.definitions.vocabulary import language_name
 from runs.models import Sitting, Source, Test, Wording
+from runs.portal.models import Participant
 from scoring.results.dataset import KIND, LANGUAGE, RUN, SOURCE, Dataset, Item, Reply, SittingRecord
 from scoring.results.excluding import excluded_stories
 from scoring.results.norms import norms_of
@@ -37,6 +38,7 @@ def gather(test: Test) -> Dataset:
     reasons = {exclusion.sitting_id: exclusion.reason for exclusion in exclusions}
     totals = {sitting.pk: found for sitting, found in sitting_totals(test, scored)}
     sittings = [s for s in sittings_of(test) if s.pk in totals or s.pk in reasons]
+    about = dict(Participant.objects.filter(portal__run__test=test).values_list("sitting", "about"))
     return Dataset(
         name=test.name,
         scheme=test.scheme,
@@ -54,7 +56,10 @@ def gather(test: Test) -> Dataset:
         modifications=test.experiment.hypotheses() if test.experiment else {},
         former_wordings=[pk for pk, wording in wordings.items() if not wording.is_current],
         all_sittings=[
-            _record(s, totals.get(s.pk, {}), replies[s.pk], reasons.get(s.pk, "")) for s in sittings
+            _record(
+                s, totals.get(s.pk, {}), replies[s.pk], reasons.get(s.pk, ""), about.get(s.pk, {})
+            )
+            for s in sittings
         ],
     )
 
@@ -74,7 +79,11 @@ def _item(wording: Wording) -> Item:
 
 
 def _record(
-    sitting: Sitting, totals: dict[str, Total], replies: list[Reply], excluded_for: str
+    sitting: Sitting,
+    totals: dict[str, Total],
+    replies: list[Reply],
+    excluded_for: str,
+    about: dict[str, str],
 ) -> SittingRecord:
     run, source = sitting.run, sitting.run.source
     factors = {SOURCE: source.label, LANGUAGE: language_name(sitting.language)}
@@ -95,6 +104,7 @@ def _record(
         totals=totals,
         replies=replies,
         excluded_for=excluded_for,
+        demographics={name: about[name] for name in ("age", "gender") if name in about},
     )
 
 

@@ -21,16 +21,17 @@ class Exclusion(models.Model):
     class Meta:
         ordering = ["pk"]
         constraints = [
-            models.UniqueConstraint(
-                fields=[target], condition=Q(lifted_at=None), name=f"one_exclusion_per_{target}"
-            )
-            for target in ("story", "question", "sitting")
-        ] + [
+            *(
+                models.UniqueConstraint(
+                    fields=[kind], condition=Q(lifted_at=None), name=f"one_exclusion_per_{kind}"
+                )
+                for kind in ("story", "question", "sitting")
+            ),
             models.UniqueConstraint(
                 fields=["test", "scenario"],
                 condition=Q(lifted_at=None) & ~Q(scenario=""),
                 name="one_exclusion_per_scenario",
-            )
+            ),
         ]
 
     @property

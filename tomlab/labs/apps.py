@@ -13,6 +13,7 @@ class LabsConfig(AppConfig):
         tune_interpreter()
         register_chore("tomlab.web.resending.prune_receipts")
         register_chore("tomlab.labs.throttling.prune_attempts")
+        register_chore("tomlab.web.sessions.prune_sessions")
         register_section(Section(order=80, title="Members", url_name="members"))
         register_section(Section(order=90, title="Log", url_name="audit-log"))
         keeping.register()

@@ -96,6 +96,8 @@ def _compare(sample: Sample) -> Finding:
         reason = f"This test was chosen instead of the proposed one ({proposal.name}). {reason}"
     sentences = _sentences(comparison, method) if method else []
     warnings = [*_omissions(sample), *_dependence(sample), *map(_for_a_study, comparison.warnings)]
+    if method == "one_case_t":
+        warnings += _not_compared(sample)
     return Finding(sample, method, _unit(sample), reason, sentences, warnings, comparison)
 
 
@@ -179,6 +181,15 @@ def _omissions(sample: Sample) -> Iterator[str]:
         if len(groups_of(used, (*split.by, factor))) > groups
     ]:
         yield f"A group pools sittings that differ in {listed(pooled)}."
+
+
+def _not_compared(sample: Sample) -> Iterator[str]:
+    sizes = Counter("/".join(observation.levels) for observation in sample.observations)
+    if len(several := [group for group, size in sizes.items() if size > 1]) > 1:
+        yield (
+            f"This test does not compare {listed(several)} with each other. To do that, choose "
+            "only their sources, or fewer factors."
+        )
 
 
 def _dependence(sample: Sample) -> Iterator[str]:

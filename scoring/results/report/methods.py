@@ -156,7 +156,8 @@ def _participants(edition: Edition) -> Iterator[str]:
 
 
 def _stated(people: list[SittingRecord], *names: str) -> list[str]:
-    return [level for p in people for name, level in p.factors.items() if name.casefold() in names]
+    stated = (pair for p in people for pair in (p.demographics | p.factors).items())
+    return [level for name, level in stated if name.casefold() in names]
 
 
 def _ages(people: list[SittingRecord]) -> Iterator[str]:

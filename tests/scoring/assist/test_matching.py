@@ -190,7 +190,7 @@ def test_the_audit_lists_mismatches_and_a_later_key_cannot_flatter_it(audited):
         "agreed with it on 3 of 4 (75.0%, 95% CI [30.1%, 95.4%])",
         "For 1 question, the key was revised after collection had begun",
         "For 4 of the audited answers, the key has since been revised",
-        "2 raters scored 4 cards",
+        "Two raters scored 4 cards",
     ):
         assert words in methods(audited)
 

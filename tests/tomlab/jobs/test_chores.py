@@ -1,6 +1,7 @@
 import threading
 from datetime import timedelta
 
+from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from tomlab.jobs import chores, workers
@@ -15,6 +16,13 @@ def test_old_receipts_are_pruned_even_if_another_chore_fails(db, monkeypatch, ca
     chores.do_chores()
     assert Receipt.objects.get().digest == "29"
     assert "a.missing.chore failed" in caplog.text
+
+
+def test_expired_sessions_are_pruned(db):
+    for days in (-1, 1):
+        Session.objects.create(session_key=days, expire_date=timezone.now() + timedelta(days=days))
+    chores.do_chores()
+    assert Session.objects.get().session_key == "1"
 
 
 def test_the_sweeper_does_the_chores_again_and_again(monkeypatch):

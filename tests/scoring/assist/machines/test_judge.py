@@ -97,7 +97,7 @@ def test_the_page_reports_the_kappa_that_follows_from_the_judges_error_rate(
     assert len(machine) == 80
     assert all(row[at("value")] == int(row[at("response")][2]) for row in machine)
     said = " ".join(account_of(test).scoring_sentences)
-    assert "2 raters scored 80 cards" in said and "was given 80 cards" in said
+    assert "Two raters scored 80 cards" in said and "was given 80 cards" in said
     assert "final human scores: κ = .65" in said
     api = f"/api/v1/studies/{study.slug}/tests/{test.pk}/machine-agreement/"
     pooled = client_of(lead).get(api).json()["results"][0]
