@@ -189,8 +189,8 @@ def cautions(experiment: Experiment) -> list[str]:
         fits = fits_of(experiment, modification)
         if ids := [fit.scenario.id for fit in fits if fit.state == "misfit"]:
             found.append(
-                f"The edit of “{modification.name}” does not fit: {listed(ids, 30)}. These are not "
-                "asked under it until you word them by hand. Or leave them out."
+                f"The edit of “{modification.name}” does not fit: {listed(ids, 30)}. Word them by "
+                "hand or leave them out; until then they are not asked under it."
             )
     if ids := [s.id for s in experiment.scenarios if _spells_out(s, experiment)]:
         found.append(

@@ -58,6 +58,11 @@ class Accuracy:
     def solved(self) -> int:
         return sum(right == n for right, n in self.by_scenario.values())
 
+    def shared_with(self, other: "Accuracy") -> "Accuracy":
+        """On the scenarios that both have."""
+        shared = {id: counts for id, counts in self.by_scenario.items() if id in other.by_scenario}
+        return Accuracy(self.modification, shared)
+
 
 class Contrast(NamedTuple):
     modification: str
@@ -106,12 +111,10 @@ class GroupResult:
 
 def _pair_model(reference: Accuracy, other: Accuracy) -> MixedModel:
     """On the scenarios that both have, so that a scenario left out is no part of the effect."""
-    shared = reference.by_scenario.keys() & other.by_scenario.keys()
     rows = [
         (int(at < right), one.modification, scenario)
-        for one in (reference, other)
+        for one in (reference.shared_with(other), other.shared_with(reference))
         for scenario, (right, n) in one.by_scenario.items()
-        if scenario in shared
         for at in range(n)
     ]
     outcomes, conditions, scenarios = zip(*rows, strict=True) if rows else ((), (), ())

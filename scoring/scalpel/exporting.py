@@ -66,7 +66,7 @@ TABLES = {
         _scenarios,
     ),
     "models": ResultTable(
-        "The mixed model of each modification against the reference.",
+        "The comparisons: a mixed model for each modification against the reference.",
         (
             *("modification", "reference", "n", "scenarios", "estimate", "se", "z", "p", "p_holm"),
             *("odds_ratio", "odds_ratio_low", "odds_ratio_high", "scenario_sd", "note"),

@@ -36,3 +36,10 @@ class PowerForm(forms.Form):
     )
     scenarios = forms.IntegerField(min_value=2, max_value=200)
     power = forms.FloatField(label="Power wanted, in %", min_value=50, max_value=99)
+    comparisons = forms.IntegerField(
+        label="Comparisons to allow for",
+        min_value=1,
+        max_value=50,
+        help_text="1 if you will go by the unadjusted p. For Holm’s p, give the number of "
+        "modifications, which errs on the safe side.",
+    )

@@ -56,7 +56,7 @@ def results(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     }
     if scope.test and not scope.frozen:
         context["unscored"] = sum(map(unscored, analysis.groups))
-        context["is_matching"] = matching_of(scope.test).mode != Mode.OFF
+        context["matching"] = matching_of(scope.test).mode
         context["follow_ups"] = follow_ups(scope.test)
     return render(request, "scalpel/results.html", context)
 
@@ -116,7 +116,7 @@ def power(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         with problems_on(form):
             assumed = defaults.model_copy(update=form.cleaned_data)
             context |= {"suggestion": (suggestion := suggest_samples(assumed, versions))}
-            if suggestion.enough:
-                conditions = len(experiment.modifications) + 1
-                context["people"] = suggestion.enough.samples * conditions
+            conditions = len(experiment.modifications) + 1  # a person sees one of them
+            context["sizes"] = [(point, point.samples * conditions) for point in suggestion.curve]
+            context["people"] = dict(context["sizes"]).get(suggestion.enough)
     return render(request, "scalpel/power.html", context)

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
 from runs.variants.templates import Experiment
 from tomlab.errors import InputError
-from tomlab.stats.agreement import Z_95
 from tomlab.web.bodies import Body
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class Assumptions(Body):
     modified: float = Field(default=30, ge=1, le=99, description="Percent right when modified.")
     scenario_sd: float = Field(default=1, ge=0, le=5, description="Between scenarios, in log-odds.")
     power: float = Field(default=80, ge=50, le=99, description="The power wanted, in percent.")
+    comparisons: int = Field(default=1, ge=1, le=50, description="Each is tested at .05 over this.")
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,11 @@ def suggest_samples(assumed: Assumptions, versions: int) -> Suggestion:
     if assumed.baseline == assumed.modified:
         raise InputError("Give two different accuracies: there is no effect to find in equal ones.")
     chance, curve = np.random.default_rng(_SEED), []
+    critical = NormalDist().inv_cdf(1 - 0.025 / assumed.comparisons)
     for repetitions in sorted({math.ceil(samples / versions) for samples in _SAMPLES}):
         samples = repetitions * versions
         z = z_values(*simulate(assumed, samples, SIMULATIONS, chance), samples)
-        found = z > Z_95 if assumed.modified > assumed.baseline else z < -Z_95
+        found = z > critical if assumed.modified > assumed.baseline else z < -critical
         curve.append(Power(samples, repetitions, float(found.mean())))
         if curve[-1].power > 0.995:
             break

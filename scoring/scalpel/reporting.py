@@ -57,7 +57,7 @@ def result_blocks(split: Split) -> Iterator[Paragraph | Table | Chart]:
             yield tabulating.accuracy_table(analysis, result)
             if result.contrasts:
                 said = " ".join(sentence.text for sentence in tabulating.sentences(result))
-                yield Paragraph(f"For {result.group.name} (p values are unadjusted): {said}")
+                yield Paragraph(f"For {result.group.name}: {said}")
                 yield tabulating.model_table(result)
             for caution in (*cautions(analysis, result), *tabulating.model_warnings(result)):
                 yield Paragraph(f"Caution: {caution}")

@@ -8,18 +8,13 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from tests.machine import serving, tomlab
-from tests.making import PASSWORD
-from tests.mock_model import mock_model
-
-PREPARE = """
 from runs.llm.connections import save_connection
-from tests import making
-from tomlab.labs.audit import COMMAND, Actor
-from tomlab.labs.studies import create_study
-create_study(name="Pilot", by=Actor(making.user("lead")))
-save_connection(name="Mock", address="{url}", model_names=["mock"], by=COMMAND)
-"""
+from tests.mock_model import mock_model
+from tomlab.jobs.models import Job
+from tomlab.jobs.working import work
+from tomlab.labs.audit import COMMAND
+
+FIGURES = re.compile(r"/modifications/.*\.svg")
 ACCURACIES = {"original": 0.2, "see-through": 0.2, "recognizes": 0.85, "visualizes": 0.5}
 SHEET = "id,story,contents,label,question,options,answer\n" + "".join(
     f"S{n},A {'glass' if n > 6 else 'transparent'} jar holds [contents] but says [label]. Kim "
@@ -54,16 +49,13 @@ def model():
 
 
 @pytest.fixture
-def page(tmp_path, model, new_page):
-    tomlab(tmp_path / "site", "migrate")
-    tomlab(tmp_path / "site", "shell", "--command", PREPARE.format(url=model.url))
-    with serving(tmp_path / "site") as server:
-        page = new_page()
-        page.goto(f"{server.url}/studies/pilot/tests/import/")
-        page.get_by_label("Username").fill("lead")
-        page.get_by_label("Password").fill(PASSWORD)
-        page.get_by_role("button", name="Sign in").click()
-        yield page
+def page(page_of, live_server, study, lead, model, monkeypatch):
+    monkeypatch.setattr("tomlab.jobs.control.wake", lambda job_id: None)
+    save_connection(name="Mock", address=model.url, model_names=["mock"], by=COMMAND)
+    page = page_of(lead)
+    page.route(FIGURES, lambda route: route.abort())  # drawing is dear, and done once, at the end
+    page.goto(f"{live_server.url}/studies/pilot/tests/import/")
+    return page
 
 
 def begin_modification(page, name, edit, find, text):
@@ -82,7 +74,9 @@ def rows(page, title):
 
 
 def see_results(page):
-    page.get_by_role("link", name="See the results").click(timeout=120_000)
+    page.wait_for_url("**/runs/**")
+    assert work(Job.objects.get().pk)
+    page.get_by_role("link", name="See the results").click()
 
 
 def test_a_study_recovers_the_planted_accuracies_and_only_the_planted_effects(page, model):
@@ -131,6 +125,7 @@ def test_a_study_recovers_the_planted_accuracies_and_only_the_planted_effects(pa
         assert float(z_and_p[name][0]) > 0 and z_and_p[name][1] == "< .001"
     assert models["recognizes"][:5] == first["recognizes"][:5], "the follow-up changes no estimate"
 
+    page.unroute(FIGURES)
     page.get_by_label("Compare with").select_option("recognizes")
     page.get_by_role("button", name="Show").click()
     z, p = rows(page, "Each modification against recognizes")["visualizes"][3:5]

@@ -12,9 +12,11 @@ from django.test.utils import CaptureQueriesContext
 
 from runs.definitions.built_in_tests import library_test
 from runs.definitions.storing import create_test
-from runs.variants.revising import remove_modification
+from runs.variants.revising import remove_modification, save_modification
+from runs.variants.templates import Modification
 from scoring.assist.matching import set_matching
 from scoring.results.editions import Scope
+from scoring.results.excluding import exclude
 from scoring.results.freezing import freeze
 from scoring.results.report.composing import compose
 from scoring.scalpel.power import Assumptions, simulate, suggest_samples, z_values
@@ -107,7 +109,7 @@ def test_a_model_uses_only_shared_scenarios_and_says_what_it_cannot_estimate(stu
     assert (plain["n"], plain["scenarios"]) == (160, 4)
     assert plain["estimate"] == pytest.approx(0, abs=1e-4)  # 11 of 80 in both
     assert looks["p"] is None and "complete separation" in looks["note"]
-    assert "Fewer scenarios have answers under plain" in found["cautions"]["model"][0]
+    assert "Fewer scenarios have answers under “plain”" in found["cautions"]["model"][0]
 
 
 def test_a_failed_call_is_not_a_wrong_answer_and_a_stray_one_is_pointed_out(study, results):
@@ -116,9 +118,28 @@ def test_a_failed_call_is_not_a_wrong_answer_and_a_stray_one_is_pointed_out(stud
     answered(test, "model", lambda wording, _: next(texts))
     found = results(test)
     assert (found["accuracy"][0]["right"], found["accuracy"][0]["n"]) == (1, 3)
-    gaps, strays = found["cautions"]["model"]
+    gaps, uneven, strays = found["cautions"]["model"]
     assert gaps.startswith("Left out: 1 of 4 answers (1 not obtained).")
+    assert uneven.startswith("The counterbalancing is uneven under “original”:")
     assert strays.startswith("Of 2 wrong answers, 1 did not consist of one of the options.")
+
+
+def test_an_excluded_version_is_said_to_upset_the_counterbalancing(study, by, results):
+    test = small_experiment(study)
+    answered(test, "model", lambda wording, _: wording.options[0])
+    assert results(test)["cautions"]["model"] == []
+    exclude(test, test.stories.get(code="S1/plain/a2"), reason="Garbled.", by=by)
+    (caution,) = results(test)["cautions"]["model"]
+    assert caution.startswith("The counterbalancing is uneven under “plain”:")
+
+
+def test_answers_to_words_that_a_modification_no_longer_has_are_pointed_out(study, by, results):
+    test = small_experiment(study)
+    answered(test, "model", lambda wording, _: wording.options[0])
+    remove_modification(test, "plain", by=by)
+    save_modification(test, Modification(**PLAIN | {"text": "opaque"}), by=by)
+    (caution,) = results(test)["cautions"]["model"]
+    assert caution.startswith("Under “plain”, some answers were given to versions that have since")
 
 
 def test_frozen_results_and_a_removed_modification_keep_their_numbers(test, study, by, results):
@@ -138,12 +159,16 @@ def test_the_report_has_the_design_the_accuracies_and_the_models(test, study, by
     text = " ".join(getattr(content, "text", "") for content in contents)
     assert "versions of 5 scenarios, in the original and under 2 modifications" in text
     assert "significantly higher in looks than in original" in text
+    assert "Over 5 scenarios, 78.0% of answers were right in looks and 20.0% in original." in text
+    assert "With Holm’s correction, p < .001." in text
     assert "did not differ significantly between plain and original" in text
     titled = {getattr(content, "title", ""): content for content in contents}
     assert [cell.text for cell in titled["Accuracy by modification: model"].rows[2]][:2] == [
         "looks",
         "78.0%",
     ]
+    compared = titled["Each modification against original: model"].rows
+    assert [row[6].detail for row in compared] == ["", "helps"]
     assert "Accuracy by scenario and modification: model" in titled
 
 
@@ -181,6 +206,12 @@ def test_without_differences_between_scenarios_power_is_that_of_two_proportions(
     found = {point.samples: point.power for point in suggestion.curve if point.samples in expected}
     assert found == pytest.approx(expected, abs=0.03)
     assert (suggestion.enough.samples, suggestion.enough.repetitions) == (24, 6)
+
+
+def test_allowing_for_seven_comparisons_costs_the_power_that_it_should():
+    # Two proportions, .2 and .3, of 280 each, at .05 / 7, by the normal approximation.
+    curve = suggest_samples(Assumptions(scenarios=14, scenario_sd=0, comparisons=7), 4).curve
+    assert {p.samples: p.power for p in curve}[20] == pytest.approx(0.517, abs=0.03)
 
 
 def test_simulated_experiments_have_the_accuracies_asked_for_and_a_false_alarm_in_twenty():
