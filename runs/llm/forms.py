@@ -11,7 +11,7 @@ from runs.definitions.vocabulary import language_name
 from runs.llm import configuring
 from runs.llm.configuring import Manner, checked
 from runs.llm.connections import MOST_AT_ONCE
-from runs.llm.models import Connection
+from runs.llm.models import Connection, Grid
 from runs.llm.phrases import Phrases, default_phrases
 from runs.llm.planning import MOST_CALLS, Plan, Target
 from runs.llm.presets import PRESETS
@@ -208,12 +208,28 @@ class GridForm(forms.Form):
 
 
 def initial_for(test: Test) -> dict[str, Any]:
-    """An experiment's grid form begins with the paper's settings."""
+    """An experiment's form begins with the paper's settings, and a test's as the last test's."""
     if test.experiment is None:
-        return {}
+        return _who_answered_last(test)
     initial = paper_settings(test.experiment)
     phrases = initial.pop("phrases")[test.experiment.language]
     return initial | {f"{name}_0": text for name, text in phrases.items()}
+
+
+def _who_answered_last(test: Test) -> dict[str, Any]:
+    """Models take a battery test by test. Only what the form's first panel shows carries over."""
+    grid = Grid.objects.filter(test__study=test.study_id).order_by("pk").last()
+    if grid is None or grid.test_id == test.pk:
+        return {}
+    initial: dict[str, Any] = {}
+    models: dict[str, list[str]] = {}
+    for collection in grid.collections.select_related("run").order_by("pk"):
+        settings = collection.run.settings
+        models.setdefault(f"models_{collection.connection_id}", []).append(settings["model"])
+        initial["repetitions"] = collection.repetitions
+        if shared := [code for code in test.languages() if code in settings["phrases"]]:
+            initial["languages"] = shared
+    return initial | {field: ", ".join(dict.fromkeys(names)) for field, names in models.items()}
 
 
 def initial_like(run: Run) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from functools import cached_property
 from django.db import models
 from django.urls import reverse
 
+from runs.definitions.vocabulary import language_name
 from runs.portal.plan import OnlinePlan
 from runs.portal.route import Route
 from runs.responses import Run, Sitting
@@ -48,6 +49,10 @@ class Consent(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["portal", "language", "version"], name="one_consent")
         ]
+
+    @property
+    def language_name(self) -> str:
+        return language_name(self.language)
 
 
 class PersonalLink(models.Model):

@@ -10,6 +10,7 @@ from django.urls import reverse
 from runs.llm.connections import save_connection
 from runs.llm.forms import GridForm
 from runs.llm.models import Call, Trial
+from runs.llm.starting import start_grid
 from runs.llm.steering import retry_failed, set_repetitions
 from runs.llm.trials import start_trial
 from runs.models import Question, Response, Run, Wording
@@ -125,6 +126,15 @@ def test_the_form_starts_what_it_previewed_once_and_can_be_filled_from_that_run(
     assert {"model": "mock", "messages": messages, "temperature": 0} in server.requests
     form = client.get(f"{url}?like={run.pk}").context["form"]
     assert (form["suffix_0"].value(), form["temperature"].value()) == ("A:", 0)
+
+
+def test_the_next_tests_form_begins_with_the_last_models(study, plan_of, by, client_of, lead):
+    runs = start_grid(plan_of(["a", "b"], repetitions=3), by=by)
+    other = making.small_test(study, "correct", kinds=[""], questions=1, name="Another")
+    url = reverse("new-collection", args=[study.slug])
+    form = client_of(lead).get(f"{url}?test={other.pk}").context["form"]
+    assert form[f"models_{runs[0].collection.connection_id}"].value() == "a, b"
+    assert form["repetitions"].value() == 3
 
 
 def test_a_trial_makes_three_calls_a_run_and_stores_no_response(plan_of, by, server):
