@@ -55,8 +55,7 @@ class CardCount(Body):
 
 
 class OpenCases(Body):
-    count: int
-    cases: list[Case] = Field(description="The first 20.")
+    cards: list[UUID]
 
 
 def _shown(card: Card, *, with_notes: bool = True) -> Response:
@@ -170,9 +169,17 @@ class Differences(StudyApiView):
     @extend_schema(tags=["desk"], responses=OpenCases)
     def get(self, request: Request, **route: Any) -> Response:
         """The cards that you are to discuss, or to decide as a third rater."""
-        referrals = referring.open_referrals(self.membership).select_related("card")
-        cases = [case_of(referral.card, with_notes=False) for referral in referrals[:20]]
-        return Response(OpenCases(count=referrals.count(), cases=cases).model_dump(mode="json"))
+        cards = referring.open_referrals(self.membership).values_list("card__public_id", flat=True)
+        return Response(OpenCases(cards=list(cards)).model_dump(mode="json"))
+
+
+class Difference(StudyApiView):
+    role = "rater"
+
+    @extend_schema(tags=["desk"], operation_id="desk_difference", responses=Case)
+    def get(self, request: Request, card: UUID, **route: Any) -> Response:
+        """One of those cards, with both ratings and its thread."""
+        return _shown(discussing.find_referral(self.membership, card).card, with_notes=False)
 
 
 class Posts(StudyApiView):

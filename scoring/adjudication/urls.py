@@ -29,6 +29,7 @@ _api = [
     path("adjudication/<uuid:card>/reopening/", api.Reopening.as_view(), name="api-reopening"),
     path("adjudication/<uuid:card>/examples/", api.Examples.as_view(), name="api-examples"),
     path("desk/differences/", api.Differences.as_view(), name="api-differences"),
+    path("desk/differences/<uuid:card>/", api.Difference.as_view(), name="api-difference"),
     path("desk/differences/<uuid:card>/posts/", api.Posts.as_view(), name="api-posts"),
     path(
         "desk/differences/<uuid:card>/decisions/",

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from scoring.calibration import practising, preparing
 from scoring.calibration.models import Calibration
 from scoring.calibration.practising import Feedback, Practice
-from scoring.calibration.reporting import CalibrationReport, report_of
+from scoring.calibration.reporting import CalibrationReport, report_of, reports_of
 from scoring.rating.queueing import Judgement
 from scoring.rating.teams import raters_named
 from tomlab.errors import InputError
@@ -67,7 +67,7 @@ class StudyCalibrations(StudyApiView):
     def get(self, request: Request, **route: Any) -> Response:
         """Each calibration with its cards, and how its raters did."""
         found = Calibration.objects.filter(test__study=self.study).select_related("test")
-        listed = Calibrations(calibrations=list(map(report_of, found)))
+        listed = Calibrations(calibrations=reports_of(list(found)))
         return Response(listed.model_dump(mode="json"))
 
     @extend_schema(tags=["calibration"], request=NewCalibration, responses=CalibrationReport)

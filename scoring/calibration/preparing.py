@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.definitions.models import latest_manuals
@@ -65,10 +66,18 @@ def check_card(answers: Sequence[PracticeCard]) -> None:
 
 
 def cards_of(calibration: Calibration) -> list[list[PracticeCard]]:
+    return as_cards(answers_of([calibration]))
+
+
+def answers_of(calibrations: Iterable[Calibration]) -> QuerySet[PracticeCard]:
+    answers = PracticeCard.objects.filter(calibration__in=calibrations)
+    return answers.select_related("wording__story_text", "wording__question__story__test")
+
+
+def as_cards(answers: Iterable[PracticeCard]) -> list[list[PracticeCard]]:
     """Each card's answers, in the order of their questions."""
     cards = defaultdict(list)
-    related = "wording__story_text", "wording__question__story__test"
-    for answer in calibration.cards.select_related(*related):
+    for answer in answers:
         cards[answer.story_card or answer.public_id].append(answer)
     return [sorted(card, key=lambda a: a.wording.question.position) for card in cards.values()]
 

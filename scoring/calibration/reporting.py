@@ -1,13 +1,14 @@
 """How a calibration went, for its lead."""
 
 from collections import Counter, defaultdict
+from itertools import chain
 from uuid import UUID
 
 from pydantic import Field
 
-from scoring.calibration.models import Calibration, PracticeRating
+from scoring.calibration.models import Calibration, PracticeCard, Trainee
 from scoring.calibration.practising import Attempt, attempts_of
-from scoring.calibration.preparing import cards_of
+from scoring.calibration.preparing import answers_of, as_cards
 from tomlab.web.bodies import Body
 
 
@@ -40,9 +41,28 @@ class CalibrationReport(Body):
 
 
 def report_of(calibration: Calibration) -> CalibrationReport:
-    of_trainee, of_card = defaultdict(list), defaultdict(list)
-    for rating in PracticeRating.objects.filter(trainee__calibration=calibration):
-        of_trainee[rating.trainee_id].append(rating)
+    return reports_of([calibration])[0]
+
+
+def reports_of(calibrations: list[Calibration]) -> list[CalibrationReport]:
+    answers = list(answers_of(calibrations))
+    taking_part = Trainee.objects.filter(calibration__in=calibrations)
+    trainees = list(taking_part.select_related("rater__user").prefetch_related("ratings"))
+    return [
+        _report(
+            calibration,
+            [answer for answer in answers if answer.calibration_id == calibration.pk],
+            [trainee for trainee in trainees if trainee.calibration_id == calibration.pk],
+        )
+        for calibration in calibrations
+    ]
+
+
+def _report(
+    calibration: Calibration, practice: list[PracticeCard], trainees: list[Trainee]
+) -> CalibrationReport:
+    of_trainee, of_card = {t.pk: list(t.ratings.all()) for t in trainees}, defaultdict(list)
+    for rating in chain.from_iterable(of_trainee.values()):
         if rating.attempt == 1:
             of_card[rating.card_id].append(rating.matches)
     cards = [
@@ -58,7 +78,7 @@ def report_of(calibration: Calibration) -> CalibrationReport:
             rated=len(of_card[card.pk]),
             missed=of_card[card.pk].count(False),
         )
-        for number, answers in enumerate(cards_of(calibration), 1)
+        for number, answers in enumerate(as_cards(practice), 1)
         for card in answers
     ]
     missed: Counter[int] = Counter()
@@ -74,6 +94,6 @@ def report_of(calibration: Calibration) -> CalibrationReport:
             TraineeReport(
                 rater=str(t.rater), attempts=attempts_of(of_trainee[t.pk]), is_done=bool(t.done_at)
             )
-            for t in calibration.trainees.select_related("rater__user")
+            for t in trainees
         ],
     )

@@ -18,7 +18,7 @@ from scoring.blinding.giveaways import giveaways
 from scoring.rating import closing, dealing, sight
 from scoring.rating.faces import sample_faces
 from scoring.rating.forms import RoundForm
-from scoring.rating.progress import round_progress
+from scoring.rating.progress import progress_of_rounds
 from scoring.rating.teams import languages_of, raters_of
 from scoring.rating.waiting import waiting_in
 from tomlab.labs.access import lead_page, membership_of, rater_page
@@ -33,7 +33,7 @@ def rounds(request: HttpRequest, study: Study) -> HttpResponse:
     raters = Membership.objects.current().filter(study=study, is_rater=True)
     context = {
         "study": study,
-        "rounds": [round_progress(round) for round in study.rounds.reverse()],
+        "rounds": progress_of_rounds(study, study.rounds.reverse()),
         "unheld": (waiting := waiting_in(study)).total,
         "spared": waiting.spared,
         "tasks": tasks_of(membership_of(request)),

@@ -1,6 +1,7 @@
 """How far the rating has come. Counts only: nothing here tells a source or a rating."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,11 +32,8 @@ class RoundProgress:
     cards: int = 0
     once: int = 0
     twice: int = 0
+    is_closed: bool = True  # all its cards are locked
     raters: list[RaterProgress] = field(default_factory=list)
-
-    @property
-    def is_closed(self) -> bool:
-        return not self.round.cards.filter(locked_at=None).exists()
 
     @property
     def waiting(self) -> int:
@@ -67,17 +65,14 @@ def _cards_by_test(study_id: int) -> QuerySet:
     return Test.objects.filter(study=study_id).values_list(*counts)
 
 
-def rater_progress(study: Study, round: Round | None = None) -> list[RaterProgress]:
-    raters = _raters(study.pk, round.pk) if round else _raters(study.pk)
-    return [RaterProgress(r, r.is_member, r.rated, r.waiting) for r in raters]
+def rater_progress(study: Study) -> list[RaterProgress]:
+    return [RaterProgress(r, r.is_member, r.rated, r.waiting) for r in _raters(study.pk)]
 
 
 @prepared
-def _raters(study_id: int, round_id: int | None = None) -> QuerySet[Any]:
+def _raters(study_id: int) -> QuerySet[Any]:
     raters = Rater.objects.filter(study=study_id, kind=Rater.Kind.PERSON).select_related("user")
     own = Assignment.objects.filter(rater=OuterRef("pk"))
-    if round_id:
-        raters, own = raters.filter(rounds=round_id), own.filter(card__round=round_id)
     members = Membership.objects.current().filter(study=study_id, is_rater=True)
     return raters.annotate(
         is_member=Exists(members.filter(user=OuterRef("user"))),
@@ -86,16 +81,27 @@ def _raters(study_id: int, round_id: int | None = None) -> QuerySet[Any]:
     )
 
 
-def round_progress(round: Round) -> RoundProgress:
-    due = dict(round.cards.values_list("ratings_due").annotate(Count("pk")))
-    responses = Holding.objects.filter(round=round).count()
-    if "afresh" in round.settings:  # its responses belong to the rounds that first held them
-        responses = Slot.objects.filter(card__round=round).aggregate(n=Sum("weight"))["n"] or 0
-    return RoundProgress(
-        round=round,
-        responses=responses,
-        cards=sum(due.values()),
-        once=due.get(1, 0),
-        twice=sum(count for raters, count in due.items() if raters > 1),
-        raters=rater_progress(round.study, round),
-    )
+def progress_of_rounds(study: Study, rounds: Iterable[Round]) -> list[RoundProgress]:
+    found = {round.pk: RoundProgress(round) for round in rounds}
+    cards = Card.objects.filter(round__in=found).values_list("round", "ratings_due")
+    for pk, due, count, locked in cards.annotate(Count("pk"), Count("locked_at")):
+        progress = found[pk]
+        progress.cards += count
+        progress.once += count * (due == 1)
+        progress.twice += count * (due > 1)
+        progress.is_closed &= locked == count
+    held = Holding.objects.filter(round__in=found).values_list("round").annotate(Count("pk"))
+    # Where answers are rated afresh, their responses belong to the rounds that first held them.
+    afresh = [pk for pk, progress in found.items() if "afresh" in progress.round.settings]
+    slots = Slot.objects.filter(card__round__in=afresh).order_by().values_list("card__round")
+    for pk, responses in (*held, *slots.annotate(Sum("weight"))):
+        found[pk].responses = responses
+    dealt = Assignment.objects.filter(card__round__in=found)
+    rows = dealt.values_list("card__round", "rater", "state").annotate(Count("pk"))
+    counts = Counter({row[:3]: row[3] for row in rows})
+    teams = set(Round.raters.through.objects.filter(round__in=found).values_list("round", "rater"))
+    for rater in _raters(study.pk):
+        for pk in (pk for pk in found if (pk, rater.pk) in teams):
+            rated, waiting = counts[pk, rater.pk, "rated"], counts[pk, rater.pk, "waiting"]
+            found[pk].raters.append(RaterProgress(rater, rater.is_member, rated, waiting))
+    return list(found.values())

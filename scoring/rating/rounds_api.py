@@ -14,7 +14,7 @@ from scoring.blinding.guessing import USUAL_SAMPLE
 from scoring.rating.closing import close_round
 from scoring.rating.dealing import open_round
 from scoring.rating.models import Round
-from scoring.rating.progress import round_progress
+from scoring.rating.progress import RoundProgress, progress_of_rounds
 from scoring.rating.redealing import raise_overlap, share_out
 from scoring.rating.rerating import rate_afresh
 from scoring.rating.sight import lift_blinding
@@ -91,8 +91,10 @@ class RoundSerializer(serializers.Serializer):
         source="round.settings.warnings", child=serializers.CharField()
     )
 
-    def to_representation(self, instance: Round) -> dict[str, Any]:
-        return super().to_representation(round_progress(instance))
+    def to_representation(self, instance: Round | RoundProgress) -> dict[str, Any]:
+        if isinstance(instance, Round):
+            (instance,) = progress_of_rounds(instance.study, [instance])
+        return super().to_representation(instance)
 
 
 @extend_schema(tags=["rounds"])
@@ -104,6 +106,9 @@ class Rounds(StudyListView):
 
     def get_queryset(self) -> QuerySet[Round]:
         return self.study.rounds.all()
+
+    def paginate_queryset(self, queryset: Any) -> list[RoundProgress]:
+        return progress_of_rounds(self.study, super().paginate_queryset(queryset) or [])
 
     @extend_schema(request=NewRoundSerializer, responses={201: RoundSerializer})
     def post(self, request: Request, **route: Any) -> Response:

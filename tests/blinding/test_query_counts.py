@@ -13,17 +13,8 @@ _NOT_GROWN = """
     Highlighting ImportedTotal Instrument Look MarkerList Matching Permission Portal Printout
     Receipt Recording Seal Session SplitCheck Test Threshold Trial
 """
-# The exceptions, with the most queries that one batch of data may add.
-_MAY_GROW = {
-    "home": 6,  # a study
-    "rounds": 8,  # two rounds
-    "api-rounds": 6,
-    "api-calibrations": 3,  # a calibration
-    "api-differences": 13,  # a card under discussion
-    # A machine rater:
-    **dict.fromkeys(("api-machine-raters", "publish", "publish-test"), 1),
-    **dict.fromkeys(("api-report", "api-bundle"), 1),
-}
+# The home page asks each of the user's studies what waits there, and a batch of data adds one.
+_MAY_GROW = {"home": 6}
 
 
 def _sizes():

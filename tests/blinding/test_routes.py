@@ -145,7 +145,7 @@ def test_a_rater_who_has_finished_sees_answers_again_and_still_no_marker(world):
     finish_rating(world)
     routes = (
         *("guesses", "api-guesses", "overruled", "api-overruled", "own-question"),
-        *("differences", "difference", "api-differences"),
+        *("differences", "difference", "api-difference"),
     )
     for seen, _, content in visits(world, world.rater, routes, ["get"]):
         assert ANSWER in content, seen

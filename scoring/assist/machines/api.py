@@ -17,7 +17,7 @@ from scoring.assist.machines import judging, listing, looking
 from scoring.assist.machines.comparing import Line, comparison_of
 from scoring.assist.machines.finals import finals_of
 from scoring.assist.machines.models import Judge
-from scoring.assist.machines.progress import calls_of
+from scoring.assist.machines.progress import calls_of, with_calls
 from tomlab.errors import ConflictError
 from tomlab.labs.access import StudyApiView
 from tomlab.stats.agreement import Kappa
@@ -198,7 +198,7 @@ class JudgeList(_MachineView):
     @extend_schema(tags=_TAGS, operation_id="machine_raters_list", responses=Judges)
     def get(self, request: Request, **route: Any) -> Response:
         """A test's models as extra raters."""
-        judges = judging.judges_of(self.study).filter(test=self.test())
+        judges = with_calls(judging.judges_of(self.study).filter(test=self.test()))
         return _sent(Judges(results=[_judge_state(judge) for judge in judges]))
 
     @extend_schema(tags=_TAGS, request=NewJudge, responses={202: JudgeState})

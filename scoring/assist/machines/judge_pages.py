@@ -10,7 +10,7 @@ from scoring.assist.machines import judging, listing
 from scoring.assist.machines.comparing import comparison_of
 from scoring.assist.machines.forms import CapForm, JudgeForm
 from scoring.assist.machines.look_pages import PAGE_SIZE
-from scoring.assist.machines.progress import calls_of, problems_of, with_unrated
+from scoring.assist.machines.progress import calls_of, problems_of, with_calls
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
@@ -26,7 +26,7 @@ def machine_raters(request: HttpRequest, study: Study, test: int) -> HttpRespons
     context = {
         "study": study,
         "test": shown,
-        "judges": with_unrated(judging.judges_of(study).filter(test=shown)),
+        "judges": with_calls(judging.judges_of(study).filter(test=shown)),
         "comparison": comparison_of(shown),
     }
     return render(request, "machines/raters.html", context)

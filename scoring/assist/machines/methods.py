@@ -11,7 +11,7 @@ from scoring.assist.machines.comparing import Comparison, comparison_of
 from scoring.assist.machines.judging import JudgeSettings
 from scoring.assist.machines.learning import FOLDS
 from scoring.assist.machines.models import Judge
-from scoring.assist.machines.progress import calls_of
+from scoring.assist.machines.progress import calls_of, with_calls
 from tomlab.stats.apa import listed
 from tomlab.stats.sentences import kappa_text
 from tomlab.web.tags import counted
@@ -19,7 +19,7 @@ from tomlab.web.tags import counted
 
 def machine_sentences(test: Test) -> list[str]:
     comparison, sentences = comparison_of(test), []
-    judges = test.judges.in_bulk()
+    judges = with_calls(test.judges.all()).in_bulk()
     for place, machine in enumerate(comparison.machines):
         if machine.judge is None:
             sentences.append(

@@ -1,6 +1,7 @@
 """How a judge's calls have ended so far."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
@@ -18,19 +19,20 @@ class Calls(NamedTuple):
 
 
 def calls_of(judge: Judge) -> Calls:
-    return Calls(
-        **judge.verdicts.aggregate(
-            made=Count("card", distinct=True),
-            unrated=Count("card", distinct=True, filter=Q(value=None)),
-            rated=Count("card", distinct=True, filter=Q(value__isnull=False)),
-        )
-    )
+    counted: Any = judge
+    if not hasattr(judge, "unrated"):
+        counted = with_calls(Judge.objects.filter(pk=judge.pk)).get()
+    return Calls(counted.made, counted.unrated, counted.rated)
 
 
-def with_unrated(judges: QuerySet[Judge]) -> QuerySet[Judge]:
-    """Each with `unrated`, as in `Calls`."""
-    unrated = Count("verdicts__card", distinct=True, filter=Q(verdicts__value=None))
-    return judges.annotate(unrated=unrated).order_by("pk")
+def with_calls(judges: QuerySet[Judge]) -> QuerySet[Judge]:
+    """Each with the fields of `Calls`, so that a list needs no query for each."""
+    cards = partial(Count, "verdicts__card", distinct=True)
+    return judges.annotate(
+        made=cards(),
+        unrated=cards(filter=Q(verdicts__value=None)),
+        rated=cards(filter=Q(verdicts__value__isnull=False)),
+    ).order_by("pk")
 
 
 def problems_of(judge: Judge) -> list[tuple[str, int]]:

@@ -14,7 +14,7 @@ _FOR_RATERS = """
     desk api-desk api-desk-rated api-submissions
     practice api-practice api-practice-ratings api-attempts
     own-ratings own-question overruled manual-changes api-overruled api-manual-changes
-    differences difference api-differences api-posts api-third-decisions
+    differences difference api-differences api-difference api-posts api-third-decisions
     guesses api-guesses
 """
 _FOR_LEADS = """

@@ -93,6 +93,17 @@ def test_the_lists_show_the_answer_on_which_the_raters_differ(
         assert "01 third" in shown and "Question 1.3?" in shown and "11 first" not in shown
 
 
+def test_the_api_lists_a_raters_differences_and_shows_each(study, rater, partner, by, client_of):
+    deal(one_question(study, ["10 odd", "11"]), [rater, partner])
+    rate_by_digits(study, rater, partner)
+    refer(study, disputes(study, None), third_rater=None, by=by)
+    api = f"/api/v1/studies/{study.slug}/desk/differences/"
+    (card,) = client_of(rater).get(api).json()["cards"]
+    assert client_of(rater).get(f"{api}{card}/").json()["face"]["answers"][0]["text"] == "10 odd"
+    refused = client_of(making.member(study, "other")).get(f"{api}{card}/")
+    assert refused.status_code == 400 and "10 odd" not in refused.text
+
+
 def test_the_lists_pass_over_a_difference_that_is_being_rated_afresh(study, rater, partner, by):
     test = making.small_test(study, "faux-pas-child", kinds=["faux pas"])
     making.run(test, "a", {"1": ["11 first", "10 second", "01 third", "11 fourth"]})
