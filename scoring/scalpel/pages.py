@@ -117,6 +117,7 @@ def power(request: HttpRequest, study: Study, test: int) -> HttpResponse:
             assumed = defaults.model_copy(update=form.cleaned_data)
             context |= {"suggestion": (suggestion := suggest_samples(assumed, versions))}
             conditions = len(experiment.modifications) + 1  # a person sees one of them
-            context["sizes"] = [(point, point.samples * conditions) for point in suggestion.curve]
-            context["people"] = dict(context["sizes"]).get(suggestion.enough)
+            sizes = [(point, point.samples * conditions) for point in suggestion.curve]
+            people = next((n for point, n in sizes if point == suggestion.enough), None)
+            context |= {"sizes": sizes, "people": people}
     return render(request, "scalpel/power.html", context)
