@@ -1,6 +1,7 @@
 import os
 import signal
-from contextlib import ExitStack
+import sqlite3
+from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
 
@@ -42,6 +43,29 @@ def _journeys_servers_use_postgresql_too(request):
         if server and _JOURNEYS in request.path.parents:
             made = cache(lambda folder: stack.enter_context(servers.postgres_database(server)))
             patch.setattr(machine, "database_of", lambda folder: made(str(folder)))
+        yield
+
+
+@pytest.fixture(scope="session")
+def _migrated_database(tmp_path_factory):
+    @cache
+    def made():
+        folder = tmp_path_factory.mktemp("migrated-once")
+        (folder / "tomlab.sqlite3").touch()
+        machine.tomlab(folder, "migrate")
+        with closing(sqlite3.connect(folder / "tomlab.sqlite3")) as database:
+            database.execute("VACUUM INTO ?", [str(folder / "copy.sqlite3")])
+        return folder / "copy.sqlite3"
+
+    return made
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _installations_start_migrated(request, _migrated_database):
+    """Migrating takes seconds. Modules about a first start set STARTS_FROM_NOTHING."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not getattr(request.module, "STARTS_FROM_NOTHING", False):
+            patch.setattr(machine, "migrated_database", _migrated_database)
         yield
 
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -35,10 +36,19 @@ def database_of(data_dir):
     """The DATABASE_URL of an installation. None means its own SQLite file; see conftest.py."""
 
 
+def migrated_database():
+    """The SQLite file that a new installation starts from, if any; see conftest.py."""
+
+
 def environment(data_dir, **variables):
     settings = {"TOMLAB_DATA_DIR": str(data_dir), "DJANGO_SETTINGS_MODULE": "tomlab.settings"}
     if url := database_of(data_dir):
         settings["DATABASE_URL"] = url
+    own = Path(data_dir, "tomlab.sqlite3")
+    is_new = not (url or variables.get("DATABASE_URL") or own.exists())
+    if is_new and (ready := migrated_database()):
+        own.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ready, own)
     return {**os.environ, **settings, **variables}
 
 

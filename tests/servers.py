@@ -24,6 +24,7 @@ _POSTGRES_OPTIONS = {
     "listen_addresses": "127.0.0.1",
     "unix_socket_directories": "",
     "fsync": "off",
+    "autovacuum": "off",  # it sees no rows in a test's transaction, and so misleads the planner
     "full_page_writes": "off",
     "log_min_messages": "fatal",
     "log_min_error_statement": "fatal",

@@ -29,15 +29,18 @@ def before_discussion(test: Test) -> list[Agreement] | None:
         stale=False,
         at__lt=start,
     )
-    last = counting.values("assignment").annotate(last=Max("pk")).values("last")
-    ratings = Rating.objects.filter(submission__in=last, slot__card__is_repeat=False).exclude(
-        slot__successor__card__round__opened_at__lt=start
-    )
+    # Joined here: with stale statistics, PostgreSQL would run a subquery once for each rating.
+    last = counting.values_list("assignment", "assignment__rater").annotate(Max("pk"))
+    raters = {submission: rater for _, rater, submission in last}
+    slots = Slot.objects.filter(card__test=test, card__is_repeat=False)
+    slots = slots.exclude(successor__card__round__opened_at__lt=start)
+    wordings = dict(slots.values_list("pk", "wording"))
+    ratings = Rating.objects.filter(slot__card__test=test)
+    rows = ratings.values_list("submission", "slot", "criterion", "value")
     given = defaultdict(list)
-    for slot, wording, name, value in ratings.order_by("submission__assignment__rater").values_list(
-        "slot", "slot__wording", "criterion", "value"
-    ):
-        given[slot, wording, name].append(value)
+    for _, slot, name, value in sorted((raters[s], *rest) for s, *rest in rows if s in raters):
+        if slot in wordings:
+            given[slot, wordings[slot], name].append(value)
     asked, scheme = asked_by_wording(test), test.scheme
     found = {
         (controls, criterion.name): Agreement(criterion, ("First rater", "Second rater"), controls)

@@ -14,6 +14,7 @@ def test_the_api_can_be_browsed_and_tried_with_no_other_server(live_server, stud
         "request", lambda r: r.url.startswith((live_server.url, "data:")) or elsewhere.append(r.url)
     )
     page.goto(f"{live_server.url}/api/v1/")
+    page.locator('.opblock-tag[data-tag="studies"]').click()
     operation = page.locator(".opblock-get").filter(
         has=page.locator('[data-path="/api/v1/studies/"]')
     )

@@ -8,6 +8,8 @@ from tests.machine import tomlab
 from tomlab.cli import main
 from tomlab.datadir import secret_key
 
+STARTS_FROM_NOTHING = True
+
 
 def complaint(data_dir, **variables):
     result = tomlab(data_dir, "export", "totals", "--study", "x", check=False, **variables)

@@ -12,7 +12,8 @@ import pytest
 from tests.machine import serving, tomlab
 
 
-def test_a_plain_start_is_empty_private_and_has_no_password(tmp_path):
+def test_a_plain_start_is_empty_private_and_has_no_password(tmp_path, monkeypatch):
+    monkeypatch.setattr("tests.machine.migrated_database", lambda: None)
     with serving(tmp_path, links=1) as server:
         assert server.url.startswith("http://127.0.0.1:")
         assert (

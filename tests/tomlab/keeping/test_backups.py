@@ -32,6 +32,7 @@ from tomlab.labs.studies import create_study
 pytestmark = pytest.mark.django_db
 
 _CHANGED_BY_RESTORING = ("labs.Audit", "jobs.Job")
+STARTS_FROM_NOTHING = True
 
 
 def assert_is_like(original, folder):
