@@ -107,7 +107,7 @@ class Rounds(StudyListView):
     def get_queryset(self) -> QuerySet[Round]:
         return self.study.rounds.all()
 
-    def paginate_queryset(self, queryset: Any) -> list[RoundProgress]:
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
         return progress_of_rounds(self.study, super().paginate_queryset(queryset) or [])
 
     @extend_schema(request=NewRoundSerializer, responses={201: RoundSerializer})
