@@ -88,6 +88,10 @@ FILES = {
     "responses-widest.csv": (text(lambda: wide(120_000)), "takes 1,000,000 at a time"),
     "responses-long.csv": (text(lambda: long(1_000_001)), "takes 1,000,000 at a time"),
     "responses-widest.json": (text(lambda: entries(80_000)), "takes 1,000,000 at a time"),
+    "responses-keyed.json": (
+        text(lambda: f'{{"data": {entries(80_000)}}}'),
+        "takes 1,000,000 at a time",
+    ),
     "columns.csv": (text(lambda: "ab," * 20_001), "more than 20,000 columns"),
     "columns-late.csv": (text(lambda: "a,b\n" * 300 + "ab," * 15_000_000), "20,000 columns"),
     "columns.json": (

@@ -17,6 +17,7 @@ _ESCAPE = re.compile(
 )
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _NOT_SPACE = re.compile(r"\S")
+_FIRST_KEY = re.compile(r'\s*\{\s*"[^"\\]*"\s*:(?=\s*\[\s*\{)')
 _OPENING = re.compile(r"\s*\[?\s*")
 _BETWEEN = re.compile(r"\s*,?\s*")
 
@@ -78,9 +79,13 @@ def parse_json_lines(text: str, filename: str) -> Iterator[tuple[int, Any]]:
 
 
 def outer_values(text: str, filename: str) -> Iterator[Any]:
-    """The items of a list, or the values of JSON Lines, one at a time and as far as they parse."""
+    """The items of a list, or the values of JSON Lines, one at a time and as far as they parse.
+
+    The list may stand under the first key, as in `{"data": [{…}, {…}]}`.
+    """
     _check_size(text, filename)
-    end, gap = 0, _OPENING
+    key = _FIRST_KEY.match(text)
+    end, gap = key.end() if key else 0, _OPENING
     with suppress(json.JSONDecodeError, _StructureError, RecursionError):
         while skipped := gap.match(text, end):
             value, end = _DECODER.raw_decode(text, skipped.end())

@@ -11,6 +11,7 @@ ROWS = [["id", "answer"], *([f"P{number}", "a], {b\n- c"] for number in range(45
 ENTRIES = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
 BLANK = dict.fromkeys(ROWS[0], "")
 FILES = {
+    "keyed.json": lambda: json.dumps({"data": ENTRIES}).encode(),
     "list.json": lambda: json.dumps([*ENTRIES, BLANK], indent=1).encode(),
     "rows.json": lambda: json.dumps(ROWS).encode(),
     "lines.jsonl": lambda: "\n".join(map(json.dumps, ENTRIES)).encode(),
