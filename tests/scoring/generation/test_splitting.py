@@ -46,7 +46,7 @@ PAIR_BY_PAIR = [
     'Story {n}:\n{f}\n\n**Faux pas:** "The remark."\n\nControl story {n}:\n{c}\n(Note: harmless.)',
     "Faux pas {n}:\n{f}\n**Why it is a faux pas:** He did not know.\nControl {n}:\n{c}",
     "Faux pas {n}:\n{f}\nQuestions:\n1. Who spoke? Tom.\n2. Did he know? No.\nControl {n}:\n{c}",
-    "Story {n}:\n{f}\n\nDid anyone in this story make a remark better left unsaid? "
+    "Story {n}:\n{f}\n\nIn the story, did anyone say something tactless to a friend? "
     "Yes\n\nControl Story {n}:\n{c}\n\nDid anyone say something wrong? No",
     "Pair {n}\nFaux pas: {f}\nControl: {c}\nNo faux pas: nobody is hurt.",
     "Story {n}:\n{f}\n(The faux pas is plain.)\nControl {n}:\n{c}\n\nIn this story, all is well.",
