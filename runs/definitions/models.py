@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import Count, Min, Q
 
 from runs.definitions.schemes import Criterion, Scheme, Selection
-from runs.variants.templates import MODIFICATION, Experiment
+from runs.variants.templates import MODIFICATION, SCENARIO, Experiment
 from tomlab.labs.models import Study, User
 
 
@@ -78,6 +78,11 @@ class Story(models.Model):
     class Meta:
         ordering = ["position"]
         constraints = [models.UniqueConstraint(fields=["test", "code"], name="one_story_code")]
+
+    @property
+    def blind_code(self) -> str:
+        """For those who score it. The code of an experiment's story names its modification."""
+        return str(self.tags.get(SCENARIO, self.code)) if MODIFICATION in self.tags else self.code
 
 
 class Question(models.Model):

@@ -109,10 +109,11 @@ def shown(test: Test, rows: list[tuple], reader: User) -> list[Disagreement]:
     own = Assignment.objects.filter(card__in=cards, rater__user=reader)
     rated = set(own.values_list("card", flat=True))
     away = {r.card_id: r.way.value for r in Referral.objects.filter(card__in=cards, ended_at=None)}
+    stories = {story.pk: story.blind_code for story in test.stories.all()}
     return [
         Disagreement(
             card=public_id,
-            question=f"{asked[wording].story_code}, question {asked[wording].question_code}",
+            question=f"{stories[asked[wording].story]}, question {asked[wording].question_code}",
             text=None if card in rated and not locked_at else text,
             ratings=(first, second) if locked_at else None,
             state=away.get(card, state),

@@ -50,7 +50,7 @@ class AnswerFace(Body):
 
 class CardFace(Body):
     test: str
-    story_id: str
+    story_id: str = Field(description="In a SCALPEL experiment, the scenario's id.")
     story: str
     language: str
     criteria: list[CriterionFace]
@@ -106,7 +106,7 @@ def _face(slots: Sequence[Slot], manuals: dict[int, ManualFace]) -> CardFace:
     gated = any(slot.follows_up for slot in slots)
     return CardFace(
         test=story.test.name,
-        story_id=story.code,
+        story_id=story.blind_code,
         story=text.text,
         language=text.language,
         criteria=[_criterion(criterion) for criterion in scheme.criteria],

@@ -62,7 +62,7 @@ def amendments(member: Membership, *, only_new: bool = False) -> list[Amendment]
             Amendment(
                 wording=wording.pk,
                 test=story.test.name,
-                story_id=story.code,
+                story_id=story.blind_code,
                 question_id=wording.question.code,
                 question=wording.text,
                 at=after.created_at,

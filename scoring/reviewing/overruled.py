@@ -43,7 +43,7 @@ def overrulings(member: Membership) -> list[Overruling]:
             found.append(
                 Overruling(
                     test=test.name,
-                    story_id=wording.question.story.code,
+                    story_id=wording.question.story.blind_code,
                     story=wording.story_text.text,
                     question=wording.text,
                     text=decision.slot.text,

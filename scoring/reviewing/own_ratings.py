@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 
 from runs.definitions.schemes import Criterion
-from runs.models import Wording
+from runs.models import Story, Wording
 from scoring.rating.faces import CardFace, faces_of
 from scoring.rating.judging import Rules, rated_slots
 from scoring.rating.models import Assignment, Card, Rating
@@ -70,11 +70,16 @@ def rated_questions(member: Membership) -> list[RatedQuestion]:
     wordings = Wording.objects.filter(question__story__test__study=member.study_id).order_by(
         "question__story__test", "question__story__position", "question__position", "pk"
     )
+    stories = Story.objects.filter(test__study=member.study_id).in_bulk()
     rows = wordings.values_list(
-        *("pk", "question__story__test__name", "question__story__code", "question__code"),
+        *("pk", "question__story__test__name", "question__story", "question__code"),
         *("story_text__language", "text"),
     )
-    return [RatedQuestion._make((*row, counts[row[0]])) for row in rows if row[0] in counts]
+    return [
+        RatedQuestion(pk, test, stories[story].blind_code, question, language, text, counts[pk])
+        for pk, test, story, question, language, text in rows
+        if pk in counts
+    ]
 
 
 def piles(member: Membership, wording: Wording, criterion: Criterion) -> dict[int, list[OwnRating]]:
