@@ -24,5 +24,6 @@ from runs.responses import Sitting as Sitting
 from runs.responses import Source as Source
 from runs.uploads.models import Arrival as Arrival
 from runs.uploads.models import DraftTables as DraftTables
+from runs.uploads.models import Erasure as Erasure
 from runs.uploads.models import ImportedTotal as ImportedTotal
 from runs.uploads.models import Upload as Upload

@@ -6,6 +6,7 @@ from runs.hooks import scoring
 from runs.portal.models import Participant
 from runs.removing import remove_unused
 from runs.responses import Run, Sitting, Source
+from runs.uploads.erased import remember_erasure
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 
@@ -29,6 +30,7 @@ def erase_sitting(sitting: Sitting, *, by: Actor) -> None:
         raise ConflictError("An upload to this test is being stored. Try again when it is done.")
     if Sitting.objects.select_for_update().filter(pk=sitting.pk).first():
         record(by, "erased a participant", test.study, run=sitting.run_id, sitting=sitting.pk)
+        remember_erasure(sitting)
         _delete(sitting)
         remove_unused(test)
 

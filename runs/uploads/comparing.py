@@ -10,6 +10,7 @@ from runs.definitions.models import Test
 from runs.hooks import scoring
 from runs.responses import NOT_OBTAINED, Response, Run, Sitting
 from runs.uploads.choices import Choices
+from runs.uploads.erased import Erased
 from runs.uploads.labelling import Labels
 from runs.uploads.models import Arrival, ImportedTotal
 from runs.uploads.sittings import Incoming, Key
@@ -47,7 +48,7 @@ def stored_labels(test: Test, choices: Choices) -> Labels:
     sittings = Sitting.objects.visible().filter(run__in=runs)
     named = sittings.values_list("pk", "run__source__label", "language", "label")
     keys = {row[0]: Key(*row[1:]) for row in named}
-    labels = Labels({key: pk for pk, key in keys.items()}, {})
+    labels = Labels({key: pk for pk, key in keys.items()}, {}, Erased(test, choices.factors))
     arrivals = Arrival.objects.filter(sitting__in=sittings).exclude(origin="").order_by("-pk")
     for pk, *marks in arrivals.values_list("sitting", "origin", "fingerprint"):
         if key := keys.get(pk):

@@ -5,6 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 from runs.uploads.choices import Choices
+from runs.uploads.erased import Erased
 from runs.uploads.naming import repetition_in_name
 from runs.uploads.parts import digest
 from runs.uploads.reading import Reading
@@ -24,6 +25,7 @@ class Labels(NamedTuple):
 
     ids: dict[Key, int]
     by_mark: dict[tuple[Key, str], str]
+    erased: Erased
 
 
 def label_sittings(readings: list[Reading], choices: Choices, stored: Labels) -> list[Incoming]:
@@ -84,8 +86,10 @@ def _recognise(unnamed: list[Incoming], file: list[object], stored: Labels) -> N
         so_far = incoming.fingerprint = digest([so_far, texts or read.total])
         incoming.origin = digest([*file, turn])
         same.append(stored.by_mark.get((incoming.key, so_far), ""))
-    is_longer_export = len(same) > 1 and all(same[:2])
-    for incoming, twin in zip(unnamed, same, strict=True):
+    erased = [stored.erased.had_the_rows_down_to(incoming) for incoming in unnamed]
+    is_longer_export = len(same) > 1 and all(same[turn] or erased[turn] for turn in (0, 1))
+    for incoming, twin, was_erased in zip(unnamed, same, erased, strict=True):
+        incoming.repeats_erased_row = was_erased and is_longer_export and not incoming.key.label
         if not incoming.key.label:
             label = stored.by_mark.get((incoming.key, incoming.origin), "")
             incoming.key = incoming.key._replace(label=label or twin * is_longer_export)

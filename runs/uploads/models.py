@@ -1,7 +1,7 @@
 from django.db import models
 
 from runs.definitions.models import Test
-from runs.responses import Sitting
+from runs.responses import Run, Sitting
 from tomlab.jobs.models import Job
 from tomlab.labs.models import User
 
@@ -59,6 +59,25 @@ class Arrival(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["upload", "sitting"], name="one_arrival")]
+
+
+class Erasure(models.Model):
+    """One mark by which a later file's row is known for an erased participant's.
+
+    It is salted rather than keyed, since backups and study files leave the secret key behind.
+    """
+
+    test = models.ForeignKey(Test, models.CASCADE, related_name="erasures", db_index=False)
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    # A digest of the run's source and factors, which outlives the run. Empty: in any run.
+    place = models.CharField(max_length=64, blank=True)
+    salt = models.CharField(max_length=32)
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["test", "place", "digest"], name="one_erasure")
+        ]
 
 
 class ImportedTotal(models.Model):

@@ -10,7 +10,7 @@ from runs.uploads.blank import REFERENCE_SHEET
 from runs.uploads.cells import find_language
 from runs.uploads.choices import Choices, PartChoices, option
 from runs.uploads.comparing import Change, compare, stored_elsewhere, stored_labels
-from runs.uploads.labelling import label_sittings
+from runs.uploads.labelling import Labels, label_sittings
 from runs.uploads.naming import sources_in_names
 from runs.uploads.parts import Part, listed
 from runs.uploads.questions import Questions
@@ -121,7 +121,7 @@ def _read(plan: Plan, readings: list[Reading]) -> None:
     for reading in readings:
         read_part(reading, questions, choices)
     stored = stored_labels(questions.test, choices)
-    sittings = label_sittings(readings, choices, stored)
+    sittings = _without_erased(plan, label_sittings(readings, choices, stored), stored)
     asked = {code: len(questions.asked_in(code)) for code in questions.languages}
     if _too_many(plan, sum(asked[s.key.language] for s in sittings if s.stories)):
         return
@@ -144,6 +144,12 @@ def _read(plan: Plan, readings: list[Reading]) -> None:
             f"The files name their own sources, which are used in place of "
             f"{quoted(choices.source)}: {listed(sorted(named))}."
         )
+
+
+def _without_erased(plan: Plan, sittings: list[Incoming], stored: Labels) -> list[Incoming]:
+    kept = [s for s in sittings if s.key in stored.ids or not stored.erased.includes(s)]
+    plan.warnings += warning.about_erased(len(sittings) - len(kept))
+    return kept
 
 
 def _answers_per_row(reading: Reading) -> int:

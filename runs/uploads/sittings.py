@@ -28,9 +28,10 @@ class Incoming:
     place: str
     read: FileSitting
     stories: set[str]  # those that its files have a place for
-    origin: str = ""  # these three are for a sitting without an id
+    origin: str = ""  # these four are for a sitting without an id
     fingerprint: str = ""
     twin: str = ""  # the label of a stored one with the same answers
+    repeats_erased_row: bool = False
     responses: dict[Item, tuple[str, str]] = field(default_factory=dict)  # text and status
     scores: list[tuple[Item, str, int]] = field(default_factory=list)
     stored_as: int | None = None

@@ -52,6 +52,16 @@ def about_new_sittings(new: list[Incoming]) -> Iterator[str]:
         )
 
 
+def about_erased(count: int) -> Iterator[str]:
+    """It names nobody, since the upload's report is kept."""
+    if count:
+        yield (
+            f"Left out {counted(count, 'participant who was,participants who were')} erased from "
+            "this test. If somebody else has been given an erased person's id, change it in the "
+            "file."
+        )
+
+
 def about_copies(elsewhere: dict[str, list[str]]) -> Iterator[str]:
     for source, labels in elsewhere.items():
         yield (

@@ -22,7 +22,7 @@ _OWN_FIELDS = """
     Portal.key Portal.salt PersonalLink.key Participant.key Participant.code Entry.digest
     Arrival.origin Arrival.fingerprint Card.fingerprint Look.digest Prediction.chances Verdict.card
     Matching.seed Instrument.name SavedComparison.digest Printout.state Printout.sharing
-    Upload.choices Call.raw_reply Verdict.answer_digest
+    Upload.choices Call.raw_reply Verdict.answer_digest Erasure.place Erasure.salt Erasure.digest
 """
 _OWN_KEYS = """
     language languages demographics purpose access id_parameter study_parameter session_parameter

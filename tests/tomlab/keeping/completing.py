@@ -9,8 +9,9 @@ from unittest.mock import patch
 from django.utils import timezone
 
 from runs.llm.planning import Target
-from runs.models import Call, Connection, Portal, Response, Trial
+from runs.models import Call, Connection, Portal, Response, Sitting, Trial
 from runs.portal import admitting
+from runs.portal.erasing import erase_sitting
 from scoring import models
 from scoring.adjudication.cases import disputes
 from scoring.adjudication.models import Seal
@@ -149,7 +150,8 @@ def _odds_and_ends(study, by):
     set_threshold(study, 0.8, by=by)
     name_instrument(study.tests.get(name="Second"), "faux-pas-adult", by=by)
     add_norm(test, Norm("total", "Adults", "Made up", 50), by=by)
-    upload(test, "respondent,total\nT1,5\n", "Sample totals", language="en")
+    upload(test, "respondent,total\nT1,5\nT2,4\n", "Sample totals", language="en")
+    erase_sitting(Sitting.objects.get(label="T2"), by=by)
     draft(test, WIDE, language="en")
     someone = portal.participants.first()
     someone.visits.create(step=1, seconds=2.5)
