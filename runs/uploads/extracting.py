@@ -1,20 +1,22 @@
 """From a file's bytes to its parts."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-from runs.uploads.choices import Choices, PartChoices
+from runs.uploads.choices import Choices
+from runs.uploads.counting import Tally
 from runs.uploads.guessing import is_id_header, is_known_header
 from runs.uploads.identifiers import code_addresses, identifies, withhold_identifiers
 from runs.uploads.jspsych import is_jspsych, jspsych_part
 from runs.uploads.parts import Part, distinct
 from runs.uploads.questions import Questions
-from runs.uploads.reading import map_columns, too_many
 from runs.uploads.surveys import tidy_survey
 from tomlab.errors import InputError
 from tomlab.tables import Row, Sheet, Table, find_table, header_key, read_sheets
+from tomlab.tables.foreseeing import Glimpse
 from tomlab.tables.grid import about_hidden
 
 _PLAIN_SHEET_NAME = re.compile(
@@ -29,13 +31,13 @@ def names_a_source(sheet: str) -> bool:
     return not _PLAIN_SHEET_NAME.fullmatch(header_key(sheet))
 
 
-def extract(data: bytes, filename: str, questions: Questions, choices: Choices) -> list[Part]:
-    foresee = partial(_refuse_too_many, questions, choices)
-    sheets = read_sheets(data, PurePath(filename).name, foresee=foresee)
+def extract(data: bytes, filename: str, tally: Tally) -> list[Part]:
+    questions, choices = tally.questions, tally.choices
+    sheets = read_sheets(data, PurePath(filename).name, foresee=partial(_foresee, tally))
     hidden = about_hidden(sheets[0].hidden_sheets)
     if choices.sheet:
         names = ", ".join(f'"{sheet.name}"' for sheet in sheets if sheet.name)
-        sheets = [sheet for sheet in sheets if header_key(sheet.name) == header_key(choices.sheet)]
+        sheets = [sheet for sheet in sheets if _is_chosen(sheet, choices)]
         if not sheets:
             others = f"Its sheets are {names}." if names else "It is a single table."
             raise InputError(f'{filename} has no sheet "{choices.sheet}". {others}', *hidden)
@@ -46,21 +48,22 @@ def extract(data: bytes, filename: str, questions: Questions, choices: Choices) 
             if is_id_header(header):
                 code_addresses(part, position, questions.test.study_id)
         withhold_identifiers(part, questions)
+    tally.add(parts)
     return parts
 
 
-def _refuse_too_many(questions: Questions, choices: Choices, first: Sheet, rows: int) -> None:
-    """The plan would refuse it too, but only with the whole file in memory."""
-    try:
-        if is_jspsych(find_table(first)):  # its rows are trials, of which few are answers
-            return
-        part = _part(first, questions, choices)
-    except InputError:
-        return  # the whole file gives the better message
-    answers = map_columns(part, PartChoices(), questions, choices).headers_used_as("answer")
-    rows -= len(first.rows) - len(part.table.rows)
-    if problems := too_many(rows * len(answers)):
-        raise InputError(*problems)
+def _foresee(tally: Tally, glimpses: list[Glimpse]) -> None:
+    ahead = []
+    for first, later in glimpses:
+        # The whole file gives the better message. Of jsPsych's rows, few are answers.
+        with suppress(InputError):
+            if _is_chosen(first, tally.choices) and not is_jspsych(find_table(first)):
+                ahead.append((_part(first, tally.questions, tally.choices), later))
+    tally.refuse_excess(ahead)
+
+
+def _is_chosen(sheet: Sheet, choices: Choices) -> bool:
+    return not choices.sheet or header_key(sheet.name) == header_key(choices.sheet)
 
 
 def _part(sheet: Sheet, questions: Questions, choices: Choices) -> Part:

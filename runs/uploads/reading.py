@@ -74,8 +74,9 @@ def too_many(responses: int) -> list[str]:
     if responses <= MAX_RESPONSES_PER_UPLOAD:
         return []
     return [
-        f"This upload would make {responses:,} responses, and tomlab takes "
-        f"{MAX_RESPONSES_PER_UPLOAD:,} at a time. Split it by respondent."
+        f"This upload would make at least {responses:,} responses, and tomlab takes "
+        f"{MAX_RESPONSES_PER_UPLOAD:,} at a time. Split it by respondent, or send fewer files or "
+        "sheets at once."
     ]
 
 

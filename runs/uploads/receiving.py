@@ -13,6 +13,7 @@ from runs.removing import hide_sittings, remove_sittings, remove_unused
 from runs.responses import Sitting
 from runs.uploads.amending import take_back_amendments
 from runs.uploads.choices import Choices
+from runs.uploads.counting import Tally, TooManyError
 from runs.uploads.extracting import extract
 from runs.uploads.models import DraftTables, Upload
 from runs.uploads.parts import Part, pack
@@ -51,9 +52,12 @@ def read_files(test: Test, files: Iterable[tuple[str, bytes]], choices: Choices)
     questions, parts, problems = Questions(test), [], []
     if not questions.items:
         raise InputError(f'The test "{test}" has no questions yet. Add them first.')
+    tally = Tally(questions, choices)
     for name, data in files:
         try:
-            parts += extract(data, name, questions, choices)
+            parts += extract(data, name, tally)
+        except TooManyError:
+            raise
         except InputError as error:
             problems += error.problems
     if problems or not parts:

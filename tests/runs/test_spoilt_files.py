@@ -20,7 +20,7 @@ from runs.uploads import receiving
 from runs.uploads.storing import plan_of
 from tests import making, spoiling
 from tests.runs.uploads.uploading import draft, remarks, upload
-from tests.tomlab.tables.test_workbooks import workbook
+from tests.tomlab.tables.making import workbook
 from tomlab.errors import InputError
 from tomlab.jobs.working import work
 from tomlab.labs.audit import COMMAND

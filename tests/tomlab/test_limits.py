@@ -6,7 +6,6 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import zipfile
 from contextlib import closing
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -15,11 +14,10 @@ import pytest
 
 from tests.machine import environment, serving, tomlab
 from tests.mock_model import mock_model
-from tests.tomlab.tables.test_workbooks import written
+from tests.tomlab.oversized import FILES, MB, TOO_MANY, wide
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the caps")
 
-MB = 2**20
 PREPARE = """
 from runs.llm.connections import save_connection
 from tests import making
@@ -30,7 +28,6 @@ making.small_test(study, kinds=[""] * 10, questions=10, name="t")
 save_connection(name="c", address="{url}", by=audit.COMMAND)
 print(tokens.create_token(making.member(study, "lead", lead=True), name="t", by=audit.COMMAND))
 """
-QUESTIONS = [f"S{story}.{number}" for story in range(1, 11) for number in range(1, 11)]
 
 
 def capped(seconds):
@@ -43,73 +40,6 @@ def capped(seconds):
 FEW_ARENAS = {"MALLOC_ARENA_MAX": "1"}
 
 
-def sparse(path):
-    with path.open("wb") as file:
-        file.truncate(101 * MB)
-
-
-def zip_bomb(path):
-    with (
-        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        archive.open("xl/workbook.xml", "w") as part,
-    ):
-        for _ in range(501):
-            part.write(b" " * MB)
-
-
-def text(make):
-    return lambda path: path.write_text(make())
-
-
-def wide(people):
-    row = ",no" * len(QUESTIONS) + "\n"
-    return f"respondent,{','.join(QUESTIONS)}\n" + "".join(f"P{n}{row}" for n in range(people))
-
-
-def long(rows):
-    own = [f",{question.replace('.', ',')},no\n" for question in QUESTIONS]
-    people = (f"P{n // 100}".join(["", *own[: rows - n]]) for n in range(0, rows, 100))
-    return "respondent,story_id,question_id,response\n" + "".join(people)
-
-
-def entries(people):
-    answers = json.dumps(dict.fromkeys(QUESTIONS, "no"), separators=",:")[1:]
-    return "[" + ",".join(f'{{"respondent":"P{n}",{answers}' for n in range(people)) + "]"
-
-
-FILES = {
-    "large.csv": (sparse, "larger than 100 MB"),
-    "bomb.xlsx": (zip_bomb, "unpacks to more than 500 MB"),
-    "shared-text.xlsx": (
-        lambda path: path.write_bytes(written([["x" * 32_000] * 200] * 100)),
-        "unpacks to more than 500 MB",
-    ),
-    "responses-wide.csv": (text(lambda: wide(10_001)), "takes 1,000,000 at a time"),
-    "responses-widest.csv": (text(lambda: wide(120_000)), "takes 1,000,000 at a time"),
-    "responses-long.csv": (text(lambda: long(1_000_001)), "takes 1,000,000 at a time"),
-    "responses-widest.json": (text(lambda: entries(80_000)), "takes 1,000,000 at a time"),
-    "responses-keyed.json": (
-        text(lambda: f'{{"data": {entries(80_000)}}}'),
-        "takes 1,000,000 at a time",
-    ),
-    "columns.csv": (text(lambda: "ab," * 20_001), "more than 20,000 columns"),
-    "columns-late.csv": (text(lambda: "a,b\n" * 300 + "ab," * 15_000_000), "20,000 columns"),
-    "columns.json": (
-        text(lambda: json.dumps([dict.fromkeys(range(20_001), "")])),
-        "more than 20,000 columns",
-    ),
-    "answer.csv": (
-        text(lambda: "respondent,S1.1\nP1," + "x" * 50_001),
-        "at most 50,000 characters",
-    ),
-    "answer-longest.csv": (
-        text(lambda: "respondent,S1.1\nP1," + "x" * 99 * MB),
-        "50,000 characters",
-    ),
-    "nested.json": (text(lambda: "[" * 51 + "]" * 51), "nested more than 50 deep"),
-    "nested-deepest.json": (text(lambda: "[" * MB + "]" * MB), "nested more than 50 deep"),
-    "nested-deepest.yaml": (text(lambda: "- " * MB + "a"), "nested more than 50 deep"),
-}
 BY_COMMAND = [
     "large.csv",
     "bomb.xlsx",
@@ -124,8 +54,6 @@ TOO_MANY_CALLS = "That makes 1,000,100 calls, and the limit is 1,000,000."
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("limits")
-    for name, (make, _) in FILES.items():
-        make(folder / name)
     with mock_model() as model:
         data = folder / "data"
         token = tomlab(data, "shell", "-c", PREPARE.format(url=model.url)).stdout.split()[-1]
@@ -142,6 +70,14 @@ def _nothing_is_stored_or_asked(lab):
     assert (counts, lab.model.requests) == ([0, 0, 1], [])
 
 
+@pytest.fixture
+def file(lab, name):
+    path = lab.folder / name
+    FILES[name][0](path)
+    yield path
+    path.unlink()
+
+
 def refusal(lab, *arguments):
     command = [*capped(seconds=20), *map(str, arguments), "--study=s"]
     variables = environment(lab.data, **FEW_ARENAS)
@@ -151,13 +87,20 @@ def refusal(lab, *arguments):
 
 
 @pytest.mark.parametrize("name", BY_COMMAND)
-def test_the_command_refuses_responses_over_a_limit(lab, name):
-    assert FILES[name][1] in refusal(lab, "import-responses", lab.folder / name, "--test=t")
+def test_the_command_refuses_responses_over_a_limit(lab, name, file):
+    assert FILES[name][1] in refusal(lab, "import-responses", file, "--test=t")
 
 
-def test_the_command_refuses_a_test_over_a_limit(lab):
-    name = "nested-deepest.yaml"
-    assert FILES[name][1] in refusal(lab, "import-test", lab.folder / name)
+def test_the_command_refuses_files_that_are_too_much_together(lab):
+    paths = [lab.folder / f"part-{number}.csv" for number in range(12)]
+    for path in paths:
+        path.write_text(wide(9_000))
+    assert TOO_MANY in refusal(lab, "import-responses", *paths, "--test=t")
+
+
+@pytest.mark.parametrize("name", ["nested-deepest.yaml"])
+def test_the_command_refuses_a_test_over_a_limit(lab, name, file):
+    assert FILES[name][1] in refusal(lab, "import-test", file)
 
 
 def test_the_command_refuses_too_many_calls(lab):
@@ -191,14 +134,14 @@ def form(field, path, **others):
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_the_server_refuses_responses_over_a_limit(lab, post, name):
-    sent = form("files", lab.folder / name, test=1, confirm="true")
+def test_the_server_refuses_responses_over_a_limit(post, name, file):
+    sent = form("files", file, test=1, confirm="true")
     assert FILES[name][1] in post("uploads/", *sent)
 
 
 @pytest.mark.parametrize("name", ["bomb.xlsx", "columns.csv", "nested.json"])
-def test_the_server_refuses_a_test_over_a_limit(lab, post, name):
-    assert FILES[name][1] in post("tests/import/", *form("file", lab.folder / name))
+def test_the_server_refuses_a_test_over_a_limit(post, name, file):
+    assert FILES[name][1] in post("tests/import/", *form("file", file))
 
 
 def test_the_server_refuses_too_many_calls(post):

@@ -3,15 +3,13 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import dropwhile, islice
 
 from tomlab.errors import InputError
 from tomlab.tables import limits
+from tomlab.tables.foreseeing import FIRST_ROWS, Foresight, Glimpse
 from tomlab.tables.grid import Row, Sheet
-
-# Given a large file's first rows and its number of rows, it may refuse the file.
-Foresight = Callable[[Sheet, int], None]
 
 # In a tie the earlier wins: prose and decimals hold commas, but seldom tabs.
 _SEPARATORS = "\t;,|"
@@ -49,10 +47,10 @@ def read_delimited(text: str, filename: str, foresee: Foresight | None = None) -
     spaced = _is_spaced(outline, separator)
     if separators + text.count("\n") > _LARGE:
         rows = _rows(text, separator, filename, spaced=spaced)
-        first = list(islice(rows, _SAMPLE_ROWS))
-        count = len(first) + sum(1 for _ in rows)
+        first = list(islice(rows, FIRST_ROWS))
+        later = sum(1 for _ in rows)
         if foresee and first:
-            foresee(Sheet("", first, filename), count)
+            foresee([Glimpse(Sheet("", first, filename), later)])
     return Sheet("", list(_rows(text, separator, filename, spaced=spaced)), filename)
 
 

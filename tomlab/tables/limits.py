@@ -20,6 +20,10 @@ MAX_CELLS = 20_000_000
 TOO_DEEP = f"lists and entries are nested more than {MAX_NESTING} deep. Flatten them."
 
 
+class ShapeError(InputError):
+    """Too many rows, columns or cells, which no more of the file could mend."""
+
+
 def is_too_deep(value: object) -> bool:
     level = [value]
     for _ in range(MAX_NESTING):
@@ -68,7 +72,7 @@ def check_shape(place: str, *, rows: int = 0, columns: int = 0, cells: int = 0) 
         excess = f"{MAX_CELLS:,} cells, counting empty ones"
     else:
         return
-    raise InputError(
+    raise ShapeError(
         f"{place} has more than {excess}, the most that tomlab reads. Delete any stray cells far "
         "below or to the right of the table, or split it into smaller files."
     )

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from tomlab.errors import InputError
@@ -17,9 +16,6 @@ _ESCAPE = re.compile(
 )
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _NOT_SPACE = re.compile(r"\S")
-_FIRST_KEY = re.compile(r'\s*\{\s*"[^"\\]*"\s*:(?=\s*\[\s*\{)')
-_OPENING = re.compile(r"\s*\[?\s*")
-_BETWEEN = re.compile(r"\s*,?\s*")
 
 
 class Number(str):
@@ -56,7 +52,7 @@ def parse_json(text: str, filename: str) -> Any:
 
 def parse_json_lines(text: str, filename: str) -> Iterator[tuple[int, Any]]:
     """Each value in the text, with the line on which it begins."""
-    _check_size(text, filename)
+    check_json_size(text, filename)
     _check_escapes(text, filename)
     line, counted, end = 1, 0, 0
     while following := _NOT_SPACE.search(text, end):
@@ -78,22 +74,7 @@ def parse_json_lines(text: str, filename: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def outer_values(text: str, filename: str) -> Iterator[Any]:
-    """The items of a list, or the values of JSON Lines, one at a time and as far as they parse.
-
-    The list may stand under the first key, as in `{"data": [{…}, {…}]}`.
-    """
-    _check_size(text, filename)
-    key = _FIRST_KEY.match(text)
-    end, gap = key.end() if key else 0, _OPENING
-    with suppress(json.JSONDecodeError, _StructureError, RecursionError):
-        while skipped := gap.match(text, end):
-            value, end = _DECODER.raw_decode(text, skipped.end())
-            gap = _BETWEEN
-            yield value
-
-
-def _check_size(text: str, filename: str) -> None:
+def check_json_size(text: str, filename: str) -> None:
     limits.check_shape(filename, cells=text.count(",") + 4 * (text.count("[") + text.count("{")))
 
 

@@ -46,9 +46,18 @@ def parse_yaml(text: str, filename: str) -> Any:
     return documents[0] if len(documents) == 1 else documents or None
 
 
+def events_of(text: str) -> Iterator[Any]:
+    events: Iterator[Any] = yaml.parse(text, Loader=_LOADER)
+    return events
+
+
+def is_null(scalar: Any) -> bool:
+    return scalar.implicit[0] and scalar.value in _NULLS
+
+
 class _Builder:
     def __init__(self, text: str, filename: str) -> None:
-        self._events: Iterator[Any] = yaml.parse(text, Loader=_LOADER)
+        self._events = events_of(text)
         self._filename = filename
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._size = self._repeated = self._deepest = 0
@@ -83,7 +92,7 @@ class _Builder:
         self._size += len(text)
         if "\0" in text:
             raise self._problem(event, "a NUL character cannot be stored. Delete it.")
-        return None if event.implicit[0] and text in _NULLS else text
+        return None if is_null(event) else text
 
     def _children(self) -> Iterator[Any]:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):

@@ -1,16 +1,17 @@
 """Read any table file: tell its format, and hand it to that format's reader."""
 
 import re
-from collections.abc import Callable
 from os import PathLike
 from pathlib import Path, PurePath
 
 from tomlab.errors import InputError
 from tomlab.tables import limits
 from tomlab.tables.decoding import decode
-from tomlab.tables.delimited import Foresight, read_delimited
+from tomlab.tables.delimited import read_delimited
 from tomlab.tables.documents import JSON_LINES_SUFFIXES, YAML_SUFFIXES
-from tomlab.tables.foreseeing import Glimpse, glimpse_json, glimpse_workbook, glimpse_yaml
+from tomlab.tables.foreseeing import Foresight
+from tomlab.tables.foreseeing.documents import foresee_json, foresee_yaml
+from tomlab.tables.foreseeing.workbooks import foresee_workbook
 from tomlab.tables.grid import Sheet, Table, about_hidden, header_key, quoted
 from tomlab.tables.headers import Known, count_known, find_table, header_position
 from tomlab.tables.parsing_json import parse_json, parse_json_lines
@@ -54,12 +55,12 @@ def read_file(path: str | PathLike[str]) -> bytes:
 def read_sheets(data: bytes, filename: str, *, foresee: Foresight | None = None) -> list[Sheet]:
     """Every sheet that holds anything, at least one, with each cell as verbatim text.
 
-    `foresee` gets the first rows of a very large table, and their number in all, before the rest
-    is kept in memory.
+    `foresee` is internal: it sees the first rows of very large tables before the rest is in memory.
     """
     limits.check_file_size(len(data), filename)
     if is_workbook(data):
-        _look_ahead(foresee, lambda: glimpse_workbook(data, filename))
+        if foresee:
+            foresee_workbook(data, filename, foresee)
         sheets = read_workbook(data, filename)
     else:
         sheets = _read_text(data, filename, foresee)
@@ -90,19 +91,16 @@ def _read_text(data: bytes, filename: str, foresee: Foresight | None) -> list[Sh
         return []
     suffix = PurePath(filename).suffix.lower()
     if suffix in YAML_SUFFIXES:
-        _look_ahead(foresee, lambda: glimpse_yaml(text, filename))
+        if foresee:
+            foresee_yaml(text, filename, foresee)
         return sheets_of_document(parse_yaml(text, filename), filename)
     if suffix not in (".json", *JSON_LINES_SUFFIXES) and not _LOOKS_LIKE_JSON.match(text):
         return [read_delimited(text, filename, foresee)]
-    _look_ahead(foresee, lambda: glimpse_json(text, filename))
+    if foresee:
+        foresee_json(text, filename, foresee)
     if suffix in JSON_LINES_SUFFIXES and not text.lstrip().startswith("["):
         return [sheet_of_entries(parse_json_lines(text, filename), filename, unit="line")]
     return sheets_of_document(parse_json(text, filename), filename)
-
-
-def _look_ahead(foresee: Foresight | None, glimpse: Callable[[], Glimpse | None]) -> None:
-    if foresee and (seen := glimpse()):
-        foresee(*seen)
 
 
 def _named(sheets: list[Sheet], name: str, filename: str) -> Sheet:

@@ -16,7 +16,7 @@ from tomlab.tables import limits
 from tomlab.tables.grid import place_name
 from tomlab.tables.measuring import UnreadCells, measure_excel_sheet, measure_open_document
 
-_END_OF_SHARED_TEXT = re.compile(rb"</(?:[\w.-]+:)?si\s*>|<(?:[\w.-]+:)?si\s*/>")
+END_OF_SHARED_TEXT = re.compile(rb"</(?:[\w.-]+:)?si\s*>|<(?:[\w.-]+:)?si\s*/>")
 _DECLARED_COUNT = re.compile(rb"""uniqueCount\s*=\s*["']\+?(\d+)""")
 
 
@@ -70,7 +70,7 @@ def _inspect_excel(parts: dict[str, bytes], filename: str) -> dict[str, UnreadCe
     shared = parts.get("xl/sharedstrings.xml", b"")
     if declared := _DECLARED_COUNT.search(shared):
         limits.check_shape(filename, cells=int(declared[1]))
-    lengths = list(map(len, _END_OF_SHARED_TEXT.split(shared)))
+    lengths = list(map(len, END_OF_SHARED_TEXT.split(shared)))
     # A script that cannot calculate asks Excel to, and stores 0 as each formula's value.
     calculation = workbook.find("{*}calcPr")
     uncalculated = calculation is not None and calculation.get("fullCalcOnLoad") in ("1", "true")

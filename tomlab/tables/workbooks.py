@@ -1,8 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import subprocess
-import sys
 from datetime import datetime, time
 from functools import lru_cache
 from typing import Any
@@ -19,23 +17,14 @@ from tomlab.errors import InputError
 from tomlab.tables import limits
 from tomlab.tables.grid import Row, Sheet, about_hidden, place_name
 from tomlab.tables.measuring import UnreadCells
+from tomlab.tables.old_excel import is_old_excel, open_apart
 from tomlab.tables.unpacking import inspect_archive
 
 _ZIP = b"PK\x03\x04"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_TRIAL = """
-import contextlib, io, sys, python_calamine
-with contextlib.suppress(Exception):
-    import resource
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_DATA, (400 * 2**20, 400 * 2**20))
-with contextlib.suppress(BaseException):
-    python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
-"""
 
 
 def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _OLD_EXCEL))
+    return data.startswith(_ZIP) or is_old_excel(data)
 
 
 def read_workbook(data: bytes, filename: str) -> list[Sheet]:
@@ -45,7 +34,7 @@ def read_workbook(data: bytes, filename: str) -> list[Sheet]:
         if data.startswith(_ZIP):
             unread = inspect_archive(data, filename)
         else:
-            _try_apart(data, filename)
+            open_apart(data, filename)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
             return _shown_sheets(workbook, unread, filename)
     except (InputError, KeyboardInterrupt, SystemExit):
@@ -75,16 +64,6 @@ def _shown_sheets(
     if hidden and not any(sheet.rows for sheet in sheets):
         raise InputError(" ".join([f"{filename} shows nothing.", *about_hidden(hidden)]))
     return sheets
-
-
-def _try_apart(data: bytes, filename: str) -> None:
-    """An .xls file cannot be measured unopened, and calamine aborts when memory runs out."""
-    trial = subprocess.run([sys.executable, "-P", "-c", _TRIAL], input=data, capture_output=True)
-    if trial.returncode:
-        raise InputError(
-            f"{filename} is damaged, or has stray cells far below or to the right of the table. "
-            "Delete those, and save it again as .xlsx or CSV."
-        )
 
 
 def _read_rows(sheet: CalamineSheet, unread: UnreadCells, place: str) -> list[Row]:

@@ -274,4 +274,4 @@ def test_bad_input_is_named(test, content, choices, expected):
 
 def test_an_upload_over_the_limit_is_refused_though_most_of_it_is_missing(test, monkeypatch):
     monkeypatch.setattr("runs.uploads.reading.MAX_RESPONSES_PER_UPLOAD", 7)
-    assert "would make 8 responses" in problems(test, "respondent,S1.1\nP1,a\nP2,b")
+    assert "would make at least 8 responses" in problems(test, "respondent,S1.1\nP1,a\nP2,b")

@@ -3,52 +3,103 @@ import json
 import pytest
 import yaml
 
-from tests.tomlab.tables.test_workbooks import workbook, written
+from tests.tomlab.tables.making import (
+    old_excel,
+    open_document,
+    open_row,
+    repeated,
+    workbook,
+    written,
+)
 from tomlab.errors import InputError
 from tomlab.tables import read_sheets
 
-ROWS = [["id", "answer"], *([f"P{number}", "a], {b\n- c"] for number in range(450))]
+ROWS = [["id", 'the "answer"'], *([f"P{number}", "a], {b\n- c"] for number in range(450))]
 ENTRIES = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
+COLUMNS = {name: [entry[name] for entry in ENTRIES] for name in ROWS[0]}
 BLANK = dict.fromkeys(ROWS[0], "")
+DOCUMENTS = {
+    "list": ENTRIES,
+    "rows": ROWS,
+    "joined": [ENTRIES[:300], ENTRIES[300:]],
+    "keyed": {"title": "All", "waves": list(range(900)), "data": ENTRIES, "then": ["x"] * 300},
+    "columns": COLUMNS,
+    "indexed": {name: dict(enumerate(column)) for name, column in COLUMNS.items()},
+    "split": {"columns": ROWS[0], "index": list(range(450)), "data": ROWS[1:]},
+}
+
+
+def as_yaml(document, **options):
+    return yaml.safe_dump(document, sort_keys=False, **options).encode()
+
+
 FILES = {
-    "keyed.json": lambda: json.dumps({"data": ENTRIES}).encode(),
-    "list.json": lambda: json.dumps([*ENTRIES, BLANK], indent=1).encode(),
-    "rows.json": lambda: json.dumps(ROWS).encode(),
-    "lines.jsonl": lambda: "\n".join(map(json.dumps, ENTRIES)).encode(),
-    "list.yaml": lambda: yaml.safe_dump(ENTRIES, sort_keys=False).encode(),
-    "plain.xlsx": lambda: written(ROWS),
-    "spaced.xlsx": lambda: workbook({"Empty": [], "S": [[""], *ROWS, *[["", ""]] * 9]}),
+    **{f"{name}.json": json.dumps(value, indent=1).encode() for name, value in DOCUMENTS.items()},
+    **{f"{name}.yaml": as_yaml(value) for name, value in DOCUMENTS.items()},
+    "flow.yaml": as_yaml([*ENTRIES, BLANK], default_flow_style=True),
+    "lines.jsonl": "\n".join(map(json.dumps, [*ENTRIES, BLANK])).encode(),
+    "plain.xlsx": written(ROWS),
+    "spaced.xlsx": workbook({"Empty": [], "S": [[""], *ROWS, *[["", ""]] * 9]}),
+    "plain.ods": open_document("".join(map(open_row, ROWS)) + repeated("", 1_000_000, 2)),
+    "plain.xls": old_excel({(r, c): x for r, row in enumerate(ROWS) for c, x in enumerate(row)}),
 }
 
 
 @pytest.fixture(autouse=True)
 def _small_files_count_as_large(monkeypatch):
-    for name in ("_LARGE_TEXT", "_LARGE_SHEET"):
-        monkeypatch.setattr(f"tomlab.tables.foreseeing.{name}", 10_000)
+    for name in ("documents._LARGE", "workbooks._LARGE_EXCEL", "workbooks._LARGE_OLD_EXCEL"):
+        monkeypatch.setattr(f"tomlab.tables.foreseeing.{name}", 100)
+    monkeypatch.setattr("tomlab.tables.foreseeing.documents._WINDOW", 1_000)
+    monkeypatch.setattr("tomlab.tables.foreseeing.outlining._VALUES_BETWEEN_LOOKS", 70)
 
 
-def foreseen(data, name):
-    seen = []
-    read_sheets(data, name, foresee=lambda *glimpse: seen.append(glimpse))
-    return seen
+def looks(data, name):
+    """For each look, the length of each table by its name; and the last look's first rows."""
+    lengths, firsts = [], []
+
+    def foresee(glimpses):
+        lengths.append({first.name: len(first.rows) + later for first, later in glimpses})
+        firsts[:] = [[row.cells for row in first.rows] for first, _ in glimpses]
+
+    read_sheets(data, name, foresee=foresee)
+    return lengths, firsts
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_the_first_rows_and_the_length_are_known_beforehand(name):
-    ((first, length),) = foreseen(FILES[name](), name)
-    assert length == 451 and 190 < len(first.rows) < 210
-    assert [row.cells for row in first.rows] == ROWS[: len(first.rows)]
+    lengths, (first,) = looks(FILES[name], name)
+    assert list(lengths[-1].values()) == [451]
+    assert 190 < len(first) < 360 and first[:190] == ROWS[:190]
+    assert max(length for look in lengths for length in look.values()) == 451
 
 
-def test_a_sheet_that_can_be_left_out_or_is_hidden_refuses_nothing():
+@pytest.mark.parametrize(
+    ("data", "name"),
+    [
+        (workbook({"S": ROWS, "A & B": ROWS[:4]}), "a.xlsx"),
+        (open_document(repeated("a", 451, 2), **{"A & B": repeated("b", 4)}), "a.ods"),
+        (json.dumps({"S": ENTRIES, "A & B": ENTRIES[:3]}).encode(), "a.json"),
+    ],
+    ids=["xlsx", "ods", "json"],
+)
+def test_each_table_has_its_own_length(data, name):
+    assert looks(data, name)[0][-1] == {"S": 451, "A & B": 4}
+
+
+def test_a_hidden_sheet_is_not_counted():
     def hide(sheet):
         sheet.sheet_state = "hidden"
         sheet.parent.active = 1
 
-    for change in (None, hide):
-        assert not foreseen(workbook({"Large": ROWS, "Small": ROWS[:3]}, change), "a.xlsx")
+    assert looks(workbook({"Hidden": ROWS * 2, "S": ROWS}, hide), "a.xlsx")[0] == [{"S": 451}]
 
 
-def test_a_damaged_file_keeps_its_own_message():
-    with pytest.raises(InputError, match=r"line 1, character .*not valid JSON"):
-        foreseen(json.dumps(ENTRIES).encode()[:-9], "a.json")
+def test_a_long_list_in_a_cell_is_neither_rows_nor_columns():
+    entry = {"id": "P1", "gaze": list(range(25_000)), "events": ENTRIES}
+    assert looks(json.dumps([entry] * 3).encode(), "a.json")[0][-1] == {"": 4}
+
+
+@pytest.mark.parametrize("name", ["list.json", "keyed.json", "flow.yaml"])
+def test_a_damaged_file_keeps_its_own_message(name):
+    with pytest.raises(InputError, match=r"line \d+.*not valid (JSON|YAML)"):
+        looks(FILES[name][:-9], name)

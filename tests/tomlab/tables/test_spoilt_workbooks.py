@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import spoiling
+from tests.tomlab.tables.making import old_excel, open_document, repeated, workbook
 from tests.tomlab.tables.test_reading import assert_table_or_input_error
-from tests.tomlab.tables.test_workbooks import old_excel, open_document, repeated, workbook
 
 ROWS = [["a", "b", "c"], ["x", 1.5, date(2020, 1, 2)], [None, True, "=A1"]]
 EXCEL = workbook({"S": ROWS}, lambda sheet: sheet.merge_cells("A2:A3"))

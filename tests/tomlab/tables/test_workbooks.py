@@ -1,102 +1,14 @@
 import io
 import struct
 import sys
-import zipfile
 from datetime import date
 
-import openpyxl
 import pytest
 import xlsxwriter
 
+from tests.tomlab.tables.making import old_excel, open_document, repeated, workbook, written, zipped
 from tomlab.errors import InputError
 from tomlab.tables import limits, read_sheets, read_table
-
-
-def workbook(sheets, change=None):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    if change:
-        change(book.worksheets[0])
-    out = io.BytesIO()
-    book.save(out)
-    return out.getvalue()
-
-
-def written(rows):
-    out = io.BytesIO()
-    with xlsxwriter.Workbook(out) as book:
-        sheet = book.add_worksheet("S")
-        for number, row in enumerate(rows):
-            sheet.write_row(number, 0, row)
-    return out.getvalue()
-
-
-def zipped(parts):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in parts.items():
-            archive.writestr(name, text)
-    return out.getvalue()
-
-
-def open_document(rows):
-    kind = "application/vnd.oasis.opendocument.spreadsheet"
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
-    )
-    return zipped(
-        {
-            "mimetype": kind,
-            "META-INF/manifest.xml": "<manifest/>",
-            "content.xml": f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            f'<table:table table:name="S">{rows}</table:table>'
-            "</office:spreadsheet></office:body></office:document-content>",
-        }
-    )
-
-
-def repeated(text, rows=1, columns=1):
-    value = f' office:value-type="string"><text:p>{text}</text:p' if text else ""
-    return (
-        f'<table:table-row table:number-rows-repeated="{rows}"><table:table-cell '
-        f'table:number-columns-repeated="{columns}"{value}></table:table-cell></table:table-row>'
-    )
-
-
-def old_excel(numbers):
-    """The least .xls file that holds these numbers, keyed by (row, column)."""
-
-    def record(kind, body=b""):
-        return struct.pack("<HH", kind, len(body)) + body
-
-    def begin(kind):
-        return record(0x809, struct.pack("<HH12x", 0x600, kind))
-
-    stream = begin(5) + record(0x85, struct.pack("<IHBB", 37, 0, 1, 0) + b"S") + record(10)
-    stream += begin(16)
-    for (row, column), value in numbers.items():
-        stream += record(0x203, struct.pack("<HHHd", row, column, 0, value))
-    stream = (stream + record(10)).ljust(4096, b"\0")
-
-    def entry(name, kind, child, start, size):
-        label = (name + "\0").encode("utf-16-le")
-        return struct.pack(
-            "<64sHBBiii36xiQ", label, len(label), kind, 1, -1, -1, child, start, size
-        )
-
-    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
-        "<16x5H6x10i", 0x3E, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, -2, 0, -2, 0, 0
-    )
-    chain = struct.pack("<10i", -3, -2, *range(3, 10), -2)
-    folder = entry("Root Entry", 5, 1, -2, 0) + entry("Workbook", 2, -1, 2, 4096)
-    return (
-        header.ljust(512, b"\xff") + chain.ljust(512, b"\xff") + folder.ljust(512, b"\0") + stream
-    )
 
 
 def cells(data):
