@@ -49,7 +49,8 @@ def open_document(rows, **more):
         for name in ("office", "table", "text")
     )
     tables = "".join(
-        f'<table:table table:name="{escape(name)}">{own}</table:table>' for name, own in {"S": rows, **more}.items()
+        f'<table:table table:name="{escape(name)}">{own}</table:table>'
+        for name, own in {"S": rows, **more}.items()
     )
     return zipped(
         {
@@ -95,10 +96,7 @@ def excel_of_xml(sheets, texts):
             f"<sheets>{listed}</sheets></workbook>",
             "xl/_rels/workbook.xml.rels": f"<Relationships>{targets}</Relationships>",
             "xl/sharedStrings.xml": f"<sst>{shared}</sst>",
-            **{
-                f"xl/worksheets/{n}.xml": sheet.format(sheets[name])
-                for n, name in numbered
-            },
+            **{f"xl/worksheets/{n}.xml": sheet.format(sheets[name]) for n, name in numbered},
         }
     )
 
@@ -110,13 +108,17 @@ def old_excel(cells, ones=(0, 0)):
     for (row, column), value in cells.items():
         place = struct.pack("<HHH", row, column, 0)
         if isinstance(value, str):
-            records.append(_record(0x204, place + struct.pack("<HB", len(value), 0) + value.encode()))
+            records.append(
+                _record(0x204, place + struct.pack("<HB", len(value), 0) + value.encode())
+            )
         else:
             records.append(_record(0x203, place + struct.pack("<d", value)))
     height, width = ones
     run = struct.pack("<HI", 0, 1 << 2 | 2) * width
     for row in range(1, height + 1):
-        records.append(_record(0xBD, struct.pack("<HH", row, 0) + run + struct.pack("<H", width - 1)))
+        records.append(
+            _record(0xBD, struct.pack("<HH", row, 0) + run + struct.pack("<H", width - 1))
+        )
     return _compound_file(b"".join([*records, _record(10)]))
 
 

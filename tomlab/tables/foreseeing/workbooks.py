@@ -94,7 +94,9 @@ class _Shortening:
         if numbers:
             texts = enumerate(self._rows(_SHARED, _SHARED_TEXT, END_OF_SHARED_TEXT))
             used = {number: text for number, (_, text) in texts if number in numbers}
-            self.shortened[_SHARED] = b"".join([b"<sst>", *map(used.__getitem__, numbers), b"</sst>"])
+            self.shortened[_SHARED] = b"".join(
+                [b"<sst>", *map(used.__getitem__, numbers), b"</sst>"]
+            )
 
     def shorten_open_document(self) -> None:
         pieces, name = [], ""
