@@ -159,8 +159,10 @@ def _persist(handler: Callable[[Lease], None], lease: Lease) -> None:
 
 
 def work_and_disconnect(job_id: int) -> None:
+    """For a server's workers. A message may be from before a restore, when the id was another's."""
     try:
-        if work(job_id) and not shutting_down.is_set():
+        is_ours = Job.objects.filter(pk=job_id, is_attended=False).exists()
+        if is_ours and work(job_id) and not shutting_down.is_set():
             sweep()  # the job may have been resumed while we were leaving, or be followed in a lane
     finally:
         connection.close()

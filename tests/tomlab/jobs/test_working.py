@@ -125,6 +125,15 @@ def test_a_sweep_spares_jobs_that_were_just_woken_and_skips_attended_ones(job_do
     assert woken == [new.pk]
 
 
+@pytest.mark.parametrize("left_as", ["pending", "running"])
+def test_a_stray_message_gives_a_worker_no_job_that_is_a_command_s(job_doing, left_as):
+    job = job_doing(is_attended=True)
+    Job.objects.update(state=left_as)
+    work_and_disconnect(job.pk)
+    assert state_of(job) == left_as
+    assert working.work_and_wait(job).state == "done"
+
+
 def test_a_job_whose_end_cannot_be_stored_is_taken_up_again(job_doing, monkeypatch, settings):
     settings.JOB_LEASE_SECONDS = 0.01
 
