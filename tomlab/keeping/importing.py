@@ -22,7 +22,7 @@ from tomlab.errors import InputError
 from tomlab.keeping.backups import Progress
 from tomlab.keeping.cells import for_database, insert_converted, store_rows
 from tomlab.keeping.packing import Packed
-from tomlab.keeping.renumbering import renumbered, reserve
+from tomlab.keeping.renumbering import Unstorable, renumbered, reserve
 from tomlab.keeping.rules import Ids, Row, carried_models, rule_of
 from tomlab.keeping.upgrading import MISFITS, require_known, up_to_date
 from tomlab.labs.audit import Actor, record
@@ -115,6 +115,8 @@ def _imported_before(key: uuid.UUID, by: Actor) -> Study | None:
 def _blaming(packed: Packed, model: type[Model] | None) -> Iterator[None]:
     try:
         yield
+    except Unstorable as error:
+        raise packed.damaged(str(error)) from error
     except _MISSHAPEN as error:
         where = f"the table {model._meta.label_lower}" if model else "one of its tables"
         raise packed.damaged(f"{where} has a row that tomlab cannot use") from error

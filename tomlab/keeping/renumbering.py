@@ -10,12 +10,22 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from uuid import UUID
 
+from django.db.backends.base.operations import BaseDatabaseOperations
 from django.db.models import Field, JSONField, Model, UUIDField
 
 from tomlab.keeping.cells import columns_of, fields_of, plain_type
 from tomlab.keeping.packing import Packed
 from tomlab.keeping.rules import Ids, Row, is_link_secret, numbered_by, rule_of
 from tomlab.tables import limits
+
+
+class Unstorable(ValueError):
+    """SQLite would take this value, but then the lab could not move to PostgreSQL."""
+
+    def __init__(self, field: Field, what: str) -> None:
+        super().__init__(
+            f'the table {field.model._meta.label_lower} has {what} in the column "{field.attname}"'
+        )
 
 
 def reserve(packed: Packed, model: type[Model], ids: Ids) -> None:
@@ -52,11 +62,19 @@ def _renewal(field: Field, ids: Ids) -> Callable[[Any], Any]:
         return lambda value: _checked_json(value, field)
     kind = plain_type(field) or str
     allowed = {choice for choice, _ in field.flatchoices} | {""} if field.choices else None
+    # Django's portable ranges, which are PostgreSQL's. SQLite's own are wider.
+    bounds = BaseDatabaseOperations.integer_field_ranges.get(field.get_internal_type())
 
     def checked(value: Any) -> Any:
         is_of_kind = type(value) is kind or (kind, type(value)) == (float, int)
         if not is_of_kind or (allowed and value not in allowed):
             raise ValueError(f"{field} cannot hold this.")
+        if bounds and not bounds[0] <= value <= bounds[1]:
+            raise Unstorable(field, "a number out of range")
+        if kind is str and field.max_length and len(value) > field.max_length:
+            raise Unstorable(field, f"more than {field.max_length} characters")
+        if kind is str and "\0" in value:
+            raise Unstorable(field, "a null character")
         return value
 
     return checked
@@ -66,6 +84,8 @@ def _checked_json(value: Any, field: JSONField) -> Any:
     shape = field.default if field.default in (dict, list) else dict | list
     if not isinstance(value, shape) or limits.is_too_deep(value):
         raise ValueError(f"{field} cannot hold this.")
+    if value and "\\u0000" in json.dumps(value).replace("\\\\", ""):
+        raise Unstorable(field, "a null character")
     return value
 
 

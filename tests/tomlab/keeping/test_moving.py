@@ -246,6 +246,20 @@ def test_a_bad_file_stores_nothing(pilot):
     assert everything_stored() == before
 
 
+def test_a_value_that_only_sqlite_would_take_is_refused_by_name(study):
+    making.run(making.small_test(study), "People", {"ann": list("abcd")})
+    content = study_file(study)
+    for table, column, value, fault in [
+        ("runs.sitting", "label", "x" * 201, "more than 200 characters"),
+        ("runs.response", "text", "a\0b", "a null character"),
+        ("runs.sitting", "factors", {"age": ["\0"]}, "a null character"),
+        ("runs.manual", "revision", 2**31, "a number out of range"),
+    ]:
+        with pytest.raises(InputError, match=f'{table} has {fault} in the column "{column}"'):
+            imported(filling.with_cell(content, table, column, value))
+    assert imported(filling.with_cell(content, "runs.sitting", "label", "ü" * 200))
+
+
 def test_any_cell_gives_a_study_or_a_clear_error(pilot):
     content, chance, outcomes = study_file(pilot), random.Random(2), set()
     tables = [m._meta.label_lower for m in carried_models() if belonging.rows_of(m, pilot).exists()]
