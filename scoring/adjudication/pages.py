@@ -11,6 +11,7 @@ from scoring.adjudication import cases, deciding, rechecking, referring
 from scoring.adjudication.case_forms import case_context, reason_in, values_in
 from scoring.adjudication.examples import add_example
 from scoring.adjudication.models import Decision, Referral
+from scoring.adjudication.third_raters import third_raters
 from scoring.rating.models import Card
 from scoring.rating.teams import raters_of
 from tomlab.errors import InputError
@@ -41,7 +42,7 @@ def queue(request: HttpRequest, study: Study) -> HttpResponse:
         "waiting": cases.disputes(study, user).count(),
         "flags": cases.flagged(study, user).count(),
         "rechecks": rechecking.count_of(rechecking.queue_of(study, user)),
-        "team": raters_of(study),
+        "team": third_raters(study, cases.disputes(study, user)),
         "away": away.count(),
         "referrals": [(referral, shown[referral.card_id]) for referral in referrals],
         "page": page,

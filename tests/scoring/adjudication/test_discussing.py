@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from scoring.adjudication.cases import disputes, previews
 from scoring.adjudication.deciding import open_card, reopen
@@ -42,6 +43,18 @@ def test_kappa_up_to_the_first_discussion_ignores_later_revisions(study, card, r
     (free,) = [c for c in rated_cards(study.memberships.get(user=rater), 5) if not c.locked]
     assert send(study, rater, free, 2) == "saved"
     assert before_discussion(card.test)[0].distinct == {(0, 2): 1, (1, 1): 1}
+
+
+def test_only_those_who_could_take_a_card_are_offered_as_third_raters(study, card, lead, client_of):
+    def offered():
+        page = client_of(lead).get(reverse("adjudication", args=[study.slug]))
+        return [user.username for user in page.context["team"]]
+
+    for name in ("third", "fourth"):
+        making.member(study, name)
+    study.memberships.filter(user=lead).update(is_rater=False)
+    study.memberships.filter(user__username="fourth").update(languages=["de"])
+    assert offered() == ["third"]
 
 
 def test_a_third_rater_is_none_of_the_first_two(study, card, rater, by):
