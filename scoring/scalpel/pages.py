@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from runs.llm.following import follow_ups
 from runs.variants.expanding import version_count
 from runs.variants.finding import experiment_in
+from scoring.assist.auditing import audits_of
 from scoring.assist.matching import Mode, matching_of, set_matching
 from scoring.results.addressing import dataset_of, figure_reply, scope_of
 from scoring.results.analysis.caveats import caveats, gaps
@@ -56,7 +57,9 @@ def results(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     }
     if scope.test and not scope.frozen:
         context["unscored"] = sum(map(unscored, analysis.groups))
-        context["matching"] = matching_of(scope.test).mode
+        context["matching"] = mode = matching_of(scope.test).mode
+        poor = (audit for audit in audits_of(scope.test) if audit.mode == mode and audit.is_poor)
+        context["poor_audit"] = next(poor, None)
         context["follow_ups"] = follow_ups(scope.test)
     return render(request, "scalpel/results.html", context)
 

@@ -9,6 +9,7 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from runs.definitions.built_in_tests import library_test
 from runs.definitions.storing import create_test
@@ -22,6 +23,7 @@ from scoring.results.report.composing import compose
 from scoring.scalpel.power import Assumptions, simulate, suggest_samples, z_values
 from tests.experiments import LOOKS, PLAIN, answered, small_experiment
 from tests.mock_model import mock_model
+from tests.rating import deal, rate_all
 from tomlab.stats.mixed_model import fit_mixed_model
 
 
@@ -150,6 +152,21 @@ def test_frozen_results_and_a_removed_modification_keep_their_numbers(test, stud
     answered(test, "model", lambda wording, _: "no idea")
     assert results(test)["accuracy"][0]["n"] == 120
     assert results(test, f"?frozen={snapshot.pk}") == before
+
+
+@pytest.mark.parametrize(("raters_give", "is_flagged"), [(1, True), (0, False)])
+def test_the_page_warns_where_raters_overruled_the_matcher(
+    study, lead, by, rater, partner, client_of, raters_give, is_flagged
+):
+    test = small_experiment(study, 1, rotate_options=False)
+    answered(test, "model", lambda wording, n: "something else")  # wrong, by exact match
+    set_matching(test=test, mode="strict", audit_share=1, by=by)
+    deal(test, [rater, partner])
+    for user in (rater, partner):
+        rate_all(study, user, lambda text: raters_give)
+    page = client_of(lead).get(reverse("experiment-results", args=[study.slug, test.pk]))
+    assert page.status_code == 200
+    assert ("raters scored 4 of 4 answers otherwise" in page.text) == is_flagged
 
 
 def test_the_report_has_the_design_the_accuracies_and_the_models(test, study, by):
