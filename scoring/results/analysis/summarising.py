@@ -78,6 +78,17 @@ def tags_of(split: Split) -> dict[str, list[str]]:
     }
 
 
+def tags_naming_stories(split: Split) -> dict[str, dict[str, str]]:
+    """The tags with one value for each story, which divide the scale just as the stories do."""
+    items = [item for item in split.dataset.items.values() if item.is_in(split.scale)]
+    stories, found = {item.story for item in items}, {}
+    for tag, values in tags_of(split).items():
+        pairs = {(item.story, item.tags.get(tag, "")) for item in items}
+        if len(pairs) == len(stories) == len(values):
+            found[tag] = dict(pairs)
+    return found
+
+
 def by_tag(split: Split, tag: str) -> Breakdown:
     scales = {value: narrowed(split.scale, tag, value) for value in tags_of(split)[tag]}
 

@@ -111,13 +111,19 @@ def consistency_table(split: Split) -> Table | None:
 
 
 def story_table(split: Split) -> Table:
+    names = summarising.tags_naming_stories(split)
+
+    def heading(story: str) -> Cell:
+        tags = (f"{tag}: {values[story]}" for tag, values in names.items() if story in values)
+        return Cell(story, ", ".join(tags))
+
     breakdown = summarising.by_story(split)
-    return _rates(split, "story", breakdown, Cell, lambda story: {"story": story})
+    return _rates(split, "story", breakdown, heading, lambda story: {"story": story})
 
 
 def tag_tables(split: Split) -> Iterator[Table]:
     for tag in summarising.tags_of(split):
-        yield _tag_table(split, tag)
+        yield tag_table(split, tag)
 
 
 def question_table(split: Split) -> Table:
@@ -137,7 +143,7 @@ def question_table(split: Split) -> Table:
     return _rates(split, "question", breakdown, heading, lambda pk: {"question": pk}, note)
 
 
-def _tag_table(split: Split, tag: str) -> Table:
+def tag_table(split: Split, tag: str) -> Table:
     breakdown = summarising.by_tag(split, tag)
     return _rates(split, tag, breakdown, Cell, lambda value: {"tag": tag, "value": value})
 

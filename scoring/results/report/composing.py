@@ -26,7 +26,7 @@ from scoring.results.analysis.comparing import Finding, find
 from scoring.results.analysis.comparison_tables import finding_tables
 from scoring.results.analysis.designs import Design
 from scoring.results.analysis.grouping import Split, split_of
-from scoring.results.analysis.summarising import Tally, tallies
+from scoring.results.analysis.summarising import Tally, tags_naming_stories, tags_of, tallies
 from scoring.results.editions import Edition, Scope
 from scoring.results.figures.charts import Chart, battery_chart, charts_of
 from scoring.results.report.methods import day, methods_paragraphs
@@ -133,8 +133,10 @@ def _descriptives(split: Split) -> Iterator[_Content]:
     yield from printed(tabulating.summary_table(split), most=_MOST_COLUMNS)
     yield from drawn("dots", "boxes", "means")
     yield from printed(tabulating.norm_table(split), tabulating.scales_table(split))
-    for number, table in enumerate(tabulating.tag_tables(split), 1):
-        yield from printed(table) + drawn(f"tag-{number}")
+    in_the_story_table = tags_naming_stories(split)
+    for number, tag in enumerate(tags_of(split), 1):
+        if tag not in in_the_story_table:
+            yield from printed(tabulating.tag_table(split, tag)) + drawn(f"tag-{number}")
     yield from printed(tabulating.marker_table(split)) + drawn("markers")
     yield from printed(tabulating.story_table(split)) + drawn("stories")
     yield from printed(tabulating.consistency_table(split))

@@ -5,10 +5,13 @@ from runs.hooks import FileScore, scoring
 from runs.models import Question, Response
 from scoring.results import norms
 from scoring.results.analysis import summarising, tabulating
+from scoring.results.analysis.blocks import Table
 from scoring.results.analysis.caveats import caveats
 from scoring.results.analysis.grouping import factors_of
 from scoring.results.dataset import Norm
+from scoring.results.editions import Scope
 from scoring.results.excluding import exclude
+from scoring.results.report.composing import compose
 from tests import making
 from tests.scoring.results.scored import import_scores, scored_run, split, texts, with_totals
 from tomlab.errors import InputError
@@ -25,6 +28,22 @@ def test_a_source_is_described_by_its_complete_sittings_alone(study):
     assert table.rows[0][1].detail == "+ 1 incomplete"
     assert caveats(split(test)) == [
         "1 of 4 sittings is incomplete and in no mean of this scale (1 answer never obtained)."
+    ]
+
+
+def test_the_report_does_not_repeat_its_table_by_story_for_a_tag_that_names_stories(study, by):
+    test = making.small_test(study, kinds=("", "", ""))
+    for code, trope, level in (("S1", "irony", "1"), ("S2", "lie", "1"), ("S3", "joke", "2")):
+        test.stories.filter(code=code).update(tags={"trope": trope, "level": level})
+    scored_run(test, "a", {"1": "111000"})
+    scope = Scope(study)
+    contents = [block.content for block in compose(scope, scope.editions(by=by)).blocks]
+    titled = {c.title.partition(" by ")[2]: c for c in contents if isinstance(c, Table)}
+    assert titled.keys() & {"trope", "level", "story"} == {"level", "story"}
+    assert [row[0][:2] for row in titled["story"].rows] == [
+        ("S1", "trope: irony"),
+        ("S2", "trope: lie"),
+        ("S3", "trope: joke"),
     ]
 
 
