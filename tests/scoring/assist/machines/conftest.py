@@ -1,7 +1,14 @@
 import pytest
 
 from runs.llm import pacing
-from scoring.assist.machines import asking, learning, looking
+from runs.llm.connections import save_connection
+from scoring.assist.machines import asking, judging, learning, looking
+from scoring.assist.machines.judging import JudgeSettings
+from scoring.assist.machines.models import Judge
+from tests.mock_model import mock_model
+from tests.scoring.assist.machines.mock_judge import by_third_digit
+from tomlab.jobs.working import work
+from tomlab.labs.audit import COMMAND
 
 
 @pytest.fixture(autouse=True)
@@ -17,3 +24,26 @@ def in_this_process(monkeypatch, transactional_db):
     monkeypatch.setattr(
         looking, "guesses", lambda lessons, _: map(learning.cross_validate, lessons)
     )
+
+
+@pytest.fixture
+def server():
+    with mock_model(by_third_digit) as running:
+        yield running
+
+
+@pytest.fixture
+def connection(transactional_db, server):
+    return save_connection(name="Mock", address=server.url, key="sk-test-secret-key", by=COMMAND)
+
+
+@pytest.fixture
+def ask(connection, by):
+    def asked(test, **settings):
+        judge = judging.start_judge(
+            test, connection, JudgeSettings(model="judge", **settings), by=by
+        )
+        assert work(judge.job_id)
+        return Judge.objects.get(pk=judge.pk)
+
+    return asked
