@@ -95,8 +95,9 @@ class Saver {
     const reply = await fetch(this.form.dataset.save, { method: "POST", body, keepalive }).catch(() => null);
     if (this.#isLeaving) return;
     if (reply?.status === 409 || reply?.status === 404) return location.reload(); // this page is over
-    this.#show("offline", !reply?.ok);
-    if (!reply?.ok) return this.#sendIn(RETRY_MS);
+    const isSaved = reply?.status === 204; // a proxy that gives up on a request may answer 200
+    this.#show("offline", !isSaved);
+    if (!isSaved) return this.#sendIn(RETRY_MS);
     if (stamp !== this.#stamp) return;
     this.#unsavedSince = null;
     this.#edited.clear();

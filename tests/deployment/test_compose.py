@@ -3,6 +3,7 @@
 import html
 import re
 import socket
+import ssl
 import tomllib
 from contextlib import ExitStack
 from urllib.parse import urlsplit
@@ -91,6 +92,21 @@ def _submit(browser, url, **fields):
     return browser.post(url, fields, headers={"Origin": origin})
 
 
+def _stall(url, length, browser):
+    """Begin to send a form, as someone does whose connection then fails."""
+    parts, trust = urlsplit(url), ssl.create_default_context(cafile=browser.verify)
+    plain = socket.create_connection(("127.0.0.1", parts.port))
+    sender = trust.wrap_socket(plain, server_hostname=parts.hostname)
+    head = [
+        *(f"POST {parts.path} HTTP/1.1", f"Host: {parts.netloc}", f"Content-Length: {length}"),
+        "Content-Type: multipart/form-data; boundary=b",
+        f"Origin: https://{parts.netloc}",
+        "Cookie: " + "; ".join(f"{cookie.name}={cookie.value}" for cookie in browser.cookies),
+    ]
+    sender.sendall("\r\n".join([*head, "", "--b", "x" * 10_000]).encode())
+    return sender
+
+
 def test_from_the_first_account_to_a_finished_job_and_a_chore(tmp_path, postgres_url):
     program("caddy"), program("wget"), program("redis-server")
     stack, site, web_port, plain_port = _stack(tmp_path, postgres_url)
@@ -121,6 +137,12 @@ def test_from_the_first_account_to_a_finished_job_and_a_chore(tmp_path, postgres
         assert browser.get(f"{site}/static/css/tomlab.css").status_code == 200
         upgrade = browser.get(f"http://localhost:{plain_port}/", allow_redirects=False)
         assert upgrade.headers["Location"].startswith("https://localhost")
+
+        # More stalled forms, and more stalled uploads, than gunicorn has threads
+        with ExitStack() as stalled:
+            for length in (50_000, 50_000_000) * 24:
+                stalled.enter_context(_stall(f"{site}/account/", length, browser))
+            assert browser.get(f"{site}/account/", timeout=30).status_code == 200
 
         # A job, which only the worker can do
         page = _submit(browser, f"{site}/account/", form="token", purpose="Test").text

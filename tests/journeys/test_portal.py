@@ -178,6 +178,12 @@ def test_the_keyboard_alone_finishes_the_test_without_javascript(live_server, st
     assert list(texts) == ["No", "", "", "", "", "", "g", "h"]
 
 
+def test_a_proxy_s_empty_reply_is_not_taken_for_saved(first_story):
+    first_story.route("**/save/", lambda route: route.fulfill(status=200))
+    first_story.get_by_label("Question 1.1?").fill("an answer")
+    expect(first_story.locator("[data-offline]")).to_be_visible()
+
+
 def test_an_answer_that_was_saved_and_then_deleted_is_gone_when_the_page_is_sent(first_story):
     first_story.get_by_label("Question 1.1?").fill("a slip")
     expect(first_story.get_by_text("Saved", exact=True)).to_be_visible()
