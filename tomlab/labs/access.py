@@ -14,6 +14,7 @@ from rest_framework.response import Response
 
 from tomlab.labs.archived import guard_request
 from tomlab.labs.audit import Actor, actor_of, user_of
+from tomlab.labs.greying import grey_out
 from tomlab.labs.models import Membership, Study, User
 
 Role = Literal["member", "lead", "rater"]
@@ -38,7 +39,10 @@ def _page_for(role: Role) -> Callable[[_View], _View]:
             membership = require_role(user_of(request), study, role)
             request.membership = membership  # type: ignore[attr-defined]
             guard_request(request, membership.study)
-            return view(request, membership.study, **arguments)
+            page = view(request, membership.study, **arguments)
+            if membership.study.archived_at:
+                grey_out(request, page)
+            return page
 
         return login_required(guarded)
 

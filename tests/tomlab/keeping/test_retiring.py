@@ -1,8 +1,10 @@
 import io
+import re
 
 import pytest
 from django.core.management import call_command, get_commands
 from django.db import connection
+from django.urls import reverse
 
 from runs.models import Participant, Portal, Sitting
 from runs.portal.configuring import end_open_sittings
@@ -19,6 +21,7 @@ from tomlab.keeping.importing import import_study
 from tomlab.keeping.retiring import archive_study, delete_study
 from tomlab.labs.archived import OPEN_COMMANDS, OPEN_ROUTES, OPEN_TO_DELETE
 from tomlab.labs.audit import COMMAND, Actor
+from tomlab.labs.greying import EDITORS
 from tomlab.labs.models import Audit, Study, User
 from tomlab.trails.models import Experiment
 
@@ -30,7 +33,7 @@ def settle(study):
 
 
 def test_what_stays_open_exists():
-    assert set(ROUTES) >= OPEN_ROUTES | OPEN_TO_DELETE
+    assert set(ROUTES) >= OPEN_ROUTES | OPEN_TO_DELETE | EDITORS
     assert set(get_commands()) >= OPEN_COMMANDS
 
 
@@ -65,6 +68,23 @@ def test_an_archived_study_is_put_away_and_read_until_it_is_taken_out(study, lea
     assert client.post(f"{study.url}settings/", {"name": "Changed"}).status_code == 302
     logged = list(study.audit.filter(action__contains="archive").values_list("action", flat=True))
     assert logged == ["took the study out of the archive", "archived the study"]
+
+
+def test_an_archived_study_s_pages_offer_only_what_is_still_allowed(study, lead, by, client_of):
+    test, client = making.small_test(study, kinds=[""]), client_of(lead)
+    run = making.run(test, "People", {"ann": ["a", "b"]})
+
+    def usable(route, *ids):
+        page = client.get(reverse(route, args=[study.slug, *ids])).text
+        found = re.findall(r'<(button[^>]*|a [^>]*class="button[^>]*)>([^<]+)', page)
+        return {words for tag, words in found if not re.search(" (hidden|disabled)", tag)}
+
+    assert {"Ask a model", "Add a story", "Edit"} <= usable("test", test.pk)
+    assert "Save" in usable("test-settings", test.pk)
+    archive_study(study, by=by)
+    assert usable("test", test.pk) == {"Sign out", "Settings", "Preview"}
+    assert usable("test-settings", test.pk) == {"Sign out"}
+    assert "Erase ann" in usable("sitting", run.pk, run.sittings.get().pk)
 
 
 def test_archiving_waits_for_work_and_participants_and_then_admits_nobody(study, by):
