@@ -1,7 +1,6 @@
 """How rounds and results fare when a study is moved: see `tomlab.keeping.rules`."""
 
 import base64
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -48,7 +47,7 @@ def _design(design: dict[str, Any], ids: Ids) -> None:
 
 def _comparison(row: Row, ids: Ids) -> None:
     _design(row["design"], ids)
-    row["digest"] = hashlib.sha256(Design(**row["design"]).query().encode()).hexdigest()
+    row["digest"] = Design(**row["design"]).digest()
 
 
 def _frozen_test(row: Row, ids: Ids) -> None:

@@ -1,7 +1,5 @@
 """Choosing the comparisons that the report holds."""
 
-import hashlib
-
 from django.db import transaction
 
 from runs.models import Test
@@ -16,10 +14,9 @@ def save_comparison(test: Test, design: Design, *, by: Actor) -> SavedComparison
     (edition,) = Scope(test.study, test).editions(by=by)
     # The factors are written out: a later run could change the default ones.
     design = design.model_copy(update={"by": find(edition.dataset, design).sample.split.by})
-    digest = hashlib.sha256(design.query().encode()).hexdigest()
     with transaction.atomic():
         saved, is_new = test.comparisons.get_or_create(
-            digest=digest, defaults={"design": design.model_dump(mode="json")}
+            digest=design.digest(), defaults={"design": design.model_dump(mode="json")}
         )
         if is_new:
             record(

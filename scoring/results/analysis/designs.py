@@ -1,5 +1,6 @@
 """What a lead chooses for a comparison, and the observations that follow from it."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -39,6 +40,9 @@ class Design(BaseModel):
 
     def query(self) -> str:
         return urlencode(self.model_dump(exclude_defaults=True), doseq=True)
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.query().encode()).hexdigest()
 
 
 def checked_design(values: Mapping[str, Any]) -> Design:
