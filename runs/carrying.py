@@ -18,6 +18,7 @@ from tomlab.keeping.renumbering import inflated
 from tomlab.keeping.rules import RULES, Ids, Row, carry
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
+from tomlab.together import together
 
 
 def _test(row: Row, ids: Ids) -> None:
@@ -49,9 +50,10 @@ def _participant(row: Row, ids: Ids) -> None:
 
 def _link_digests(study: Study) -> Iterator[tuple[int, str, str]]:
     """A used personal link is known by its secret's digest; in a file, by its number instead."""
-    for portal in Portal.objects.filter(run__test__study=study):
-        for number, key in PersonalLink.objects.filter(portal=portal).values_list("number", "key"):
-            yield portal.pk, Ticket("link", key).digest(portal), f"link {number}"
+    portals = Portal.objects.filter(run__test__study=study).in_bulk()
+    links = PersonalLink.objects.filter(portal__in=portals)
+    for portal, number, key in links.values_list("portal", "number", "key"):
+        yield portal, Ticket("link", key).digest(portals[portal]), f"link {number}"
 
 
 def _entries_by_number(rows: Iterator[Row], study: Study) -> Iterator[Row]:
@@ -67,7 +69,7 @@ def _entries_by_digest(study: Study, ids: Ids) -> None:
 
 
 def _require_sight(study: Study, by: Actor) -> None:
-    for test in study.tests.all():
+    for test in together(study.tests.all()):
         scoring().require_sight(by.user, test)
 
 

@@ -6,8 +6,8 @@ from runs.models import Response
 from scoring.adjudication.cases import disputes
 from scoring.adjudication.rechecking import count_of, queue_of
 from scoring.adjudication.referring import awaiting
-from scoring.blinding.guessing import open_guesses
-from scoring.calibration.practising import traineeships
+from scoring.blinding.guessing import guesses_by_study
+from scoring.calibration.practising import unfinished_by_study
 from scoring.rating.models import Card
 from scoring.rating.progress import card_counts, rater_progress
 from scoring.rating.queueing import progress_of
@@ -35,13 +35,13 @@ def rater_tasks(member: Membership) -> list[Task]:
     if changed := {amendment.wording for amendment in amendments(member, only_new=True)}:
         summary = f"The manual has changed for {counted(len(changed), 'question')}."
         tasks.append(Task(summary, "See what changed", reverse("manual-changes", args=[slug])))
-    for trainee in traineeships(member).filter(done_at=None):
+    for trainee in unfinished_by_study(member)[member.study_id]:
         calibration = trainee.calibration
         mark = f"; the pass mark is {calibration.pass_mark}%" if calibration.pass_mark else ""
         summary = f"Practice cards of {calibration.test}{mark}."
         tasks.append(Task(summary, "Practise", reverse("practice", args=[slug, calibration.pk])))
     tasks += waiting_cards(member)
-    if guesses := open_guesses(member).count():
+    if guesses := guesses_by_study(member)[member.study_id]:
         summary = f"Person or model? {counted(guesses, 'quick guess,quick guesses')} to make."
         tasks.append(Task(summary, "Guess", reverse("guesses", args=[slug])))
     if referrals := awaiting(member):

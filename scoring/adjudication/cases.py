@@ -92,11 +92,15 @@ def previews(card_ids: Collection[int]) -> dict[int, Preview]:
 
 def visible_cards(study: Study, user: User | None) -> QuerySet[Card]:
     """All but the cards that this user has yet to rate, and their twins."""
-    cards = Card.objects.filter(test__study=study)
-    if user is None:
+    return visible_in([study.pk], user.pk if user else None)
+
+
+def visible_in(study_ids: Collection[int], user_id: int | None) -> QuerySet[Card]:
+    cards = Card.objects.filter(test__study__in=study_ids)
+    if user_id is None:
         return cards
     own = Assignment.objects.filter(
-        rater__study=study, rater__user=user, state=Assignment.State.WAITING
+        rater__study__in=study_ids, rater__user=user_id, state=Assignment.State.WAITING
     )
     return cards.exclude(fingerprint__in=own.values("card__fingerprint"))
 

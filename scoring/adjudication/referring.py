@@ -1,20 +1,23 @@
 """Passing disputed cards to a third rater, or back to their two raters to discuss."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from scoring.adjudication.cases import visible_cards
+from scoring.adjudication.cases import visible_in
 from scoring.adjudication.deciding import lock_twins
 from scoring.adjudication.models import Post, Referral
 from scoring.rating.models import Assignment, Card
+from scoring.rating.queueing import own_assignments, user_behind
 from scoring.rating.teams import Team, raters_of
 from tomlab.bulk import batches
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Membership, Study, User
+from tomlab.together import by_owner, for_all
 
 
 @transaction.atomic
@@ -68,25 +71,30 @@ def take_back(study: Study, cards: QuerySet[Card], *, by: Actor) -> int:
     return count
 
 
-def referrals_to(member: Membership) -> QuerySet[Referral]:
+def referrals_to(*members: Membership) -> QuerySet[Referral]:
     """All that were ever made to this rater, but none whose twin they have yet to rate."""
-    rated = Assignment.objects.filter(
-        rater__study=member.study_id, rater__user=member.user_id, state=Assignment.State.RATED
-    )
-    theirs = Q(third_rater__user=member.user_id) | Q(
-        third_rater=None, card__in=rated.values("card")
-    )
-    return Referral.objects.filter(theirs, card__in=visible_cards(member.study, member.user))
+    user_id, studies = user_behind(members), [member.study_id for member in members]
+    rated = own_assignments(*members).filter(state=Assignment.State.RATED)
+    theirs = Q(third_rater__user=user_id) | Q(third_rater=None, card__in=rated.values("card"))
+    return Referral.objects.filter(theirs, card__in=visible_in(studies, user_id))
 
 
-def open_referrals(member: Membership) -> QuerySet[Referral]:
+def open_referrals(*members: Membership) -> QuerySet[Referral]:
     """Story by story. `last_author` is the id of the user who posted last."""
     last = Post.objects.filter(referral=OuterRef("pk")).order_by("-pk").values("author__user")
-    still_open = referrals_to(member).filter(ended_at=None).annotate(last_author=Subquery(last[:1]))
+    still_open = (
+        referrals_to(*members).filter(ended_at=None).annotate(last_author=Subquery(last[:1]))
+    )
     return still_open.order_by("card__story_text", "card__public_id")
 
 
 def awaiting(member: Membership) -> list[Referral]:
     """Those in which it is this rater's turn."""
-    referrals = open_referrals(member).select_related("card")
+    referrals = _open_by_study(member)[member.study_id]
     return [r for r in referrals if r.last_author != member.user_id]  # type: ignore[attr-defined]
+
+
+@for_all
+def _open_by_study(members: Sequence[Membership]) -> Mapping[int, list[Referral]]:
+    referrals = open_referrals(*members).select_related("card")
+    return by_owner([member.study for member in members], "card__test__study", referrals)

@@ -16,6 +16,7 @@ from scoring.agreement.on_totals import icc_of_totals
 from scoring.agreement.pages import pairs_file
 from scoring.agreement.pairing import rater_names
 from tomlab.labs.access import StudyApiView
+from tomlab.together import together
 from tomlab.web.bodies import parse
 
 
@@ -63,7 +64,8 @@ class StudyAgreement(StudyApiView):
     @extend_schema(tags=["agreement"], responses=TestAgreementSerializer(many=True))
     def get(self, request: Request, **route: Any) -> Response:
         """Cohen's kappa for each test and criterion."""
-        tests = [{"test": t.name, "criteria": agreement_of(t)} for t in self.study.tests.all()]
+        own = together(self.study.tests.all())
+        tests = [{"test": test.name, "criteria": agreement_of(test)} for test in own]
         return Response(TestAgreementSerializer(tests, many=True).data)
 
 

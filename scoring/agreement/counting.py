@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import urlencode
 
+from django.db.models import QuerySet
+
 from runs.definitions.schemes import Criterion, Level
 from runs.models import Test
 from scoring.agreement.pairing import Cells, Tally, rater_names, table_of
@@ -15,6 +17,7 @@ from scoring.results.scores import scored_responses
 from tomlab.stats import reliability
 from tomlab.stats.agreement import Kappa, cohen_kappa, gwet_ac1, pabak
 from tomlab.stats.bootstrap import bootstrap_kappa
+from tomlab.together import rows_per
 
 
 @dataclass
@@ -153,11 +156,7 @@ def _pool(
 
 def imported_agreement(test: Test) -> list[Agreement]:
     """Each imported rater against the final scores of the study's raters, response by response."""
-    imported = ImportedRating.objects.filter(
-        response__sitting__run__test=test, response__holding__isnull=False
-    )
-    fields = "response", "response__wording__question__role", "rater__label", "criterion", "value"
-    if not (rows := list(imported.values_list(*fields))):
+    if not (rows := _imported_and_held(test)):
         return []
     scores = {scored.id: scored.scores for scored in scored_responses(test, with_imported=False)}
     agreements: dict[tuple[str, bool, str], Agreement] = {}
@@ -168,3 +167,10 @@ def imported_agreement(test: Test) -> list[Agreement]:
             blank = Agreement(criterion, (f"{rater} (imported)", "Final score"), controls)
             agreements.setdefault((rater, controls, name), blank).distinct[value, score.value] += 1
     return [agreements[key] for key in sorted(agreements)]
+
+
+@rows_per("response__sitting__run__test")
+def _imported_and_held() -> QuerySet[ImportedRating, tuple[int, str, str, str, int]]:
+    return ImportedRating.objects.filter(response__holding__isnull=False).values_list(
+        "response", "response__wording__question__role", "rater__label", "criterion", "value"
+    )

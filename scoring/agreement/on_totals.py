@@ -3,10 +3,11 @@
 from collections import defaultdict
 
 from runs.definitions.schemes import MAIN_SCALE
+from runs.definitions.wordings import wordings_of
 from runs.models import Test, Wording
 from scoring.rating.judging import Item, Origin, RatedSlot, Rules, Score, judge
 from scoring.rating.models import Card, Holding, Rating, Slot
-from scoring.results.scores import ScoredResponse, scored_responses, wordings_of
+from scoring.results.scores import ScoredResponse, scored_responses
 from scoring.results.totalling import Answer, totals_of
 from tomlab.stats.agreement import Kappa
 from tomlab.stats.reliability import icc_2_1

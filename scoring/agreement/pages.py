@@ -25,6 +25,7 @@ from tomlab.labs.audit import Actor, actor_of, record, user_of
 from tomlab.labs.models import Study
 from tomlab.prepared import prepared
 from tomlab.tables import FORMATS, write_table
+from tomlab.together import together
 from tomlab.web.bodies import parse
 from tomlab.web.forms import problems_as_messages
 
@@ -41,7 +42,7 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
     threshold, tests, unpaired = watching.threshold_of(study), [], []
     raters = raters_of(study.pk)
     names = {rater.pk: str(rater) for rater in raters}
-    for test in _tests_with_cards(study.pk):
+    for test in together(_tests_with_cards(study.pk)):
         if found := agreements_from(test, live_tallies(test), names):
             noted = [(a, watching.notices(a, watching.courses(a, names), threshold)) for a in found]
             tests.append((test, noted))
@@ -157,5 +158,6 @@ def pairs_file(test: Test, chosen: listing.Slice, by: Actor) -> FileResponse:
 
 @lead_page
 def imported(request: HttpRequest, study: Study) -> HttpResponse:
-    tests = [(test, found) for test in study.tests.all() if (found := imported_agreement(test))]
+    own = together(study.tests.all())
+    tests = [(test, found) for test in own if (found := imported_agreement(test))]
     return render(request, "agreement/imported.html", {"study": study, "tests": tests})

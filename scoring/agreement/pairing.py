@@ -10,6 +10,7 @@ from runs.definitions.schemes import Criterion
 from runs.models import Test, Wording
 from scoring.rating.models import Rater, Rating
 from tomlab.prepared import prepared
+from tomlab.together import rows_per, shared
 
 FIRST, SECOND = "submission__counted_for__rater", "slot__ratings__submission__counted_for__rater"
 VALUES = ("value", "slot__ratings__value")
@@ -41,11 +42,15 @@ class Asked(NamedTuple):
 
 
 def asked_by_wording(test: Test) -> dict[int, Asked]:
-    rows = Wording.objects.filter(question__story__test=test).values_list(
+    return {pk: Asked(*rest) for pk, *rest in _asked(test)}
+
+
+@rows_per("question__story__test")
+def _asked() -> QuerySet[Wording, tuple]:
+    return Wording.objects.values_list(
         *("pk", "question", "question__code", "question__role"),
         *("question__story", "question__story__code", "story_text__language"),
     )
-    return {pk: Asked(*rest) for pk, *rest in rows}
 
 
 @prepared
@@ -54,7 +59,7 @@ def raters_of(study_id: int) -> QuerySet[Rater]:
 
 
 def rater_names(test: Test) -> dict[int, str]:
-    return {rater.pk: str(rater) for rater in raters_of(test.study_id)}
+    return {rater.pk: str(rater) for rater in shared(test, raters_of, test.study_id)}
 
 
 class Tally(NamedTuple):

@@ -4,13 +4,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import UUID
 
-from runs.definitions.models import latest_manuals
+from django.db.models import QuerySet
+
+from runs.definitions.wordings import manuals_in_force
 from runs.models import Test, Wording
 from scoring.assist.final import raters_values, revisable_cards
 from scoring.assist.models import AuditedAnswer
 from scoring.rating.models import Card, Slot
 from tomlab.labs.models import User
 from tomlab.stats.halves import Share, against_a_half
+from tomlab.together import rows_per
 
 
 class Mismatch(NamedTuple):
@@ -53,15 +56,10 @@ def errs_often(mismatches: int, checked: int) -> bool:
 
 def audits_of(test: Test, reader: User | None = None) -> list[Audit]:
     """One for each mode that answers were drawn under. A blind lead may see only the counts."""
-    drawn = AuditedAnswer.objects.filter(slot__card__test=test).select_related("manual")
-    answers = list(drawn.order_by("pk"))
-    if not answers:
+    if not (answers := _drawn(test)):
         return []
     wordings, values = raters_values(test, test.scheme.main_criterion)
-    manuals = latest_manuals(wording__question__story__test=test)
-    rated = Slot.objects.filter(card__test=test, is_rated=True)
-    rows = rated.values_list("pk", "successor", "card__public_id", "card__state", "text")
-    slots = {row[0]: row for row in rows}
+    manuals, slots = manuals_in_force(test), {row[0]: row for row in _rated_slots(test)}
     withheld = revisable_cards(test, reader)
     audits: dict[str, Audit] = {}
     for answer in answers:
@@ -81,3 +79,14 @@ def audits_of(test: Test, reader: User | None = None) -> list[Audit]:
             found = Mismatch(card, wording, text, then.key, answer.value, values[slot])
             audit.mismatches.append(found)
     return list(audits.values())
+
+
+@rows_per("slot__card__test")
+def _drawn() -> QuerySet[AuditedAnswer]:
+    return AuditedAnswer.objects.select_related("manual").order_by("pk")
+
+
+@rows_per("card__test")
+def _rated_slots() -> QuerySet[Slot, tuple[int, int | None, UUID, str, str]]:
+    rated = Slot.objects.filter(is_rated=True)
+    return rated.values_list("pk", "successor", "card__public_id", "card__state", "text")

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from runs.definitions.schemes import Criterion
+from runs.definitions.wordings import wordings_of
 from runs.models import Test, Wording
 from scoring.rating.judging import Origin, Rules, slot_scores
 from scoring.rating.models import Assignment
@@ -13,8 +14,7 @@ FROM_RATERS = (Origin.DECIDED, Origin.AGREED, Origin.SINGLE)
 
 def raters_values(test: Test, criterion: Criterion) -> tuple[dict[int, Wording], dict[int, int]]:
     """The test's wordings by id, and the settled values by slot. A skipped answer has none."""
-    of_test = Wording.objects.filter(question__story__test=test)
-    wordings = of_test.select_related("question__story", "story_text").in_bulk()
+    wordings = wordings_of(test)
     rules = {pk: Rules(test.scheme, wording.question) for pk, wording in wordings.items()}
     return wordings, {
         slot: score.value

@@ -4,23 +4,30 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
-from runs.definitions.models import latest_manuals
 from runs.definitions.schemes import Criterion, Scheme
-from runs.models import Question, Response, Test, Wording
+from runs.definitions.wordings import manuals_in_force, wordings_of
+from runs.models import Question, Response, Test
 from scoring.assist.models import Matching
 from scoring.assist.reading.keys import Key
 from scoring.rating.judging import Item, Rules, Score, slot_scores
 from scoring.rating.models import Card, Holding
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
+from tomlab.together import rows_per
 
 Mode = Matching.Mode
 
 
 def matching_of(test: Test) -> Matching:
-    return Matching.objects.filter(test=test).first() or Matching(test=test, seed=_seed(test))
+    return next(iter(_matchings(test)), None) or Matching(test=test, seed=_seed(test))
+
+
+@rows_per("test")
+def _matchings() -> QuerySet[Matching]:
+    return Matching.objects.all()
 
 
 def _seed(test: Test) -> str:
@@ -63,9 +70,7 @@ class Matcher:
     def __init__(self, test: Test, mode: str, rated: Mapping[Item, Score] | None = None) -> None:
         """Pass the test's `slot_scores` if you have them."""
         self.test, self.mode, self._rated = test, mode, rated
-        self.manuals = latest_manuals(wording__question__story__test=test)
-        wordings = Wording.objects.filter(question__story__test=test)
-        self.wordings = wordings.select_related("question__story", "story_text").in_bulk()
+        self.manuals, self.wordings = manuals_in_force(test), wordings_of(test)
         self._keys: dict[int, Key | None] = {}
         self._read: dict[tuple[int, str, str], int | None] = {}
 
@@ -112,12 +117,9 @@ class Matcher:
         scheme = self.test.scheme
         if scheme.card != "answer":  # there, the same words on another card are no twin
             return set()
-        held = Holding.objects.filter(slot__card__test=self.test)
-        held = held.exclude(slot__card__state=Card.State.OPEN)
-        rows = held.values_list("slot", "response__wording", "response__text").distinct()
         read = {
             (slot, wording, text.strip()): value
-            for slot, wording, text in rows
+            for slot, wording, text in _rated_answers(self.test)
             if (value := self.reading(wording, text, Response.Status.ANSWERED)) is not None
         }
         rated = self._rated
@@ -130,6 +132,12 @@ class Matcher:
             if rated and (score := rated.get((slot, scheme.main_criterion.name)))
             if score.value != value  # or they have yet to settle it
         }
+
+
+@rows_per("slot__card__test")
+def _rated_answers() -> QuerySet[Holding, tuple[int, int, str]]:
+    held = Holding.objects.exclude(slot__card__state=Card.State.OPEN)
+    return held.values_list("slot", "response__wording", "response__text").distinct()
 
 
 def matcher_of(test: Test, rated: Mapping[Item, Score] | None = None) -> Matcher | None:

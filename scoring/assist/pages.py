@@ -16,6 +16,7 @@ from scoring.rating.waiting import waiting_in
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
+from tomlab.together import together
 from tomlab.web.forms import problems_on
 
 _MOST_LISTED = 50
@@ -23,7 +24,7 @@ _MOST_LISTED = 50
 
 @lead_page
 def machine_help(request: HttpRequest, study: Study) -> HttpResponse:
-    tests = list(study.tests.all())
+    tests = together(study.tests.all())
     rows = [(t, matching_of(t), previewing.is_matchable(t), audits_of(t)) for t in tests]
     idle = [t for t, matching, *uses in rows if matching.mode == Mode.OFF and not any(uses)]
     context = {

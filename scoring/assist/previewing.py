@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from runs.models import Test
+from django.db.models import QuerySet
+
+from runs.models import Question, Test
 from scoring.assist.auditing import errs_often
 from scoring.assist.final import FROM_RATERS
 from scoring.assist.matching import Mode, can_match
@@ -12,6 +14,7 @@ from scoring.rating.judging import Origin
 from scoring.rating.models import Card
 from scoring.rating.stacking import Pick, Stack, Stacker
 from scoring.results.scores import scored_responses
+from tomlab.together import rows_per
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,13 @@ class Saving:
 
 def is_matchable(test: Test) -> bool:
     """Whether some question has a key, under a scheme that a key can score."""
-    keyed = test.current_wordings().filter(manuals__key__gt="")
-    return any(can_match(test.scheme, wording.question) for wording in keyed)
+    return any(can_match(test.scheme, question) for question in _keyed_questions(test))
+
+
+@rows_per("story__test")
+def _keyed_questions() -> QuerySet[Question]:
+    keyed = Question.objects.filter(wordings__is_current=True, wordings__manuals__key__gt="")
+    return keyed.select_related("story")
 
 
 def loads_of(test: Test, stacker: Stacker | None = None) -> list[Load]:
@@ -56,7 +64,7 @@ def loads_of(test: Test, stacker: Stacker | None = None) -> list[Load]:
 def savings_in(stacker: Stacker, picks: Sequence[Pick], *, merge_identical: bool) -> list[Saving]:
     """For each test of a prepared round in which matching finds anything."""
     savings = []
-    for pick in (pick for pick in picks if is_matchable(pick.test)):
+    for pick in (pick for pick in picks if is_matchable(stacker.pool(pick.test).test)):
         own = stacker.pool(pick.test).matching.mode
         without, matched = (
             _load(stacker.stack([pick], merge_identical=merge_identical, mode=mode), mode)

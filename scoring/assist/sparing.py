@@ -6,8 +6,10 @@ import struct
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from runs.models import Test
 from scoring.assist.models import AuditedAnswer
 from scoring.rating.pooling import Answer, Pool
+from tomlab.together import for_all
 
 
 class Verdict(NamedTuple):
@@ -41,12 +43,17 @@ def spare(pool: Pool, mode: str, cards: Iterable[Sequence[Answer]]) -> Sparing:
             lots = lots or drawing.lots(card)
             matched.append((lots[place], answer, value))
     drawn = [one for one in matched if one[0] < share]
-    earlier = AuditedAnswer.objects.filter(slot__card__test=pool.test)
-    if matched and share and not drawn and not earlier.exists():
+    if matched and share and not drawn and pool.test.pk not in _audited_before(pool.test):
         lowest = min(lot for lot, _, _ in matched)
         drawn = [one for one in matched if one[0] == lowest]
     audited = {a.id: Verdict(matcher.manuals[a.wording_id].pk, mode, v) for _, a, v in drawn}
     return Sparing({answer.id for _, answer, _ in matched} - audited.keys(), audited)
+
+
+@for_all
+def _audited_before(tests: Sequence[Test]) -> set[int]:
+    drawn = AuditedAnswer.objects.filter(slot__card__test__in=tests)
+    return set(drawn.values_list("slot__card__test", flat=True).distinct())
 
 
 class _Drawing:

@@ -9,6 +9,7 @@ from scoring.blinding.showing import phrase_pattern
 from scoring.rating.sight import is_blind
 from scoring.rating.stacking import awaiting_a_round
 from tomlab.labs.models import Study, User
+from tomlab.together import together
 
 _ENGLISH = r"""
     (?:as|i\s+am|i['’]m)\s+(?:(?:just|only)\s+)?an?\s+
@@ -43,7 +44,7 @@ def giveaways(study: Study, reader: User | None) -> list[Giveaway]:
     stories = dict(StoryText.objects.filter(story__test__study=study).values_list("pk", "text"))
     labels = study.sources.filter(kind=Source.Kind.MODEL).values_list("label", flat=True)
     names = [phrase_pattern(label) for label in labels if _is_a_name(label)]
-    hidden = {test.pk for test in study.tests.all() if is_blind(reader, test)}
+    hidden = {test.pk for test in together(study.tests.all()) if is_blind(reader, test)}
     waiting = awaiting_a_round().filter(sitting__run__test__study=study)
     rows = waiting.values_list("sitting__run__test", "wording__story_text", "text")
     spelling: dict[str, str] = {}

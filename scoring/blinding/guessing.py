@@ -1,12 +1,12 @@
 """Asking raters, after their round, whether a person or a model wrote a card."""
 
 import random
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Literal
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from pydantic import Field
 
@@ -14,10 +14,11 @@ from runs.models import Source
 from scoring.blinding.models import Guess
 from scoring.rating.faces import CardFace, faces_of
 from scoring.rating.models import Assignment, Holding, Rater, Round
-from scoring.rating.queueing import own_assignments
-from scoring.rating.sight import is_blind
+from scoring.rating.queueing import own_assignments, user_behind
+from scoring.rating.sight import blind_tests
 from tomlab.errors import InputError
 from tomlab.labs.models import Membership
+from tomlab.together import for_all
 from tomlab.web.bodies import Body
 
 USUAL_SAMPLE, LARGEST_SAMPLE = 20, 200
@@ -84,18 +85,26 @@ def _one_each(
     return [Guess(assignment_id=hand[card], response_id=cards[card]) for card in cards]
 
 
-def open_guesses(member: Membership) -> QuerySet[Guess]:
+def open_guesses(*members: Membership) -> QuerySet[Guess]:
     """None while the rater has cards of the test to rate: hunting for style would colour those."""
-    own = own_assignments(member)
+    own = own_assignments(*members)
     unfinished = own.filter(state=Assignment.State.WAITING).values("card__test")
     guesses = Guess.objects.filter(
         assignment__in=own.filter(state=Assignment.State.RATED), says_model=None
     ).exclude(assignment__card__test__in=unfinished)
-    if member.is_lead:  # who can look the answer up is not asked
-        tests = member.study.tests.filter(pk__in=guesses.values("assignment__card__test"))
-        blind = [test for test in tests if is_blind(member.user, test)]
-        guesses = guesses.filter(assignment__card__test__in=blind)
+    if led := [member.study_id for member in members if member.is_lead]:
+        # Who can look the answer up is not asked.
+        blind = blind_tests(user_behind(members)).filter(study__in=led)
+        guesses = guesses.filter(
+            ~Q(assignment__rater__study__in=led) | Q(assignment__card__test__in=blind)
+        )
     return guesses.order_by("pk")
+
+
+@for_all
+def guesses_by_study(members: Sequence[Membership]) -> Counter[int]:
+    """How many are open."""
+    return Counter(open_guesses(*members).values_list("assignment__rater__study", flat=True))
 
 
 def next_riddle(member: Membership) -> Riddle | None:

@@ -122,7 +122,7 @@ class OwnPractices(StudyApiView):
     def get(self, request: Request, **route: Any) -> Response:
         """Where you stand in each open calibration, with your next practice card."""
         member = self.membership
-        found = [practising.practice_of(member, t) for t in practising.traineeships(member)]
+        found = practising.practices_of(member, practising.traineeships(member))
         return Response(Practices(practices=found).model_dump(mode="json"))
 
 

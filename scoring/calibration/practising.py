@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
 from django.db import transaction
@@ -11,12 +11,14 @@ from django.utils import timezone
 from pydantic import Field
 
 from scoring.calibration.models import PracticeCard, PracticeRating, Trainee
-from scoring.calibration.preparing import cards_of, checked_values
-from scoring.rating.faces import CardFace, face_of_answer
-from scoring.rating.queueing import Judgement
+from scoring.calibration.preparing import answers_of, as_cards, cards_of, checked_values
+from scoring.rating.faces import CardFace, faces_of_slots
+from scoring.rating.models import Slot
+from scoring.rating.queueing import Judgement, user_behind
 from scoring.rating.teams import reads
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import Membership
+from tomlab.together import by_owner, for_all, rows_per, together
 from tomlab.web.bodies import Body
 
 _Card = list[PracticeCard]  # its answers
@@ -53,9 +55,16 @@ class Practice(Body):
     next_face: CardFace | None
 
 
-def traineeships(member: Membership) -> QuerySet[Trainee]:
-    own = Trainee.objects.filter(rater__study=member.study_id, rater__user=member.user_id)
+def traineeships(*members: Membership) -> QuerySet[Trainee]:
+    studies = [member.study_id for member in members]
+    own = Trainee.objects.filter(rater__study__in=studies, rater__user=user_behind(members))
     return own.filter(calibration__closed_at=None).select_related("calibration__test")
+
+
+@for_all
+def unfinished_by_study(members: Sequence[Membership]) -> Mapping[int, list[Trainee]]:
+    unfinished = traineeships(*members).filter(done_at=None)
+    return by_owner([member.study for member in members], "rater__study", unfinished)
 
 
 def find_trainee(member: Membership, calibration: int) -> Trainee:
@@ -72,11 +81,22 @@ def _cards(member: Membership, trainee: Trainee) -> list[_Card]:
 
     cards = [
         card
-        for card in cards_of(trainee.calibration)
+        for card in as_cards(_answers(trainee)[trainee.calibration_id])
         if reads(member.languages, card[0].wording.story_text.language)
         and any(answer.reference for answer in card)  # an erasure may have left only context
     ]
     return sorted(cards, key=lambda c: (luck(c[0].wording.story_text_id), luck(c[0].public_id)))
+
+
+@for_all
+def _answers(trainees: Sequence[Trainee]) -> Mapping[int, list[PracticeCard]]:
+    calibrations = [trainee.calibration for trainee in trainees]
+    return by_owner(calibrations, "calibration", answers_of(calibrations))
+
+
+@rows_per("trainee")
+def _ratings() -> QuerySet[PracticeRating]:
+    return PracticeRating.objects.all()
 
 
 def attempts_of(ratings: list[PracticeRating]) -> list[Attempt]:
@@ -88,7 +108,7 @@ def attempts_of(ratings: list[PracticeRating]) -> list[Attempt]:
 
 def _standing(member: Membership, trainee: Trainee) -> tuple[Attempt, list[_Card], bool]:
     """The attempt under way, its cards that are left, and whether the rater is done."""
-    ratings = list(trainee.ratings.filter(attempt=trainee.attempt))
+    ratings = [rating for rating in _ratings(trainee) if rating.attempt == trainee.attempt]
     rated = {rating.card_id for rating in ratings}
     left = [card for card in _cards(member, trainee) if rated.isdisjoint(a.pk for a in card)]
     attempt = next(iter(attempts_of(ratings)), Attempt(number=trainee.attempt, rated=0, matched=0))
@@ -96,9 +116,23 @@ def _standing(member: Membership, trainee: Trainee) -> tuple[Attempt, list[_Card
     return attempt, left, bool(trainee.done_at) or (not left and has_passed)
 
 
+def practices_of(member: Membership, trainees: Iterable[Trainee]) -> list[Practice]:
+    standings = [(trainee, *_standing(member, trainee)) for trainee in together(trainees)]
+    faces = iter(_faces([left[0] for _, _, left, _ in standings if left], before_rating=True))
+    return [
+        _practice(trainee, attempt, left, is_done, next(faces) if left else None)
+        for trainee, attempt, left, is_done in standings
+    ]
+
+
 def practice_of(member: Membership, trainee: Trainee) -> Practice:
-    attempt, left, is_done = _standing(member, trainee)
-    if is_done:  # also where the cards that were left have been erased
+    return practices_of(member, [trainee])[0]
+
+
+def _practice(
+    trainee: Trainee, attempt: Attempt, left: list[_Card], is_done: bool, face: CardFace | None
+) -> Practice:
+    if is_done and not trainee.done_at:  # also where the cards that were left have been erased
         Trainee.objects.filter(pk=trainee.pk, done_at=None).update(done_at=timezone.now())
     return Practice(
         calibration=trainee.calibration_id,
@@ -108,14 +142,23 @@ def practice_of(member: Membership, trainee: Trainee) -> Practice:
         attempt=attempt,
         is_done=is_done,
         next_id=left[0][0].public_id if left else None,
-        next_face=_face(left[0], before_rating=True) if left else None,
+        next_face=face,
     )
 
 
-def _face(card: _Card, *, before_rating: bool = False) -> CardFace:
+def _faces(cards: Sequence[_Card], *, before_rating: bool = False) -> list[CardFace]:
+    singly = [
+        [Slot(position=0, wording=one.wording, text=one.text, is_rated=True, follows_up=False)]
+        for card in cards
+        for one in card
+    ]
+    faces = iter(faces_of_slots(singly))
+    return [_face([(one, next(faces)) for one in card], before_rating) for card in cards]
+
+
+def _face(card: Sequence[tuple[PracticeCard, CardFace]], before_rating: bool) -> CardFace:
     answers = []
-    for position, one in enumerate(card):
-        face = face_of_answer(one.wording, one.text)
+    for position, (one, face) in enumerate(card):
         (answer,) = face.answers
         manual = answer.manual
         if before_rating:  # its own example would give it away
@@ -171,7 +214,7 @@ def feedback_on(trainee: Trainee, card: UUID) -> Feedback | None:
     if not verdicts:
         return None
     return Feedback(
-        face=_face(answers), verdicts=verdicts, matches=all(v.matches for v in verdicts)
+        face=_faces([answers])[0], verdicts=verdicts, matches=all(v.matches for v in verdicts)
     )
 
 

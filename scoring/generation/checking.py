@@ -23,6 +23,7 @@ from scoring.rating.sight import require_sight
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study, User
+from tomlab.together import rows_per
 from tomlab.web.bodies import Body
 from tomlab.web.tags import counted
 
@@ -50,29 +51,36 @@ class SplitReply(ReplySummary):
     pairs: list[StoryPair]
 
 
-def _calls(test: Test) -> QuerySet[Call]:
-    calls = Call.objects.filter(sitting__run__test=test, failure="")
-    return calls.exclude(sitting__state=Sitting.State.STAGED)
+def _calls() -> QuerySet[Call]:
+    return Call.objects.filter(failure="").exclude(sitting__state=Sitting.State.STAGED)
 
 
 def reply_ids(generation: Generation) -> dict[str, int]:
     """Each reply's public id, with its call's, in an order that mixes the models."""
-    calls = _calls(generation.test).values_list("pk", flat=True)
+    calls = _calls().filter(sitting__run__test=generation.test).values_list("pk", flat=True)
     return dict(sorted((salted_hmac(__name__, str(pk)).hexdigest()[:12], pk) for pk in calls))
 
 
 def unchecked(test: Test) -> QuerySet[Call]:
     """The replies whose split nobody has looked at, and that no round holds any of yet."""
+    return _unchecked().filter(sitting__run__test=test)
+
+
+def _unchecked() -> QuerySet[Call]:
     checks = SplitCheck.objects.filter(sitting=OuterRef("sitting"))
     held = Response.objects.filter(sitting=OuterRef("sitting"), holding__isnull=False)
-    return _calls(test).filter(
-        ~Exists(checks), ~Exists(held), sitting__run__test__generation=test.pk
-    )
+    generated = _calls().filter(sitting__run__test__generation__isnull=False)
+    return generated.filter(~Exists(checks), ~Exists(held))
+
+
+@rows_per("sitting__run__test")
+def _runs_of_unchecked() -> QuerySet[Call, tuple[int]]:
+    return _unchecked().values_list("sitting__run")
 
 
 def split_warnings(test: Test, runs: Sequence[int]) -> list[str]:
     """For a round that is about to take these runs."""
-    count = unchecked(test).filter(sitting__run__in=runs).count()
+    count = sum(run in runs for (run,) in _runs_of_unchecked(test))
     warning = (
         f"Nobody has checked how {counted(count, 'reply was,replies were')} split into the stories "
         f'of "{test}". Do that first, under Tests: a story cannot change once a round holds it.'

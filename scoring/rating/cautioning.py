@@ -3,9 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from django.db.models import QuerySet
+
 from runs.models import Sitting
 from scoring.generation.checking import split_warnings
 from scoring.rating.pooling import Answer, Pool
+from tomlab.together import rows_per
 
 
 def cautions(
@@ -22,7 +25,7 @@ def cautions(
     for status, what in (("truncated", "cut off"), ("refused", "refused or filtered")):
         if count := statuses[status]:
             yield f"Responses to {name} that were {what}: {count:,}. They are rated as they stand."
-    if Sitting.objects.filter(run__in=list(sources), state=Sitting.State.OPEN).exists():
+    if any(run in sources for (run,) in _collecting(pool.test)):
         yield f"Some sittings of {name} are still being collected. They wait for a later round."
     if shows_gaps:
         yield (
@@ -35,6 +38,11 @@ def cautions(
             f"In {name}, sources answered different revisions of {', '.join(sorted(stories))}. "
             "A rater who notices the changed wording can tell them apart."
         )
+
+
+@rows_per("run__test")
+def _collecting() -> QuerySet[Sitting, tuple[int]]:
+    return Sitting.objects.filter(state=Sitting.State.OPEN).order_by().values_list("run").distinct()
 
 
 def _telling_revisions(pool: Pool, answered: set[tuple[int, int]]) -> set[str]:

@@ -12,8 +12,10 @@ from runs.models import Question, Test
 from scoring.adjudication.models import Decision
 from scoring.rating.models import Assignment, Card, Rating, Slot
 from tomlab.prepared import prepared
+from tomlab.together import is_alone, rows_per
 
 Item = tuple[int, str]  # a slot's id and a criterion's name
+_Decided = tuple[int, str, int | None]  # and the value, or None where it was reopened
 
 
 class Origin(StrEnum):
@@ -115,7 +117,7 @@ def card_scores(card: Card, slots: Sequence[Slot] | None = None) -> dict[Item, S
     slots = in_force(rated_slots(card) if slots is None else slots)
     judged = [RatedSlot(s.pk, s.follows_up, Rules(scheme, s.wording.question)) for s in slots]
     ids = [slot.pk for slot in slots]
-    decisions = _decided_values(Q(slot__in=ids)) if card.locked_at else {}
+    decisions = _standing(_decided(Q(slot__in=ids))) if card.locked_at else {}
     return judge(judged, _by_item(_counted_in_slots(ids)), decisions)
 
 
@@ -126,20 +128,39 @@ def slot_scores(
 
     `rules` are by wording.
     """
-    chosen = Card.objects.filter(test=test)
-    if among is not None and len(among) <= _MOST_NAMED:
-        chosen = Card.objects.filter(slots__in=among)
-    here = Q(slot__card__in=chosen)
-    ratings, decisions = _by_item(_counted(here)), _decided_values(here)
-    slots = Slot.objects.filter(card__in=chosen, is_rated=True, successor=None)
-    slots = slots.exclude(card__state=Card.State.OPEN)
+    is_few = among is not None and len(among) <= _MOST_NAMED and is_alone(test)
+    named = frozenset(among or ()) if is_few else None
+    ratings, decisions = _by_item(_counted_in(test, named)), _standing(_decided_in(test, named))
     cards = defaultdict(list)
-    for pk, card, wording, follows_up in slots.values_list("pk", "card", "wording", "follows_up"):
+    for pk, card, wording, follows_up in _slots_in(test, named):
         cards[card].append(RatedSlot(pk, follows_up, rules[wording]))
     scores = {}
     for judged in cards.values():
         scores.update(judge(judged, ratings, decisions))
     return scores
+
+
+def _on_cards_with(slot_ids: Collection[int] | None, card: str) -> Q:
+    if slot_ids is None:
+        return Q()
+    return Q(**{f"{card}__in": Card.objects.filter(slots__in=slot_ids)})
+
+
+@rows_per("card__test")
+def _slots_in(named: Collection[int] | None) -> QuerySet[Slot, tuple[int, int, int, bool]]:
+    slots = Slot.objects.filter(_on_cards_with(named, "card"), is_rated=True, successor=None)
+    slots = slots.exclude(card__state=Card.State.OPEN)
+    return slots.values_list("pk", "card", "wording", "follows_up")
+
+
+@rows_per("slot__card__test")
+def _counted_in(named: Collection[int] | None) -> QuerySet[Rating, tuple[int, str, int]]:
+    return _counted(_on_cards_with(named, "slot__card"))
+
+
+@rows_per("slot__card__test")
+def _decided_in(named: Collection[int] | None) -> QuerySet[Decision, _Decided]:
+    return _decided(_on_cards_with(named, "slot__card"))
 
 
 def _counted(where: Q) -> QuerySet[Rating, tuple[int, str, int]]:
@@ -159,9 +180,12 @@ def _by_item(ratings: Iterable[tuple[int, str, int]]) -> dict[Item, list[int]]:
     return values
 
 
-def _decided_values(where: Q) -> dict[Item, int]:
-    rows = Decision.objects.filter(where).order_by("pk").values_list("slot", "criterion", "value")
-    last = {(slot, criterion): value for slot, criterion, value in rows}
+def _decided(where: Q) -> QuerySet[Decision, _Decided]:
+    return Decision.objects.filter(where).order_by("pk").values_list("slot", "criterion", "value")
+
+
+def _standing(decisions: Iterable[_Decided]) -> dict[Item, int]:
+    last = {(slot, criterion): value for slot, criterion, value in decisions}
     return {item: value for item, value in last.items() if value is not None}
 
 

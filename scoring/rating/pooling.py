@@ -1,11 +1,16 @@
 """What a round could take from a test, read once however many rounds are tried on it."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.db.models import Q, QuerySet
+
+from runs.definitions.wordings import wordings_of
 from runs.models import Response, Sitting, Test, Wording
 from scoring.assist.matching import Matcher, Mode, matching_of
 from scoring.rating.models import Card, ImportedRating
+from tomlab.together import by_owner, for_all, rows_per
 
 
 class Answer(NamedTuple):
@@ -26,21 +31,15 @@ class Pool:
 
     @cached_property
     def wordings(self) -> dict[int, Wording]:
-        wordings = Wording.objects.filter(question__story__test=self.test)
-        return wordings.select_related("question__story", "story_text").in_bulk()
+        return wordings_of(self.test)
 
     @cached_property
     def answers(self) -> list[Answer]:
         """Of the sittings that have ended, oldest first."""
-        ended = Sitting.objects.filter(run__test=self.test, state=Sitting.State.ENDED)
-        runs = dict(ended.values_list("pk", "run"))
-        responses = Response.objects.filter(sitting__in=ended)
-        if self.test.scheme.card == "answer":  # otherwise held ones are context
-            responses = responses.filter(holding=None)
-        rows = responses.values_list("pk", "sitting", "wording", "text", "status", "holding")
+        runs, rows = dict(_ended(self.test)), _responses(self.test)[self.test.pk]
         return sorted(
             Answer(pk, sitting, runs[sitting], wording, text, status, held, bool(text) and not held)
-            for pk, sitting, wording, whole, status, holding in rows.order_by()
+            for pk, sitting, wording, whole, status, holding in rows
             if sitting in runs  # one may have ended between the two queries
             for text, held in [(whole.strip(), holding is not None)]
         )
@@ -48,22 +47,45 @@ class Pool:
     @cached_property
     def earlier(self) -> dict[str, int]:
         """The cards that there are, by fingerprint."""
-        # The oldest wins: a card that is rated afresh shares its fingerprint with the copy.
-        cards = Card.objects.filter(test=self.test, is_repeat=False).order_by("-pk")
-        return dict(cards.values_list("fingerprint", "pk"))
+        return dict(_fingerprints(self.test))
 
     @cached_property
     def imported(self) -> dict[int, set[int]]:
         """The scores that files gave on the main criterion, by response."""
-        scores = ImportedRating.objects.filter(
-            response__sitting__run__test=self.test, criterion=self.test.scheme.main_criterion.name
-        )
+        main = self.test.scheme.main_criterion.name
         values: dict[int, set[int]] = {}
-        for response, value in scores.values_list("response", "value"):
-            values.setdefault(response, set()).add(value)
+        for response, criterion, value in _imported(self.test):
+            if criterion == main:
+                values.setdefault(response, set()).add(value)
         return values
 
     def matcher(self, mode: str) -> Matcher | None:
         if mode != Mode.OFF and mode not in self._matchers:
             self._matchers[mode] = Matcher(self.test, mode)
         return self._matchers.get(mode)
+
+
+@rows_per("run__test")
+def _ended() -> QuerySet[Sitting, tuple[int, int]]:
+    return Sitting.objects.filter(state=Sitting.State.ENDED).values_list("pk", "run")
+
+
+@for_all
+def _responses(tests: Sequence[Test]) -> Mapping[int, list[tuple[int, int, int, str, str, Any]]]:
+    """Held ones only where they are context."""
+    by_story = [test for test in tests if test.scheme.card != "answer"]
+    wanted = Q(holding=None) | Q(sitting__run__test__in=by_story)
+    responses = Response.objects.filter(wanted, sitting__state=Sitting.State.ENDED)
+    rows = responses.values_list("pk", "sitting", "wording", "text", "status", "holding")
+    return by_owner(tests, "sitting__run__test", rows)
+
+
+@rows_per("test")
+def _fingerprints() -> QuerySet[Card, tuple[str, int]]:
+    # The oldest wins: a card that is rated afresh shares its fingerprint with the copy.
+    return Card.objects.filter(is_repeat=False).order_by("-pk").values_list("fingerprint", "pk")
+
+
+@rows_per("response__sitting__run__test")
+def _imported() -> QuerySet[ImportedRating, tuple[int, str, int]]:
+    return ImportedRating.objects.values_list("response", "criterion", "value")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Max, QuerySet
+from django.db.models import Count, Max, QuerySet
 from pydantic import Field
 
 from scoring.adjudication.examples import without_own_examples
@@ -15,6 +15,7 @@ from scoring.rating.faces import CardFace, faces_of
 from scoring.rating.models import Assignment, Rating
 from tomlab.labs.models import Membership
 from tomlab.prepared import prepared
+from tomlab.together import for_all
 from tomlab.web.bodies import Body
 
 _ROW = (
@@ -47,19 +48,36 @@ class Progress(Body):
     waiting: int
 
 
-def own_assignments(member: Membership) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(rater__study=member.study_id, rater__user=member.user_id)
+def user_behind(members: Sequence[Membership]) -> int:
+    """Memberships are read together only where they are one user's."""
+    (user_id,) = {member.user_id for member in members}
+    return user_id
+
+
+def own_assignments(*members: Membership) -> QuerySet[Assignment]:
+    studies = [member.study_id for member in members]
+    return Assignment.objects.filter(rater__study__in=studies, rater__user=user_behind(members))
 
 
 def progress_of(member: Membership) -> Progress:
-    rated = own_assignments(member).filter(state=Assignment.State.RATED)
-    return Progress(rated=rated.count(), waiting=_queue(member).count())
+    rated, waiting = (counts.get(member.study_id, 0) for counts in _counts(member))
+    return Progress(rated=rated, waiting=waiting)
 
 
-def _queue(member: Membership) -> QuerySet[Assignment]:
+@for_all
+def _counts(members: Sequence[Membership]) -> list[dict[int, int]]:
+    """Of rated and of waiting cards, by study."""
+    rated = own_assignments(*members).filter(state=Assignment.State.RATED)
+    return [
+        dict(cards.values_list("rater__study").annotate(Count("pk")))
+        for cards in (rated, _queue(*members))
+    ]
+
+
+def _queue(*members: Membership) -> QuerySet[Assignment]:
     """A test's cards are held back from a rater who has yet to reach a calibration's pass mark."""
-    waiting = own_assignments(member).filter(state=Assignment.State.WAITING)
-    return waiting.exclude(card__test__in=_tests_in_training(member.user_id))
+    waiting = own_assignments(*members).filter(state=Assignment.State.WAITING)
+    return waiting.exclude(card__test__in=_tests_in_training(user_behind(members)))
 
 
 @lru_cache(maxsize=256)

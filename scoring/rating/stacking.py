@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from runs.models import Question, Response, Run, Sitting, Test
 from scoring.assist.sparing import Sparing, Verdict, spare
 from scoring.rating.cautioning import cautions
 from scoring.rating.pooling import Answer, Pool
+from tomlab.together import together
 
 _Slots = tuple[tuple[int, str, bool, bool], ...]  # as `DraftSlot`, but quicker to make
 
@@ -96,15 +97,19 @@ class Stacker:
         self._parts: dict[object, Stack] = {}
 
     def pool(self, test: Test) -> Pool:
-        if test.pk not in self._pools:
-            self._pools[test.pk] = Pool(test)
+        self._add_pools([test])
         return self._pools[test.pk]
+
+    def _add_pools(self, tests: Iterable[Test]) -> None:
+        new = together(test for test in tests if test.pk not in self._pools)
+        self._pools |= {test.pk: Pool(test) for test in new}
 
     def stack(
         self, picks: Sequence[Pick], *, merge_identical: bool = True, mode: str | None = None
     ) -> Stack:
         """`mode` tries a way of key matching, in place of each test's own."""
         stack = Stack()
+        self._add_pools(pick.test for pick in picks)
         for pick in picks:
             pool, runs = self.pool(pick.test), frozenset(run.pk for run in pick.runs)
             asked = frozenset(pk for pk, w in pool.wordings.items() if pick.takes(w.question))

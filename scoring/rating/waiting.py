@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
-from runs.models import Test
+from runs.models import Run, Test
 from scoring.assist.matching import Matcher, Mode
 from scoring.assist.models import Matching
 from scoring.rating.models import ImportedRating
 from scoring.rating.stacking import Pick, Stacker, awaiting_a_round
 from tomlab.labs.models import Study
+from tomlab.together import by_owner, together
 
 
 class Waiting(NamedTuple):
@@ -25,7 +26,8 @@ class Waiting(NamedTuple):
 
 def _matched_tests(study: Study) -> dict[Test, str]:
     matchings = Matching.objects.filter(test__study=study).exclude(mode=Mode.OFF)
-    return {matching.test: matching.mode for matching in matchings.select_related("test")}
+    modes = {matching.test: matching.mode for matching in matchings.select_related("test")}
+    return {test: modes[test] for test in together(modes)}
 
 
 def unscored_in(study: Study) -> int:
@@ -34,10 +36,11 @@ def unscored_in(study: Study) -> int:
     unheld = awaiting_a_round().filter(sitting__run__test__study=study).exclude(pk__in=from_files)
     tests = _matched_tests(study)
     count = unheld.exclude(sitting__run__test__in=list(tests)).count()
+    distinct = unheld.order_by().values_list("wording", "text", "status").annotate(Count("pk"))
+    answers = by_owner(list(tests), "sitting__run__test", distinct)
     for test, mode in tests.items():
-        matcher, own = Matcher(test, mode), unheld.filter(sitting__run__test=test).order_by()
-        distinct = own.values_list("wording", "text", "status").annotate(Count("pk"))
-        for wording, text, status, twins in distinct:
+        matcher = Matcher(test, mode)
+        for wording, text, status, twins in answers[test.pk]:
             if text.strip() and matcher.value(wording, text, status) is None:
                 count += twins
     return count
@@ -48,7 +51,8 @@ def waiting_in(study: Study, stacker: Stacker | None = None) -> Waiting:
     unheld = awaiting_a_round().filter(sitting__run__test__study=study)
     unheld = unheld.exclude(sitting__run__test__in=list(tests))
     by_run = Counter(dict(unheld.values_list("sitting__run").annotate(Count("pk"))))
-    stack = (stacker or Stacker()).stack([Pick(test, list(test.runs.all())) for test in tests])
+    runs = by_owner(list(tests), "test", Run.objects.all())
+    stack = (stacker or Stacker()).stack([Pick(test, runs[test.pk]) for test in tests])
     audit = {pk for card in stack.new_cards for at in card.audited for pk in card.responses[at]}
     # A matched twin of an earlier card has a score, and adds nothing to the audit.
     twins = {pk for card in stack.cards if card.existing_id for ids in card.responses for pk in ids}

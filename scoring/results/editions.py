@@ -1,27 +1,28 @@
 """A test's results as they are now, or as a snapshot holds them. `Scope` checks sight."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, Protocol, cast
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 from pydantic import TypeAdapter
 
-from runs.models import Response, Test
+from runs.models import Response, Run, Test
 from scoring.adjudication.models import Decision, Recheck
 from scoring.rating.models import ImportedRating, Submission
 from scoring.rating.sight import require_sight
 from scoring.results.accounting import Account, Materials, account_of, materials_of
 from scoring.results.dataset import Dataset, SittingRecord
 from scoring.results.gathering import gather
-from scoring.results.models import Exclusion, FrozenTest, Snapshot
+from scoring.results.models import Exclusion, FrozenSitting, FrozenTest, Snapshot
 from scoring.results.tables import TABLES, Row
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
+from tomlab.together import rows_per, together
 
 SITTING_TABLES = ("totals", "scores", "ratings", "responses", "factors")
 # A card's rows are frozen with each sitting that it stands for, so they go with the last of these.
@@ -41,6 +42,10 @@ class Edition(Protocol):
 
     @property
     def materials(self) -> Materials: ...
+
+    @property
+    def run_factors(self) -> dict[int, dict[str, Any]]:
+        """By run, as in the account, which takes far longer to make."""
 
     def rows(self, table: str) -> Iterator[Row]:
         """Those of one of `TABLES`."""
@@ -62,8 +67,17 @@ class Live:
     def materials(self) -> Materials:
         return materials_of(self.test)
 
+    @cached_property
+    def run_factors(self) -> dict[int, dict[str, Any]]:
+        return dict(_run_factors(self.test))
+
     def rows(self, table: str) -> Iterator[Row]:
         return TABLES[table].rows(self.test)
+
+
+@rows_per("test")
+def _run_factors() -> QuerySet[Run, tuple[int, dict[str, Any]]]:
+    return Run.objects.values_list("pk", "factors")
 
 
 @dataclass
@@ -115,6 +129,10 @@ class Frozen:
     def materials(self) -> Materials:
         return self._head.materials
 
+    @cached_property
+    def run_factors(self) -> dict[int, dict[str, Any]]:
+        return {run.id: run.factors for run in self.account.runs}
+
     def rows(self, table: str) -> Iterator[Row]:
         if table not in self._head.columns:
             raise InputError(f'Frozen results do not hold the table "{table}".')
@@ -136,8 +154,20 @@ class Frozen:
         return head
 
     def _sittings(self) -> Iterator[PackedSitting]:
-        for packed in self.stored.sittings.values_list("packed", flat=True):
+        for (packed,) in _packed_sittings(self.stored):
             yield unpack(PackedSitting, packed)
+
+
+@rows_per("frozen_test")
+def _packed_sittings() -> QuerySet[FrozenSitting, tuple[bytes | memoryview]]:
+    return FrozenSitting.objects.values_list("packed")
+
+
+def read_together(editions: Sequence[Edition]) -> list[Edition]:
+    """For pages: the queries of one test serve all. A file takes each in turn, to spare memory."""
+    live = together(edition.test for edition in editions if isinstance(edition, Live))
+    frozen = together(edition.stored for edition in editions if isinstance(edition, Frozen))
+    return [*map(Live, live), *map(Frozen, frozen)]
 
 
 @dataclass(frozen=True)
@@ -151,17 +181,18 @@ class Scope:
     def editions(self, *, by: Actor, need_sight: bool = True) -> list[Edition]:
         found: list[Edition]
         if self.frozen:
-            stored = self.frozen.tests.select_related("test")
+            stored = self.frozen.tests.select_related("test__generation")
             found = [
                 Frozen(one) for one in (stored.filter(test=self.test) if self.test else stored)
             ]
             if not found:
                 raise InputError(f'"{self.frozen}" was frozen before "{self.test}" had responses.')
         else:
-            found = [Live(test) for test in ([self.test] if self.test else self.study.tests.all())]
-        for edition in found:
-            if need_sight and edition.test:
-                require_sight(by.user, edition.test)
+            tests = [self.test] if self.test else self.study.tests.select_related("generation")
+            found = [Live(test) for test in tests]
+        if need_sight:
+            for test in together(edition.test for edition in found if edition.test):
+                require_sight(by.user, test)
         return found
 
     def with_responses(self, *, by: Actor) -> list[Edition]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.models import Question, Sitting, Story, Test
@@ -10,6 +11,7 @@ from runs.variants.templates import SCENARIO
 from scoring.results.models import Exclusion
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
+from tomlab.together import rows_per
 
 TARGETS = ("story", "question", "sitting", "scenario")
 Target = Story | Question | Sitting | str  # a scenario has no row, only its id
@@ -46,12 +48,21 @@ def exclude(test: Test, target: Target, *, reason: str, by: Actor) -> Exclusion:
     return exclusion
 
 
+@rows_per("test")
+def standing_exclusions() -> QuerySet[Exclusion]:
+    return Exclusion.objects.filter(lifted_at=None).select_related("story", "question__story")
+
+
+@rows_per("test")
+def _story_tags() -> QuerySet[Story, tuple[int, dict[str, str]]]:
+    return Story.objects.values_list("pk", "tags")
+
+
 def excluded_stories(test: Test, exclusions: Sequence[Exclusion]) -> set[int]:
     """The ids of those that are left out themselves, or with their scenario."""
     stories = {exclusion.story_id for exclusion in exclusions if exclusion.story_id}
     if scenarios := {exclusion.scenario for exclusion in exclusions if exclusion.scenario}:
-        versions = test.stories.values_list("pk", "tags")
-        stories |= {pk for pk, tags in versions if tags[SCENARIO] in scenarios}
+        stories |= {pk for pk, tags in _story_tags(test) if tags[SCENARIO] in scenarios}
     return stories
 
 

@@ -1,26 +1,30 @@
 """Reading a test's results from the database into a `Dataset`."""
 
 from collections import defaultdict
+from typing import Any
+
+from django.db.models import QuerySet
 
 from runs.definitions.vocabulary import language_name
+from runs.definitions.wordings import wordings_of
 from runs.models import Sitting, Source, Test, Wording
 from runs.portal.models import Participant
+from scoring.rating.models import Unblinding
 from scoring.results.dataset import KIND, LANGUAGE, RUN, SOURCE, Dataset, Item, Reply, SittingRecord
-from scoring.results.excluding import excluded_stories
+from scoring.results.excluding import excluded_stories, standing_exclusions
 from scoring.results.norms import norms_of
-from scoring.results.scores import scored_responses, wordings_of
+from scoring.results.scores import scored_responses
 from scoring.results.totalling import Total
 from scoring.results.totals import sitting_totals, sittings_of
 from tomlab.tables import parse_number
+from tomlab.together import rows_per
 
 _KINDS: dict[str, str] = {Source.Kind.MODEL: "Models", Source.Kind.PEOPLE: "People"}
 
 
 def gather(test: Test) -> Dataset:
     """The caller sees to blinding: see `editions`."""
-    exclusions = list(
-        test.exclusions.filter(lifted_at=None).select_related("story", "question__story")
-    )
+    exclusions = standing_exclusions(test)
     stories, questions = excluded_stories(test, exclusions), {e.question_id for e in exclusions}
     scored = scored_responses(test)
     answered = {response.wording.pk for response in scored}
@@ -38,7 +42,7 @@ def gather(test: Test) -> Dataset:
     reasons = {exclusion.sitting_id: exclusion.reason for exclusion in exclusions}
     totals = {sitting.pk: found for sitting, found in sitting_totals(test, scored)}
     sittings = [s for s in sittings_of(test) if s.pk in totals or s.pk in reasons]
-    about = dict(Participant.objects.filter(portal__run__test=test).values_list("sitting", "about"))
+    about = dict(_about_participants(test))
     return Dataset(
         name=test.name,
         scheme=test.scheme,
@@ -50,7 +54,7 @@ def gather(test: Test) -> Dataset:
         unblindings=[
             f"{lifted.user} lifted their blinding on {lifted.at.day} {lifted.at:%b %Y}, before "
             "the rating was settled."
-            for lifted in test.unblindings.select_related("user")
+            for lifted in _unblindings(test)
         ],
         norms=norms_of(test),
         modifications=test.experiment.hypotheses() if test.experiment else {},
@@ -62,6 +66,16 @@ def gather(test: Test) -> Dataset:
             for s in sittings
         ],
     )
+
+
+@rows_per("portal__run__test")
+def _about_participants() -> QuerySet[Participant, tuple[Any, dict[str, str]]]:
+    return Participant.objects.values_list("sitting", "about")
+
+
+@rows_per("test")
+def _unblindings() -> QuerySet[Unblinding]:
+    return Unblinding.objects.select_related("user").order_by("user", "up_to_round")
 
 
 def factor_name(given: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from runs.definitions.schemes import MAIN_SCALE
 from runs.models import Question, Test
@@ -12,6 +13,7 @@ from scoring.results.models import Instrument, OwnNorm
 from scoring.results.totalling import scales_of
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
+from tomlab.together import rows_per
 
 
 class Published(NamedTuple):
@@ -55,12 +57,22 @@ INSTRUMENTS = {
 
 
 def instrument_of(test: Test) -> str:
-    return Instrument.objects.filter(test=test).values_list("name", flat=True).first() or ""
+    return next((instrument.name for instrument in _instruments(test)), "")
+
+
+@rows_per("test")
+def _instruments() -> QuerySet[Instrument]:
+    return Instrument.objects.all()
+
+
+@rows_per("test")
+def _own_norms() -> QuerySet[OwnNorm]:
+    return OwnNorm.objects.all()
 
 
 def norms_of(test: Test) -> list[Norm]:
     published = INSTRUMENTS.get(instrument_of(test))
-    own = (Norm(n.scale, n.group, n.citation, n.percent, n.n, n.sd) for n in test.norms.all())
+    own = (Norm(n.scale, n.group, n.citation, n.percent, n.n, n.sd) for n in _own_norms(test))
     return [*(published.norms if published else ()), *own]
 
 

@@ -1,14 +1,18 @@
 """Each response's final scores. They are derived afresh, and never stored."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import Q, QuerySet
 
 from runs.definitions.schemes import Criterion
+from runs.definitions.wordings import wordings_of
 from runs.models import Response, Sitting, Test, Wording
 from scoring.adjudication.corrections import corrected_values
 from scoring.assist.matching import matcher_of
 from scoring.rating.judging import UNRATED, Origin, Rules, Score, slot_scores
 from scoring.rating.models import ImportedRating
+from tomlab.together import rows_per
 
 
 class ScoredResponse(NamedTuple):
@@ -20,13 +24,6 @@ class ScoredResponse(NamedTuple):
     scores: dict[str, Score]  # by criterion; empty for a question that was not asked
 
 
-def wordings_of(test: Test) -> dict[int, Wording]:
-    """Every revision, by id, in the test's order."""
-    wordings = Wording.objects.filter(question__story__test=test)
-    ordered = wordings.order_by("question__story__position", "question__position", "pk")
-    return {w.pk: w for w in ordered.select_related("question__story", "story_text")}
-
-
 def scored_responses(
     test: Test, *, sitting: Sitting | None = None, with_imported: bool = True
 ) -> list[ScoredResponse]:
@@ -36,22 +33,16 @@ def scored_responses(
     """
     wordings = wordings_of(test)
     rules = {pk: Rules(test.scheme, wording.question) for pk, wording in wordings.items()}
-    responses = Response.objects.visible().filter(sitting__run__test=test)
-    if sitting:
-        responses = responses.filter(sitting=sitting)
     rated = slot_scores(test, rules)
     matcher = matcher_of(test, rated) if with_imported else None
     imported = defaultdict(set)
     if with_imported:
-        from_files = ImportedRating.objects.filter(response__in=responses)
-        for response, name, value in from_files.values_list("response", "criterion", "value"):
+        for response, name, value in _from_files(test, sitting):
             imported[response, name].add(value)
 
     corrected = corrected_values(test) if imported else {}
     scored = []
-    for pk, sitting_id, wording, text, status, slot in responses.values_list(
-        "pk", "sitting", "wording", "text", "status", "holding__slot"
-    ):
+    for pk, sitting_id, wording, text, status, slot in _responses(test, sitting):
         rule, scores = rules[wording], {}
         if status != Response.Status.SKIPPED or rule.can_be_skipped:
             for criterion in rule.criteria:
@@ -67,6 +58,19 @@ def scored_responses(
         scored.append(ScoredResponse(pk, sitting_id, wordings[wording], text, status, scores))
     places = {pk: place for place, pk in enumerate(wordings)}
     return sorted(scored, key=lambda response: (response.sitting_id, places[response.wording.pk]))
+
+
+@rows_per("sitting__run__test")
+def _responses(only: Sitting | None) -> QuerySet[Response, tuple[int, int, int, str, str, Any]]:
+    responses = Response.objects.visible().filter(Q(sitting=only) if only else Q())
+    return responses.values_list("pk", "sitting", "wording", "text", "status", "holding__slot")
+
+
+@rows_per("response__sitting__run__test")
+def _from_files(only: Sitting | None) -> QuerySet[ImportedRating, tuple[int, str, int]]:
+    given = ImportedRating.objects.filter(Q(response__sitting=only) if only else Q())
+    given = given.exclude(response__sitting__state=Sitting.State.STAGED)
+    return given.values_list("response", "criterion", "value")
 
 
 def _matched(rules: Rules, criterion: Criterion, value: int | None) -> Score:

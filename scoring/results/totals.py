@@ -3,11 +3,15 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from runs.definitions.schemes import MAIN_SCALE
+from runs.definitions.wordings import wordings_of
 from runs.models import ImportedTotal, Question, Sitting, Test
-from scoring.results.excluding import excluded_stories
+from scoring.results.excluding import excluded_stories, standing_exclusions
 from scoring.results.scores import ScoredResponse, scored_responses
 from scoring.results.totalling import Answer, Total, totals_of
+from tomlab.together import rows_per
 
 
 class SittingTotals(NamedTuple):
@@ -15,14 +19,19 @@ class SittingTotals(NamedTuple):
     totals: dict[str, Total]  # by scale
 
 
-def sittings_of(test: Test) -> list[Sitting]:
-    sittings = Sitting.objects.visible().filter(run__test=test)
-    return list(sittings.prefetch_related("run__source").order_by("run", "pk"))
+@rows_per("run__test")
+def sittings_of() -> QuerySet[Sitting]:
+    return Sitting.objects.visible().prefetch_related("run__source").order_by("run", "pk")
+
+
+@rows_per("sitting__run__test")
+def _from_files() -> QuerySet[ImportedTotal, tuple[int, float]]:
+    return ImportedTotal.objects.values_list("sitting", "points")
 
 
 def sitting_totals(test: Test, scored: list[ScoredResponse] | None = None) -> list[SittingTotals]:
     """For each sitting that is not excluded. Pass the test's scored responses if you have them."""
-    exclusions = list(test.exclusions.filter(lifted_at=None))
+    exclusions = standing_exclusions(test)
     stories, questions = excluded_stories(test, exclusions), {e.question_id for e in exclusions}
     answers = defaultdict(list)
     for response in scored_responses(test) if scored is None else scored:
@@ -33,8 +42,7 @@ def sitting_totals(test: Test, scored: list[ScoredResponse] | None = None) -> li
 
     # A file's total cannot follow a change in what counts, so it is not used after one.
     is_whole = not (test.drop_failed_controls or any(stories | questions))
-    from_files = ImportedTotal.objects.filter(sitting__run__test=test)
-    imported = dict(from_files.values_list("sitting", "points")) if is_whole else {}
+    imported = dict(_from_files(test)) if is_whole else {}
     full_marks = _full_marks(test) if imported else {}
     left_out = {exclusion.sitting_id for exclusion in exclusions}
     found = []
@@ -65,7 +73,7 @@ def _answer(question: Question, values: dict[str, int | None]) -> Answer:
 def _full_marks(test: Test) -> dict[str, int]:
     """The main scale's maximum in each language, for a sitting that was asked everything."""
     asked = defaultdict(list)
-    for wording in test.current_wordings():
+    for wording in (one for one in wordings_of(test).values() if one.is_current):
         unscored = dict.fromkeys(c.name for c in wording.question.criteria(test.scheme))
         asked[wording.story_text.language].append(_answer(wording.question, unscored))
     return {

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from runs.definitions.wordings import wordings_of
 from runs.models import Test
 from scoring.adjudication.examples import without_own_examples
 from scoring.adjudication.masking import masker_of
 from scoring.rating.faces import CardFace, faces_of_slots
 from scoring.rating.models import Holding, Slot
 from scoring.rating.stacking import DraftSlot, Pick, stack_cards
-from scoring.results.scores import wordings_of
 from tomlab.bulk import batches
 
 

@@ -3,10 +3,13 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from runs.models import Test
 from scoring.rating.judging import Origin
 from scoring.rating.models import Holding
 from scoring.results.scores import ScoredResponse, scored_responses
+from tomlab.together import rows_per
 
 BY_PEOPLE = (Origin.DECIDED, Origin.AGREED, Origin.SINGLE, Origin.IMPORTED)
 
@@ -30,10 +33,14 @@ class Final(NamedTuple):
         return self.slot or from_file, self.criterion
 
 
+@rows_per("slot__card__test")
+def _rated_in() -> QuerySet[Holding, tuple[int, int]]:
+    return Holding.objects.exclude(slot__card__state="open").values_list("response", "slot")
+
+
 def finals_of(test: Test) -> dict[tuple[int, str], Final]:
     """By response and criterion."""
-    held = Holding.objects.filter(slot__card__test=test).exclude(slot__card__state="open")
-    slots = dict(held.values_list("response", "slot"))
+    slots = dict(_rated_in(test))
     return {
         (scored.id, name): Final(
             scored,

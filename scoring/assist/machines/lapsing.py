@@ -1,5 +1,8 @@
 """Until a round holds it, an answer or its scale can still change. Its verdict then lapses."""
 
+from functools import reduce
+from operator import or_
+
 from django.db.models import Q, QuerySet
 from django.db.models.functions import MD5
 
@@ -24,9 +27,10 @@ def _holds(test: Test) -> Q:
     return holds
 
 
-def standing_verdicts(test: Test) -> QuerySet[Verdict]:
+def standing_verdicts(*tests: Test) -> QuerySet[Verdict]:
     """Oldest first."""
-    return Verdict.objects.filter(_holds(test), judge__test=test).order_by("pk")
+    standing = reduce(or_, (_holds(test) & Q(judge__test=test) for test in tests))
+    return Verdict.objects.filter(standing).order_by("pk")
 
 
 def lapsed_verdicts(test: Test) -> QuerySet[Verdict]:

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db.models import Q
 from pydantic import Field
 
+from runs.definitions.wordings import wordings_of
 from runs.models import Response, Test, Wording
 from scoring.adjudication import rechecking
 from scoring.adjudication.corrections import waiting_rechecks
@@ -19,7 +20,6 @@ from scoring.assist.machines.learning import gist
 from scoring.assist.machines.looking import Doubt, Finals, doubts_of
 from scoring.assist.machines.models import Judge
 from scoring.rating.models import Assignment, Card, Holding, Slot
-from scoring.results.scores import wordings_of
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import User

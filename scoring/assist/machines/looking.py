@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import IO, NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.models import Response, Test
@@ -24,6 +25,7 @@ from tomlab.jobs.control import cancel_job, start_job
 from tomlab.jobs.models import ACTIVE, Job
 from tomlab.jobs.working import Lease, work_and_wait
 from tomlab.labs.audit import COMMAND, Actor, record
+from tomlab.together import rows_per
 
 JOB_KIND = "second look"
 WHAT_IT_TAKES = (
@@ -69,7 +71,18 @@ def too_few(test: Test) -> str:
 
 
 def finished_look(test: Test) -> Look | None:
-    return test.looks.exclude(finished_at=None).last()
+    return next(reversed(_finished_looks(test)), None)
+
+
+@rows_per("test")
+def _finished_looks() -> QuerySet[Look]:
+    return Look.objects.exclude(finished_at=None)
+
+
+@rows_per("look__test")
+def _predictions() -> QuerySet[Prediction, tuple[int, int, str, str]]:
+    finished = Prediction.objects.exclude(look__finished_at=None)
+    return finished.values_list("look", "response", "criterion", "chances")
 
 
 def start_look(test: Test, *, by: Actor) -> Look:
@@ -189,10 +202,9 @@ def doubts_of(test: Test, finals: Finals | None = None) -> list[Doubt]:
     if (look := finished_look(test)) is None:
         return []
     finals = finals_of(test) if finals is None else finals
-    rows = look.predictions.values_list("response", "criterion", "chances")
     doubts = []
-    for response, name, stored in rows:
-        if final := finals.get((response, name)):
+    for of_look, response, name, stored in _predictions(test):
+        if of_look == look.pk and (final := finals.get((response, name))):
             chances = {int(level): chance for level, chance in json.loads(stored).items()}
             doubt = round(1 - chances.get(final.value, 0), 6)
             doubts.append(Doubt(final, max(chances, key=chances.__getitem__), doubt))

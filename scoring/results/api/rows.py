@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from scoring.results.api.asking import FROZEN, TEST, asked_scope
+from scoring.results.editions import read_together
 from scoring.results.tables import TABLES, Row
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
@@ -44,7 +45,7 @@ class RowsView(StudyApiView):
         wanted = [(table.columns.index(column), set(given)) for column, given in asked.items()]
         rows: Any = [
             row
-            for edition in editions
+            for edition in read_together(editions)
             for row in edition.rows(name)
             if all(_spelled(row[at]) in values for at, values in wanted)
         ]

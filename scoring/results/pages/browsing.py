@@ -15,7 +15,7 @@ from scoring.results.analysis import tabulating
 from scoring.results.analysis.caveats import caveats
 from scoring.results.analysis.grouping import split_of
 from scoring.results.analysis.tracing import trace
-from scoring.results.editions import Edition
+from scoring.results.editions import Edition, read_together
 from scoring.results.figures.charts import battery_chart, charts_of, find_chart, why_no_charts
 from scoring.results.pages.framing import frame, shown_split
 from scoring.results.scores import scored_responses
@@ -23,15 +23,14 @@ from scoring.results.totals import sitting_totals
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
-from tomlab.labs.models import Study, User
+from tomlab.labs.models import Study
+from tomlab.together import together
 from tomlab.web.forms import problems_as_messages
 
 _ANSWERS_A_PAGE = 100
 
 
-def _overview(edition: Edition, user: User) -> dict[str, Any]:
-    if edition.test and is_blind(user, edition.test):
-        return {"test": edition.test, "name": edition.test.name, "blind": True}
+def _overview(edition: Edition) -> dict[str, Any]:
     split = split_of(edition.dataset)
     return {
         "test": edition.test,
@@ -46,12 +45,18 @@ def _overview(edition: Edition, user: User) -> dict[str, Any]:
 def results(request: HttpRequest, study: Study) -> HttpResponse:
     scope = scope_of(request, study)
     with_runs = set(study.tests.filter(runs__isnull=False))
+    editions = scope.editions(by=actor_of(request), need_sight=False)
+    editions = [edition for edition in editions if scope.frozen or edition.test in with_runs]
+    tests = together(edition.test for edition in editions if edition.test)
+    hidden = {test for test in tests if is_blind(user_of(request), test)}
+    seen = map(_overview, read_together([one for one in editions if one.test not in hidden]))
     overviews = [
-        _overview(edition, user_of(request))
-        for edition in scope.editions(by=actor_of(request), need_sight=False)
-        if scope.frozen or edition.test in with_runs
+        {"test": one.test, "name": str(one.test), "blind": True}
+        if one.test in hidden
+        else next(seen)
+        for one in editions
     ]
-    any_blind = any("blind" in overview for overview in overviews)
+    any_blind = bool(hidden)
     battery = None if any_blind else battery_chart([o["dataset"] for o in overviews])
     context = {"overviews": overviews, "any_blind": any_blind, "battery": battery}
     return render(request, "results/results.html", frame(scope) | context)
@@ -106,7 +111,8 @@ def figure(request: HttpRequest, study: Study, test: int, figure: str, format: s
 @lead_page
 def battery_figure(request: HttpRequest, study: Study, format: str) -> HttpResponse:
     scope = scope_of(request, study)
-    chart = battery_chart([edition.dataset for edition in scope.editions(by=actor_of(request))])
+    editions = read_together(scope.editions(by=actor_of(request)))
+    chart = battery_chart([edition.dataset for edition in editions])
     with problems_as_messages(request):
         if chart is None:
             raise InputError("That figure needs two or more tests with complete sittings.")

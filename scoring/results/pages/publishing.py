@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from scoring.results import exporting, freezing
 from scoring.results.addressing import scope_of
-from scoring.results.editions import Scope
+from scoring.results.editions import Scope, read_together
 from scoring.results.forms import FreezeForm
 from scoring.results.pages.framing import frame
 from scoring.results.report.printing import printouts_of
@@ -24,7 +24,7 @@ _FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "sav": "SPSS", "json": "JSON"}
 @lead_page
 def publish(request: HttpRequest, study: Study, test: int | None = None) -> HttpResponse:
     scope, by = scope_of(request, study, test), actor_of(request)
-    editions = scope.editions(by=by)
+    editions = read_together(scope.editions(by=by))
     form = FreezeForm(request.POST or None)
     if form.is_valid():
         with problems_on(form):

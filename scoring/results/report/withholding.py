@@ -44,6 +44,10 @@ class Withheld:
         return self.edition.account
 
     @property
+    def run_factors(self) -> dict[int, dict[str, Any]]:
+        return self.edition.run_factors
+
+    @property
     def materials(self) -> Materials:
         materials = self.edition.materials
         if not self.sharing.stories:
@@ -83,16 +87,12 @@ class Withheld:
             record["response"] = ""
         factor = record.get("factor")
         return (
-            not factor or factor in self.sharing.details or factor in self._run_factors[sitting.run]
+            not factor or factor in self.sharing.details or factor in self.run_factors[sitting.run]
         )
 
     @cached_property
     def _sittings(self) -> dict[Row, SittingRecord]:
         return {(s.run, s.label, s.language): s for s in self.dataset.all_sittings}
-
-    @cached_property
-    def _run_factors(self) -> dict[int, dict[str, Any]]:
-        return {run.id: run.factors for run in self.account.runs}
 
 
 def _without_examples(part: Any) -> Any:
@@ -111,7 +111,7 @@ def participant_details(editions: Sequence[Edition]) -> list[str]:
     """The factors that single participants carry."""
     found: dict[str, None] = {}
     for edition in editions:
-        of_runs = {run.id: run.factors for run in edition.account.runs}
+        of_runs = edition.run_factors
         people = {
             sitting.run for sitting in edition.dataset.all_sittings if sitting.kind != "model"
         }

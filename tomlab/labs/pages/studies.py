@@ -14,6 +14,7 @@ from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.forms import StudyForm
 from tomlab.labs.models import Study
 from tomlab.labs.sections import all_sections, tasks_of
+from tomlab.together import together
 from tomlab.web.forms import problems_as_messages, problems_on
 
 
@@ -22,8 +23,9 @@ def home(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     memberships = user.memberships.filter(left_at=None).select_related("study")
     memberships = memberships.order_by("study__name")
+    active = together(one for one in memberships if not one.study.archived_at)
     context = {
-        "entries": [(one, tasks_of(one)) for one in memberships if not one.study.archived_at],
+        "entries": [(one, tasks_of(one)) for one in active],
         "archived": [one for one in memberships if one.study.archived_at],
         "unled": studies.studies_without_lead() if user.is_admin else [],
     }
