@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import TypeVar
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 from django.db import connection, transaction
 from django.db.models import Model
 
 _Item = TypeVar("_Item")
 _PAUSE_SECONDS = 0.02
+_VALUES_PER_STATEMENT = 999  # what every build of SQLite allows
 
 
 def batches(items: Iterable[_Item], size: int = 500) -> Iterator[list[_Item]]:
@@ -34,7 +35,10 @@ def insert_rows(
     quote = connection.ops.quote_name
     columns = {field.name: field.column for field in model._meta.fields}
     names = ", ".join(quote(str(columns[name])) for name in fields)
-    marks = ", ".join(["%s"] * len(fields))
+    start = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES "
+    marks = f"({', '.join(['%s'] * len(fields))})"
+    # Not `executemany`: it takes twice as long, and waits for the interpreter after every row.
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        statement = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({marks})"
-        cursor.executemany(statement, list(rows))  # type: ignore[arg-type]
+        for batch in batches(list(rows), _VALUES_PER_STATEMENT // len(fields)):
+            values: list[Any] = list(chain.from_iterable(batch))
+            cursor.execute(start + ", ".join([marks] * len(batch)), values)

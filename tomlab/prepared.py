@@ -12,16 +12,16 @@ from django.db import connections
 from django.db.models import QuerySet
 
 _Row = TypeVar("_Row")
-_Id = int | UUID
+_Id = int | UUID | str
 _FIRST_STAND_IN = 2_000_000_000  # no constant in a query is near it
 
 
 def prepared(build: Callable[..., QuerySet[Any, _Row]]) -> Callable[..., list[_Row]]:
     """Turn a function that builds a queryset into one that returns its rows.
 
-    Positional arguments are ids (whole numbers or UUIDs) or collections of them. The function is
-    called with stand-ins, so it may only pass them to filters. Keyword arguments may shape the
-    query. The rows themselves are never cached.
+    Positional arguments are ids (whole numbers, UUIDs or text) or collections of them. The
+    function is called with stand-ins, so it may only pass them to exact filters. Keyword arguments
+    may shape the query. The rows themselves are never cached.
     """
 
     @lru_cache(maxsize=128)
@@ -38,11 +38,16 @@ def prepared(build: Callable[..., QuerySet[Any, _Row]]) -> Callable[..., list[_R
         for place, one in enumerate(_flat(stand_ins)):
             places[one] = places[one.hex if isinstance(one, UUID) else one] = place
 
+        converters = compiler.get_converters(
+            [part[0] for part in compiler.select[: compiler.col_count]]
+        )
+
         def run(ids: list[_Id]) -> list[_Row]:
             params = [_like(p, ids[places[p]]) if p in places else p for p in template]
             ready: Any = copy(compiler)
             ready.connection = connections[queryset.db]  # each thread has its own
             ready.as_sql = lambda: (sql, params)
+            ready.get_converters = lambda fields: converters
             rows: Any = queryset.all()
             rows.query.get_compiler = lambda *_, **__: ready
             return list(rows)
@@ -57,18 +62,21 @@ def prepared(build: Callable[..., QuerySet[Any, _Row]]) -> Callable[..., list[_R
 
 
 def _shape(ids: _Id | Collection[_Id]) -> object:
-    return type(ids) if isinstance(ids, int | UUID) else tuple(map(type, ids))
+    if isinstance(ids, str):  # or any of its subclasses
+        return str
+    return type(ids) if isinstance(ids, _Id) else tuple(map(type, ids))
 
 
 def _stand_in(shape: object, numbers: Iterator[int]) -> Any:
     if isinstance(shape, tuple):
         return [_stand_in(kind, numbers) for kind in shape]
-    return UUID(int=next(numbers)) if shape is UUID else next(numbers)
+    number = next(numbers)
+    return UUID(int=number) if shape is UUID else f"#{number}" if shape is str else number
 
 
 def _flat(arguments: Collection[_Id | Collection[_Id]]) -> Iterator[_Id]:
     for ids in arguments:
-        yield from [ids] if isinstance(ids, int | UUID) else ids
+        yield from [ids] if isinstance(ids, _Id) else ids
 
 
 def _like(stand_in: object, value: _Id) -> object:

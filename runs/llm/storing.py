@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 
 from django.db import connection
 from django.db.models import F
@@ -13,7 +14,7 @@ from runs.llm.models import Call, Collection
 from runs.llm.replies import Reply
 from runs.llm.sittings import end_complete
 from runs.responses import Response, Sitting
-from tomlab.bulk import insert_rows
+from tomlab.bulk import batches, insert_rows
 from tomlab.jobs.working import shutting_down
 
 _NO_REPLY = Reply("", Response.Status.FAILED)
@@ -96,12 +97,18 @@ def _call(outcome: Outcome, address: str, is_unsplit: bool) -> Call:
 
 
 def _fill(rows: Sequence[tuple[str, str, int | None]]) -> None:
-    # `bulk_update` builds a CASE per row, which costs more than the calls themselves.
+    # `bulk_update` takes longer to build this than the calls take, and `executemany` would wait
+    # for the interpreter after each row, with the write lock held.
     table = connection.ops.quote_name(Response._meta.db_table)
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {table} SET text = %s, status = %s WHERE id = %s AND status = 'missing'", rows
-        )
+        for batch in batches(rows, 100):
+            texts, statuses, ids = zip(*batch, strict=True)
+            by_id = "CASE id " + "WHEN %s THEN %s " * len(batch) + "END"
+            cursor.execute(
+                f"UPDATE {table} SET text = {by_id}, status = {by_id} "
+                f"WHERE id IN ({', '.join(['%s'] * len(batch))}) AND status = 'missing'",
+                [*chain(*zip(ids, texts, strict=True), *zip(ids, statuses, strict=True)), *ids],
+            )
 
 
 def _count(run_id: int, outcomes: Sequence[Outcome]) -> None:

@@ -24,3 +24,14 @@ def test_a_query_is_built_once_and_gives_fresh_rows_for_each_set_of_ids(study):
     assert builds == [2]
     assert jobs(study.pk, [a.lease, b.lease], most=1) == [a]
     assert jobs(study.pk, [], most=1) == []
+
+
+def test_text_stands_in_like_an_id(study):
+    @prepared
+    def jobs(kind, others):
+        return Job.objects.filter(kind=kind).exclude(message__in=others).values_list("message")
+
+    for kind, message in ("aa", "x"), ("aa", "#2000000000"), ("b'%s", "y"):
+        Job.objects.create(study=study, kind=kind, message=message)
+    assert jobs("aa", ["x"]) == [("#2000000000",)]
+    assert jobs("b'%s", ["x"]) == [("y",)]

@@ -1,7 +1,29 @@
-"""Django leaves expired sign-ins in the database until told otherwise."""
+"""Sign-ins in the database, as Django keeps them."""
 
-from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.backends import db
+from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from tomlab.prepared import prepared
+
+
+@prepared
+def _with_key(key: str) -> QuerySet[Session]:
+    return Session.objects.filter(session_key=key)
+
+
+class SessionStore(db.SessionStore):
+    """Every request reads one, so the query is built only once."""
+
+    def _get_session_from_db(self) -> Session | None:
+        for session in _with_key(self.session_key or ""):
+            if session.expire_date > timezone.now():
+                return session
+        self._session_key = None
+        return None
 
 
 def prune_sessions() -> None:
+    """Django leaves expired ones in the database until told otherwise."""
     SessionStore.clear_expired()

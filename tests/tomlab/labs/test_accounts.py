@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
@@ -186,3 +187,10 @@ def test_a_reset_ends_the_reset_links_that_were_made_with_the_old_password(study
     form = dict.fromkeys(("new_password1", "new_password2"), NEW_PASSWORD)
     assert Client().post(links.reset_link(lead, by=by), form).status_code == 302
     assert [Client().get(path).status_code for path in made] == [410, 200]
+
+
+def test_a_sign_in_ends_when_it_expires(lead, client_of):
+    client = client_of(lead)
+    assert client.get("/").status_code == 200
+    Session.objects.update(expire_date=timezone.now())
+    assert client.get("/").status_code == 302
