@@ -18,6 +18,7 @@ from scoring.agreement.tallying import Array, Counted, in_order, paired_up, pair
 from scoring.rating.models import Rating, Submission
 from tomlab.labs.models import Audit
 from tomlab.prepared import prepared
+from tomlab.together import shared
 
 _MOST_TESTS = 12  # remembered by one process, at 88 bytes a pair
 _MOST_NEWS = 2000  # beyond so many submissions, counting anew is as quick
@@ -39,7 +40,10 @@ _remembering = Lock()
 
 def live_tallies(test: Test) -> list[Tally]:
     # These are read first: what arrives while we count is then read again, which does no harm.
-    log, (submissions, last) = _log_standing(test.study_id), _submissions()
+    log, (submissions, last) = (
+        shared(test, _log_standing, test.study_id),
+        shared(test, _submissions),
+    )
     look, now = _looks.get(test.pk), time.monotonic()
     if look and (look.log != log or now - look.counted_at > _MOST_SECONDS):
         look = None
@@ -65,14 +69,14 @@ def _caught_up(test: Test, look: _Look, submissions: int, last: int) -> Array | 
         return look.pairs
     if not 0 < expected <= _MOST_NEWS:
         return None
-    cards = _cards_touched(look.last_submission, last)
+    cards = shared(test, _cards_touched, look.last_submission, last)
     if len(cards) != expected:  # PostgreSQL can commit a lower id after a higher one
         return None
     places = {criterion.name: place for place, criterion in enumerate(test.scheme.criteria)}
     rows = [
         (*about, places[criterion], rater, submission, value)
-        for of_test, *about, criterion, rater, submission, value in _ratings_touched(
-            look.last_submission, last
+        for of_test, *about, criterion, rater, submission, value in shared(
+            test, _ratings_touched, look.last_submission, last
         )
         if of_test == test.pk and criterion in places
     ]

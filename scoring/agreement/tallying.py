@@ -1,14 +1,15 @@
 """Counting pairs in arrays: neither their join nor an object for each rating is fast enough."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from django.db.models import Aggregate, Case, Q, QuerySet, TextField, When
+from django.db.models import Aggregate, Case, Exists, OuterRef, Q, QuerySet, TextField, When
 
 from runs.models import Test
 from scoring.agreement.pairing import Asked, Tally, asked_by_wording
-from scoring.rating.models import Assignment, Rating, Slot
+from scoring.rating.models import Assignment, Card, Rating, Slot
+from tomlab.together import for_all
 
 Array = Any  # NumPy's, which is imported only once there is something to count
 
@@ -35,25 +36,49 @@ def tallies_of(test: Test, slots: Q | None = None) -> list[Tally]:
 
 def pairs_of(test: Test, slots: Q | None = None) -> Array | None:
     """As `paired_up` gives them; None if no card goes to two raters."""
-    if not test.cards.filter(ratings_due__gt=1).exists():
-        return None
+    return _pairs(test, slots)[test.pk] if test.pk in _rated_twice(test) else None
+
+
+@for_all
+def _rated_twice(tests: Sequence[Test]) -> set[int]:
+    twice = Card.objects.filter(test=OuterRef("pk"), ratings_due__gt=1)
+    found = Test.objects.filter(Exists(twice), pk__in=[test.pk for test in tests])
+    return set(found.values_list("pk", flat=True))
+
+
+@for_all
+def _pairs(tests: Sequence[Test], slots: Q | None) -> dict[int, Array]:
+    import numpy as np
+
     # Read before the ratings, which are append-only: a revision meanwhile cannot split a pair.
     # The whole study's, because they lie in order by rater and scattered by card.
-    rated = Assignment.objects.filter(rater__study=test.study_id, state=Assignment.State.RATED)
+    studies = {test.study_id for test in tests}
+    rated = Assignment.objects.filter(rater__study__in=studies, state=Assignment.State.RATED)
     counted, rater = _columns(rated, "counted", "rater")
-    chosen = Slot.objects.filter(Q(successor=None) if slots is None else slots, card__test=test)
-    is_repeat = Case(When(card__is_repeat=True, then=1), default=0)
-    of_slots = _columns(chosen, "card", "pk", "wording", is_repeat, "weight")
-    names = [criterion.name for criterion in test.scheme.criteria]
-    number = Case(*(When(criterion=name, then=n) for n, name in enumerate(names)), default=-1)
-    ratings = Rating.objects.filter(slot__card__test=test)
-    sent, on, criterion, value = _columns(ratings, "submission", "slot", number, "value")
-    by, slot = _find(counted, sent), _find(of_slots[1], on)
-    kept = (by >= 0) & (slot >= 0) & (criterion >= 0)
-    about = [column[slot[kept]] for column in of_slots]
-    return paired_up(
-        Counted._make([*about, criterion[kept], rater[by[kept]], sent[kept], value[kept]])
+    chosen = Slot.objects.filter(
+        Q(successor=None) if slots is None else slots, card__test__in=tests
     )
+    is_repeat = Case(When(card__is_repeat=True, then=1), default=0)
+    of_test, *of_slots = _columns(
+        chosen, "card__test", "card", "pk", "wording", is_repeat, "weight"
+    )
+    names = sorted({criterion.name for test in tests for criterion in test.scheme.criteria})
+    number = Case(*(When(criterion=name, then=n) for n, name in enumerate(names)), default=-1)
+    ratings = Rating.objects.filter(slot__card__test__in=tests)
+    sent, on, named, value = _columns(ratings, "submission", "slot", number, "value")
+    by, slot = _find(counted, sent), _find(of_slots[1], on)
+    usable = np.flatnonzero((by >= 0) & (slot >= 0) & (named >= 0))
+    pairs = {}
+    for test in tests:
+        places = {criterion.name: place for place, criterion in enumerate(test.scheme.criteria)}
+        criterion = np.array([places.get(name, -1) for name in names])[named[usable]]
+        is_own = (of_test[slot[usable]] == test.pk) & (criterion >= 0)
+        kept = usable[is_own]
+        about = [column[slot[kept]] for column in of_slots]
+        pairs[test.pk] = paired_up(
+            Counted._make([*about, criterion[is_own], rater[by[kept]], sent[kept], value[kept]])
+        )
+    return pairs
 
 
 def paired_up(ratings: Counted) -> Array:
