@@ -1,6 +1,7 @@
 """Tests. Stories and questions are stable identities; what respondents read has revisions."""
 
-from functools import cached_property
+import json
+from functools import cached_property, lru_cache
 
 from django.db import models
 from django.db.models import Count, Min, Q
@@ -8,6 +9,12 @@ from django.db.models import Count, Min, Q
 from runs.definitions.schemes import Criterion, Scheme, Selection
 from runs.variants.templates import MODIFICATION, SCENARIO, Experiment
 from tomlab.labs.models import Study, User
+
+
+@lru_cache(maxsize=64)
+def _scheme_of(definition: str) -> Scheme:
+    """Schemes cannot be changed, so tests may share one; checking it would slow down each save."""
+    return Scheme.model_validate(json.loads(definition))
 
 
 class Test(models.Model):
@@ -31,7 +38,7 @@ class Test(models.Model):
 
     @cached_property
     def full_scheme(self) -> Scheme:
-        return Scheme.model_validate(self.scheme_definition)
+        return _scheme_of(json.dumps(self.scheme_definition))
 
     @cached_property
     def scheme(self) -> Scheme:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from rest_framework.generics import GenericAPIView
 from rest_framework.mixins import ListModelMixin
@@ -16,17 +17,22 @@ from tomlab.labs.archived import guard_request
 from tomlab.labs.audit import Actor, actor_of, user_of
 from tomlab.labs.greying import grey_out
 from tomlab.labs.models import Membership, Study, User
+from tomlab.prepared import prepared
 
 Role = Literal["member", "lead", "rater"]
 _View = Callable[..., HttpResponseBase]
 
 
+@prepared
+def _memberships(user_id: int, slug: str) -> QuerySet[Membership]:
+    current = Membership.objects.current().select_related("study")
+    return current.filter(user=user_id, study__slug=slug).order_by()
+
+
 def require_role(user: User, slug: str, role: Role) -> Membership:
-    memberships = Membership.objects.current().select_related("study")
-    try:
-        membership = memberships.get(user=user, study__slug=slug)
-    except Membership.DoesNotExist:
-        raise Http404("There is no such study, or you are not a member of it.") from None
+    membership = next(iter(_memberships(user.pk, slug)), None)
+    if membership is None:
+        raise Http404("There is no such study, or you are not a member of it.")
     if role != "member" and role not in membership.roles:
         raise PermissionDenied(f"Only the study's {role}s can do this.")
     return membership
