@@ -1,7 +1,9 @@
 """What has changed in the manual since a rater was first given a test."""
 
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from itertools import pairwise
+from typing import NamedTuple
 
 from django.db.models import Min, Q
 from django.utils import timezone
@@ -9,9 +11,11 @@ from django.utils import timezone
 from runs.models import Manual, Wording
 from scoring.calibration.models import Trainee
 from scoring.rating.manuals import ManualChange, changes, manual_revisions
-from scoring.rating.models import Rater
+from scoring.rating.models import Assignment, Rater
+from scoring.rating.queueing import user_behind
 from scoring.rating.teams import reads
 from tomlab.labs.models import Membership
+from tomlab.together import by_owner, for_all
 from tomlab.web.bodies import Body
 
 
@@ -26,35 +30,54 @@ class Amendment(Body):
     changes: list[ManualChange]
 
 
-def _rater(member: Membership) -> Rater | None:
-    return Rater.objects.filter(study=member.study_id, user=member.user_id).first()
+class _Revised(NamedTuple):
+    """For one user in their studies."""
+
+    raters: dict[int, Rater]  # by study
+    since: dict[int, datetime]
+    wordings: Mapping[int, list[Wording]]  # by study
+    revisions: Mapping[int, list[Manual]]  # by wording
 
 
-def _since(rater: Rater) -> dict[int, datetime]:
-    """By test: when this rater first got cards of it, for practice or in a round."""
-    dealt = rater.assignments.values_list("card__test").annotate(Min("card__round__opened_at"))
-    trained = Trainee.objects.filter(rater=rater)
+def _since(raters: Collection[Rater]) -> dict[int, datetime]:
+    """By test: when its rater first got cards of it, for practice or in a round."""
+    own = Assignment.objects.filter(rater__in=raters)
+    dealt = own.values_list("card__test").annotate(Min("card__round__opened_at"))
+    trained = Trainee.objects.filter(rater__in=raters)
     starts = [*dealt, *trained.values_list("calibration__test", "calibration__opened_at")]
     return dict(sorted(starts, reverse=True))
 
 
+@for_all
+def _revised(members: Sequence[Membership], only_new: bool) -> _Revised | None:
+    user_id, studies = user_behind(members), [member.study for member in members]
+    raters = list(Rater.objects.filter(study__in=studies, user=user_id))
+    wanted = Q(pk__in=[])
+    for rater in raters:
+        unread = only_new and rater.manual_read_at
+        later = Q(created_at__gt=unread) if unread else Q()
+        wanted |= Q(wording__question__story__test__study=rater.study_id) & later
+    revised = Manual.objects.filter(wanted, revision__gt=1)
+    revised = revised.exclude(created_by=user_id) if only_new else revised
+    if not (ids := set(revised.values_list("wording", flat=True))):
+        return None
+    wordings = Wording.objects.filter(pk__in=ids).order_by("pk")
+    wordings = wordings.select_related("question__story__test", "story_text")
+    return _Revised(
+        raters={rater.study_id: rater for rater in raters},
+        since=_since(raters),
+        wordings=by_owner(studies, "question__story__test__study", wordings),
+        revisions=manual_revisions(ids),
+    )
+
+
 def amendments(member: Membership, *, only_new: bool = False) -> list[Amendment]:
     """The newest first. A change of their own is not new to a lead."""
-    rater = _rater(member)
-    revised = Manual.objects.filter(
-        wording__question__story__test__study=member.study_id, revision__gt=1
-    )
-    if rater and only_new:
-        revised = revised.exclude(created_by=member.user_id)
-        revised = revised.filter(
-            Q(created_at__gt=rater.manual_read_at) if rater.manual_read_at else Q()
-        )
-    if rater is None or not revised.exists():
+    if (revised := _revised(member, only_new)) is None:
         return []
-    since, found = _since(rater), []
-    revisions = manual_revisions(set(revised.values_list("wording", flat=True)))
-    wordings = Wording.objects.filter(pk__in=revised.values("wording"))
-    for wording in wordings.select_related("question__story__test", "story_text"):
+    raters, since, wordings, revisions = revised
+    found = []
+    for wording in wordings[member.study_id]:
         story = wording.question.story
         if story.test_id not in since or not reads(member.languages, wording.story_text.language):
             continue
@@ -66,7 +89,7 @@ def amendments(member: Membership, *, only_new: bool = False) -> list[Amendment]
                 question_id=wording.question.code,
                 question=wording.text,
                 at=after.created_at,
-                is_new=_is_new(after, rater),
+                is_new=_is_new(after, raters[member.study_id]),
                 changes=changes(before, after),
             )
             for before, after in pairwise(revisions[wording.pk])
