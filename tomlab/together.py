@@ -32,6 +32,11 @@ def together(owners: Iterable[_Owner]) -> list[_Owner]:
     return copies
 
 
+def remembering(owner: _Owner) -> _Owner:
+    """For work that asks for the same rows many times over: they are read once."""
+    return owner if "_group" in vars(owner) else together([owner])[0]
+
+
 def _group_of(owner: Model) -> _Group:
     return vars(owner).get("_group") or _Group((owner,), {})
 

@@ -22,7 +22,7 @@ from scoring.results.tables import TABLES, Row
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
-from tomlab.together import rows_per, together
+from tomlab.together import remembering, rows_per, together
 
 SITTING_TABLES = ("totals", "scores", "ratings", "responses", "factors")
 # A card's rows are frozen with each sitting that it stands for, so they go with the last of these.
@@ -57,11 +57,11 @@ class Live:
 
     @cached_property
     def dataset(self) -> Dataset:
-        return gather(self.test)
+        return gather(remembering(self.test))
 
     @cached_property
     def account(self) -> Account:
-        return account_of(self.test)
+        return account_of(remembering(self.test))
 
     @cached_property
     def materials(self) -> Materials:

@@ -1,4 +1,5 @@
 from copy import deepcopy
+from functools import cache
 
 import pytest
 
@@ -38,12 +39,13 @@ def shared_world(module_world, db):
 def draw_only(monkeypatch):
     """Drawing is slow, so figures in other formats than the given ones come out empty."""
     real, empty = figures.Drawing.file, figures.Drawing(lambda f: f.subplots().axis("off"), (1, 1))
+    blank = cache(lambda form: real(empty, form))
 
     def choose(*formats):
         monkeypatch.setattr(
             figures.Drawing,
             "file",
-            lambda self, form: real(self if form in formats else empty, form),
+            lambda self, form: real(self, form) if form in formats else blank(form),
         )
 
     return choose

@@ -37,6 +37,7 @@ from scoring.results.excluding import exclude
 from scoring.results.freezing import freeze
 from scoring.results.norms import add_norm
 from scoring.results.saving import save_comparison
+from scoring.results.tables import TABLES
 from tests import experiments, making
 from tests.blinding.visiting import client_for
 from tests.blinding.world import ROUTES, World
@@ -56,6 +57,7 @@ _OF_EVERY_TEST = (
     *("test", "test-scheme", "test-results", "item-results", "test-agreement", "disagreements"),
     *("card-preview", "api-results", "api-test-agreement"),
 )
+_OF_FROZEN_RESULTS = ("results", "publish", "api-totals")
 
 
 @dataclass
@@ -72,7 +74,7 @@ class Growing:
         Calibration.objects.get().trainees.filter(rater__user=world.rater).delete()
         name = {"name": "Pet", "text": {"en": "Which pet?"}, "options": {"en": ["Cat", "Dog"]}}
         replan(
-            Portal.objects.get(),
+            Portal.objects.earliest("pk"),
             questions=[name | {"purpose": "factor"}, {"name": "Job", "text": {"en": "Your job?"}}],
             conditions=[{"name": "Hurried", "instructions": {"en": "Be quick."}}],
             groups=[{"name": "Adults"}],
@@ -88,7 +90,7 @@ class Growing:
 
     def visitors(self):
         """By kind of user, a client and the addresses to start from."""
-        world, portal = self.world, Portal.objects.get()
+        world, portal = self.world, Portal.objects.earliest("pk")
         for name in ("api-report", "api-bundle"):  # a study's are its tests', one after another
             world.special[name] = {"query": {"test": world.test.pk}}
         everywhere = [world.url(name) for name in ROUTES]
@@ -96,6 +98,9 @@ class Growing:
         further = [world.url(name, test=self.by_story.pk) for name in _OF_EVERY_TEST]
         further += [world.url(n, test=self.experiment.pk) for n in ROUTES if "experiment-" in n]
         further += [world.url(name, test=self.experiment.pk) for name in _OF_EVERY_TEST]
+        further += [world.url("api-table-rows", table=table) for table in TABLES]
+        frozen = {"frozen": world.arguments["snapshot"]}
+        further += [world.url(name, query=frozen) for name in _OF_FROZEN_RESULTS]
         further += [world.url("upload", upload=Upload.objects.filter(state="stored")[0].pk)]
         further += [
             world.url("case", card=Card.objects.filter(slots__decisions__gt=0)[0].public_id)
@@ -107,8 +112,11 @@ class Growing:
         steps = [person.path, self._arrive().agree().send(0, "Baker").send().path]
         return {
             "lead": (client_for(world.lead), everywhere + further),
-            "lead who rates": (client_for(world.rating_lead), [*for_raters, world.url("results")]),
-            "rater": (client_for(world.rater), for_raters),
+            "lead who rates": (
+                client_for(world.rating_lead),
+                [*for_raters, *map(world.url, ("home", "results"))],
+            ),
+            "rater": (client_for(world.rater), [*for_raters, world.url("home")]),
             "participant": (person.client, [portal.path, *steps, finished.path]),
         }
 
@@ -190,7 +198,7 @@ class Growing:
         connection = Connection.objects.create(
             name=name, kind="compatible", address="http://127.0.0.1:9/v1", model_names=[name]
         )
-        generation, targets = Generation.objects.get(), [Target(name, connection)]
+        generation, targets = Generation.objects.earliest("pk"), [Target(name, connection)]
         (writer,) = ask_models(generation, targets=targets, replies=1, by=self.world.by)
         asked = Collection.objects.get(run__test=self.world.test).run
         sitting = asked.sittings.create(label=name, language="en", state="ended")
@@ -202,17 +210,17 @@ class Growing:
             said["failure"] = name if one == sitting else ""
             call = another(earlier, sitting=one, wording=one.responses.first().wording, **said)
             call.responses.set(one.responses.all())
-        trial = Trial.objects.get()
+        trial = Trial.objects.earliest("pk")
         answer = {"item": name, "question": name, "text": name, "status": "answered"}
         call = {"answers": [answer], "tokens": 1, "seconds": 1}
         trial.results.append({"label": name, "version": name, "calls": [call]})
         trial.save()
 
     def _arrive(self):
-        return Visitor(Portal.objects.get().path)
+        return Visitor(Portal.objects.earliest("pk").path)
 
     def _participants(self, name):
-        portal = Portal.objects.get()
+        portal = Portal.objects.earliest("pk")
         PersonalLink.objects.create(portal=portal, number=self.batches, group="Adults")
         ticket = admitting.Ticket("panel", name, "Adults", name, name)
         person = admitting.enter(portal, ticket, portal.consents.last())
@@ -248,14 +256,8 @@ class Growing:
         refer(study, cards.filter(pk=discussed.pk), third_rater=None, by=world.by)
         for card in (discussed, Card.objects.get(public_id=world.arguments["card"])):
             say(study, world.partner, card, "comment")
-        for card in (open_card(card, by=world.by) for card in others):
-            case = case_of(card)
-            values = [
-                Judgement(answer=score.answer, criterion=score.criterion, value=1)
-                for score in case.scores
-                if score.origin == "disputed"
-            ]
-            decide(card, values=values, reason=name, based_on=case.revision, by=world.by)
+        for card in others:
+            settle(open_card(card, by=world.by), name, world.by)
 
     def _machines(self, name):
         world = self.world
@@ -307,6 +309,16 @@ def _value(answer, criterion, seat):
     return (
         1 - usual if seat and answer.text.startswith("1 ") and answer.value_of_no is None else usual
     )
+
+
+def settle(card, reason, by):
+    case = case_of(card)
+    values = [
+        Judgement(answer=score.answer, criterion=score.criterion, value=1)
+        for score in case.scores
+        if score.origin == "disputed"
+    ]
+    decide(card, values=values, reason=reason, based_on=case.revision, by=by)
 
 
 def another(row, **changes):

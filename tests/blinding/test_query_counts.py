@@ -1,42 +1,64 @@
 """No page, download or API view asks the database more often because there is more data."""
 
+import gc
 from collections import Counter
 
+import pytest
 from django.apps import apps
 
 from tests.blinding.growing import Growing
+from tests.blinding.spreading import spread
 from tests.blinding.visiting import tour, visit
 
 # Every other table must grow between the two visits, so that a new one is not forgotten.
-_NOT_GROWN = """
-    Adoption Attempt AuditedAnswer Consent ContentType DraftTables Generation Group Guess
-    Highlighting ImportedTotal Instrument Look MarkerList Matching Permission Portal Printout
-    Receipt Recording Seal Session SplitCheck Test Threshold Trial
-"""
-# The home page asks each of the user's studies what waits there, and a batch of data adds one.
-_MAY_GROW = {"home": 6}
+# These belong to no study.
+_NOT_GROWN = {"Attempt", "ContentType", "Group", "Permission", "Receipt", "Session"}
+# These downloads cost a fixed number of queries for each test, and no more for its data.
+_TEST_BY_TEST = {
+    *("export-table", "api-export"),  # hold one test's rows in memory at a time
+    *("api-report", "api-bundle"),  # are a chapter, and a folder, for each test
+}
+
+
+@pytest.fixture
+def _seldom_collecting():
+    """As in a server. Collecting garbage as often as Python likes would slow down the visits."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    yield
+    gc.set_threshold(*usual)
+
+
+@pytest.mark.usefixtures("_seldom_collecting")
+def test_no_query_count_grows_with_the_data(shared_world, draw_only):
+    draw_only()  # figures are drawn from plain data
+    shared_world.special["export-table"] = {"format": "csv"}  # one test's is written in each format
+    growing = Growing.of(shared_world)
+    spread(shared_world, "first")  # the first of a kind may bring a query; the second must not
+    visitors = growing.visitors()
+    before = [(who, made) for who, made in tour(visitors) if made.reply.status_code in (200, 302)]
+    assert len({made.route for _, made in before}) > 150
+    sizes = _sizes()
+    growing.grow()
+    grown = _grown(visitors, [one for one in before if one[1].route in _TEST_BY_TEST])
+    spread(shared_world, "further")
+    assert {name for name, size in _sizes().items() if size <= sizes[name]} <= _NOT_GROWN
+    grown |= _grown(visitors, [one for one in before if one[1].route not in _TEST_BY_TEST])
+    assert not grown, "\n".join(f"{url}: {dict(more)}" for url, more in grown.items())
 
 
 def _sizes():
     return {model.__name__: model._base_manager.count() for model in apps.get_models()}
 
 
-def test_no_query_count_grows_with_the_data(shared_world, draw_only):
-    draw_only()  # figures are drawn from plain data
-    growing = Growing.of(shared_world)
-    visitors = growing.visitors()
-    before = [(who, made) for who, made in tour(visitors) if made.reply.status_code in (200, 302)]
-    assert len({made.route for _, made in before}) > 150
-    sizes = _sizes()
-    growing.grow()
-    assert {name for name, size in _sizes().items() if size <= sizes[name]} <= {*_NOT_GROWN.split()}
+def _grown(visitors, before):
     grown = {}
     for who, small in before:
         large = visit(visitors[who][0], small.url)
         assert large.reply.status_code == small.reply.status_code, small.url
-        if len(large.queries) > len(small.queries) + _MAY_GROW.get(small.route, 0):
+        if len(large.queries) > len(small.queries):
             grown[f"{who}: {small.url}"] = _tables(large) - _tables(small)
-    assert not grown, "\n".join(f"{url}: {dict(more)}" for url, more in grown.items())
+    return grown
 
 
 def _tables(made):
