@@ -5,7 +5,6 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import parsers, serializers
 from rest_framework.request import Request
@@ -26,6 +25,7 @@ from runs.definitions.pages.finding import download
 from runs.definitions.schemes import Scheme, built_in_schemes
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
+from tomlab.web.api import A_FILE
 from tomlab.web.filtering import Filter
 
 _TAGS = ["tests"]
@@ -205,7 +205,7 @@ class TestDetail(_TestView):
 @extend_schema(
     tags=_TAGS,
     parameters=[OpenApiParameter("format", enum=list(TEST_FORMATS), default="yaml")],
-    responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
+    responses=A_FILE,
 )
 class TestExport(_TestView):
     """The test as a file that imports back unchanged."""

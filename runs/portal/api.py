@@ -14,6 +14,7 @@ from runs.portal.plan import OnlinePlan
 from runs.portal.tallying import OnlineProgress, progress_of
 from tomlab.labs.access import StudyApiView
 from tomlab.web.addresses import shareable_url
+from tomlab.web.api import respond
 from tomlab.web.bodies import Body, parse
 
 _TAGS = ["participants"]
@@ -65,7 +66,7 @@ class _AboutPortal(StudyApiView):
             plan=portal.plan,
             progress=progress_of(portal),
         )
-        return Response(described.model_dump(mode="json"), status=status)
+        return respond(described, status=status)
 
 
 def _records(table: exporting.Rows, status: int = 200) -> Response:

@@ -15,6 +15,7 @@ from scoring.rating.queueing import Judgement
 from scoring.rating.teams import raters_named
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
+from tomlab.web.api import respond
 from tomlab.web.bodies import Body, Remark, parse
 
 
@@ -59,7 +60,7 @@ class OpenCases(Body):
 
 
 def _shown(card: Card, *, with_notes: bool = True) -> Response:
-    return Response(case_of(card, with_notes=with_notes).model_dump(mode="json"))
+    return respond(case_of(card, with_notes=with_notes))
 
 
 class NextCase(StudyApiView):
@@ -143,7 +144,7 @@ class Rechecks(StudyApiView):
             count=rechecking.count_of(rechecking.queue_of(self.study, self.actor.user)),
             next=rechecking.recheck_case(self.study, first, by=self.actor) if first else None,
         )
-        return Response(found.model_dump(mode="json"))
+        return respond(found)
 
 
 class RecheckValues(StudyApiView):
@@ -160,7 +161,7 @@ class RecheckValues(StudyApiView):
         if not Recheck.objects.filter(public_id=recheck).exists():
             return Response(status=204)
         case = rechecking.recheck_case(self.study, recheck, by=self.actor)
-        return Response(case.model_dump(mode="json"))
+        return respond(case)
 
 
 class Differences(StudyApiView):
@@ -170,7 +171,7 @@ class Differences(StudyApiView):
     def get(self, request: Request, **route: Any) -> Response:
         """The cards that you are to discuss, or to decide as a third rater."""
         cards = referring.open_referrals(self.membership).values_list("card__public_id", flat=True)
-        return Response(OpenCases(cards=list(cards)).model_dump(mode="json"))
+        return respond(OpenCases(cards=list(cards)))
 
 
 class Difference(StudyApiView):

@@ -11,6 +11,7 @@ from scoring.blinding import checking, guessing
 from scoring.blinding.giveaways import giveaways
 from scoring.rating.sight import require_sight
 from tomlab.labs.access import StudyApiView
+from tomlab.web.api import respond
 from tomlab.web.bodies import Body, parse
 
 
@@ -69,7 +70,7 @@ class Guesses(StudyApiView):
     def get(self, request: Request, **route: Any) -> Response:
         """The next card to guess "person or model" about, if one waits."""
         waiting = NextRiddle(next=guessing.next_riddle(self.membership))
-        return Response(waiting.model_dump(mode="json"))
+        return respond(waiting)
 
     @extend_schema(tags=["desk"], request=guessing.NewGuess, responses=NextRiddle)
     def post(self, request: Request, **route: Any) -> Response:

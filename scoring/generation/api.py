@@ -16,11 +16,11 @@ from scoring.generation import checking, commissioning, counting
 from scoring.generation.adopting import adopt_stories
 from scoring.generation.briefing import USUAL_PAIRS, Brief, brief_with
 from scoring.generation.models import Generation
-from scoring.results.api.asking import A_FILE, FileView
 from scoring.results.editions import Scope
 from scoring.results.exporting import filename
 from tomlab.labs.access import StudyApiView
 from tomlab.tables import FORMATS
+from tomlab.web.api import A_FILE, respond
 from tomlab.web.attachments import attachment
 from tomlab.web.bodies import Body, parse
 
@@ -100,10 +100,6 @@ class AdoptedTest(Body):
     provenance: str
 
 
-def _reply(body: Body, status: int = 200) -> Response:
-    return Response(body.model_dump(mode="json"), status=status)
-
-
 def _described(generation: Generation) -> StoryGeneration:
     brief = commissioning.brief_of(generation)
     return StoryGeneration(
@@ -116,7 +112,7 @@ class Generations(StudyApiView):
     def get(self, request: Request, **route: Any) -> Response:
         """The study's generations, each with its prompt."""
         found = commissioning.generations_of(self.study)
-        return _reply(StoryGenerations(generations=[_described(one) for one in found]))
+        return respond(StoryGenerations(generations=[_described(one) for one in found]))
 
     @extend_schema(tags=_TAGS, request=NewGeneration, responses={201: StoryGeneration})
     def post(self, request: Request, **route: Any) -> Response:
@@ -126,7 +122,7 @@ class Generations(StudyApiView):
         made = commissioning.create_generation(
             study=self.study, name=sent.name, brief=brief, by=self.actor
         )
-        return _reply(_described(made), 201)
+        return respond(_described(made), 201)
 
 
 class _GenerationView(StudyApiView):
@@ -148,7 +144,7 @@ class Runs(_GenerationView):
             request_key=sent.request_key,
             by=self.actor,
         )
-        return _reply(StoryRuns(runs=[run.pk for run in runs]), 201)
+        return respond(StoryRuns(runs=[run.pk for run in runs]), 201)
 
 
 class Replies(_GenerationView):
@@ -157,14 +153,14 @@ class Replies(_GenerationView):
         """How each reply was split, without its model."""
         generation = self.generation()
         found = checking.summaries(generation, checking.reply_ids(generation))
-        return _reply(ReplySummaries(replies=found))
+        return respond(ReplySummaries(replies=found))
 
 
 class OneReply(_GenerationView):
     @extend_schema(tags=_TAGS, responses=checking.SplitReply)
     def get(self, request: Request, reply: str, **route: Any) -> Response:
         """A reply and its stories. 403 if a round holds some, and you are blind."""
-        return _reply(checking.open_reply(self.generation(), reply, self.actor.user))
+        return respond(checking.open_reply(self.generation(), reply, self.actor.user))
 
     @extend_schema(tags=_TAGS, request=CheckedSplit, responses=checking.SplitReply)
     def put(self, request: Request, reply: str, **route: Any) -> Response:
@@ -181,7 +177,7 @@ class Counts(_GenerationView):
         generation = self.generation()
         stories = counting.rated_stories(generation, by=self.actor)
         sources = counting.counts_of(generation.test.scheme, stories)
-        return _reply(GenerationCounts(sources=sources))
+        return respond(GenerationCounts(sources=sources))
 
 
 class Stories(_GenerationView):
@@ -197,10 +193,10 @@ class Stories(_GenerationView):
         """The stories with their final scores. 403 while you are blind."""
         stories = counting.rated_stories(self.generation(), by=self.actor)
         source, criterion = request.GET.get("source", ""), request.GET.get("criterion", "")
-        return _reply(RatedStories(stories=counting.selected(stories, source, criterion)))
+        return respond(RatedStories(stories=counting.selected(stories, source, criterion)))
 
 
-class Export(_GenerationView, FileView):
+class Export(_GenerationView):
     @extend_schema(
         tags=_TAGS,
         parameters=[
@@ -228,4 +224,4 @@ class NewTest(_GenerationView):
         made = adopt_stories(
             generation, sent.stories, name=sent.name, scheme=sent.scheme, by=self.actor
         )
-        return _reply(AdoptedTest(test=made.pk, provenance=made.provenance), 201)
+        return respond(AdoptedTest(test=made.pk, provenance=made.provenance), 201)

@@ -15,6 +15,7 @@ from scoring.rating.submitting import Outcome, Sending, submit
 from tomlab.labs.access import StudyApiView
 from tomlab.labs.audit import user_of
 from tomlab.labs.sections import tasks_of
+from tomlab.web.api import respond
 from tomlab.web.bodies import Body, parse
 
 _MOST_CARDS = 100
@@ -58,7 +59,7 @@ class _DeskView(StudyApiView):
         tasks = [] if progress.waiting else tasks_of(self.membership)
         steps = [NextStep(summary=t.summary, action=t.action, url=t.url) for t in tasks]
         desk = Desk(progress=progress, cards=cards, next_steps=steps)
-        return Response(desk.model_dump(mode="json"))
+        return respond(desk)
 
 
 class Waiting(_DeskView):
@@ -90,4 +91,4 @@ class Submissions(_DeskView):
             raise PermissionDenied("Someone else is signed in now.")
         outcome = submit(self.membership, sent)
         cards = queueing.next_cards(self.membership, sent.want, sent.have)
-        return Response(DeskReceipt(outcome=outcome, cards=cards).model_dump(mode="json"))
+        return respond(DeskReceipt(outcome=outcome, cards=cards))

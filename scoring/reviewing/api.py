@@ -8,6 +8,7 @@ from scoring.reviewing.manual_changes import Amendment, amendments, mark_read
 from scoring.reviewing.overruled import Overruling, overrulings
 from scoring.reviewing.pages import Reading
 from tomlab.labs.access import StudyApiView
+from tomlab.web.api import respond
 from tomlab.web.bodies import Body, parse
 
 
@@ -26,7 +27,7 @@ class Overruled(StudyApiView):
     def get(self, request: Request, **route: Any) -> Response:
         """The decisions that went against your rating. 409 while cards wait for you."""
         found = Overrulings(overrulings=overrulings(self.membership))
-        return Response(found.model_dump(mode="json"))
+        return respond(found)
 
 
 class ManualChanges(StudyApiView):
@@ -35,7 +36,7 @@ class ManualChanges(StudyApiView):
     @extend_schema(tags=["desk"], responses=Amendments)
     def get(self, request: Request, **route: Any) -> Response:
         """What has changed in the manual since you first got cards, newest first."""
-        return Response(Amendments(amendments=amendments(self.membership)).model_dump(mode="json"))
+        return respond(Amendments(amendments=amendments(self.membership)))
 
     @extend_schema(tags=["desk"], request=Reading, responses=Amendments)
     def post(self, request: Request, **route: Any) -> Response:

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from runs.variants.expanding import version_count
 from runs.variants.finding import experiment_in
 from scoring.results.addressing import figure_reply, scope_of
-from scoring.results.api.asking import A_FILE, FROZEN, FileView
+from scoring.results.api.asking import FROZEN
 from scoring.scalpel import charts, exporting
 from scoring.scalpel.addressing import asked_analysis
 from scoring.scalpel.cautioning import cautions
@@ -20,6 +20,7 @@ from scoring.scalpel.power import Assumptions, default_assumptions, suggest_samp
 from tomlab import figures
 from tomlab.labs.access import StudyApiView
 from tomlab.tables import FORMATS
+from tomlab.web.api import A_FILE
 from tomlab.web.bodies import parse
 
 _TAGS = ["experiments"]
@@ -77,7 +78,7 @@ class ExperimentResults(StudyApiView):
         )
 
 
-class ExperimentTable(FileView):
+class ExperimentTable(StudyApiView):
     @extend_schema(
         tags=_TAGS,
         parameters=[
@@ -94,7 +95,7 @@ class ExperimentTable(FileView):
         return exporting.download(scope, analysis, table, format=format, by=self.actor)
 
 
-class ExperimentFigure(FileView):
+class ExperimentFigure(StudyApiView):
     @extend_schema(
         tags=_TAGS,
         parameters=[

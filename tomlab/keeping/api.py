@@ -4,7 +4,6 @@ from typing import Any
 
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import permissions, serializers
 from rest_framework.generics import GenericAPIView
@@ -17,8 +16,9 @@ from tomlab.jobs.models import Job
 from tomlab.keeping import backups, downloads, log, retiring, transfers
 from tomlab.labs.access import StudyApiView
 from tomlab.labs.audit import actor_of, user_of
+from tomlab.web.api import A_FILE
+from tomlab.web.rendering import AnyAccept
 
-_A_FILE: Any = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 _STUDIES, _BACKUPS = ["studies"], ["backups"]
 
 
@@ -63,7 +63,7 @@ class BackupSerializer(serializers.Serializer):
     size = serializers.IntegerField(help_text="In bytes.")
 
 
-@extend_schema(tags=_STUDIES, responses=_A_FILE)
+@extend_schema(tags=_STUDIES, responses=A_FILE)
 class StudyFile(StudyApiView):
     """The whole study, as a file that another installation can import."""
 
@@ -112,7 +112,7 @@ class StudyDeletion(StudyApiView):
         return Response(status=204)
 
 
-@extend_schema(tags=_STUDIES, parameters=[LogQuerySerializer], responses=_A_FILE)
+@extend_schema(tags=_STUDIES, parameters=[LogQuerySerializer], responses=A_FILE)
 class LogFile(StudyApiView):
     """The study's log as a table, oldest first."""
 
@@ -171,9 +171,10 @@ class Backups(GenericAPIView):
 class OneBackup(GenericAPIView):
     """Download a backup, or delete it."""
 
+    content_negotiation_class = AnyAccept
     permission_classes = [_IsAdmin]
 
-    @extend_schema(responses=_A_FILE)
+    @extend_schema(responses=A_FILE)
     def get(self, request: Request, backup: str) -> HttpResponseBase:
         return downloads.backup_file(backup, by=actor_of(request))
 

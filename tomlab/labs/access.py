@@ -18,6 +18,7 @@ from tomlab.labs.audit import Actor, actor_of, user_of
 from tomlab.labs.greying import grey_out
 from tomlab.labs.models import Membership, Study, User
 from tomlab.prepared import prepared
+from tomlab.web.rendering import AnyAccept
 
 Role = Literal["member", "lead", "rater"]
 _View = Callable[..., HttpResponseBase]
@@ -80,6 +81,7 @@ def admin_page(view: _View) -> _View:
 class StudyApiView(GenericAPIView):
     """An API view under a route with a `study` slug; for leads unless `role` says otherwise."""
 
+    content_negotiation_class = AnyAccept
     role: Role = "lead"
     study: Study
     membership: Membership

@@ -15,6 +15,7 @@ from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.trails import downloads, experiments, replaying
 from tomlab.trails.engine.parameters import PRESETS
 from tomlab.trails.models import Experiment
+from tomlab.web.api import A_FILE
 
 _TAGS = ["coloured trails"]
 
@@ -108,16 +109,13 @@ class Resume(_ExperimentView):
         return Response(self.get_serializer(experiment).data)
 
 
-@extend_schema(tags=_TAGS, responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+@extend_schema(tags=_TAGS, responses=A_FILE)
 class File(_ExperimentView):
     """A table or figure, such as summary.csv or belief.svg.
 
     Tables (csv, xlsx, json, sav): summary, comparisons, runs, games, self-play-games.
     Figures (svg, png, pdf): self-play, scores, control-scores, belief.
     """
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)  # the name decides
 
     def get(self, request: Request, file: str, **route: Any) -> HttpResponse:
         return downloads.file_response(self.experiment(), file)

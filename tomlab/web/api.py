@@ -1,4 +1,4 @@
-"""Who is calling the API, what it accepts, and how its errors read."""
+"""Who is calling the API, what it accepts, and how its replies and errors read."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,6 +7,8 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.types import OpenApiTypes
+from pydantic import BaseModel
 from rest_framework import authentication, exceptions, parsers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,6 +17,8 @@ from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import User
 from tomlab.labs.tokens import user_of_token
 from tomlab.tables import limits
+
+A_FILE: Any = {(200, "application/octet-stream"): OpenApiTypes.BINARY}  # as a view's `responses`
 
 
 class TokenAuthentication(authentication.BaseAuthentication):
@@ -45,6 +49,10 @@ class JSONParser(parsers.JSONParser):
             if not limits.is_too_deep(data):
                 return data
         raise exceptions.ParseError(f"body: {limits.TOO_DEEP}")
+
+
+def respond(body: BaseModel, status: int = 200) -> Response:
+    return Response(body.model_dump(mode="json"), status=status)
 
 
 def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -1,6 +1,13 @@
 from typing import Any
 
-from rest_framework import renderers
+from rest_framework import negotiation, renderers
+
+
+class AnyAccept(negotiation.DefaultContentNegotiation):
+    """A route decides what it sends, so a client that asks for CSV is not turned away."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 class _Escaping(renderers.JSONRenderer):

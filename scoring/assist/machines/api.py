@@ -21,6 +21,7 @@ from scoring.assist.machines.progress import calls_of, with_calls
 from tomlab.errors import ConflictError
 from tomlab.labs.access import StudyApiView
 from tomlab.stats.agreement import Kappa
+from tomlab.web.api import respond
 from tomlab.web.bodies import Body, Remark, parse
 
 _TAGS = ["machine raters"]
@@ -96,10 +97,6 @@ class MachineKappas(Body):
     results: list[MachineKappa]
 
 
-def _sent(body: Body, status: int = 200) -> Response:
-    return Response(body.model_dump(mode="json"), status=status)
-
-
 def _judge_state(judge: Judge) -> JudgeState:
     job = judge.job
     return JudgeState(
@@ -151,19 +148,19 @@ class SecondLook(_MachineView):
     @extend_schema(tags=_TAGS, responses=LookState)
     def get(self, request: Request, **route: Any) -> Response:
         """Where a test's second look stands."""
-        return _sent(self._state(self.test()))
+        return respond(self._state(self.test()))
 
     @extend_schema(tags=_TAGS, request=None, responses={202: LookState})
     def post(self, request: Request, **route: Any) -> Response:
         """Train the classifier on the test's scores, as a job. 400 if there are too few."""
         looking.start_look(test := self.test(), by=self.actor)
-        return _sent(self._state(test), 202)
+        return respond(self._state(test), 202)
 
     @extend_schema(tags=_TAGS, responses={200: LookState})
     def delete(self, request: Request, **route: Any) -> Response:
         """Cancel a training that is under way. Earlier results stand."""
         looking.cancel_look(test := self.test(), by=self.actor)
-        return _sent(self._state(test))
+        return respond(self._state(test))
 
 
 class Doubts(_MachineView):
@@ -191,7 +188,7 @@ class Estimates(_MachineView):
     def post(self, request: Request, **route: Any) -> Response:
         """What a model as extra rater would cost. It makes no call."""
         choice = self.choice()
-        return _sent(judging.estimate(*choice, judging.unfinished_judge(*choice)))
+        return respond(judging.estimate(*choice, judging.unfinished_judge(*choice)))
 
 
 class JudgeList(_MachineView):
@@ -199,26 +196,26 @@ class JudgeList(_MachineView):
     def get(self, request: Request, **route: Any) -> Response:
         """A test's models as extra raters."""
         judges = with_calls(judging.judges_of(self.study).filter(test=self.test()))
-        return _sent(Judges(results=[_judge_state(judge) for judge in judges]))
+        return respond(Judges(results=[_judge_state(judge) for judge in judges]))
 
     @extend_schema(tags=_TAGS, request=NewJudge, responses={202: JudgeState})
     def post(self, request: Request, **route: Any) -> Response:
         """Have a model rate the test's cards. The same request again resumes an unfinished one."""
-        return _sent(_judge_state(judging.start_judge(*self.choice(), by=self.actor)), 202)
+        return respond(_judge_state(judging.start_judge(*self.choice(), by=self.actor)), 202)
 
 
 class JudgeDetail(_MachineView):
     @extend_schema(tags=_TAGS, responses=JudgeState)
     def get(self, request: Request, **route: Any) -> Response:
         """A machine rater's progress."""
-        return _sent(_judge_state(self.judge()))
+        return respond(_judge_state(self.judge()))
 
     @extend_schema(tags=_TAGS, request=JudgeAction, responses=JudgeState)
     def post(self, request: Request, **route: Any) -> Response:
         """Pause, resume or cancel it; or retry the calls that gave no rating."""
         judge = self.judge()
         judging.steer_judge(judge, parse(JudgeAction, request.data).action, by=self.actor)
-        return _sent(_judge_state(judge))
+        return respond(_judge_state(judge))
 
     @extend_schema(tags=_TAGS, responses={204: None})
     def delete(self, request: Request, **route: Any) -> Response:
@@ -265,4 +262,4 @@ class Kappas(_MachineView):
             for sheet in comparison.sheets
             for line in (sheet.pooled, sheet.by_response, *sheet.questions)
         ]
-        return _sent(MachineKappas(results=rows))
+        return respond(MachineKappas(results=rows))

@@ -1,15 +1,11 @@
 """What the API's results views share."""
 
-from typing import Any
-
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
 from scoring.results.addressing import scope_of
 from scoring.results.editions import Scope
 from tomlab.errors import InputError
-from tomlab.labs.access import StudyApiView
 from tomlab.labs.models import Study
 
 TEST = OpenApiParameter("test", int, description="A test's id. Default: all tests.")
@@ -21,7 +17,6 @@ SPLIT = [
     ),
     FROZEN,
 ]
-A_FILE: Any = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 
 
 def asked_scope(request: Request, study: Study) -> Scope:
@@ -29,8 +24,3 @@ def asked_scope(request: Request, study: Study) -> Scope:
     if wanted is not None and wanted not in tests:
         raise InputError(f"test: give the id of one of this study's tests: {', '.join(tests)}.")
     return scope_of(request, study, tests.get(wanted or ""))
-
-
-class FileView(StudyApiView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)  # it may be asked for CSV

@@ -7,14 +7,16 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
 from scoring.results import addressing, exporting
-from scoring.results.api.asking import A_FILE, FROZEN, SPLIT, TEST, FileView, asked_scope
+from scoring.results.api.asking import FROZEN, SPLIT, TEST, asked_scope
 from scoring.results.figures.charts import find_chart
 from scoring.results.report.publishing import REPORT_FORMATS
 from tomlab import figures
+from tomlab.labs.access import StudyApiView
 from tomlab.tables import FORMATS
+from tomlab.web.api import A_FILE
 
 
-class Export(FileView):
+class Export(StudyApiView):
     @extend_schema(
         tags=["results"],
         parameters=[
@@ -32,7 +34,7 @@ class Export(FileView):
         return exporting.download(scope, table, format=format, by=self.actor)
 
 
-class Figure(FileView):
+class Figure(StudyApiView):
     @extend_schema(
         tags=["results"],
         parameters=[
@@ -49,7 +51,7 @@ class Figure(FileView):
         return addressing.figure_reply(scope, chart, request.GET.get("format", "svg"))
 
 
-class Report(FileView):
+class Report(StudyApiView):
     @extend_schema(
         tags=["results"],
         parameters=[
@@ -65,7 +67,7 @@ class Report(FileView):
         return addressing.report_reply(request, scope, request.GET.get("format", "html"))
 
 
-class Bundle(FileView):
+class Bundle(StudyApiView):
     @extend_schema(
         tags=["results"],
         parameters=[
