@@ -58,7 +58,6 @@ class TestSerializer(serializers.Serializer):
     id = serializers.IntegerField(read_only=True, allow_null=True)
     version = serializers.CharField(help_text="Send it back with a change. A stale one gets 409.")
     definition = _DefinitionField()
-    story_ids = serializers.DictField(child=serializers.IntegerField(), read_only=True)
     notes = serializers.ListField(child=serializers.CharField(), read_only=True)
 
 
@@ -114,7 +113,6 @@ def _described(outline: Outline, test: Test | None, notes: list[str] | None) -> 
         "id": test and test.pk,
         "version": fingerprint(outline),
         "definition": document_of(outline),
-        "story_ids": dict(test.stories.values_list("code", "pk")) if test else {},
         "notes": cautions(outline) if notes is None else notes,
     }
 
@@ -217,12 +215,12 @@ class TestExport(_TestView):
 
 @extend_schema(tags=_TAGS, responses=WordingRevisionSerializer(many=True))
 class StoryHistory(_TestView):
-    """Every revision of a story's questions and keys. A test's `story_ids` gives the story."""
+    """Every revision of a story's questions and keys."""
 
     pagination_class = None
 
     def get(self, request: Request, **route: Any) -> Response:
-        story = get_object_or_404(self.test().stories, pk=route["story"])
+        story = get_object_or_404(self.test().stories, code=route["story_id"])
         return Response(WordingRevisionSerializer(story_history(story), many=True).data)
 
 

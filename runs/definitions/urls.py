@@ -37,7 +37,7 @@ _api = [
     path("<int:test>/", api.TestDetail.as_view(), name="api-test"),
     path("<int:test>/export/", api.TestExport.as_view(), name="api-export-test"),
     path(
-        "<int:test>/stories/<int:story>/history/",
+        "<int:test>/stories/<path:story_id>/history/",
         api.StoryHistory.as_view(),
         name="api-story-history",
     ),

@@ -98,7 +98,7 @@ def sound_bodies(world):
         },
         "POST api-exclusions": {
             "kind": "sitting",
-            "target_id": world.arguments["sitting"],
+            "sitting": world.arguments["sitting"],
             "reason": "Why",
         },
         "POST api-connections": {

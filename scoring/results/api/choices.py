@@ -1,5 +1,6 @@
 """What a lead decides about results: exclusions, norms, the report's comparisons, snapshots."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import QuerySet
@@ -9,26 +10,56 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from runs.models import Question, Test
+from runs.variants.templates import SCENARIO
 from scoring.rating.sight import require_sight
 from scoring.results import excluding, freezing, norms, saving
 from scoring.results.analysis.designs import checked_design
 from scoring.results.dataset import Norm
 from scoring.results.editions import Scope
 from scoring.results.models import Exclusion, OwnNorm, SavedComparison, Snapshot
+from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
 
 _deletes = extend_schema(tags=["results"], request=None, responses={204: None})
+_NAMED_BY = {
+    "story": ["story_id"],
+    "question": ["story_id", "question_id"],
+    "sitting": ["sitting"],
+    "scenario": ["scenario"],
+}
 
 
 class ExclusionSerializer(serializers.Serializer):
     id = serializers.IntegerField(read_only=True)
     target = serializers.CharField(read_only=True)
     kind = serializers.ChoiceField(excluding.TARGETS, write_only=True)
-    target_id = serializers.IntegerField(
-        write_only=True,
-        help_text="Of that story, question or sitting. For a scenario, of any of its stories.",
+    story_id = serializers.CharField(
+        write_only=True, required=False, help_text="For a story or a question."
     )
+    question_id = serializers.CharField(write_only=True, required=False)
+    sitting = serializers.IntegerField(write_only=True, required=False, help_text="Its `id`.")
+    scenario = serializers.CharField(write_only=True, required=False)
     reason = serializers.CharField(max_length=1000)
+
+
+def _named_target(test: Test, sent: dict[str, Any]) -> excluding.Target:
+    kind = sent["kind"]
+    names = _NAMED_BY[kind]
+    if set(sent) - {"kind", "reason"} != set(names):
+        raise InputError(f"Name a {kind} by {' and '.join(names)}, and by nothing else.")
+    stories = test.stories.all()
+    ids: Iterable[int]
+    if kind == "sitting":
+        ids = [sent["sitting"]]
+    elif kind == "scenario":
+        ids = (story.pk for story in stories if story.tags.get(SCENARIO) == sent["scenario"])
+    elif kind == "story":
+        ids = (story.pk for story in stories.filter(code=sent["story_id"]))
+    else:
+        asked = Question.objects.filter(story__test=test, story__code=sent["story_id"])
+        ids = (question.pk for question in asked.filter(code=sent["question_id"]))
+    return excluding.find_target(test, kind, next(iter(ids), 0))
 
 
 @extend_schema(tags=["results"])
@@ -45,7 +76,7 @@ class Exclusions(StudyListView):
     @extend_schema(responses={201: ExclusionSerializer})
     def post(self, request: Request, test: int, **route: Any) -> Response:
         owner, sent = get_object_or_404(self.study.tests, pk=test), self.sent()
-        target = excluding.find_target(owner, sent["kind"], sent["target_id"])
+        target = _named_target(owner, sent)
         made = excluding.exclude(owner, target, reason=sent["reason"], by=self.actor)
         return Response(ExclusionSerializer(made).data, status=201)
 

@@ -29,4 +29,5 @@ ROUTES = {
 
 
 def furnish(world):
+    world.special["api-story-history"] = {"story_id": "S1"}
     world.special["library-test"] = {"query": {"name": "sct"}}

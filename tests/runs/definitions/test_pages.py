@@ -176,7 +176,7 @@ def test_the_api_adds_changes_and_deletes_a_test(study, client, api):
     for key, status in (("Because", 200), ("Stale", 409)):
         wording["key"] = key
         assert send(client.put, url, **got).status_code == status
-    [revision] = client.get(f"{url}stories/{got['story_ids']['1']}/history/").json()
+    [revision] = client.get(f"{url}stories/1/history/").json()
     assert [manual["key"] for manual in revision["manuals"]] == ["Because", ""]
     assert client.delete(url).status_code == 204
     assert not study.tests.exists()

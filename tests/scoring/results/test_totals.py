@@ -5,6 +5,7 @@ from runs.models import ImportedTotal, Response
 from scoring.results.excluding import exclude, lift_exclusion
 from scoring.results.scores import scored_responses
 from tests import making
+from tests.experiments import small_experiment
 from tests.rating import deal, decide_next, rate_all, totals
 from tests.scoring.results.scored import import_scores
 from tomlab.errors import InputError
@@ -73,17 +74,40 @@ def test_a_lead_excludes_through_page_and_api(study, lead, client_of):
     test = making.small_test(study, kinds=[""] * 3, questions=1)
     making.run(test, "a", {"1": ["1", "1", "0"]})
     import_scores(test)
-    client, (first, second, _) = client_of(lead), test.stories.all()
+    client, first = client_of(lead), test.stories.first()
     client.post(
         f"{study.url}results/{test.pk}/exclusions/",
         {"target": f"story:{first.pk}", "reason": "Misprint"},
     )
     api = f"/api/v1/studies/{study.slug}/tests/{test.pk}/exclusions/"
-    made = client.post(api, {"kind": "story", "target_id": second.pk, "reason": "Too easy"}).json()
+    made = client.post(api, {"kind": "story", "story_id": "S2", "reason": "Too easy"}).json()
     assert totals(test) == {"1": (0, 1, True)}
     assert "Story S1 is left out: Misprint" in client.get(f"{study.url}results/{test.pk}/").text
     assert client.delete(f"{api}{made['id']}/").status_code == 204
     assert totals(test) == {"1": (1, 2, True)}
+
+
+def test_the_api_names_a_question_to_exclude_as_the_tables_do(study, lead, client_of):
+    test = making.small_test(study)
+    making.run(test, "a", {"1": ["1", "1", "0", "1"]})
+    import_scores(test)
+
+    def exclude(kind, **names):
+        url = f"/api/v1/studies/{study.slug}/tests/{test.pk}/exclusions/"
+        return client_of(lead).post(url, {"kind": kind, "reason": "Misprint", **names}).status_code
+
+    assert exclude("question", story_id="S2") == 400
+    assert exclude("story", story_id="S2", question_id="1") == 400
+    assert exclude("question", story_id="S2", question_id="9") == 400
+    assert exclude("question", story_id="S2", question_id="1") == 201
+    assert totals(test) == {"1": (3, 3, True)}
+
+
+def test_the_api_names_a_scenario_to_exclude_by_its_id(study, lead, client_of):
+    test = small_experiment(study)
+    url = f"/api/v1/studies/{study.slug}/tests/{test.pk}/exclusions/"
+    client_of(lead).post(url, {"kind": "scenario", "scenario": "S2", "reason": "Misprint"})
+    assert test.exclusions.get().scenario == "S2"
 
 
 def test_a_total_from_a_file_stands_in_until_the_answers_are_scored(study, by):
