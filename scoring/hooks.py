@@ -24,8 +24,8 @@ def store_imported_scores(study: Study, rater: str, scores: Sequence[FileScore])
     ids = [score.response_id for score in scores] or [0]
     near = ImportedRating.objects.filter(response__gte=min(ids), response__lte=max(ids))
     stored = set(near.values_list("rater", "response", "criterion"))
-    rows = ((scorer.pk, *score) for score in scores)
-    fresh = (row for row in rows if row[:3] not in stored)
+    rows = [(scorer.pk, pk, criterion, value) for pk, criterion, value in scores]
+    fresh = [row for row in rows if row[:3] not in stored] if stored else rows
     insert_rows(ImportedRating, ["rater", "response", "criterion", "value"], fresh)
 
 

@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from runs.responses import Response
@@ -22,6 +24,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _GUARDED_FORMULA = re.compile(r"'([\t\r]|\s*[=+\-@])")
 _STATUSES = frozenset(Response.Status.values)
 _WHOSE = ("source", "language", "respondent", "repetition")
+_PLACE = ("story", "story-text", "question", "question-text")
 _LONGEST_NAME = 180
 _MOST_PROBLEMS = 1000
 
@@ -56,6 +59,11 @@ class _Slot(NamedTuple):
     answer: int
     text: int | None
     scores: list[tuple[str, int]]
+    score_cells: Callable[[list[str]], object]
+
+
+def _picker(positions: list[int]) -> Callable[[list[str]], object]:
+    return itemgetter(*positions) if positions else lambda cells: None
 
 
 class Gathering:
@@ -82,6 +90,11 @@ class Gathering:
         self._column = 0  # the one being read, for a message
         self._story, self._item = cache(self._find_story), cache(self._find_item)
         self._score = cache(self._read_score)
+        places = [at for at, use in enumerate(uses) if use.kind in _PLACE]
+        self._place_cells, self._whose_cells = _picker(places), _picker(self._whose)
+        self._items_at: dict[object, list[tuple[_Slot, Item]]] = {}
+        self._sitting_of: dict[object, FileSitting] = {}  # by the cells, before they are trimmed
+        self._scores_of: dict[object, tuple[tuple[str, int], ...]] = {}
         # People mark a marker where it is present, and leave the cell empty elsewhere.
         self._absent = {c.name: c.values[0] for c in questions.test.scheme.criteria if c.marker}
 
@@ -113,7 +126,8 @@ class Gathering:
             if use.kind == "score" and use.item == item and self.choices.scores_by
         ]
         text = self._at.get(Use("question-text", item))
-        return _Slot(item, self._at[Use("answer", item)], text, scores)
+        score_cells = _picker([at for _, at in scores])
+        return _Slot(item, self._at[Use("answer", item)], text, scores, score_cells)
 
     def _cell(self, row: Row, kind: str) -> str:
         if kind not in self._plain:
@@ -125,14 +139,9 @@ class Gathering:
         if why := self._why_not_a_respondent(row):
             self._dropped[why].append(row.number)
             return
-        story = self._story(self._cell(row, "story")) if "story" in self._plain else None
-        if story and (text := self._cell(row, "story-text")):
-            self.told.add((story, text))
-        items = [self._item_of(row, slot, story) for slot in self._slots]
-        sitting = self._sitting(row)
-        for slot, item in zip(self._slots, items, strict=True):
-            if item:
-                self._add(sitting, item, self._answer(row, slot, item))
+        items, sitting = self._items(row), self._sitting(row)
+        for slot, item in items:
+            self._add(sitting, item, self._answer(row, slot, item))
         for at in self._attributes:
             if value := row.cells[at].strip():
                 name = self.table.headers[at]
@@ -142,6 +151,19 @@ class Gathering:
             sitting.finished = all(said)
         if self._wants_total and (total := self._cell(row, "total")):
             self._add_total(sitting, cells.read_total(total, self._highest))
+
+    def _items(self, row: Row) -> list[tuple[_Slot, Item]]:
+        """What the row's answers belong to. Most rows say that as an earlier one did."""
+        place = self._place_cells(row.cells)
+        if known := self._items_at.get(place):
+            return known
+        story = self._story(self._cell(row, "story")) if "story" in self._plain else None
+        if story and (text := self._cell(row, "story-text")):
+            self.told.add((story, text))
+        items = [(slot, item) for slot in self._slots if (item := self._item_of(row, slot, story))]
+        if len(items) == len(self._slots):  # else each row's surplus cells must be checked
+            self._items_at[place] = items
+        return items
 
     def _why_not_a_respondent(self, row: Row) -> str | None:
         name = self._cell(row, "respondent")
@@ -180,15 +202,14 @@ class Gathering:
         )
 
     def _sitting(self, row: Row) -> FileSitting:
-        key = (
-            row.number
-            if self._is_row_alone
-            else tuple([row.cells[at].strip() for at in self._whose])
-        )
+        whose = row.number if self._is_row_alone else self._whose_cells(row.cells)
+        if known := self._sitting_of.get(whose):
+            return known
+        key = whose if self._is_row_alone else tuple(row.cells[at].strip() for at in self._whose)
         if key not in self.sittings:
             source, language, respondent, repetition = (self._name(row, kind) for kind in _WHOSE)
             self.sittings[key] = FileSitting(source, language, respondent, repetition)
-        return self.sittings[key]
+        return self._sitting_of.setdefault(whose, self.sittings[key])
 
     def _name(self, row: Row, kind: str) -> str:
         name = self._cell(row, kind)
@@ -255,6 +276,12 @@ class Gathering:
         return Answer(text, status if status in _STATUSES else "", scores, row.number)
 
     def _scores(self, row: Row, slot: _Slot, item: Item) -> tuple[tuple[str, int], ...]:
+        key = item, slot.answer, slot.score_cells(row.cells)
+        if key not in self._scores_of:
+            self._scores_of[key] = self._read_scores(row, slot, item)
+        return self._scores_of[key]
+
+    def _read_scores(self, row: Row, slot: _Slot, item: Item) -> tuple[tuple[str, int], ...]:
         given, unmarked = [], []
         for criterion, self._column in slot.scores:
             if criterion in item.criteria:

@@ -178,9 +178,8 @@ def _store_arrivals(upload: Upload, plan: Plan, batch: list[Incoming], *, is_fir
     Arrival.objects.bulk_create(arrivals)
     if scored := [sitting for sitting in batch if sitting.scores]:
         responses = Response.objects.filter(sitting__in=[sitting.stored_as for sitting in scored])
-        ids = {
-            row[:2]: row[2] for row in responses.values_list("sitting", "wording__question", "pk")
-        }
+        rows = responses.values_list("sitting", "wording__question", "pk")
+        ids = {(sitting, question): pk for sitting, question, pk in rows}
         scores = [
             FileScore(ids[sitting.stored_as or 0, item.pk], criterion, value)
             for sitting in scored

@@ -14,13 +14,18 @@ from runs.definitions.exporting import export_test, scheme_as_yaml
 from runs.definitions.outlining import outline_of
 from runs.models import Call, Run, Sitting, Test
 from scoring.agreement.counting import agreement_of
+from scoring.assist.machines.methods import machine_sentences
 from scoring.assist.methods import scoring_sentences
 from scoring.generation.methods import split_sentences
 from scoring.results.analysis.designs import Design
 from tomlab.stats.agreement import Kappa
 
 # Each adds sentences on scoring to the methods paragraph. They must name no participant.
-SCORING_SENTENCES: list[Callable[[Test], list[str]]] = [split_sentences, scoring_sentences]
+SCORING_SENTENCES: list[Callable[[Test], list[str]]] = [
+    split_sentences,
+    scoring_sentences,
+    machine_sentences,
+]
 
 _OF_THE_LAB = ("address", "connection")
 

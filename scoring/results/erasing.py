@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import F
 
 from runs.models import Sitting
-from scoring.results.editions import PackedTest, pack, unpack
 from scoring.results.models import FrozenSitting, FrozenTest, Printout
 from tomlab.jobs.models import Job
 
@@ -29,6 +28,9 @@ def without_example(examples: dict, text: str) -> dict:
 
 def erase_example_from_snapshots(test_id: int, text: str) -> None:
     """Frozen results hold the test with its manual."""
+    # Here, or every start would load all that results need.
+    from scoring.results.editions import PackedTest, pack, unpack
+
     for frozen in FrozenTest.objects.filter(test=test_id):
         head: PackedTest = unpack(PackedTest, frozen.packed)
         document = yaml.safe_load(head.materials.test_file)
