@@ -82,8 +82,8 @@ def score(value):
     return [Judgement(answer=0, criterion="score", value=value)]
 
 
-def say(study, user, card, kind, *value, answers=None):
+def say(study, user, card, kind, *value, proposal=None):
     """Post in a card's discussion; a proposal takes a score."""
     values = score(*value) if value else []
-    sent = NewPost(id=uuid.uuid4(), kind=kind, text="Because.", values=values, answers=answers)
+    sent = NewPost(id=uuid.uuid4(), kind=kind, text="Because.", values=values, proposal=proposal)
     post(study.memberships.get(user=user), card.public_id, sent, by=Actor(user))

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import parsers, serializers
+from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -27,6 +28,7 @@ from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
 from tomlab.web.api import A_FILE
 from tomlab.web.filtering import Filter
+from tomlab.web.paging import Whole
 
 _TAGS = ["tests"]
 
@@ -42,7 +44,7 @@ class _SchemeField(serializers.JSONField):
 
 
 class BuiltInSchemesSerializer(serializers.Serializer):
-    schemes = serializers.ListField(child=_SchemeField())
+    results = serializers.ListField(child=_SchemeField())
 
 
 class TestSummarySerializer(serializers.Serializer):
@@ -217,23 +219,26 @@ class TestExport(_TestView):
 class StoryHistory(_TestView):
     """Every revision of a story's questions and keys."""
 
-    pagination_class = None
+    pagination_class = Whole
 
     def get(self, request: Request, **route: Any) -> Response:
         story = get_object_or_404(self.test().stories, code=route["story_id"])
-        return Response(WordingRevisionSerializer(story_history(story), many=True).data)
+        revisions = WordingRevisionSerializer(story_history(story), many=True)
+        return self.get_paginated_response(revisions.data)
 
 
 @extend_schema(tags=_TAGS, responses=LibraryTestSerializer(many=True))
-class Library(APIView):
+class Library(GenericAPIView):
     """The built-in tests. They are model-written and not validated."""
+
+    pagination_class = Whole
 
     def get(self, request: Request) -> Response:
         entries = [
             {"library": name, **dict(test := library_test(name)), "languages": test.languages()}
             for name in library_names()
         ]
-        return Response(LibraryTestSerializer(entries, many=True).data)
+        return self.get_paginated_response(LibraryTestSerializer(entries, many=True).data)
 
 
 @extend_schema(tags=_TAGS, responses=BuiltInSchemesSerializer)
@@ -242,5 +247,5 @@ class Schemes(APIView):
 
     def get(self, request: Request) -> Response:
         return Response(
-            {"schemes": [s.model_dump(mode="json") for s in built_in_schemes().values()]}
+            {"results": [s.model_dump(mode="json") for s in built_in_schemes().values()]}
         )

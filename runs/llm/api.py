@@ -104,7 +104,7 @@ class _GridView(StudyApiView):
                 for target in sent["models"]
             ],
             languages=languages,
-            versions=sent["versions"],
+            versions=sent["prompt_versions"],
             repetitions=sent["repetitions"],
             manner=checked(Manner, {n: sent[n] for n in Manner.model_fields if n in sent}),
             phrases={code: phrases_with(code, given) for code, given in sent["phrases"].items()},

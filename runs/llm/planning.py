@@ -52,11 +52,11 @@ class Estimate(NamedTuple):
     calls: int
     responses: int
     prompt_tokens: int
-    answer_tokens: int
+    reply_tokens: int
 
     @property
     def tokens(self) -> int:
-        return _rounded(self.prompt_tokens + self.answer_tokens)
+        return _rounded(self.prompt_tokens + self.reply_tokens)
 
 
 @dataclass(frozen=True)
@@ -193,7 +193,7 @@ def estimate(plan: Plan) -> Estimate:
         calls=runs * plan.repetitions * calls_per_repetition(plan.items, plan.manner.asking),
         responses=runs * plan.repetitions * sum(map(len, plan.items.values())),
         prompt_tokens=_rounded(models * plan.repetitions * sent),
-        answer_tokens=_rounded(models * plan.repetitions * answered),
+        reply_tokens=_rounded(models * plan.repetitions * answered),
     )
 
 

@@ -66,7 +66,7 @@ class GridSerializer(serializers.Serializer):
     languages = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Default: the test's first."
     )
-    versions = serializers.ListField(
+    prompt_versions = serializers.ListField(
         child=serializers.ChoiceField(list(configuring.VERSIONS)), default=["open"]
     )
     repetitions = serializers.IntegerField(default=1)
@@ -98,7 +98,7 @@ class GridEstimateSerializer(serializers.Serializer):
     calls = serializers.IntegerField()
     responses = serializers.IntegerField()
     prompt_tokens = serializers.IntegerField()
-    answer_tokens = serializers.IntegerField()
+    reply_tokens = serializers.IntegerField()
     warnings = serializers.ListField(child=serializers.CharField())
 
 

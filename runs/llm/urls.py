@@ -26,7 +26,7 @@ _runs = [
 _connections_api = [
     path("", api.Connections.as_view(), name="api-connections"),
     path("<int:connection>/", api.OneConnection.as_view(), name="api-connection"),
-    path("<int:connection>/test/", api.ConnectionCheck.as_view(), name="api-test-connection"),
+    path("<int:connection>/check/", api.ConnectionCheck.as_view(), name="api-test-connection"),
 ]
 
 _study_api = [

@@ -50,7 +50,7 @@ class ParticipantGroup(Body):
 
 
 class PortalTable(Body):
-    rows: list[dict[str, Any]]
+    results: list[dict[str, Any]]
 
 
 class _AboutPortal(StudyApiView):
@@ -71,7 +71,8 @@ class _AboutPortal(StudyApiView):
 
 def _records(table: exporting.Rows, status: int = 200) -> Response:
     columns, rows = table
-    return Response({"rows": [dict(zip(columns, row, strict=True)) for row in rows]}, status=status)
+    records = [dict(zip(columns, row, strict=True)) for row in rows]
+    return Response({"results": records}, status=status)
 
 
 class OnlineRuns(_AboutPortal):

@@ -56,7 +56,7 @@ class CardCount(Body):
 
 
 class OpenCases(Body):
-    cards: list[UUID]
+    results: list[UUID]
 
 
 def _shown(card: Card, *, with_notes: bool = True) -> Response:
@@ -171,7 +171,7 @@ class Differences(StudyApiView):
     def get(self, request: Request, **route: Any) -> Response:
         """The cards that you are to discuss, or to decide as a third rater."""
         cards = referring.open_referrals(self.membership).values_list("card__public_id", flat=True)
-        return respond(OpenCases(cards=list(cards)))
+        return respond(OpenCases(results=list(cards)))
 
 
 class Difference(StudyApiView):

@@ -27,7 +27,7 @@ class NewPost(Body):
     kind: Literal["comment", "proposal", "confirmation"] = "comment"
     text: Remark = ""
     values: list[Judgement] = Field(default=[], max_length=2000, description="For a proposal.")
-    answers: int | None = Field(
+    proposal: int | None = Field(
         default=None, description="The case's `proposal`: what this confirms or counters."
     )
 
@@ -84,7 +84,7 @@ def post(member: Membership, card: UUID, sent: NewPost, *, by: Actor) -> None:
         raise InputError("Write your comment first.")
     if kind == "proposal" and proposal and proposal.author != author and proposal.values == values:
         kind = "confirmation"  # both have proposed the same
-    elif kind != "comment" and sent.answers != (proposal and proposal.number):
+    elif kind != "comment" and sent.proposal != (proposal and proposal.number):
         raise ConflictError("There is a newer proposal. Read it, then confirm it or make another.")
     if kind == "confirmation":
         if proposal is None or proposal.author == author:

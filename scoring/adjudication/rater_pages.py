@@ -83,7 +83,7 @@ def _act(request: HttpRequest, study: Study, referral: Referral) -> HttpResponse
             "id": request.POST.get("post_id"),
             "kind": request.POST.get("kind", "comment"),
             "text": request.POST.get("reason", ""),
-            "answers": request.POST.get("answers") or None,
+            "proposal": request.POST.get("proposal") or None,
             "values": values_in(request),
         }
         discussing.post(member, card, parse(discussing.NewPost, fields), by=by)

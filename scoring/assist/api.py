@@ -15,6 +15,7 @@ from scoring.assist.matching import Mode, matching_of, set_matching
 from scoring.rating.sight import require_sight
 from tomlab.errors import ConflictError
 from tomlab.labs.access import StudyApiView
+from tomlab.web.paging import Whole
 
 _TAGS = ["machine help"]
 _LISTED = "Without those on cards whose rating you can still change."
@@ -126,7 +127,7 @@ class MatchingPreview(StudyApiView):
 
 
 class MatchingAudit(StudyApiView):
-    pagination_class = None
+    pagination_class = Whole
 
     @extend_schema(tags=_TAGS, responses=MatchingAuditSerializer(many=True))
     def get(self, request: Request, test: int, **route: Any) -> Response:
@@ -134,7 +135,7 @@ class MatchingAudit(StudyApiView):
         shown = get_object_or_404(self.study.tests, pk=test)
         require_sight(self.actor.user, shown)
         audits = audits_of(shown, self.actor.user)
-        return Response(MatchingAuditSerializer(audits, many=True).data)
+        return self.get_paginated_response(MatchingAuditSerializer(audits, many=True).data)
 
 
 @extend_schema(tags=_TAGS)

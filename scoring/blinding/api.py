@@ -13,6 +13,7 @@ from scoring.rating.sight import require_sight
 from tomlab.labs.access import StudyApiView
 from tomlab.web.api import respond
 from tomlab.web.bodies import Body, parse
+from tomlab.web.paging import Whole
 
 
 class GiveawaySerializer(serializers.Serializer):
@@ -36,12 +37,13 @@ class BlindingCheckSerializer(serializers.Serializer):
 
 
 class Giveaways(StudyApiView):
-    pagination_class = None
+    pagination_class = Whole
 
     @extend_schema(tags=["rounds"], responses=GiveawaySerializer(many=True))
     def get(self, request: Request, **route: Any) -> Response:
         """Phrases that name an answer's author, in the responses that wait for a round."""
-        return Response(GiveawaySerializer(giveaways(self.study, self.actor.user), many=True).data)
+        found = giveaways(self.study, self.actor.user)
+        return self.get_paginated_response(GiveawaySerializer(found, many=True).data)
 
 
 class BlindingCheck(StudyApiView):

@@ -45,7 +45,7 @@ class StoryGeneration(Body):
 
 
 class StoryGenerations(Body):
-    generations: list[StoryGeneration]
+    results: list[StoryGeneration]
 
 
 class StoryWriter(Body):
@@ -71,7 +71,7 @@ class StoryRuns(Body):
 
 
 class ReplySummaries(Body):
-    replies: list[checking.ReplySummary]
+    results: list[checking.ReplySummary]
 
 
 class CheckedSplit(Body):
@@ -80,11 +80,11 @@ class CheckedSplit(Body):
 
 
 class GenerationCounts(Body):
-    sources: list[counting.SourceCounts]
+    results: list[counting.SourceCounts]
 
 
 class RatedStories(Body):
-    stories: list[counting.RatedStory]
+    results: list[counting.RatedStory]
 
 
 class StoriesToAdopt(Body):
@@ -112,7 +112,7 @@ class Generations(StudyApiView):
     def get(self, request: Request, **route: Any) -> Response:
         """The study's generations, each with its prompt."""
         found = commissioning.generations_of(self.study)
-        return respond(StoryGenerations(generations=[_described(one) for one in found]))
+        return respond(StoryGenerations(results=[_described(one) for one in found]))
 
     @extend_schema(tags=_TAGS, request=NewGeneration, responses={201: StoryGeneration})
     def post(self, request: Request, **route: Any) -> Response:
@@ -153,7 +153,7 @@ class Replies(_GenerationView):
         """How each reply was split, without its model."""
         generation = self.generation()
         found = checking.summaries(generation, checking.reply_ids(generation))
-        return respond(ReplySummaries(replies=found))
+        return respond(ReplySummaries(results=found))
 
 
 class OneReply(_GenerationView):
@@ -177,7 +177,7 @@ class Counts(_GenerationView):
         generation = self.generation()
         stories = counting.rated_stories(generation, by=self.actor)
         sources = counting.counts_of(generation.test.scheme, stories)
-        return respond(GenerationCounts(sources=sources))
+        return respond(GenerationCounts(results=sources))
 
 
 class Stories(_GenerationView):
@@ -193,7 +193,7 @@ class Stories(_GenerationView):
         """The stories with their final scores. 403 while you are blind."""
         stories = counting.rated_stories(self.generation(), by=self.actor)
         source, criterion = request.GET.get("source", ""), request.GET.get("criterion", "")
-        return respond(RatedStories(stories=counting.selected(stories, source, criterion)))
+        return respond(RatedStories(results=counting.selected(stories, source, criterion)))
 
 
 class Export(_GenerationView):

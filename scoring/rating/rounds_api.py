@@ -33,12 +33,12 @@ def _names(help_text: str) -> serializers.ListField:
     return serializers.ListField(child=name, required=False, help_text=help_text)
 
 
-class ShareSerializer(serializers.Serializer):
+class OverlapSerializer(serializers.Serializer):
     raters = serializers.ListField(child=serializers.CharField(), help_text="Usernames.")
     overlap = serializers.FloatField(default=1, help_text="The share of cards rated twice, 0 to 1.")
 
 
-class NewRoundSerializer(ShareSerializer):
+class NewRoundSerializer(OverlapSerializer):
     runs = serializers.ListField(
         child=serializers.IntegerField(), required=False, help_text="Default: all."
     )
@@ -56,7 +56,7 @@ class NewRoundSerializer(ShareSerializer):
     )
 
 
-class AfreshSerializer(ShareSerializer):
+class AfreshSerializer(OverlapSerializer):
     test = serializers.IntegerField()
     story_id = serializers.CharField(required=False, help_text="Default: every story.")
     question_id = serializers.CharField()
@@ -75,7 +75,7 @@ class RaterLanguagesSerializer(serializers.Serializer):
 
 
 class RaterProgressSerializer(serializers.Serializer):
-    username = serializers.CharField(source="rater.label")
+    rater = serializers.CharField(source="rater.label")
     rated = serializers.IntegerField()
     waiting = serializers.IntegerField()
 
@@ -171,10 +171,10 @@ class Afresh(StudyApiView):
 
 
 @extend_schema(tags=["rounds"], responses=RoundSerializer)
-class Share(StudyApiView):
+class Overlap(StudyApiView):
     """Raise the share of a round's cards that are rated twice."""
 
-    serializer_class = ShareSerializer
+    serializer_class = OverlapSerializer
 
     def post(self, request: Request, round: int, **route: Any) -> Response:
         dealt, sent = get_object_or_404(self.study.rounds, number=round), self.sent()

@@ -23,7 +23,7 @@ _api = [
     path("rounds/afresh/", rounds_api.Afresh.as_view(), name="api-rate-afresh"),
     path("rounds/languages/", rounds_api.Languages.as_view(), name="api-rater-languages"),
     path("rounds/<int:round>/hand-over/", rounds_api.HandOver.as_view(), name="api-hand-over"),
-    path("rounds/<int:round>/share/", rounds_api.Share.as_view(), name="api-raise-overlap"),
+    path("rounds/<int:round>/overlap/", rounds_api.Overlap.as_view(), name="api-raise-overlap"),
     path("rounds/<int:round>/closing/", rounds_api.Closing.as_view(), name="api-close-round"),
     path("tests/<int:test>/unblinding/", rounds_api.Unblinding.as_view(), name="api-unblinding"),
 ]

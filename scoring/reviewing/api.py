@@ -13,11 +13,11 @@ from tomlab.web.bodies import Body, parse
 
 
 class Overrulings(Body):
-    overrulings: list[Overruling]
+    results: list[Overruling]
 
 
 class Amendments(Body):
-    amendments: list[Amendment]
+    results: list[Amendment]
 
 
 class Overruled(StudyApiView):
@@ -26,7 +26,7 @@ class Overruled(StudyApiView):
     @extend_schema(tags=["desk"], responses=Overrulings)
     def get(self, request: Request, **route: Any) -> Response:
         """The decisions that went against your rating. 409 while cards wait for you."""
-        found = Overrulings(overrulings=overrulings(self.membership))
+        found = Overrulings(results=overrulings(self.membership))
         return respond(found)
 
 
@@ -36,7 +36,7 @@ class ManualChanges(StudyApiView):
     @extend_schema(tags=["desk"], responses=Amendments)
     def get(self, request: Request, **route: Any) -> Response:
         """What has changed in the manual since you first got cards, newest first."""
-        return respond(Amendments(amendments=amendments(self.membership)))
+        return respond(Amendments(results=amendments(self.membership)))
 
     @extend_schema(tags=["desk"], request=Reading, responses=Amendments)
     def post(self, request: Request, **route: Any) -> Response:

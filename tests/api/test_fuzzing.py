@@ -36,7 +36,7 @@ EXAMPLES = int(os.environ.get("TOMLAB_FUZZ_EXAMPLES", "2"))
 IS_DEEP = EXAMPLES > 2
 JSON = "application/json"
 # Its whole job is to call a model's server. tests/runs/llm tries it against a mock.
-CALLS_OUT = "/api/v1/connections/{connection}/test/"
+CALLS_OUT = "/api/v1/connections/{connection}/check/"
 
 
 @pytest.fixture(autouse=True)

@@ -50,7 +50,7 @@ class StudyDeletionSerializer(serializers.Serializer):
 
 class LogQuerySerializer(serializers.Serializer):
     format = serializers.ChoiceField(log.LOG_FORMATS, default="csv")
-    who = serializers.CharField(required=False, help_text="A username, :command or :participant.")
+    user = serializers.CharField(required=False, help_text="A username, :command or :participant.")
     action = serializers.CharField(required=False, help_text="Any part of one.")
     since = serializers.DateField(required=False)
     until = serializers.DateField(required=False)

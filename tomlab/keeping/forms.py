@@ -27,7 +27,7 @@ def _day(label: str) -> forms.DateField:
 
 
 class LogFilterForm(forms.Form):
-    who = forms.CharField(required=False, widget=forms.Select)
+    user = forms.CharField(label="Who", required=False, widget=forms.Select)
     action = forms.CharField(label="What", required=False, widget=forms.Select)
     since = _day("From")
     until = _day("To")
@@ -37,7 +37,7 @@ class LogFilterForm(forms.Form):
         people = entries.exclude(user=None).order_by("user__name", "user__username")
         named = people.values_list("user__username", "user__name").distinct()
         actions = entries.order_by("action").values_list("action", flat=True).distinct()
-        self.fields["who"].widget.choices = [
+        self.fields["user"].widget.choices = [
             ("", "Anyone"),
             *((username, f"{name} · {username}") for username, name in named),
             *NAMELESS.items(),

@@ -25,16 +25,16 @@ def entries_of(study: Study | None) -> QuerySet[Audit]:
 def filtered(
     entries: QuerySet[Audit],
     *,
-    who: str = "",
+    user: str = "",
     action: str = "",
     since: date | None = None,
     until: date | None = None,
 ) -> QuerySet[Audit]:
-    """`who` is a username, `action` any part of one, and both days count."""
-    if who in NAMELESS:
-        entries = entries.filter(user=None, via=who[1:])
-    elif who:
-        entries = entries.filter(user__username=User.normalize_username(who))
+    """`user` is a username, `action` any part of one, and both days count."""
+    if user in NAMELESS:
+        entries = entries.filter(user=None, via=user[1:])
+    elif user:
+        entries = entries.filter(user__username=User.normalize_username(user))
     if action:
         entries = entries.filter(action__icontains=action)
     if since:

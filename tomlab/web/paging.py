@@ -1,6 +1,8 @@
+from typing import Any
 from urllib.parse import urlsplit
 
-from rest_framework.pagination import PageNumberPagination
+from rest_framework.pagination import BasePagination, PageNumberPagination
+from rest_framework.response import Response
 
 from tomlab.web.addresses import shareable_url
 
@@ -21,3 +23,13 @@ class Paging(PageNumberPagination):
         if not (url and self.request):
             return url
         return shareable_url(self.request, urlsplit(url)._replace(scheme="", netloc="").geturl())
+
+
+class Whole(BasePagination):
+    """A list that is not cut into pages. Like every list, it stands under `results`."""
+
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response({"results": data})
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        return {"type": "object", "required": ["results"], "properties": {"results": schema}}

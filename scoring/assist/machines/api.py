@@ -11,7 +11,6 @@ from rest_framework.response import Response
 from runs.llm.connections import find_connection
 from runs.models import Connection, Test
 from scoring.adjudication import rechecking
-from scoring.adjudication.api import CardCount
 from scoring.adjudication.corrections import waiting_rechecks
 from scoring.assist.machines import judging, listing, looking
 from scoring.assist.machines.comparing import Line, comparison_of
@@ -57,6 +56,10 @@ class NewRechecks(Body):
     count: int = Field(strict=True, description="How many are to wait, counting those that do.")
 
 
+class AnswerCount(Body):
+    answers: int
+
+
 class NewJudge(judging.JudgeSettings):
     connection: Remark = Field(description="Its name.")
 
@@ -89,7 +92,9 @@ class MachineKappa(Body):
     question_id: str
     by_response: bool = Field(description="Otherwise each distinct answer counts once.")
     raters: Kappa = Field(description="The human raters against each other.")
-    judges: dict[str, Kappa] = Field(description="By label, against the final human scores.")
+    machine_raters: dict[str, Kappa] = Field(
+        description="By label, against the final human scores."
+    )
     classifier: Kappa | None = Field(description="Cross-validated, against the same.")
 
 
@@ -171,16 +176,16 @@ class Doubts(_MachineView):
 
 
 class Sending(_MachineView):
-    @extend_schema(tags=_TAGS, request=NewRechecks, responses=CardCount)
+    @extend_schema(tags=_TAGS, request=NewRechecks, responses=AnswerCount)
     def post(self, request: Request, **route: Any) -> Response:
         """Send the most doubtful scores to be judged again, which locks their ratings."""
         test, count = self.test(), parse(NewRechecks, request.data).count
-        return Response({"cards": listing.send_most_doubtful(test, count, by=self.actor)})
+        return Response({"answers": listing.send_most_doubtful(test, count, by=self.actor)})
 
-    @extend_schema(tags=_TAGS, responses={200: CardCount})
+    @extend_schema(tags=_TAGS, responses={200: AnswerCount})
     def delete(self, request: Request, **route: Any) -> Response:
         """Take back those that still wait."""
-        return Response({"cards": rechecking.take_back(self.test(), by=self.actor)})
+        return Response({"answers": rechecking.take_back(self.test(), by=self.actor)})
 
 
 class Estimates(_MachineView):
@@ -246,7 +251,9 @@ class Kappas(_MachineView):
             pairs = list(zip(comparison.machines, line.machines, strict=True))
             return {
                 "raters": line.raters,
-                "judges": {machine.label: kappa for machine, kappa in pairs if machine.judge},
+                "machine_raters": {
+                    machine.label: kappa for machine, kappa in pairs if machine.judge
+                },
                 "classifier": next((kappa for machine, kappa in pairs if not machine.judge), None),
             }
 

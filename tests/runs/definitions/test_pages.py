@@ -40,6 +40,7 @@ def addresses(study, test):
         "<slug:study>": study.slug,
         "<int:test>": test.pk,
         "<int:story>": test.stories.first().pk,
+        "<path:story_id>": test.stories.first().code,
     }
     for route in (route for route in routes() if "<slug:study>" in route):
         for name, value in values.items():
@@ -176,7 +177,7 @@ def test_the_api_adds_changes_and_deletes_a_test(study, client, api):
     for key, status in (("Because", 200), ("Stale", 409)):
         wording["key"] = key
         assert send(client.put, url, **got).status_code == status
-    [revision] = client.get(f"{url}stories/1/history/").json()
+    [revision] = client.get(f"{url}stories/1/history/").json()["results"]
     assert [manual["key"] for manual in revision["manuals"]] == ["Because", ""]
     assert client.delete(url).status_code == 204
     assert not study.tests.exists()
@@ -211,5 +212,5 @@ def test_the_api_imports_a_file_with_corrections(study, client, api):
 
 
 def test_the_api_lists_the_library_and_the_schemes(client):
-    assert "sct" in [entry["library"] for entry in client.get("/api/v1/library/").json()]
-    assert "ssq" in [entry["name"] for entry in client.get("/api/v1/schemes/").json()["schemes"]]
+    assert "sct" in [entry["library"] for entry in client.get("/api/v1/library/").json()["results"]]
+    assert "ssq" in [entry["name"] for entry in client.get("/api/v1/schemes/").json()["results"]]

@@ -52,9 +52,9 @@ def test_each_card_ends_with_its_raters_and_no_step_after_a_lock_changes_kappa(s
         for card in referred(study, None):
             proposal = case_of(card).proposal
             if proposal and chance.random() < 0.7:
-                say(study, user, card, "confirmation", answers=proposal)
+                say(study, user, card, "confirmation", proposal=proposal)
             else:
-                say(study, user, card, "proposal", chance.randrange(2), answers=proposal)
+                say(study, user, card, "proposal", chance.randrange(2), proposal=proposal)
 
     def decide(user):
         card = chance.choice(Card.objects.order_by("slots__text"))

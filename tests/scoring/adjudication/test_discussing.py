@@ -29,11 +29,11 @@ def test_only_the_partner_confirms_and_only_the_latest_proposal(study, card, rat
     refer(study, disputes(study, None), third_rater=None, by=by)
     say(study, rater, card, "proposal", 0)
     with pytest.raises(InputError, match="did not make it"):
-        say(study, rater, card, "confirmation", answers=1)
-    say(study, rater, card, "proposal", 1, answers=1)
+        say(study, rater, card, "confirmation", proposal=1)
+    say(study, rater, card, "proposal", 1, proposal=1)
     with pytest.raises(ConflictError):
-        say(study, partner, card, "confirmation", answers=1)
-    say(study, partner, card, "confirmation", answers=2)
+        say(study, partner, card, "confirmation", proposal=1)
+    say(study, partner, card, "confirmation", proposal=2)
     assert totals(card.test)["0"] == (1, 2, True)
     assert "by discussion between the two raters on 1 card" in " ".join(rating_sentences(card.test))
 
@@ -111,7 +111,7 @@ def test_the_api_lists_a_raters_differences_and_shows_each(study, rater, partner
     rate_by_digits(study, rater, partner)
     refer(study, disputes(study, None), third_rater=None, by=by)
     api = f"/api/v1/studies/{study.slug}/desk/differences/"
-    (card,) = client_of(rater).get(api).json()["cards"]
+    (card,) = client_of(rater).get(api).json()["results"]
     assert client_of(rater).get(f"{api}{card}/").json()["face"]["answers"][0]["text"] == "10 odd"
     refused = client_of(making.member(study, "other")).get(f"{api}{card}/")
     assert refused.status_code == 400 and "10 odd" not in refused.text

@@ -141,7 +141,7 @@ def test_a_blind_lead_sees_the_audit_s_counts_but_no_answer(study, lead, audited
     client, where = client_of(lead), [study.slug, audited.pk]
     page, api = reverse("key-matching", args=where), reverse("api-matching-audit", args=where)
     assert "nearly" in client.get(page).text
-    assert client.get(api).json()[0]["mismatches"][0]["text"] == "nearly"
+    assert client.get(api).json()["results"][0]["mismatches"][0]["text"] == "nearly"
     making.run(audited, "b", {"1": ["later"]})
     deal(audited, [rater, making.member(study, "third")])
     assert "75.0%" in client.get(page).text and "nearly" not in client.get(page).text

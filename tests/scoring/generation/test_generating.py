@@ -236,16 +236,16 @@ def test_a_script_goes_the_whole_way(server, study, lead, rater, partner, client
     server.reply = lambda messages: headed(PAIRS[:2])
     test = Test.objects.get()
     assert work(test.runs.get().job_id)
-    (reply,) = client.get(root + at + "replies/").json()["replies"]
+    (reply,) = client.get(root + at + "replies/").json()["results"]
     assert reply["doubts"] == ["It has 1 pair more than was asked for, left out."]
     split = {"revision": 0, "pairs": [{"faux_pas": F2, "control": C2}]}
     assert sent(f"{at}replies/{reply['id']}/", split, 200, "put")["revision"] == 1
     deal(test, [rater, partner])
     assert client.get(root + at + "counts/").status_code == 403
     rate(study, [rater, partner])
-    (row,) = client.get(root + at + "counts/").json()["sources"]
+    (row,) = client.get(root + at + "counts/").json()["results"]
     assert [count["count"] for count in row["counts"]] == [2, 1, 0, 1]
-    (story,) = client.get(root + at + "stories/?criterion=valid+control").json()["stories"]
+    (story,) = client.get(root + at + "stories/?criterion=valid+control").json()["results"]
     assert story["text"] == C2
     rows = b"".join(client.get(root + at + "export/?table=stories").streaming_content).splitlines()
     assert rows[1].endswith(b",answered,1,1,0,") and rows[2].endswith(b",answered,1,,,1")

@@ -12,7 +12,7 @@ MODEL = ("--outcome", "correct", "--condition", "condition", "--group", "scenari
 
 
 def test_the_papers_welch_anova_and_games_howell_are_reproduced():
-    text = run("compare", FOLDER / "paper_sct.csv", *BY_CELL, "--test", "welch_anova")
+    text = run("compare", FOLDER / "paper_sct.csv", *BY_CELL, "--method", "welch_anova")
     assert "F(3, 19.2) = 44.63, p < .001, η² = .61." in text
     found = re.findall(r"A Games-Howell comparison .* p (. \.\d+)\.", text)
     assert found == ["= .999", "= .002", "= .668", "< .001", "= .088", "< .001"]

@@ -58,7 +58,7 @@ def test_the_page_reports_the_kappa_that_follows_from_the_judges_error_rate(
     assert "final human scores: κ = .65" in said
     api = f"/api/v1/studies/{study.slug}/tests/{test.pk}/machine-agreement/"
     pooled = client_of(lead).get(api).json()["results"][0]
-    assert pooled["judges"]["judge"]["value"] == pytest.approx(0.65)
+    assert pooled["machine_raters"]["judge"]["value"] == pytest.approx(0.65)
 
 
 def test_a_storys_card_is_one_call_and_control_questions_stand_apart(

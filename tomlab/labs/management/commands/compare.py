@@ -35,9 +35,9 @@ class Command(BaseCommand):
             "--paired-by", metavar="COL", help="what matches values across groups, for paired tests"
         )
         parser.add_argument(
-            "--test",
+            "--method",
             choices=list(TEST_NAMES),
-            metavar="TEST",
+            metavar="NAME",
             help="write sentences for this test instead of the proposed one: %(choices)s",
         )
 
@@ -66,7 +66,7 @@ class Command(BaseCommand):
             )
         comparison.warnings.extend(columns.doubts_about_points(table, value))
         if options["json"]:
-            sentences = comparison_sentences(comparison, options["test"])
+            sentences = comparison_sentences(comparison, options["method"])
             self.stdout.write(as_json(asdict(comparison) | {"sentences": sentences}))
         else:
-            self.stdout.write("\n".join(comparison_lines(comparison, test=options["test"])))
+            self.stdout.write("\n".join(comparison_lines(comparison, test=options["method"])))

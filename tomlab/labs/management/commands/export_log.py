@@ -23,7 +23,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--study", metavar="S", help="default: the site's own log")
-        parser.add_argument("--who", default="", help="a username, :command or :participant")
+        parser.add_argument("--user", default="", help="a username, :command or :participant")
         parser.add_argument("--action", default="", metavar="WORDS", help='such as "erased"')
         for bound in ("--since", "--until"):
             parser.add_argument(bound, type=day, metavar="YYYY-MM-DD", help="this day included")
@@ -34,7 +34,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, output: Path | None, **options: Any) -> None:
         study = None if options["study"] is None else find_study(options["study"])
-        filters = {name: options[name] for name in ("who", "action", "since", "until")}
+        filters = {name: options[name] for name in ("user", "action", "since", "until")}
         entries = log.filtered(log.entries_of(study), **filters)
         ending = output.suffix.lstrip(".").lower() if output else ""
         format = options["format"] or (ending if ending in log.LOG_FORMATS else "csv")
