@@ -1,7 +1,7 @@
 """Agreement among any number of raters, some of whom may have skipped an item. Pure Python.
 
 `Ratings` has one row per item and one value per rater, None where there is none. A mapping from
-such rows to how often each occurs will do too, and `ratings_of_table` makes one from a count table.
+such rows to how often each occurs will do too.
 """
 
 import math
@@ -10,19 +10,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Literal
 
-from tomlab.stats.agreement import NO_PAIRS, NO_VARIATION, ONE_CATEGORY, Z_95, Counts, Kappa
+from tomlab.stats.agreement import NO_PAIRS, NO_VARIATION, ONE_CATEGORY, Z_95, Kappa
 from tomlab.stats.distributions import f_quantile
 
 Pattern = tuple[float | None, ...]
 Ratings = Iterable[Sequence[float | None]] | Mapping[Pattern, int]
 Level = Literal["nominal", "ordinal", "interval"]
-
-
-def ratings_of_table(table: Counts) -> dict[Pattern, int]:
-    """Two raters' ratings, with each category as its position in the table."""
-    return {
-        (i, j): round(count) for i, row in enumerate(table) for j, count in enumerate(row) if count
-    }
 
 
 def complete(ratings: Ratings) -> dict[Pattern, int]:

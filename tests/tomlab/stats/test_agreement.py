@@ -1,11 +1,13 @@
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tomlab import stats
 from tomlab.stats import reliability
 from tomlab.stats.agreement import cohen_kappa, count_table, gwet_ac1, pabak
 from tomlab.stats.bootstrap import bootstrap_kappa
@@ -60,7 +62,8 @@ def test_kappa_does_not_depend_on_who_is_first(table, weights):
 
 @given(TABLES)
 def test_two_raters_get_the_same_from_the_table_as_from_their_ratings(table):
-    ratings, size = reliability.ratings_of_table(table), len(table)
+    size = len(table)
+    ratings = {(i, j): n for i, row in enumerate(table) for j, n in enumerate(row) if n}
     ac1 = reliability.multirater_ac1(ratings, categories=size)
     adjusted = reliability.multirater_pabak(ratings, categories=size)
     assert figures(gwet_ac1(table)) == pytest.approx(figures(ac1), abs=1e-9)
@@ -107,6 +110,14 @@ def test_too_few_cards_give_no_bootstrap_interval(tables):
     result = bootstrap_kappa(tables)
     assert result.value is not None
     assert (result.low, result.high) == (None, None)
+
+
+def test_the_docs_name_all_that_is_public_and_their_example_runs(capsys):
+    docs = (Path(__file__).parents[3] / "docs" / "statistics.md").read_text("utf-8")
+    section = docs.partition("## From Python")[2].partition("\n## ")[0]
+    assert all(f"`{getattr(stats, name).__name__}`" in section for name in stats.__all__)
+    exec(section.partition("```python")[2].partition("```")[0], {})
+    assert capsys.readouterr().out == "0.5\n"  # (3/4 - 1/2) / (1 - 1/2)
 
 
 def test_importing_statistics_and_tables_loads_no_heavy_library():
