@@ -1,4 +1,3 @@
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from runs.definitions.outlining import outline_of
 from runs.definitions.storing import find_test
 from tomlab.errors import InputError
 from tomlab.labs.commands import BaseCommand
+from tomlab.labs.output import add_output_options, deliver, ending_of, require_showable
 from tomlab.labs.studies import find_study
 
 
@@ -17,28 +17,17 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--study", required=True)
         parser.add_argument("--test", required=True)
-        parser.add_argument(
-            "--format", choices=list(TEST_FORMATS), help="default: by the file's ending, or yaml"
-        )
-        parser.add_argument("-o", "--output", type=Path, help="default: standard output")
+        add_output_options(parser, TEST_FORMATS, "yaml")
 
     def handle(self, *args: Any, **options: Any) -> None:
         test, output = find_test(find_study(options["study"]), options["test"]), options["output"]
         format = options["format"] or _format_of(output)
-        data = export_test(outline_of(test), format)
-        if output:
-            try:
-                output.write_bytes(data)
-            except OSError as error:
-                raise InputError(f"{output} cannot be written: {error.strerror}.") from None
-        elif format == "xlsx" and sys.stdout.isatty():
-            raise InputError("A workbook cannot be shown here. Name a file with -o.")
-        else:
-            sys.stdout.buffer.write(data)
+        require_showable(format, output)
+        deliver(export_test(outline_of(test), format), output)
 
 
 def _format_of(output: Path | None) -> str:
-    ending = output.suffix.lower().lstrip(".") if output else ""
+    ending = ending_of(output)
     if ending in ("", "yml"):
         return "yaml"
     if ending not in TEST_FORMATS:

@@ -92,6 +92,13 @@ def test_a_scheme_whose_total_could_vanish_is_refused(file, tmp_path, total):
         import_test(file, "--scheme", path)
 
 
+def test_an_export_into_a_pipe_has_no_byte_order_mark(file, capsysbinary):
+    import_test(file)
+    capsysbinary.readouterr()
+    call_command("export_test", "--study", "new-study", "--test", "t", "--format", "csv")
+    assert capsysbinary.readouterr().out.startswith(b"story_id,")
+
+
 def test_an_export_is_not_written_under_another_formats_ending(file, tmp_path):
     import_test(file)
     export = ["export_test", "--study", "new-study", "--test", "t", "-o"]

@@ -1,16 +1,14 @@
-import codecs
 import io
-import sys
 from argparse import ArgumentParser
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-from tomlab.errors import InputError
 from tomlab.keeping import log
 from tomlab.keeping.packing import written_whole
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
+from tomlab.labs.output import add_output_options, deliver, ending_of, require_showable
 from tomlab.labs.studies import find_study
 
 
@@ -27,22 +25,18 @@ class Command(BaseCommand):
         parser.add_argument("--action", default="", metavar="WORDS", help='such as "erased"')
         for bound in ("--since", "--until"):
             parser.add_argument(bound, type=day, metavar="YYYY-MM-DD", help="this day included")
-        parser.add_argument(
-            "--format", choices=log.LOG_FORMATS, help="default: by the file's name, or csv"
-        )
-        parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: print it")
+        add_output_options(parser, log.LOG_FORMATS, "csv")
 
     def handle(self, *args: Any, output: Path | None, **options: Any) -> None:
         study = None if options["study"] is None else find_study(options["study"])
         filters = {name: options[name] for name in ("user", "action", "since", "until")}
         entries = log.filtered(log.entries_of(study), **filters)
-        ending = output.suffix.lstrip(".").lower() if output else ""
+        ending = ending_of(output)
         format = options["format"] or (ending if ending in log.LOG_FORMATS else "csv")
-        if not output and format == "xlsx" and sys.stdout.isatty():
-            raise InputError("A terminal cannot show xlsx. Name a file with -o.")
+        require_showable(format, output)
         log.export_log(entries, study, format=format, out=(content := io.BytesIO()), by=COMMAND)
         if output is None:
-            sys.stdout.buffer.write(content.getvalue().removeprefix(codecs.BOM_UTF8))
+            deliver(content.getvalue(), None)
             return
         with written_whole(output) as out:
             out.write(content.getbuffer())
