@@ -9,13 +9,13 @@ from runs.definitions.fitting import fit_to_scheme
 from runs.definitions.outline import Outline, QuestionOutline, StoryOutline, WordingOutline
 from runs.definitions.schemes import Scheme
 from runs.definitions.vocabulary import QUESTION_TYPES, language_code, term_for
+from tomlab.characters import UNSTORABLE
 from tomlab.tables.grid import quoted
 
 LONGEST_TEXT = 30_000  # so that a test always fits the cells of a workbook
 MOST_WORDINGS = 50_000
 _LONGEST_CODE = 100
 _LONGEST_NAME = 200
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LETTERED = re.compile(r"\(?([A-Za-z])(?:[.:)]\s*(.*))?", re.DOTALL)
 
 
@@ -290,6 +290,6 @@ def _text(text: str, place: Place, findings: Findings, most: int = LONGEST_TEXT)
     tidy = text.replace("\r\n", "\n").replace("\r", "\n").strip()
     if len(tidy) > most:
         findings.problem(place, f"this has {len(tidy):,} characters. Shorten it to {most:,}.")
-    if _UNSTORABLE.search(tidy):
+    if UNSTORABLE.search(tidy):
         findings.problem(place, "this holds an invisible, broken character. Type it again.")
-    return _UNSTORABLE.sub("", tidy)
+    return UNSTORABLE.sub("", tidy)

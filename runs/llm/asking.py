@@ -11,10 +11,11 @@ from runs.llm.faults import TOKEN_LIMIT_NAMES, Fault, Remedy
 from runs.llm.pacing import Pacer, backoff
 from runs.llm.probabilities import option_probabilities
 from runs.llm.prompts import Item
-from runs.llm.replies import Reply, read_reply, storable
+from runs.llm.replies import Reply, read_reply
 from runs.llm.splitting import split_reply
 from runs.llm.transport import Endpoint, Request, Transport
 from runs.responses import Response
+from tomlab.characters import storable
 
 MOST_ATTEMPTS = 5
 _MOST_ATTEMPTS_WHEN_TOLD_TO_WAIT = 12

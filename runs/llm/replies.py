@@ -9,6 +9,7 @@ from runs.llm import faults
 from runs.llm.faults import Fault
 from runs.llm.transport import Request
 from runs.responses import Response
+from tomlab.characters import storable
 from tomlab.tables.limits import MAX_ANSWER_CHARACTERS
 
 _STOPPED = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", ""}
@@ -17,7 +18,6 @@ _FILTERED = {"content_filter", "safety", "refusal", "recitation", "prohibited_co
 _BROKEN_OFF = {"error", "abort", "insufficient_system_resource"}
 KNOWN_FINISH_REASONS = _STOPPED | _CUT_OFF | _FILTERED
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _THOUGHT_MARKS = {
     **{f"<{t}>": f"</{t}>" for t in ("think", "thinking", "thought", "reasoning", "seed:think")},
     "[THINK]": "[/THINK]",
@@ -38,11 +38,6 @@ class Reply:
     finish_reason: str = ""
     usage: dict[str, int] = field(default_factory=dict)
     logprobs: Any = None
-
-
-def storable(text: str) -> str:
-    """Replace what no database can hold: NUL, and halves of characters."""
-    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def read_reply(body: str, request: Request) -> Reply:

@@ -10,20 +10,19 @@ import openai
 from runs.llm import faults
 from runs.llm.faults import Fault, Remedy
 from runs.llm.transport import Endpoint, Request
+from tomlab.web.addresses import is_on_this_machine
 
 # The SDK adds headers from OPENAI_* variables, whatever server it calls. Only these pass.
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "user-agent"}
 _BODY_HEADERS = {"content-type", "content-length"}
 _ACCOUNT_HEADERS = {"openai-organization", "openai-project"}
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 class Server:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        host = urlsplit(endpoint.address).hostname
         self._allowed = _PLAIN_HEADERS | _BODY_HEADERS
-        if host == "api.openai.com":
+        if urlsplit(endpoint.address).hostname == "api.openai.com":
             self._allowed |= _ACCOUNT_HEADERS
         self._client = openai.AsyncOpenAI(
             api_key="set in _set_headers",
@@ -32,7 +31,7 @@ class Server:
             timeout=httpx2.Timeout(None, connect=10),
             http_client=httpx2.AsyncClient(
                 follow_redirects=False,  # the key and the test go to this address alone
-                trust_env=host not in _THIS_MACHINE,  # no proxy can reach our loopback
+                trust_env=not is_on_this_machine(endpoint.address),  # no proxy reaches loopback
                 limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
                 event_hooks={"request": [self._set_headers]},
             ),

@@ -21,8 +21,8 @@ from runs.llm.pacing import Pacer
 from runs.llm.phrases import default_phrases
 from runs.llm.planning import Plan, check_plan
 from runs.llm.prompts import Item
-from runs.llm.replies import storable
 from runs.llm.transport import Endpoint, open_transport
+from tomlab.characters import storable
 from tomlab.errors import InputError
 from tomlab.jobs.control import start_job
 from tomlab.jobs.working import Lease

@@ -12,6 +12,7 @@ from runs.variants.expanding import stories_of, version_count
 from runs.variants.modifying import fit_of, fits_of
 from runs.variants.slots import NAME, SLOT, filled, slots_in, swapped, unfilled, value_of
 from runs.variants.templates import ORIGINAL, Experiment, Modification, QuestionTemplate, Scenario
+from tomlab.characters import UNSTORABLE
 from tomlab.errors import InputError
 from tomlab.tables.grid import quoted
 
@@ -19,7 +20,6 @@ MOST_QUESTIONS = 20_000  # in all versions together
 MOST_MODIFICATIONS = 50
 _LONGEST_NAME = 40
 _LONGEST_TEMPLATE = 5_000
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def with_experiment(outline: Outline, experiment: Experiment, place: str = "") -> Outline:
@@ -81,7 +81,7 @@ def _problems(experiment: Experiment) -> Iterator[str]:
 def _obstacles(experiment: Experiment) -> Iterator[str]:
     """What makes further checks pointless, or too dear."""
     texts = list(_texts(experiment.model_dump()))
-    if any(map(_UNSTORABLE.search, texts)):
+    if any(map(UNSTORABLE.search, texts)):
         yield "experiment: a text holds an invisible, broken character. Type it again."
         return
     for text in (text for text in texts if len(text) > _LONGEST_TEMPLATE):

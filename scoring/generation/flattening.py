@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from scoring.generation.headings import heading_of
+from tomlab.characters import storable
 
 _TEXT_KEYS = ("text", "story", "content", "geschichte", "inhalt")
 _KIND_KEYS = ("type", "kind", "category", "label", "typ", "art")
@@ -29,7 +30,7 @@ def _from_json(reply: str) -> list[str]:
     except (ValueError, RecursionError):
         return []
     # An escape can spell what no database holds.
-    return [re.sub("[\0\ud800-\udfff]", "\ufffd", line) for line in lines]
+    return [storable(line) for line in lines]
 
 
 def _walked(value: object, label: str) -> Iterator[str]:

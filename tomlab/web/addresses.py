@@ -1,3 +1,5 @@
+from urllib.parse import urlsplit
+
 from django.conf import settings
 from django.http import HttpRequest
 
@@ -10,3 +12,7 @@ def shareable_url(request: HttpRequest, path: str) -> str:
 def printable_url(path: str) -> str:
     """The same for a command, which has no request to go by."""
     return (settings.PUBLIC_URL or "http://127.0.0.1:8000") + path
+
+
+def is_on_this_machine(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")

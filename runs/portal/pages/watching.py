@@ -1,7 +1,6 @@
 """The lead's view of an online run and of its participants."""
 
 import io
-from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import messages
@@ -21,11 +20,10 @@ from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
 from tomlab.tables import FORMATS, write_table
-from tomlab.web.addresses import shareable_url
+from tomlab.web.addresses import is_on_this_machine, shareable_url
 from tomlab.web.forms import problems_as_messages
 
 _PER_PAGE = 50
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _ERASED = "The participant is erased, and the results no longer count them."
 
 
@@ -54,7 +52,7 @@ def online_run(request: HttpRequest, study: Study, run: int) -> HttpResponse:
         "page": page,
         "people": [(person, flags.get(person.pk, [])) for person in page],
         "links": [(name, _link(request, portal, name)) for name in _linked_groups(portal)],
-        "is_local": urlsplit(address).hostname in _THIS_MACHINE,
+        "is_local": is_on_this_machine(address),
         "personal_links": portal.links.count(),
         "consents": portal.consents.all(),
     }

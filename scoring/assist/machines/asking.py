@@ -14,7 +14,6 @@ from runs.llm.connections import endpoint_of
 from runs.llm.dispatching import Dispatcher
 from runs.llm.faults import Fault
 from runs.llm.pacing import OverCap
-from runs.llm.replies import storable
 from runs.llm.storing import turn_to_write
 from runs.models import Response
 from scoring.assist.machines import briefing, judging, lapsing
@@ -22,6 +21,7 @@ from scoring.assist.machines.cards import JudgeCard, with_faces
 from scoring.assist.machines.models import Judge, Verdict
 from scoring.rating.faces import CardFace
 from tomlab.bulk import batches
+from tomlab.characters import storable
 from tomlab.errors import InputError
 from tomlab.jobs.models import Job
 from tomlab.jobs.working import Lease, PauseJob, shutting_down

@@ -10,10 +10,8 @@ from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of
 from tomlab.labs.forms import InvitationForm
 from tomlab.labs.models import Link, Membership, Study
-from tomlab.web.addresses import shareable_url
+from tomlab.web.addresses import is_on_this_machine, shareable_url
 from tomlab.web.forms import problems_as_messages
-
-_THIS_MACHINE = ("http://127.0.0.1", "http://localhost", "http://[::1]")
 
 
 @lead_page
@@ -41,7 +39,7 @@ def members(request: HttpRequest, study: Study) -> HttpResponse:
         "form": form,
         "members": Membership.objects.current().filter(study=study).select_related("user"),
         "invitations": links.open_invitations(study),
-        "only_this_machine": shareable_url(request, "/").startswith(_THIS_MACHINE),
+        "only_this_machine": is_on_this_machine(shareable_url(request, "/")),
     }
     return render(request, "labs/members.html", context)
 
