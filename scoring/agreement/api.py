@@ -18,6 +18,7 @@ from scoring.agreement.pairing import rater_names
 from tomlab.labs.access import StudyApiView
 from tomlab.together import together
 from tomlab.web.bodies import parse
+from tomlab.web.paging import Whole
 
 
 @extend_schema_serializer(component_name="RatersKappa")
@@ -45,7 +46,7 @@ class PairSerializer(serializers.Serializer):
 class AgreementSerializer(PairSerializer):
     criterion = serializers.CharField(source="criterion.name")
     scale = serializers.ListField(source="criterion.values", child=serializers.IntegerField())
-    control_questions = serializers.BooleanField(source="controls")
+    controls = serializers.BooleanField(help_text="Of the control questions, reported apart.")
     pairs = PairSerializer(many=True, help_text="Where more than one pair of raters is pooled.")
     gwet_ac1 = KappaSerializer()
     pabak = KappaSerializer()
@@ -59,14 +60,14 @@ class TestAgreementSerializer(serializers.Serializer):
 
 
 class StudyAgreement(StudyApiView):
-    pagination_class = None
+    pagination_class = Whole
 
     @extend_schema(tags=["agreement"], responses=TestAgreementSerializer(many=True))
     def get(self, request: Request, **route: Any) -> Response:
         """Cohen's kappa for each test and criterion."""
         own = together(self.study.tests.all())
         tests = [{"test": test.name, "criteria": agreement_of(test)} for test in own]
-        return Response(TestAgreementSerializer(tests, many=True).data)
+        return self.get_paginated_response(TestAgreementSerializer(tests, many=True).data)
 
 
 class PartSerializer(serializers.Serializer):

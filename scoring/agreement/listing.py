@@ -22,7 +22,7 @@ _Name = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 
 PAIR_COLUMNS = (
     *("test", "criterion", "story_id", "question_id", "language", "round", "card", "answer_id"),
-    *("response", "first_rater", "second_rater", "first", "second", "responses", "repeat"),
+    *("response", "first_rater", "second_rater", "first", "second", "responses", "repeated"),
 )
 
 

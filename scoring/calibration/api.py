@@ -17,6 +17,7 @@ from scoring.rating.queueing import Judgement
 from scoring.rating.teams import raters_named
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
+from tomlab.web.api import respond
 from tomlab.web.bodies import Body, Remark, parse
 
 
@@ -41,7 +42,7 @@ class NewCalibration(Body):
 
 
 class Calibrations(Body):
-    calibrations: list[CalibrationReport]
+    results: list[CalibrationReport]
 
 
 class Opening(Body):
@@ -50,7 +51,7 @@ class Opening(Body):
 
 
 class Practices(Body):
-    practices: list[Practice]
+    results: list[Practice]
 
 
 class PracticeSubmission(Body):
@@ -59,7 +60,7 @@ class PracticeSubmission(Body):
 
 
 def _reported(calibration: Calibration) -> Response:
-    return Response(report_of(calibration).model_dump(mode="json"))
+    return respond(report_of(calibration))
 
 
 class StudyCalibrations(StudyApiView):
@@ -67,8 +68,8 @@ class StudyCalibrations(StudyApiView):
     def get(self, request: Request, **route: Any) -> Response:
         """Each calibration with its cards, and how its raters did."""
         found = Calibration.objects.filter(test__study=self.study).select_related("test")
-        listed = Calibrations(calibrations=reports_of(list(found)))
-        return Response(listed.model_dump(mode="json"))
+        listed = Calibrations(results=reports_of(list(found)))
+        return respond(listed)
 
     @extend_schema(tags=["calibration"], request=NewCalibration, responses=CalibrationReport)
     @transaction.atomic
@@ -123,7 +124,7 @@ class OwnPractices(StudyApiView):
         """Where you stand in each open calibration, with your next practice card."""
         member = self.membership
         found = practising.practices_of(member, practising.traineeships(member))
-        return Response(Practices(practices=found).model_dump(mode="json"))
+        return respond(Practices(results=found))
 
 
 class PracticeRatings(StudyApiView):
@@ -135,7 +136,7 @@ class PracticeRatings(StudyApiView):
         sent = parse(PracticeSubmission, request.data)
         trainee = practising.find_trainee(self.membership, calibration)
         feedback = practising.rate(self.membership, trainee, sent.card, sent.ratings)
-        return Response(feedback.model_dump(mode="json"))
+        return respond(feedback)
 
 
 class PracticeAttempts(StudyApiView):

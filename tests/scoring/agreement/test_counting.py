@@ -89,7 +89,9 @@ def test_an_undefined_kappa_says_so_and_why(study, lead, rater, partner, client_
     deal(test, [rater, partner])
     rate_by_digits(study, rater, partner)
     client = client_of(lead)
-    (reported,) = client.get(f"/api/v1/studies/{study.slug}/agreement/").json()[0]["criteria"]
+    (reported,) = client.get(f"/api/v1/studies/{study.slug}/agreement/").json()["results"][0][
+        "criteria"
+    ]
     assert (reported["kappa"]["value"], reported["kappa"]["agreement"]) == (None, 1)
     page = client.get(f"{study.url}agreement/").text
     assert "Kappa is undefined" in page and reported["kappa"]["undefined"][-20:] in page

@@ -18,7 +18,7 @@ def test_a_calibration_is_written_opened_passed_and_reported(study, lead, rater,
     leading.post(url, {"open": "", "raters": rater.pk, "pass_mark": 100})
     deal(test, [rater], overlap=0)
     api = f"/api/v1/studies/{study.slug}/desk/practice/"
-    (practice,) = rating.get(api).json()["practices"]
+    (practice,) = rating.get(api).json()["results"]
     assert waiting(study, rater) == [] and "It is." not in str(practice)
     ratings = [{"answer": 0, "criterion": "score", "value": 1}]
     body = {"card": practice["next_id"], "ratings": ratings}
