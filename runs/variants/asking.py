@@ -27,9 +27,9 @@ _PHRASES = {
 }
 
 
-def repetitions_for(experiment: Experiment, samples: int = SAMPLES) -> int:
+def repetitions_for(experiment: Experiment) -> int:
     """A repetition asks every counterbalanced version once."""
-    return math.ceil(samples / version_count(experiment))
+    return math.ceil(SAMPLES / version_count(experiment))
 
 
 def paper_settings(experiment: Experiment) -> dict[str, Any]:
