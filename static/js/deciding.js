@@ -2,6 +2,7 @@
 
 const form = document.getElementById("case");
 const reason = document.getElementById("reason");
+const propose = document.getElementById("propose");
 const choices = [...form.querySelectorAll(".choice.differ")];
 let current = null;
 
@@ -30,6 +31,12 @@ form.addEventListener("focusin", (event) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  // A comment would drop the score that was just chosen.
+  const proposes = propose && event.target.matches("input") && form.querySelector(".differ :checked");
+  if (event.key === "Enter" && proposes && !event.isComposing) {
+    event.preventDefault();
+    return form.requestSubmit(propose);
+  }
   if (event.target === reason) {
     if (event.key === "Escape") moveTo(current ?? choices[0]);
     return;
@@ -50,6 +57,11 @@ document.addEventListener("keydown", (event) => {
 mark(choices[0] ?? null);
 if (choices.length) moveTo(choices.find((choice) => !choice.querySelector(":checked")) ?? choices[0]);
 
-const showLastPost = () => form.querySelector(".thread > :last-child")?.scrollIntoView({ block: "nearest" });
+function showLastPost() {
+  for (const part of [".answer.current", ".thread > :last-child"]) {
+    form.querySelector(part)?.scrollIntoView({ block: "nearest" });
+  }
+}
+
 document.addEventListener("htmx:afterSettle", showLastPost);
 if (form.querySelector(".thread li")) showLastPost();

@@ -4,9 +4,11 @@ from playwright.sync_api import expect
 
 from runs.definitions.outline import WordingOutline
 from runs.definitions.revising import change_manual
+from scoring.adjudication.referring import refer
 from scoring.agreement.counting import agreement_of
 from scoring.calibration import preparing
 from scoring.models import Rating
+from tests import making
 from tests.rating import deal, one_question, rate_by_digits, totals, waiting
 
 
@@ -25,14 +27,32 @@ def test_two_raters_settle_a_card_by_discussion(study, lead, rater, partner, pag
     first.get_by_label("Message").fill("No belief is named.")
     first.keyboard.press("Enter")
     expect(second.get_by_text("No belief is named.")).to_be_visible()
-    second.get_by_role("radio", name="1 Incomplete").check()
-    second.get_by_role("button", name="Propose").click()
+    second.keyboard.type("1Half of it is there.")
+    expect(second.get_by_role("button", name="Propose Enter")).to_be_visible()
+    second.keyboard.press("Enter")
     expect(second.get_by_text("once your partner confirms")).to_be_visible()
     assert totals(test) == {"0": (0, 2, False)}
     first.get_by_role("button", name="Confirm the proposal").click()
     expect(second.get_by_text("This card is settled.")).to_be_visible()
     assert totals(test) == {"0": (1, 2, True)}
     assert agreement_of(test)[0].distinct == {(0, 2): 1}
+
+
+def test_the_disputed_answer_of_a_long_card_stays_in_view_with_the_discussion(
+    study, rater, partner, by, page_of
+):
+    test = making.small_test(study, "faux-pas", kinds=["faux pas"])
+    making.run(test, "a", {"1": ["10 in dispute", *["11"] * 7]})
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    refer(study, test.cards.all(), third_rater=None, by=by)
+    page = page_of(rater)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.get_by_role("link", name="Settle").click()
+    page.get_by_label("Message").fill("It names the remark.")
+    page.keyboard.press("Enter")
+    for text in ("It names the remark.", "10 in dispute"):
+        expect(page.get_by_text(text)).to_be_in_viewport()
 
 
 def test_a_rater_passes_the_practice_then_rates_and_revises(study, rater, by, page_of):
