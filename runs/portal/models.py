@@ -116,6 +116,10 @@ class Participant(models.Model):
         return self.sitting.label if self.sitting else f"Code {self.code}"
 
     @property
+    def language_name(self) -> str:
+        return language_name(self.language)
+
+    @property
     def code_to_quote(self) -> str:
         """The whole code proves that they finished, so until then they see only its start."""
         return self.code if self.state == self.State.FINISHED else self.code[:QUOTED_LETTERS]

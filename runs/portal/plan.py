@@ -115,6 +115,11 @@ class OnlinePlan(Body):
     def panel_parameters(self) -> tuple[str, str, str]:
         return self.id_parameter, self.study_parameter, self.session_parameter
 
+    @property
+    def has_next_part(self) -> bool:
+        """Whether the completion address is the link of another online run."""
+        return urlsplit(self.completion_url).path.startswith("/take-part/")
+
     def consent_text(self, language: str) -> str:
         return f"{self.texts[language].consent}\n\n{self.contact}"
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import QuerySet
 
+from runs.definitions.vocabulary import language_name
 from runs.portal.ending import expire_idle
 from runs.portal.models import Participant, Portal
 from tomlab.web.bodies import Body
@@ -21,6 +22,10 @@ class CellCount(Body):
     under_way: int
     finished: int
     dropped_out: int
+
+    @property
+    def language_name(self) -> str:
+        return language_name(self.language)
 
 
 class DemographicRow(Body):

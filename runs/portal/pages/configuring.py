@@ -10,6 +10,7 @@ from runs.definitions.models import Test
 from runs.definitions.vocabulary import language_name
 from runs.portal import configuring
 from runs.portal.finding import find_portal
+from runs.portal.models import Portal
 from runs.portal.pages.forms import ConditionForm, PlanForm, QuestionForm, TextsForm
 from runs.portal.phrases import page_language, template_texts
 from runs.portal.plan import OnlinePlan
@@ -29,11 +30,14 @@ _MOST_ROWS = 50
 class _Settings:
     """The page's forms. "Add" comes back with one more row, so that it needs no script."""
 
-    def __init__(self, request: HttpRequest, test: Test, plan: OnlinePlan, *, is_new: bool) -> None:
+    def __init__(
+        self, request: HttpRequest, test: Test, plan: OnlinePlan, source: str = ""
+    ) -> None:
+        """Only a new run has a `source` to name."""
         data, stored, languages = request.POST or None, plan.model_dump(), test.languages()
         self.adding = request.POST.get("add", "")
-        initial = stored | {"source": "Participants"}
-        self.main = PlanForm(data, test=test, is_new=is_new, initial=initial)
+        initial = stored | {"source": source}
+        self.main = PlanForm(data, test=test, is_new=bool(source), initial=initial)
         self.texts = {
             code: TextsForm(
                 data,
@@ -84,8 +88,12 @@ def new_online_run(request: HttpRequest, study: Study) -> HttpResponse:
     if len(named) != 1:
         return render(request, "portal/choose_test.html", {"study": study, "tests": tests})
     test = named[0]
-    start = OnlinePlan(contact="", languages=test.languages()[:1], demographics=["age", "gender"])
-    settings = _Settings(request, test, start, is_new=True)
+    earlier = Portal.objects.filter(run__test__study=study).select_related(
+        "run__source", "run__test"
+    )
+    last = None if "blank" in request.GET else earlier.order_by("pk").last()
+    name = last.run.source.label if last else "Participants"
+    settings = _Settings(request, test, _plan_after(last, test), name)
     if settings.is_ready():
         with problems_on(settings.main):
             source = settings.main.cleaned_data["source"]
@@ -93,14 +101,24 @@ def new_online_run(request: HttpRequest, study: Study) -> HttpResponse:
                 test, source=source, plan=settings.plan(), by=actor_of(request)
             )
             return redirect("online-run", study.slug, portal.run_id)
-    context = {"study": study, "test": test, **settings.context()}
+    context = {"study": study, "test": test, "last": last, **settings.context()}
     return render(request, "portal/settings.html", context)
+
+
+def _plan_after(last: Portal | None, test: Test) -> OnlinePlan:
+    """A study's runs mostly share their consent text and sample, but each ends in its own way."""
+    known = test.languages()
+    if last is None:
+        return OnlinePlan(contact="", languages=known[:1], demographics=["age", "gender"])
+    languages = [code for code in last.plan.languages if code in known] or known[:1]
+    own = {"languages": languages, "completion_code": "", "completion_url": ""}
+    return last.plan.model_copy(update=own)
 
 
 @lead_page
 def edit_online_run(request: HttpRequest, study: Study, run: int) -> HttpResponse:
     portal = find_portal(study, run)
-    settings = _Settings(request, portal.run.test, portal.plan, is_new=False)
+    settings = _Settings(request, portal.run.test, portal.plan)
     if settings.is_ready():
         with problems_on(settings.main):
             configuring.change_plan(portal, settings.plan(), by=actor_of(request))

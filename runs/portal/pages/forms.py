@@ -131,7 +131,10 @@ class PlanForm(forms.Form):
     )
     completion_code = _line("Completion code", 50, "Leave it empty for a different code each.")
     completion_url = _line(
-        "Completion address", 500, "Offered once all is stored. {id} stands for the panel's id."
+        "Completion address",
+        500,
+        "Offered once all is stored: a panel’s address, or the shared link of the next test’s "
+        "run. {id} stands for the panel’s id.",
     )
     screen_out_url = _line("Address for those who are not eligible", 500)
     id_parameter = _parameter("Parameter for the person")

@@ -35,7 +35,8 @@ def preview(request: HttpRequest, study: Study, run: int) -> HttpResponse:
     at = request.GET.get("at", "")
     if at == "end":
         code = plan.completion_code or "PREVIEW"
-        return screen.show("done", code=code, way_back=bool(plan.completion_url))
+        way_back = bool(plan.completion_url)
+        return screen.show("done", code=code, way_back=way_back, goes_on=plan.has_next_part)
     if at == "about":
         return _about(screen, portal)
     if at.isdecimal() and len(at) < 7:

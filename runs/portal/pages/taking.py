@@ -40,7 +40,8 @@ def resume(request: HttpRequest, key: str) -> HttpResponse:
         return _ask_about(screen, participant)
     way_back = bool(_return_address(participant))
     if participant.state == _State.FINISHED:
-        return screen.show("done", code=plan.completion_code or participant.code, way_back=way_back)
+        code = plan.completion_code or participant.code
+        return screen.show("done", code=code, way_back=way_back, goes_on=plan.has_next_part)
     return screen.show("notice", reason=participant.state, way_back=way_back)
 
 
@@ -112,6 +113,8 @@ def _return_address(participant: Participant) -> str:
     if "{id}" in address:
         ids = PanelIds.objects.filter(participant=participant).first()
         address = address.replace("{id}", quote(ids.person if ids else "", safe=""))
+    if participant.state == _State.FINISHED and plan.has_next_part:
+        address += f"{'&' if '?' in address else '?'}lang={quote(participant.language)}"
     return address
 
 

@@ -64,6 +64,19 @@ def test_a_lead_sets_up_a_run_in_the_form_and_saving_it_again_changes_nothing(
     assert portal.consents.count() == 1
 
 
+def test_a_new_run_starts_from_the_last_one_but_for_its_ending(test, study, lead, client_of):
+    texts = {"en": {"title": "Stories", "consent": "As the ethics board approved it."}}
+    ending = {"completion_code": "C0DE", "completion_url": "https://panel.example/done"}
+    online_run(test, texts=texts, min_age=18, questions=[FLUENT], **ending)
+    form = Visitor(f"{study.url}runs/invite/?blank", client_of(lead))
+    assert "ethics board" not in form.text
+    form.open(f"{study.url}runs/invite/").send()
+    first, second = (portal.plan for portal in Portal.objects.order_by("pk"))
+    assert (second.texts["en"], second.min_age) == (first.texts["en"], 18)
+    assert (second.contact, second.questions) == (first.contact, first.questions)
+    assert second.completion_code == second.completion_url == ""
+
+
 @pytest.mark.parametrize(
     ("plan", "problem"),
     [
@@ -233,7 +246,7 @@ def test_the_api_sets_up_opens_lists_and_erases(test, study, lead, client_of):
     client.patch(f"{run}online/", {"is_open": True}, "application/json")
     Visitor(made["link"]).start().finish()
     assert client.get(f"{run}online/").json()["progress"]["state"] == "complete"
-    (person,) = client.get(f"{run}participants/").json()["rows"]
+    (person,) = client.get(f"{run}participants/").json()["results"]
     assert client.delete(f"{run}participants/{person['id']}/").status_code == 204
     assert client.get(f"{run}online/").json()["progress"]["erased"] == 1
     refused = client.patch(f"{run}online/", {"plan": plan | {"quota": 0}}, "application/json")
@@ -244,7 +257,7 @@ def test_asking_the_api_for_links_twice_makes_them_once(test, study, lead, clien
     portal = online_run(test)
     client, url = client_of(lead), f"/api/v1/studies/{study.slug}/runs/{portal.run_id}/links/"
     sent = [client.post(url, {"total": total}, "application/json") for total in (2, 2, 3, 1)]
-    assert [len(reply.json()["rows"]) for reply in sent[:3]] == [2, 2, 3]
+    assert [len(reply.json()["results"]) for reply in sent[:3]] == [2, 2, 3]
     assert sent[3].status_code == 400
 
 
