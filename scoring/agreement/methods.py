@@ -96,7 +96,7 @@ def _calibration(test: Test, raters: set[int]) -> Iterator[str]:
 def _agreement(test: Test) -> Iterator[str]:
     found = agreement_of(test)
     for agreement in found:
-        yield from _kappa(agreement)
+        yield from _kappa(agreement, in_full=agreement is found[0])
     if found and found[0].pairs:
         yield f"These figures pool {counted(len(found[0].pairs), 'pair')} of raters."
     early = (before_discussion(test) or [])[:1] if found else []
@@ -112,7 +112,8 @@ def _what(found: Agreement) -> str:
     return found.criterion.label.lower() + (" of the control questions" if found.controls else "")
 
 
-def _kappa(found: Agreement) -> Iterator[str]:
+def _kappa(found: Agreement, *, in_full: bool) -> Iterator[str]:
+    """The report's table has every criterion's kappa by responses, so one in words will do."""
     kappa, by_response = found.kappa, found.kappa_by_response
     if not kappa.n:
         yield f"For the {_what(found)}, Cohen's κ is undefined: only repeats were rated twice."
@@ -128,7 +129,7 @@ def _kappa(found: Agreement) -> Iterator[str]:
     if (by_card := found.kappa_by_card) and by_card.interval:
         kappa, basis = by_card, f"interval bootstrapped by card; {basis}"
     yield f"For the {_what(found)}, Cohen's {kappa_text(kappa)} ({basis})."
-    if by_response.n != kappa.n:
+    if in_full and by_response.n != kappa.n:
         caveat = "; this interval treats identical answers as independent"
         size = f"n = {by_response.n:,}{caveat if by_response.interval else ''}"
         yield f"Weighted by responses, {kappa_text(by_response)} ({size})."

@@ -13,13 +13,14 @@ from tomlab.errors import InputError
 from tomlab.stats.apa import listed, number, p_phrase
 from tomlab.stats.comparing import Comparison, compare
 from tomlab.stats.mixed_model import MixedModel, fit_mixed_model
-from tomlab.stats.proposing import TEST_NAMES
+from tomlab.stats.proposing import ALPHA, TEST_NAMES
 from tomlab.stats.sentences import (
     FOLLOW_UPS,
     comparison_sentences,
     mixed_model_sentences,
     rank_notes,
 )
+from tomlab.stats.undefined import Undefined
 from tomlab.web.tags import counted
 
 METHODS = {**TEST_NAMES, MIXED_MODEL: "Mixed-effects logistic regression"}
@@ -104,11 +105,26 @@ def _compare(sample: Sample) -> Finding:
 def _sentences(comparison: Comparison, method: str) -> list[str]:
     sentences = comparison_sentences(comparison, method)
     opening = sentences[:1] if method in comparison.overall else []
-    pairs = len(sentences) - len(opening)
-    pairs -= len(rank_notes(comparison, FOLLOW_UPS.get(method, method)))
+    pairwise = FOLLOW_UPS.get(method, method)
+    pairs = len(sentences) - len(opening) - len(rank_notes(comparison, pairwise))
     if len(opening) + pairs <= _MOST_PAIRS_IN_WORDS + 1:
         return sentences
-    return [*opening, f"The table of pairs gives the {pairs:,} comparisons."]
+    return [*opening, _pairs_in_short(comparison, pairwise)]
+
+
+def _pairs_in_short(comparison: Comparison, test: str) -> str:
+    ps = [
+        pair.p_holm.get(test, result.p)
+        for pair in comparison.pairs
+        if (result := pair.tests.get(test)) and not isinstance(result, Undefined)
+    ]
+    if not ps:
+        return "No pair of groups could be compared; the table of pairs says why."
+    adjusted = " after Holm’s adjustment" * (sum(test in p.p_holm for p in comparison.pairs) > 1)
+    return (
+        f"Of {counted(len(ps), 'pair')} of groups tested, {sum(p < ALPHA for p in ps) or 'none'} "
+        f"differed significantly in {comparison.outcome}{adjusted}; see the table of pairs."
+    )
 
 
 def _fit(sample: Sample) -> Finding:

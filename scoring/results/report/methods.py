@@ -149,7 +149,10 @@ def _participants(edition: Edition) -> Iterator[str]:
         about = "; ".join([*_ages(people), *_genders(people)])
         who = counted(len(people), "participant") + (f" ({about})" if about else "")
         how = f"online {_when([run for run, _ in runs])}" if is_online else "outside tomlab"
-        yield f"In the group “{source}”, {who} took the test in {_languages(sittings)}, {how}."
+        languages = _languages(sittings) if len(sittings) > len(people) else _one_each(sittings)
+        yield f"In the group “{source}”, {who} took the test in {languages}, {how}."
+        if is_online and (left := sum(s.factors.get("finished") == "no" for s in sittings)):
+            yield f"Of these, {left:,} did not finish."
         if len(sittings) > len(people):
             had = counted(len(sittings), "sitting")
             yield f"They had {had}; those with the same id count as one person."
@@ -254,6 +257,14 @@ def _software(edition: Edition) -> Iterator[str]:
 
 def _languages(sittings: list[SittingRecord]) -> str:
     return listed(sorted({sitting.factors[LANGUAGE] for sitting in sittings}))
+
+
+def _one_each(sittings: list[SittingRecord]) -> str:
+    """The languages, where nobody took the test in more than one."""
+    counts = sorted(Counter(sitting.factors[LANGUAGE] for sitting in sittings).items())
+    if len(counts) == 1:
+        return counts[0][0]
+    return " or ".join(f"{language} (n = {count:,})" for language, count in counts)
 
 
 def _when(runs: list[RunFacts]) -> str:

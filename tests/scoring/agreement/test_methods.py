@@ -34,6 +34,14 @@ def test_overruling_agreed_raters_is_not_called_settling_a_difference(study, rat
     assert "On 1 card without a difference between raters" in methods(test)
 
 
+def test_only_the_score_has_its_kappa_by_responses_in_words(study, rater, partner):
+    test = one_question(study, ["11", "11", "00 maybe", "10"], "sct")
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    score_part, marker_part = methods(test).split("For the uncertainty marker")
+    assert "Weighted by responses" in score_part and "Weighted by responses" not in marker_part
+
+
 def test_ratings_given_after_lifting_the_blinding_are_owned_up_to(study, lead, partner, by):
     test = one_question(study, ["a", "b", "c"])
     deal(test, [lead, partner])

@@ -196,3 +196,15 @@ def test_pairing_two_groups_of_people_by_their_ids_is_warned_of(study):
         scored_run(test, group, with_totals(totals, 10), kind="people")
     assert "same person" in " ".join(found(test, pairing="sitting").warnings)
     assert "same person" not in " ".join(found(test).warnings)
+
+
+def test_many_pairs_are_summed_up_by_how_many_differ(study):
+    test = making.small_test(study, kinds=[""] * 5)
+    for name in "abcd":
+        scored_run(test, name, with_totals([1, 2, 3], 10))
+    scored_run(test, "e", with_totals([8, 9, 10], 10))
+    # Equal groups give p = 1. Each against e: t(4) = 7 / sqrt(2/3) = 8.57, p = .001, times 10.
+    assert found(test, method="welch_t").sentences == [
+        "Of 10 pairs of groups tested, 4 differed significantly in the total score after Holm’s "
+        "adjustment; see the table of pairs."
+    ]

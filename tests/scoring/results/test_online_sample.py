@@ -1,3 +1,6 @@
+from runs.definitions.built_in_tests import library_test
+from runs.definitions.storing import create_test
+from runs.portal.configuring import end_open_sittings
 from scoring.results.editions import Live
 from scoring.results.report.methods import methods_paragraphs
 from tests import making
@@ -11,3 +14,15 @@ def test_the_methods_describe_online_participants_by_age_and_gender(study):
         Visitor(portal.path).agree().send(age, 0).finish()
     text = " ".join(methods_paragraphs(Live(test)))
     assert "3 participants (age: M = 22.0, SD = 2.0, range 20–24; 3 female)" in text
+
+
+def test_the_methods_count_each_languages_participants_and_the_dropouts(study, by):
+    test = create_test(study=study, outline=library_test("sct"), by=by)
+    portal = online_run(test, languages=["en", "de"])
+    for language in ("en", "de"):
+        Visitor(f"{portal.path}?lang={language}").start().finish()
+    Visitor(f"{portal.path}?lang=en").start().send("Irony.")
+    end_open_sittings(portal, by=by)
+    text = methods_paragraphs(Live(test))[0]
+    assert "3 participants took the test in English (n = 2) or German (n = 1)" in text
+    assert "Of these, 1 did not finish." in text
