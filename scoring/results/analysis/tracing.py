@@ -19,7 +19,7 @@ class Trace(NamedTuple):
     group: str
     place: str  # which of the scale's questions; "" for all
     sittings: list[SittingRecord]
-    answers: list[Answered]  # question by question
+    answers: list[Answered]  # question by question, and wording by wording
 
 
 def trace(split: Split, levels: Sequence[str], where: Mapping[str, str]) -> Trace:
@@ -59,4 +59,5 @@ def trace(split: Split, levels: Sequence[str], where: Mapping[str, str]) -> Trac
         for reply in sitting.replies
         if reply.item in items and scale.criterion in reply.scores
     ]
-    return Trace(name, place, sittings, sorted(answers, key=lambda a: order[a.reply.item]))
+    answers.sort(key=lambda answer: (order[answer.reply.item], answer.reply.wording))
+    return Trace(name, place, sittings, answers)

@@ -1,5 +1,6 @@
 """Drawing groups' percentages. Groups run down the side, where long names fit."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -141,12 +142,16 @@ def heat_map(figure: "Figure", rates: Rates, title: str) -> None:
 def column_heads(tallies: Sequence[Tally]) -> tuple[list[str], int, float]:
     """A heat map's: their texts, their angle, and their height in inches."""
     count = len(tallies)
-    if count <= 6:
+    if count <= 6 and not any(_splits_a_word(t.group.name, 70 // count) for t in tallies):
         names = [label_text(tally.group.name, 70 // count, lines=4) for tally in tallies]
         return names, 0, 0.16 * max(len(name.splitlines()) for name in names)
     width, lines = (28, 2) if count <= 14 else (40, 1)
     names = [label_text(tally.group.name, width, lines=lines) for tally in tallies]
     return names, 90, 0.075 * max(len(line) for name in names for line in name.split("\n"))
+
+
+def _splits_a_word(name: str, width: int) -> bool:
+    return any(len(line) > width for line in textwrap.wrap(name, width, break_long_words=False))
 
 
 def colour_of(group: Group) -> str:

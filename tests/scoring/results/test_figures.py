@@ -87,3 +87,9 @@ def test_a_figure_is_drawn_once_for_all_formats_and_each_is_as_if_alone(test):
     counted = replace(chart, draw=lambda figure: calls.append(chart.draw(figure)))
     assert counted.file("png").startswith(b"\x89PNG")
     assert (counted.file("svg"), len(calls)) == (chart.file("svg"), 1)
+
+
+def test_a_heat_map_breaks_no_word_in_a_columns_head(test):
+    for name in ("a", "b", "c", "Participants"):
+        scored_run(test, name, {"1": "2222"})
+    assert "Participants" in [head.get_text() for head in drawn(test, "stories").get_xticklabels()]

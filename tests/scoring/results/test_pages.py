@@ -152,3 +152,12 @@ def test_sittings_with_one_label_are_told_apart_by_their_language(client, study)
         scored_run(test, "a", with_totals([1], 4), language=language)
     page = client.get(f"{study.url}results/{test.pk}/answers/").text
     assert "a 1 (English)" in page and "a 1 (German)" in page
+
+
+def test_answers_in_alternating_languages_stand_under_one_heading_for_each(client, study):
+    test = making.small_test(study, kinds=[""], questions=1, languages=("en", "de"))
+    test.current_wordings("de").update(text="Frage?")
+    for label, language in enumerate(("en", "de", "en", "de")):
+        scored_run(test, "a", {str(label): "1"}, language=language)
+    page = client.get(f"{study.url}results/{test.pk}/answers/").text
+    assert (page.count("<h2>Question 1.1?"), page.count("<h2>Frage?")) == (1, 1)
