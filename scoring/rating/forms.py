@@ -102,8 +102,8 @@ class RoundForm(ShareForm):
         min_value=0,
         max_value=LARGEST_SAMPLE,
         initial=USUAL_SAMPLE,
-        help_text="Each rater is asked “person or model?” about this many, where a round has both "
-        "kinds of source. 0 for none.",
+        help_text="Each rater is asked “person or model?” about this many in each test that has "
+        "both kinds of source. 0 for none.",
     )
 
     def __init__(self, study: Study, data: Any = None, *, only: str = "") -> None:

@@ -45,6 +45,12 @@ def describe_details(entry: Audit, names: Mapping[str, Mapping[int, str]]) -> st
     for detail, value in entry.details.items():
         known = names.get(detail.rsplit("_", 1)[-1], {})
         values = value if isinstance(value, list) else [value]
-        shown = (known.get(one, one) if isinstance(one, int) else one for one in values)
-        parts.append(f"{detail.replace('_', ' ')}: {', '.join(map(str, shown))}")
+        shown = ", ".join(_in_words(one, known) for one in values)
+        parts.append(f"{detail.replace('_', ' ')}: {shown}")
     return "; ".join(parts)
+
+
+def _in_words(value: object, names: Mapping[int, str]) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(names.get(value, value) if isinstance(value, int) else value)

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tests import making
 from tomlab.keeping.retiring import delete_study
-from tomlab.labs.audit import COMMAND, Actor, record
+from tomlab.labs.audit import COMMAND, Actor, describe_details, record
 from tomlab.labs.models import Audit
 
 
@@ -32,11 +32,11 @@ def rows_in(reply):
     ("query", "days"),
     [
         ("until=2020-01-03", [1, 2, 3]),
-        ("who=lead&until=2020-01-03", [1]),
-        ("who=:participant", [3]),
+        ("user=lead&until=2020-01-03", [1]),
+        ("user=:participant", [3]),
         ("action=report", [2]),
         ("since=2020-01-02&until=2020-01-02", [2]),
-        ("who=outsider", []),
+        ("user=outsider", []),
     ],
 )
 def test_the_page_its_download_and_the_api_filter_alike(
@@ -60,10 +60,16 @@ def test_the_export_names_people_and_is_itself_logged(logged, study, rater, tmp_
     assert study.audit.first().action == "exported the log"
 
 
+def test_a_switch_is_logged_as_yes_or_no(study, by):
+    record(by, "made a bundle", study, stories=True, answers=False)
+    details = describe_details(study.audit.first(), {})
+    assert set(details.split("; ")) == {"stories: yes", "answers: no"}
+
+
 def test_a_filter_that_cannot_be_read_says_so(study, lead, client_of):
     client = client_of(lead)
     assert "Enter a valid date" in client.get(f"{study.url}log/?since=soon&format=csv").text
-    assert client.get(f"/api/v1/studies/{study.slug}/log/file/?who=%00").status_code == 400
+    assert client.get(f"/api/v1/studies/{study.slug}/log/file/?user=%00").status_code == 400
 
 
 def test_the_site_log_shows_a_deleted_study_and_no_living_one(logged, study, by, client_of):
