@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from runs.uploads.choices import Choices, PartChoices
 from runs.uploads.parts import Part
 from runs.uploads.questions import Questions
-from runs.uploads.reading import map_columns, too_many
+from runs.uploads.reading import Reading, map_columns, too_many
 from runs.uploads.uses import Layout
 from tomlab.errors import InputError
 from tomlab.tables import MAX_RESPONSES_PER_UPLOAD
@@ -46,11 +46,20 @@ class Tally:
             return 0
         reading = map_columns(part, own, self.questions, self.choices)
         rows = len(part.table.rows) + later
-        if reading.layout == Layout.PER_RESPONDENT:
+        if reading.layout == Layout.PER_RESPONDENT and _is_each_row_a_sitting(reading):
             # A sitting has a response for every question, also where the file has no column.
             asked = min(len(self.questions.asked_in(code)) for code in self.questions.languages)
             _refuse(rows * asked)
         return rows * len(reading.headers_used_as("answer"))
+
+
+def _is_each_row_a_sitting(reading: Reading) -> bool:
+    """Some programs write a row for each trial, or for each visit without an answer."""
+    rows, kinds = reading.part.table.rows, [use.kind for use in reading.uses]
+    if whose := [at for at, kind in enumerate(kinds) if kind in ("respondent", "repetition")]:
+        return len({tuple(row.cells[at].strip() for at in whose) for row in rows}) == len(rows)
+    answers = [at for at, kind in enumerate(kinds) if kind == "answer"]
+    return all(any(row.cells[at].strip() for at in answers) for row in rows)
 
 
 def _refuse(responses: int) -> None:

@@ -1,6 +1,8 @@
+import io
 import json
 
 import pytest
+import xlsxwriter
 import yaml
 
 from tests.tomlab.tables.making import (
@@ -97,6 +99,33 @@ def test_a_hidden_sheet_is_not_counted():
 def test_a_long_list_in_a_cell_is_neither_rows_nor_columns():
     entry = {"id": "P1", "gaze": list(range(25_000)), "events": ENTRIES}
     assert looks(json.dumps([entry] * 3).encode(), "a.json")[0][-1] == {"": 4}
+
+
+LOGGED = {"id": "P1", "gaze": list(range(1, 900))}
+UNANSWERED = dict.fromkeys(ROWS[0], float("nan"))
+FOUR_ROWS = {
+    "logged.jsonl": "\n".join([json.dumps(LOGGED)] * 3).encode(),
+    "logged.yaml": yaml.safe_dump_all([LOGGED] * 3).encode(),
+    "logged.json": json.dumps({**LOGGED, "columns": ROWS[0], "data": ROWS[1:4]}).encode(),
+    "unanswered.json": json.dumps(ENTRIES[:3] + [UNANSWERED] * 300).encode(),
+}
+
+
+@pytest.mark.parametrize("name", FOUR_ROWS)
+def test_what_makes_no_row_is_not_counted(name):
+    assert looks(FOUR_ROWS[name], name)[0][-1] == {"": 4}
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_rows_of_empty_texts_are_not_counted(inline):
+    """Formulas that were filled down, and then pasted as values, leave these."""
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out, {"constant_memory": inline}) as book:
+        sheet = book.add_worksheet("S")
+        for number, (name, _) in enumerate([*ROWS, *[["", ""], [" ", ""]] * 50]):
+            sheet.write_string(number, 0, "")
+            sheet.write_string(number, 1, name)
+    assert looks(out.getvalue(), "a.xlsx")[0] == [{"S": 451}]
 
 
 @pytest.mark.parametrize("name", ["list.json", "keyed.json", "flow.yaml"])

@@ -19,7 +19,9 @@ from tomlab.tables.records import sheets_of_document
 _LARGE = limits.MAX_RESPONSES_PER_UPLOAD
 # A JSON value that is longer than this is gone through piece by piece.
 _WINDOW = limits.MEGABYTE
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+)
 _BEFORE_VALUE = re.compile(r'[\s,]*+(?:"((?:[^"\\]++|\\.)*+)"\s*+:\s*+)?')
 _FIRST_DASH = re.compile(r"^( *)-\s", re.MULTILINE)
 

@@ -120,6 +120,12 @@ class Outline:
         except InputError:
             return
         later = {key: column.later for key, column in self._columns.items()}
-        # A table that is written column by column has no name.
-        later[""] = self._later_in_list or max(later.values(), default=0)
+        if len(values) != 1 or not isinstance(
+            values[0], dict
+        ):  # any "columns" were one row's cells
+            later[""] = self._later_in_list
+        elif "columns" in values[0]:
+            later[""] = later.get("data", 0)
+        else:  # a table that is written column by column has no name
+            later[""] = max(later.values(), default=0)
         self.foresee([Glimpse(s, later.get(s.name, 0)) for s in sheets if len(s.rows) > 2])

@@ -26,7 +26,7 @@ _MOST_CELLS_KEPT = limits.MAX_RESPONSES_PER_UPLOAD * 5 // 4
 _SHARED = "xl/sharedstrings.xml"
 _EXCEL_ROW = re.compile(rb"<(?:[\w.-]+:)?row(?:\s[^>]*)?(?<!/)>")
 _END_OF_EXCEL_ROW = re.compile(rb"</(?:[\w.-]+:)?row>")
-_EXCEL_VALUE = re.compile(rb"<(?:[\w.-]+:)?(?:v>[^<]|t[ >])")
+_EXCEL_VALUE = re.compile(rb"<(?:[\w.-]+:)?(?:v|t(?: [^>]*)?)(?<!/)>\s*+[^<]")
 _USE_OF_SHARED = re.compile(rb"""( t=["']s["'][^>]*>\s*<(?:[\w.-]+:)?v>)(\d+)""")
 _SHARED_TEXT = re.compile(rb"<(?:[\w.-]+:)?si[\s>/]")
 
@@ -83,11 +83,12 @@ class _Shortening:
         def renumbered(use: re.Match[bytes]) -> bytes:
             return b"%s%d" % (use[1], numbers.setdefault(int(use[2]), len(numbers)))
 
+        blanks = self._blank_shared_texts()
         for name, key in shown_parts(self._read):
             pieces = []
             for before, row in self._rows(key, _EXCEL_ROW, _END_OF_EXCEL_ROW):
                 pieces.append(before)
-                if _EXCEL_VALUE.search(row) and self._take(name, 1):
+                if _is_filled(row, blanks) and self._take(name, 1):
                     self.cells_kept += len(_EXCEL_VALUE.findall(row))
                     pieces.append(_USE_OF_SHARED.sub(renumbered, row))
             self.shortened[key] = b"".join(pieces)
@@ -97,6 +98,12 @@ class _Shortening:
             self.shortened[_SHARED] = b"".join(
                 [b"<sst>", *map(used.__getitem__, numbers), b"</sst>"]
             )
+
+    def _blank_shared_texts(self) -> set[int]:
+        if _SHARED not in self.parts:
+            return set()
+        texts = enumerate(self._rows(_SHARED, _SHARED_TEXT, END_OF_SHARED_TEXT))
+        return {number for number, (_, text) in texts if text and not _EXCEL_VALUE.search(text)}
 
     def shorten_open_document(self) -> None:
         pieces, name = [], ""
@@ -138,6 +145,12 @@ class _Shortening:
             for piece in _pieces(stream, end):
                 cut = found.start() if (found := start.search(piece)) else len(piece)
                 yield piece[:cut], piece[cut:]
+
+
+def _is_filled(row: bytes, blanks: set[int]) -> bool:
+    if blanks and all(int(use[2]) in blanks for use in _USE_OF_SHARED.finditer(row)):
+        row = _USE_OF_SHARED.sub(b"", row)
+    return bool(_EXCEL_VALUE.search(row))
 
 
 def _pieces(stream: IO[bytes], end: re.Pattern[bytes]) -> Iterator[bytes]:
