@@ -72,7 +72,12 @@ def rating(member: Membership) -> Standing:
         return Standing("to do", summary, "Open a round", new_round)
     matched = f"{counted(waiting.spared, 'response')} matched to the key." * bool(waiting.spared)
     if total:
-        return Standing("under way" if still_open else "done", f"{done} {matched}".strip())
+        summary = f"{done} {matched}".strip()
+        revisable = Card.objects.filter(test__study=study, locked_at=None)
+        if not (still_open or study.archived_at) and revisable.exists():
+            summary += " Raters can change their ratings until you close the round."
+            return Standing("done", summary, "Go to the round")
+        return Standing("under way" if still_open else "done", summary)
     if matched:
         return Standing("done", f"{matched} None needs a rater.")
     return Standing("waiting", "Two raters score each answer without knowing who gave it.")
