@@ -15,12 +15,12 @@ from runs.uploads.choices import Choices, option
 from runs.uploads.parts import Part, left_out, listed
 from runs.uploads.questions import Item, Questions, is_among, text_key
 from runs.uploads.uses import Layout, Use
+from tomlab.characters import UNSTORABLE
 from tomlab.errors import InputError
 from tomlab.tables import MAX_ANSWER_CHARACTERS, Row
 from tomlab.tables.grid import quoted
 
 _SUMMARY = "a summary, not a respondent"
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _GUARDED_FORMULA = re.compile(r"'([\t\r]|\s*[=+\-@])")
 _STATUSES = frozenset(Response.Status.values)
 _WHOSE = ("source", "language", "respondent", "repetition")
@@ -213,7 +213,7 @@ class Gathering:
 
     def _name(self, row: Row, kind: str) -> str:
         name = self._cell(row, kind)
-        if len(name) > _LONGEST_NAME or _UNSTORABLE.search(name):
+        if len(name) > _LONGEST_NAME or UNSTORABLE.search(name):
             raise BadCell(f"{quoted(name)} is too long or too odd for a name. Shorten it.")
         is_needed = kind in (
             "source",
@@ -264,7 +264,7 @@ class Gathering:
         text, self._column = row.cells[slot.answer], slot.answer
         if len(text) > MAX_ANSWER_CHARACTERS:
             raise BadCell(f"an answer can have at most {MAX_ANSWER_CHARACTERS:,} characters.")
-        if ("\0" in text or not text.isascii()) and _UNSTORABLE.search(text):
+        if ("\0" in text or not text.isascii()) and UNSTORABLE.search(text):
             raise BadCell("a character in this answer is damaged. Delete it.")
         if text.strip() in self.part.blank_codes:
             text, status = "", "blank"
