@@ -52,6 +52,7 @@ from tomlab.labs.studies import create_study
 from tomlab.labs.tokens import create_token
 from tomlab.trails.experiments import JOB_KIND as TRAILS
 from tomlab.trails.experiments import start_experiment
+from tomlab.trails.models import Recording
 
 _OF_EVERY_TEST = (
     *("test", "test-scheme", "test-results", "item-results", "test-agreement", "disagreements"),
@@ -136,9 +137,10 @@ class Growing:
         create_token(world.lead, name=name, by=world.by)
         create_study(name=name, by=world.by)
         Job.objects.filter(kind=TRAILS).update(state="cancelled")
-        start_experiment(
+        played, _ = start_experiment(
             study=world.study, preset="quick", changes={"seed": self.batches}, by=world.by
         )
+        Recording.objects.create(experiment=played, data=b"")
 
     def _stories(self, name):
         by = self.world.by

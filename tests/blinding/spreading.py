@@ -40,7 +40,6 @@ from tests.runs.portal.taking import admit, online_run
 from tests.runs.uploads.uploading import draft
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.studies import create_study, set_roles
-from tomlab.trails.models import Experiment, Recording
 
 
 def spread(world, name):
@@ -68,7 +67,6 @@ def spread(world, name):
     another(frozen.sittings.first(), frozen_test=another(frozen, test=plain))
     printout = Printout.objects.first()
     another(printout, job=another(printout.job), test=plain)
-    Recording.objects.create(experiment=Experiment.objects.latest("pk"), data=b"")
     _add_study(world, name)
 
 

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from runs.definitions.models import latest_manuals
-from runs.models import Sitting
+from runs.models import Sitting, Test
 from scoring.rating.sight import is_blind, require_sight
 from scoring.results.addressing import asked_split, dataset_of, figure_reply, scope_of
 from scoring.results.analysis import tabulating
@@ -30,6 +30,10 @@ from tomlab.web.forms import problems_as_messages
 _ANSWERS_A_PAGE = 100
 
 
+def _hidden(test: Test) -> dict[str, Any]:
+    return {"test": test, "name": test.name, "blind": True}
+
+
 def _overview(edition: Edition) -> dict[str, Any]:
     split = split_of(edition.dataset)
     return {
@@ -49,16 +53,11 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
     editions = [edition for edition in editions if scope.frozen or edition.test in with_runs]
     tests = together(edition.test for edition in editions if edition.test)
     hidden = {test for test in tests if is_blind(user_of(request), test)}
-    seen = map(_overview, read_together([one for one in editions if one.test not in hidden]))
-    overviews = [
-        {"test": one.test, "name": str(one.test), "blind": True}
-        if one.test in hidden
-        else next(seen)
-        for one in editions
-    ]
-    any_blind = bool(hidden)
-    battery = None if any_blind else battery_chart([o["dataset"] for o in overviews])
-    context = {"overviews": overviews, "any_blind": any_blind, "battery": battery}
+    seen = read_together([edition for edition in editions if edition.test not in hidden])
+    in_sight = map(_overview, seen)
+    overviews = [_hidden(one.test) if one.test in hidden else next(in_sight) for one in editions]
+    battery = None if hidden else battery_chart([edition.dataset for edition in seen])
+    context = {"overviews": overviews, "any_blind": bool(hidden), "battery": battery}
     return render(request, "results/results.html", frame(scope) | context)
 
 
