@@ -12,6 +12,8 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from django.db.models import F, Model, QuerySet
 
+from tomlab.prepared import prepared
+
 _Owner = TypeVar("_Owner", bound=Model)
 _Found = TypeVar("_Found")
 _Row = TypeVar("_Row")
@@ -75,16 +77,23 @@ def rows_per(
 ]:
     """Turn a function that builds a queryset into one that takes an owner and returns its rows.
 
-    `path` leads from a row to its owner. Rows are instances or tuples.
+    `path` leads from a row to its owner. Rows are instances or tuples. The SQL may be built only
+    once, so it must depend on nothing but the function's arguments.
     """
 
     def decorate(
         build: Callable[_More, QuerySet[Any, _Row]],
     ) -> Callable[Concatenate[Model, _More], Sequence[_Row]]:
+        @prepared
+        def of_one(pk: int, *, more: Any) -> QuerySet[Any, _Row]:
+            return build(*more).filter(**{path: pk})  # type: ignore[call-arg]
+
         @for_all
         def read(
             owners: Sequence[Model], /, *more: _More.args, **named: _More.kwargs
         ) -> Mapping[int, list[_Row]]:
+            if len(owners) == 1 and not (any(more) or named):  # the usual case, and the same SQL
+                return {owners[0].pk: of_one(owners[0].pk, more=more)}
             return by_owner(owners, path, build(*more, **named))
 
         @wraps(build)
