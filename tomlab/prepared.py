@@ -1,4 +1,4 @@
-"""Queries whose SQL is built once. For the desk, where that costs more than running them."""
+"""Queries whose SQL is built once. For those that cost more to build than to run."""
 
 from collections.abc import Callable, Collection, Iterator
 from copy import copy
