@@ -1,5 +1,6 @@
 """Saving a rating while the same server imports 50,000 responses, or collects from a model."""
 
+import multiprocessing
 import statistics
 import tempfile
 import time
@@ -43,6 +44,22 @@ def during_imports(server, desk, stick, lead, test, folder):
         importing.result()
 
 
+def answer_calls(line):
+    """Sends its address, a word at the first call, and after the last how many came at once."""
+
+    def reply(messages):
+        time.sleep(SECONDS_PER_CALL)
+        return "An answer of the usual length. " * 8
+
+    with mock_model(reply) as model:
+        line.send(model.url)
+        for calls in (1, 2000):
+            while len(model.requests) < calls:
+                time.sleep(0.05)
+            line.send(model.most_in_flight)
+        line.recv()
+
+
 def during_a_run(desk, stick, test):
     from runs.llm.configuring import Manner
     from runs.llm.connections import save_connection
@@ -50,21 +67,24 @@ def during_a_run(desk, stick, test):
     from runs.llm.starting import start_grid
     from tomlab.labs.audit import COMMAND
 
-    def reply(messages):
-        time.sleep(SECONDS_PER_CALL)
-        return "An answer of the usual length. " * 8
-
-    with mock_model(reply) as model:
+    # In a process of its own, or its threads would hold up the rater whom we time.
+    context = multiprocessing.get_context("spawn")
+    line, other_end = context.Pipe()
+    model = context.Process(target=answer_calls, args=[other_end], daemon=True)
+    model.start()
+    try:
+        address = line.recv()
         connection = save_connection(
-            name="Mock", address=model.url, key="", concurrency=AT_ONCE, by=COMMAND
+            name="Mock", address=address, key="", concurrency=AT_ONCE, by=COMMAND
         )
         targets = [Target("mock", connection)]
         plan = Plan(test=test, languages=["en"], targets=targets, manner=Manner(), repetitions=20)
         start_grid(plan, by=COMMAND)
-        while not model.requests:  # the server's sweeper finds the job
-            time.sleep(0.05)
-        rate_until(lambda: len(model.requests) >= 2000, desk, stick, "a run")
-        assert model.most_in_flight == AT_ONCE
+        line.recv()  # the server's sweeper has found the job
+        rate_until(line.poll, desk, stick, "a run")
+        assert line.recv() == AT_ONCE
+    finally:
+        model.kill()
 
 
 def main():
