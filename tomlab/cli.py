@@ -1,11 +1,13 @@
 """The `tomlab` command: Django's command runner, with hyphens in command names."""
 
+import gc
 import io
 import os
 import sys
 from importlib.metadata import version
 
 from tomlab.errors import InputError
+from tomlab.tuning import tune_interpreter
 
 _OWN_PACKAGES = ("tomlab", "runs", "scoring")
 
@@ -15,8 +17,10 @@ def main() -> None:
     # Windows would write redirected output in an encoding that lacks most letters.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    tune_interpreter()  # before Django is loaded, which it also speeds up
     try:
         _run(sys.argv[1:])
+        gc.freeze()  # or leaving takes a fifth of a second, to look for cycles
     except InputError as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:

@@ -7,7 +7,7 @@ from tomlab.bulk import let_others_write
 
 _ROWS_BESIDE_RATERS = 400
 _ROWS_OTHERWISE = 6000
-_SECONDS_BETWEEN_PAUSES = 0.15  # with nobody rating; a page can wait that long unnoticed
+_SECONDS_BETWEEN_PAUSES = 0.25  # with nobody rating; a page can wait that long unnoticed
 
 
 class Pace:

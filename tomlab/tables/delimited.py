@@ -1,6 +1,7 @@
 """CSV and its relatives, whatever their separator."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -101,8 +102,10 @@ def _is_spaced(outline: list[str], separator: str) -> bool:
 
 
 def _lines(text: str, separator: str, filename: str) -> Iterator[str]:
-    # Not StringIO, which would copy the text at four bytes a character.
-    for line in map(re.Match.group, _LINE.finditer(text)):
+    # StringIO is quicker, but copies the text at four bytes a character.
+    is_short = len(text) < 10 * limits.MEGABYTE
+    lines = io.StringIO(text, newline="") if is_short else map(re.Match.group, _LINE.finditer(text))
+    for line in lines:
         if len(line) > _LARGE and (columns := line.count(separator)) > _LARGE:
             limits.check_shape(filename, columns=columns)
         yield line
