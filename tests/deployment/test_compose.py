@@ -159,7 +159,7 @@ def test_from_the_first_account_to_a_finished_job_and_a_chore(tmp_path, postgres
         model = up.enter_context(mock_model(lambda messages: ANSWER))
         api("connections/", name="Mock", address=model.url, key=KEY)
         api("studies/", name="Pilot")
-        test = api("studies/pilot/tests/", library=api("library/")[0]["library"])["id"]
+        test = api("studies/pilot/tests/", library=api("library/")["results"][0]["library"])["id"]
         models = [{"connection": "Mock", "model": "mock"}]
         (run,) = api("studies/pilot/grids/", test=test, models=models)["runs"]
         run = f"studies/pilot/runs/{run}/"

@@ -18,7 +18,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="module")
 def browser():
     path = os.environ.get("TOMLAB_CHROMIUM") or program(
-        "chromium", "chromium-browser", "google-chrome"
+        "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
     )
     # Playwright keeps an event loop running, which Django takes for asynchronous code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:

@@ -102,13 +102,17 @@ def _is_spaced(outline: list[str], separator: str) -> bool:
 
 
 def _lines(text: str, separator: str, filename: str) -> Iterator[str]:
-    # StringIO is quicker, but copies the text at four bytes a character.
-    is_short = len(text) < 10 * limits.MEGABYTE
-    lines = io.StringIO(text, newline="") if is_short else map(re.Match.group, _LINE.finditer(text))
-    for line in lines:
-        if len(line) > _LARGE and (columns := line.count(separator)) > _LARGE:
-            limits.check_shape(filename, columns=columns)
-        yield line
+    if len(text) < 10 * limits.MEGABYTE:  # StringIO is quicker, but takes four bytes a character
+        yield from io.StringIO(text, newline="")
+        return
+    for start, end in map(re.Match.span, _LINE.finditer(text)):
+        if end - start > _LARGE:  # so refuse it before it is copied and split
+            cells = text.count(separator, start, end) + 1
+            if cells > _LARGE:
+                limits.check_shape(filename, columns=cells)
+            if end - start > cells * limits.MAX_CELL_CHARACTERS:
+                raise csv.Error("field limit")
+        yield text[start:end]
 
 
 def _rows(text: str, separator: str, filename: str, *, spaced: bool) -> Iterator[Row]:
