@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.core.exceptions import EmptyResultSet
-from django.db import connections
+from django.db import connection, connections
 from django.db.models import QuerySet
 
 _Row = TypeVar("_Row")
@@ -25,7 +25,9 @@ def prepared(build: Callable[..., QuerySet[Any, _Row]]) -> Callable[..., list[_R
     """
 
     @lru_cache(maxsize=128)
-    def compiled(shapes: tuple, **options: object) -> Callable[[list[_Id]], list[_Row]]:
+    def compiled(
+        vendor: str, shapes: tuple, **options: object
+    ) -> Callable[[list[_Id]], list[_Row]]:
         numbers = count(_FIRST_STAND_IN)
         stand_ins = [_stand_in(shape, numbers) for shape in shapes]
         queryset = build(*stand_ins, **options)
@@ -56,7 +58,7 @@ def prepared(build: Callable[..., QuerySet[Any, _Row]]) -> Callable[..., list[_R
 
     @wraps(build)
     def fetch(*ids: _Id | Collection[_Id], **options: object) -> list[_Row]:
-        return compiled(tuple(map(_shape, ids)), **options)(list(_flat(ids)))
+        return compiled(connection.vendor, tuple(map(_shape, ids)), **options)(list(_flat(ids)))
 
     return fetch
 
