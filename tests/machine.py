@@ -27,6 +27,11 @@ def program(*names):
     return next(filter(None, map(shutil.which, names)), None) or lacking(f"{names[0]} on PATH")
 
 
+def chromium():
+    names = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+    return os.environ.get("TOMLAB_CHROMIUM") or program(*names)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

@@ -1,14 +1,13 @@
 """From a key press to the next card on screen, in Chromium; also on a slow line."""
 
-import os
-import shutil
 import statistics
 import tempfile
 
+import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks._desk import make_study, prepare, signed_in
-from tests.machine import serving
+from tests.machine import chromium, serving
 
 PRESSES, MILLISECONDS_BETWEEN = 30, 700
 # The time runs until the frame with another answer in it has been drawn.
@@ -42,16 +41,17 @@ def measure(page, latency):
 
 
 def main():
-    chromium = os.environ.get("TOMLAB_CHROMIUM") or shutil.which("chromium")
-    if not chromium:
-        print("skipped: there is no chromium on the path, and TOMLAB_CHROMIUM names none")
+    try:
+        path = chromium()
+    except pytest.skip.Exception as reason:
+        print(f"skipped: {reason}")
         return
     with tempfile.TemporaryDirectory() as folder:
         prepare(folder)
         _, _, raters = make_study("s", 5_000)
         name, _, value = signed_in(raters[0])["Cookie"].partition(";")[0].partition("=")
         with serving(folder) as server, sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+            browser = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
             page = browser.new_page(viewport={"width": 1280, "height": 800})
             page.context.add_cookies([{"name": name, "value": value, "url": server.url}])
             page.goto(server.url)

@@ -3,8 +3,7 @@ import os
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests import making
-from tests.machine import program
+from tests import machine, making
 
 expect.set_options(timeout=30_000)
 
@@ -17,9 +16,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="module")
 def browser():
-    path = os.environ.get("TOMLAB_CHROMIUM") or program(
-        "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
-    )
+    path = machine.chromium()
     # Playwright keeps an event loop running, which Django takes for asynchronous code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
