@@ -8,6 +8,7 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from tomlab.errors import InputError
+from tomlab.files import atomic_write
 
 
 def data_dir() -> Path:
@@ -27,10 +28,8 @@ def secret_key(folder: Path) -> str:
         if _is_empty(path):
             with FileLock(folder / "secret-key.lock"):
                 if _is_empty(path):
-                    draft = path.with_suffix(".new")
-                    draft.touch(mode=0o600)
-                    draft.write_text(secrets.token_urlsafe(50))
-                    draft.replace(path)
+                    with atomic_write(path, private=True) as file:
+                        file.write(secrets.token_urlsafe(50).encode())
         return path.read_text().strip()
     except OSError as error:
         raise _unusable(folder, error) from error

@@ -34,7 +34,9 @@ if _HTTPS:
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_HSTS_SECONDS = int(environment.number("TOMLAB_HSTS_SECONDS", 365 * 24 * 3600))
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # These ask for HSTS on every name under the host, and for preloading. Those names may be a
+    # university's other sites, which would be out of reach for a year if they lack HTTPS.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 MAIL_SERVER = environment.mail_server("TOMLAB_EMAIL_URL")
 DEFAULT_FROM_EMAIL = environment.text("TOMLAB_EMAIL_FROM")

@@ -206,4 +206,4 @@ def test_from_the_first_account_to_a_finished_job_and_a_chore(tmp_path, postgres
         assert secret not in logs
 
     checked = stack.execute("web", "tomlab", "check", "--deploy")
-    assert checked.stdout == "System check identified no issues (0 silenced).\n", checked.stderr
+    assert checked.stdout == "System check identified no issues (2 silenced).\n", checked.stderr

@@ -17,8 +17,9 @@ from django.utils.crypto import salted_hmac
 
 from tomlab.bulk import batches
 from tomlab.errors import InputError
+from tomlab.files import written_whole
 from tomlab.keeping import databases, versions
-from tomlab.keeping.packing import Manifest, PackedTable, packing, too_new, written_whole
+from tomlab.keeping.packing import Manifest, PackedTable, packing, too_new
 from tomlab.keeping.upgrading import all_rows
 from tomlab.labs.audit import Actor, record
 

@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import os
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -203,24 +201,3 @@ def open_to_read(path: Path) -> IO[bytes]:
         return path.open("rb")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-@contextmanager
-def written_whole(path: Path) -> Iterator[IO[bytes]]:
-    """The file appears complete and on the disk, or not at all. Only its owner may read it."""
-    if path.name.startswith(("secret-key", "tomlab.sqlite3")):
-        raise InputError(f"tomlab keeps its own data in a file called {path.name}. Name another.")
-    if path.exists() and not path.is_file():
-        raise InputError(f"Cannot write {path}: it is not a file. Give a file's name.")
-    try:
-        handle, draft = tempfile.mkstemp(".part", f".{path.name[:100]}.", path.parent)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                yield file
-                file.flush()
-                os.fsync(handle)
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

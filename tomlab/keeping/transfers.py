@@ -14,11 +14,12 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
+from tomlab.files import written_whole
 from tomlab.jobs.control import start_job
 from tomlab.jobs.models import ACTIVE, Job
 from tomlab.jobs.working import Lease
 from tomlab.keeping import backups, importing
-from tomlab.keeping.packing import open_to_read, written_whole
+from tomlab.keeping.packing import open_to_read
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import User
 from tomlab.labs.studies import checked_name

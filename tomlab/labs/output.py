@@ -7,6 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from tomlab.errors import InputError
+from tomlab.files import written_whole
 
 
 def add_output_options(parser: ArgumentParser, formats: Collection[str], default: str) -> None:
@@ -24,12 +25,10 @@ def require_showable(format: str, output: Path | None) -> None:
         raise InputError(f"A terminal cannot show {format}. Name a file with -o.")
 
 
-def deliver(data: bytes, output: Path | None) -> None:
+def deliver(data: bytes, output: Path | None, *, private: bool = False) -> None:
     if output is None:
         # The byte-order mark is for Excel; in a pipe it would stick to the first header.
         sys.stdout.buffer.write(data.removeprefix(codecs.BOM_UTF8))
         return
-    try:
-        output.write_bytes(data)
-    except OSError as error:
-        raise InputError(f"Cannot write {output}: {error.strerror}.") from error
+    with written_whole(output, private=private) as file:
+        file.write(data)

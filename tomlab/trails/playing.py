@@ -10,6 +10,7 @@ from typing import IO
 
 from django.db import transaction
 
+from tomlab.files import atomic_write
 from tomlab.jobs.working import Lease
 from tomlab.trails import engine
 from tomlab.trails.engine.parameters import PARAMETERS_FILE, RESULTS_FILE
@@ -30,7 +31,8 @@ def play_experiment(lease: Lease) -> None:
     if experiment is None:
         return
     experiment.folder.mkdir(parents=True, exist_ok=True)
-    (experiment.folder / PARAMETERS_FILE).write_text(json.dumps(experiment.settings))
+    with atomic_write(experiment.folder / PARAMETERS_FILE) as file:
+        file.write(json.dumps(experiment.settings).encode())
     status = _run_engine(experiment, lease)
     if not lease.should_stop():
         if status != 0:

@@ -28,7 +28,7 @@ class Command(BaseCommand):
         if table == "second-look" and not scope.frozen:
             tests = [scope.test] if scope.test else scope.study.tests.all()
             bring_up_to_date(tests, self.stderr.write)
-        content = io.BytesIO()  # a failed export must not destroy an earlier file
+        content = io.BytesIO()
         export(scope, table, format=format, out=content, by=COMMAND)
         deliver(content.getvalue(), output)
         if output:

@@ -14,6 +14,7 @@ from scoring.results.report.withholding import Sharing
 from tomlab.errors import InputError
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
+from tomlab.labs.output import deliver
 
 _OWN_FIGURE = re.compile(
     r"figure-\d+-(battery|dots|boxes|means|markers|stories|accuracy|(tag|scenarios)-\d+)"
@@ -72,13 +73,13 @@ class Command(BaseCommand):
     def _write(self, folder: Path, files: list[File]) -> None:
         try:
             (folder / "figures").mkdir(parents=True, exist_ok=True)
+            for name, content in files:
+                deliver(content, folder / name)
+                self.stdout.write(str(folder / name))
             # An earlier report's figures may be numbered otherwise, and would pass for this one's.
-            for old in (folder / "figures").iterdir():
+            for old in set((folder / "figures").iterdir()) - {folder / name for name, _ in files}:
                 if _OWN_FIGURE.fullmatch(old.name):
                     old.unlink()
-            for name, content in files:
-                (folder / name).write_bytes(content)
-                self.stdout.write(str(folder / name))
         except OSError as error:
             raise InputError(
                 f"Cannot write {error.filename or folder}: {error.strerror}."

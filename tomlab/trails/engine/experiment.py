@@ -14,6 +14,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
+from tomlab.files import atomic_write
 from tomlab.trails.engine.parameters import PARAMETERS_FILE, RESULTS_FILE, Parameters
 from tomlab.trails.engine.protocol import Run, Tick, Training
 from tomlab.trails.engine.results import Results, read_results
@@ -56,7 +57,8 @@ def run_experiment(
 def _claim(folder: Path, parameters: Parameters) -> None:
     path, wanted = folder / PARAMETERS_FILE, parameters.as_json()
     if not any(folder.glob("*.npz")):
-        path.write_text(json.dumps(wanted, indent=2) + "\n", encoding="utf-8")
+        with atomic_write(path) as file:
+            file.write(f"{json.dumps(wanted, indent=2)}\n".encode())
     try:
         found = dict(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):

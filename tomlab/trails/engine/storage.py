@@ -1,6 +1,5 @@
 """Checkpoints and results on disk: zipped NumPy arrays, read with pickling off."""
 
-import os
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
@@ -10,6 +9,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
+from tomlab.files import atomic_write
 from tomlab.trails.engine.game import Game
 
 GAME = np.dtype(
@@ -38,16 +38,13 @@ def game_row(game: Game) -> tuple[float, ...]:
 
 
 def write_arrays(path: Path, arrays: Mapping[str, NDArray]) -> None:
-    """Write all or nothing, so that a crash leaves the previous checkpoint."""
-    draft = path.with_suffix(".part")
-    with draft.open("wb") as file:
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, array in arrays.items():
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                    np.lib.format.write_array(member, array, allow_pickle=False)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    with (
+        atomic_write(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
 
 
 def read_arrays(source: Path | IO[bytes], names: Iterable[str] = ()) -> dict[str, NDArray]:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from tomlab.keeping import log
-from tomlab.keeping.packing import written_whole
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.output import add_output_options, deliver, ending_of, require_showable
@@ -35,9 +34,6 @@ class Command(BaseCommand):
         format = options["format"] or (ending if ending in log.LOG_FORMATS else "csv")
         require_showable(format, output)
         log.export_log(entries, study, format=format, out=(content := io.BytesIO()), by=COMMAND)
-        if output is None:
-            deliver(content.getvalue(), None)
-            return
-        with written_whole(output) as out:
-            out.write(content.getbuffer())
-        self.stderr.write(f"Wrote {output}.")
+        deliver(content.getvalue(), output, private=True)
+        if output:
+            self.stderr.write(f"Wrote {output}.")

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from tomlab.files import written_whole
 from tomlab.keeping.exporting import export_study, filename
-from tomlab.keeping.packing import written_whole
 from tomlab.keeping.wording import contents
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand

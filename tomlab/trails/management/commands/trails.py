@@ -14,6 +14,7 @@ from tqdm import tqdm
 from tomlab import figures
 from tomlab.errors import InputError
 from tomlab.labs.commands import BaseCommand
+from tomlab.labs.output import deliver
 from tomlab.trails import downloads, engine, wording
 from tomlab.trails.engine.parameters import PRESETS, SETTINGS, Parameters
 from tomlab.trails.experiments import checked_parameters
@@ -83,8 +84,8 @@ class Command(BaseCommand):
             f"{f}.{kind}" for f in downloads.figures_for(parameters) for kind in figures.FORMATS
         ]
         for name in names:
-            (output / name).write_bytes(downloads.make_file(results, name))
-        (output / "summary.json").write_text(json.dumps(summary, indent=2) + "\n")
+            deliver(downloads.make_file(results, name), output / name)
+        deliver(f"{json.dumps(summary, indent=2)}\n".encode(), output / "summary.json")
         self.stderr.write(f"The tables and figures are in {output}.")
         return summary
 
