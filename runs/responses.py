@@ -35,6 +35,8 @@ class Run(models.Model):
     method = models.CharField(max_length=20, choices=Method)
     settings = models.JSONField(default=dict)
     factors = models.JSONField(default=dict)
+    # A lead said that an upload's sittings count singly even if all their answers are the same.
+    counts_identical_singly = models.BooleanField(default=False)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="runs")
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -85,4 +85,8 @@ class ImportedTotal(models.Model):
 
     sitting = models.OneToOneField(Sitting, models.CASCADE, related_name="imported_total")
     points = models.FloatField()
+    # What it was out of, and a digest of how points were added up. Both are noted just before the
+    # test next changes; until then the test itself says them.
+    maximum = models.PositiveIntegerField(null=True)
+    rule = models.CharField(max_length=64, blank=True, db_default="")
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="totals")
