@@ -51,6 +51,7 @@ def _comparison(row: Row, ids: Ids) -> None:
 
 
 def _frozen_test(row: Row, ids: Ids) -> None:
+    row["original_test_id"] = ids.of(Test, row["original_test_id"])
     head = inflated(row["packed"])
     dataset, materials = head["dataset"], head["materials"]
     dataset["items"] = ids.keys(Question, dataset["items"])
@@ -121,7 +122,7 @@ carry(models.Post, "values")
 carry(models.PracticeCard, "reference")
 carry(models.PracticeRating, "values")
 carry(models.SavedComparison, "design", arriving=_comparison)
-carry(FrozenTest, "packed", arriving=_frozen_test)
+carry(FrozenTest, "packed", "original_test_id", arriving=_frozen_test)
 carry(FrozenSitting, "packed", "sitting_id", arriving=_frozen_sitting)
 carry(MarkerList, "words")
 carry(Judge, "settings", "served_as")

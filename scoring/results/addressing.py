@@ -4,11 +4,10 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, QueryD
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
-from runs.models import Test
 from scoring.results.analysis.designs import MIXED_MODEL, Design, checked_design
 from scoring.results.analysis.grouping import Split, split_of
 from scoring.results.dataset import Dataset
-from scoring.results.editions import Scope
+from scoring.results.editions import Scope, frozen_scope
 from scoring.results.exporting import filename
 from scoring.results.figures.charts import Chart
 from scoring.results.report.publishing import REPORT_FORMATS, report_file, write_bundle
@@ -25,14 +24,12 @@ _SELF_CONTAINED = (
 )
 
 
-def scope_of(request: HttpRequest, study: Study, test: Test | int | None = None) -> Scope:
-    if isinstance(test, int):
-        test = get_object_or_404(study.tests, pk=test)
+def scope_of(request: HttpRequest, study: Study, test: int | None = None) -> Scope:
     if not (wanted := request.GET.get("frozen")):
-        return Scope(study, test)
+        return Scope(study, None if test is None else get_object_or_404(study.tests, pk=test))
     for snapshot in study.snapshots.all():
-        if str(snapshot.pk) == wanted and (not test or snapshot.tests.filter(test=test).exists()):
-            return Scope(study, test, snapshot)
+        if str(snapshot.pk) == wanted:
+            return frozen_scope(snapshot, test)
     raise Http404("There are no such frozen results.")
 
 

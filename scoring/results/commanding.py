@@ -18,7 +18,8 @@ def add_scope_options(parser: ArgumentParser) -> None:
 
 def named_scope(options: Mapping[str, Any]) -> Scope:
     study = find_study(options["study"])
-    test = find_test(study, options["test"]) if options["test"] else None
-    return Scope(
-        study, test, find_snapshot(study, options["frozen"]) if options["frozen"] else None
-    )
+    frozen = find_snapshot(study, options["frozen"]) if options["frozen"] else None
+    if not (name := options["test"]):
+        return Scope(study, None, frozen)
+    test = next((one for one in Scope(study, None, frozen).tests() if one.name == name), None)
+    return Scope(study, test or find_test(study, name), frozen)

@@ -51,8 +51,9 @@ class SittingRecord:
     at_temperature_zero: bool
     totals: dict[str, Total]
     replies: list[Reply]
-    excluded_for: str = ""
+    excluded_for: str = ""  # with the lead's own words, so only for the lab's pages
     demographics: dict[str, str] = field(default_factory=dict)  # given online; only ever summed up
+    ground: str = ""  # of its exclusion: a key of `GROUNDS`, for the report
 
     @property
     def source(self) -> str:
@@ -84,12 +85,13 @@ class Dataset:
     items: dict[int, Item]  # by the question's id, in the test's order
     wordings: dict[int, str]
     run_factors: list[str]
-    exclusions: list[tuple[str, str]]  # of stories and questions: what, and why
+    exclusions: list[tuple[str, str]]  # of stories and questions: what, and the lead's why
     unblindings: list[str]
     norms: list[Norm]
     all_sittings: list[SittingRecord] = field(default_factory=list)
     modifications: dict[str, str] = field(default_factory=dict)  # an experiment's, with hypotheses
     former_wordings: list[int] = field(default_factory=list)  # answered, but no longer asked
+    grounds: dict[str, str] = field(default_factory=dict)  # of `exclusions`, for the report
     erased: int = 0  # sittings taken out since it was frozen
 
     @cached_property

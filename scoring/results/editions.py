@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, Protocol, cast
 
+import yaml
 from django.db.models import Count, Max, QuerySet
+from django.shortcuts import get_object_or_404
 from pydantic import TypeAdapter
 
 from runs.models import Response, Run, Test
@@ -117,6 +119,21 @@ class Frozen:
         return self.stored.test
 
     @cached_property
+    def shown_test(self) -> Test:
+        """Its test or, if that was deleted, a stand-in that pages can name and link to."""
+        if self.test:
+            return self.test
+        dataset, experiment = self._head.dataset, None
+        if dataset.modifications:
+            experiment = yaml.safe_load(self.materials.test_file)["experiment"]
+        return Test(
+            pk=self.stored.original_test_id,
+            name=dataset.name,
+            scheme_definition=dataset.scheme.model_dump(mode="json"),
+            experiment_definition=experiment,
+        )
+
+    @cached_property
     def dataset(self) -> Dataset:
         records = [sitting.record for sitting in self._sittings()]
         return replace(self._head.dataset, all_sittings=records, erased=self.stored.erased)
@@ -178,13 +195,18 @@ class Scope:
     test: Test | None = None
     frozen: Snapshot | None = None
 
+    def tests(self) -> list[Test]:
+        """Those that it can be narrowed to. Frozen results keep tests that were deleted since."""
+        if self.frozen:
+            return [Frozen(one).shown_test for one in self.frozen.tests.select_related("test")]
+        return list(self.study.tests.all())
+
     def editions(self, *, by: Actor, need_sight: bool = True) -> list[Edition]:
         found: list[Edition]
         if self.frozen:
             stored = self.frozen.tests.select_related("test__generation")
-            found = [
-                Frozen(one) for one in (stored.filter(test=self.test) if self.test else stored)
-            ]
+            chosen = stored.filter(original_test_id=self.test.pk) if self.test else stored
+            found = [Frozen(one) for one in chosen]
             if not found:
                 raise InputError(f'"{self.frozen}" was frozen before "{self.test}" had responses.')
         else:
@@ -226,3 +248,10 @@ class Scope:
         )
         statuses = responses.values_list("status").annotate(Count("pk")).order_by("status")
         return [*(rows.aggregate(Count("pk"), Max("pk")) for rows in counted), *statuses]
+
+
+def frozen_scope(snapshot: Snapshot, test_id: int | None) -> Scope:
+    if test_id is None:
+        return Scope(snapshot.study, None, snapshot)
+    stored = get_object_or_404(snapshot.tests, original_test_id=test_id)
+    return Scope(snapshot.study, Frozen(stored).shown_test, snapshot)

@@ -35,16 +35,25 @@ def find_target(test: Test, kind: str, pk: int) -> Target:
 
 
 @transaction.atomic
-def exclude(test: Test, target: Target, *, reason: str, by: Actor) -> Exclusion:
-    if not reason.strip():
-        raise InputError("Give a reason for the exclusion; readers of the results will see it.")
+def exclude(
+    test: Test, target: Target, *, ground: str = "", reason: str = "", by: Actor
+) -> Exclusion:
+    """`ground` is one of `GROUNDS`. Excluding it again corrects whichever of the two is given."""
+    why = {name: text for name, text in (("ground", ground), ("reason", reason.strip())) if text}
+    if not why:
+        raise InputError("Choose a reason for the exclusion from the list, or write a note.")
     kind = "scenario" if isinstance(target, str) else type(target).__name__.lower()
     exclusion, is_new = Exclusion.objects.get_or_create(
-        test=test, lifted_at=None, **{kind: target}, defaults={"reason": reason.strip()}
+        test=test, lifted_at=None, **{kind: target}, defaults=why
     )
     if is_new:
         which = target if isinstance(target, str) else target.pk
         record(by, f"excluded a {kind}", test.study, test=test.pk, **{kind: which})
+    elif Exclusion.objects.filter(pk=exclusion.pk).exclude(**why).update(**why):
+        exclusion.refresh_from_db()
+        record(
+            by, "changed an exclusion's reason", test.study, test=test.pk, exclusion=exclusion.pk
+        )
     return exclusion
 
 

@@ -10,13 +10,25 @@ from scoring.results.analysis.comparing import METHODS, Finding
 from scoring.results.analysis.designs import PAIRINGS, REPETITIONS, Design
 from scoring.results.analysis.grouping import Split, factors_of
 from scoring.results.freezing import LONGEST_NAME
+from scoring.results.models import GROUNDS
 from scoring.results.norms import INSTRUMENTS, scale_labels
 from scoring.results.totals import sittings_of
 
 
 class ExclusionForm(forms.Form):
     target = forms.ChoiceField(label="What to leave out")
-    reason = forms.CharField(max_length=1000, help_text="Shown with the results.")
+    ground = forms.ChoiceField(
+        label="Reason",
+        choices=[("", "None of those listed"), *GROUNDS.items()],
+        required=False,
+        help_text="The report prints it, with how many sittings it applies to.",
+    )
+    reason = forms.CharField(
+        label="Note",
+        max_length=1000,
+        required=False,
+        help_text="For the study’s leads. It is in no report or bundle.",
+    )
 
     def __init__(self, test: Test, data: Any = None) -> None:
         super().__init__(data)

@@ -48,7 +48,8 @@ def freeze(scope: Scope, name: str, *, by: Actor) -> Snapshot:
             Study.objects.select_for_update(no_key=True).get(pk=study.pk)
             snapshot = study.snapshots.create(name=name, by=by.user)
             for test, head, sittings in parts:
-                frozen = snapshot.tests.create(test=test, packed=head)
+                assert test
+                frozen = snapshot.tests.create(test=test, original_test_id=test.pk, packed=head)
                 still_there = Sitting.objects.filter(run__test=test)
                 if sittings.keys() - set(still_there.values_list("pk", flat=True)):
                     raise ConflictError(

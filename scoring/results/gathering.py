@@ -12,6 +12,7 @@ from runs.portal.models import Participant
 from scoring.rating.models import Unblinding
 from scoring.results.dataset import KIND, LANGUAGE, RUN, SOURCE, Dataset, Item, Reply, SittingRecord
 from scoring.results.excluding import excluded_stories, standing_exclusions
+from scoring.results.models import Exclusion
 from scoring.results.norms import norms_of
 from scoring.results.scores import scored_responses
 from scoring.results.totalling import Total
@@ -39,9 +40,9 @@ def gather(test: Test) -> Dataset:
     for _, sitting_id, wording, text, status, scores in scored:
         if scores and wording.pk in wordings:
             replies[sitting_id].append(Reply(wording.question_id, wording.pk, text, status, scores))
-    reasons = {exclusion.sitting_id: exclusion.reason for exclusion in exclusions}
+    left_out = {exclusion.sitting_id: exclusion for exclusion in exclusions}
     totals = {sitting.pk: found for sitting, found in sitting_totals(test, scored)}
-    sittings = [s for s in sittings_of(test) if s.pk in totals or s.pk in reasons]
+    sittings = [s for s in sittings_of(test) if s.pk in totals or s.pk in left_out]
     about = dict(_about_participants(test))
     return Dataset(
         name=test.name,
@@ -50,7 +51,8 @@ def gather(test: Test) -> Dataset:
         items={wording.question_id: _item(wording) for wording in wordings.values()},
         wordings={pk: wording.text for pk, wording in wordings.items()},
         run_factors=sorted({factor_name(name) for s in sittings for name in s.run.factors}),
-        exclusions=[(e.target, e.reason) for e in exclusions if not e.sitting_id],
+        exclusions=[(e.target, e.why) for e in exclusions if not e.sitting_id],
+        grounds={e.target: e.ground for e in exclusions if not e.sitting_id},
         unblindings=[
             f"{lifted.user} lifted their blinding on {lifted.at.day} {lifted.at:%b %Y}, before "
             "the rating was settled."
@@ -60,9 +62,7 @@ def gather(test: Test) -> Dataset:
         modifications=test.experiment.hypotheses() if test.experiment else {},
         former_wordings=[pk for pk, wording in wordings.items() if not wording.is_current],
         all_sittings=[
-            _record(
-                s, totals.get(s.pk, {}), replies[s.pk], reasons.get(s.pk, ""), about.get(s.pk, {})
-            )
+            _record(s, totals.get(s.pk, {}), replies[s.pk], left_out.get(s.pk), about.get(s.pk, {}))
             for s in sittings
         ],
     )
@@ -83,6 +83,16 @@ def factor_name(given: str) -> str:
     return f"{given} (as given)" if given in (SOURCE, LANGUAGE, KIND, RUN) else given
 
 
+def sitting_factors(sitting: Sitting) -> dict[str, str]:
+    run, source = sitting.run, sitting.run.source
+    factors = {SOURCE: source.label, LANGUAGE: language_name(sitting.language)}
+    if source.kind == Source.Kind.MODEL:
+        factors["model"] = source.label
+    for name, value in sorted((run.factors | sitting.factors).items()):
+        factors[factor_name(name)] = str(value)
+    return factors | {KIND: _KINDS.get(source.kind, ""), RUN: str(run.pk)}
+
+
 def _item(wording: Wording) -> Item:
     question, story = wording.question, wording.question.story
     return Item(
@@ -96,16 +106,10 @@ def _record(
     sitting: Sitting,
     totals: dict[str, Total],
     replies: list[Reply],
-    excluded_for: str,
+    exclusion: Exclusion | None,
     about: dict[str, str],
 ) -> SittingRecord:
     run, source = sitting.run, sitting.run.source
-    factors = {SOURCE: source.label, LANGUAGE: language_name(sitting.language)}
-    if source.kind == Source.Kind.MODEL:
-        factors["model"] = source.label
-    for name, value in sorted((run.factors | sitting.factors).items()):
-        factors[factor_name(name)] = str(value)
-    factors |= {KIND: _KINDS.get(source.kind, ""), RUN: str(run.pk)}
     return SittingRecord(
         id=sitting.pk,
         run=run.pk,
@@ -113,11 +117,12 @@ def _record(
         language=sitting.language,
         kind=source.kind,
         method=run.method,
-        factors=factors,
+        factors=sitting_factors(sitting),
         at_temperature_zero=source.kind != Source.Kind.PEOPLE and _temperature(sitting) == 0,
         totals=totals,
         replies=replies,
-        excluded_for=excluded_for,
+        excluded_for=exclusion.why if exclusion else "",
+        ground=exclusion.ground if exclusion else "",
         demographics={name: about[name] for name in ("age", "gender") if name in about},
     )
 

@@ -5,6 +5,24 @@ from runs.models import Question, Sitting, Story, Test
 from tomlab.jobs.models import Job
 from tomlab.labs.models import Study, User
 
+# The reasons for an exclusion that a report may print. What a lead types could name someone.
+GROUNDS = {
+    "attention": "Failed attention checks",
+    "unfinished": "Did not finish",
+    "ineligible": "Did not meet the inclusion criteria",
+    "careless": "Too fast or careless",
+    "duplicate": "Took part more than once",
+    "familiar": "Knew the test already",
+    "help": "Suspected outside help",
+    "trial": "A trial or pilot",
+    "technical": "A technical fault",
+    "wording": "An error in the wording",
+    "translation": "An error in the translation",
+    "ambiguous": "Ambiguous",
+    "difficulty": "Too easy or too hard",
+    "unreliable": "Could not be scored reliably",
+}
+
 
 class Exclusion(models.Model):
     """Leaves a story, question, sitting or scenario out of totals. Lifting it keeps the row."""
@@ -14,7 +32,8 @@ class Exclusion(models.Model):
     question = models.ForeignKey(Question, models.CASCADE, null=True, related_name="+")
     sitting = models.ForeignKey(Sitting, models.CASCADE, null=True, related_name="+")
     scenario = models.TextField(default="")  # of an experiment: all its versions, later ones too
-    reason = models.TextField()
+    ground = models.CharField(max_length=20, choices=GROUNDS, blank=True, default="")
+    reason = models.TextField()  # the lead's own words, which no report or bundle holds
     at = models.DateTimeField(auto_now_add=True)
     lifted_at = models.DateTimeField(null=True)
 
@@ -33,6 +52,11 @@ class Exclusion(models.Model):
                 name="one_exclusion_per_scenario",
             ),
         ]
+
+    @property
+    def why(self) -> str:
+        """For the lab's own pages."""
+        return ". ".join(filter(None, [GROUNDS.get(self.ground), self.reason]))
 
     @property
     def target(self) -> str:
@@ -104,6 +128,7 @@ class FrozenTest(models.Model):
 
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="tests")
     test = models.ForeignKey(Test, models.SET_NULL, null=True, related_name="+")
+    original_test_id = models.BigIntegerField()  # in its pages' addresses, which outlive the test
     packed = models.BinaryField()
     erased = models.PositiveIntegerField(default=0)  # sittings taken out since
 
@@ -126,7 +151,8 @@ class Printout(models.Model):
     """A report or a bundle that a job makes. It is kept only until it can be downloaded."""
 
     job = models.OneToOneField(Job, models.CASCADE, related_name="+")
-    test = models.ForeignKey(Test, models.CASCADE, null=True, related_name="+")
+    # Without a constraint, since frozen results of a deleted test can be printed too.
+    test = models.ForeignKey(Test, models.CASCADE, null=True, related_name="+", db_constraint=False)
     frozen = models.ForeignKey(Snapshot, models.CASCADE, null=True, related_name="+")
     sharing = models.JSONField(null=True)  # a bundle's; a report has none
     state = models.CharField(max_length=64, blank=True)  # a digest of the results that it shows

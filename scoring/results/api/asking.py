@@ -1,5 +1,7 @@
 """What the API's results views share."""
 
+from dataclasses import replace
+
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
@@ -20,7 +22,10 @@ SPLIT = [
 
 
 def asked_scope(request: Request, study: Study) -> Scope:
-    tests, wanted = {str(test.pk): test for test in study.tests.all()}, request.GET.get("test")
-    if wanted is not None and wanted not in tests:
-        raise InputError(f"test: give the id of one of this study's tests: {', '.join(tests)}.")
-    return scope_of(request, study, tests.get(wanted or ""))
+    scope = scope_of(request, study)
+    if (wanted := request.GET.get("test")) is None:
+        return scope
+    tests = {str(test.pk): test for test in scope.tests()}
+    if wanted not in tests:
+        raise InputError(f"test: give the id of one of these results' tests: {', '.join(tests)}.")
+    return replace(scope, test=tests[wanted])

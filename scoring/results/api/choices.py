@@ -17,7 +17,7 @@ from scoring.results import excluding, freezing, norms, saving
 from scoring.results.analysis.designs import checked_design
 from scoring.results.dataset import Norm
 from scoring.results.editions import Scope
-from scoring.results.models import Exclusion, OwnNorm, SavedComparison, Snapshot
+from scoring.results.models import GROUNDS, Exclusion, OwnNorm, SavedComparison, Snapshot
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
 
@@ -40,13 +40,21 @@ class ExclusionSerializer(serializers.Serializer):
     question_id = serializers.CharField(write_only=True, required=False)
     sitting = serializers.IntegerField(write_only=True, required=False, help_text="Its `id`.")
     scenario = serializers.CharField(write_only=True, required=False)
-    reason = serializers.CharField(max_length=1000)
+    ground = serializers.ChoiceField(
+        list(GROUNDS.items()), default="", allow_blank=True, help_text="The report prints it."
+    )
+    reason = serializers.CharField(
+        max_length=1000,
+        default="",
+        allow_blank=True,
+        help_text="A note, which is in no report or bundle. Give it, `ground` or both.",
+    )
 
 
 def _named_target(test: Test, sent: dict[str, Any]) -> excluding.Target:
     kind = sent["kind"]
     names = _NAMED_BY[kind]
-    if set(sent) - {"kind", "reason"} != set(names):
+    if set(sent) - {"kind", "ground", "reason"} != set(names):
         raise InputError(f"Name a {kind} by {' and '.join(names)}, and by nothing else.")
     stories = test.stories.all()
     ids: Iterable[int]
@@ -77,7 +85,9 @@ class Exclusions(StudyListView):
     def post(self, request: Request, test: int, **route: Any) -> Response:
         owner, sent = get_object_or_404(self.study.tests, pk=test), self.sent()
         target = _named_target(owner, sent)
-        made = excluding.exclude(owner, target, reason=sent["reason"], by=self.actor)
+        made = excluding.exclude(
+            owner, target, ground=sent["ground"], reason=sent["reason"], by=self.actor
+        )
         return Response(ExclusionSerializer(made).data, status=201)
 
 

@@ -15,7 +15,7 @@ from scoring.results.analysis import tabulating
 from scoring.results.analysis.caveats import caveats
 from scoring.results.analysis.grouping import split_of
 from scoring.results.analysis.tracing import trace
-from scoring.results.editions import Edition, read_together
+from scoring.results.editions import Edition, Frozen, read_together
 from scoring.results.figures.charts import battery_chart, charts_of, find_chart, why_no_charts
 from scoring.results.pages.framing import frame, shown_split
 from scoring.results.scores import scored_responses
@@ -37,7 +37,7 @@ def _hidden(test: Test) -> dict[str, Any]:
 def _overview(edition: Edition) -> dict[str, Any]:
     split = split_of(edition.dataset)
     return {
-        "test": edition.test,
+        "test": edition.shown_test if isinstance(edition, Frozen) else edition.test,
         "name": edition.dataset.name,
         "dataset": edition.dataset,
         "table": tabulating.summary_table(split),

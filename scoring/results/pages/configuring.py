@@ -21,9 +21,8 @@ def exclusions(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     if form.is_valid():
         with problems_on(form):
             target = excluding.find_target(shown, *form.chosen())
-            excluding.exclude(
-                shown, target, reason=form.cleaned_data["reason"], by=actor_of(request)
-            )
+            ground, reason = form.cleaned_data["ground"], form.cleaned_data["reason"]
+            excluding.exclude(shown, target, ground=ground, reason=reason, by=actor_of(request))
             messages.success(request, "It is left out of the totals, and the maxima follow.")
             return redirect("exclusions", study.slug, test)
     in_force = shown.exclusions.filter(lifted_at=None).select_related(

@@ -29,6 +29,7 @@ def frame(scope: Scope, split: Split | None = None) -> dict[str, Any]:
         "study": scope.study,
         "test": scope.test,
         "frozen": scope.frozen,
+        "is_deleted": scope.test and scope.test._state.adding,  # only a stand-in is left
         "tabs": {"experiment-results": "Modifications"} | _TABS if is_experiment else _TABS,
         "and_frozen": f"&{urlencode(frozen)}" if frozen else "",
         "query": split.query(None, **frozen) if split else urlencode(frozen),

@@ -14,8 +14,9 @@ from scoring.results.accounting import RunFacts
 from scoring.results.analysis.blocks import fixed, lowered, span
 from scoring.results.analysis.caveats import erasures, gaps
 from scoring.results.analysis.grouping import split_of
-from scoring.results.dataset import LANGUAGE, Dataset, SittingRecord
+from scoring.results.dataset import LANGUAGE, SittingRecord
 from scoring.results.editions import Edition
+from scoring.results.models import GROUNDS
 from tomlab.stats.apa import listed
 from tomlab.stats.descriptives import describe
 from tomlab.tables import parse_number
@@ -30,6 +31,8 @@ _SETTINGS = {
     "reasoning_effort": "reasoning effort {}",
 }
 _MOST_CATEGORIES = 5
+_USUAL_GENDER = re.compile(r"\w|(fe)?male|(wo)?man|another|other|non-?binary|diverse?", re.I)
+_FEWEST_ALIKE = 3
 
 
 def methods_paragraphs(edition: Edition) -> list[str]:
@@ -172,7 +175,12 @@ def _ages(people: list[SittingRecord]) -> Iterator[str]:
 
 
 def _genders(people: list[SittingRecord]) -> Iterator[str]:
-    counts = Counter(_stated(people, "gender") or _stated(people, "sex"))
+    """A file may hold what someone typed about themselves, which is counted but not quoted."""
+    stated = Counter(_stated(people, "gender") or _stated(people, "sex"))
+    counts: Counter[str] = Counter()
+    for level, count in stated.items():
+        is_category = count >= _FEWEST_ALIKE or _USUAL_GENDER.fullmatch(level)
+        counts[level if is_category else "with another answer"] += count
     if counts and len(counts) <= _MOST_CATEGORIES and len(people) > 2:
         yield ", ".join(f"{count:,} {level}" for level, count in counts.most_common())
 
@@ -213,37 +221,30 @@ def _unrated(edition: Edition) -> Iterator[str]:
 
 def _exclusions(edition: Edition) -> Iterator[str]:
     dataset = edition.dataset
-    for target, reason in dataset.exclusions:
-        yield f"{target} was excluded ({_without_ids(reason, dataset)})."
-    left_out = Counter(
-        (s.source, _without_ids(s.excluded_for, dataset, own=s.label))
-        for s in dataset.all_sittings
-        if s.excluded_for
-    )
-    for (source, reason), count in left_out.items():
-        verb = "was" if count == 1 else "were"
-        yield f"Of {source}, {counted(count, 'sitting')} {verb} excluded ({reason})."
+    for target, _ in dataset.exclusions:
+        yield f"{target} was excluded{_why([dataset.grounds.get(target, '')])}."
+    left_out = defaultdict(list)
+    for sitting in dataset.all_sittings:
+        if sitting.excluded_for:
+            left_out[sitting.source].append(sitting.ground)
+    for source, grounds in left_out.items():
+        verb = "was" if len(grounds) == 1 else "were"
+        yield f"Of {source}, {counted(len(grounds), 'sitting')} {verb} excluded{_why(grounds)}."
     if dataset.drop_failed_controls:
         yield "A story was left out for a sitting that failed one of its control questions."
     elif not (dataset.exclusions or left_out):
         yield "No story, question or sitting was excluded."
 
 
-def _without_ids(reason: str, dataset: Dataset, own: str = "") -> str:
-    """A short number is left alone: it is as likely a count, and identifies nobody."""
-    reason = reason.rstrip(".")
-    labels = {s.label for s in dataset.all_sittings if s.kind != "model"}
-    ids = [
-        # A short id keeps its case, lest the id "A" or "IN" take a word with it.
-        re.escape(label) if label.isalpha() and len(label) < 4 else f"(?i:{re.escape(label)})"
-        for label in sorted(labels, key=len, reverse=True)
-        if label.lower() in reason.lower() and not (label.isdigit() and len(label) < 4)
-    ]
-
-    def replacement(found: re.Match[str]) -> str:
-        return "this participant" if found[0].lower() == own.lower() else "a participant"
-
-    return re.sub(rf"(?<!\w)(?:{'|'.join(ids)})(?!\w)", replacement, reason) if ids else reason
+def _why(grounds: list[str]) -> str:
+    """Only reasons from the list, with their counts if they differ."""
+    counts = Counter(lowered(GROUNDS[ground]) for ground in grounds if ground in GROUNDS)
+    parts = [f"{reason}: {count:,}" for reason, count in counts.most_common()]
+    if not parts:
+        return ""
+    if others := len(grounds) - counts.total():
+        parts.append(f"other reasons: {others:,}")
+    return f" ({'; '.join(parts if len(parts) > 1 else counts)})"
 
 
 def _gaps(edition: Edition) -> Iterator[str]:

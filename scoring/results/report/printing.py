@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from scoring.rating.sight import StillBlind
-from scoring.results.editions import Scope
+from scoring.results.editions import Scope, frozen_scope
 from scoring.results.models import Printout
 from scoring.results.report.publishing import Progress, report_files, write_bundle
 from scoring.results.report.withholding import Sharing
@@ -38,8 +38,10 @@ def printouts_of(study: Study) -> QuerySet[Printout]:
 
 
 def scope_of(printout: Printout) -> Scope:
+    if printout.frozen:
+        return frozen_scope(printout.frozen, printout.test_id)
     assert printout.job.study
-    return Scope(printout.job.study, printout.test, printout.frozen)
+    return Scope(printout.job.study, printout.test)
 
 
 @transaction.atomic

@@ -51,7 +51,13 @@ def rated(study, rater, partner, by):
     rate_all(study, partner, lambda text: int(text[0]) if text != "0" else 1)
     for _ in range(2):
         decide_next(study, by, 0)
-    exclude(test, run.sittings.get(label="SECRET-3"), reason="SECRET-3 fell asleep.", by=by)
+    exclude(
+        test,
+        run.sittings.get(label="SECRET-3"),
+        ground="attention",
+        reason="SECRET-3 fell asleep.",
+        by=by,
+    )
     return test
 
 
@@ -81,7 +87,7 @@ def test_the_methods_say_what_happened(rated, monkeypatch):
         "(3 sittings in English) were collected elsewhere",
         "κ = ",
         "A machine helped.",
-        "Of Students, 1 sitting was excluded (this participant fell asleep).",
+        "Of Students, 1 sitting was excluded (failed attention checks).",
     ):
         assert fact in text
 

@@ -24,8 +24,17 @@ def test_no_reason_for_an_exclusion_names_a_participant(study, by):
     exclude(test, run.sittings.get(label="AB17"), reason="ab17 sat beside CD18 for 2 h.", by=by)
     exclude(test, test.stories.first(), reason="CD18 found a typo.", by=by)
     text = methods(test)
-    assert "(this participant sat beside a participant for 2 h)" in text
-    assert "(a participant found a typo)" in text
+    assert "Story S1 was excluded. Of people, 1 sitting was excluded." in text
+    assert not any(typed in text for typed in ("ab17", "CD18", "typo"))
+
+
+def test_what_one_person_typed_as_their_gender_is_counted_but_not_quoted(study):
+    test = making.small_test(study)
+    run = scored_run(test, "people", dict.fromkeys("123456", "1100"), kind="people")
+    genders = ["weiblich"] * 3 + ["Male"] * 2 + ["I am Anna, and trans"]
+    for sitting, gender in zip(run.sittings.all(), genders, strict=True):
+        run.sittings.filter(pk=sitting.pk).update(factors={"gender": gender})
+    assert "(3 weiblich, 2 Male, 1 with another answer)" in methods(test)
 
 
 def test_withholding_peoples_words_covers_those_that_became_the_manuals_examples(study):
