@@ -1,26 +1,27 @@
 from typing import Any
 from uuid import UUID
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from scoring.adjudication import deciding, discussing, rechecking, referring
+from scoring.adjudication import deciding, discussing, flags, rechecking, referring
 from scoring.adjudication.cases import Case, case_of, disputes, next_dispute, referred
 from scoring.adjudication.examples import add_example
 from scoring.adjudication.models import Recheck
 from scoring.rating.models import Card
-from scoring.rating.queueing import Judgement
+from scoring.rating.queueing import Judgements
 from scoring.rating.teams import raters_named
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
+from tomlab.labs.audit import user_of
 from tomlab.web.api import respond
 from tomlab.web.bodies import Body, Remark, parse
 
 
 class NewDecision(Body):
-    values: list[Judgement] = Field(max_length=2000)
+    values: Judgements
     reason: Remark
     based_on: int = Field(ge=0, le=10**9, description="The case's `revision`.")
 
@@ -57,6 +58,17 @@ class CardCount(Body):
 
 class OpenCases(Body):
     results: list[UUID]
+
+
+class Dismissal(Body):
+    dismissed: bool
+
+
+class FlagPage(Body):
+    count: int
+    next: str | None
+    previous: str | None
+    results: list[flags.RaterFlag]
 
 
 def _shown(card: Card, *, with_notes: bool = True) -> Response:
@@ -133,6 +145,34 @@ class Referrals(StudyApiView):
         """Take back all cards that are not settled yet."""
         cards = referred(self.study, self.actor.user)
         return Response({"cards": referring.take_back(self.study, cards, by=self.actor)})
+
+
+class Flags(StudyApiView):
+    @extend_schema(
+        tags=["adjudication"],
+        parameters=[
+            OpenApiParameter("dismissed", bool),
+            OpenApiParameter("page", int),
+            OpenApiParameter("page_size", int),
+        ],
+        responses=FlagPage,
+    )
+    def get(self, request: Request, **route: Any) -> Response:
+        """Raters' flags, newest first: those that stand, or those that were dismissed."""
+        asked = parse(Dismissal, {"dismissed": request.query_params.get("dismissed", False)})
+        user = user_of(request)
+        page = self.paginate_queryset(flags.flagged(self.study, user, dismissed=asked.dismissed))
+        found = flags.flags_of(list(page or []), user)
+        return self.get_paginated_response([flag.model_dump(mode="json") for flag in found])
+
+
+class FlagDismissal(StudyApiView):
+    @extend_schema(tags=["adjudication"], request=Dismissal, responses=Dismissal)
+    def put(self, request: Request, flag: UUID, **route: Any) -> Response:
+        """Dismiss a flag, or bring it back. 409 if its rater has changed it since you read it."""
+        sent = parse(Dismissal, request.data)
+        flags.set_dismissed(self.study, flag, dismissed=sent.dismissed, by=self.actor)
+        return respond(sent)
 
 
 class Rechecks(StudyApiView):

@@ -61,15 +61,6 @@ class Case(Body):
     proposal: int | None = Field(description="The number of the post that awaits confirmation.")
 
 
-class Flag(NamedTuple):
-    card: UUID
-    face: CardFace
-    rater: str
-    note: str | None  # None while the reader could still change their own rating to suit it
-    can_be_opened: bool
-    is_locked: bool
-
-
 class Preview(NamedTuple):
     face: CardFace
     answer: AnswerFace  # the first on which the raters differed, or that was decided
@@ -201,28 +192,3 @@ def case_of(card: Card, *, with_notes: bool = True) -> Case:
             for decision in decisions
         ],
     )
-
-
-def flagged(study: Study, user: User) -> QuerySet[Assignment]:
-    raised = Assignment.objects.filter(rater__study=study, latest__flagged=True)
-    seen = raised.filter(Q(card__in=visible_cards(study, user)) | Q(rater__user=user))
-    return seen.select_related("card", "latest", "rater__user").order_by("-latest")
-
-
-def flags_of(assignments: list[Assignment], user: User) -> list[Flag]:
-    cards = [assignment.card_id for assignment in assignments]
-    faces = faces_of(cards)
-    own = Assignment.objects.filter(card__in=cards, rater__user=user, card__locked_at=None)
-    revisable = set(own.values_list("card", flat=True))
-    return [
-        Flag(
-            card=a.card.public_id,
-            face=faces[a.card_id],
-            rater=str(a.rater),
-            note=None if a.card_id in revisable and a.rater.user != user else a.latest.note,
-            can_be_opened=a.card.state != Card.State.OPEN,
-            is_locked=a.card.locked_at is not None,
-        )
-        for a in assignments
-        if a.latest
-    ]

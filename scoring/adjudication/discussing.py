@@ -12,7 +12,7 @@ from scoring.adjudication.cases import open_proposal, revision_of
 from scoring.adjudication.models import Post, Referral, Way
 from scoring.adjudication.referring import referrals_to
 from scoring.rating.models import Card
-from scoring.rating.queueing import Judgement
+from scoring.rating.queueing import Judgement, Judgements
 from scoring.rating.teams import rater_for
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor
@@ -26,7 +26,7 @@ class NewPost(Body):
     id: UUID = Field(description="Made by the client. Sending the same id again changes nothing.")
     kind: Literal["comment", "proposal", "confirmation"] = "comment"
     text: Remark = ""
-    values: list[Judgement] = Field(default=[], max_length=2000, description="For a proposal.")
+    values: Judgements = Field(default=[], description="For a proposal.")
     proposal: int | None = Field(
         default=None, description="The case's `proposal`: what this confirms or counters."
     )

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from scoring.adjudication import cases, deciding, rechecking, referring
 from scoring.adjudication.case_forms import case_context, reason_in, values_in
 from scoring.adjudication.examples import add_example
+from scoring.adjudication.flags import flagged, flags_of, set_dismissed
 from scoring.adjudication.models import Decision, Referral
 from scoring.adjudication.third_raters import third_raters
 from scoring.rating.models import Card
@@ -18,10 +19,15 @@ from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import Actor, actor_of, user_of
 from tomlab.labs.models import Study
+from tomlab.web.bodies import Body, parse
 from tomlab.web.forms import problems_as_messages
 from tomlab.web.tags import counted
 
 _MOST_LISTED = 25
+
+
+class _ChosenFlag(Body):
+    flag: UUID
 
 
 @lead_page
@@ -40,7 +46,7 @@ def queue(request: HttpRequest, study: Study) -> HttpResponse:
     context = {
         "study": study,
         "waiting": cases.disputes(study, user).count(),
-        "flags": cases.flagged(study, user).count(),
+        "flags": flagged(study, user).count(),
         "rechecks": rechecking.count_of(rechecking.queue_of(study, user)),
         "team": third_raters(study, cases.disputes(study, user)),
         "away": away.count(),
@@ -75,9 +81,21 @@ def _refer(request: HttpRequest, study: Study, cards: QuerySet[Card]) -> None:
 
 @lead_page
 def flags(request: HttpRequest, study: Study) -> HttpResponse:
-    user = user_of(request)
-    page = Paginator(cases.flagged(study, user), 25).get_page(request.GET.get("page"))
-    context = {"study": study, "page": page, "flags": cases.flags_of(list(page), user)}
+    user, dismissed = user_of(request), "dismissed" in request.GET
+    if request.method == "POST":
+        with problems_as_messages(request):
+            chosen = parse(_ChosenFlag, {"flag": request.POST.get("flag")})
+            set_dismissed(study, chosen.flag, dismissed=not dismissed, by=actor_of(request))
+        return redirect(request.get_full_path())
+    listed = flagged(study, user, dismissed=dismissed)
+    page = Paginator(listed, _MOST_LISTED).get_page(request.GET.get("page"))
+    context = {
+        "study": study,
+        "page": page,
+        "flags": flags_of(list(page), user),
+        "dismissed": dismissed,
+        "others": flagged(study, user, dismissed=not dismissed).count(),
+    }
     return render(request, "adjudication/flags.html", context)
 
 

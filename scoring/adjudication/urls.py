@@ -17,6 +17,8 @@ _pages = [
 
 _api = [
     path("adjudication/next/", api.NextCase.as_view(), name="api-next-case"),
+    path("adjudication/flags/", api.Flags.as_view(), name="api-flags"),
+    path("adjudication/flags/<uuid:flag>/", api.FlagDismissal.as_view(), name="api-flag"),
     path("adjudication/referrals/", api.Referrals.as_view(), name="api-referrals"),
     path("adjudication/second-look/", api.Rechecks.as_view(), name="api-rechecks"),
     path(

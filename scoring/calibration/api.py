@@ -13,7 +13,7 @@ from scoring.calibration import practising, preparing
 from scoring.calibration.models import Calibration
 from scoring.calibration.practising import Feedback, Practice
 from scoring.calibration.reporting import CalibrationReport, report_of, reports_of
-from scoring.rating.queueing import Judgement
+from scoring.rating.queueing import Judgements
 from scoring.rating.teams import raters_named
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
@@ -56,7 +56,7 @@ class Practices(Body):
 
 class PracticeSubmission(Body):
     card: UUID
-    ratings: list[Judgement] = Field(max_length=2000)
+    ratings: Judgements
 
 
 def _reported(calibration: Calibration) -> Response:

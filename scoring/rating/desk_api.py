@@ -1,6 +1,6 @@
 """The API behind the rater's desk."""
 
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
@@ -26,6 +26,15 @@ class _Window(Body):
     offset: int = Field(default=0, ge=0, le=10**9)
 
 
+class _Look(_Window):
+    card: UUID | None = None
+
+
+_Edition = Annotated[
+    int, Field(description="When it changes, fetch your cards anew: the study has been changed.")
+]
+
+
 class NextStep(Body):
     summary: str
     action: str
@@ -36,6 +45,11 @@ class Desk(Body):
     progress: Progress
     cards: list[DeskCard]
     next_steps: list[NextStep] = Field(description="What else waits for you, once no card does.")
+    card: DeskCard | None = Field(
+        description="The one that you named, unless it is no longer yours to rate or to change."
+    )
+    archived: bool = Field(description="While the study is archived, submissions get a 409.")
+    edition: _Edition
 
 
 class DeskSubmission(Sending):
@@ -49,25 +63,43 @@ class DeskReceipt(Body):
         description="`locked` and `stale` submissions are kept, but the earlier rating stands."
     )
     cards: list[DeskCard]
+    edition: _Edition
 
 
 class _DeskView(StudyApiView):
     role = "rater"
+    edition: int
 
-    def desk(self, cards: list[DeskCard]) -> Response:
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        # Whatever a lead does is logged. Read before the cards, so that no change falls between.
+        self.edition = self.study.audit.values_list("pk", flat=True).first() or 0
+
+    def desk(self, cards: list[DeskCard], card: DeskCard | None = None) -> Response:
         progress = queueing.progress_of(self.membership)
         tasks = [] if progress.waiting else tasks_of(self.membership)
-        steps = [NextStep(summary=t.summary, action=t.action, url=t.url) for t in tasks]
-        desk = Desk(progress=progress, cards=cards, next_steps=steps)
+        desk = Desk(
+            progress=progress,
+            cards=cards,
+            next_steps=[NextStep(summary=t.summary, action=t.action, url=t.url) for t in tasks],
+            card=card,
+            archived=self.study.archived_at is not None,
+            edition=self.edition,
+        )
         return respond(desk)
 
 
 class Waiting(_DeskView):
-    @extend_schema(tags=["desk"], parameters=[OpenApiParameter("count", int)], responses=Desk)
+    @extend_schema(
+        tags=["desk"],
+        parameters=[OpenApiParameter("count", int), OpenApiParameter("card", UUID)],
+        responses=Desk,
+    )
     def get(self, request: Request, **route: Any) -> Response:
-        """Your progress, and the next cards in your queue."""
-        window = parse(_Window, request.query_params.dict())
-        return self.desk(queueing.next_cards(self.membership, window.count))
+        """Your progress, the next cards in your queue, and how one `card` of yours stands now."""
+        look = parse(_Look, request.query_params.dict())
+        card = queueing.own_card(self.membership, look.card) if look.card else None
+        return self.desk(queueing.next_cards(self.membership, look.count), card)
 
 
 class Rated(_DeskView):
@@ -91,4 +123,4 @@ class Submissions(_DeskView):
             raise PermissionDenied("Someone else is signed in now.")
         outcome = submit(self.membership, sent)
         cards = queueing.next_cards(self.membership, sent.want, sent.have)
-        return respond(DeskReceipt(outcome=outcome, cards=cards))
+        return respond(DeskReceipt(outcome=outcome, cards=cards, edition=self.edition))

@@ -120,6 +120,7 @@ class Assignment(models.Model):
     latest = models.OneToOneField(
         "Submission", models.SET_NULL, null=True, related_name="latest_for"
     )
+    flag_dismissed_at = models.DateTimeField(null=True)  # by a lead, until flag or note change
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["card", "rater"], name="one_assignment")]

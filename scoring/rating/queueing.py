@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.db.models import Count, Max, QuerySet
@@ -28,6 +28,10 @@ class Judgement(Body):
     answer: int = Field(strict=True, description="The answer's position on the card.")
     criterion: str
     value: int = Field(strict=True)
+
+
+# A card may hold any number of values; the size of a request bounds them.
+Judgements = Annotated[list[Judgement], Field(fail_fast=True)]
 
 
 class DeskCard(Body):
@@ -111,6 +115,14 @@ def rated_cards(member: Membership, count: int, offset: int = 0) -> list[DeskCar
     """The most recent first."""
     rated = own_assignments(member).filter(state=Assignment.State.RATED)
     return _desk_cards(list(rated.order_by("-position").values(*_ROW)[offset : offset + count]))
+
+
+def own_card(member: Membership, public_id: UUID) -> DeskCard | None:
+    """None unless the rater has rated it, or may rate it now."""
+    rated = own_assignments(member).filter(state=Assignment.State.RATED)
+    rows = (rated | _queue(member)).filter(public_id=public_id).values(*_ROW)
+    cards = _desk_cards(list(rows))
+    return cards[0] if cards else None
 
 
 def _desk_cards(rows: Sequence[Mapping[str, Any]]) -> list[DeskCard]:

@@ -13,7 +13,7 @@ from scoring.adjudication.models import Seal
 from scoring.rating.judging import Rules, rated_slots, restate
 from scoring.rating.manuals import manual_revisions
 from scoring.rating.models import Assignment, Rating, Slot, Submission
-from scoring.rating.queueing import Judgement, end_of_queue, own_assignments
+from scoring.rating.queueing import Judgement, Judgements, end_of_queue, own_assignments
 from tomlab.bulk import insert_rows
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import Membership
@@ -28,12 +28,17 @@ class Sending(Body):
     id: UUID = Field(description="Made by the client. Sending the same id again changes nothing.")
     card: UUID
     action: Literal["rate", "skip", "withdraw", "note"] = "rate"
-    ratings: list[Judgement] = Field(default=[], max_length=2000)
+    ratings: Judgements = []
     manuals: dict[int, int] = Field(
         default={}, description="By answer, the manual's revision that was shown (default: latest)."
     )
     based_on: int | None = Field(
         default=None, description="The card's `revision`; an older one makes this stale."
+    )
+    follows: UUID | None = Field(
+        default=None,
+        description="The `id` of your previous submission on this card, if you have not fetched "
+        "the card since. Unless that is the last one to have taken effect, this is stale.",
     )
     flagged: bool = False
     note: Remark = ""
@@ -57,14 +62,13 @@ def submit(member: Membership, sending: Sending) -> Outcome:
     if sending.ratings and sending.action != "rate":
         raise InputError(f'ratings: leave these out when the action is "{sending.action}".')
     values = _checked(card.test.scheme, slots, sending.ratings) if sending.action == "rate" else []
-    outdated = sending.based_on is not None and sending.based_on < assignment.revision
     is_sealed = bool(assignment.counted_id) and Seal.objects.filter(card=card).exists()
     submission = Submission.objects.create(
         client_id=sending.id,
         assignment=assignment,
         action=sending.action,
         independent=card.locked_at is None and not is_sealed,
-        stale=outdated or assignment.state == Assignment.State.RELEASED,
+        stale=_is_stale(sending, assignment),
         flagged=sending.flagged,
         note=sending.note,
         seconds=sending.seconds,
@@ -74,6 +78,15 @@ def submit(member: Membership, sending: Sending) -> Outcome:
         _apply(assignment, submission)
         restate(card, slots)
     return _outcome(submission)
+
+
+def _is_stale(sending: Sending, assignment: Assignment) -> bool:
+    if assignment.state == Assignment.State.RELEASED:
+        return True
+    # Two windows that each count their own submissions can arrive at the same revision.
+    if sending.follows:
+        return assignment.latest is None or assignment.latest.client_id != sending.follows
+    return sending.based_on is not None and sending.based_on < assignment.revision
 
 
 @prepared
@@ -147,6 +160,9 @@ def _store_ratings(submission: Submission, values: list[_Value], shown: dict[int
 
 
 def _apply(assignment: Assignment, submission: Submission) -> None:
+    before = assignment.latest if assignment.flag_dismissed_at else None
+    if before and (before.flagged, before.note) != (submission.flagged, submission.note):
+        assignment.flag_dismissed_at = None
     assignment.latest = submission
     assignment.revision += 1
     if submission.independent and submission.action == Submission.Action.RATE:
@@ -155,4 +171,5 @@ def _apply(assignment: Assignment, submission: Submission) -> None:
         assignment.counted, assignment.state = None, Assignment.State.WAITING
     elif submission.action == Submission.Action.SKIP and assignment.counted_id is None:
         assignment.position = end_of_queue(assignment.rater_id)
-    assignment.save(update_fields=["latest", "revision", "counted", "state", "position"])
+    changed = ["latest", "revision", "counted", "state", "position", "flag_dismissed_at"]
+    assignment.save(update_fields=changed)

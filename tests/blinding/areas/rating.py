@@ -4,7 +4,7 @@ from scoring.adjudication.cases import disputes
 from scoring.adjudication.discussing import NewPost, post
 from scoring.adjudication.referring import refer
 from scoring.calibration import preparing
-from scoring.models import Assignment, Guess, Holding
+from scoring.models import Assignment, Guess, Holding, Submission
 from scoring.rating.teams import rater_for
 from tests.blinding.world import LEAD, RATER, SIGHTED
 from tests.rating import decide_next, rate_all
@@ -25,7 +25,7 @@ _FOR_LEADS = """
     agreement imported-agreement set-threshold test-agreement further-agreement disagreements
     api-agreement api-threshold api-test-agreement
     adjudication flags next-case case open-case refer-cases
-    api-next-case api-case api-decisions api-reopening api-examples api-referrals
+    api-next-case api-case api-decisions api-reopening api-examples api-referrals api-flags api-flag
 """
 ROUTES = {
     **dict.fromkeys(_FOR_RATERS.split(), RATER),
@@ -53,6 +53,7 @@ def furnish(world):
     preparing.open_calibration(calibration, raters=[world.rater, world.lead], by=by)
     world.arguments.update(
         card=card.public_id,
+        flag=Submission.objects.filter(flagged=True).first().client_id,
         round=1,
         rater=rater_for(study, world.rater).pk,
         wording=wording.pk,

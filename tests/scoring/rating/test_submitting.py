@@ -165,3 +165,34 @@ def test_queries_for_a_rating_do_not_grow_with_the_study(test, study, rater, par
     making.run(test, "b", {str(number): [f"answer {number}"] for number in range(60)})
     deal(test, [rater, partner])
     assert queries() == small <= 18
+
+
+def test_a_correction_of_a_rating_that_did_not_count_does_not_count_either(test, study, rater):
+    card, first, second = waiting(study, rater)[0], uuid.uuid4(), uuid.uuid4()
+    send(study, rater, card, 2, id=first, based_on=0)
+    assert send(study, rater, card, 0, id=second, based_on=0) == "stale"
+    assert send(study, rater, card, 1, based_on=1, follows=second) == "stale"
+    assert send(study, rater, card, 1, based_on=1, follows=first) == "saved"
+
+
+def test_a_card_with_more_than_2000_values_is_saved_and_decided(
+    study, lead, rater, partner, client_of
+):
+    test = making.small_test(study, "sct", kinds=[""], questions=1001)
+    test.scheme_definition["card"] = "story"
+    test.save()
+    making.run(test, "a", {"1": ["an answer"] * 1001})
+    deal(test, [rater, partner])
+    api = f"/api/v1/studies/{study.slug}/adjudication/"
+
+    def values(value):
+        names = ("score", "uncertainty")
+        return [{"answer": at, "criterion": n, "value": value} for at in range(1001) for n in names]
+
+    for user, value in ((rater, 0), (partner, 1)):
+        (card,) = waiting(study, user)
+        assert post(client_of(user), study, card, ratings=values(value)).status_code == 200
+    case = client_of(lead).post(f"{api}next/").json()
+    decision = {"values": values(1), "reason": "Half.", "based_on": 0}
+    client_of(lead).post(f"{api}{case['id']}/decisions/", decision, "application/json")
+    assert totals(test)["1"] == (1001, 2002, True)
