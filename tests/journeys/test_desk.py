@@ -4,12 +4,19 @@ import re
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.utils import timezone
 from playwright.sync_api import expect
 
-from runs.models import Response
+from runs.definitions.outline import WordingOutline
+from runs.definitions.revising import change_manual
+from runs.models import Response, Wording
 from scoring.models import Assignment, Rating, Submission
+from scoring.rating.closing import close_round
+from scoring.rating.redealing import hand_over
+from scoring.rating.teams import rater_for
 from tests import making
-from tests.rating import deal
+from tests.rating import deal, rate_all, send, waiting
+from tomlab.labs.models import Study
 
 SUBMISSIONS = "**/desk/submissions/"
 
@@ -183,3 +190,55 @@ def test_a_double_click_rates_one_card(desk):
     first = shown(desk)
     desk.get_by_role("button", name="2 Complete").dblclick(delay=40)
     assert saved(desk) == {first: 2}
+
+
+def test_cards_in_hand_get_a_changed_manual(desk, by):
+    change_manual(
+        Wording.objects.get(), WordingOutline(text="Question 1.1?", key="Anew"), revision=1, by=by
+    )
+    for _ in range(2):
+        press(desk, "2")
+        expect(desk.locator(".current .key")).to_have_text("Key Anew")
+    saved(desk)
+    shown_with = Rating.objects.filter(criterion="score").order_by("pk")
+    assert list(shown_with.values_list("manual__revision", flat=True)) == [1, 2]
+
+
+def test_an_open_desk_learns_of_a_hand_over_and_a_lock_unasked(desk, study, rater, partner, by):
+    press(desk, "2")
+    saved(desk)
+    round = study.rounds.get()
+    hand_over(round, leaver=rater_for(study, rater), successor=None, by=by)
+    desk.evaluate("dispatchEvent(new Event('focus'))")
+    expect(desk.get_by_text("No cards are waiting")).to_be_visible()
+    expect(desk.get_by_text("no longer yours to rate")).to_be_visible()
+    rate_all(study, partner, lambda text: 2)
+    close_round(round, by=by)
+    press(desk, "ArrowLeft")
+    expect(desk.get_by_role("button", name="0 Missed")).to_be_disabled()
+    assert not Submission.objects.filter(stale=True).exists()
+
+
+def test_a_rating_waits_in_the_browser_while_its_study_is_archived(desk):
+    Study.objects.update(archived_at=timezone.now())
+    first = shown(desk)
+    press(desk, "2")
+    expect(desk.get_by_role("alert")).to_contain_text("archived")
+    press(desk, "1")
+    expect(desk.locator("#saving")).to_have_text("1 unsaved")
+    Study.objects.update(archived_at=None)
+    desk.reload()
+    expect(desk.locator("#count")).to_have_text("1 of 4")
+    assert saved(desk) == {first: 2}
+
+
+def test_a_window_that_is_behind_cannot_overwrite_a_rating_by_correcting_its_own(
+    desk, study, rater
+):
+    first = shown(desk)
+    desk.context.set_offline(True)
+    send(study, rater, waiting(study, rater)[0], 2)  # as from another window
+    press(desk, "0", "ArrowLeft", "1")
+    desk.context.set_offline(False)
+    expect(desk.get_by_text("does not count")).to_be_visible()
+    assert (saved(desk), Submission.objects.filter(stale=True).count()) == ({first: 2}, 2)

@@ -3,11 +3,19 @@
 const slot = (answer, criterion) => `${answer.position}:${criterion.name}`;
 
 export class Card {
+  skipped = false;
+  step = 0;
+
   constructor(data) {
-    Object.assign(this, data);
+    this.update(data);
+  }
+
+  /** Take the server's word. An unchanged face is kept, since the buttons on the page point into it. */
+  update(data) {
+    const face = JSON.stringify(data.face) === JSON.stringify(this.face) ? this.face : data.face;
+    Object.assign(this, data, { face });
     this.values = Object.fromEntries(data.ratings.map((r) => [`${r.answer}:${r.criterion}`, r.value]));
-    this.skipped = false;
-    this.step = 0;
+    this.lastSent = null; // the id of this window's last submission since then
   }
 
   get isWaiting() {

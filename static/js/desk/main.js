@@ -11,11 +11,12 @@ const setup = JSON.parse(byId("setup").textContent);
 const store = setup.preview ? { get() {}, set() {}, remove() {}, keys: () => [] } : new Store(setup.storage);
 const outbox = new Outbox(store);
 const session = new Session(store, (submission) => {
-  if (setup.preview) return;
-  outbox.add(submission);
+  if (setup.preview) return null;
   queueMicrotask(() => sync.run()); // after the key has had its whole effect
+  return outbox.add(submission);
 });
-const sync = new Sync({ setup, session, outbox, onChange: drawAfterSync, onTrouble: showTrouble });
+const onGone = () => (byId("gone").hidden = false);
+const sync = new Sync({ setup, session, outbox, onChange: drawAfterSync, onTrouble: showTrouble, onGone });
 
 const KEYS = {
   a: "allRight", s: "skip", f: "flag", z: "undo", backspace: "undo", "?": "help",
@@ -52,11 +53,20 @@ const plainActions = {
   },
 };
 const actions = Object.fromEntries(
-  Object.entries(plainActions).map(([name, act]) => [name, (...given) => { act(...given); draw(); }]),
+  Object.entries(plainActions).map(([name, action]) => [name, (...given) => perform(action, given)]),
 );
 let flagged = null;
-let inView = null;
-let manualsInView = [];
+let drawnCard;
+
+function perform(action, given) {
+  if (sync.failure === "archived") return;
+  const before = session.card;
+  action(...given);
+  // Of the cards behind, only the one in view is kept up to date.
+  if (session.card && session.card !== before && !session.card.isWaiting) sync.refresh();
+  byId("gone").hidden = true;
+  draw();
+}
 
 function actionFor(key) {
   if (Object.hasOwn(KEYS, key)) return actions[KEYS[key]];
@@ -70,26 +80,27 @@ function actionFor(key) {
 }
 
 function draw() {
-  inView = session.card;
-  manualsInView = inView?.face.answers.map((answer) => answer.manual);
-  byId("card").hidden = !inView;
-  if (inView) drawCard(inView, actions, (answer) => session.manuals.changesTo(answer));
+  drawnCard = JSON.stringify(session.card);
   drawSurroundings();
+  if (session.card) drawCard(session.card, actions, (answer) => session.manuals.changesTo(answer));
 }
 
 // Redrawing the card on every reply would swallow a click that is under way.
 function drawAfterSync() {
-  const isOutdated = inView?.face.answers.some((answer, at) => answer.manual !== manualsInView[at]);
-  if (session.card !== inView || isOutdated || byId("card-state").textContent) draw();
-  else drawSurroundings();
+  if (JSON.stringify(session.card) === drawnCard) drawSurroundings();
+  else draw();
 }
 
 function drawSurroundings() {
-  const { card, progress } = session;
+  const { progress } = session;
+  const isArchived = sync.failure === "archived";
+  const card = isArchived ? null : session.card;
   const unsent = outbox.entries.length;
   const isFinished = !card && sync.isLoaded && progress.waiting <= 0;
-  byId("finished").hidden = !isFinished;
-  byId("loading").hidden = Boolean(card) || isFinished;
+  byId("card").hidden = !card;
+  byId("archived").hidden = !isArchived;
+  byId("finished").hidden = !isFinished || isArchived;
+  byId("loading").hidden = Boolean(card) || isFinished || isArchived;
   byId("finished-detail").textContent = finishedDetail(progress, unsent);
   drawNextSteps(sync.nextSteps);
   byId("offline").hidden = sync.failure !== "offline";
@@ -102,6 +113,7 @@ function drawSurroundings() {
   byId("saving").textContent = unsent && !sync.failure ? "Saving…" : status;
   byId("saving").classList.toggle("unsaved", unsent > 0 && Boolean(sync.failure));
 
+  document.querySelector(".desk-tools").hidden = isArchived;
   const tool = (name) => document.querySelector(`[data-action="${name}"]`);
   tool("allRight").hidden = !card || card.face.answers.length < 2;
   tool("forward").hidden = !card || card.isWaiting;
@@ -159,7 +171,8 @@ byId("flag-dialog").addEventListener("submit", ({ submitter }) => {
   if (submitter.value) session.flag(flagged, submitter.value === "flag", byId("note").value.trim());
   draw();
 });
-window.addEventListener("online", () => sync.run());
+window.addEventListener("online", () => sync.refresh());
+window.addEventListener("focus", () => sync.refresh());
 window.addEventListener("beforeunload", (event) => {
   const isAtRisk = sync.failure === "offline" || !store.isDurable;
   if (isAtRisk && outbox.entries.length) event.preventDefault();

@@ -19,13 +19,4 @@ export class Manuals {
       if (manual.revision > (this.#store.get(key) ?? 0)) this.#store.set(key, manual.revision);
     }
   }
-
-  /** Cards in hand were fetched earlier; give them any newer manual that came with these. */
-  spread(dealt, cards) {
-    const newest = new Map(dealt.flatMap(({ face }) => face.answers.map(({ manual }) => [manual.wording, manual])));
-    for (const answer of cards.filter((card) => card.isWaiting).flatMap((card) => card.face.answers)) {
-      const manual = newest.get(answer.manual.wording);
-      if (manual?.revision > answer.manual.revision) answer.manual = manual;
-    }
-  }
 }

@@ -16,10 +16,12 @@ export class Outbox {
     return entries.filter(Boolean).sort((a, b) => a.place - b.place);
   }
 
+  /** Returns the id that the submission is given. */
   add(submission) {
     const place = (this.entries.at(-1)?.place ?? 0) + 1;
     const id = randomId();
     this.#store.set(PREFIX + id, { place, submission: { ...submission, id } });
+    return id;
   }
 
   remove(submission) {

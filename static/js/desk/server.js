@@ -1,8 +1,8 @@
-// Requests to the desk's API, with every failure sorted into one of three kinds.
+// Requests to the desk's API, with every failure sorted into one of four kinds.
 
 const TIMEOUT_MS = 30_000;
 
-/** Resolves to {data}, or to {failure}: "offline" and "signed-out" pass; "refused" is final. */
+/** Resolves to {data}, or to {failure}: "offline", "signed-out" and "archived" pass; "refused" is final. */
 export async function ask(url, body) {
   try {
     const response = await fetch(url, {
@@ -16,9 +16,8 @@ export async function ask(url, body) {
     // A page from a proxy or a Wi-Fi portal fails here, and so counts as being offline.
     const data = await response.json();
     if (response.ok && data.cards) return { data };
-    if ([400, 409].includes(response.status) && data.problems) {
-      return { failure: "refused", problems: data.problems };
-    }
+    if (response.status === 409 && data.problems) return { failure: "archived" };
+    if (response.status === 400 && data.problems) return { failure: "refused", problems: data.problems };
   } catch {
     // No reply, or none of tomlab's.
   }

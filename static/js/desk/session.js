@@ -37,19 +37,42 @@ export class Session {
 
   // Cards from the server
 
+  /** Add waiting cards to the end of the pile. Those that wait in it already keep their place. */
   deal(dealt) {
     const inView = this.card;
     for (const data of dealt) {
       const known = this.cards.find((card) => card.id === data.id);
-      if (known && (known.isWaiting || known.revision > data.revision)) continue;
-      const card = known ? Object.assign(known, new Card(data)) : new Card(data);
-      card.values = this.#store.get(`draft:${card.id}`) ?? {};
-      card.step = Math.max(card.openStep(), 0);
+      const card = known ?? new Card(data);
+      const keepsItsPlace = known?.isWaiting;
+      this.#update(card, data);
+      if (keepsItsPlace) continue;
+      Object.assign(card, { skipped: false, step: Math.max(card.openStep(), 0) });
       this.cards = [...this.cards.filter((other) => other !== card), card];
     }
-    this.manuals.spread(dealt, this.cards);
     if (inView) this.index = this.cards.indexOf(inView);
     else this.#toNextWaiting();
+  }
+
+  /** Make the pile agree with the server: `due` heads the queue, and `shown` is the card in view, or null. */
+  reconcile(due, shown) {
+    const inView = this.card;
+    for (const card of this.cards.filter((held) => held.isWaiting && held !== inView)) {
+      if (!due.some((data) => data.id === card.id)) this.forget(card.id);
+    }
+    this.deal(due);
+    if (shown) this.#update(inView, shown);
+    else if (inView) this.forget(inView.id);
+  }
+
+  #update(card, data) {
+    if (card.revision !== data.revision) this.#dropUndo(card.id); // it was changed in another window
+    card.update(data);
+    if (!card.rated) card.values = this.#store.get(`draft:${card.id}`) ?? {};
+    if (!card.current) card.step = 0;
+  }
+
+  #dropUndo(id) {
+    this.#undoable = this.#undoable.filter((before) => before.card.id !== id);
   }
 
   addEarlier(lastFirst) {
@@ -62,7 +85,7 @@ export class Session {
   forget(id) {
     const inView = this.card;
     this.cards = this.cards.filter((card) => card.id !== id);
-    this.#undoable = this.#undoable.filter((before) => before.card.id !== id);
+    this.#dropUndo(id);
     if (inView && inView.id !== id) this.index = this.cards.indexOf(inView);
     else this.#toNextWaiting();
   }
@@ -192,7 +215,8 @@ export class Session {
 
   #submit(card, action, more = {}) {
     const manuals = Object.fromEntries(card.face.answers.map((a) => [a.position, a.manual.revision]));
-    const { id, flagged, note } = card;
-    this.#send({ card: id, action, based_on: card.revision++, flagged, note, manuals, ...more });
+    const { id, flagged, note, lastSent } = card;
+    const basis = { based_on: card.revision++, follows: lastSent };
+    card.lastSent = this.#send({ card: id, action, ...basis, flagged, note, manuals, ...more });
   }
 }

@@ -1,4 +1,5 @@
-// Keeps the server and the desk in step: sends the outbox in order, and keeps cards ahead.
+// Keeps the server and the desk in step: sends the outbox in order, keeps cards ahead, and
+// fetches them anew whenever they may have changed.
 
 import { ask } from "./server.js";
 
@@ -11,16 +12,22 @@ const NOT_COUNTED = {
 };
 
 export class Sync {
-  failure = null; // "offline" or "signed-out" while that lasts
+  failure = null; // "offline", "signed-out" or "archived" while that lasts
   isLoaded = false;
   nextSteps = []; // what else waits for the rater, once no card does
   #needsRefresh = true;
+  #edition; // of the study, when the cards in hand were fetched
   #isBusy = false;
   #timer;
   #earlierOffset = 0;
 
-  constructor({ setup, session, outbox, onChange, onTrouble }) {
-    Object.assign(this, { setup, session, outbox, onChange, onTrouble });
+  constructor({ setup, session, outbox, onChange, onTrouble, onGone }) {
+    Object.assign(this, { setup, session, outbox, onChange, onTrouble, onGone });
+  }
+
+  refresh() {
+    this.#needsRefresh = true;
+    if (!this.setup.preview) this.run();
   }
 
   async run() {
@@ -36,10 +43,8 @@ export class Sync {
       } while (!this.failure && (this.outbox.entries.length || this.#needsRefresh));
     } finally {
       this.#isBusy = false;
-      // With an empty desk, look now and then for a new round.
-      if (this.failure || !this.session.card) {
-        this.#timer = setTimeout(() => this.run(), this.failure ? RETRY_MS : IDLE_MS);
-      }
+      const passesSoon = this.failure && this.failure !== "archived";
+      this.#timer = setTimeout(() => this.refresh(), passesSoon ? RETRY_MS : IDLE_MS);
     }
   }
 
@@ -57,24 +62,25 @@ export class Sync {
       this.#needsRefresh = true;
       this.onTrouble(trouble);
     }
-    this.#deal(data?.cards ?? []);
-    if (!this.session.card) this.#needsRefresh = true;
+    const unsent = this.outbox.cardIds;
+    this.session.deal((data?.cards ?? []).filter((card) => !unsent.includes(card.id)));
+    if (!this.session.card || data?.edition !== this.#edition) this.#needsRefresh = true;
   }
 
   async #refresh() {
-    const { data, failure } = await ask(`${this.setup.api}?count=${CARDS_AHEAD}`);
+    const inView = this.session.card;
+    const { data, failure } = await ask(`${this.setup.api}?count=${CARDS_AHEAD}${inView ? `&card=${inView.id}` : ""}`);
     if (failure) return failure === "refused" ? "offline" : failure;
-    this.#needsRefresh = this.outbox.entries.length > 0; // a key pressed meanwhile outdates it
+    if (data.archived) return "archived";
+    // A key pressed meanwhile outdates the reply.
+    this.#needsRefresh = this.outbox.entries.length > 0 || this.session.card !== inView;
     if (this.#needsRefresh) return;
+    this.session.reconcile(data.cards, data.card);
+    if (inView && !data.card) this.onGone();
     this.session.progress = data.progress;
     this.nextSteps = data.next_steps;
-    this.#deal(data.cards);
+    this.#edition = data.edition;
     this.isLoaded = true;
-  }
-
-  #deal(cards) {
-    const unsent = this.outbox.cardIds;
-    this.session.deal(cards.filter((card) => !unsent.includes(card.id)));
   }
 
   /** Fetch cards rated before this visit, until there is one to go back to. */
