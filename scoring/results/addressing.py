@@ -63,14 +63,15 @@ def report_reply(request: HttpRequest, scope: Scope, format: str) -> HttpRespons
 
 
 def asked_sharing(query: QueryDict) -> Sharing:
-    without = query.getlist("without")
-    if unknown := set(without) - {"stories", "answers"}:
-        raise InputError(f'without: give stories or answers, not "{min(unknown)}".')
-    return Sharing(
-        stories="stories" not in without,
-        answers="answers" not in without,
-        details=tuple(query.getlist("detail")),
-    )
+    choices = {}
+    for name, is_wanted in (("with", True), ("without", False)):
+        for part in dict.fromkeys(query.getlist(name)):
+            if part not in ("stories", "answers"):
+                raise InputError(f'{name}: give stories or answers, not "{part}".')
+            if part in choices:
+                raise InputError(f"Ask for a bundle with {part} or without them, not both.")
+            choices[part] = is_wanted
+    return Sharing(**choices, details=tuple(query.getlist("detail")))
 
 
 def bundle_reply(request: HttpRequest, scope: Scope) -> FileResponse:

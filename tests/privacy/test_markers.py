@@ -4,6 +4,8 @@ import pytest
 
 from scoring.results.editions import Scope
 from scoring.results.exporting import export
+from scoring.results.report.publishing import report_file, write_bundle
+from scoring.results.report.withholding import Sharing
 from tests.privacy.markers import found_in, plant
 from tests.tomlab.keeping.filling import everything_stored
 from tomlab.labs.audit import COMMAND
@@ -25,3 +27,31 @@ def test_the_search_looks_inside_packed_files(planted):
     assert found_in(out.getvalue(), planted.markers) == {
         *("uploaded: id", "uploaded: attribute", "bystander: id", "bystander: attribute")
     }
+
+
+def bundle(scope, **sharing):
+    write_bundle(scope, Sharing(**sharing), out=(out := io.BytesIO()), by=COMMAND)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("is_frozen", [False, True], ids=["live", "frozen"])
+def test_no_marker_is_in_the_default_bundle_or_report(planted, is_frozen):
+    scope = Scope(planted.study, frozen=planted.study.snapshots.get() if is_frozen else None)
+    assert found_in(bundle(scope), planted.markers) == set()
+    for format in ("html", "docx"):
+        assert found_in(report_file(scope, format, by=COMMAND), planted.markers) == set()
+
+
+def test_a_bundle_holds_just_what_the_lead_puts_in(planted):
+    content = bundle(Scope(planted.study), answers=True, details=("town",))
+    assert found_in(content, planted.markers) == {
+        *(name for name in planted.markers if ": answer" in name),
+        *("uploaded: attribute", "bystander: attribute"),
+    }
+
+
+def test_the_search_would_find_a_marker_in_either_report(planted):
+    planted.study.sources.filter(label="Students").update(label=planted.markers["uploaded: id"])
+    for format in ("html", "docx"):
+        content = report_file(Scope(planted.study), format, by=COMMAND)
+        assert found_in(content, planted.markers) == {"uploaded: id"}

@@ -34,7 +34,9 @@ class Command(BaseCommand):
         add(
             "--without-stories", action="store_true", help="keep the test's texts out of the bundle"
         )
-        add("--without-answers", action="store_true", help="keep people's words out of the bundle")
+        words = parser.add_mutually_exclusive_group().add_argument
+        words("--with-answers", action="store_true", help="put people's own words in the bundle")
+        words("--without-answers", action="store_true", help="keep them out, which is the default")
         add(
             "--detail",
             action="append",
@@ -46,10 +48,10 @@ class Command(BaseCommand):
     def handle(self, *args: Any, output: Path, **options: Any) -> None:
         scope = named_scope(options)
         sharing = Sharing(
-            not options["without_stories"], not options["without_answers"], tuple(options["detail"])
+            not options["without_stories"], options["with_answers"], tuple(options["detail"])
         )
         if sharing != Sharing() and not options["bundle"]:
-            raise InputError("--without-stories, --without-answers and --detail need --bundle.")
+            raise InputError("--without-stories, --with-answers and --detail need --bundle.")
         if options["freeze"] is not None and scope.frozen:
             raise InputError(
                 "Give --freeze to make frozen results or --frozen to use them, not both."

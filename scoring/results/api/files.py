@@ -71,6 +71,13 @@ class Bundle(StudyApiView):
     @extend_schema(
         tags=["results"],
         parameters=[
+            OpenApiParameter(
+                "with",
+                str,
+                many=True,
+                enum=["stories", "answers"],
+                description="By default it holds the stories, but not people's answers.",
+            ),
             OpenApiParameter("without", str, many=True, enum=["stories", "answers"]),
             OpenApiParameter(
                 "detail", str, many=True, description="A participants' factor to put in."

@@ -106,9 +106,20 @@ def _bundle_files(scope: Scope, sharing: Sharing, progress: Progress, by: Actor)
     context = {
         "report": report,
         "sharing": sharing,
+        "unchecked": list(_unchecked(editions)),
         "erased": any(e.dataset.erased for e in editions),
     }
     yield "README.txt", render_to_string("results/bundle_readme.txt", context).encode()
+
+
+def _unchecked(editions: Sequence[Withheld]) -> Iterator[str]:
+    """What `check_tables` leaves out."""
+    for edition in editions:
+        if not edition.may_list():
+            yield edition.dataset.name
+        for number, design in enumerate(edition.account.designs, 1):
+            if edition.may_list() and not edition.may_list(design.by):
+                yield f"{edition.dataset.name}, comparison {number}"
 
 
 def _withheld(scope: Scope, editions: list[Edition], sharing: Sharing) -> list[Withheld]:
@@ -131,10 +142,7 @@ def _materials(edition: Withheld, name: str) -> Iterator[File]:
     for run in edition.account.runs:
         if run.method != "api":
             continue
-        settings = dict(run.settings)
-        if not edition.sharing.stories:  # a worked example is a story too
-            phrases = settings.get("phrases", {}).items()
-            settings["phrases"] = {language: p | {"example": ""} for language, p in phrases}
+        settings = edition.settings(run)
         facts = {"test": edition.dataset.name, "source": run.source, "served_as": run.served_as}
         facts |= {"from": str(run.first_day), "to": str(run.last_day)}
         text = json.dumps(

@@ -1,24 +1,45 @@
-"""A test's results as they may leave the lab."""
+"""A test's results as they may leave the lab. What is on none of these lists stays in."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import yaml
 
+from runs.definitions.exporting import export_test
+from runs.definitions.outline import Outline, WordingOutline
+from runs.llm.configuring import GENERATION, Manner
 from runs.models import Test
-from scoring.results.accounting import Account, Materials
+from scoring.results.accounting import Account, Materials, RunFacts
+from scoring.results.analysis.grouping import default_factors
 from scoring.results.dataset import Dataset, SittingRecord
 from scoring.results.editions import Edition
-from scoring.results.tables import Row
+from scoring.results.gathering import factor_name
+from scoring.results.tables import TABLES, Row
 from scoring.results.widening import records
+
+_Record = dict[str, Any]
+
+# The tables' columns. `sitting`, `rater` and `response` have rules of their own.
+_COLUMNS = {
+    *("test", "source", "run", "language", "variant", "story_id", "question_id", "status"),
+    *("revision", "current", "kind", "role", "type", "factor"),
+    *("scale", "points", "maximum", "complete", "imported"),
+    *("criterion", "value", "origin", "excluded"),
+    *("round", "rater_kind", "answer_id", "manual_revision", "repeated", "control"),
+}
+_COLUMNS_WITH_STORIES = {"story", "question", "answer", "options"}
+# Not its examples: adjudication copies answers there, and keeps no record of whose they were.
+_OF_A_WORDING = {"text", "options", "key", "alternatives", "guidance"}
+_SETTINGS = {"model", "version", *Manner.model_fields}
+_PHRASES = {"suffix", "numbering", "explain", "yes_or_no", "quote", "letter", "option", "brief"}
 
 
 @dataclass(frozen=True)
 class Sharing:
-    stories: bool = True  # with their questions, keys and the requests that quote them
-    answers: bool = True  # people's own words; models' always go in
+    stories: bool = True  # with their questions, options, keys and the requests that quote them
+    answers: bool = False  # people's own words
     details: tuple[str, ...] = ()  # the factors of single participants that go in, such as age
 
 
@@ -49,73 +70,103 @@ class Withheld:
 
     @property
     def materials(self) -> Materials:
-        materials = self.edition.materials
+        whole = self.edition.materials
         if not self.sharing.stories:
-            return replace(materials, test_file="", requests={})
-        if self.sharing.answers:
-            return materials
-        # Adjudication copies answers into the manual, and keeps no record of whose they were.
-        document = _without_examples(yaml.safe_load(materials.test_file))
-        text = yaml.safe_dump(document, allow_unicode=True, sort_keys=False)
-        return replace(materials, test_file=text)
+            return Materials("", whole.scheme_file, {})
+        test_file = whole.test_file if self.sharing.answers else _authors_part(whole.test_file)
+        return Materials(test_file, whole.scheme_file, whole.requests)
+
+    def settings(self, run: RunFacts) -> dict[str, Any]:
+        """Those of a model's run."""
+        # A generation's instruction holds its definition and example stories.
+        named = _PHRASES if self._is_generation else _PHRASES | {"instruction"}
+        phrases = {
+            language: {name: words[name] for name in words if self.sharing.stories or name in named}
+            for language, words in run.settings.get("phrases", {}).items()
+        }
+        settings = {name: value for name, value in run.settings.items() if name in _SETTINGS}
+        return settings | {"phrases": phrases}
 
     def label(self, sitting: SittingRecord) -> str:
         if sitting.kind == "model":
             return sitting.label
         return self.people.setdefault(sitting.respondent, f"anon-{len(self.people) + 1:03}")
 
-    def rows(self, table: str) -> Iterator[Row]:
-        for record in records(self.edition, table):
-            if table == "questions":
-                hidden = () if self.sharing.stories else ("story", "question", "answer")
-                record.update(dict.fromkeys(hidden, ""))
-            elif not self._clear(record):
-                continue
-            yield tuple(record.values())
+    def may_list(self, by: Sequence[str] = ()) -> bool:
+        """Whether a table may say which of these groups each sitting is in."""
+        return self._private_factors.isdisjoint(by or default_factors(self.dataset))
 
-    def _clear(self, record: dict[str, Any]) -> bool:
-        """Take out of a sitting's row what may not be shared. False if that is all of it."""
-        sitting = self._sittings.get((record["run"], record["sitting"], record["language"]))
-        if sitting is None:  # it arrived meanwhile
+    def rows(self, table: str) -> Iterator[Row]:
+        allowed = _COLUMNS | _COLUMNS_WITH_STORIES if self.sharing.stories else _COLUMNS
+        for record in records(self.edition, table):
+            shared = {name: value for name, value in record.items() if name in allowed}
+            if "sitting" in record:
+                sitting = self._sittings.get((record["run"], record["sitting"], record["language"]))
+                # None if it arrived meanwhile.
+                if sitting is None or self._is_private(sitting, record):
+                    continue
+                shared["sitting"] = self.label(sitting)
+                if "response" in record and self._may_quote(sitting, record):
+                    shared["response"] = record["response"]
+            if "rater" in record:
+                shared["rater"] = self.raters.get((record["rater_kind"], record["rater"]))
+            yield tuple(shared.get(name, "") for name in TABLES[table].columns)
+
+    def _is_private(self, sitting: SittingRecord, record: _Record) -> bool:
+        if "factor" not in record or sitting.kind == "model":
             return False
-        record["sitting"] = self.label(sitting)
-        if "rater" in record:
-            record["rater"] = self.raters.get((record["rater_kind"], record["rater"]))
-        if sitting.kind == "model":
-            return True
-        if "response" in record and not self.sharing.answers:
-            record["response"] = ""
-        factor = record.get("factor")
-        return (
-            not factor or factor in self.sharing.details or factor in self.run_factors[sitting.run]
-        )
+        return _is_own(self.edition, record) and record["factor"] not in self.sharing.details
+
+    def _may_quote(self, sitting: SittingRecord, record: _Record) -> bool:
+        if sitting.kind != "model" and not self.sharing.answers:
+            return False
+        return self.sharing.stories or (record["story_id"], record["question_id"]) in self._open
+
+    @cached_property
+    def _open(self) -> set[tuple[str, str]]:
+        """The questions whose answers are neither one of their options nor a story."""
+        if self._is_generation:
+            return set()
+        asked = list(records(self.edition, "questions"))
+        closed = {(q["story_id"], q["question_id"]) for q in asked if q["options"]}
+        return {(q["story_id"], q["question_id"]) for q in asked if q["type"] != "line"} - closed
+
+    @cached_property
+    def _is_generation(self) -> bool:
+        return any(run.settings.get("asking") == GENERATION for run in self.account.runs)
+
+    @cached_property
+    def _private_factors(self) -> set[str]:
+        unticked = set(participant_details([self.edition])) - set(self.sharing.details)
+        return set(map(factor_name, unticked))
 
     @cached_property
     def _sittings(self) -> dict[Row, SittingRecord]:
         return {(s.run, s.label, s.language): s for s in self.dataset.all_sittings}
 
 
-def _without_examples(part: Any) -> Any:
-    if isinstance(part, list):
-        return [_without_examples(one) for one in part]
-    if not isinstance(part, dict):
-        return part
-    return {
-        name: _without_examples(value)
-        for name, value in part.items()
-        if not (name == "examples" and isinstance(value, dict))
-    }
+def _authors_part(test_file: str) -> str:
+    outline = Outline.model_validate(yaml.safe_load(test_file))
+    for question in (question for story in outline.stories for question in story.questions):
+        for language, worded in question.wordings.items():
+            question.wordings[language] = WordingOutline(**worded.model_dump(include=_OF_A_WORDING))
+    return export_test(outline, "yaml").decode()
+
+
+def _is_own(edition: Edition, factor: _Record) -> bool:
+    """Whether a row of the table `factors` tells more than its run's factors do."""
+    of_run = edition.run_factors[factor["run"]]
+    return factor["factor"] not in of_run or str(of_run[factor["factor"]]) != factor["value"]
 
 
 def participant_details(editions: Sequence[Edition]) -> list[str]:
     """The factors that single participants carry."""
     found: dict[str, None] = {}
     for edition in editions:
-        of_runs = edition.run_factors
         people = {
             sitting.run for sitting in edition.dataset.all_sittings if sitting.kind != "model"
         }
         for record in records(edition, "factors"):
-            if record["run"] in people and record["factor"] not in of_runs[record["run"]]:
+            if record["run"] in people and _is_own(edition, record):
                 found[record["factor"]] = None
     return list(found)

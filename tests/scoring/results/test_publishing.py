@@ -146,7 +146,7 @@ def test_the_bundle_names_no_participant_or_rater(rated, study, by, quick_figure
     files = bundle(study)
     text = all_text(files)
     assert not re.search("SECRET|HOME-TOWN|(First|Second) rater|(first|second)-rater", text)
-    assert "OWN-WORDS" in text and "Story 1 in en." in text
+    assert "OWN-WORDS" not in text and "Story 1 in en." in text
     assert [(r["sitting"], r["total"]) for r in rows(files["data/totals-wide.csv"])] == [
         *(("anon-001", "4"), ("anon-002", "2"), ("anon-003", "1")),
         *(("1", "3"), ("2", "3"), ("3", "2")),

@@ -45,10 +45,10 @@ def test_withholding_peoples_words_covers_those_that_became_the_manuals_examples
     def test_file(**sharing):
         return Withheld(Live(test), Sharing(**sharing), {}, {}).materials.test_file
 
-    assert "own-words" in test_file()
-    assert "own-words" not in test_file(answers=False)
+    assert "own-words" in test_file(answers=True)
+    assert "own-words" not in test_file()
     Manual.objects.update(examples={})
-    assert yaml.safe_load(test_file(answers=False)) == yaml.safe_load(test_file())
+    assert yaml.safe_load(test_file(answers=True)) == yaml.safe_load(test_file())
 
 
 def test_sittings_without_any_answer_are_not_said_to_have_taken_place(study):
