@@ -22,7 +22,7 @@ from runs.variants.checking import with_experiment
 from runs.variants.tabular import holds_templates, read_templates, template_types
 from tomlab.errors import InputError
 from tomlab.tables import Table, check_file_size, read_document, read_table
-from tomlab.tables.grid import about_hidden, quoted
+from tomlab.tables.grid import about_hidden, as_shown, quoted
 
 MOST_COLUMNS = 1_000
 _DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson")
@@ -106,7 +106,9 @@ def chosen(outline: Outline, name: str, scheme: Scheme | None) -> Outline:
 def _read_rows(
     data: bytes, filename: str, choices: Choices, language: str, reading: Reading
 ) -> tuple[Outline, Findings]:
-    table = read_table(data, filename, known=mapping.is_known_header, sheet=choices.sheet or None)
+    table = read_table(
+        data, filename, known=mapping.is_known_header, sheet=choices.sheet or None, keep_shown=True
+    )
     if len(table.rows) > MOST_WORDINGS or len(table.headers) > MOST_COLUMNS:
         raise InputError(
             f"{table.place} is too large for a test, which has at most {MOST_WORDINGS:,} rows and "
@@ -128,6 +130,7 @@ def _read_rows(
         drop_failed_controls=bool(says_yes(facts.get("drop_failed_controls", ""))),
     )
     if holds_templates(table):
+        _read_as_shown(table, named)
         reading.template_types = template_types(table)
         templates = read_templates(table, language, choices.template_type)
         experiment = experiment_from(templates.document, table.place)
@@ -137,12 +140,21 @@ def _read_rows(
     columns = [choices.columns.get(at, guess) for at, guess in enumerate(reading.guessed)]
     columns = mapping.corrected(table, columns, choices.corrections, scheme)
     reading.table, reading.columns, reading.scheme = table, columns, scheme
+    _read_as_shown(table, columns)
     if "scheme" not in facts:  # tomlab's own exports mean every id as it stands
         _mend_ids(table, columns)
     reader = TableReader(table, columns, language)
     outline.stories = reader.stories()
     reader.findings.notes += _notes_on(table, columns)
     return outline, reader.findings
+
+
+def _read_as_shown(table: Table, columns: Sequence[mapping.Column | None]) -> None:
+    """Ids keep their values, by which uploads and updates find them however they are formatted."""
+    for at, column in enumerate(columns):
+        if not (column and column.meaning.endswith("_id")):
+            for row in table.rows:
+                row.cells[at] = as_shown(row.cells[at])
 
 
 def _mend_ids(table: Table, columns: list[mapping.Column]) -> None:

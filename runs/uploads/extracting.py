@@ -33,7 +33,9 @@ def names_a_source(sheet: str) -> bool:
 
 def extract(data: bytes, filename: str, tally: Tally) -> list[Part]:
     questions, choices = tally.questions, tally.choices
-    sheets = read_sheets(data, PurePath(filename).name, foresee=partial(_foresee, tally))
+    sheets = read_sheets(
+        data, PurePath(filename).name, keep_shown=True, foresee=partial(_foresee, tally)
+    )
     hidden = about_hidden(sheets[0].hidden_sheets)
     if choices.sheet:
         names = ", ".join(f'"{sheet.name}"' for sheet in sheets if sheet.name)

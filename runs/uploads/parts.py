@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from tomlab.tables import Row, Table
+from tomlab.tables.grid import Formatted, with_shown
 
 
 @dataclass
@@ -51,6 +52,12 @@ def pack(parts: list[Part]) -> bytes:
             "table": [part.table.filename, part.table.sheet, part.table.headers, part.table.unit],
             "numbers": [row.number for row in part.table.rows],
             "cells": [row.cells for row in part.table.rows],
+            "shown": [
+                (at, position, cell.shown)
+                for at, row in enumerate(part.table.rows if part.table.sheet else ())
+                for position, cell in enumerate(row.cells)
+                if isinstance(cell, Formatted)
+            ],
         }
         for part in parts
     ]
@@ -62,6 +69,8 @@ def unpack(packed: bytes) -> list[Part]:
     for plain in json.loads(zlib.decompress(packed)):
         filename, sheet, headers, unit = plain.pop("table")
         rows = list(map(Row, plain.pop("numbers"), plain.pop("cells")))
+        for at, position, shown in plain.pop("shown", ()):
+            rows[at].cells[position] = with_shown(rows[at].cells[position], shown)
         parts.append(Part(Table(filename, sheet, headers, rows, unit), **plain))
     return parts
 

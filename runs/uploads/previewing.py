@@ -13,6 +13,7 @@ from runs.uploads.planning import Plan
 from runs.uploads.questions import Questions
 from runs.uploads.reading import Reading
 from runs.uploads.uses import PLAIN_USES, Use
+from tomlab.tables.grid import as_shown
 
 _SAMPLE_ROWS = 50
 _SAMPLE_ANSWERS = 6
@@ -74,7 +75,9 @@ def _by_shape(plan: Plan) -> dict[str, list[Reading]]:
 
 
 def _sample(reading: Reading, position: int) -> str:
-    cells = (row.cells[position].strip() for row in reading.part.table.rows[:_SAMPLE_ROWS])
+    cells = (
+        as_shown(row.cells[position]).strip() for row in reading.part.table.rows[:_SAMPLE_ROWS]
+    )
     return Truncator(next(filter(None, cells), "")[:200]).chars(70)
 
 

@@ -18,7 +18,7 @@ from runs.uploads.uses import Layout, Use
 from tomlab.characters import UNSTORABLE
 from tomlab.errors import InputError
 from tomlab.tables import MAX_ANSWER_CHARACTERS, Row
-from tomlab.tables.grid import quoted
+from tomlab.tables.grid import as_shown, quoted
 
 _SUMMARY = "a summary, not a respondent"
 _GUARDED_FORMULA = re.compile(r"'([\t\r]|\s*[=+\-@])")
@@ -270,6 +270,7 @@ class Gathering:
             text, status = "", "blank"
         elif self._is_export and _GUARDED_FORMULA.match(text):
             text = text[1:]
+        text = as_shown(text)
         scores = self._scores(row, slot, item) if slot.scores else ()
         self._column = slot.answer
         text = text if text.strip() else ""

@@ -11,7 +11,7 @@ from scoring.calibration.models import Calibration, PracticeCard
 from scoring.calibration.preparing import MOST_CARDS, add_cards, check_card, practice_answer
 from tomlab.errors import InputError
 from tomlab.tables import Row, Table, header_key, read_table, write_table
-from tomlab.tables.grid import quoted
+from tomlab.tables.grid import as_shown, quoted
 
 _NAMES = {
     "story": ("story_id", "story"),
@@ -34,7 +34,9 @@ def import_cards(calibration: Calibration, data: bytes, filename: str) -> int:
     """Store all of a file's cards or none. Returns how many were new."""
     test = calibration.test
     known = {header_key(name) for names in _NAMES.values() for name in names}
-    table = read_table(data, filename, known=lambda cell: header_key(cell) in known)
+    table = read_table(
+        data, filename, known=lambda cell: header_key(cell) in known, keep_shown=True
+    )
     problems: list[str] = []
     cards = _cards(test, list(_answers(test, table, problems)))
     if not (cards or problems):
@@ -83,7 +85,7 @@ def _answers(test: Test, table: Table, problems: list[str]) -> Iterator[_Answer]
             read = ((c.name, read_score(given.get(c.name, ""), c)) for c in test.scheme.criteria)
             answer = practice_answer(
                 wording=wording,
-                text=cells["answer"],
+                text=as_shown(row.cells[table.require(*_NAMES["answer"])]).strip(),
                 reference={name: value for name, value in read if value is not None},
                 explanation=cells["explanation"],
             )

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from tomlab.errors import InputError
 
@@ -41,6 +41,25 @@ def about_hidden(names: Sequence[str]) -> list[str]:
         f"Hidden sheets are left out: {listed}. To have one read, unhide it in your spreadsheet "
         "program."
     ]
+
+
+class Formatted(str):
+    """A workbook's cell whose value, such as 0.5, is shown as something else, such as 50%."""
+
+    __slots__ = ("shown",)
+    shown: str
+
+
+@lru_cache(maxsize=1024)
+def with_shown(value: str, shown: str) -> Formatted:
+    cell = Formatted(value)
+    cell.shown = shown
+    return cell
+
+
+def as_shown(cell: str) -> str:
+    """For a cell that is text to its author. Numbers and ids are read by their value."""
+    return cell.shown if isinstance(cell, Formatted) else cell
 
 
 @dataclass(slots=True)

@@ -52,16 +52,19 @@ def read_file(path: str | PathLike[str]) -> bytes:
     return data
 
 
-def read_sheets(data: bytes, filename: str, *, foresee: Foresight | None = None) -> list[Sheet]:
+def read_sheets(
+    data: bytes, filename: str, *, keep_shown: bool = False, foresee: Foresight | None = None
+) -> list[Sheet]:
     """Every sheet that holds anything, at least one, with each cell as verbatim text.
 
+    With `keep_shown`, a workbook's cells remember for `grid.as_shown` how they are formatted.
     `foresee` is internal: it sees the first rows of very large tables before the rest is in memory.
     """
     limits.check_file_size(len(data), filename)
     if is_workbook(data):
         if foresee:
             foresee_workbook(data, filename, foresee)
-        sheets = read_workbook(data, filename)
+        sheets = read_workbook(data, filename, keep_shown=keep_shown)
     else:
         sheets = _read_text(data, filename, foresee)
     sheets = [sheet for sheet in sheets if sheet.rows]
@@ -71,10 +74,15 @@ def read_sheets(data: bytes, filename: str, *, foresee: Foresight | None = None)
 
 
 def read_table(
-    data: bytes, filename: str, *, known: Known | None = None, sheet: str | None = None
+    data: bytes,
+    filename: str,
+    *,
+    known: Known | None = None,
+    sheet: str | None = None,
+    keep_shown: bool = False,
 ) -> Table:
     """The table on the named sheet, or else on the one with the most `known` headers."""
-    sheets = read_sheets(data, filename)
+    sheets = read_sheets(data, filename, keep_shown=keep_shown)
     if sheet:
         return find_table(_named(sheets, sheet, filename), known=known)
     table = find_table(_likeliest(sheets, known, filename), known=known)

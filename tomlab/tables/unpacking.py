@@ -9,19 +9,21 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from xml.etree import ElementTree
 
 from tomlab.errors import InputError
 from tomlab.tables import limits
 from tomlab.tables.grid import place_name
-from tomlab.tables.measuring import UnreadCells, measure_excel_sheet, measure_open_document
+from tomlab.tables.measuring import ExcelBook, Extras, measure_excel_sheet, measure_open_document
+from tomlab.tables.number_formats import format_codes
 
 END_OF_SHARED_TEXT = re.compile(rb"</(?:[\w.-]+:)?si\s*>|<(?:[\w.-]+:)?si\s*/>")
 _DECLARED_COUNT = re.compile(rb"""uniqueCount\s*=\s*["']\+?(\d+)""")
 
 
-def inspect_archive(data: bytes, filename: str) -> dict[str, UnreadCells]:
-    """Refuse what is too large, and return by sheet the cells that calamine would read as empty."""
+def inspect_archive(data: bytes, filename: str) -> dict[str, Extras]:
+    """Refuse what is too large, and return by sheet what calamine does not read."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.check_unpacked_size(sum(part.file_size for part in archive.infolist()), filename)
         names = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
@@ -35,8 +37,7 @@ def inspect_archive(data: bytes, filename: str) -> dict[str, UnreadCells]:
     if "xl/workbook.xml" in parts:
         return _inspect_excel(parts, filename)
     if b"spreadsheet" in parts.get("mimetype", b""):
-        measure_open_document(parts["content.xml"], filename)
-        return {}
+        return measure_open_document(parts["content.xml"], filename)
     raise InputError(
         f"{filename} is a zip archive, or a document that is not an .xlsx or .ods workbook. Unpack "
         "it, or save the table as .xlsx or CSV."
@@ -65,7 +66,7 @@ def shown_parts(read: Callable[[str], bytes]) -> Iterator[tuple[str, str]]:
             yield sheet.get("name", ""), target if target.startswith("xl/") else f"xl/{target}"
 
 
-def _inspect_excel(parts: dict[str, bytes], filename: str) -> dict[str, UnreadCells]:
+def _inspect_excel(parts: dict[str, bytes], filename: str) -> dict[str, Extras]:
     workbook = ElementTree.fromstring(parts["xl/workbook.xml"])
     shared = parts.get("xl/sharedstrings.xml", b"")
     if declared := _DECLARED_COUNT.search(shared):
@@ -74,14 +75,18 @@ def _inspect_excel(parts: dict[str, bytes], filename: str) -> dict[str, UnreadCe
     # A script that cannot calculate asks Excel to, and stores 0 as each formula's value.
     calculation = workbook.find("{*}calcPr")
     uncalculated = calculation is not None and calculation.get("fullCalcOnLoad") in ("1", "true")
-    unread, cells, characters = {}, 0, 0
+    is_1904 = any(p.get("date1904") in ("1", "true") for p in workbook.iterfind("{*}workbookPr"))
+    day_zero = datetime.fromisoformat("1904-01-01" if is_1904 else "1899-12-30")
+    formats = format_codes(parts.get("xl/styles.xml", b"<styleSheet/>"))
+    book = ExcelBook(lengths, uncalculated, formats, day_zero)
+    extras, cells, characters = {}, 0, 0
     for name, key in shown_parts(parts.__getitem__):
-        size = measure_excel_sheet(parts[key], lengths, uncalculated=uncalculated)
+        size = measure_excel_sheet(parts[key], book)
         place = place_name(filename, name)
         limits.check_shape(place, rows=size.rows, columns=size.columns)
         limits.check_density(place, cells=size.rows * size.columns, filled=size.filled)
         cells, characters = cells + size.rows * size.columns, characters + size.characters
         limits.check_shape(filename, cells=cells)
         limits.check_unpacked_size(characters, filename)
-        unread[name] = size.unread
-    return unread
+        extras[name] = size.extras
+    return extras

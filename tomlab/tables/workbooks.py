@@ -15,8 +15,8 @@ from python_calamine import (
 
 from tomlab.errors import InputError
 from tomlab.tables import limits
-from tomlab.tables.grid import Row, Sheet, about_hidden, place_name
-from tomlab.tables.measuring import UnreadCells
+from tomlab.tables.grid import Row, Sheet, about_hidden, place_name, with_shown
+from tomlab.tables.measuring import Extras, ShownCell
 from tomlab.tables.old_excel import is_old_excel, open_apart
 from tomlab.tables.unpacking import inspect_archive
 
@@ -27,16 +27,16 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(_ZIP) or is_old_excel(data)
 
 
-def read_workbook(data: bytes, filename: str) -> list[Sheet]:
+def read_workbook(data: bytes, filename: str, *, keep_shown: bool = False) -> list[Sheet]:
     """The sheets that the workbook shows, with the values that it last calculated."""
     try:
-        unread: dict[str, UnreadCells] = {}
+        extras: dict[str, Extras] = {}
         if data.startswith(_ZIP):
-            unread = inspect_archive(data, filename)
+            extras = inspect_archive(data, filename)
         else:
             open_apart(data, filename)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
-            return _shown_sheets(workbook, unread, filename)
+            return _shown_sheets(workbook, extras, filename, keep_shown)
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except PasswordError:
@@ -50,7 +50,7 @@ def read_workbook(data: bytes, filename: str) -> list[Sheet]:
 
 
 def _shown_sheets(
-    workbook: CalamineWorkbook, unread: dict[str, UnreadCells], filename: str
+    workbook: CalamineWorkbook, extras: dict[str, Extras], filename: str, keep_shown: bool
 ) -> list[Sheet]:
     listed = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     shown = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
@@ -59,19 +59,22 @@ def _shown_sheets(
     sheets = []
     for name in shown:
         place = place_name(filename, name)
-        rows = _read_rows(workbook.get_sheet_by_name(name), unread.get(name, {}), place)
+        rows = _read_rows(
+            workbook.get_sheet_by_name(name), extras.get(name, Extras()), place, keep_shown
+        )
         sheets.append(Sheet(name, rows, filename, hidden_sheets=hidden))
     if hidden and not any(sheet.rows for sheet in sheets):
         raise InputError(" ".join([f"{filename} shows nothing.", *about_hidden(hidden)]))
     return sheets
 
 
-def _read_rows(sheet: CalamineSheet, unread: UnreadCells, place: str) -> list[Row]:
+def _read_rows(sheet: CalamineSheet, extras: Extras, place: str, keep_shown: bool) -> list[Row]:
+    unread, as_text = extras.unread, _text_with_clock if keep_shown else _text
     corners = [*unread, sheet.end or (0, 0)]
     height, width = (1 + max(axis) for axis in zip(*corners, strict=True))
     limits.check_shape(place, rows=height, columns=width)
     grid = [
-        [value if type(value) is str else _text(value) for value in values]
+        [value if type(value) is str else as_text(value) for value in values]
         for values in (sheet.to_python(skip_empty_area=False) if sheet.end else [])
     ]
     if unread:
@@ -79,6 +82,8 @@ def _read_rows(sheet: CalamineSheet, unread: UnreadCells, place: str) -> list[Ro
         grid = [cells + [""] * (width - len(cells)) for cells in grid]
         for (row, column), text in unread.items():
             grid[row][column] = text
+    if keep_shown:
+        _add_shown(grid, extras.shown)
     _refuse_nul(grid, place)
     merged = sheet.merged_cell_ranges or []
     limits.check_shape(
@@ -88,6 +93,12 @@ def _read_rows(sheet: CalamineSheet, unread: UnreadCells, place: str) -> list[Ro
     return [
         Row(number, cells) for number, cells in enumerate(grid, 1) if any(map(str.strip, cells))
     ]
+
+
+def _add_shown(grid: list[list[str]], shown: list[ShownCell]) -> None:
+    for top, left, height, width, text in shown:
+        for cells in grid[top : top + height]:
+            cells[left : left + width] = [with_shown(c, text) for c in cells[left : left + width]]
 
 
 def _refuse_nul(grid: list[list[str]], place: str) -> None:
@@ -124,3 +135,10 @@ def _text(value: Any) -> str:
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     return str(value)
+
+
+def _text_with_clock(value: Any) -> str:
+    """The best guess where a time's format is not known, as in .xls."""
+    if isinstance(value, time) and not value.second:
+        return with_shown(_text(value), f"{value.hour}:{value.minute:02}")
+    return _text(value)
