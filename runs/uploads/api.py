@@ -15,7 +15,7 @@ from runs.api import ProgressSerializer
 from runs.responses import Source
 from runs.uploads import receiving
 from runs.uploads.blank import blank_workbook_download
-from runs.uploads.choices import checked_choices
+from runs.uploads.choices import IDENTICAL_REPETITIONS, checked_choices
 from runs.uploads.forms import contents
 from runs.uploads.models import Upload
 from runs.uploads.planning import Plan
@@ -52,6 +52,11 @@ class UploadChoicesSerializer(serializers.Serializer):
     absent_not_asked = _switch("Stories that are not in the file were not asked.")
     ignore_unknown = _switch("Leave out rows whose story or question is not in the test.")
     fill_gaps = _switch("Fill the missing responses of sittings that are stored already.")
+    identical_repetitions = serializers.ChoiceField(
+        list(IDENTICAL_REPETITIONS.items()),
+        required=False,
+        help_text="How a source's sittings count if all have the same answers. By default as one.",
+    )
 
 
 class NewUploadSerializer(UploadChoicesSerializer):

@@ -18,6 +18,11 @@ OPTIONS = {
     "absent_not_asked": "Stories that are not in the file were not asked",
     "ignore_unknown": "Leave out rows that are not in the test",
     "fill_gaps": "Fill gaps in stored sittings",
+    "identical_repetitions": "Identical repetitions",
+}
+IDENTICAL_REPETITIONS = {
+    "one": "Count as one observation: the model was asked at temperature 0, or the like",
+    "each": "Count singly: they are independent samples, or people, that happen to agree",
 }
 
 
@@ -48,6 +53,7 @@ class Choices(_Strict):
     absent_not_asked: bool = False
     ignore_unknown: bool = False
     fill_gaps: bool = False
+    identical_repetitions: str = Field(default="", pattern="^(one|each|)$")
     no_header: bool = False
     sheet: _Label = ""
     columns: dict[str, str] = {}  # a header -> its use, in every file

@@ -5,7 +5,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from runs.forms import FactorsField, kind_field
-from runs.uploads.choices import OPTIONS
+from runs.uploads.choices import IDENTICAL_REPETITIONS, OPTIONS
 from tomlab.labs.models import Study
 from tomlab.tables import check_file_size
 
@@ -76,6 +76,12 @@ class OptionsForm(forms.Form):
     fill_gaps = forms.BooleanField(
         label=OPTIONS["fill_gaps"],
         help_text="For people who have finished since, or a test's second half.",
+        required=False,
+    )
+    identical_repetitions = forms.ChoiceField(
+        label=OPTIONS["identical_repetitions"],
+        choices=IDENTICAL_REPETITIONS,
+        widget=forms.RadioSelect,
         required=False,
     )
 

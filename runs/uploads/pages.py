@@ -77,7 +77,9 @@ def show_upload(request: HttpRequest, study: Study, upload: int) -> HttpResponse
 
 def _preview(request: HttpRequest, upload: Upload, plan: Plan, context: dict) -> HttpResponse:
     languages = plan.questions.languages
-    form = OptionsForm(languages, request.POST or None, initial=plan.choices.model_dump())
+    initial = plan.choices.model_dump()
+    initial["identical_repetitions"] = plan.choices.identical_repetitions or "one"
+    form = OptionsForm(languages, request.POST or None, initial=initial)
     if form.is_valid():
         with problems_on(form):
             choices = previewing.corrected_choices(plan, form.cleaned_data, request.POST)
@@ -112,7 +114,8 @@ def _preview(request: HttpRequest, upload: Upload, plan: Plan, context: dict) ->
 
 
 def _mark(upload: Upload) -> str:
-    return digest(json.dumps(upload.choices, sort_keys=True))
+    """Without the answer about identical repetitions, which changes nothing that is shown."""
+    return digest(json.dumps(upload.choices | {"identical_repetitions": ""}, sort_keys=True))
 
 
 @lead_page

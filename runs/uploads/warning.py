@@ -52,6 +52,15 @@ def about_new_sittings(new: list[Incoming]) -> Iterator[str]:
         )
 
 
+def about_repetitions(sources: list[str], choices: Choices) -> Iterator[str]:
+    if sources and choices.identical_repetitions != "each":
+        yield (
+            f"{listed(list(map(quoted, sources)))} gave the same answers in every sitting, as a "
+            "model does at temperature 0. Comparisons count such sittings as one observation. If "
+            f"they are independent, count each with {option('identical_repetitions')}."
+        )
+
+
 def about_erased(count: int) -> Iterator[str]:
     """It names nobody, since the upload's report is kept."""
     if count:

@@ -53,6 +53,13 @@ class SittingRecord:
     replies: list[Reply]
     excluded_for: str = ""  # with the lead's own words, so only for the lab's pages
     demographics: dict[str, str] = field(default_factory=dict)  # given online; only ever summed up
+    is_copy: bool = False  # uploaded, with the answers of every other in its run and language
+
+    @property
+    def is_deterministic(self) -> bool:
+        """Whether it and its repetitions are one observation rather than several."""
+        return self.at_temperature_zero or self.is_copy
+
     ground: str = ""  # of its exclusion: a key of `GROUNDS`, for the report
 
     @property

@@ -9,6 +9,7 @@ from runs.definitions.vocabulary import language_name
 from runs.definitions.wordings import wordings_of
 from runs.models import Sitting, Source, Test, Wording
 from runs.portal.models import Participant
+from runs.uploads.repetitions import are_copies, may_hold_copies, stated_temperature
 from scoring.rating.models import Unblinding
 from scoring.results.dataset import KIND, LANGUAGE, RUN, SOURCE, Dataset, Item, Reply, SittingRecord
 from scoring.results.excluding import excluded_stories, standing_exclusions
@@ -17,7 +18,6 @@ from scoring.results.norms import norms_of
 from scoring.results.scores import scored_responses
 from scoring.results.totalling import Total
 from scoring.results.totals import sitting_totals, sittings_of
-from tomlab.tables import parse_number
 from tomlab.together import rows_per
 
 _KINDS: dict[str, str] = {Source.Kind.MODEL: "Models", Source.Kind.PEOPLE: "People"}
@@ -44,6 +44,7 @@ def gather(test: Test) -> Dataset:
     totals = {sitting.pk: found for sitting, found in sitting_totals(test, scored)}
     sittings = [s for s in sittings_of(test) if s.pk in totals or s.pk in left_out]
     about = dict(_about_participants(test))
+    copies = _copies([s for s in sittings if s.pk not in left_out], replies)
     return Dataset(
         name=test.name,
         scheme=test.scheme,
@@ -62,7 +63,14 @@ def gather(test: Test) -> Dataset:
         modifications=test.experiment.hypotheses() if test.experiment else {},
         former_wordings=[pk for pk, wording in wordings.items() if not wording.is_current],
         all_sittings=[
-            _record(s, totals.get(s.pk, {}), replies[s.pk], left_out.get(s.pk), about.get(s.pk, {}))
+            _record(
+                s,
+                totals.get(s.pk, {}),
+                replies[s.pk],
+                left_out.get(s.pk),
+                about.get(s.pk, {}),
+                s.pk in copies,
+            )
             for s in sittings
         ],
     )
@@ -108,8 +116,10 @@ def _record(
     replies: list[Reply],
     exclusion: Exclusion | None,
     about: dict[str, str],
+    is_copy: bool,
 ) -> SittingRecord:
     run, source = sitting.run, sitting.run.source
+    temperature = stated_temperature(run.factors | sitting.factors | run.settings)
     return SittingRecord(
         id=sitting.pk,
         run=run.pk,
@@ -118,17 +128,24 @@ def _record(
         kind=source.kind,
         method=run.method,
         factors=sitting_factors(sitting),
-        at_temperature_zero=source.kind != Source.Kind.PEOPLE and _temperature(sitting) == 0,
+        at_temperature_zero=source.kind != Source.Kind.PEOPLE and temperature == 0,
         totals=totals,
         replies=replies,
         excluded_for=exclusion.why if exclusion else "",
         ground=exclusion.ground if exclusion else "",
         demographics={name: about[name] for name in ("age", "gender") if name in about},
+        is_copy=is_copy,
     )
 
 
-def _temperature(sitting: Sitting) -> float | None:
-    """An upload can state it as a factor."""
-    given = sitting.run.factors | sitting.factors | sitting.run.settings
-    stated = {name.casefold(): value for name, value in given.items()}
-    return parse_number(str(stated.get("temperature")))
+def _copies(sittings: list[Sitting], replies: dict[int, list[Reply]]) -> set[int]:
+    groups = defaultdict(list)
+    for sitting in sittings:
+        if may_hold_copies(sitting.run) and replies[sitting.pk]:
+            groups[sitting.run_id, sitting.language].append(sitting.pk)
+    return {
+        pk
+        for ids in groups.values()
+        if are_copies({reply.item: reply.text for reply in replies[pk]} for pk in ids)
+        for pk in ids
+    }

@@ -74,13 +74,21 @@ def added(parts: Collection[Part]) -> Part:
 def scales_of(scheme: Scheme, tags: Iterable[Mapping[str, str]]) -> Iterator[Scale]:
     """The scheme's scales, with one for each value of each tag where it asks for that."""
     pairs = sorted({pair for of_one in tags for pair in of_one.items()})
+    names = {scale.name for scale in scheme.scales}
+    is_one_of_several = sum(scale.per_tag for scale in scheme.scales) > 1
     for scale in scheme.scales:
         if not scale.per_tag:
             yield scale
             continue
         for tag, value in pairs:
             if scale.select.tags.get(tag, value) == value:
-                yield narrowed(scale, tag, value)
+                part = narrowed(scale, tag, value)
+                name = part.name
+                label = f"{scale.label}, {name}" if is_one_of_several else part.label
+                while name in names:  # the first keeps the short name, as norms and comparisons do
+                    name = f"{scale.name}, {name}"
+                names.add(name)
+                yield part.model_copy(update={"name": name, "label": label})
 
 
 def narrowed(scale: Scale, tag: str, value: str) -> Scale:

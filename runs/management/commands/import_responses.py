@@ -8,7 +8,7 @@ from tqdm import tqdm
 from runs.definitions.models import Test
 from runs.definitions.storing import find_test
 from runs.uploads import receiving
-from runs.uploads.choices import OPTIONS, Choices, checked_choices, option
+from runs.uploads.choices import IDENTICAL_REPETITIONS, OPTIONS, Choices, checked_choices, option
 from runs.uploads.models import Upload
 from runs.uploads.parts import Part
 from runs.uploads.planning import make_plan
@@ -58,6 +58,12 @@ class Command(BaseCommand):
         add("--repetition", type=int, metavar="N", help="which of the source's repetitions this is")
         add("--scores-by", metavar="RATER", help="import the file's scores as this rater's")
         add("--sheet", metavar="NAME", help="read only this sheet of a workbook")
+        add(
+            "--identical-repetitions",
+            choices=list(IDENTICAL_REPETITIONS),
+            help="if all of a source's sittings have the same answers, count them as one "
+            "observation (the default), or each",
+        )
         pairs: dict[str, Any] = {"action": "append", "default": [], "type": _pair}
         add("--factor", **pairs, metavar="NAME=VALUE", help="a factor of the run")
         add(

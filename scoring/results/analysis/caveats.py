@@ -51,7 +51,10 @@ def _causes(split: Split, lacking: list[SittingRecord]) -> str:
     )
     found = [f"{counted(count, 'answer')} {cause}" for cause, count in causes.most_common()]
     if empty := sum(not sitting.replies for sitting in lacking):
-        found.append(f"{empty:,} without answers, whose total from a file cannot follow exclusions")
+        found.append(
+            f"{empty:,} without answers, whose total from a file cannot follow exclusions or a "
+            "change in what counts"
+        )
     if split.dataset.drop_failed_controls and (
         failed := sum(bool(s.replies) and not s.totals[scale.name].maximum for s in lacking)
     ):

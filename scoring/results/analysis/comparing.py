@@ -173,7 +173,13 @@ def _unit(sample: Sample) -> str:
     )
     if merged := [unit for unit in sample.units if len(unit) > 1]:
         sources = listed(list(dict.fromkeys(unit[0].source for unit in merged)))
-        when = " at temperature 0" * (sample.design.repetitions == "auto")
+        when = ""
+        if sample.design.repetitions == "auto":
+            ways = {
+                "at temperature 0" if u[0].at_temperature_zero else "with identical answers"
+                for u in merged
+            }
+            when = f" {' or '.join(sorted(ways))}"
         text += (
             f" The repetitions{when} of {sources} count as one observation per condition, "
             "their mean."

@@ -38,7 +38,7 @@ def varying_questions(
 
 
 def is_repetition(sitting: SittingRecord) -> bool:
-    return sitting.kind == "model" or sitting.at_temperature_zero
+    return sitting.kind == "model" or sitting.is_deterministic
 
 
 def _varies(replies: list[Reply], scale: Scale) -> bool:

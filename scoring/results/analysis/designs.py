@@ -20,7 +20,7 @@ from tomlab.stats.comparing import Observation
 
 MIXED_MODEL = "mixed_model"
 REPETITIONS = {
-    "auto": "As one at temperature 0",
+    "auto": "As one if identical or at temperature 0",
     "merge": "Always as one",
     "each": "Always singly",
 }
@@ -128,7 +128,7 @@ class Sample:
     def _merges(self, sitting: SittingRecord) -> bool:
         if self.design.repetitions == "merge":
             return is_repetition(sitting)
-        return self.design.repetitions == "auto" and sitting.at_temperature_zero
+        return self.design.repetitions == "auto" and sitting.is_deterministic
 
     def _value(self, sitting: SittingRecord) -> float:
         total = sitting.totals[self.split.scale.name]

@@ -39,6 +39,8 @@ def summary_table(split: Split) -> Table:
         note += " The maxima differ, so compare percentages, not points."
     if any(s.at_temperature_zero for s in split.dataset.sittings):
         note += " Repetitions at temperature 0 are not independent, which SD and interval ignore."
+    elif any(s.is_copy for s in split.dataset.sittings):
+        note += " Identical repetitions are not independent, which SD and interval ignore."
     return Table(f"{split.scale.label} by {listed(split.by)}", columns, rows, note)
 
 
