@@ -60,6 +60,11 @@ class TestSerializer(serializers.Serializer):
     id = serializers.IntegerField(read_only=True, allow_null=True)
     version = serializers.CharField(help_text="Send it back with a change. A stale one gets 409.")
     definition = _DefinitionField()
+    current_wording_only = serializers.BooleanField(
+        default=False,
+        write_only=True,
+        help_text="Answers to an earlier wording keep their key, guidance and examples.",
+    )
     notes = serializers.ListField(child=serializers.CharField(), read_only=True)
 
 
@@ -193,8 +198,15 @@ class TestDetail(_TestView):
         """Change the test. Stories and questions match by id; answered wordings are kept."""
         test, sent = self.test(), self.sent()
         outline = outline_from(sent["definition"], "definition")
-        revising.replace_test(test, outline, version=sent["version"], by=self.actor)
-        return self.get(request)
+        edit = revising.replace_test(
+            test,
+            outline,
+            version=sent["version"],
+            current_wording_only=sent["current_wording_only"],
+            by=self.actor,
+        )
+        stored = outline_of(self.test())
+        return Response(_described(stored, test, edit.notes + cautions(stored)))
 
     def delete(self, request: Request, **route: Any) -> Response:
         """Delete a test that has no runs."""

@@ -2,6 +2,7 @@
 
 from runs.definitions.models import Question, Test
 from runs.definitions.outline import Outline, QuestionOutline, StoryOutline
+from runs.definitions.readiness import placeholder_problems
 from runs.definitions.schemes import Scheme
 from runs.hooks import scoring
 from runs.responses import Response
@@ -47,6 +48,15 @@ def _refuse_losing_removed(test: Test, scheme: Scheme) -> None:
                 "It has no role or kind in this scheme, so it would drop out of the totals. Add it "
                 f"again under its id, change the scheme, and remove it once more. {_WAY_OUT}"
             )
+
+
+def refuse_placeholders_online(test: Test) -> None:
+    """Call it with the edit stored, in its transaction: the next participant would get it."""
+    plans = test.runs.filter(portal__is_open=True).values_list("portal__plan_definition", flat=True)
+    languages = {language for plan in plans for language in plan["languages"]}
+    wordings = test.current_wordings().filter(story_text__language__in=languages)
+    for problem in placeholder_problems(wordings):
+        raise InputError(f"{problem} To save it as it is, first close this test's online runs.")
 
 
 def refuse_recasting(

@@ -60,6 +60,9 @@ class Test(models.Model):
         counted = texts.annotate(first=Min("pk"), current=Count("pk", filter=Q(is_current=True)))
         return [row["language"] for row in counted.order_by("first") if row["current"]]
 
+    def has_earlier_wordings(self) -> bool:
+        return Wording.objects.filter(question__story__test=self, revision__gt=1).exists()
+
     def current_stories(self) -> models.QuerySet["Story"]:
         """Without those that were removed after they had been answered."""
         current = StoryText.objects.filter(story__test=self, is_current=True)

@@ -7,13 +7,14 @@ from typing import Any
 
 from django.db import transaction
 
-from runs.definitions.findings import Findings, Place, by_ids
-from runs.definitions.guarding import refuse_stranding
+from runs.definitions.findings import Findings, Place, by_ids, listed
+from runs.definitions.guarding import refuse_placeholders_online, refuse_stranding
 from runs.definitions.importing import chosen
+from runs.definitions.manuals import share_change, write_manual
 from runs.definitions.models import Story, Test, Wording
 from runs.definitions.outline import Outline, StoryOutline, WordingOutline, fingerprint
 from runs.definitions.outlining import outline_of, wording_outline
-from runs.definitions.rewriting import Renames, rewrite_stories, write_manual
+from runs.definitions.rewriting import Renames, rewrite_stories
 from runs.definitions.schemes import Scheme
 from runs.definitions.storing import test_fields
 from runs.definitions.validation import validated, validated_wording
@@ -29,8 +30,9 @@ class Edit:
     after: Outline
     is_stale: bool = False
     renames: Renames = field(default_factory=Renames)
+    current_wording_only: bool = False  # answers to earlier wordings keep their manuals
     is_change: bool = False
-    notes: list[str] = field(default_factory=list)  # what validation assumed
+    notes: list[str] = field(default_factory=list)  # what was assumed
     new_wordings: int = 0  # revisions made because the earlier wording had been answered
 
 
@@ -38,10 +40,13 @@ def settings_version(outline: Outline) -> str:
     return fingerprint(outline, without="stories")
 
 
-def replace_test(test: Test, outline: Outline, *, version: str, by: Actor) -> Edit:
+def replace_test(
+    test: Test, outline: Outline, *, version: str, current_wording_only: bool = False, by: Actor
+) -> Edit:
     """Make the test equal to `outline`. Stories and questions are matched by their ids."""
     with editing(test, by) as edit:
         edit.is_stale = version != fingerprint(edit.before)
+        edit.current_wording_only = current_wording_only
         edit.after = outline.model_copy(update={"name": outline.name or edit.before.name})
     return edit
 
@@ -78,6 +83,7 @@ def change_story(
     *,
     version: str,
     former_ids: Mapping[int, str] | None = None,
+    current_wording_only: bool = False,
     by: Actor,
 ) -> Edit:
     """`former_ids` gives, by position, the ids that questions had when the edit began."""
@@ -85,6 +91,7 @@ def change_story(
         position = _position(story, edit.before)
         edit.is_stale = version != fingerprint(edit.before.stories[position])
         edit.after.stories[position] = outline
+        edit.current_wording_only = current_wording_only
         edit.renames = Renames(position, edit.before.stories[position].id, dict(former_ids or {}))
     return edit
 
@@ -105,8 +112,15 @@ def move_story(story: Story, to: int, *, by: Actor) -> Edit:
 
 
 @transaction.atomic
-def change_manual(wording: Wording, worded: WordingOutline, *, revision: int, by: Actor) -> None:
-    """Revise the key and guidance of one wording, which may be an earlier one."""
+def change_manual(
+    wording: Wording,
+    worded: WordingOutline,
+    *,
+    revision: int,
+    this_wording_only: bool = False,
+    by: Actor,
+) -> None:
+    """Revise the key and guidance of a wording, which may be an earlier one, and of its like."""
     test = Test.objects.select_for_update(no_key=True).get(pk=wording.question.story.test_id)
     manual = wording.manuals.latest("revision")
     shown = {"text": wording.text, "options": wording.options}
@@ -120,6 +134,8 @@ def change_manual(wording: Wording, worded: WordingOutline, *, revision: int, by
     if revision != manual.revision:
         raise _conflict()
     write_manual(wording, worded, manual, by)
+    if not this_wording_only:
+        share_change(wording, manual, by)
     record(by, "changed a key or its guidance", test.study, test=test.pk, wording=wording.pk)
 
 
@@ -176,8 +192,22 @@ def _store(test: Test, edit: Edit, by: Actor) -> None:
         raise InputError(f'This study already has a test "{name}". Choose another name.')
     refuse_stranding(test, edit.before, edit.after)
     Test.objects.filter(pk=test.pk).update(**test_fields(edit.after))
-    tally = rewrite_stories(test, edit.before, edit.after, edit.renames, by)
-    edit.new_wordings = tally["wordings"]
+    rewritten = rewrite_stories(
+        test,
+        edit.before,
+        edit.after,
+        edit.renames,
+        by,
+        current_wording_only=edit.current_wording_only,
+    )
+    refuse_placeholders_online(test)
+    edit.new_wordings = rewritten.tally["wordings"]
+    if rewritten.kept_apart:
+        edit.notes.append(
+            "Answers to an earlier wording keep their key and guidance in: "
+            f"{listed(rewritten.kept_apart)}. If the change is meant for them too, make it under "
+            "the story's History."
+        )
     if settings_version(edit.before) != settings_version(edit.after):
         before, after = (o.model_dump(exclude={"stories"}) for o in (edit.before, edit.after))
         changed = [name for name in after if before[name] != after[name]]
@@ -185,7 +215,7 @@ def _store(test: Test, edit: Edit, by: Actor) -> None:
     if [s.model_dump() for s in edit.before.stories] != [
         s.model_dump() for s in edit.after.stories
     ]:
-        revised = {f"revised_{name}": count for name, count in tally.items()}
+        revised = {f"revised_{name}": count for name, count in rewritten.tally.items()}
         record(by, "edited a test's stories", test.study, test=test.pk, **revised)
 
 

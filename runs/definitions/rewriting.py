@@ -6,12 +6,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, OuterRef
 
 from runs.definitions.guarding import refuse_recasting
-from runs.definitions.models import Manual, Question, Story, StoryText, Test, Wording
+from runs.definitions.manuals import share_change, write_manual
+from runs.definitions.models import Question, Story, StoryText, Test, Wording
 from runs.definitions.outline import Outline, StoryOutline, WordingOutline
-from runs.definitions.storing import manual_fields, question_fields, store_stories, story_fields
+from runs.definitions.storing import question_fields, store_stories, story_fields
 from runs.responses import Response
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor
@@ -28,6 +29,13 @@ class Renames:
     questions: Mapping[int, str] = field(default_factory=dict)
 
 
+@dataclass
+class Revised:
+    tally: Counter[str] = field(default_factory=Counter)  # of wordings and manuals
+    # Questions whose changed manual is not that of all their answers, unasked by the lead.
+    kept_apart: list[str] = field(default_factory=list)
+
+
 def answered_wordings(test: Test) -> list[tuple[int, int, int, int]]:
     """The ids of each answered wording, and of its question, story text and story."""
     answered = Wording.objects.filter(
@@ -37,10 +45,15 @@ def answered_wordings(test: Test) -> list[tuple[int, int, int, int]]:
 
 
 def rewrite_stories(
-    test: Test, before: Outline, after: Outline, renames: Renames, by: Actor
-) -> Counter[str]:
-    """Returns how many wordings and manuals got a new revision."""
-    writer = _Writer(test, after, by)
+    test: Test,
+    before: Outline,
+    after: Outline,
+    renames: Renames,
+    by: Actor,
+    *,
+    current_wording_only: bool,
+) -> Revised:
+    writer = _Writer(test, after, by, current_wording_only)
     former = {} if renames.position is None else {renames.position: renames.story}
     stored = list(test.stories.all())
     rows, retired = _paired(stored, [story.id for story in after.stories], former, writer.stories)
@@ -55,7 +68,7 @@ def rewrite_stories(
     Story.objects.bulk_update([*filter(None, rows), *retired], ["position"], batch_size=200)
     fresh = [(positions[at], after.stories[at]) for at, row in enumerate(rows) if row is None]
     store_stories(test, fresh, by)
-    return writer.tally
+    return writer.revised
 
 
 def _paired(
@@ -93,14 +106,14 @@ def _positions(rows: Sequence[_Row | None], retired: Sequence[_Row]) -> list[int
 
 
 class _Writer:
-    def __init__(self, test: Test, outline: Outline, by: Actor) -> None:
+    def __init__(self, test: Test, outline: Outline, by: Actor, current_wording_only: bool) -> None:
         answered = answered_wordings(test)
         self.wordings, self.questions, self.texts, self.stories = (
             {ids[column] for ids in answered} for column in range(4)
         )
         self.scheme = outline.resolved_scheme().without_optional(keep=outline.optional_criteria)
-        self.by = by
-        self.tally: Counter[str] = Counter()
+        self.by, self.current_wording_only = by, current_wording_only
+        self.revised = Revised()
 
     def rewrite(
         self, story: Story, outline: StoryOutline, position: int, former: Mapping[int, str]
@@ -140,8 +153,15 @@ class _Writer:
         else:
             earlier.update(is_current=False)
             wording = question.wordings.create(**shown, revision=last.revision + 1 if last else 1)
-            self.tally["wordings"] += bool(last)
-        self.tally["manuals"] += write_manual(wording, worded, manual, self.by)
+            self.revised.tally["wordings"] += bool(last)
+        is_change = write_manual(wording, worded, manual, self.by)
+        self.revised.tally["manuals"] += is_change
+        has_earlier = wording.revision > 1
+        if not (manual and is_change and has_earlier) or self.current_wording_only:
+            return
+        # A manual that changes along with the words is meant for the new words.
+        if not (is_same and share_change(wording, manual, self.by)):
+            self.revised.kept_apart.append(f"{question.story.code}.{question.code}")
 
     def _drop_other_languages(self, story: Story, kept: list[str]) -> None:
         for text in story.texts.exclude(language__in=kept):
@@ -150,27 +170,6 @@ class _Writer:
                 _saved(text, {"is_current": False})
             else:
                 text.delete()
-
-
-def write_manual(wording: Wording, worded: WordingOutline, last: Manual | None, by: Actor) -> bool:
-    """Give the wording this manual; `last` may be its predecessor's. True if that is a change."""
-    fields = manual_fields(worded)
-    if last is None:
-        wording.manuals.create(created_by=by.user, **fields)
-        return False
-    is_change = any(getattr(last, name) != value for name, value in fields.items())
-    if is_change:
-        # One count for all of a question's wordings, so that a number names one manual.
-        all_manuals = Manual.objects.filter(
-            wording__question=wording.question_id,
-            wording__story_text__language=wording.story_text.language,
-        )
-        revision = all_manuals.aggregate(last=Max("revision"))["last"] + 1
-        wording.manuals.create(revision=revision, created_by=by.user, **fields)
-    elif last.wording_id != wording.pk:
-        copy = wording.manuals.create(revision=last.revision, created_by=last.created_by, **fields)
-        _saved(copy, {"created_at": last.created_at})
-    return is_change
 
 
 def _saved(row: Any, fields: Mapping[str, Any]) -> Any:

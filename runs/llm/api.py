@@ -117,8 +117,11 @@ class Grids(_GridView):
     """Start a run for each model and prompt version."""
 
     def post(self, request: Request, **route: Any) -> Response:
-        runs = start_grid(self.plan(), request_key=self.sent().get("request_key"), by=self.actor)
-        return Response({"runs": [run.pk for run in runs]}, status=201)
+        plan = self.plan()
+        runs = start_grid(plan, request_key=self.sent().get("request_key"), by=self.actor)
+        warnings = list(planning.warnings(plan, own=runs))
+        started = {"runs": [run.pk for run in runs]}
+        return Response({**started, "warnings": warnings} if warnings else started, status=201)
 
 
 @extend_schema(tags=_TAGS, responses=serializers.GridEstimateSerializer)

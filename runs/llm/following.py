@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.db import transaction
 
 from runs.definitions.models import Test, Wording
+from runs.definitions.readiness import refuse_placeholders
 from runs.llm import sittings, steering
 from runs.llm.models import Collection
 from runs.llm.planning import check_size
@@ -64,6 +65,7 @@ def follow_up(run: Run, *, by: Actor) -> int:
         return 0
     if job.state != Job.State.DONE or job.lease:
         raise ConflictError(f"{run} has not finished. Let it finish, and then ask what is new.")
+    refuse_placeholders(due.wordings)
     each = sum(map(len, sittings.items_of(run).values())) + len(due.wordings)
     total = each * Collection.objects.get(run=run).repetitions
     check_size(total)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from runs.definitions.models import Test
+from runs.definitions.models import Test, Wording
+from runs.definitions.readiness import placeholder_problems, stories_left_out
 from runs.definitions.vocabulary import language_name
 from runs.hooks import generating
 from runs.llm import local, prompts
@@ -74,9 +75,13 @@ class Plan:
     concurrency: int | None = None
 
     @cached_property
+    def wordings(self) -> list[Wording]:
+        return list(self.test.current_wordings().filter(story_text__language__in=self.languages))
+
+    @cached_property
     def items(self) -> dict[str, list[Item]]:
         items: dict[str, list[Item]] = {language: [] for language in self.languages}
-        for wording in self.test.current_wordings().filter(story_text__language__in=items):
+        for wording in self.wordings:
             items[wording.story_text.language].append(prompts.item_of(wording))
         return items
 
@@ -141,6 +146,7 @@ def _problems(plan: Plan) -> Iterator[str]:
     for language in [language for language, items in plan.items.items() if not items]:
         known = ", ".join(plan.test.languages()) or "none yet"
         yield f'Languages: "{plan.test}" has no questions in "{language}". It has: {known}.'
+    yield from placeholder_problems(plan.wordings)
     if not plan.versions or not set(plan.versions) <= set(VERSIONS):
         yield f"Prompt versions: choose one or more of {', '.join(VERSIONS)}."
     if plan.repetitions < 1:
@@ -216,6 +222,7 @@ def _tokens_of_group(settings: RunSettings, group: Sequence[Item]) -> tuple[int,
 def warnings(plan: Plan, own: Sequence[Run] = ()) -> Iterator[str]:
     """`own` are the plan's runs, if they are started already."""
     manner = plan.manner
+    yield from stories_left_out(plan.test, plan.items)
     yield from cautions(plan.test.experiment) if plan.test.experiment else ()
     items = [item for asked in plan.items.values() for item in asked]
     if instructed := [item.name for item in items if _HOLDS_INSTRUCTION.search(item.question)]:

@@ -104,6 +104,7 @@ class GridEstimateSerializer(serializers.Serializer):
 
 class StartedGridSerializer(serializers.Serializer):
     runs = serializers.ListField(child=serializers.IntegerField())
+    warnings = serializers.ListField(child=serializers.CharField(), required=False)
 
 
 class CollectionProgressSerializer(serializers.Serializer):

@@ -8,6 +8,7 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from runs.definitions.readiness import stories_left_out
 from runs.portal import configuring, erasing, exporting, finding
 from runs.portal.models import Portal
 from runs.portal.plan import OnlinePlan
@@ -38,6 +39,7 @@ class OnlineRun(Body):
     is_open: bool
     plan: OnlinePlan
     progress: OnlineProgress
+    warnings: list[str]
 
 
 class NewPersonalLinks(Body):
@@ -65,6 +67,7 @@ class _AboutPortal(StudyApiView):
             is_open=portal.is_open,
             plan=portal.plan,
             progress=progress_of(portal),
+            warnings=stories_left_out(portal.run.test, portal.plan.languages),
         )
         return respond(described, status=status)
 

@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from runs.definitions.models import Test
+from runs.definitions.readiness import refuse_placeholders
 from runs.portal import ending
 from runs.portal.models import Consent, Participant, PersonalLink, Portal
 from runs.portal.phrases import template_texts
@@ -77,6 +78,8 @@ def _keep_consent_texts(portal: Portal) -> None:
 @transaction.atomic
 def set_open(portal: Portal, is_open: bool, *, by: Actor) -> None:
     """A closed run admits nobody new. Those under way may still finish."""
+    for language in portal.plan.languages if is_open else ():
+        refuse_placeholders(portal.run.test.current_wordings(language))
     if Portal.objects.filter(pk=portal.pk, is_open=not is_open).update(is_open=is_open):
         _record(by, "opened an online run" if is_open else "closed an online run", portal)
     portal.is_open = is_open

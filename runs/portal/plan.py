@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, StringConstraints
 
 from runs.definitions.models import Test
+from runs.definitions.readiness import placeholder_problems
 from runs.definitions.vocabulary import language_name
 from tomlab.web.bodies import Body
 
@@ -165,6 +166,7 @@ def _language_problems(plan: OnlinePlan, test: Test) -> Iterator[str]:
             yield f'Languages: "{test}" is not in "{language}". It has: {", ".join(known)}.'
         elif not (plan.texts[language].title and plan.texts[language].consent):
             yield f"{language_name(language)}: give a title, and the text that people agree to."
+        yield from placeholder_problems(test.current_wordings(language))
 
 
 def _group_problems(groups: list[Group]) -> Iterator[str]:

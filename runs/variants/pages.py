@@ -125,7 +125,13 @@ def design(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         typed = forms.design_in(request.POST)
         experiment = experiment.model_copy(update=typed)
         try:
-            edit = revising.change_design(found, typed, version=version, by=actor_of(request))
+            edit = revising.change_design(
+                found,
+                typed,
+                version=version,
+                current_wording_only="current_wording_only" in request.POST,
+                by=actor_of(request),
+            )
             report(request, edit, "The questions and the counterbalancing are saved.")
             return redirect("test", study.slug, test)
         except InputError as error:

@@ -28,10 +28,18 @@ def design_version(experiment: Experiment) -> str:
     return fingerprint(experiment.model_copy(update={"scenarios": [], "modifications": []}))
 
 
-def change_design(test: Test, design: dict[str, Any], *, version: str, by: Actor) -> Edit:
+def change_design(
+    test: Test,
+    design: dict[str, Any],
+    *,
+    version: str,
+    current_wording_only: bool = False,
+    by: Actor,
+) -> Edit:
     """`design` holds the experiment's questions, swap and rotation."""
     with _editing(test, by) as (edit, experiment):
         edit.is_stale = version != design_version(experiment)
+        edit.current_wording_only = current_wording_only
         for name, value in design.items():
             setattr(experiment, name, value)
     return edit

@@ -1,6 +1,7 @@
 from django.db import models
 
 from runs.definitions.models import latest_manuals
+from runs.definitions.readiness import placeholder_in
 from runs.models import Sitting, Story, Test
 from scoring.generation.briefing import paired_scheme
 from tomlab.labs.models import User
@@ -47,5 +48,5 @@ class Adoption(models.Model):
         """The stories in which a question still has a [[gap]], or no key."""
         wordings = list(self.test.current_wordings())
         manuals = latest_manuals(wording__question__story__test=self.test)
-        lacking = (w for w in wordings if "[[" in w.text or not manuals[w.pk].key)
+        lacking = (w for w in wordings if placeholder_in(w) or not manuals[w.pk].key)
         return list(dict.fromkeys(wording.question.story for wording in lacking))

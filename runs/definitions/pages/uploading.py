@@ -10,10 +10,10 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from runs.definitions import revising, storing
+from runs.definitions import revising, storing, updates
 from runs.definitions.columns import Column, meanings_for
 from runs.definitions.exporting import template_for
-from runs.definitions.findings import listed
+from runs.definitions.fitting import cautions
 from runs.definitions.importing import MOST_COLUMNS, Choices, Reading, read_test, uploaded_bytes
 from runs.definitions.models import Test
 from runs.definitions.outline import Outline, fingerprint
@@ -23,8 +23,6 @@ from runs.definitions.pages.finding import download, report, test_in
 from runs.definitions.pages.forms import ImportForm, scheme_choices
 from runs.definitions.schemes import built_in_scheme
 from runs.definitions.vocabulary import language_code
-from runs.variants.checking import with_experiment
-from runs.variants.templates import Experiment
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of
@@ -37,7 +35,7 @@ _STORIES_PREVIEWED = 2
 
 @lead_page
 def import_test(request: HttpRequest, study: Study, test: int | None = None) -> HttpResponse:
-    """With `test`, the file's stories replace that test's."""
+    """With `test`, the file updates that test."""
     target = None if test is None else test_in(study, test)
     context: dict[str, Any] = {"study": study, "target": target, "schemes": scheme_choices()}
     if request.method != "POST":
@@ -48,15 +46,19 @@ def import_test(request: HttpRequest, study: Study, test: int | None = None) -> 
     context["form"] = form = ImportForm(request.POST, request.FILES, study=study)
     context["version"] = request.POST.get("version", "")
     try:
-        outline = _read(request, form, target, context).require_outline()
-        if target and target.experiment:
-            outline = _keeping_modifications(outline, target.experiment)
-        context |= shown(request, outline)
-        context["stories"] = context["stories"][:_STORIES_PREVIEWED]
+        reading = _read(request, form, target, context)
+        outline = reading.require_outline()
+        context["notes"] = reading.notes
         if target:
-            context["changes"] = _changes(outline_of(target), outline)
+            before, file = outline_of(target), outline
+            outline = updates.updated(before, file)
+            context["changes"] = updates.changes(before, file, outline)
+            of_file = cautions(file)
+            context["notes"] = [n for n in reading.notes if n not in of_file] + cautions(outline)
         else:
             storing.find_twin(study, outline)
+        context |= shown(request, outline)
+        context["stories"] = context["stories"][:_STORIES_PREVIEWED]
         if "preview" not in request.GET:
             url = reverse("test", args=[study.slug, _store(request, study, target, outline).pk])
             is_htmx = "HX-Request" in request.headers
@@ -100,24 +102,19 @@ def _read(
     return reading
 
 
-def _keeping_modifications(outline: Outline, before: Experiment) -> Outline:
-    """A sheet of scenarios has no place for modifications, which is no wish to lose them."""
-    if outline.experiment is None or outline.experiment.modifications:
-        return outline
-    kept = outline.experiment.model_copy(update={"modifications": before.modifications})
-    return with_experiment(outline, kept)
-
-
 def _store(request: HttpRequest, study: Study, target: Test | None, outline: Outline) -> Test:
     if target is None:
         test = storing.create_test(study=study, outline=outline, by=actor_of(request))
         messages.success(request, f'"{test}" is imported.')
         return test
-    outline = outline_of(target).model_copy(
-        update={"stories": outline.stories, "experiment": outline.experiment}
-    )
     version = request.POST.get("version", "")
-    edit = revising.replace_test(target, outline, version=version, by=actor_of(request))
+    edit = revising.replace_test(
+        target,
+        outline,
+        version=version,
+        current_wording_only="current_wording_only" in request.POST,
+        by=actor_of(request),
+    )
     report(request, edit, "The stories are updated.")
     return target
 
@@ -155,22 +152,6 @@ def _mapping(reading: Reading) -> dict[str, Any]:
     ]
     meanings |= {c.meaning: c.meaning for c in reading.columns if c.meaning not in meanings}
     return {"columns": columns, "meanings": list(meanings.items())}
-
-
-def _changes(before: Outline, after: Outline) -> list[str]:
-    old, new = ({story.id: fingerprint(story) for story in o.stories} for o in (before, after))
-    kept = [code for code in new if code in old]
-    groups = {
-        "Added": [code for code in new if code not in old],
-        "Changed": [code for code in kept if old[code] != new[code]],
-        "Removed": [code for code in old if code not in new],
-    }
-    changes = [f"{what}: {listed(codes, 30)}." for what, codes in groups.items() if codes]
-    if kept != [code for code in old if code in new]:
-        changes.append("The stories' order changes.")
-    if before.experiment != after.experiment:
-        changes.insert(0, "The templates become those of the file.")
-    return changes or ["The file's stories are the same as the test's."]
 
 
 @lead_page

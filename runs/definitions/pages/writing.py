@@ -78,7 +78,12 @@ def edit_story(request: HttpRequest, study: Study, test: int, story: int) -> Htt
     def save(form: StoryForm) -> Story:
         version, ids = request.POST.get("version", ""), form.former_ids()
         edit = revising.change_story(
-            found, form.outline(), version=version, former_ids=ids, by=actor_of(request)
+            found,
+            form.outline(),
+            version=version,
+            former_ids=ids,
+            current_wording_only="current_wording_only" in request.POST,
+            by=actor_of(request),
         )
         report(request, edit, "The story is saved.")
         return found
@@ -206,6 +211,7 @@ def history(request: HttpRequest, study: Study, test: int, story: int) -> HttpRe
                     wording,
                     posted_wording(values, prefix, scheme),
                     revision=int(began_at) if re.fullmatch(r"[0-9]{1,9}", began_at) else 0,
+                    this_wording_only=True,
                     by=actor_of(request),
                 )
                 messages.success(request, "The key and guidance are saved.")

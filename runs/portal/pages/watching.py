@@ -11,6 +11,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from runs import listing
+from runs.definitions.readiness import stories_left_out
 from runs.hooks import scoring
 from runs.portal import configuring, erasing, exporting, finding, flagging, tallying
 from runs.portal.models import Portal
@@ -47,6 +48,7 @@ def online_run(request: HttpRequest, study: Study, run: int) -> HttpResponse:
     page = Paginator(people, _PER_PAGE).get_page(request.GET.get("page"))
     address = shareable_url(request, portal.path)
     context |= {
+        "warnings": stories_left_out(portal.run.test, portal.plan.languages),
         "is_blind": is_blind,
         "flagged": len(flags),
         "page": page,

@@ -103,15 +103,19 @@ def test_a_preview_stores_nothing(study, client):
 def test_a_file_updates_a_test_unless_it_changed_meanwhile(study, test, client):
     url = reverse("update-test", args=[study.slug, test.pk])
     version = client.get(url).context["version"]
-    data = b"story_id,story,question\nS2,Retold.,Why?\n"
+    data = b"story_id,story,question,story_de,question_de\nS2,Retold.,Why?,Neu.,Wieso?\n"
 
     def send(address, version):
         return client.post(address, {"file": SimpleUploadedFile("t.csv", data), "version": version})
 
-    assert send(url + "?preview=1", version).context["changes"] == ["Changed: S2.", "Removed: S1."]
+    assert send(url + "?preview=1", version).context["changes"] == [
+        *("Changed in English: S2.", "Removed in English: S1."),
+        *("Changed in German: S2.", "Removed in German: S1."),
+        *("Questions removed: S2.2.", "Keys removed: S2."),
+    ]
     assert "Someone else changed this" in send(url, "stale").text
     send(url, version)
-    assert [wording.text for wording in test.current_wordings()] == ["Why?"]
+    assert [wording.text for wording in test.current_wordings()] == ["Why?", "Wieso?"]
 
 
 def test_a_story_removed_meanwhile_keeps_what_was_typed(study, test, client):
