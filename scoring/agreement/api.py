@@ -27,6 +27,10 @@ class KappaSerializer(serializers.Serializer):
     se = serializers.FloatField(allow_null=True)
     low = serializers.FloatField(allow_null=True, help_text="Of the 95% interval.")
     high = serializers.FloatField(allow_null=True)
+    wald_low = serializers.FloatField(
+        allow_null=True, help_text="As R gives it: too narrow at high agreement."
+    )
+    wald_high = serializers.FloatField(allow_null=True)
     n = serializers.IntegerField()
     agreement = serializers.FloatField(allow_null=True, help_text="A proportion.")
     undefined = serializers.CharField(help_text="Why there is no value; otherwise empty.")
@@ -99,7 +103,7 @@ class KappaNoticeSerializer(serializers.Serializer):
 
 class CriterionDetailSerializer(serializers.Serializer):
     overall = AgreementSerializer()
-    kappa_by_card = KappaSerializer(allow_null=True, help_text="Bootstrapped; for story cards.")
+    kappa_by_card = KappaSerializer(allow_null=True, help_text="The overall kappa, on story cards.")
     before_discussion = KappaSerializer(allow_null=True)
     breakdowns = serializers.DictField(child=PartSerializer(many=True), help_text="Worst first.")
     habits = HabitSerializer(many=True)

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from urllib.parse import urlencode
 
 from django.db.models import QuerySet
@@ -15,8 +16,8 @@ from scoring.agreement.tallying import tallies_of
 from scoring.rating.models import ImportedRating
 from scoring.results.scores import scored_responses
 from tomlab.stats import reliability
-from tomlab.stats.agreement import Kappa, cohen_kappa, gwet_ac1, pabak
-from tomlab.stats.bootstrap import bootstrap_kappa
+from tomlab.stats.agreement import Kappa, cohen_kappa, drawn_coefficients, gwet_ac1, pabak
+from tomlab.stats.posterior import Clusters, drawn_tables, limits
 from tomlab.together import rows_per
 
 
@@ -50,7 +51,7 @@ class Agreement:
 
     @cached_property
     def kappa(self) -> Kappa:
-        return cohen_kappa(self.matrix)
+        return cohen_kappa(self.matrix, clusters=self._cards)
 
     @cached_property
     def kappa_by_response(self) -> Kappa:
@@ -61,37 +62,50 @@ class Agreement:
         if not self.criterion.ordered or len(self.criterion.levels) < 3:
             return {}
         return {
-            "linear": cohen_kappa(self.matrix, weights="linear"),
-            "quadratic": cohen_kappa(self.matrix, weights="quadratic"),
+            "linear": cohen_kappa(self.matrix, weights="linear", clusters=self._cards),
+            "quadratic": cohen_kappa(self.matrix, weights="quadratic", clusters=self._cards),
         }
 
-    @cached_property
+    @property
     def kappa_by_card(self) -> Kappa | None:
-        """With an interval from resampling whole cards, where a card holds several answers."""
-        if not self.has_story_cards:
+        return self.kappa if self.has_story_cards else None
+
+    @cached_property
+    def _cards(self) -> Clusters | None:
+        """The answers on a story card hang together, which an interval must respect."""
+        import numpy as np
+
+        tallies = [t for t in self.tallies if not t.is_repeat] if self.has_story_cards else []
+        if not tallies:
             return None
-        cards: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for tally in self.tallies:
-            for submission in () if tally.is_repeat else tally.submissions[0]:
-                cards[submission].append(tally.cell)
-        kinds = Counter(tuple(sorted(cells)) for cells in cards.values())
-        tables = {
-            tuple(map(tuple, table_of(Counter(cells), self.criterion))): count
-            for cells, count in kinds.items()
+        values, cells = self.criterion.values, sorted({tally.cell for tally in tallies})
+        places = [(values.index(first), values.index(second)) for first, second in cells]
+        sent = np.fromiter(chain.from_iterable(t.submissions[0] for t in tallies), dtype=np.int64)
+        cards, card = np.unique(sent, return_inverse=True)
+        cell = np.repeat([cells.index(t.cell) for t in tallies], [t.answers for t in tallies])
+        counts = np.zeros((len(cards), len(cells)))
+        np.add.at(counts, (card, cell), 1)
+        return {
+            tuple(sorted((*at, n) for at, n in zip(places, row, strict=True) if n)): count
+            for row, count in Counter(map(tuple, counts.tolist())).items()
         }
-        return bootstrap_kappa(tables)
 
     @cached_property
     def gwet_ac1(self) -> Kappa:
-        return gwet_ac1(self.matrix)
+        return gwet_ac1(self.matrix, clusters=self._cards)
 
     @cached_property
     def pabak(self) -> Kappa:
-        return pabak(self.matrix)
+        return pabak(self.matrix, clusters=self._cards)
 
     @cached_property
     def fleiss_kappa(self) -> Kappa:
-        return reliability.fleiss_kappa(self.distinct)
+        kappa = reliability.fleiss_kappa(self.distinct)
+        if kappa.value is None or not self._cards:
+            return kappa
+        tables = drawn_tables(self._cards, len(self.matrix))
+        low, high = limits(kappa.value, drawn_coefficients(tables, lambda share: share))
+        return replace(kappa, low=low, high=high)
 
     @cached_property
     def krippendorff_alpha(self) -> Kappa:
@@ -128,7 +142,8 @@ def agreements_from(
         if (group := groups[controls, criterion.name])
     ]
     for agreement in found:
-        agreement.has_story_cards = scheme.card == "story"
+        for one in (agreement, *agreement.pairs):
+            one.has_story_cards = scheme.card == "story"
     return found
 
 

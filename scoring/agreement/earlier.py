@@ -8,7 +8,7 @@ from django.db.models import Max, Min, Q
 from runs.models import Test
 from scoring.adjudication.models import Referral
 from scoring.agreement.counting import Agreement, agreements_from
-from scoring.agreement.pairing import asked_by_wording
+from scoring.agreement.pairing import Tally, asked_by_wording
 from scoring.agreement.tallying import tallies_of
 from scoring.rating.models import Rating, Round, Slot, Submission
 
@@ -38,20 +38,23 @@ def before_discussion(test: Test) -> list[Agreement] | None:
     ratings = Rating.objects.filter(slot__card__test=test)
     rows = ratings.values_list("submission", "slot", "criterion", "value")
     given = defaultdict(list)
-    for _, slot, name, value in sorted((raters[s], *rest) for s, *rest in rows if s in raters):
+    by_rater = sorted((raters[sent], sent, *rest) for sent, *rest in rows if sent in raters)
+    for rater, sent, slot, name, value in by_rater:
         if slot in wordings:
-            given[slot, wordings[slot], name].append(value)
+            given[slot, name].append((rater, value, [sent]))
     asked, scheme = asked_by_wording(test), test.scheme
+    seats, by_story = ("First rater", "Second rater"), scheme.card == "story"
     found = {
-        (controls, criterion.name): Agreement(criterion, ("First rater", "Second rater"), controls)
+        (controls, criterion.name): Agreement(criterion, seats, controls, has_story_cards=by_story)
         for controls in (False, True)
         for criterion in scheme.criteria
     }
-    for (_, wording, name), values in given.items():
-        if len(values) == 2:
-            found[asked[wording].role in scheme.control_roles, name].distinct[
-                values[0], values[1]
-            ] += 1
+    for (slot, name), both in given.items():
+        if len(both) == 2:
+            about, (who, cell, ids) = asked[wordings[slot]], zip(*both, strict=True)
+            agreement = found[about.role in scheme.control_roles, name]
+            agreement.distinct[cell] += 1
+            agreement.tallies.append(Tally(about, name, False, who, cell, 1, 1, ids))
     return [agreement for agreement in found.values() if agreement.distinct]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from django.db.models import Count, Min, Q
 
+from runs.definitions.schemes import Criterion
 from runs.models import Response, Test
 from scoring.adjudication.models import Decision, Referral, Way
 from scoring.agreement.blindness import blinding_sentences
@@ -49,6 +50,8 @@ def _raters(test: Test, raters: int) -> Iterator[str]:
     times = [count for _, count in cards.values_list("pk", "given")]
     done, twice = sum(count > 0 for count in times), sum(count > 1 for count in times)
     unit = "one sitting's answers to one story" if test.scheme.card == "story" else "one answer"
+    if hasattr(test, "generation"):
+        unit = "one pair of stories"
     # APA style begins no sentence with a numeral.
     who = (
         f"{_NUMBERS[raters - 1]} rater{'s' * (raters > 1)}"
@@ -108,8 +111,15 @@ def _agreement(test: Test) -> Iterator[str]:
             )
 
 
+def criterion_phrase(criterion: Criterion, controls: bool) -> str:
+    """To follow "the". A label need not be a noun: "Coherent" is none."""
+    label = criterion.label.lower()
+    noun = label if label.endswith(("score", "marker")) else f"criterion “{criterion.label}”"
+    return noun + (" of the control questions" if controls else "")
+
+
 def _what(found: Agreement) -> str:
-    return found.criterion.label.lower() + (" of the control questions" if found.controls else "")
+    return criterion_phrase(found.criterion, found.controls)
 
 
 def _kappa(found: Agreement, *, in_full: bool) -> Iterator[str]:
@@ -126,13 +136,12 @@ def _kappa(found: Agreement, *, in_full: bool) -> Iterator[str]:
         why = "every rating was the same"
         yield f"For the {_what(found)}, Cohen's κ is undefined: {why} ({basis})."
         return
-    if (by_card := found.kappa_by_card) and by_card.interval:
-        kappa, basis = by_card, f"interval bootstrapped by card; {basis}"
+    if found.has_story_cards:
+        basis = f"interval bootstrapped by card; {basis}"
     yield f"For the {_what(found)}, Cohen's {kappa_text(kappa)} ({basis})."
     if in_full and by_response.n != kappa.n:
         caveat = "; this interval treats identical answers as independent"
-        size = f"n = {by_response.n:,}{caveat if by_response.interval else ''}"
-        yield f"Weighted by responses, {kappa_text(by_response)} ({size})."
+        yield f"Weighted by responses, {kappa_text(by_response)} (n = {by_response.n:,}{caveat})."
     if found.weighted:
         yield f"With quadratic weights, {kappa_text(found.weighted['quadratic'])}."
     if kappa.is_low_despite_agreement:

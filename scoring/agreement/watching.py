@@ -19,11 +19,12 @@ from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
 from tomlab.prepared import prepared
 from tomlab.stats.agreement import Kappa, cohen_kappa
+from tomlab.stats.apa import number
 from tomlab.stats.drift import Drop, find_drop
 
 USUAL_THRESHOLD = 0.7
 FEWEST_PAIRS = 30  # in a stretch, and for any notice: below that an interval says little
-_FEWEST_DIFFERENCES = 5  # one difference can give a kappa of 0 with an interval of no width
+_FEWEST_DIFFERENCES = 5  # for a notice: a slip or two are no reason to stop
 _MOST_STRETCHES = 12
 _CLEAR_SHIFT = 0.5  # of the rise in differences, the part that must go one way to be named
 
@@ -109,15 +110,11 @@ def _below(found: Agreement, threshold: float) -> str:
     kappa = found.kappa
     if kappa.n < FEWEST_PAIRS or found.differences < _FEWEST_DIFFERENCES:
         return ""
-    if kappa.high is None or kappa.high >= threshold:
-        return ""
-    # Answers on one card hang together, which can widen the interval.
-    kappa = by_card if (by_card := found.kappa_by_card) and by_card.high is not None else kappa
-    if kappa.high is None or kappa.high >= threshold:
+    if kappa.value is None or kappa.low is None or kappa.high is None or kappa.high >= threshold:
         return ""
     return (
-        f"Kappa is {kappa.value:.2f}, and its whole interval ({kappa.low:.2f} to {kappa.high:.2f}) "
-        f"lies below the study’s threshold of {threshold:.2f}."
+        f"Kappa is {number(kappa.value)}, and its whole interval ({number(kappa.low)} to "
+        f"{number(kappa.high)}) lies below the study’s threshold of {number(threshold)}."
     )
 
 
@@ -157,7 +154,7 @@ def _is_one_story(found: Agreement, course: Course) -> bool:
 
 
 def _level(kappa: Kappa) -> str:
-    return "full agreement" if kappa.value is None else f"kappa {kappa.value:.2f}"
+    return "full agreement" if kappa.value is None else f"kappa {number(kappa.value)}"
 
 
 def _direction(drop: Drop, rater: str) -> str:

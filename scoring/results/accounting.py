@@ -50,7 +50,15 @@ class Reliability:
     kappa: Kappa
     by_response: Kappa
     weighted: dict[str, Kappa]
-    by_card: Kappa | None = None  # with its interval bootstrapped, for story cards
+    gwet_ac1: Kappa | None = None
+    # Results frozen by an earlier version have Wald's intervals, and on story cards this kappa
+    # with the percentiles of resampled cards.
+    has_wald_intervals: bool = True
+    by_card: Kappa | None = None
+
+    @property
+    def reported(self) -> Kappa:
+        return self.by_card if self.by_card and self.by_card.interval else self.kappa
 
 
 @dataclass(frozen=True)
@@ -82,7 +90,8 @@ def account_of(test: Test) -> Account:
                 a.kappa,
                 a.kappa_by_response,
                 a.weighted,
-                a.kappa_by_card,
+                a.gwet_ac1,
+                has_wald_intervals=False,
             )
             for a in agreement_of(test)
         ],

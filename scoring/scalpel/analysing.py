@@ -97,7 +97,7 @@ class GroupResult:
         if reference is None:
             return []
         others = [one for one in self.accuracies.values() if one is not reference]
-        models = [_pair_model(reference, one) for one in others]
+        models = [self._model(one.modification) for one in others]
         terms = [
             Term(one.modification, undefined=_why_not(model)) if model.undefined else model.terms[1]
             for one, model in zip(others, models, strict=True)
@@ -108,23 +108,26 @@ class GroupResult:
             for model, term, p in zip(models, terms, adjusted, strict=True)
         ]
 
+    def outcomes(self, modification: str) -> list[tuple[int, str, str]]:
+        """For its model against the reference: each answer's outcome, modification and scenario.
 
-def _pair_model(reference: Accuracy, other: Accuracy) -> MixedModel:
-    """On the scenarios that both have, so that a scenario left out is no part of the effect."""
-    rows = [
-        (int(at < right), one.modification, scenario)
-        for one in (reference.shared_with(other), other.shared_with(reference))
-        for scenario, (right, n) in one.by_scenario.items()
-        for at in range(n)
-    ]
-    outcomes, conditions, scenarios = zip(*rows, strict=True) if rows else ((), (), ())
-    return fit_mixed_model(
-        outcomes,
-        conditions,
-        scenarios,
-        reference=reference.modification if rows else None,
-        group_name="scenario",
-    )
+        On the scenarios that both have, so that a scenario left out is no part of the effect.
+        """
+        reference, other = self.accuracies[self.reference], self.accuracies[modification]
+        return [
+            (int(at < right), one.modification, scenario)
+            for one in (reference.shared_with(other), other.shared_with(reference))
+            for scenario, (right, n) in one.by_scenario.items()
+            for at in range(n)
+        ]
+
+    def _model(self, modification: str) -> MixedModel:
+        rows = self.outcomes(modification)
+        outcomes, conditions, scenarios = zip(*rows, strict=True) if rows else ((), (), ())
+        reference = self.reference if rows else None
+        return fit_mixed_model(
+            outcomes, conditions, scenarios, reference=reference, group_name="scenario"
+        )
 
 
 def _why_not(model: MixedModel) -> str:

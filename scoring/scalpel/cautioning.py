@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from string import ascii_uppercase
 
-from runs.responses import NOT_OBTAINED
+from runs.responses import NOT_OBTAINED, Response
 from runs.variants.templates import OPTIONS, SLOTS
 from scoring.assist.reading.keys import plain
 from scoring.rating.judging import Origin
@@ -15,7 +15,7 @@ from tomlab.web.tags import counted
 
 
 def cautions(analysis: Analysis, result: GroupResult) -> list[str]:
-    writers = (_gaps, _imbalance, _strays, _revisions, _dependence, _scenarios)
+    writers = (_gaps, _cut_off, _imbalance, _strays, _revisions, _dependence, _scenarios)
     return [text for write in writers for text in write(analysis, result)]
 
 
@@ -36,6 +36,20 @@ def _gaps(analysis: Analysis, result: GroupResult) -> Iterator[str]:
         yield (
             f"Left out: {lacking:,} of {counted(len(result.samples), 'answer')} "
             f"({listed([f'{n:,} {cause}' for cause, n in causes.items() if n])})."
+        )
+
+
+def _cut_off(analysis: Analysis, result: GroupResult) -> Iterator[str]:
+    cut = Counter(
+        sample.modification
+        for sample in result.samples
+        if sample.is_right is False and sample.reply.status == Response.Status.TRUNCATED
+    )
+    if cut:
+        where = listed([f"{cut[name]:,} under “{name}”" for name in result.order if cut[name]])
+        yield (
+            f"Cut off at the token limit and scored as wrong: {counted(cut.total(), 'answer')} "
+            f"({where}). With a higher limit, accuracy may be higher."
         )
 
 

@@ -1,15 +1,17 @@
-"""Two raters' agreement, from a table of counts. Pure Python: a live page calls it often.
+"""Two raters' agreement, from a table of counts.
 
 `table[i][j]` counts the items that the first rater put in category i and the second in category j.
 It has a row and a column for every category of the scale, used or not, in the scale's order.
+Where the same items come in `clusters`, such as story cards, the interval respects those.
 """
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-Counts = Sequence[Sequence[float]]
+from tomlab.stats.posterior import Array, Clusters, Counts, drawn_tables, limits, single_pairs
+
 Weights = Literal["none", "linear", "quadratic"]
 Category = TypeVar("Category", bound=Hashable)
 
@@ -33,11 +35,13 @@ class Kappa:
     n: int = 0
     agreement: float | None = None
     undefined: str = ""
+    # As R gives them: the value ± 1.96 SE, or an ICC's F limits. Too narrow at high agreement.
+    wald_low: float | None = None
+    wald_high: float | None = None
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """The one to show. If raters never differ, or one never varies, the formula gives it no
-        width, which would pass for certainty."""
+        """The one to show. A frozen Wald interval can lack width, which passes for certainty."""
         if self.low is None or self.high is None or self.high - self.low < 1e-6:
             return None
         return self.low, self.high
@@ -58,10 +62,12 @@ def count_table(
     return table
 
 
-def cohen_kappa(table: Counts, *, weights: Weights = "none") -> Kappa:
+def cohen_kappa(
+    table: Counts, *, weights: Weights = "none", clusters: Clusters | None = None
+) -> Kappa:
     """Cohen's (1960, 1968) kappa, with the standard error of Fleiss, Cohen and Everitt (1969).
 
-    The interval is not clipped to 1. `agreement` is the share of exact matches under any weights.
+    `agreement` is the share of exact matches under any weights.
     """
     n, agreement, first, second = _margins(table)
     if agreement is None:
@@ -81,10 +87,11 @@ def cohen_kappa(table: Counts, *, weights: Weights = "none") -> Kappa:
         for i, j, share in cells
     ]
     se = math.sqrt(_variance(influences) / n) / (1 - chance)
-    return _with_interval(value, se, n, agreement)
+    drawn = drawn_kappas(_drawn(table, clusters), weights)
+    return with_interval(value, se, n, agreement, drawn)
 
 
-def gwet_ac1(table: Counts) -> Kappa:
+def gwet_ac1(table: Counts, *, clusters: Clusters | None = None) -> Kappa:
     """Gwet's (2008) AC1, which stays high when raters agree and one category is very common."""
     n, agreement, first, second = _margins(table)
     if agreement is None:
@@ -103,10 +110,11 @@ def gwet_ac1(table: Counts) -> Kappa:
         for j in size
     ]
     se = math.sqrt(_variance(influences) / (n - 1)) / (1 - chance)
-    return _with_interval(value, se, n, agreement)
+    drawn = drawn_coefficients(_drawn(table, clusters), lambda share: (1 - share) / others)
+    return with_interval(value, se, n, agreement, drawn)
 
 
-def pabak(table: Counts) -> Kappa:
+def pabak(table: Counts, *, clusters: Clusters | None = None) -> Kappa:
     """Prevalence- and bias-adjusted kappa (Byrt et al. 1993): every category is equally likely."""
     n, agreement, _, _ = _margins(table)
     if agreement is None:
@@ -118,7 +126,8 @@ def pabak(table: Counts) -> Kappa:
     if n <= 1:
         return Kappa(value, n=round(n), agreement=agreement)
     se = math.sqrt(max(agreement * (1 - agreement), 0) / (n - 1)) * size / (size - 1)
-    return _with_interval(value, se, n, agreement)
+    drawn = drawn_coefficients(_drawn(table, clusters), lambda share: 1 / size)
+    return with_interval(value, se, n, agreement, drawn)
 
 
 def _margins(table: Counts) -> tuple[float, float | None, list[float], list[float]]:
@@ -147,5 +156,28 @@ def _variance(weighted: list[tuple[float, float]]) -> float:
     return sum((value - mean) ** 2 * share for value, share in weighted)
 
 
-def _with_interval(value: float, se: float, n: float, agreement: float) -> Kappa:
-    return Kappa(value, se, value - Z_95 * se, value + Z_95 * se, round(n), agreement)
+def _drawn(table: Counts, clusters: Clusters | None) -> Array:
+    return drawn_tables(clusters or single_pairs(table), len(table))
+
+
+def drawn_kappas(tables: Array, weights: Weights) -> Array:
+    import numpy as np
+
+    loss = 1 - np.array(credit_table(len(tables), weights))
+    # einsum, because a matrix product this small is slower for waking BLAS's threads.
+    observed = np.einsum("ij,ijd->d", loss, tables)
+    expected = np.einsum("ij,id,jd->d", loss, tables.sum(axis=1), tables.sum(axis=0))
+    return 1 - observed / expected
+
+
+def drawn_coefficients(tables: Array, chance_of: Callable[[Array], Array]) -> Array:
+    """`chance_of` gives the chance that a rating is matched, from its category's share."""
+    shares = (tables.sum(axis=0) + tables.sum(axis=1)) / 2
+    chance = (shares * chance_of(shares)).sum(axis=0)
+    return 1 - (1 - tables.trace()) / (1 - chance)
+
+
+def with_interval(value: float, se: float, n: float, agreement: float, drawn: Array) -> Kappa:
+    low, high = limits(value, drawn)
+    wald_low, wald_high = value - Z_95 * se, value + Z_95 * se
+    return Kappa(value, se, low, high, round(n), agreement, wald_low=wald_low, wald_high=wald_high)

@@ -3,59 +3,38 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import chain
 
-from tomlab.stats.agreement import NO_PAIRS, Counts, Kappa, Weights, cohen_kappa, credit_table
-
-_DRAWS_AT_ONCE = 1_000_000
-# Leaving out more resamples than one tail holds would shift the interval.
-_MOST_UNDEFINED = 0.025
+from tomlab.stats.agreement import NO_PAIRS, Kappa, Weights, cohen_kappa, drawn_kappas
+from tomlab.stats.posterior import DRAWS, Cluster, Counts, cluster_of, drawn_tables, limits
 
 
 def bootstrap_kappa(
     clusters: Iterable[Counts] | Mapping[tuple[tuple[int, ...], ...], int],
     *,
     weights: Weights = "none",
-    resamples: int = 2000,
+    resamples: int = DRAWS,
     seed: int = 0,
 ) -> Kappa:
-    """Kappa of the summed count tables, with a percentile interval from resampling whole tables.
+    """Kappa of the summed count tables, with the interval and SE of a Bayesian bootstrap of them.
 
-    The same clusters, in any order, give the same interval. There is none for a single cluster, or
-    when so few ratings differ that many resamples have no kappa. A mapping from tables to how often
-    each occurs will do too.
+    The same clusters, in any order, give the same interval. A mapping from tables to how often each
+    occurs will do too.
     """
-    import numpy as np
-
     repeats = clusters.items() if isinstance(clusters, Mapping) else ((t, 1) for t in clusters)
-    kinds: Counter[tuple[float, ...]] = Counter()
+    kinds: Counter[Cluster] = Counter()
     for table, count in repeats:
-        kinds[tuple(chain.from_iterable(table))] += count
-    ordered = sorted((cells, count) for cells, count in kinds.items() if any(cells))
-    if not ordered:
+        if cluster := cluster_of(table):
+            kinds[cluster] += count
+            size = len(table)
+    if not kinds.total():
         return Kappa(None, undefined=NO_PAIRS)
-    tables = np.array([cells for cells, _ in ordered], dtype=float)
-    counts = np.array([count for _, count in ordered])
-    size, total = round(tables.shape[1] ** 0.5), int(counts.sum())
-    whole = cohen_kappa((counts @ tables).reshape(size, size).tolist(), weights=weights)
-    whole = replace(whole, se=None, low=None, high=None)
-    if whole.value is None or total < 2:
+    summed = [[0.0] * size for _ in range(size)]
+    for cluster, count in kinds.items():
+        for i, j, n in cluster:
+            summed[i][j] += n * count
+    whole = cohen_kappa(summed, weights=weights)
+    if whole.value is None:
         return whole
-
-    random, batch = np.random.default_rng(seed), max(_DRAWS_AT_ONCE // len(counts), 1)
-    batches = (
-        random.multinomial(total, counts / total, min(batch, resamples - start))
-        for start in range(0, resamples, batch)
-    )
-    # einsum, because a matrix product this small is slower for waking BLAS's threads.
-    drawn = np.concatenate([np.einsum("rk,kc->rc", draws, tables) for draws in batches])
-    drawn = drawn.reshape(resamples, size, size)
-    loss = 1 - np.array(credit_table(size, weights))
-    observed = np.einsum("rij,ij,r->r", drawn, loss, drawn.sum(axis=(1, 2)))
-    expected = np.einsum("ri,ij,rj->r", drawn.sum(axis=2), loss, drawn.sum(axis=1))
-    defined = expected > 0
-    if 1 - defined.mean() > _MOST_UNDEFINED:
-        return whole
-    kappas = 1 - observed[defined] / expected[defined]
-    low, high = np.quantile(kappas, [0.025, 0.975])
-    return replace(whole, se=float(kappas.std(ddof=1)), low=float(low), high=float(high))
+    drawn = drawn_kappas(drawn_tables(kinds, size, draws=resamples, seed=seed), weights)
+    low, high = limits(whole.value, drawn)
+    return replace(whole, se=float(drawn.std(ddof=1)), low=low, high=high)

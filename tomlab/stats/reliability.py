@@ -1,4 +1,4 @@
-"""Agreement among any number of raters, some of whom may have skipped an item. Pure Python.
+"""Agreement among any number of raters, some of whom may have skipped an item.
 
 `Ratings` has one row per item and one value per rater, None where there is none. A mapping from
 such rows to how often each occurs will do too.
@@ -7,15 +7,27 @@ such rows to how often each occurs will do too.
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Literal
 
-from tomlab.stats.agreement import NO_PAIRS, NO_VARIATION, ONE_CATEGORY, Z_95, Kappa
+from tomlab.stats.agreement import (
+    NO_PAIRS,
+    NO_VARIATION,
+    ONE_CATEGORY,
+    Kappa,
+    drawn_coefficients,
+    with_interval,
+)
 from tomlab.stats.distributions import f_quantile
+from tomlab.stats.posterior import Array, Cluster, drawn_tables
 
 Pattern = tuple[float | None, ...]
 Ratings = Iterable[Sequence[float | None]] | Mapping[Pattern, int]
 Level = Literal["nominal", "ordinal", "interval"]
+
+# The ICC's interval assumes normal errors. With more items rated alike, it is far too narrow.
+_MOST_ALIKE = 2 / 3
 
 
 def complete(ratings: Ratings) -> dict[Pattern, int]:
@@ -32,14 +44,14 @@ def multirater_ac1(ratings: Ratings, *, categories: int) -> Kappa:
     """Gwet's (2008) AC1 on a scale with this many categories, used or not."""
     if categories < 2:
         return Kappa(None, undefined=ONE_CATEGORY)
-    return _chance_corrected(ratings, lambda share: (1 - share) / (categories - 1))
+    return _chance_corrected(ratings, lambda share: (1 - share) / (categories - 1), categories)
 
 
 def multirater_pabak(ratings: Ratings, *, categories: int) -> Kappa:
     """PABAK, which is Brennan and Prediger's (1981) coefficient."""
     if categories < 2:
         return Kappa(None, undefined=ONE_CATEGORY)
-    return _chance_corrected(ratings, lambda share: 1 / categories)
+    return _chance_corrected(ratings, lambda share: 1 / categories, categories)
 
 
 def krippendorff_alpha(ratings: Ratings, *, level: Level = "nominal") -> Kappa:
@@ -93,7 +105,12 @@ def icc_2_1(ratings: Ratings) -> Kappa:
     down, up = f_quantile(0.975, n - 1, df), f_quantile(0.975, df, n - 1)
     low = n * (items - down * error) / (down * rest + n * items)
     high = n * (up * items - error) / (rest + n * up * items)
-    return Kappa(value, low=low, high=high, n=n) if low <= value <= high else Kappa(value, n=n)
+    if not low <= value <= high:
+        return Kappa(value, n=n)
+    icc = Kappa(value, n=n, wald_low=low, wald_high=high)
+    if value < -1 or sum(count for row, count in rows if len(set(row)) == 1) > _MOST_ALIKE * n:
+        return icc
+    return replace(icc, low=max(low, -1), high=high)
 
 
 def _mean_squares(rows: list[tuple[list[float], int]], n: int, k: int) -> tuple[float, ...]:
@@ -111,9 +128,12 @@ def _mean_squares(rows: list[tuple[list[float], int]], n: int, k: int) -> tuple[
     return items / (n - 1), raters / (k - 1), error / ((n - 1) * (k - 1))
 
 
-def _chance_corrected(ratings: Ratings, chance_of: Callable[[float], float]) -> Kappa:
+def _chance_corrected(
+    ratings: Ratings, chance_of: Callable[[float], float], categories: int = 0
+) -> Kappa:
     """`chance_of` gives the chance that a rating is matched, from its category's share."""
-    items = _items(ratings)
+    patterns = _patterns(ratings)
+    items = _items(patterns)
     paired = [(values, count) for values, count in items if len(values) > 1]
     if not paired:
         return Kappa(None, undefined=NO_PAIRS)
@@ -136,7 +156,18 @@ def _chance_corrected(ratings: Ratings, chance_of: Callable[[float], float]) -> 
         influence = (own - 2 * (1 - estimate) * (own_chance - chance)) / (1 - chance)
         squares += count * (influence - estimate) ** 2
     se = math.sqrt(squares / (rated * (rated - 1)))
-    return Kappa(estimate, se, estimate - Z_95 * se, estimate + Z_95 * se, n, agreement)
+    tables = _drawn(patterns, sorted(shares), max(categories, len(shares)))
+    return with_interval(estimate, se, n, agreement, drawn_coefficients(tables, chance_of))
+
+
+def _drawn(patterns: Counter[Pattern], values: list[float], size: int) -> Array:
+    """Each item is a cluster of the pairs among its ratings, which together count as one."""
+    clusters: Counter[Cluster] = Counter()
+    for row, count in patterns.items():
+        pairs = Counter(combinations([values.index(v) for v in row if v is not None], 2))
+        if total := pairs.total():
+            clusters[tuple(sorted((i, j, n / total) for (i, j), n in pairs.items()))] += count
+    return drawn_tables(clusters, size)
 
 
 def _patterns(ratings: Ratings) -> Counter[Pattern]:

@@ -7,6 +7,7 @@ from django.db.models import F
 from runs.models import Test
 from scoring.adjudication.corrections import waiting_rechecks
 from scoring.adjudication.rechecking import count_of
+from scoring.agreement.methods import criterion_phrase
 from scoring.assist.machines.comparing import Comparison, comparison_of
 from scoring.assist.machines.judging import JudgeSettings
 from scoring.assist.machines.learning import FOLDS
@@ -57,7 +58,8 @@ def _judge(judge: Judge) -> Iterator[str]:
 
 def _against_people(comparison: Comparison, place: int, subject: str) -> Iterator[str]:
     found = [
-        f"{kappa_text(kappa)} for the {sheet.what.lower()} ({counted(kappa.n, 'distinct answer')})"
+        f"{kappa_text(kappa)} for the {criterion_phrase(sheet.criterion, sheet.controls)} "
+        f"({counted(kappa.n, 'distinct answer')})"
         for sheet in comparison.sheets
         if (kappa := sheet.pooled.machines[place]).n
     ]

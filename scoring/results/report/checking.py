@@ -9,6 +9,8 @@ from scoring.results.analysis.summarising import tallies
 from scoring.results.report.composing import findings_of
 from scoring.results.report.withholding import Withheld
 from scoring.results.tables import SITTING_COLUMNS, Row
+from scoring.scalpel.analysing import GroupResult, analyse, questions_of
+from tomlab.stats.mixed_model import MixedModel
 
 _Table = tuple[Sequence[str], list[Row]]
 
@@ -21,7 +23,16 @@ def check_tables(editions: Sequence[Withheld]) -> dict[str, _Table]:
         if isinstance(finding, Finding)
     ]
     compared = [(test, number, f) for test, number, f in findings if f.comparison]
-    fitted = [(test, number, f) for test, number, f in findings if f.model and f.model.terms]
+    experiments = [(e.dataset.name, *found) for e in editions for found in _experiment(e)]
+    models: list[tuple[str, object, MixedModel, Sequence[Row]]] = [
+        (test, number, f.model, f.sample.outcomes()) for test, number, f in findings if f.model
+    ]
+    models += [
+        (test, f"{name}, {c.modification}", c.model, result.outcomes(c.modification))
+        for test, name, result in experiments
+        for c in result.contrasts
+    ]
+    fitted = [entry for entry in models if any(_terms(entry[2]))]
     return {
         "groups": ((*SITTING_COLUMNS, "group"), [r for e in editions for r in _groups(e)]),
         "descriptives": (
@@ -29,12 +40,11 @@ def check_tables(editions: Sequence[Withheld]) -> dict[str, _Table]:
             [row for edition in editions for row in _descriptives(edition)],
         ),
         "kappa": (
-            ("test", "criterion", "control", "n", "kappa", "low", "high", "by_response"),
+            (
+                *("test", "criterion", "control", "coefficient", "unit", "interval", "levels"),
+                *("n", "agreement", "kappa", "low", "high"),
+            ),
             [row for edition in editions for row in _kappas(edition)],
-        ),
-        "bootstrap": (
-            ("test", "criterion", "control", "low", "high"),
-            [row for edition in editions for row in _bootstraps(edition)],
         ),
         "observations": (
             ("test", "comparison", "group", "first", "second", "pair", "value"),
@@ -46,13 +56,37 @@ def check_tables(editions: Sequence[Withheld]) -> dict[str, _Table]:
         ),
         "outcomes": (
             ("test", "comparison", "outcome", "condition", "story"),
-            [(test, number, *row) for test, number, f in fitted for row in f.sample.outcomes()],
+            [(test, name, *row) for test, name, _, outcomes in fitted for row in outcomes],
         ),
         "models": (
-            ("test", "comparison", "condition", "estimate", "se", "story_sd"),
-            [(test, number, *row) for test, number, f in fitted for row in _terms(f)],
+            ("test", "comparison", "condition", "estimate", "se", "p", "story_sd"),
+            [(test, name, *row) for test, name, model, _ in fitted for row in _terms(model)],
+        ),
+        "samples": (
+            ("test", "comparison", "condition", "story", "outcome"),
+            [
+                (test, name, s.modification, s.scenario, int(s.is_right))
+                for test, name, result in experiments
+                for s in result.samples
+                if s.is_right is not None
+            ],
+        ),
+        "accuracies": (
+            ("test", "comparison", "condition", "right", "n", "low", "high", "solved"),
+            [
+                (test, name, one.modification, one.right, one.n, *one.interval, one.solved)
+                for test, name, result in experiments
+                for one in result.accuracies.values()
+            ],
         ),
     }
+
+
+def _experiment(edition: Withheld) -> Iterator[tuple[str, GroupResult]]:
+    dataset = edition.dataset
+    for question in questions_of(dataset) if dataset.modifications else ():
+        for result in analyse(split_of(dataset), question).scored:
+            yield f"question {question}, {result.group.name}", result
 
 
 def _groups(edition: Withheld) -> Iterator[Row]:
@@ -71,24 +105,30 @@ def _descriptives(edition: Withheld) -> Iterator[Row]:
 
 
 def _kappas(edition: Withheld) -> Iterator[Row]:
+    scheme = edition.dataset.scheme
     for found in edition.account.reliabilities:
-        k = found.kappa
-        figures = k.n, k.value, k.low, k.high, found.by_response.value
-        yield edition.dataset.name, found.criterion, found.controls, *figures
+        criterion = scheme.criterion(found.criterion)
+        assert criterion
+        whose = edition.dataset.name, found.criterion, found.controls
+        levels = " ".join(map(str, criterion.values))
+        printed = [("kappa", "answer", found.reported), ("kappa", "response", found.by_response)]
+        printed += [(weights, "answer", kappa) for weights, kappa in found.weighted.items()]
+        if found.gwet_ac1 and found.kappa.is_low_despite_agreement:
+            printed.append(("AC1", "answer", found.gwet_ac1))
+        for name, unit, k in printed:
+            if found.has_wald_intervals:
+                method = "resampled by card" if k is found.by_card else "Wald"
+            else:
+                by_card = scheme.card == "story" and unit == "answer"
+                method = "bootstrapped by card" if by_card else "posterior"
+            yield *whose, name, unit, method, levels, k.n, k.agreement, k.value, k.low, k.high
 
 
-def _bootstraps(edition: Withheld) -> Iterator[Row]:
-    for found in edition.account.reliabilities:
-        if found.by_card and found.by_card.interval:
-            yield edition.dataset.name, found.criterion, found.controls, *found.by_card.interval
-
-
-def _terms(finding: Finding) -> Iterator[Row]:
+def _terms(model: MixedModel) -> Iterator[Row]:
     """The reference first, with the intercept. A separated condition has no estimate."""
-    assert finding.model
-    for condition, term in zip(finding.model.conditions, finding.model.terms, strict=True):
+    for condition, term in zip(model.conditions, model.terms, strict=False):
         if term.estimate is not None:
-            yield condition.name, term.estimate, term.se, finding.model.random_sd
+            yield condition.name, term.estimate, term.se, term.p, model.random_sd
 
 
 def _observations(finding: Finding) -> Iterator[Row]:

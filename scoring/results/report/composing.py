@@ -167,10 +167,6 @@ def _comparison(number: int, finding: Finding | Design, main: Split) -> Iterator
         yield from islice(charts_of(finding.sample.shown), 1)
 
 
-def _main_kappa(found: Reliability) -> Kappa:
-    return found.by_card if found.by_card and found.by_card.interval else found.kappa
-
-
 def _agreement_table(reliabilities: list[Reliability], has_story_cards: bool) -> Table:
     def cell(kappa: Kappa) -> Cell:
         if kappa.value is None:
@@ -182,7 +178,7 @@ def _agreement_table(reliabilities: list[Reliability], has_story_cards: bool) ->
         [
             *plain_row(found.label + ", control questions" * found.controls, f"{found.kappa.n:,}"),
             Cell(percentage(100 * (found.kappa.agreement or 0))),
-            *map(cell, (_main_kappa(found), found.by_response)),
+            *map(cell, (found.reported, found.by_response)),
             *(cell(found.weighted[w]) if w in found.weighted else Cell(NONE) for w in weights),
         ]
         for found in reliabilities
@@ -191,11 +187,20 @@ def _agreement_table(reliabilities: list[Reliability], has_story_cards: bool) ->
     note = (
         "Cohen’s κ with its 95% interval, from independent ratings of n distinct answers. “By "
         "response” counts an answer as often as it was given. κ is undefined if all ratings are "
-        "the same, and has no interval if the raters never differed or one of them never varied."
+        "the same"
     )
-    if has_story_cards:
-        note += (
+    if reliabilities[0].has_wald_intervals:
+        note += ", and has no interval if the raters never differed or one of them never varied."
+        by_card = (
             " The interval of κ is bootstrapped by card where enough cards differ; otherwise, and "
             "in the other columns, it takes a card’s answers as independent."
         )
+    else:
+        note += (
+            ". Intervals are percentiles of a Dirichlet posterior, in which each cell of the "
+            "raters’ table has its count plus 1/q² for q levels."
+        )
+        by_card = " Except by response, they weight whole cards (Bayesian bootstrap)."
+    if has_story_cards:
+        note += by_card
     return Table("Agreement between raters", columns, rows, note)

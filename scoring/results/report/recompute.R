@@ -7,6 +7,7 @@ read <- function(path) {
   rows
 }
 agreed <- TRUE
+checked <- character()
 check <- function(title, reported, keys, recompute, near = function(a, b) abs(a - b) < 1e-5) {
   if (nrow(reported) == 0) return(invisible())
   ours <- do.call(rbind, lapply(seq_len(nrow(reported)), function(i) recompute(reported[i, ])))
@@ -15,12 +16,13 @@ check <- function(title, reported, keys, recompute, near = function(a, b) abs(a 
   cat("\n", title, "\n", sep = "")
   print(cbind(reported[keys], signif(ours, 5), agrees = apply(same, 1, all)), row.names = FALSE)
   agreed <<- agreed && all(same)
+  checked <<- union(checked, title)
 }
 options(width = 200)
 
 totals <- merge(read("data/totals.csv"), read("check/groups.csv"))
 totals <- totals[totals$complete == "true" & totals$maximum != "0", ]
-check("Totals", read("check/descriptives.csv"), c("test", "scale", "group"), function(row) {
+check("Totals of each scale", read("check/descriptives.csv"), c("test", "scale", "group"), function(row) {
   own <- merge(totals, row[c("test", "scale", "group")])
   x <- as.numeric(own$points)
   interval <- if (length(unique(x)) > 1) t.test(x)$conf.int else c(NA, NA)
@@ -28,55 +30,100 @@ check("Totals", read("check/descriptives.csv"), c("test", "scale", "group"), fun
     high = interval[2], percent = mean(100 * x / as.numeric(own$maximum)))
 })
 
-# Cohen's kappa, with the standard error of Fleiss, Cohen and Everitt (1969).
-cohen <- function(ratings, unit) {
-  pairs <- merge(ratings, ratings, by = unit)
-  pairs <- pairs[pairs$rater.x < pairs$rater.y, ]
-  levels <- unique(ratings$value)
-  p <- table(factor(pairs$value.x, levels), factor(pairs$value.y, levels)) / nrow(pairs)
-  chance <- sum(rowSums(p) * colSums(p))
-  k <- (sum(diag(p)) - chance) / (1 - chance)
-  terms <- diag(length(levels)) - outer(colSums(p), rowSums(p), "+") * (1 - k)
-  variance <- (sum(p * terms^2) - (k - chance * (1 - k))^2) / (1 - chance)^2 / nrow(pairs)
-  reach <- qnorm(0.975) * sqrt(max(variance, 0))
-  c(n = nrow(pairs), kappa = k, low = k - reach, high = k + reach)
+# Kappa, weighted kappa or AC1 of a table of counts.
+coefficient <- function(counts, name) {
+  p <- counts / sum(counts)
+  first <- rowSums(p)
+  second <- colSums(p)
+  use <- (first + second) / 2
+  credit <- credit_of(p, name)
+  chance <- if (name == "AC1") sum(use * (1 - use)) / (nrow(p) - 1) else sum(first * credit %*% second)
+  (sum(credit * p) - chance) / (1 - chance)
 }
+credit_of <- function(p, name) {
+  apart <- abs(row(p) - col(p)) / (nrow(p) - 1)
+  switch(name, linear = 1 - apart, quadratic = 1 - apart^2, 1 * (apart == 0))
+}
+
+# A row for each card and a column for each cell of the raters' table.
 ratings <- read("data/ratings.csv")
 ratings <- ratings[ratings$rater_kind == "person", ]
-check("Agreement", read("check/kappa.csv"), c("test", "criterion", "control"), function(row) {
+pairs_on_cards <- function(row) {
   own <- merge(ratings, row[c("test", "criterion", "control")])
-  distinct <- unique(own[own$repeated == "false", c("answer_id", "rater", "value")])
-  responses <- cohen(own, c("run", "sitting", "language", "story_id", "question_id", "answer_id"))
-  c(cohen(distinct, "answer_id"), by_response = responses[["kappa"]])
+  if (row$unit == "answer") own <- own[own$repeated == "false", ]
+  story <- paste(own$run, own$sitting, own$language, own$story_id, own$round)
+  own$item <- if (row$unit == "answer") own$answer_id else paste(story, own$question_id, own$answer_id)
+  own$card <- if (grepl("by card", row$interval)) ave(as.numeric(own$answer_id), story, FUN = min) else own$item
+  own <- unique(own[c("card", "item", "rater", "value")])
+  pairs <- merge(own, own, by = c("card", "item"))
+  pairs <- pairs[pairs$rater.x < pairs$rater.y, ]
+  levels <- strsplit(row$levels, " ")[[1]]
+  unclass(table(pairs$card, interaction(factor(pairs$value.x, levels), factor(pairs$value.y, levels))))
+}
+square <- function(cells) matrix(cells, sqrt(length(cells)))
+
+kappas <- read("check/kappa.csv")
+keys <- c("test", "criterion", "control", "coefficient", "unit")
+check("Agreement", kappas, keys, function(row) {
+  counts <- square(colSums(pairs_on_cards(row)))
+  c(n = sum(counts), agreement = sum(diag(counts)) / sum(counts), kappa = coefficient(counts, row$coefficient))
 })
 
-# Kappa's interval bootstrapped by card. R draws other resamples than tomlab did, so each reported
-# end must lie within 1.5 percentiles of R's, which is about four times the error of resampling.
+# Wald's intervals and resampled cards occur only in results that an earlier tomlab froze.
+kappas <- kappas[kappas$low != "", ]
+check("Wald's intervals of agreement", kappas[kappas$interval == "Wald", ], keys, function(row) {
+  counts <- square(colSums(pairs_on_cards(row)))
+  k <- coefficient(counts, row$coefficient)
+  p <- counts / sum(counts)
+  credit <- credit_of(p, row$coefficient)
+  chance <- sum(rowSums(p) * credit %*% colSums(p))
+  terms <- credit - outer(c(credit %*% colSums(p)), c(rowSums(p) %*% credit), "+") * (1 - k)
+  variance <- (sum(p * terms^2) - sum(p * terms)^2) / (1 - chance)^2 / sum(counts)  # Fleiss et al. (1969)
+  k + c(low = -1, high = 1) * qnorm(0.975) * sqrt(max(variance, 0))
+})
+
+# The posterior weights each card, or each answer, by a gamma variate, and gives each of the q x q
+# cells 1/q^2 of an average one more. R draws other numbers than tomlab did, so each reported end
+# must lie within 1.5 percentiles of R's, which is over four times the error of drawing.
 set.seed(1)
+draws <- 10000
 drawn <- list()
-check("Intervals bootstrapped by card", read("check/bootstrap.csv"), c("test", "criterion", "control"), function(row) {
-  own <- merge(ratings[ratings$repeated == "false", ], row[c("test", "criterion", "control")])
-  own$card <- ave(as.numeric(own$answer_id), paste(own$run, own$sitting, own$language, own$story_id, own$round), FUN = min)
-  own <- unique(own[c("card", "answer_id", "rater", "value")])
-  pairs <- merge(own, own, by = c("card", "answer_id"))
-  pairs <- pairs[pairs$rater.x < pairs$rater.y, ]
-  levels <- unique(own$value)
-  cards <- unclass(table(pairs$card, interaction(factor(pairs$value.x, levels), factor(pairs$value.y, levels))))
-  kappas <- replicate(10000, {
-    p <- prop.table(matrix(tabulate(sample.int(nrow(cards), replace = TRUE), nrow(cards)) %*% cards, length(levels)))
-    chance <- sum(rowSums(p) * colSums(p))
-    (sum(diag(p)) - chance) / (1 - chance)
-  })
-  at <- function(...) quantile(kappas, c(...), na.rm = TRUE, names = FALSE)
-  drawn$from <<- rbind(drawn$from, at(0.01, 0.96))
-  drawn$to <<- rbind(drawn$to, at(0.04, 0.99))
-  c(low = at(0.025), high = at(0.975))
+check("Intervals of agreement", kappas[kappas$interval != "Wald", ], c(keys, "interval"), function(row) {
+  cards <- pairs_on_cards(row)
+  kind <- do.call(paste, as.data.frame(cards))
+  kinds <- cards[!duplicated(kind), , drop = FALSE]
+  times <- tabulate(match(kind, unique(kind)))
+  if (row$interval == "resampled by card") {
+    weights <- rmultinom(draws, nrow(cards), times)
+  } else {
+    kinds <- rbind(kinds, diag(ncol(cards)) * mean(rowSums(cards)))
+    times <- c(times, rep(1 / ncol(cards), ncol(cards)))
+    weights <- matrix(rgamma(draws * length(times), times), length(times))
+  }
+  values <- apply(crossprod(kinds, weights), 2, function(cells) coefficient(square(cells), row$coefficient))
+  estimate <- coefficient(square(colSums(cards)), row$coefficient)
+  ends <- function(low, high) {  # widened to hold the estimate
+    at <- quantile(values, c(low, high), na.rm = TRUE, names = FALSE)
+    c(low = min(at[1], estimate), high = max(at[2], estimate))
+  }
+  drawn$from <<- rbind(drawn$from, ends(0.01, 0.96))
+  drawn$to <<- rbind(drawn$to, ends(0.04, 0.99))
+  ends(0.025, 0.975)
 }, near = function(ours, theirs) theirs > drawn$from - 1e-5 & theirs < drawn$to + 1e-5)
+
+# An experiment's accuracies, with Wilson's interval.
+samples <- read("check/samples.csv")
+check("Accuracies", read("check/accuracies.csv"), c("test", "comparison", "condition"), function(row) {
+  d <- merge(samples, row[c("test", "comparison", "condition")])
+  right <- d$outcome == "1"
+  interval <- suppressWarnings(prop.test(sum(right), nrow(d), correct = FALSE))$conf.int
+  c(right = sum(right), n = nrow(d), low = interval[1], high = interval[2], solved = sum(tapply(right, d$story, all)))
+})
 
 # The p-values of the comparisons, before Holm's correction.
 observations <- read("check/observations.csv")
 observations$value <- as.numeric(observations$value)
-check("Comparisons", read("check/tests.csv"), c("test", "comparison", "method", "x", "y"), function(row) {
+check("Unadjusted p-values of comparisons", read("check/tests.csv"), c("test", "comparison", "method", "x", "y"), function(row) {
   d <- merge(observations, row[c("test", "comparison")])
   x <- d$value[d$group == row$x]
   y <- d$value[d$group == row$y]
@@ -112,17 +159,28 @@ check("Comparisons", read("check/tests.csv"), c("test", "comparison", "method", 
 models <- read("check/models.csv")
 skipped <- nrow(models) > 0 && !requireNamespace("lme4", quietly = TRUE)
 outcomes <- read("check/outcomes.csv")
+for (name in setdiff(paste(outcomes$test, outcomes$comparison), paste(models$test, models$comparison))) {
+  cat("\nFALSE: check/models.csv lacks the model of", name, "\n")
+  agreed <- FALSE
+}
 for (terms in if (skipped) list() else split(models, paste(models$test, models$comparison))) {
   d <- merge(outcomes, terms[c("test", "comparison", "condition")])
   d$condition <- factor(d$condition, terms$condition)
   tight <- lme4::glmerControl("bobyqa", tolPwrss = 1e-13, optCtrl = list(rhoend = 1e-9))
   fit <- lme4::glmer(as.numeric(outcome) ~ condition + (1 | story), d, binomial, control = tight)
-  check("Mixed model", terms, c("test", "comparison", "condition"), function(row) {
+  check("Mixed models", terms, c("test", "comparison", "condition"), function(row) {
     term <- coef(summary(fit))[match(row$condition, terms$condition), ]
-    c(estimate = term[[1]], se = term[[2]], story_sd = lme4::getME(fit, "theta")[[1]])
+    c(estimate = term[[1]], se = term[[2]], p = term[[4]], story_sd = lme4::getME(fit, "theta")[[1]])
   }, near = function(a, b) abs(a - b) < 1e-3 * pmax(1, abs(b)))
 }
-if (skipped) cat("\nSKIPPED: the mixed models. Run install.packages(\"lme4\") to check them too.\n")
 
 if (!agreed) stop("Some numbers differ from the report: see the rows with FALSE.", call. = FALSE)
-cat("\nAll of these numbers agree with the report.\n")
+if (length(checked) == 0) stop("Nothing was checked: the report has no numbers that this script recomputes.", call. = FALSE)
+cat("\nRecomputed:", paste("\n -", checked))
+cat("\nNot recomputed: any other number, such as test statistics, effect sizes, Holm's p, tables by",
+    "story or tag,\nand the further counts and kappas in the method's sentences.\n\n")
+if (skipped) {
+  cat("INCOMPLETE. SKIPPED: the mixed models. Run install.packages(\"lme4\") to check them too.\n")
+} else {
+  cat("All of these recomputed numbers agree with the report.\n")
+}

@@ -29,7 +29,7 @@ def test_kappa_from_the_desk_equals_rs(study, rater, partner):
     assert {result["args"]["weights"] for result in expected} == set(kappas)
     for result in expected:
         kappa, values = kappas[result["args"]["weights"]], result["values"]
-        assert (kappa.value, kappa.low, kappa.high, kappa.n) == pytest.approx(
+        assert (kappa.value, kappa.wald_low, kappa.wald_high, kappa.n) == pytest.approx(
             (values["value"], values["ci_low"], values["ci_high"], values["n"]), abs=1e-6
         )
 

@@ -1,19 +1,21 @@
 import csv
 import io
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pytest
+from django.template.loader import render_to_string
 from scipy import stats
 
 from runs.definitions.schemes import built_in_scheme
 from scoring.agreement import watching
-from scoring.agreement.breakdowns import habits
+from scoring.agreement.breakdowns import Part, habits
 from scoring.agreement.counting import Agreement
 from scoring.agreement.pairing import Asked, Tally
 from scoring.agreement.plotting import plots
 from tests import making
 from tests.rating import deal, decide_next, one_question, rate_by_digits
+from tomlab.stats import cohen_kappa
 from tomlab.stats.drift import find_drop
 from tomlab.stats.halves import against_a_half
 
@@ -117,3 +119,30 @@ def test_nobody_is_stricter_on_a_scale_of_categories():
     assert habits(Agreement(graded, ("A", "B"), tallies=tallies), names)[0].leaning == "lower"
     categories = graded.model_copy(update={"ordered": False})
     assert habits(Agreement(categories, ("A", "B"), tallies=tallies), names) == []
+
+
+def test_a_kappa_just_below_zero_is_not_written_with_a_minus():
+    cells = Counter({(0, 0): 50, (0, 1): 50, (1, 0): 51, (1, 1): 50})
+    found = Agreement(built_in_scheme("correct").main_criterion, ("A", "B"), distinct=cells)
+    (notice,) = watching.notices(found, [], 0.7)
+    assert notice.text.startswith("Kappa is 0.00, and")
+    parts = [Part("S1", found.kappa, 0, "")]
+    context = {"parts": parts, "study": {"slug": "pilot"}, "test": {"pk": 1}}
+    assert ">0.00<" in render_to_string("agreement/parts.html", context)
+
+
+def test_on_story_cards_every_interval_counts_cards(study, lead, rater, partner, client_of):
+    """Twelve cards, each with one pair of ratings throughout, say as much as twelve answers."""
+    test = making.small_test(study, "faux-pas", kinds=["faux pas"])
+    pairs = ["11"] * 6 + ["00"] * 5 + ["10"]
+    making.run(test, "a", {str(n): [f"{pair} {n}"] * 8 for n, pair in enumerate(pairs)})
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    client = client_of(lead)
+    found = client.get(f"/api/v1/studies/{study.slug}/agreement/").json()["results"][0]
+    score, table = found["criteria"][0], [[5, 0], [1, 6]]
+    assert score["kappa"]["n"] == 72
+    for name in ("kappa", "fleiss_kappa", "gwet_ac1", "pabak"):  # alike at such even shares
+        assert score[name]["low"] == pytest.approx(cohen_kappa(table).low, abs=0.06)
+        assert score[name]["high"] < 1
+    assert f"95% CI {score['kappa']['low']:.3f} to" in client.get(f"{study.url}agreement/").text

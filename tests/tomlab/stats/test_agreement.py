@@ -106,10 +106,9 @@ def test_the_bootstrap_depends_on_the_seed_but_not_on_the_order():
 
 
 @pytest.mark.parametrize("tables", [[[[5, 1], [1, 5]]], [[[1, 1], [0, 0]], [[0, 0], [0, 6]]]])
-def test_too_few_cards_give_no_bootstrap_interval(tables):
+def test_a_card_or_two_do_not_show_agreement_beyond_chance(tables):
     result = bootstrap_kappa(tables)
-    assert result.value is not None
-    assert (result.low, result.high) == (None, None)
+    assert result.low < 0 < result.value < result.high
 
 
 def test_the_docs_name_all_that_is_public_and_their_example_runs(capsys):

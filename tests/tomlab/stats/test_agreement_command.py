@@ -40,7 +40,7 @@ def test_agreement_equals_the_reference(case, shuffled, tmp_path):
             expected["statistic"],
             by_scale[expected["args"].get("scale", "declared")],
         )
-        names = {"ci_low": "low", "ci_high": "high"}
+        names = {"ci_low": "wald_low", "ci_high": "wald_high"}
         check(expected, look_up(result, statistic, expected["args"]), names)
         if statistic in ("gwet_ac1", "pabak") and len(result["raters"]) == 2:
             from_table = {"gwet_ac1": gwet_ac1, "pabak": pabak}[statistic]

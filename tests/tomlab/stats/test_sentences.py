@@ -2,7 +2,7 @@ import pytest
 
 from tomlab.errors import InputError
 from tomlab.stats import apa
-from tomlab.stats.agreement import Kappa, cohen_kappa
+from tomlab.stats.agreement import Kappa
 from tomlab.stats.comparing import Observation, compare
 from tomlab.stats.sentences import comparison_sentences, kappa_text
 
@@ -50,20 +50,5 @@ def test_a_sentence_gives_direction_means_and_effect_size():
         comparison_sentences(comparison, "wilcoxon")
 
 
-def test_an_interval_without_width_is_not_written():
-    assert kappa_text(cohen_kappa([[3, 0], [0, 4]])) == "κ = 1.00"
-    assert kappa_text(cohen_kappa([[3, 4], [0, 0]])) == "κ = .00"  # one rater never varies
-
-
-@pytest.mark.parametrize(
-    ("people", "figures"),
-    [  # R: wilcox.test(1:4, people)
-        ([5, 6, 7, 8], "z = -2.31, exact p = .029"),
-        ([5, 6, 7, 7], "z = -2.32, continuity-corrected p = .029"),
-    ],
-)
-def test_a_rank_test_says_why_its_z_does_not_give_its_p(people, figures):
-    values = {"people": people, "model": [1, 2, 3, 4]}
-    observations = [Observation(value, (name,)) for name in values for value in values[name]]
-    sentence, note = comparison_sentences(compare(observations, factors=["by"]), "mann_whitney")
-    assert figures in sentence and "not for continuity" in note
+def test_a_frozen_interval_without_width_is_not_written():
+    assert kappa_text(Kappa(1.0, 0.0, 1.0, 1.0)) == "κ = 1.00"

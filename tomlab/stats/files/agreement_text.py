@@ -31,7 +31,7 @@ def agreement_lines(result: Assessment, *, cluster: str | None = None) -> Iterat
     for pair in result.pairs:
         if pair.cohen_kappa.n or len(result.pairs) == 1:
             yield ""
-            yield from _pair_lines(pair, result, cluster or result.unit)
+            yield from _pair_lines(pair, result, cluster)
     yield ""
     yield "Other coefficients" if len(result.raters) < 3 else "All raters together"
     if len(result.raters) > 2 and result.unanimous is not None:
@@ -63,12 +63,12 @@ def _scale_notes(result: Assessment) -> Iterator[str]:
         yield f"Left out as not on the scale: {counted(result.left_out, 'rating')} ({detail})"
 
 
-def _pair_lines(pair: PairAgreement, result: Assessment, cluster: str) -> Iterator[str]:
+def _pair_lines(pair: PairAgreement, result: Assessment, cluster: str | None) -> Iterator[str]:
     kappa, (first, second) = pair.cohen_kappa, pair.raters
     agreement = "" if kappa.agreement is None else f", {kappa.agreement:.1%} agreement"
     yield f"{first} and {second}: {counted(kappa.n, result.unit)}{agreement}"
     shown = {"Cohen's kappa": kappa}
-    if pair.cohen_kappa_bootstrap.interval:
+    if cluster and pair.cohen_kappa_bootstrap.interval:
         shown[f"  bootstrapped by {cluster}"] = pair.cohen_kappa_bootstrap
     if pair.cohen_kappa_linear and pair.cohen_kappa_quadratic and len(result.categories) > 2:
         shown["  linear weights"] = pair.cohen_kappa_linear
@@ -88,8 +88,9 @@ def _pair_lines(pair: PairAgreement, result: Assessment, cluster: str) -> Iterat
 
 
 def _spread(kappa: Kappa) -> tuple[str, str]:
-    se, ends = (kappa.se, kappa.interval) if kappa.interval else (None, (None, None))
-    return figure(se), interval(*ends)
+    """Where raters never differ, an SE of 0 would pass for certainty."""
+    se = kappa.se if kappa.se and kappa.se > 1e-7 else None
+    return figure(se), interval(kappa.low, kappa.high)
 
 
 def _coefficient_lines(coefficients: dict[str, Kappa]) -> list[str]:
