@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
@@ -52,6 +52,10 @@ def checked_design(values: Mapping[str, Any]) -> Design:
         raise InputError(*(f"{e['loc'][0]}: {e['msg']}." for e in error.errors())) from None
 
 
+def named_levels(factors: Mapping[str, str], by: Sequence[str]) -> tuple[str, ...]:
+    return tuple(level_name(name, factors.get(name, "")) or f"no {name}" for name in by)
+
+
 Unit = list[SittingRecord]  # sittings that count as one observation
 
 
@@ -97,10 +101,7 @@ class Sample:
         return len(maxima) > 1 or self.design.pairing == "story"
 
     def levels(self, sitting: SittingRecord) -> tuple[str, ...]:
-        return tuple(
-            level_name(factor, sitting.factors.get(factor, "")) or f"no {factor}"
-            for factor in self.split.by
-        )
+        return named_levels(sitting.factors, self.split.by)
 
     @cached_property
     def observations(self) -> list[Observation]:
