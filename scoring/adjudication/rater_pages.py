@@ -53,8 +53,9 @@ def difference(request: HttpRequest, study: Study, card: UUID) -> HttpResponse:
         "problems": problems,
         "state": state,
         "is_outdated": bool(seen) and not seen.startswith(f"{case.revision}-"),
-        "is_over": referral.ended_at is not None,
+        "is_over": referral.ended_at is not None or not case.referred_to,
         "is_mine": case.proposal in own_posts,
+        "is_writing": bool(problems) or len(case.thread) in own_posts,
         "post_id": uuid.uuid4(),
         "waiting": referring.open_referrals(membership_of(request)).count(),
     }

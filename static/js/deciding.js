@@ -55,7 +55,9 @@ document.addEventListener("keydown", (event) => {
 });
 
 mark(choices[0] ?? null);
-if (choices.length) moveTo(choices.find((choice) => !choice.querySelector(":checked")) ?? choices[0]);
+// Who has just written goes on writing: among the scores, a letter would be a shortcut.
+if (reason?.autofocus) reason.focus();
+else if (choices.length) moveTo(choices.find((choice) => !choice.querySelector(":checked")) ?? choices[0]);
 
 function showLastPost() {
   for (const part of [".answer.current", ".thread > :last-child"]) {

@@ -4,10 +4,11 @@ from playwright.sync_api import expect
 
 from runs.definitions.outline import WordingOutline
 from runs.definitions.revising import change_manual
+from runs.models import Test
 from scoring.adjudication.referring import refer
 from scoring.agreement.counting import agreement_of
 from scoring.calibration import preparing
-from scoring.models import Rating
+from scoring.models import Post, PracticeRating, Rating
 from tests import making
 from tests.rating import deal, one_question, rate_by_digits, totals, waiting
 
@@ -27,6 +28,9 @@ def test_two_raters_settle_a_card_by_discussion(study, lead, rater, partner, pag
     first.get_by_label("Message").fill("No belief is named.")
     first.keyboard.press("Enter")
     expect(second.get_by_text("No belief is named.")).to_be_visible()
+    expect(first.get_by_text("No belief is named.")).to_be_visible()
+    first.wait_for_load_state()
+    first.keyboard.type("so be it")
     second.keyboard.type("1Half of it is there.")
     expect(second.get_by_role("button", name="Propose Enter")).to_be_visible()
     second.keyboard.press("Enter")
@@ -35,6 +39,7 @@ def test_two_raters_settle_a_card_by_discussion(study, lead, rater, partner, pag
     first.get_by_role("button", name="Confirm the proposal").click()
     expect(second.get_by_text("This card is settled.")).to_be_visible()
     assert totals(test) == {"0": (1, 2, True)}
+    assert Post.objects.get(kind="confirmation").text == "so be it"
     assert agreement_of(test)[0].distinct == {(0, 2): 1}
 
 
@@ -96,3 +101,26 @@ def test_the_desk_marks_what_changed_in_the_manual(study, rater, by, page_of):
     page.reload()
     expect(page.locator("#manual ins")).to_have_text("anew")
     expect(page.locator("#manual del")).to_have_text("1.1")
+
+
+def test_the_desks_keys_work_on_a_practice_card_of_several_answers(study, rater, by, page_of):
+    test = making.small_test(study, "sct", kinds=[""], questions=3)
+    test.scheme_definition["card"] = "story"
+    test.save()
+    calibration = preparing.start_calibration(Test.objects.get(), by=by)
+    for wording in test.current_wordings():
+        card = {"text": "Maybe.", "reference": {"score": 1}, "explanation": "Half of it."}
+        preparing.add_card(calibration, joins=True, wording=wording, **card)
+    preparing.open_calibration(calibration, raters=[rater], by=by)
+    page = page_of(rater)
+    page.get_by_role("link", name="Practise").click()
+    page.get_by_role("button", name="Check").wait_for()
+    page.wait_for_load_state()
+    for key in (*"2z0u1uza", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_text("See how you did")).to_be_visible()
+    assert [rating.values for rating in PracticeRating.objects.order_by("card")] == [
+        {"score": 0, "uncertainty": 0},
+        {"score": 1, "uncertainty": 1},
+        {"score": 2, "uncertainty": 0},
+    ]
