@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from pydantic import Field
 
 from scoring.adjudication.models import Decision, Post, Referral
@@ -12,6 +12,7 @@ from scoring.rating.faces import AnswerFace, CardFace, faces_of
 from scoring.rating.judging import card_scores, rated_slots
 from scoring.rating.models import Assignment, Card, Rating
 from scoring.rating.queueing import Judgement, judgements_in
+from scoring.rating.teams import former_raters
 from tomlab.labs.models import Study, User
 from tomlab.web.bodies import Body
 
@@ -96,15 +97,26 @@ def visible_in(study_ids: Collection[int], user_id: int | None) -> QuerySet[Card
     return cards.exclude(fingerprint__in=own.values("card__fingerprint"))
 
 
+def under_way() -> QuerySet[Referral]:
+    """Open referrals, but none from which a rater has left: that card is for the leads again."""
+    gone = former_raters()
+    third_left = Exists(gone.filter(pk=OuterRef("third_rater")))
+    rated = Assignment.objects.filter(card=OuterRef("card"), state=Assignment.State.RATED)
+    partner_left = Q(third_rater=None) & Exists(
+        rated.filter(Exists(gone.filter(pk=OuterRef("rater"))))
+    )
+    return Referral.objects.filter(~third_left, ~partner_left, ended_at=None)
+
+
 def disputes(study: Study, user: User | None) -> QuerySet[Card]:
     """Those for a lead to decide: story by story, and in random order within a story."""
     disputed = visible_cards(study, user).filter(state=Card.State.DISPUTED)
-    away = Referral.objects.filter(ended_at=None).values("card")
+    away = under_way().values("card")
     return disputed.exclude(pk__in=away).order_by("story_text", "public_id")
 
 
 def referred(study: Study, user: User | None) -> QuerySet[Card]:
-    away = Referral.objects.filter(ended_at=None).values("card")
+    away = under_way().values("card")
     return visible_cards(study, user).filter(pk__in=away).order_by("story_text", "public_id")
 
 
@@ -124,7 +136,7 @@ def revision_of(card: Card) -> int:
 
 def open_proposal(card: Card) -> Post | None:
     """The last proposal in a discussion that is under way, unless a decision has come since."""
-    posts = Post.objects.filter(referral__card=card, referral__ended_at=None)
+    posts = Post.objects.filter(referral__in=under_way().filter(card=card))
     last = posts.exclude(kind=Post.Kind.COMMENT).last()
     if last is None or last.kind != Post.Kind.PROPOSAL:
         return None
@@ -155,7 +167,7 @@ def case_of(card: Card, *, with_notes: bool = True) -> Case:
     slots = rated_slots(card)
     positions = {slot.pk: slot.position for slot in slots}
     decisions = list(Decision.objects.filter(slot__card=card).select_related("by"))
-    referral, proposal = card.referrals.filter(ended_at=None).first(), open_proposal(card)
+    referral, proposal = under_way().filter(card=card).first(), open_proposal(card)
     return Case(
         state=card.state,
         referred_to=referral.way if referral else "",

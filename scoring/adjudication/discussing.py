@@ -8,7 +8,7 @@ from django.db import transaction
 from pydantic import Field
 
 from scoring.adjudication import deciding
-from scoring.adjudication.cases import open_proposal, revision_of
+from scoring.adjudication.cases import open_proposal, revision_of, under_way
 from scoring.adjudication.models import Post, Referral, Way
 from scoring.adjudication.referring import referrals_to
 from scoring.rating.models import Card
@@ -19,7 +19,7 @@ from tomlab.labs.audit import Actor
 from tomlab.labs.models import Membership
 from tomlab.web.bodies import Body, Remark
 
-_GONE = "This card is no longer with you: it was settled, or a lead took it back."
+_GONE = "This card is no longer with you: it was settled, or went back to the leads."
 
 
 class NewPost(Body):
@@ -75,7 +75,7 @@ def post(member: Membership, card: UUID, sent: NewPost, *, by: Actor) -> None:
         if earlier.referral.card_id != referral.card_id:
             raise ConflictError("This id was used for another card. Give each post a new one.")
         return
-    if referral.ended_at:
+    if not under_way().filter(pk=referral.pk).exists():
         raise ConflictError(_GONE)
     author, proposal = rater_for(member.study, member.user), open_proposal(referral.card)
     kind, text = sent.kind, sent.text.strip()

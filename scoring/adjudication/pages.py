@@ -42,6 +42,7 @@ def queue(request: HttpRequest, study: Study) -> HttpResponse:
     shown = cases.previews(
         [card.pk for card in page] + [referral.card_id for referral in referrals]
     )
+    deserted = Referral.objects.filter(card__in=cases.disputes(study, user), ended_at=None)
     last = Decision.objects.in_bulk([card.last for card in page])
     context = {
         "study": study,
@@ -49,6 +50,7 @@ def queue(request: HttpRequest, study: Study) -> HttpResponse:
         "flags": flagged(study, user).count(),
         "rechecks": rechecking.count_of(rechecking.queue_of(study, user)),
         "team": third_raters(study, cases.disputes(study, user)),
+        "came_back": deserted.count(),
         "away": away.count(),
         "referrals": [(referral, shown[referral.card_id]) for referral in referrals],
         "page": page,

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from scoring.adjudication.cases import visible_in
+from scoring.adjudication.cases import under_way, visible_in
 from scoring.adjudication.deciding import lock_twins
 from scoring.adjudication.models import Post, Referral
 from scoring.rating.models import Assignment, Card
@@ -29,9 +29,7 @@ def refer(study: Study, cards: QuerySet[Card], *, third_rater: User | None, by: 
     chosen = Card.objects.filter(pk__in=cards.values("pk"), state=Card.State.DISPUTED)
     locked = chosen.select_for_update(of=["self"]).select_related("story_text").order_by("pk")
     disputed = list(locked)
-    away = set(
-        Referral.objects.filter(card__in=chosen, ended_at=None).values_list("card", flat=True)
-    )
+    away = set(under_way().filter(card__in=chosen).values_list("card", flat=True))
     free = [card for card in disputed if card.pk not in away]
     users = defaultdict(set)
     rated = Assignment.objects.filter(card__in=chosen, state=Assignment.State.RATED)
@@ -51,6 +49,8 @@ def refer(study: Study, cards: QuerySet[Card], *, third_rater: User | None, by: 
         raise InputError(f"{problem} Choose another way to settle them.")
     for batch in batches(card.pk for card in fit):
         Card.objects.filter(pk__in=batch, locked_at=None).update(locked_at=timezone.now())
+        # One from which a rater has left is still open.
+        Referral.objects.filter(card__in=batch, ended_at=None).update(ended_at=timezone.now())
     lock_twins(fit)
     Referral.objects.bulk_create(Referral(card=card, third_rater=third) for card in fit)
     if fit and third_rater:
@@ -82,9 +82,7 @@ def referrals_to(*members: Membership) -> QuerySet[Referral]:
 def open_referrals(*members: Membership) -> QuerySet[Referral]:
     """Story by story. `last_author` is the id of the user who posted last."""
     last = Post.objects.filter(referral=OuterRef("pk")).order_by("-pk").values("author__user")
-    still_open = (
-        referrals_to(*members).filter(ended_at=None).annotate(last_author=Subquery(last[:1]))
-    )
+    still_open = (referrals_to(*members) & under_way()).annotate(last_author=Subquery(last[:1]))
     return still_open.order_by("card__story_text", "card__public_id")
 
 

@@ -8,8 +8,7 @@ from django.db.models import F, Q, QuerySet
 from pydantic import Field
 
 from runs.models import Test
-from scoring.adjudication.cases import visible_cards
-from scoring.adjudication.models import Referral
+from scoring.adjudication.cases import under_way, visible_cards
 from scoring.agreement.pairing import FIRST, SECOND, VALUES, asked_by_wording, paired
 from scoring.rating.models import Assignment, Rater, Rating
 from scoring.rating.sight import StillBlind, is_blind
@@ -108,7 +107,7 @@ def shown(test: Test, rows: list[tuple], reader: User) -> list[Disagreement]:
     cards, asked = [row[0] for row in rows], asked_by_wording(test)
     own = Assignment.objects.filter(card__in=cards, rater__user=reader)
     rated = set(own.values_list("card", flat=True))
-    away = {r.card_id: r.way.value for r in Referral.objects.filter(card__in=cards, ended_at=None)}
+    away = {r.card_id: r.way.value for r in under_way().filter(card__in=cards)}
     stories = {story.pk: story.blind_code for story in test.stories.all()}
     return [
         Disagreement(

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from runs.models import Test
-from scoring.adjudication.models import Referral
+from scoring.adjudication.cases import under_way
 from scoring.agreement import earlier, listing, watching
 from scoring.agreement.breakdowns import breakdowns, habits, paces
 from scoring.agreement.counting import agreements_from, imported_agreement
@@ -64,7 +64,7 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _with_raters(study: Study) -> int:
-    return Referral.objects.filter(card__test__study=study, ended_at=None).count()
+    return under_way().filter(card__test__study=study).count()
 
 
 @lead_page

@@ -14,11 +14,11 @@ from runs.definitions.models import latest_manuals
 from runs.models import Test, Wording
 from scoring.adjudication.models import Decision
 from scoring.calibration.models import Calibration, PracticeCard, Trainee
-from scoring.rating.models import Card, Slot
-from scoring.rating.teams import Team
+from scoring.rating.models import Assignment, Card, Rater, Slot
+from scoring.rating.teams import Team, reads
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
-from tomlab.labs.models import User
+from tomlab.labs.models import Membership, User
 from tomlab.tables import MAX_ANSWER_CHARACTERS
 
 MOST_CARDS = 200
@@ -236,6 +236,22 @@ def open_calibration(
         details = {"calibration": now.pk, "users": [rater.user_id for rater in added]}
         record(by, "opened a calibration to raters", now.test.study, **details)
     calibration.refresh_from_db()
+
+
+def enrol_newcomer(rater: Rater, cards: Iterable[Card]) -> None:
+    """Whoever joins the rating of a test later on has to reach its open pass marks too.
+
+    Call it before they are given these cards.
+    """
+    tests = {card.test_id for card in cards}
+    gates = Calibration.objects.filter(test__in=tests, pass_mark__isnull=False, closed_at=None)
+    for calibration in gates:
+        dealt = Assignment.objects.filter(card__test=calibration.test_id)
+        is_newcomer = dealt.exists() and not dealt.filter(rater=rater).exists()
+        member = Membership.objects.get(study=rater.study_id, user=rater.user_id)
+        languages = calibration.cards.values_list("wording__story_text__language", flat=True)
+        if is_newcomer and any(reads(member.languages, language) for language in languages):
+            Trainee.objects.get_or_create(calibration=calibration, rater=rater)
 
 
 @transaction.atomic

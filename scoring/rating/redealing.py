@@ -9,10 +9,11 @@ from django.db import transaction
 from django.db.models import Min, QuerySet
 
 from scoring.blinding.guessing import draw_samples
+from scoring.calibration.preparing import enrol_newcomer
 from scoring.rating.dealing import check_share, enqueue
 from scoring.rating.judging import restate
 from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
-from scoring.rating.teams import Team, raters_of
+from scoring.rating.teams import Team, handed_over, raters_of
 from tomlab.bulk import batches
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
@@ -46,12 +47,15 @@ class _Dealer:
         heirs = [rater for rater in self._team.raters if rater.pk in self._given]
         self._round.raters.add(*heirs)
         for heir in heirs:
+            enrol_newcomer(heir, self._given[heir.pk])
             enqueue(heir, self._given[heir.pk])
         draw_samples(self._round, heirs)
 
 
 def current_raters(round: Round) -> list[User]:
-    dealt = set(round.raters.values_list("user", flat=True))
+    """Those of the round's raters who have neither left the study nor handed their cards over."""
+    leavers = [rater for _, rater in handed_over([round.pk])]
+    dealt = set(round.raters.exclude(pk__in=leavers).values_list("user", flat=True))
     return [user for user in raters_of(round.study) if user.pk in dealt]
 
 

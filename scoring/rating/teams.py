@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from runs.models import StoryText
-from scoring.rating.models import Assignment, Rater, Round
+from scoring.rating.models import Assignment, Rater, Round, Slot
 from tomlab.errors import InputError
 from tomlab.labs.models import Membership, Study, User
 
@@ -23,8 +23,28 @@ def rater_for(study: Study, user: User) -> Rater:
     return Rater.objects.get_or_create(study=study, user=user, defaults=defaults)[0]
 
 
+def rating_members() -> QuerySet[Membership]:
+    """Of all studies: those who are raters now, and can sign in."""
+    return Membership.objects.current().filter(is_rater=True, user__is_active=True)
+
+
+def former_raters() -> QuerySet[Rater]:
+    member = rating_members().filter(study=OuterRef("study"), user=OuterRef("user"))
+    return Rater.objects.filter(~Exists(member))
+
+
+def handed_over(round_ids: Collection[int]) -> set[tuple[int, int]]:
+    """The ids of each round and rater whose cards in it were handed over."""
+    # Rating afresh takes cards from raters too, but only those that give no score any more.
+    in_force = Slot.objects.filter(card=OuterRef("card"), is_rated=True, successor=None)
+    released = Assignment.objects.filter(
+        Exists(in_force), card__round__in=round_ids, state=Assignment.State.RELEASED
+    )
+    return set(released.values_list("card__round", "rater").distinct())
+
+
 def raters_of(study: Study) -> list[User]:
-    members = Membership.objects.current().filter(study=study, is_rater=True)
+    members = rating_members().filter(study=study)
     return [member.user for member in members.select_related("user").order_by("is_lead", "pk")]
 
 
@@ -49,8 +69,7 @@ class Team:
     """Deals one card at a time, always to whoever has had the fewest."""
 
     def __init__(self, study: Study, users: Sequence[User]) -> None:
-        members = Membership.objects.current().filter(study=study, is_rater=True)
-        languages = dict(members.values_list("user", "languages"))
+        languages = dict(rating_members().filter(study=study).values_list("user", "languages"))
         if strangers := [user for user in users if user.pk not in languages]:
             raise InputError(*(f"{user} is not a rater in this study." for user in strangers))
         self.raters = [rater_for(study, user) for user in dict.fromkeys(users)]

@@ -15,7 +15,9 @@ from scoring.reviewing.overruled import overrulings
 from tests import making
 from tests.rating import deal, decide_next, one_question, rate_by_digits, say, score, send, totals
 from tomlab.errors import ConflictError, InputError
-from tomlab.labs.audit import Actor
+from tomlab.labs.accounts import set_active
+from tomlab.labs.audit import COMMAND, Actor
+from tomlab.labs.studies import remove_member, set_roles
 
 
 @pytest.fixture
@@ -125,3 +127,32 @@ def test_the_lists_pass_over_a_difference_that_is_being_rated_afresh(study, rate
     rate_afresh(study, [test.current_wordings()[1].question], raters=[rater, partner], by=by)
     card = disputes(study, None).get()
     assert previews([card.pk])[card.pk].answer.text == "01 third"
+
+
+@pytest.mark.parametrize("to_a_third", [False, True])
+@pytest.mark.parametrize(
+    "leave",
+    [
+        lambda study, user: remove_member(study, user, by=COMMAND),
+        lambda study, user: set_roles(study, user, lead=True, rater=False, by=COMMAND),
+        lambda study, user: set_active(user, False, by=COMMAND),
+    ],
+    ids=["removed", "no longer a rater", "account closed"],
+)
+def test_a_card_comes_back_to_the_lead_when_one_who_was_to_settle_it_leaves(
+    study, card, lead, rater, partner, by, client_of, leave, to_a_third
+):
+    third, fourth = making.member(study, "third"), making.member(study, "fourth")
+    refer(study, disputes(study, None), third_rater=third if to_a_third else None, by=by)
+    leave(study, partner if to_a_third else third)  # who has no part in settling it
+    assert not disputes(study, None).exists()
+    leave(study, third if to_a_third else partner)
+    client = client_of(lead)
+    assert "The raters differ on 1 card" in client.get(study.url).text
+    queue = client.get(f"{study.url}adjudication/").text
+    assert "1 card came back" in queue and "with raters" not in queue
+    assert "your turn" not in client_of(rater).get("/").text
+    if not to_a_third:
+        with pytest.raises(ConflictError):
+            say(study, rater, card, "comment")
+    assert refer(study, disputes(study, None), third_rater=fourth, by=by) == 1

@@ -1,7 +1,11 @@
+import pytest
+
 from runs.models import Wording
 from scoring.agreement.counting import agreement_of
 from scoring.agreement.methods import rating_sentences
 from scoring.calibration import practising, preparing
+from scoring.rating.redealing import raise_overlap, share_out
+from scoring.rating.teams import rater_for
 from tests.rating import deal, one_question, rate_by_digits, score, waiting
 
 
@@ -23,3 +27,24 @@ def test_a_pass_mark_holds_cards_back_and_practice_stays_out_of_kappa(study, rat
     assert agreement_of(test)[0].matrix == [[1, 0], [0, 1]]
     methods = " ".join(rating_sentences(test))
     assert "1 of the 2 raters" in methods and "0% of 1 practice rating" in methods
+
+
+@pytest.mark.parametrize("replaces", [True, False])
+def test_whoever_joins_an_open_round_has_to_reach_the_pass_mark(
+    study, rater, partner, by, replaces
+):
+    test = one_question(study, ["one", "two"])
+    calibration = preparing.start_calibration(test, by=by)
+    card = {"text": "practice", "reference": {"score": 1}, "explanation": "It is right."}
+    preparing.add_card(calibration, wording=Wording.objects.get(), **card)
+    preparing.open_calibration(calibration, raters=[rater], pass_mark=100, by=by)
+    round = deal(test, [rater], overlap=0)
+    if replaces:
+        share_out(round, leaver=rater_for(study, rater), successors=[partner], by=by)
+    else:
+        raise_overlap(round, overlap=1, raters=[partner], by=by)
+    assert waiting(study, partner) == []
+    member = study.memberships.get(user=partner)
+    trainee = practising.find_trainee(member, calibration.pk)
+    practising.rate(member, trainee, calibration.cards.get().public_id, score(1))
+    assert len(waiting(study, partner)) == 2
