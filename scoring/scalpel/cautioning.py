@@ -112,10 +112,10 @@ def _revisions(analysis: Analysis, result: GroupResult) -> Iterator[str]:
 
 def _dependence(analysis: Analysis, result: GroupResult) -> Iterator[str]:
     sittings = result.group.sittings
-    if sum(sitting.at_temperature_zero for sitting in sittings) > 1:
+    if sum(sitting.is_deterministic for sitting in sittings) > 1:
         yield (
-            "At temperature 0, repetitions are copies rather than samples, so the intervals are "
-            "too narrow and the p values too small."
+            "At temperature 0, or with identical answers, repetitions are copies rather than "
+            "samples, so the intervals are too narrow and the p values too small."
         )
     if len(analysis.scenarios) > 1 and any(sitting.kind == "people" for sitting in sittings):
         yield (

@@ -17,7 +17,9 @@ _UNUSUAL_CELL = re.compile(rb'<(?:c(?! r="[A-Z]++\d++")|f|[\w.-]++:c)[\s>/]')
 _COLUMN = re.compile(rb'<c r="([A-Z]+)')
 _ROW = re.compile(rb'<c r="[A-Z]+(\d+)')
 _SHARED_TEXT = re.compile(rb' t="s"[^>]*><v>(\d+)<')
-_STYLE = re.compile(rb"""\ss=["'](\d+)""")
+_STYLED_NUMBER = re.compile(
+    rb"""(<c r=(?=[^<>]*?\ss=["'](\d+))[^<>]*+(?<!/)>\s*+<v>[^<]*+</v>\s*+</c>)"""
+)
 _OPEN_NUMBERS = ("float", "percentage", "currency", "date", "time")
 _ADDRESS = re.compile(r"([A-Z]+)(\d+)")
 # Above this, look closely: cells that hold only formatting cost nothing.
@@ -53,14 +55,17 @@ def measure_excel_sheet(xml: bytes, book: ExcelBook) -> Size:
         b' t="e"' not in xml
         and not _UNUSUAL_CELL.search(xml)
         and xml.count(b"<c ") <= _SURELY_SMALL
-        and not (book.formats and any(s.decode() in book.formats for s in set(_STYLE.findall(xml))))
     ):
         rows = max(map(int, set(_ROW.findall(xml))), default=0)
         columns = max((_column(name.decode()) for name in set(_COLUMN.findall(xml))), default=0)
         used = _SHARED_TEXT.findall(xml)
         if rows * columns <= _SURELY_SMALL and len(used) == xml.count(b'"s"') + xml.count(b"'s'"):
             characters = sum(map(book.shared_lengths.__getitem__, map(int, used)))
-            return Size(rows, columns, rows * columns, len(xml) + characters)
+            size = Size(rows, columns, rows * columns, len(xml) + characters)
+            found = _STYLED_NUMBER.findall(xml) if book.formats else []
+            cells = b"".join(cell for cell, style in found if style.decode() in book.formats)
+            _parse(b"<row>%s</row>" % cells, _ExcelSheet(book, Size(extras=size.extras)))
+            return size
     sheet = _ExcelSheet(book, Size(characters=len(xml)))
     _parse(xml, sheet)
     return sheet.size

@@ -70,6 +70,16 @@ def test_a_key_reads_as_excel_shows_it(value, code, shown):
     assert key_of(formatted(["story", "question", "key"], ["S.", "Q?", (value, code)])) == shown
 
 
+def test_a_formulas_result_reads_as_shown_in_a_workbook_that_counts_from_1904():
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out, {"date_1904": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["story", "question", "key"])
+        sheet.write_row(1, 0, ["S.", "Q?"])
+        sheet.write_formula(1, 2, "=365+1", book.add_format({"num_format": "d mmm yyyy"}), 366)
+    assert key_of(out.getvalue()) == "1 Jan 1905"
+
+
 @given(st.floats() | st.integers(), st.text('0#?.,%/ ;"\\_*[]$-ymdhsAPME@', max_size=12))
 def test_no_format_code_breaks_the_reading(value, code):
     assert "\0" not in number_formats.formatted(str(value), code, datetime.fromordinal(693594))
