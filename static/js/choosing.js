@@ -74,7 +74,11 @@ document.addEventListener("change", ({ target }) => {
   const step = ofAnswer.find((one) => one.contains(target)) ?? ofAnswer.find(isOpen) ?? ofAnswer[0];
   if (step) changed(step);
 });
-document.getElementById("undo")?.addEventListener("click", undo);
-document.getElementById("all-right")?.addEventListener("click", allRight);
+for (const [id, action] of [["undo", undo], ["all-right", allRight]]) {
+  document.getElementById(id)?.addEventListener("click", (event) => {
+    action();
+    if (event.detail) event.currentTarget.blur(); // or Enter would press it again
+  });
+}
 
 if (steps.length) changed(steps[0]);
