@@ -8,10 +8,15 @@ from scoring.results.analysis.blocks import Cell, Table
 from scoring.results.dataset import Dataset
 
 
+def is_generation(dataset: Dataset) -> bool:
+    """Then each of its "stories" is a pair, with a "question" for each half."""
+    return tuple(dataset.scheme.roles) == KINDS
+
+
 def count_blocks(dataset: Dataset) -> Iterator[Table]:
     """Nothing for any other test."""
     scheme = dataset.scheme
-    rows = counts_of(scheme, stories_in(dataset)) if tuple(scheme.roles) == KINDS else []
+    rows = counts_of(scheme, stories_in(dataset)) if is_generation(dataset) else []
     if not rows:
         return
     note = (

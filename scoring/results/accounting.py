@@ -51,10 +51,7 @@ class Reliability:
     by_response: Kappa
     weighted: dict[str, Kappa]
     gwet_ac1: Kappa | None = None
-    # Results frozen by an earlier version have Wald's intervals, and on story cards this kappa
-    # with the percentiles of resampled cards.
-    has_wald_intervals: bool = True
-    by_card: Kappa | None = None
+    by_card: Kappa | None = None  # only an earlier version kept this apart from `kappa`
 
     @property
     def reported(self) -> Kappa:
@@ -91,7 +88,6 @@ def account_of(test: Test) -> Account:
                 a.kappa_by_response,
                 a.weighted,
                 a.gwet_ac1,
-                has_wald_intervals=False,
             )
             for a in agreement_of(test)
         ],

@@ -100,6 +100,8 @@ class Dataset:
     former_wordings: list[int] = field(default_factory=list)  # answered, but no longer asked
     grounds: dict[str, str] = field(default_factory=dict)  # of `exclusions`, for the report
     erased: int = 0  # sittings taken out since it was frozen
+    # What an earlier version froze keeps Wald's intervals for kappa, and uncut ones for means.
+    has_symmetric_intervals: bool = True
 
     @cached_property
     def sittings(self) -> list[SittingRecord]:

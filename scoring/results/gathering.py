@@ -60,6 +60,7 @@ def gather(test: Test) -> Dataset:
             for lifted in _unblindings(test)
         ],
         norms=norms_of(test),
+        has_symmetric_intervals=False,
         modifications=test.experiment.hypotheses() if test.experiment else {},
         former_wordings=[pk for pk, wording in wordings.items() if not wording.is_current],
         all_sittings=[

@@ -13,6 +13,7 @@ from django.urls import reverse
 
 from runs.definitions.built_in_tests import library_test
 from runs.definitions.storing import create_test
+from runs.models import Response
 from runs.variants.revising import remove_modification, save_modification
 from runs.variants.templates import Modification
 from scoring.assist.matching import set_matching
@@ -250,3 +251,13 @@ def test_the_simulations_quick_test_decides_as_the_mixed_model_does():
         z = fit_mixed_model(*zip(*rows, strict=True)).terms[1].z
         assert (quick > 1.96) == (z > 1.96)
         assert quick == pytest.approx(z, rel=0.04)  # a score test and Wald's part as z grows
+
+
+def test_cut_off_replies_that_score_as_wrong_are_announced(study, lead, results, client_of):
+    test = small_experiment(study, 1, [PLAIN])
+    answered(test, "model", lambda wording, _: "Let me think about")
+    cut = Response.objects.filter(wording__question__story__code__contains="/plain/a")
+    cut.update(status=Response.Status.TRUNCATED)
+    said = "Cut off at the token limit and scored as wrong: 2 answers (2 under “plain”)."
+    assert results(test)["cautions"]["model"][0].startswith(said)
+    assert said in client_of(lead).get(reverse("experiment-results", args=["pilot", test.pk])).text

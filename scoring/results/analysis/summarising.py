@@ -41,6 +41,13 @@ class Tally:
     def percent(self) -> Summary:
         return describe(self.percents)
 
+    def interval(self, *, cut: bool) -> tuple[float | None, float | None]:
+        """The t interval of the mean points, cut off where the scale ends or not."""
+        low, high = self.points.low, self.points.high
+        if low is None or high is None or not cut:
+            return low, high
+        return max(low, 0), min(high, self.maxima[-1])
+
     @property
     def maxima(self) -> list[int]:
         return sorted({result.maximum for result in self.complete or self.results})

@@ -31,8 +31,9 @@ def summary_table(split: Split) -> Table:
     found = tallies(split)
     columns = [_heading(split), "n", "M", "SD", "95% CI", "Range", "Maximum", "% of maximum"]
     rows = [_summary_row(split, tally) for tally in found]
+    cut = "" if split.dataset.has_symmetric_intervals else ", cut off where the scale ends"
     note = (
-        "Points of the n complete sittings. The interval is the t interval of the mean. "
+        f"Points of the n complete sittings. The interval is the t interval of the mean{cut}. "
         "“% of maximum” is the mean of each sitting’s share of its own maximum."
     )
     if len({maximum for tally in found if tally.complete for maximum in tally.maxima}) > 1:
@@ -181,11 +182,12 @@ def _maximum(tally: Tally) -> str:
 
 def _summary_row(split: Split, tally: Tally) -> list[Cell]:
     points, query = tally.points, split.query(tally.group)
+    ends = tally.interval(cut=not split.dataset.has_symmetric_intervals)
     return [
         Cell(tally.group.name, query=query),
         Cell(f"{points.n:,}", f"+ {tally.incomplete:,} incomplete" if tally.incomplete else ""),
         Cell(fixed(points.mean), query=query),
-        *plain_row(fixed(points.sd), interval(points.low, points.high)),
+        *plain_row(fixed(points.sd), interval(*ends)),
         *plain_row(span(points.minimum, points.maximum), _maximum(tally)),
         Cell(percentage(tally.percent.mean), query=query),
     ]

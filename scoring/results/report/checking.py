@@ -36,7 +36,10 @@ def check_tables(editions: Sequence[Withheld]) -> dict[str, _Table]:
     return {
         "groups": ((*SITTING_COLUMNS, "group"), [r for e in editions for r in _groups(e)]),
         "descriptives": (
-            ("test", "scale", "group", "n", "mean", "sd", "min", "max", "low", "high", "percent"),
+            (
+                *("test", "scale", "group", "n", "mean", "sd", "min", "max"),
+                *("low", "high", "percent", "cut"),
+            ),
             [row for edition in editions for row in _descriptives(edition)],
         ),
         "kappa": (
@@ -96,12 +99,13 @@ def _groups(edition: Withheld) -> Iterator[Row]:
 
 
 def _descriptives(edition: Withheld) -> Iterator[Row]:
-    split = split_of(edition.dataset)
-    for name, scale in edition.dataset.scales.items():
+    dataset = edition.dataset
+    split, cut = split_of(dataset), not dataset.has_symmetric_intervals
+    for name, scale in dataset.scales.items():
         for tally in tallies(split, scale):
             if (s := tally.points).n:
-                figures = s.n, s.mean, s.sd, s.minimum, s.maximum, s.low, s.high, tally.percent.mean
-                yield edition.dataset.name, name, tally.group.name, *figures
+                figures = s.n, s.mean, s.sd, s.minimum, s.maximum, *tally.interval(cut=cut)
+                yield dataset.name, name, tally.group.name, *figures, tally.percent.mean, cut
 
 
 def _kappas(edition: Withheld) -> Iterator[Row]:
@@ -116,7 +120,7 @@ def _kappas(edition: Withheld) -> Iterator[Row]:
         if found.gwet_ac1 and found.kappa.is_low_despite_agreement:
             printed.append(("AC1", "answer", found.gwet_ac1))
         for name, unit, k in printed:
-            if found.has_wald_intervals:
+            if edition.dataset.has_symmetric_intervals:
                 method = "resampled by card" if k is found.by_card else "Wald"
             else:
                 by_card = scheme.card == "story" and unit == "answer"

@@ -27,6 +27,7 @@ from scoring.results.analysis.comparison_tables import finding_tables
 from scoring.results.analysis.designs import Design
 from scoring.results.analysis.grouping import Split, split_of
 from scoring.results.analysis.summarising import Tally, tags_naming_stories, tags_of, tallies
+from scoring.results.dataset import Dataset
 from scoring.results.editions import Edition, Scope
 from scoring.results.figures.charts import Chart, battery_chart, charts_of
 from scoring.results.report.methods import day, methods_paragraphs
@@ -102,9 +103,7 @@ def _of_test(edition: Edition) -> Iterator[_Content]:
     yield from map(Paragraph, methods_paragraphs(edition))
     yield from design_blocks(edition.dataset)
     if edition.account.reliabilities:
-        yield _agreement_table(
-            edition.account.reliabilities, edition.dataset.scheme.card == "story"
-        )
+        yield _agreement_table(edition.account.reliabilities, edition.dataset)
     yield Heading("Results", 2)
     yield from count_blocks(edition.dataset)
     yield from result_blocks(split) if edition.dataset.modifications else _descriptives(split)
@@ -167,7 +166,7 @@ def _comparison(number: int, finding: Finding | Design, main: Split) -> Iterator
         yield from islice(charts_of(finding.sample.shown), 1)
 
 
-def _agreement_table(reliabilities: list[Reliability], has_story_cards: bool) -> Table:
+def _agreement_table(reliabilities: list[Reliability], dataset: Dataset) -> Table:
     def cell(kappa: Kappa) -> Cell:
         if kappa.value is None:
             return Cell("undefined")
@@ -189,7 +188,7 @@ def _agreement_table(reliabilities: list[Reliability], has_story_cards: bool) ->
         "response” counts an answer as often as it was given. κ is undefined if all ratings are "
         "the same"
     )
-    if reliabilities[0].has_wald_intervals:
+    if dataset.has_symmetric_intervals:
         note += ", and has no interval if the raters never differed or one of them never varied."
         by_card = (
             " The interval of κ is bootstrapped by card where enough cards differ; otherwise, and "
@@ -201,6 +200,6 @@ def _agreement_table(reliabilities: list[Reliability], has_story_cards: bool) ->
             "raters’ table has its count plus 1/q² for q levels."
         )
         by_card = " Except by response, they weight whole cards (Bayesian bootstrap)."
-    if has_story_cards:
+    if dataset.scheme.card == "story":
         note += by_card
     return Table("Agreement between raters", columns, rows, note)

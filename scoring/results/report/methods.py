@@ -10,6 +10,7 @@ from runs.definitions.schemes import MAIN_SCALE
 from runs.llm.configuring import ASKING
 from runs.models import Run
 from runs.responses import NOT_OBTAINED
+from scoring.generation.reporting import is_generation
 from scoring.results.accounting import RunFacts
 from scoring.results.analysis.blocks import fixed, lowered, span
 from scoring.results.analysis.caveats import erasures, gaps
@@ -52,10 +53,10 @@ def _materials(edition: Edition) -> Iterator[str]:
     dataset = edition.dataset
     stories = len({item.story for item in dataset.items.values()})
     since = " after exclusions" * bool(dataset.exclusions)
-    yield (
-        f"The test “{dataset.name}” had {counted(stories, 'story,stories')} with "
-        f"{counted(len(dataset.items), 'question')}{since}."
-    )
+    extent = f"{counted(stories, 'story,stories')} with {counted(len(dataset.items), 'question')}"
+    if is_generation(dataset):
+        extent = f"{counted(stories, 'pair')} of stories to write"
+    yield f"The test “{dataset.name}” had {extent}{since}."
     if provenance := edition.account.provenance.strip():
         yield f"Its provenance is given as “{provenance.rstrip('.')}.”"
     asked = defaultdict(set)

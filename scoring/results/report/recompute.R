@@ -26,6 +26,7 @@ check("Totals of each scale", read("check/descriptives.csv"), c("test", "scale",
   own <- merge(totals, row[c("test", "scale", "group")])
   x <- as.numeric(own$points)
   interval <- if (length(unique(x)) > 1) t.test(x)$conf.int else c(NA, NA)
+  if (row$cut == "true") interval <- pmin(pmax(interval, 0), max(as.numeric(own$maximum)))
   c(n = length(x), mean = mean(x), sd = sd(x), min = min(x), max = max(x), low = interval[1],
     high = interval[2], percent = mean(100 * x / as.numeric(own$maximum)))
 })
@@ -178,7 +179,7 @@ if (!agreed) stop("Some numbers differ from the report: see the rows with FALSE.
 if (length(checked) == 0) stop("Nothing was checked: the report has no numbers that this script recomputes.", call. = FALSE)
 cat("\nRecomputed:", paste("\n -", checked))
 cat("\nNot recomputed: any other number, such as test statistics, effect sizes, Holm's p, tables by",
-    "story or tag,\nand the further counts and kappas in the method's sentences.\n\n")
+    "story or tag,\nfurther counts and kappas in the method's sentences, and what README.txt names as unchecked.\n\n")
 if (skipped) {
   cat("INCOMPLETE. SKIPPED: the mixed models. Run install.packages(\"lme4\") to check them too.\n")
 } else {

@@ -5,8 +5,9 @@ from django.urls import reverse
 from runs.models import Response, Test
 from scoring.generation.briefing import brief_with
 from scoring.generation.commissioning import create_generation
-from scoring.results.editions import Scope
+from scoring.results.editions import Live, Scope
 from scoring.results.report.composing import compose
+from scoring.results.report.methods import methods_paragraphs
 from tests import making
 from tests.rating import deal, one_question
 from tests.scoring.generation.stories import PAIRS
@@ -46,3 +47,14 @@ def test_its_scheme_is_called_the_lab_s_own_only_once_changed(study, by, lead, c
     changed = test.full_scheme.model_dump(mode="json") | {"title": "Ours"}
     Test.objects.update(scheme_definition=changed)
     assert "own scheme" in client_of(lead).get(page).text
+
+
+def test_the_methods_count_pairs_and_quote_a_criterion_s_label(study, by, rater, partner):
+    test = create_generation(study=study, name="G", brief=brief_with(pairs=2), by=by).test
+    making.run(test, "m", {"1": [*PAIRS[0], *PAIRS[1]]})
+    deal(test, [rater, partner])
+    rate(study, [rater, partner])
+    text = " ".join(methods_paragraphs(Live(test)))
+    assert "had 2 pairs of stories" in text
+    assert "scored 2 cards, each holding one pair of stories" in text
+    assert "For the criterion “Coherent”, Cohen" in text

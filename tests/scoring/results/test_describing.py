@@ -24,7 +24,7 @@ def test_a_source_is_described_by_its_complete_sittings_alone(study):
     scored_run(test, "a", {"1": "1111", "2": "1100", "3": "1110", "4": ["0", "0", "0", MISSING]})
     table = tabulating.summary_table(split(test))
     # R: t.test(c(4, 2, 3))$conf.int
-    assert texts(table) == [["a", "3", "3.00", "1.00", "[0.52, 5.48]", "2–4", "4", "75.0%"]]
+    assert texts(table) == [["a", "3", "3.00", "1.00", "[0.52, 4.00]", "2–4", "4", "75.0%"]]
     assert table.rows[0][1].detail == "+ 1 incomplete"
     assert caveats(split(test)) == [
         "1 of 4 sittings is incomplete and in no mean of this scale (1 answer never obtained)."

@@ -61,9 +61,9 @@ def rated(study, rater, partner, by):
     return test
 
 
-def bundle(study, **sharing):
+def bundle(study, frozen=None, **sharing):
     out = io.BytesIO()
-    write_bundle(Scope(study), Sharing(**sharing), out=out, by=COMMAND)
+    write_bundle(Scope(study, frozen=frozen), Sharing(**sharing), out=out, by=COMMAND)
     with zipfile.ZipFile(out) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
@@ -163,10 +163,10 @@ def test_the_lead_chooses_what_else_stays_out_or_goes_in(rated, study, quick_fig
         bundle(study, details=("height",))
 
 
-def unpacked(study, folder):
+def unpacked(study, folder, frozen=None):
     """Returns a function that runs the bundle's script."""
     rscript = program("Rscript")
-    for name, content in bundle(study).items():
+    for name, content in bundle(study, frozen).items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
     command = [rscript, "recompute.R"]
@@ -196,11 +196,9 @@ def test_the_r_script_checks_the_bootstrap_and_a_mixed_model_or_says_that_it_can
     assert "bootstrapped by card" in result.stdout
     assert ("story_sd" in result.stdout) != ("SKIPPED: the mixed models" in result.stdout)
     # The interval that takes a card's answers as independent must not pass for it.
-    plain = rows((tmp_path / "check/kappa.csv").read_bytes())[0]
-    columns = ("test", "criterion", "control", "low", "high")
-    lines = (",".join(columns), ",".join(plain[name] for name in columns), "")
-    (tmp_path / "check/bootstrap.csv").write_text("\n".join(lines))
-    (tmp_path / "check/models.csv").write_text("test,comparison\n")
+    file = tmp_path / "check/kappa.csv"
+    by_card, plain = (row["low"].encode() for row in rows(file.read_bytes())[:2])
+    file.write_bytes(file.read_bytes().replace(by_card, plain))
     assert "differ from the report" in run().stderr
 
 

@@ -35,6 +35,11 @@ def test_intervals_are_students_t_over_runs_not_games():
     assert rates == [0.5, 0.25, 0.25, 27]
 
 
+def test_the_interval_of_a_belief_stays_a_probability():
+    row = made_up({"raw": [1, 2, 3]}, belief=np.array([[0.2], [0.5], [0.8]]))["conditions"][0]
+    assert row["belief"] == pytest.approx({"mean": 0.5, "low": 0, "high": 1})
+
+
 def test_conditions_are_compared_run_by_run():
     # Their own intervals overlap widely, yet 1-lookahead wins every run.
     gains = {"raw": [0, 500, 900], "max": [1, 499, 901], "lookahead": [20, 521, 919]}

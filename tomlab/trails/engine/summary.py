@@ -34,14 +34,14 @@ class Estimate(TypedDict):
     high: float | None
 
 
-def estimate(values: NDArray) -> Estimate:
+def estimate(values: NDArray, least: float = -math.inf, most: float = math.inf) -> Estimate:
     from scipy.special import stdtrit
 
     mean, count = float(values.mean()), len(values)
     if np.ptp(values) < 1e-9:  # no spread was seen, which does not show that there is none
         return {"mean": mean, "low": None, "high": None}
     margin = float(stdtrit(count - 1, 0.975) * values.std(ddof=1)) / math.sqrt(count)
-    return {"mean": mean, "low": mean - margin, "high": mean + margin}
+    return {"mean": mean, "low": max(mean - margin, least), "high": min(mean + margin, most)}
 
 
 def summarise(results: Results) -> dict[str, Any]:
@@ -95,7 +95,7 @@ def _condition(results: Results, board: int, condition: str) -> Row:
         "responder_gain": estimate(responder),
         "initiator_gain": estimate(initiator),
         "lead": estimate(responder - initiator),
-        "belief": estimate(games["belief"].mean(axis=1)) if is_tom else None,
+        "belief": estimate(games["belief"].mean(axis=1), 0, 1) if is_tom else None,
         **endings(games),
     }
 
