@@ -9,6 +9,7 @@ from runs.models import Entry, Participant, PersonalLink, Portal, Question, Resp
 from runs.portal.admitting import Ticket
 from runs.portal.configuring import locked, set_open
 from runs.portal.ending import expire_idle
+from runs.portal.erasing import EarlierErasures
 from runs.portal.plan import OnlinePlan
 from runs.portal.route import Route
 from runs.variants.templates import Experiment
@@ -107,3 +108,4 @@ RULES.left_out |= {
 }
 RULES.before_export.append(_require_sight)
 RULES.before_archiving.append(_close_online_runs)
+RULES.before_restoring.append(EarlierErasures)

@@ -1,6 +1,6 @@
 """What this package needs from scoring, which it may not import. Scoring registers it at start."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from django.db.models import QuerySet
@@ -32,8 +32,10 @@ class Scoring(Protocol):
     def is_in_a_round(self, responses: QuerySet[Response]) -> bool:
         """Whether a round holds any of these."""
 
-    def forget_sitting(self, sitting: Sitting) -> None:
-        """Take its answers out of all rounds and snapshots, so that the sitting can be deleted."""
+    def forget_sittings(
+        self, test: Test, sittings: QuerySet[Sitting], emptied_runs: Collection[int]
+    ) -> None:
+        """Take their answers out of all rounds and snapshots, so that they can be deleted."""
 
 
 _registered: list[Scoring] = []

@@ -1,15 +1,17 @@
-"""Deleting sittings and runs that no round holds."""
+"""Deleting sittings and runs that no round holds, and all else that is kept of people who go."""
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from runs.definitions.models import Test
 from runs.hooks import scoring
-from runs.responses import Response, Run, Sitting
+from runs.responses import Response, Run, Sitting, Source
 from runs.uploads.models import Upload
+from runs.uploads.traces import forget_in_uploads
 from tomlab.bulk import batches, let_others_write
 from tomlab.errors import ConflictError
 from tomlab.jobs.control import cancel_job
+from tomlab.keeping.remnants import note_remnants
 from tomlab.labs.audit import Actor, record
 
 _RESPONSES_PER_TRANSACTION = 1000
@@ -35,7 +37,8 @@ def delete_run(run: Run, *, by: Actor) -> None:
         Run.objects.filter(pk=run.pk, sittings=None).delete()
         emptied = test.uploads.filter(pk__in=uploads, arrivals=None)
         emptied.filter(state=Upload.State.STORED).update(state=Upload.State.UNDONE, report={})
-    remove_unused(test)
+        remove_unused(test)
+        note_remnants()
 
 
 def hide_sittings(sittings: QuerySet[Sitting], noun: str) -> int:
@@ -45,7 +48,24 @@ def hide_sittings(sittings: QuerySet[Sitting], noun: str) -> int:
             f"A round holds responses of this {noun}, so they cannot be deleted. To leave them out "
             "of the totals, exclude their sittings under Results."
         )
+    forget_people(people_among(sittings))
     return sittings.update(state=Sitting.State.STAGED)
+
+
+def people_among(sittings: QuerySet[Sitting]) -> QuerySet[Sitting]:
+    """A source of unstated kind may be people, and is treated so."""
+    return sittings.exclude(run__method=Run.Method.API).exclude(run__source__kind=Source.Kind.MODEL)
+
+
+def forget_people(people: QuerySet[Sitting]) -> None:
+    """Clear what deleting their sittings, all of one test, would leave. Needs a transaction."""
+    runs = Run.objects.filter(pk__in=people.values("run")).select_related("test", "source")
+    if not runs:
+        return
+    others = Sitting.objects.visible().filter(run__in=runs).exclude(pk__in=people)
+    emptied = runs.filter(method=Run.Method.UPLOAD).exclude(pk__in=others.values("run"))
+    forget_in_uploads(people, {run.source.label for run in emptied})
+    scoring().forget_sittings(runs[0].test, people, {run.pk for run in emptied})
 
 
 def remove_sittings(sittings: QuerySet[Sitting]) -> None:

@@ -13,7 +13,7 @@ from scoring.rating.models import Holding, ImportedRating, Rater, Submission
 from tomlab.bulk import insert_rows
 from tomlab.labs.models import Study
 
-forget_sitting = erasing.forget_sitting
+forget_sittings = erasing.forget_sittings
 is_blind = sight.is_blind
 require_sight = sight.require_sight
 

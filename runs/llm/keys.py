@@ -1,25 +1,17 @@
 """API keys at rest. A key is sealed together with its address, and opens for no other."""
 
-import base64
 import json
 import os
 
-from django.conf import settings
-from django.utils.crypto import salted_hmac
-
 from runs.llm.models import Connection
+from tomlab.ciphers import decrypted, encrypted
 from tomlab.errors import InputError
 
-
-def _secret() -> bytes:
-    digest = salted_hmac("tomlab API keys", "", settings.SECRET_KEY, algorithm="sha256").digest()
-    return base64.urlsafe_b64encode(digest)
+_PURPOSE = "tomlab API keys"
 
 
 def seal(key: str, address: str) -> str:
-    from cryptography.fernet import Fernet
-
-    return Fernet(_secret()).encrypt(json.dumps([address, key]).encode()).decode()
+    return encrypted(json.dumps([address, key]), purpose=_PURPOSE)
 
 
 def key_of(connection: Connection) -> str:
@@ -49,12 +41,8 @@ def is_sendable(key: str) -> bool:
 
 
 def _unseal(connection: Connection) -> str:
-    from cryptography.fernet import Fernet, InvalidToken
-
-    try:
-        address, key = json.loads(Fernet(_secret()).decrypt(connection.sealed_key))
-    except InvalidToken:
-        address = key = None
+    opened = decrypted(connection.sealed_key, purpose=_PURPOSE)
+    address, key = json.loads(opened) if opened else (None, None)
     if address != connection.address:
         raise InputError(
             f'The key of the connection "{connection}" was saved for another address or by '

@@ -32,6 +32,7 @@ class Plan:
     changes: list[Change] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    erased: int = 0  # people in the files who are left out
 
     @property
     def adds_anything(self) -> bool:
@@ -148,7 +149,8 @@ def _read(plan: Plan, readings: list[Reading]) -> None:
 
 def _without_erased(plan: Plan, sittings: list[Incoming], stored: Labels) -> list[Incoming]:
     kept = [s for s in sittings if s.key in stored.ids or not stored.erased.includes(s)]
-    plan.warnings += warning.about_erased(len(sittings) - len(kept))
+    plan.erased = len(sittings) - len(kept)
+    plan.warnings += warning.about_erased(plan.erased)
     return kept
 
 

@@ -23,6 +23,7 @@ from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import cancel_job, claimable, start_job
 from tomlab.jobs.holders import free_leases_of_the_dead
 from tomlab.jobs.models import Job
+from tomlab.keeping.remnants import note_remnants
 from tomlab.labs.audit import COMMAND, Actor, record
 from tomlab.labs.models import Study
 
@@ -155,6 +156,7 @@ def undo_upload(upload: Upload, *, by: Actor) -> None:
         record(by, "undid an upload", upload.test.study, upload=upload.pk, sittings=hidden)
     remove_sittings(own)
     remove_unused(upload.test)
+    note_remnants()
 
 
 def _lock(upload: Upload) -> Upload:

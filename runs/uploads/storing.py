@@ -18,9 +18,11 @@ from runs.uploads.pacing import Pace
 from runs.uploads.parts import unpack
 from runs.uploads.planning import Plan, is_from_people, make_plan
 from runs.uploads.sittings import Incoming
+from runs.uploads.traces import numbered_files
 from tomlab.bulk import batches, insert_rows
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.working import Lease
+from tomlab.keeping.remnants import note_remnants
 from tomlab.labs.audit import Actor, record
 
 _ATTEMPTS = 3
@@ -201,7 +203,10 @@ def _show(upload: Upload, plan: Plan, by: Actor) -> None:
     totals = ((sitting.stored_as, sitting.read.total, upload.pk) for sitting in plan.new_totals)
     insert_rows(ImportedTotal, ["sitting", "points", "upload"], totals)
     upload.state, upload.report = Upload.State.STORED, plan.report()
-    upload.save(update_fields=["state", "report"])
+    if plan.erased:
+        upload.filenames = numbered_files(upload)
+        note_remnants()
+    upload.save(update_fields=["state", "report", "filenames"])
     DraftTables.objects.filter(upload=upload).delete()
     if plan.choices.kind:
         sources = upload.test.study.sources.filter(label__in=upload.report["sources"])

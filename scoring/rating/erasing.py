@@ -1,4 +1,4 @@
-"""Taking one person's answers out of the rounds and snapshots that hold them."""
+"""Taking people's answers out of the rounds and snapshots that hold them."""
 
 from collections.abc import Collection
 
@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest
 
-from runs.models import Manual, Sitting
+from runs.models import Manual, Sitting, Test
 from scoring.blinding.forgetting import forget_masks
 from scoring.calibration.models import PracticeCard
 from scoring.rating.models import Card, Holding, Slot
@@ -19,27 +19,31 @@ from tomlab.labs.models import Study
 
 
 @transaction.atomic
-def forget_sitting(sitting: Sitting) -> None:
-    """Let go of a sitting's responses, and delete the cards that were theirs alone.
+def forget_sittings(
+    test: Test, sittings: QuerySet[Sitting], emptied_runs: Collection[int] = ()
+) -> None:
+    """Let go of these sittings' responses, and delete the cards that were theirs alone.
 
     A card goes or stays whole. Its context slots hold nothing, yet show the sitting's text, so they
     go with it; a card that another sitting links to is that one's word for word, context included.
     """
     # The lock under which a round is opened, so that no twin is linked to a card as it goes.
-    Study.objects.select_for_update(no_key=True).get(pk=sitting.run.test.study_id)
-    erase_from_snapshots(sitting)
-    forget_masks(sitting)
-    holdings = Holding.objects.filter(response__sitting=sitting)
+    Study.objects.select_for_update(no_key=True).get(pk=test.study_id)
+    erase_from_snapshots(test, sittings, emptied_runs)
+    forget_masks(test.study_id, sittings)
+    holdings = Holding.objects.filter(response__sitting__in=sittings)
     theirs = _with_earlier(set(holdings.values_list("slot__card", flat=True)))
     list(Card.objects.filter(pk__in=theirs).select_for_update().order_by("pk").values_list("pk"))
-    _lighten(dict(holdings.values_list("slot", "round__number")))
+    for sitting in set(holdings.values_list("response__sitting", flat=True)):
+        own = holdings.filter(response__sitting=sitting)
+        _lighten(dict(own.values_list("slot", "round__number")))
     holdings.delete()
     still_held = Holding.objects.filter(slot__card__in=theirs).values_list("slot__card", flat=True)
     unlinked = Card.objects.filter(pk__in=theirs - _with_earlier(set(still_held)))
     firsts = set(unlinked.filter(is_repeat=False).values_list("fingerprint", flat=True))
-    _forget_examples(sitting.run.test_id, unlinked)
+    _forget_examples(test.pk, unlinked)
     unlinked.delete()
-    _promote_repeats(sitting.run.test_id, firsts)
+    _promote_repeats(test.pk, firsts)
 
 
 def _forget_examples(test_id: int, cards: QuerySet[Card]) -> None:

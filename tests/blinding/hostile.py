@@ -17,7 +17,7 @@ FIRST = "=+@"
 _OWN_FIELDS = """
     User.password Study.slug Link.digest Token.digest Attempt.counter Audit.via Audit.action
     Audit.details Receipt.digest Receipt.location Job.kind Job.lane Job.arguments
-    Membership.languages
+    Membership.languages Revocation.key
     Experiment.preset Experiment.settings Experiment.digest Experiment.summary Connection.sealed_key
     Portal.key Portal.salt PersonalLink.key Participant.key Participant.code Entry.digest
     Arrival.origin Arrival.fingerprint Card.fingerprint Look.digest Prediction.chances Verdict.card

@@ -12,7 +12,7 @@ from tests.blinding.visiting import tour, visit
 
 # Every other table must grow between the two visits, so that a new one is not forgotten.
 # These belong to no study.
-_NOT_GROWN = {"Attempt", "ContentType", "Group", "Permission", "Receipt", "Session"}
+_NOT_GROWN = {"Attempt", "ContentType", "Group", "Permission", "Receipt", "Revocation", "Session"}
 # These downloads cost a fixed number of queries for each test, and no more for its data.
 _TEST_BY_TEST = {
     *("export-table", "api-export"),  # hold one test's rows in memory at a time

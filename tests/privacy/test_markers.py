@@ -6,9 +6,13 @@ from scoring.results.editions import Scope
 from scoring.results.exporting import export
 from scoring.results.report.publishing import report_file, write_bundle
 from scoring.results.report.withholding import Sharing
+from tests.machine import serving, tomlab
+from tests.privacy.installation import erase, found_in_folder, withdraw
 from tests.privacy.markers import found_in, plant
 from tests.tomlab.keeping.filling import everything_stored
+from tomlab.keeping.backups import write_backup
 from tomlab.labs.audit import COMMAND
+from tomlab.labs.tokens import create_token
 
 
 @pytest.fixture
@@ -34,12 +38,25 @@ def bundle(scope, **sharing):
     return out.getvalue()
 
 
-@pytest.mark.parametrize("is_frozen", [False, True], ids=["live", "frozen"])
-def test_no_marker_is_in_the_default_bundle_or_report(planted, is_frozen):
-    scope = Scope(planted.study, frozen=planted.study.snapshots.get() if is_frozen else None)
-    assert found_in(bundle(scope), planted.markers) == set()
-    for format in ("html", "docx"):
-        assert found_in(report_file(scope, format, by=COMMAND), planted.markers) == set()
+def test_no_marker_is_published_and_none_outlives_an_erasure(planted, by, tmp_path):
+    for frozen in (None, planted.study.snapshots.get()):
+        scope = Scope(planted.study, frozen=frozen)
+        assert found_in(bundle(scope), planted.markers) == set()
+        for format in ("html", "docx"):
+            assert found_in(report_file(scope, format, by=COMMAND), planted.markers) == set()
+
+    token = create_token(by.user, name="Erasing", by=by)
+    write_backup(backup := tmp_path / "lab.tomlab-backup")
+    tomlab(folder := tmp_path / "data", "restore", backup)
+    staying = set(planted.bystander.markers)
+    with serving(folder) as server:
+        assert found_in_folder(folder, planted.markers) == set(planted.markers)
+        withdraw(server, planted.online.sitting)
+        erase(server, planted.uploaded.sitting, token)
+        assert found_in_folder(folder, planted.markers) == staying
+    assert found_in_folder(folder, planted.markers) == staying
+    assert "Erased 2 participants again" in tomlab(folder, "restore", backup, "--replace").stdout
+    assert found_in_folder(folder, planted.markers) == staying
 
 
 def test_a_bundle_holds_just_what_the_lead_puts_in(planted):

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from django.db.models import QuerySet
 
-from tomlab.labs.audit import Actor, describe_details, record
+from tomlab.labs.audit import Actor, describe_details, details_of, record
 from tomlab.labs.models import Audit, Study, User
 from tomlab.tables import write_table
 
@@ -61,7 +61,7 @@ def export_log(
             study.slug if study else entry.former_study,
             entry.user.username if entry.user else "",
             *(entry.via, entry.action, details),
-            json.dumps(entry.details, ensure_ascii=False, sort_keys=True),
+            json.dumps(details_of(entry), ensure_ascii=False, sort_keys=True),
         )
         for entry, details in with_details(entries.order_by("pk").iterator(), study)
     )

@@ -18,13 +18,15 @@ from tomlab.jobs.models import ACTIVE, Job
 from tomlab.keeping import backups, databases, versions
 from tomlab.keeping.cells import store_rows
 from tomlab.keeping.packing import Manifest, Packed, open_to_read
+from tomlab.keeping.remnants import clear_remnants, note_remnants
+from tomlab.keeping.revocations import Knowledge
 from tomlab.keeping.upgrading import MISFITS, require_known, up_to_date
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.commands import migration_lock
 
 _PAUSED = "This was under way when the backup was made. Resume it if it should go on here."
-# What a first start leaves behind, and nobody would miss.
-_NO_DATA = ("labs.attempt", "labs.audit", "labs.link", "labs.receipt")
+# What a first start leaves behind and nobody would miss, and what a restore keeps.
+_NO_DATA = ("labs.attempt", "labs.audit", "labs.link", "labs.receipt", "labs.revocation")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Restored:
     manifest: Manifest
     replaced: Path | None  # where the data that was here is kept
     paused_jobs: int
+    erased_again: int
+    knew_the_lab: bool  # if not, whatever was erased or revoked after the backup is back
 
     @property
     def has_another_key(self) -> bool:
@@ -67,8 +71,10 @@ def restore(path: Path, *, replace: bool = False, by: Actor) -> Restored:
             try:
                 versions.migrate()
                 with transaction.atomic():
+                    knowledge = Knowledge()
                     _replace_rows(packed)
-                    paused = _stop_jobs()
+                    paused, knew = _stop_jobs(), knowledge.is_of_this_lab()
+                    erased = knowledge.apply(original.manifest.made_at, by=by)
                     made_at = original.manifest.made_at.isoformat(timespec="seconds")
                     record(by, "restored a backup", file=path.name, made_at=made_at)
             except BaseException:
@@ -76,9 +82,12 @@ def restore(path: Path, *, replace: bool = False, by: Actor) -> Restored:
                     _put_database_back(replaced)
                 raise
             _replace_files(Path(scratch))
+            if replaced or erased:
+                note_remnants()
+                clear_remnants(however_large=True)
     except (DatabaseError, OSError) as error:
         raise InputError(f"tomlab could not restore {path}: {error}") from error
-    return Restored(original.manifest, replaced, paused)
+    return Restored(original.manifest, replaced, paused, erased, knew)
 
 
 def _unpack_files(packed: Packed, scratch: Path) -> None:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.models import ACTIVE
 from tomlab.keeping import belonging
+from tomlab.keeping.remnants import note_remnants
 from tomlab.keeping.rules import rules
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Audit, Study
@@ -48,6 +49,7 @@ def delete_study(study: Study, *, confirmation: str, by: Actor) -> None:
                     rows = belonging.rows_of(model, study)
                     # Django's own delete would first load every row.
                     rows._raw_delete(rows.db)
+            note_remnants()
     except IntegrityError:
         raise ConflictError(
             "Someone is working in this study, so nothing was deleted. Archive it, then try again."

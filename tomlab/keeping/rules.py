@@ -83,6 +83,8 @@ class Rules:
     before_export: list[Callable[[Study, Actor], None]] = field(default_factory=list)
     before_archiving: list[Callable[[Study, Actor], None]] = field(default_factory=list)
     before_deleting: list[Callable[[Study, Actor], None]] = field(default_factory=list)
+    # Each reads who was erased from the data to be replaced, and returns what erases them again.
+    before_restoring: list[Callable[[], Callable[[Actor], int]]] = field(default_factory=list)
 
 
 RULES = Rules()

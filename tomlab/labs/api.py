@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from tomlab.errors import InputError
 from tomlab.labs import links, mailing, studies
 from tomlab.labs.access import StudyApiView, StudyListView
-from tomlab.labs.audit import actor_of, user_of
+from tomlab.labs.audit import actor_of, details_of, user_of
 from tomlab.labs.forms import ROLES
 from tomlab.labs.models import Audit, Link, Membership
 from tomlab.web.addresses import shareable_url
@@ -65,10 +65,14 @@ class MadeInvitationSerializer(InvitationSerializer):
 
 class AuditSerializer(serializers.ModelSerializer):
     user = serializers.CharField(source="user.username", allow_null=True)
+    details = serializers.SerializerMethodField()
 
     class Meta:
         model = Audit
         fields = ["id", "at", "user", "via", "action", "details"]
+
+    def get_details(self, entry: Audit) -> dict:
+        return details_of(entry)
 
 
 @extend_schema(tags=["studies"])

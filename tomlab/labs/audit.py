@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from django.http import HttpRequest
 
+from tomlab.ciphers import decrypted, encrypted
 from tomlab.labs.models import Audit, Study, User
+
+_PURPOSE = "tomlab log"
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,25 @@ def record(by: Actor, action: str, study: Study | None = None, /, **details: obj
     Audit.objects.create(study=study, user=by.user, via=by.via, action=action, details=details)
 
 
+def sealed(text: str) -> dict[str, str]:
+    """A detail that only this installation can read, and no holder of a backup or study file."""
+    return {"sealed": encrypted(text, purpose=_PURPOSE)}
+
+
+def details_of(entry: Audit) -> dict[str, Any]:
+    return {name: _unsealed(value) for name, value in entry.details.items()}
+
+
+def _unsealed(value: object) -> object:
+    if isinstance(value, dict) and "sealed" in value:
+        return decrypted(str(value["sealed"]), purpose=_PURPOSE) or "(needs the secret key)"
+    return value
+
+
 def describe_details(entry: Audit, names: Mapping[str, Mapping[int, str]]) -> str:
     """An entry's details in words. `names` has, by a detail's last word, the names of its ids."""
     parts = []
-    for detail, value in entry.details.items():
+    for detail, value in details_of(entry).items():
         known = names.get(detail.rsplit("_", 1)[-1], {})
         values = value if isinstance(value, list) else [value]
         shown = ", ".join(_in_words(one, known) for one in values)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from tomlab.jobs.models import ACTIVE, Job
 from tomlab.keeping.rules import RULES, Ids, Row, carried_models, carry
-from tomlab.labs.models import Attempt, Audit, Link, Membership, Receipt, Token, User
+from tomlab.labs.models import Attempt, Audit, Link, Membership, Receipt, Revocation, Token, User
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PAUSED = "This was under way when the study was exported."
@@ -64,4 +64,5 @@ RULES.left_out |= {
     Token: "It is an account's.",
     Attempt: "It is the site's.",
     Receipt: "It is the site's.",
+    Revocation: "It is the site's.",
 }

@@ -136,6 +136,13 @@ class Audit(models.Model):
         ordering = ["-pk"]
 
 
+class Revocation(models.Model):
+    """A person who was erased or access that was ended, by a digest. A restore keeps these."""
+
+    key = models.CharField(max_length=64, unique=True)
+    at = models.DateTimeField()
+
+
 class Receipt(models.Model):
     """Marks a form as handled, and remembers where it led."""
 

@@ -99,7 +99,9 @@ def test_cards_that_were_rated_afresh_go_or_stay_with_their_successors(
 def test_a_snapshot_loses_the_person_and_says_so(test, study, by):
     making.run(test, "People", {"ann": list("abcd"), "bo": list("efgh")})
     snapshot = Snapshot.objects.create(study=study, name="Submitted")
-    frozen = FrozenTest.objects.create(snapshot=snapshot, test=test, packed=b"")
+    frozen = FrozenTest.objects.create(
+        snapshot=snapshot, test=test, original_test_id=test.pk, packed=b""
+    )
     for one in Sitting.objects.all():
         frozen.sittings.create(sitting_id=one.pk, packed=b"")
     erase_sitting(sitting("ann"), by=by)

@@ -5,14 +5,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from runs.models import Question, Response
+from runs.models import Question, Sitting
 from scoring import steps
 from scoring.assist.auditing import audits_of
 from scoring.assist.models import AuditedAnswer
 from scoring.assist.previewing import loads_of
 from scoring.models import Card, Slot
 from scoring.rating.closing import close_round
-from scoring.rating.erasing import forget_sitting
+from scoring.rating.erasing import forget_sittings
 from scoring.rating.rerating import rate_afresh
 from scoring.rating.waiting import waiting_in
 from tests import making
@@ -133,7 +133,8 @@ def test_a_lead_who_rated_sees_a_mismatch_only_once_they_cannot_revise(study, au
 
 
 def test_erasing_a_sitting_takes_its_answer_out_of_the_audit(study, audited):
-    forget_sitting(Response.objects.get(text="nearly").sitting)
+    leaving = Sitting.objects.filter(responses__text="nearly")
+    forget_sittings(leaving.get().run.test, leaving)
     assert [(a.agreed, a.checked) for a in audits_of(audited)] == [(3, 3)]
 
 

@@ -136,6 +136,7 @@ def test_ids_inside_json_follow_their_rows(pilot):
 def test_erasing_someone_from_a_copy_reaches_its_frozen_results_and_not_the_original_s(pilot):
     test = pilot.tests.first()
     deleted = making.run(test, "Deleted later", {"D": ["a", "b", "c", "d"]})
+    pilot.sources.filter(label="Deleted later").update(kind="model")  # people would go with it
     freeze(Scope(pilot), "With a run that is gone", by=COMMAND)
     delete_run(deleted, by=COMMAND)
     copy = imported(study_file(pilot))

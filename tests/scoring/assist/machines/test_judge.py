@@ -10,7 +10,7 @@ from scoring.assist.machines import judging, listing
 from scoring.assist.machines.comparing import comparison_of
 from scoring.assist.machines.judging import JudgeSettings
 from scoring.assist.machines.models import Judge, Verdict
-from scoring.rating.erasing import forget_sitting
+from scoring.rating.erasing import forget_sittings
 from scoring.rating.models import Slot
 from scoring.results.accounting import account_of
 from tests.mock_model import Raw, completion, error
@@ -105,7 +105,8 @@ def test_an_erased_answer_takes_the_reason_that_quotes_it_along(ask, study, rate
     test = one_question(study, ["111 private", "111 other"])
     deal(test, [rater, partner])
     ask(test)
-    forget_sitting(sitting := Sitting.objects.get(label="0"))
+    sitting = Sitting.objects.get(label="0")
+    forget_sittings(sitting.run.test, Sitting.objects.filter(label="0"))
     sitting.delete()
     assert list(Verdict.objects.values_list("reason", flat=True)) == ["Because of 111 other"]
 

@@ -8,6 +8,13 @@ from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.web.tags import counted
 
+_KEPT_OUT = "Whoever was erased since the backup stays erased, and access that was ended stays so."
+_UNKNOWN = (
+    "This installation cannot know who withdrew or was erased after the backup was made, nor which "
+    "tokens, invitations, accounts and roles were revoked. They are back: erase and revoke them "
+    "again."
+)
+
 
 class Command(BaseCommand):
     help = "Fill this installation from a backup. Stop the server first."
@@ -29,6 +36,9 @@ class Command(BaseCommand):
         self.stdout.write(f"Restored {described(restored.manifest)}.")
         if restored.replaced:
             self.stdout.write(f"What was here before is kept in {restored.replaced}.")
+        if restored.erased_again:
+            self.stdout.write(f"Erased {counted(restored.erased_again, 'participant')} again.")
+        self.stdout.write(_KEPT_OUT if restored.knew_the_lab else _UNKNOWN)
         if restored.paused_jobs:
             jobs = counted(restored.paused_jobs, "job that was,jobs that were")
             self.stdout.write(f"Paused {jobs} under way. Leads can resume them in the browser.")

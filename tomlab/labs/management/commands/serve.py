@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 from tomlab import logs
 from tomlab.errors import InputError
 from tomlab.jobs import workers
+from tomlab.keeping.remnants import clear_remnants
 from tomlab.labs import links
 from tomlab.labs.commands import BaseCommand
 from tomlab.web.buffering import LARGEST_REQUEST
@@ -70,6 +71,7 @@ class Command(BaseCommand):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         server.run()  # returns on Ctrl-C
         workers.wind_down()
+        clear_remnants(however_large=True)
         sys.stderr.flush()
         os._exit(0)  # a plain exit would wait for the worker's threads
 
