@@ -2,10 +2,9 @@
 
 import hmac
 import random
-import secrets
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Literal
 
@@ -16,12 +15,20 @@ from django.utils import timezone
 from runs.portal import routing, screening
 from runs.portal.configuring import locked
 from runs.portal.ending import expire_idle
-from runs.portal.models import HOLDING_A_PLACE, Consent, Entry, PanelIds, Participant, Portal
+from runs.portal.models import (
+    HOLDING_A_PLACE,
+    Consent,
+    Entry,
+    PanelIds,
+    Participant,
+    Portal,
+    new_code,
+    new_key,
+)
 from runs.responses import Response, Sitting
 from tomlab.bulk import insert_rows
 
 _chance = random.SystemRandom()
-_CODE_LETTERS = "ACDEFHJKLMNPRTUVWXY34679"  # none that is easily taken for another
 
 
 class TurnedAway(Exception):
@@ -39,9 +46,24 @@ class Ticket:
     group: str = ""
     panel_study: str = ""
     panel_session: str = ""
+    form_key: str = field(default_factory=new_key)  # of the consent form that it came with
 
     def digest(self, portal: Portal) -> str:
         return salted(portal, self.kind, self.value.casefold())
+
+    def own_key(self, portal: Portal) -> str:
+        """The key of the own link that it earns. Only the same form can earn it again."""
+        return salted(portal, "own link", self.digest(portal), self.form_key)[:32]
+
+    def opens(self, holder: Participant) -> bool:
+        """A personal link is a secret. A panel id is none, and a form stays in the browser.
+
+        So those two open a sitting only as the second half of a double click.
+        """
+        if self.kind == "link":
+            return True
+        is_untouched = not (holder.about or holder.ended_at or holder.visits.exists())
+        return holder.key == self.own_key(holder.portal) and is_untouched
 
 
 def salted(portal: Portal, *parts: str) -> str:
@@ -83,7 +105,8 @@ def enter(portal: Portal, ticket: Ticket, consent: Consent) -> Participant:
         consent=consent,
         language=consent.language,
         group=ticket.group,
-        code="".join(secrets.choice(_CODE_LETTERS) for _ in range(8)),
+        code=new_code(8),
+        key=ticket.own_key(portal),
     )
     Entry.objects.create(portal=portal, digest=ticket.digest(portal), participant=participant)
     if ticket.kind == "panel":

@@ -3,7 +3,7 @@
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from runs.portal.models import QUOTED_LETTERS, Participant, Portal
+from runs.portal.models import QUOTED_LETTERS, Participant, Portal, as_personal_code
 from runs.portal.tallying import participants_of
 from runs.responses import Sitting
 from tomlab.labs.models import Study
@@ -32,5 +32,6 @@ def matching(portal: Portal, sought: str) -> QuerySet[Participant]:
         Q(sitting__label__iexact=sought)
         | (Q(code__istartswith=sought) if len(sought) >= QUOTED_LETTERS else Q())
         | Q(panel_ids__person__iexact=sought)
+        | Q(personal_code=as_personal_code(sought))
         | Q(key__in=sought.split("/"))
     )

@@ -39,6 +39,7 @@ class Limit:
 # and those who are in are each counted alone.
 ARRIVALS = Limit(3000, 60)
 CONSENTS = Limit(1500, 600)
+CODES = Limit(300, 600)
 OWN_REQUESTS = Limit(600, 60)
 
 

@@ -10,10 +10,25 @@ from runs.portal.route import Route
 from runs.responses import Run, Sitting
 
 QUOTED_LETTERS = 4
+_CODE_LETTERS = "ACDEFHJKLMNPRTUVWXY34679"  # none that is easily taken for another
 
 
 def new_key() -> str:
     return secrets.token_urlsafe(16)
+
+
+def new_code(letters: int) -> str:
+    return "".join(secrets.choice(_CODE_LETTERS) for _ in range(letters))
+
+
+def new_personal_code() -> str:
+    """55 bits: too many to guess, and few enough to write down."""
+    return as_personal_code(new_code(12))
+
+
+def as_personal_code(typed: str) -> str:
+    letters = "".join(filter(str.isalnum, typed.upper()))
+    return f"{letters[:4]}-{letters[4:8]}-{letters[8:]}"
 
 
 class Portal(models.Model):
@@ -82,6 +97,7 @@ class Participant(models.Model):
 
     portal = models.ForeignKey(Portal, models.CASCADE, related_name="participants", db_index=False)
     key = models.CharField(max_length=32, unique=True, default=new_key)  # in their own link
+    personal_code = models.CharField(max_length=14, unique=True, default=new_personal_code)
     code = models.CharField(max_length=8)  # their completion code; it opens nothing
     state = models.CharField(max_length=20, choices=State, default=State.ENTERING)
     consent = models.ForeignKey(Consent, models.RESTRICT, related_name="participants")

@@ -31,8 +31,12 @@ def template_texts(language: str) -> PageTexts:
                 "We store your answers, what you tell us about yourself, and when you agreed to "
                 "this text. We do not store your IP address. If a panel such as Prolific sent you, "
                 "we keep its ID for you apart from your answers. Researchers read and score your "
-                "answers without knowing who wrote them, and may publish them without your name. "
-                "Please write nothing that identifies you."
+                "answers without knowing who wrote them. Please write nothing that identifies you."
+            ),
+            _(
+                "We may publish your scores without your name. Your own words, and details such as "
+                "your age, are left out of the published data unless the researchers in charge "
+                "choose to include them, again without your name."
             ),
             _(
                 "To judge the quality of the data, we may include attention checks. We record how "
@@ -41,9 +45,14 @@ def template_texts(language: str) -> PageTexts:
                 "see what you do in other tabs. Nobody is excluded automatically."
             ),
             _(
-                "Your answers are saved as you go. With your personal link you can come back, or "
-                "withdraw and have your answers deleted, even after you have finished. A cookie "
-                "lets this browser find that link again."
+                "Your answers are saved as you go. With the personal code or link that you get at "
+                "the start, you can come back or withdraw, even after you have finished. A cookie "
+                "keeps your pages open in this browser until you sign out or close it."
+            ),
+            _(
+                "If you withdraw, your answers are deleted from our database at once, also from "
+                "the results that we have saved there. They remain only in backups, and in copies "
+                "that were downloaded or published before you withdrew."
             ),
         ]
         return PageTexts(

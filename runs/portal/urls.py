@@ -44,6 +44,7 @@ _run_api = [
 
 urlpatterns = [
     path("take-part/<slug:key>/", entering.take_part, name="take-part"),
+    path("p/", entering.come_back, name="come-back"),
     path("p/<slug:key>/", include(_own)),
     path("studies/<slug:study>/runs/", include(_runs)),
     path(

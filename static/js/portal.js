@@ -6,14 +6,30 @@ const RETRY_MS = 3000;
 const SHORTEST_PASTE = 20; // moving a word or two is not worth a flag
 const LARGEST_BEACON = 60_000; // browsers refuse a larger request that outlives its page
 
-// What the server has not confirmed waits here, in case the tab closes while it is unreachable.
-const draftName = `tomlab-draft:${location.pathname.split("/")[2]}`;
+// What the server has not confirmed waits here, a draft for each page, in case the tab closes.
+const DRAFT = "tomlab-draft:";
 function withStorage(use) {
   try {
     return use(localStorage);
   } catch {
     return null; // some browsers allow no storage
   }
+}
+
+function readDraft(name) {
+  return withStorage((storage) => JSON.parse(storage.getItem(name)));
+}
+
+function dropDraft(name, stamp) {
+  if (readDraft(name)?.stamp <= stamp) withStorage((storage) => storage.removeItem(name));
+}
+
+async function post({ path, stamp, fields }) {
+  const body = new URLSearchParams([...fields, ["stamp", stamp]]);
+  const keepalive = String(body).length < LARGEST_BEACON;
+  const reply = await fetch(`${path}save/`, { method: "POST", body, keepalive }).catch(() => null);
+  // A proxy that gives up on a request may answer 200.
+  return { isSaved: reply?.status === 204, isOver: reply?.status === 409 || reply?.status === 404 };
 }
 
 class Saver {
@@ -26,6 +42,8 @@ class Saver {
 
   constructor(form) {
     this.form = form;
+    this.path = form.dataset.save.replace(/save\/$/, "");
+    this.draftName = DRAFT + this.path;
     this.#restore();
     form.addEventListener("input", (event) => this.#changed(event.target.name));
     form.addEventListener("submit", () => (this.#isLeaving = true));
@@ -38,16 +56,11 @@ class Saver {
     );
     addEventListener("pagehide", () => this.#send());
     addEventListener("online", () => this.#send());
-    addEventListener("pageshow", (event) => event.persisted && location.reload());
   }
 
   #restore() {
-    const draft = withStorage((storage) => JSON.parse(storage.getItem(draftName)));
-    if (draft?.path !== location.pathname || draft.stamp <= Number(this.form.dataset.savedStamp)) {
-      withStorage((storage) => storage.removeItem(draftName));
-      return;
-    }
-    for (const [name, value] of draft.fields) {
+    dropDraft(this.draftName, Number(this.form.dataset.savedStamp));
+    for (const [name, value] of readDraft(this.draftName)?.fields ?? []) {
       if (!this.form.elements[name]) continue;
       this.form.elements[name].value = value;
       this.#changed(name);
@@ -61,8 +74,9 @@ class Saver {
     this.#changed(name);
   }
 
-  get #edits() {
-    return [...new FormData(this.form)].filter(([name]) => this.#edited.has(name));
+  get #draft() {
+    const fields = [...new FormData(this.form)].filter(([name]) => this.#edited.has(name));
+    return { path: this.path, stamp: this.#stamp, fields };
   }
 
   #changed(name) {
@@ -73,8 +87,7 @@ class Saver {
     this.#stamp = Math.max(now, this.#stamp + 1);
     this.#isLeaving = false;
     this.#unsavedSince ??= Date.now();
-    const draft = { path: location.pathname, stamp: this.#stamp, fields: this.#edits };
-    withStorage((storage) => storage.setItem(draftName, JSON.stringify(draft)));
+    withStorage((storage) => storage.setItem(this.draftName, JSON.stringify(this.#draft)));
     this.#show("saved", false);
     const isOverdue = Date.now() - this.#unsavedSince > LONGEST_WAIT_MS;
     if (isOverdue) this.#send();
@@ -90,18 +103,15 @@ class Saver {
     if (this.#unsavedSince === null || this.#isLeaving) return;
     this.#unsavedSince = Date.now();
     const stamp = this.#stamp;
-    const body = new URLSearchParams([...this.#edits, ["stamp", stamp]]);
-    const keepalive = String(body).length < LARGEST_BEACON;
-    const reply = await fetch(this.form.dataset.save, { method: "POST", body, keepalive }).catch(() => null);
+    const { isSaved, isOver } = await post(this.#draft);
     if (this.#isLeaving) return;
-    if (reply?.status === 409 || reply?.status === 404) return location.reload(); // this page is over
-    const isSaved = reply?.status === 204; // a proxy that gives up on a request may answer 200
+    if (isOver) return location.reload();
     this.#show("offline", !isSaved);
     if (!isSaved) return this.#sendIn(RETRY_MS);
     if (stamp !== this.#stamp) return;
     this.#unsavedSince = null;
     this.#edited.clear();
-    withStorage((storage) => storage.removeItem(draftName));
+    dropDraft(this.draftName, stamp);
     this.#show("saved", true);
   }
 
@@ -111,8 +121,55 @@ class Saver {
 }
 
 const form = document.querySelector("form[data-save]");
-if (form) new Saver(form);
-else if (!document.querySelector("[data-keeps-draft]")) withStorage((storage) => storage.removeItem(draftName));
+const saver = form && new Saver(form);
+
+// Any page sends the drafts of all others, whoever left them. So none is lost, and none stays
+// behind for the next person at this browser.
+function otherDrafts() {
+  const names = withStorage(Object.keys) ?? [];
+  return names.filter((name) => name.startsWith(DRAFT) && name !== saver?.draftName);
+}
+
+async function sendOtherDrafts() {
+  for (const name of otherDrafts()) {
+    const draft = readDraft(name);
+    if (!draft) continue;
+    const { isSaved, isOver } = await post(draft);
+    if (isSaved || isOver) dropDraft(name, draft.stamp);
+  }
+}
+
+async function keepSending() {
+  await sendOtherDrafts();
+  if (otherDrafts().length) setTimeout(keepSending, RETRY_MS);
+}
+keepSending();
+
+// Finishing fixes all answers, so a correction on an earlier page must arrive first.
+let hasWaited = false;
+form?.addEventListener("submit", async (event) => {
+  if (hasWaited || !otherDrafts().length) return;
+  event.preventDefault();
+  await sendOtherDrafts();
+  hasWaited = true;
+  setTimeout(() => form.requestSubmit(event.submitter)); // a form ignores this within its own event
+});
+
+// The next person at this browser must find no way in: not in its history, its cache or a tab.
+const { alias } = document.body.dataset;
+const tabs = new BroadcastChannel("tomlab-sitting");
+tabs.postMessage(alias);
+// A browser that refuses cookies refuses storage too, and stays at the own link.
+if (alias && navigator.cookieEnabled && withStorage(() => true)) {
+  const path = location.pathname.replace(/^\/p\/[^/]+/, `/p/${alias}`);
+  history.replaceState(null, "", path + location.search);
+  tabs.onmessage = ({ data }) => data !== alias && location.replace(path);
+}
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+document.querySelector("[data-leaves-behind]")?.addEventListener("submit", ({ target }) => {
+  target.action = location.href; // a personal link
+  history.replaceState(null, "", target.dataset.leavesBehind);
+});
 
 // A complaint about an answer is out of date once the answer changes.
 document.addEventListener("input", ({ target }) => {

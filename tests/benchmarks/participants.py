@@ -89,7 +89,8 @@ class Person:
         path, page = self.request(f"{link}?PROLIFIC_PID={self.id}")
         gun.wait()
         consent = re.search(r'name="consent" value="(\d+)"', page)[1]
-        path, page = self.send(path, {"agree": "yes", "consent": consent})
+        form_key = re.search(r'name="form_key" value="(.+?)"', page)[1]
+        path, page = self.send(path, {"agree": "yes", "consent": consent, "form_key": form_key})
         if 'name="age"' in page:
             path, page = self.send(path, {"age": "30"})
         while 'name="move"' in page:

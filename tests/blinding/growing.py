@@ -109,8 +109,8 @@ class Growing:
         for_raters = [world.url(name) for name, who in ROUTES.items() if who in ("rater", "member")]
         finished = portal.participants.filter(state="finished").first()
         further += [world.url("participant", participant=finished.pk)]
-        person = self._arrive().agree()
-        steps = [person.path, self._arrive().agree().send(0, "Baker").send().path]
+        person, done = self._arrive().agree(), Visitor("/p/").send(finished.personal_code)
+        further_on = self._arrive().agree().send(0, "Baker").send()
         return {
             "lead": (client_for(world.lead), everywhere + further),
             "lead who rates": (
@@ -118,7 +118,10 @@ class Growing:
                 [*for_raters, *map(world.url, ("home", "results"))],
             ),
             "rater": (client_for(world.rater), [*for_raters, world.url("home")]),
-            "participant": (person.client, [portal.path, *steps, finished.path]),
+            "newcomer": (client_for(None), [portal.path, world.url("come-back")]),
+            "participant": (person.client, [person.path]),
+            "participant further on": (further_on.client, [further_on.path]),
+            "participant who finished": (done.client, [done.path]),
         }
 
     def grow(self):

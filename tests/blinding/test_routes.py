@@ -1,5 +1,7 @@
 """Every route, visited by each kind of user, with every method."""
 
+from copy import deepcopy
+
 import pytest
 from django.urls import path
 
@@ -131,13 +133,14 @@ def test_a_participant_in_mid_sitting_reaches_only_their_own_pages(world):
     own_step = int(person.path.split("/")[-2])
     for name in ROUTES:
         if name.startswith("participant-"):
-            world.special[name] = {"key": person.participant.key, "step": own_step}
-    with_own_words = set()
+            world.special[name] = {"key": person.path.split("/")[2], "step": own_step}
+    with_own_words, cookies = set(), deepcopy(person.client.cookies)
     for seen, reply, content in visits(world, None, methods=["get", "post"], client=person.client):
         assert not [m for m in (*ORIGINS, ANSWER, PARTNERS_NOTE, "KEY 1.") if m in content], seen
         assert ROUTES[seen.split()[1]] == ANYONE or is_turned_away(reply), seen
         if "MY-OWN-WORDS" in content:
             with_own_words.add(seen.split()[1])
+        person.client.cookies = deepcopy(cookies)  # the ways in sign them out
     assert with_own_words == {"participant-step"}
 
 

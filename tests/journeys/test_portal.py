@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from runs.definitions.built_in_tests import library_test
 from runs.definitions.storing import create_test
 from runs.models import Participant, Response, Source, Visit
+from runs.portal.configuring import add_personal_links
 from tests import making
 from tests.rating import deal, rate_all, totals
 from tests.runs.portal.taking import online_run
@@ -26,6 +27,11 @@ def fill_all(page, text):
         field.fill(text)
     for choice in page.locator("fieldset").all():
         choice.get_by_role("radio").first.check()
+
+
+def cut_off(page):
+    # Playwright's offline mode lets the request of a closing page through.
+    page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()) }")
 
 
 @pytest.fixture
@@ -116,8 +122,7 @@ def test_typing_is_saved_without_sending_the_page(first_story):
 
 def test_what_is_typed_without_a_connection_survives_closing_the_tab(first_story):
     context, address = first_story.context, first_story.url
-    # Playwright's offline mode lets the request of a closing page through.
-    first_story.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()) }")
+    cut_off(first_story)
     first_story.get_by_label("Question 1.1?").fill("typed in a tunnel")
     expect(first_story.get_by_text("no connection")).to_be_visible()
     first_story.close()
@@ -126,6 +131,70 @@ def test_what_is_typed_without_a_connection_survives_closing_the_tab(first_story
     page.goto(address)
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     assert Response.objects.get(status="answered").text == "typed in a tunnel"
+
+
+def test_an_unsent_correction_on_an_earlier_page_survives_reopening_the_link(first_story):
+    context, own = first_story.context, first_story.locator(".own-link a").get_attribute("href")
+    fill_all(first_story, "at first")
+    press(first_story, "Next")
+    press(first_story, "Back")
+    cut_off(first_story)
+    first_story.get_by_label("Question 1.1?").fill("corrected")
+    expect(first_story.get_by_text("no connection")).to_be_visible()
+    first_story.close()
+    page = context.new_page()
+    page.goto(own)
+    fill_all(page, "later")
+    press(page, "Finish")
+    texts = Response.objects.order_by("pk").values_list("text", flat=True)
+    assert list(texts) == ["corrected", "at first", "later", "later"]
+
+
+def test_two_people_at_one_browser_never_meet_each_others_answers(live_server, study, new_page):
+    shared = live_server.url + online_run(making.small_test(study)).path
+    page = new_page(**PHONE)
+    page.goto(shared)
+    press(page, "I agree")
+    code, first = page.locator("main .personal-code").inner_text(), Participant.objects.get()
+    press(page, "Start")
+    fill_all(page, "FIRST sent")
+    press(page, "Next")
+    forgotten = page.context.new_page()
+    forgotten.goto(live_server.url + first.path)
+    cut_off(forgotten)
+    forgotten.get_by_label("Question 2.1?").fill("FIRST unsent")
+
+    page.goto(shared)
+    expect(forgotten.get_by_text("This page has been closed")).to_be_visible()
+    assert first.key not in forgotten.url
+    page.wait_for_function("() => localStorage.length === 0")
+    for _ in range(3):
+        page.go_back()
+        expect(page.get_by_text("This page has been closed")).to_be_visible()
+        assert first.key not in page.url
+    page.goto(shared)
+    press(page, "I agree")
+    press(page, "Start")
+    expect(page.get_by_label("Question 1.1?")).to_be_empty()
+    page.get_by_role("link", name="Withdraw").click()
+    press(page, "Withdraw and delete my answers")
+    assert Participant.objects.get() == first
+
+    page.goto(shared)
+    page.get_by_role("link", name="Enter your personal code").click()
+    page.get_by_label("Your personal code").fill(code.lower())
+    press(page, "Go on")
+    expect(page.get_by_label("Question 2.1?")).to_have_value("FIRST unsent")
+
+
+def test_going_back_does_not_reach_a_personal_link(live_server, study, by, new_page):
+    [link] = add_personal_links(online_run(making.small_test(study)), 1, by=by)
+    page = new_page()
+    page.goto(live_server.url + link.path)
+    press(page, "I agree")
+    expect(page.get_by_role("button", name="Start")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("Your personal code")).to_be_visible()
 
 
 def test_reloading_after_a_reminder_keeps_what_was_typed_since(first_story):
@@ -138,7 +207,7 @@ def test_reloading_after_a_reminder_keeps_what_was_typed_since(first_story):
 
 def test_a_forgotten_tab_does_not_overwrite_answers_given_elsewhere(first_story, new_page):
     elsewhere = new_page()
-    elsewhere.goto(first_story.url)
+    elsewhere.goto(first_story.locator(".own-link a").get_attribute("href"))
     for page, question in ((elsewhere, "Question 1.1?"), (first_story, "Question 1.2?")):
         page.get_by_label(question).fill("kept")
         expect(page.get_by_text("Saved", exact=True)).to_be_visible()

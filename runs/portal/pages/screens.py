@@ -13,6 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from runs.portal import limiting
 from runs.portal.answering import Move, Page, stamp_now
+from runs.portal.pages import sessions
 from runs.portal.phrases import TRANSLATED, page_language, speaking
 from runs.portal.plan import OnlinePlan, PageTexts
 
@@ -82,7 +83,7 @@ def own_name(language: str) -> str:
 
 
 def public_page(view: _View) -> _View:
-    """A page that needs no account. The key in its address admits; no cookie does, so no CSRF."""
+    """A page that needs no account. Its address cannot be guessed, so it needs no CSRF token."""
 
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
@@ -90,6 +91,11 @@ def public_page(view: _View) -> _View:
         try:
             try:
                 return view(request, **arguments)
+            except sessions.Closed:
+                response = screen.show("code", reason="closed")
+                return (
+                    response if sessions.keeps_cookies(request) else sessions.hold(response, None)
+                )
             except Http404:
                 limiting.ARRIVALS.count(limiting.address_of(request))
                 return screen.show("notice", status=404, reason="unknown")

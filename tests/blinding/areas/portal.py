@@ -22,6 +22,7 @@ _OF_THE_RUN = {
 }
 ROUTES = {
     **dict.fromkeys(_PUBLIC, ANYONE),
+    "come-back": ANYONE,
     **_OF_THE_RUN,
     **dict.fromkeys(("new-online-run", "api-online-runs", "erase-sitting", "api-sitting"), LEAD),
 }

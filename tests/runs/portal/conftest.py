@@ -6,7 +6,7 @@ from tests import making
 
 @pytest.fixture(autouse=True)
 def fresh_limits():
-    for limit in (limiting.ARRIVALS, limiting.CONSENTS, limiting.OWN_REQUESTS):
+    for limit in (limiting.ARRIVALS, limiting.CONSENTS, limiting.CODES, limiting.OWN_REQUESTS):
         limit.reset()
 
 

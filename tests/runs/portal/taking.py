@@ -8,6 +8,7 @@ from django.test import Client
 
 from runs.portal import admitting, configuring
 from runs.portal.models import Participant
+from runs.portal.pages.sessions import alias_of
 from runs.portal.plan import OnlinePlan
 from tomlab.labs.audit import COMMAND
 
@@ -105,7 +106,9 @@ class Visitor:
 
     @property
     def participant(self):
-        return Participant.objects.get(key=urlsplit(self.path).path.split("/")[2])
+        key = urlsplit(self.path).path.split("/")[2]
+        [found] = [p for p in Participant.objects.all() if key in (p.key, alias_of(p.key))]
+        return found
 
     @property
     def stored(self):

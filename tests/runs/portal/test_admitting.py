@@ -53,14 +53,6 @@ def test_a_consent_sent_twice_makes_one_participant_even_for_the_last_place(test
     assert visitor.agree().participant == Participant.objects.get()
 
 
-def test_the_shared_link_offers_to_resume_and_lets_the_next_person_start(test):
-    portal = online_run(test)
-    visitor = Visitor(portal.path).start()
-    first = visitor.participant
-    assert first.path in visitor.open(portal.path).text
-    assert visitor.open(f"{portal.path}?anew=1").agree().participant != first
-
-
 @pytest.mark.parametrize(
     ("query", "browser", "language"),
     [("", "de-AT,en;q=0.5", "de"), ("?lang=en", "de", "en"), ("", "fr", "en")],
@@ -128,7 +120,8 @@ def test_someone_who_is_not_eligible_gets_no_sitting_and_no_second_try(test, age
     portal = online_run(test, min_age=18, max_age=65, questions=[FLUENT], access="panel")
     visitor = Visitor(portal.path + PANEL).agree().send(age, fluent)
     assert (visitor.participant.about, Sitting.objects.count()) == ({}, 0)
-    assert "different group of people" in Visitor(portal.path + PANEL).text
+    assert "different group of people" in visitor.text
+    assert "already been used" in Visitor(portal.path + PANEL).text
 
 
 @pytest.mark.parametrize("age", ["", "abc", "-3", "18.5", "²", "500"])
@@ -165,7 +158,8 @@ def test_a_panel_id_has_one_sitting_and_is_sent_back_only_when_all_is_stored(tes
     portal = online_run(test, access="panel", completion_url=address, completion_code="C0DE")
     visitor = Visitor(portal.path + PANEL).start().send("a", "b")
     own = visitor.participant.path
-    assert Visitor(f"{portal.path}?PROLIFIC_PID=5F3A9C&SESSION_ID=other").path == visitor.path
+    again = Visitor(f"{portal.path}?PROLIFIC_PID=5F3A9C&SESSION_ID=other")
+    assert "already been used" in again.text
     assert "C0DE" not in visitor.text
     assert visitor.client.get(f"{own}return/").url == own
     assert "C0DE" in visitor.finish().text
@@ -205,11 +199,12 @@ def test_a_flood_is_refused_for_a_while_but_those_who_are_in_go_on(test, monkeyp
     portal = online_run(test)
     visitor = Visitor(portal.path).start()
     monkeypatch.setattr(limiting.ARRIVALS, "most", 4)  # reading and agreeing were two
+    own = visitor.participant.path
     replies = [visitor.client.get(path) for path in ("/p/wrong/", portal.path, portal.path)]
     assert [reply.status_code for reply in replies] == [404, 200, 429]
     assert 0 < int(replies[-1]["Retry-After"]) <= 61
     assert visitor.client.get(portal.path, REMOTE_ADDR="203.0.113.9").status_code == 200
-    assert visitor.finish().participant.state == "finished"
+    assert visitor.open(own).finish().participant.state == "finished"
     later = limiting.time.monotonic() + 61
     monkeypatch.setattr(limiting.time, "monotonic", lambda: later)
     assert visitor.client.get(portal.path).status_code == 200

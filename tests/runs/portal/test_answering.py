@@ -185,7 +185,7 @@ def test_a_page_costs_the_same_queries_however_long_the_test(study, django_asser
 
 def test_a_forgotten_tab_overwrites_only_what_was_changed_in_it(test):
     phone = Visitor(online_run(test).path).start()
-    laptop = Visitor(phone.path)
+    laptop = Visitor(phone.participant.path)
     laptop.send("a", "b")
     assert phone.send("", "B").stored[:2] == answered("a", "B")
 
