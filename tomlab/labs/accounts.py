@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Link, User
+from tomlab.web.sessions import end_sessions
 
 
 def all_accounts() -> QuerySet[User]:
@@ -28,11 +29,13 @@ def set_active(user: User, is_active: bool, *, by: Actor) -> None:
     """Close an account in every study at once, or open it again. Its ratings stay."""
     _require_another_admin(user, by)
     user.is_active = is_active
-    user.save(update_fields=["is_active"])
-    if not is_active:
-        user.tokens.all().delete()
-        Link.objects.filter(user=user).delete()
-        Link.objects.filter(created_by=user, spent_at=None).delete()
+    if not User.objects.filter(pk=user.pk, is_active=not is_active).update(is_active=is_active):
+        return
+    # On reopening too: whatever outlived the closing would work again.
+    end_sessions(user.pk)
+    user.tokens.all().delete()
+    Link.objects.filter(user=user).delete()
+    Link.objects.filter(created_by=user, spent_at=None).delete()
     record(by, "reopened an account" if is_active else "closed an account", user=user.pk)
 
 

@@ -1,6 +1,7 @@
 """Making studies, and changing who is in them."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
@@ -95,17 +96,20 @@ def remove_member(study: Study, user: User, *, by: Actor) -> None:
         record(by, "removed a member", study, user=user.pk)
 
 
+def _usable_leads() -> QuerySet[Membership]:
+    return Membership.objects.current().filter(is_lead=True, user__is_active=True)
+
+
 def _step_down(study: Study, user: User) -> None:
-    leads = Membership.objects.current().select_for_update().filter(study=study, is_lead=True)
+    leads = _usable_leads().filter(study=study).order_by("pk").select_for_update(no_key=True)
     if list(leads.values_list("user", flat=True)) == [user.pk]:
-        raise InputError("A study needs a lead. Make someone else a lead first.")
+        raise InputError("A study needs a lead with an open account. Make someone else one first.")
     # An invitation of their own would let a former lead back in.
     Link.objects.filter(study=study, created_by=user, spent_at=None).delete()
 
 
 def studies_without_lead() -> list[Study]:
-    led = Membership.objects.current().filter(is_lead=True, user__is_active=True).values("study")
-    return list(Study.objects.exclude(pk__in=led))
+    return list(Study.objects.exclude(pk__in=_usable_leads().values("study")))
 
 
 @transaction.atomic

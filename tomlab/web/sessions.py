@@ -1,5 +1,6 @@
 """Sign-ins in the database, as Django keeps them."""
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
@@ -22,6 +23,13 @@ class SessionStore(db.SessionStore):
                 return session
         self._session_key = None
         return None
+
+
+def end_sessions(user_id: int) -> None:
+    """Sign a user out in every browser. Django names the user only inside the signed data."""
+    for session in Session.objects.all():
+        if session.get_decoded().get(SESSION_KEY) == str(user_id):
+            session.delete()
 
 
 def prune_sessions() -> None:

@@ -194,3 +194,27 @@ def test_a_sign_in_ends_when_it_expires(lead, client_of):
     assert client.get("/").status_code == 200
     Session.objects.update(expire_date=timezone.now())
     assert client.get("/").status_code == 302
+
+
+@pytest.mark.parametrize("is_closed_by_this_version", [True, False])
+def test_reopening_an_account_revives_no_sign_in_token_or_link(
+    lead, rater, client_of, is_closed_by_this_version
+):
+    session, other = client_of(lead), client_of(rater)
+    admin = client_of(making.user("admin", is_admin=True))
+    script = Client(headers={"Authorization": f"Bearer {create_token(lead, name='R', by=COMMAND)}"})
+    path = links.reset_link(lead, by=COMMAND)
+    if is_closed_by_this_version:
+        admin.post(f"/users/{lead.pk}/active/", {"is_active": "no"})
+    else:
+        User.objects.filter(pk=lead.pk).update(is_active=False)
+    admin.post(f"/users/{lead.pk}/active/", {"is_active": "yes"})
+    replies = session.get("/account/"), script.get("/api/v1/studies/"), Client().get(path)
+    assert [reply.status_code for reply in replies] == [302, 401, 410]
+    assert other.get("/account/").status_code == 200
+
+
+def test_reopening_an_open_account_signs_nobody_out(lead, client_of):
+    session, admin = client_of(lead), client_of(making.user("admin", is_admin=True))
+    admin.post(f"/users/{lead.pk}/active/", {"is_active": "yes"})
+    assert session.get("/account/").status_code == 200

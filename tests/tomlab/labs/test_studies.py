@@ -3,6 +3,7 @@ import pytest
 from tests import making
 from tomlab.errors import InputError
 from tomlab.labs import links, studies
+from tomlab.labs.accounts import set_active
 from tomlab.labs.audit import COMMAND, Actor
 from tomlab.labs.models import Study
 
@@ -81,3 +82,20 @@ def test_a_study_whose_only_lead_has_no_open_account_can_be_taken_up(study, lead
     lead.save()
     client_of(admin := making.user("admin", is_admin=True)).post(f"{study.url}take-up/")
     assert study.memberships.get(user=admin).is_lead
+
+
+def test_a_lead_whose_account_is_closed_does_not_let_the_other_leave(study, lead, by, client_of):
+    closed = making.member(study, "second", lead=True)
+    set_active(closed, False, by=COMMAND)
+    with pytest.raises(InputError, match="needs a lead"):
+        studies.remove_member(study, lead, by=by)
+    with pytest.raises(InputError, match="needs a lead"):
+        studies.set_roles(study, lead, lead=False, rater=True, by=by)
+    assert "account closed" in client_of(lead).get(f"{study.url}members/").text
+    studies.remove_member(study, closed, by=by)
+
+
+def test_closing_the_only_leads_account_says_which_study_needs_one(study, lead, client_of):
+    admin = client_of(making.user("admin", is_admin=True))
+    page = admin.post(f"/users/{lead.pk}/active/", {"is_active": "no"}, follow=True)
+    assert "Pilot now has no lead" in page.text

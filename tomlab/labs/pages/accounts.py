@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from tomlab.labs import accounts, links, mailing, throttling, tokens
+from tomlab.labs import accounts, links, mailing, studies, throttling, tokens
 from tomlab.labs.access import admin_page
 from tomlab.labs.audit import actor_of, record, user_of
 from tomlab.labs.forms import AddressForm, NameForm, TokenForm, explain_passwords
@@ -105,7 +105,11 @@ def set_admin(request: HttpRequest, user: int) -> HttpResponse:
 def set_active(request: HttpRequest, user: int) -> HttpResponse:
     other = get_object_or_404(accounts.all_accounts(), pk=user)
     with problems_as_messages(request):
+        unled = studies.studies_without_lead()
         accounts.set_active(other, request.POST.get("is_active") == "yes", by=actor_of(request))
         ability = "can sign in again" if other.is_active else "can no longer sign in"
         messages.success(request, f"{other} {ability}.")
+        for study in studies.studies_without_lead():
+            if study not in unled:
+                messages.warning(request, f"{study} now has no lead. Take it up on your home page.")
     return redirect("users")
