@@ -20,6 +20,7 @@ _OWN_FIELDS = """
     Membership.languages Revocation.key
     Experiment.preset Experiment.settings Experiment.digest Experiment.summary Connection.sealed_key
     Portal.key Portal.salt PersonalLink.key Participant.key Participant.code Entry.digest
+    Participant.personal_code
     Arrival.origin Arrival.fingerprint Card.fingerprint Look.digest Prediction.chances Verdict.card
     Matching.seed Instrument.name SavedComparison.digest Printout.state Printout.sharing
     Upload.choices Call.raw_reply Verdict.answer_digest Erasure.place Erasure.salt Erasure.digest
