@@ -16,11 +16,13 @@ _Table = tuple[Sequence[str], list[Row]]
 
 
 def check_tables(editions: Sequence[Withheld]) -> dict[str, _Table]:
+    """Observations can be matched to people, so none is listed by a factor that is withheld."""
+    editions = [edition for edition in editions if edition.may_list()]
     findings = [
         (edition.dataset.name, number, finding)
         for edition in editions
         for number, finding in enumerate(findings_of(edition), 1)
-        if isinstance(finding, Finding)
+        if isinstance(finding, Finding) and edition.may_list(finding.sample.split.by)
     ]
     compared = [(test, number, f) for test, number, f in findings if f.comparison]
     experiments = [(e.dataset.name, *found) for e in editions for found in _experiment(e)]
