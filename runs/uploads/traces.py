@@ -33,9 +33,13 @@ def _may_have_met(upload: Upload, sources: set[str], labels: set[str]) -> bool:
     report = upload.report
     if not report or (report["already_stored"] and sources & set(report["sources"])):
         return True
-    warnings = " ".join(report["warnings"])
-    named = (label for label in labels if label in warnings and not label.isdecimal())
-    return any(re.search(rf"(?<!\w){re.escape(label)}(?!\w)", warnings) for label in named)
+    return names_any(" ".join(report["warnings"]), labels)
+
+
+def names_any(text: str, labels: Collection[str]) -> bool:
+    """A bare number or letter is far more likely to be something else."""
+    found = (one for one in labels if one in text and len(one) > 1 and not one.isdecimal())
+    return any(re.search(rf"(?<!\w){re.escape(label)}(?!\w)", text) for label in found)
 
 
 def _forget(upload: Upload, gone_sources: Collection[str]) -> None:

@@ -161,3 +161,16 @@ def test_the_log_names_the_erased_as_the_exports_did(study, test, lead, client_o
     assert [entry["details"]["sitting"] for entry in listed.json()["results"]] == ["K8", "P001"]
     settings.SECRET_KEY = "that of a lab which got the study file"
     assert [one["sitting"] for one in logged()] == ["P001", "(needs the secret key)"]
+
+
+def test_another_exclusion_s_reason_goes_if_it_names_them(study, test):
+    upload(test, HEAD + "K8,a,b\nK80,c,d\nK9,e,f\n", "Students")
+    reasons = {"K80": "K80 left early.", "K9": "Sat beside K8, who has a migraine."}
+    for label, reason in reasons.items():
+        exclude(test, Sitting.objects.get(label=label), reason=reason, by=COMMAND)
+    question = test.stories.get().questions.first()
+    exclude(test, question, reason="It set off the migraine of K8.", by=COMMAND)
+    freeze(Scope(study), "Submission", by=COMMAND)
+    erase_sitting(Sitting.objects.get(label="K8"), by=COMMAND)
+    assert "migraine" not in everything() and everything().count("K80 left early.") == 2
+    assert test.exclusions.count() == 3

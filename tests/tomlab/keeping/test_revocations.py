@@ -18,7 +18,7 @@ from tomlab.keeping.backups import back_up
 from tomlab.keeping.retiring import delete_study
 from tomlab.labs import accounts, links, studies, tokens
 from tomlab.labs.audit import COMMAND, Actor
-from tomlab.labs.models import Membership, User
+from tomlab.labs.models import Membership, Revocation, User
 
 pytestmark = pytest.mark.django_db
 
@@ -66,13 +66,16 @@ def roles():
     return {member.user.username: member.roles for member in Membership.objects.current()}
 
 
-def test_the_erased_are_erased_again_and_the_command_says_so(lab):
+@pytest.mark.parametrize("by_0_1_0", [False, True], ids=["now", "before revocations were kept"])
+def test_the_erased_are_erased_again_and_the_command_says_so(lab, by_0_1_0):
     portal = online_run(lab.test)
     leaving, _ = admit(portal), admit(portal)
     lab.upload("K8", "K9")
     backup = lab.back_up()
     withdraw(leaving)
     erase("K8")
+    if by_0_1_0:
+        Revocation.objects.all().delete()
     assert "Erased 2 participants again" in restore(backup)
     assert labels() == ["K9", "P002"] and Participant.objects.count() == 1
     assert lab.study.audit.filter(action__contains="erased").count() == 2
