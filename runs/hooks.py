@@ -26,6 +26,9 @@ class Scoring(Protocol):
     def store_imported_scores(self, study: Study, rater: str, scores: Sequence[FileScore]) -> None:
         """Store one batch of a file's scores. Storing it again changes nothing."""
 
+    def pin_imported_totals(self, test: Test) -> None:
+        """Note what the totals from files are out of, since the test is about to change."""
+
     def is_anyone_rating(self) -> bool:
         """Whether a rater of any study has saved something in the last few minutes."""
 

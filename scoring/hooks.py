@@ -10,11 +10,13 @@ from runs.hooks import FileScore
 from runs.models import Response
 from scoring.rating import erasing, sight
 from scoring.rating.models import Holding, ImportedRating, Rater, Submission
+from scoring.results import totals
 from tomlab.bulk import insert_rows
 from tomlab.labs.models import Study
 
 forget_sittings = erasing.forget_sittings
 is_blind = sight.is_blind
+pin_imported_totals = totals.pin_imported_totals
 require_sight = sight.require_sight
 
 

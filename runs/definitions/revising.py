@@ -19,6 +19,7 @@ from runs.definitions.schemes import Scheme
 from runs.definitions.storing import test_fields
 from runs.definitions.validation import validated, validated_wording
 from runs.definitions.vocabulary import term_for
+from runs.hooks import scoring
 from runs.variants.expanding import stories_of
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
@@ -191,6 +192,7 @@ def _store(test: Test, edit: Edit, by: Actor) -> None:
     if test.study.tests.exclude(pk=test.pk).filter(name=name).exists():
         raise InputError(f'This study already has a test "{name}". Choose another name.')
     refuse_stranding(test, edit.before, edit.after)
+    scoring().pin_imported_totals(test)
     Test.objects.filter(pk=test.pk).update(**test_fields(edit.after))
     rewritten = rewrite_stories(
         test,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from runs.definitions.models import Test
+from runs.responses import Source
 from runs.uploads import warning
 from runs.uploads.blank import REFERENCE_SHEET
 from runs.uploads.cells import find_language
@@ -15,6 +16,7 @@ from runs.uploads.naming import sources_in_names
 from runs.uploads.parts import Part, listed
 from runs.uploads.questions import Questions
 from runs.uploads.reading import Reading, map_columns, read_part, too_many
+from runs.uploads.repetitions import sources_with_copies
 from runs.uploads.sittings import Incoming, complete
 from runs.uploads.uses import Layout
 from tomlab.tables import header_key
@@ -30,6 +32,7 @@ class Plan:
     known: list[Incoming] = field(default_factory=list)  # these keep only what they add
     new_totals: list[Incoming] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+    copies: list[str] = field(default_factory=list)  # sources whose sittings all answer alike
     warnings: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     erased: int = 0  # people in the files who are left out
@@ -134,7 +137,10 @@ def _read(plan: Plan, readings: list[Reading]) -> None:
     differences = compare(questions.test, plan.known, choices)
     plan.changes = differences.answers
     plan.new_totals = [sitting for sitting in sittings if sitting.read.total is not None]
+    kinds = {source: kind_of(plan, source) for source in {s.key.source for s in plan.new}}
+    plan.copies = sources_with_copies(questions.test, plan.new, choices, kinds)
     plan.warnings += [
+        *warning.about_repetitions(plan.copies, choices),
         *warning.about_differences(differences),
         *warning.about_new_sittings(plan.new),
         *warning.about_copies(stored_elsewhere(questions.test, plan.new)),
@@ -177,6 +183,8 @@ def _by_place(readings: list[Reading], what: str) -> list[str]:
     ]
 
 
-def is_from_people(plan: Plan, source: str) -> bool:
+def kind_of(plan: Plan, source: str) -> str:
+    """As the lead says; or else a survey tool's export is from people."""
     readings = [reading for reading in plan.readings if reading.source == source]
-    return any(reading.part.tool and reading.layout != Layout.TOTALS for reading in readings)
+    is_survey = any(reading.part.tool and reading.layout != Layout.TOTALS for reading in readings)
+    return plan.choices.kind or (Source.Kind.PEOPLE if is_survey else "")

@@ -1,7 +1,7 @@
 """Uploaded repetitions that are copies of each other, as a model's are at temperature 0."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
 
 from runs.definitions.models import Test
 from runs.responses import Response, Run, Source
@@ -10,15 +10,20 @@ from runs.uploads.comparing import uploaded_runs
 from runs.uploads.sittings import Incoming
 from tomlab.tables import parse_number
 
-Answers = Mapping[int, str]  # a sitting's texts, by the question's id
+Sittings = dict[str, dict[int, str]]  # by label: the texts, by the question's id
+
+_FEWEST_ANSWERS = 4  # on fewer, people with ids of their own may well agree
 
 
-def are_copies(sittings: Iterable[Answers]) -> bool:
+def are_copies(sittings: Sittings, kind: str) -> bool:
     """Whether two or more have answers, and none says anything but what the fullest one says."""
-    written = ({q: text.strip() for q, text in one.items() if text} for one in sittings)
+    written = ({q: text.strip() for q, text in one.items() if text} for one in sittings.values())
     answered = [one for one in written if one]
     fullest = max(answered, key=len, default={})
-    return len(answered) > 1 and all(one.items() <= fullest.items() for one in answered)
+    are_repetitions = kind == Source.Kind.MODEL or all(map(str.isdecimal, sittings))
+    if len(answered) < 2 or not (are_repetitions or len(fullest) >= _FEWEST_ANSWERS):
+        return False
+    return all(one.items() <= fullest.items() for one in answered)
 
 
 def may_hold_copies(run: Run) -> bool:
@@ -32,29 +37,36 @@ def stated_temperature(factors: Mapping[str, object]) -> float | None:
 
 
 def sources_with_copies(
-    test: Test, new: list[Incoming], choices: Choices, people: Collection[str]
+    test: Test, new: list[Incoming], choices: Choices, kinds: Mapping[str, str]
 ) -> list[str]:
-    """Those to ask about: in some language, their new and stored sittings are all copies."""
-    settled = {*people, *test.study.sources.filter(kind="people").values_list("label", flat=True)}
+    """Those to ask about: in some language, their new and stored sittings are all copies.
+
+    `kinds` has each source's as the upload gives it; a stored kind comes first.
+    """
+    kinds = {**kinds, **dict(test.study.sources.exclude(kind="").values_list("label", "kind"))}
     runs = [r for r in uploaded_runs(test).select_related("source") if r.factors == choices.factors]
+    settled = {label for label, kind in kinds.items() if kind == Source.Kind.PEOPLE}
     settled |= {run.source.label for run in runs if not may_hold_copies(run)}
-    groups: dict[tuple[str, str], list[Answers]] = defaultdict(list)
+    groups: dict[tuple[str, str], Sittings] = defaultdict(dict)
     for one in new:
-        if one.key.source not in settled and stated_temperature(choices.factors | one.factors) != 0:
-            groups[one.key[:2]].append({item.pk: text for item, (text, _) in one.responses.items()})
+        source, language, label = one.key
+        if source not in settled and stated_temperature(choices.factors | one.factors) != 0:
+            texts = {item.pk: text for item, (text, _) in one.responses.items()}
+            groups[source, language][label] = texts
     found = [
         source
         for (source, language), own in groups.items()
-        if len(own) == 1 or are_copies(own)  # or else there is no need to read the stored ones
-        if are_copies([*own, *_stored(runs, source, language)])
+        if len(own) == 1 or are_copies(own, kinds[source])  # or else spare reading the stored ones
+        if are_copies(own | _stored(runs, source, language), kinds[source])
     ]
     return list(dict.fromkeys(found))
 
 
-def _stored(runs: list[Run], source: str, language: str) -> Iterable[Answers]:
+def _stored(runs: list[Run], source: str, language: str) -> Sittings:
     own = [run for run in runs if run.source.label == source]
     responses = Response.objects.visible().filter(sitting__run__in=own, sitting__language=language)
-    sittings: dict[int, dict[int, str]] = defaultdict(dict)
-    for sitting, question, text in responses.values_list("sitting", "wording__question", "text"):
-        sittings[sitting][question] = text
-    return sittings.values()
+    rows = responses.values_list("sitting__label", "wording__question", "text")
+    sittings: Sittings = defaultdict(dict)
+    for label, question, text in rows:
+        sittings[label][question] = text
+    return sittings

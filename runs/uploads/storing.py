@@ -16,7 +16,7 @@ from runs.uploads.comparing import uploaded_runs
 from runs.uploads.models import Arrival, DraftTables, ImportedTotal, Upload
 from runs.uploads.pacing import Pace
 from runs.uploads.parts import unpack
-from runs.uploads.planning import Plan, is_from_people, make_plan
+from runs.uploads.planning import Plan, kind_of, make_plan
 from runs.uploads.sittings import Incoming
 from runs.uploads.traces import numbered_files
 from tomlab.bulk import batches, insert_rows
@@ -154,7 +154,7 @@ def _stage(upload: Upload, plan: Plan, batch: list[Incoming], runs: _Runs) -> No
 
 
 def _run(test: Test, plan: Plan, label: str) -> Run:
-    kind = plan.choices.kind or (Source.Kind.PEOPLE if is_from_people(plan, label) else "")
+    kind = kind_of(plan, label)
     source, _ = Source.objects.get_or_create(study=test.study, label=label, defaults={"kind": kind})
     factors = plan.choices.factors
     for run in uploaded_runs(test).filter(source=source):
@@ -211,5 +211,9 @@ def _show(upload: Upload, plan: Plan, by: Actor) -> None:
     if plan.choices.kind:
         sources = upload.test.study.sources.filter(label__in=upload.report["sources"])
         sources.filter(kind="").update(kind=plan.choices.kind)
+    if said := plan.choices.identical_repetitions:
+        runs = uploaded_runs(upload.test).filter(source__label__in=upload.report["sources"])
+        own_runs = [run.pk for run in runs if run.factors == plan.choices.factors]
+        Run.objects.filter(pk__in=own_runs).update(counts_identical_singly=said == "each")
     counts = {name: upload.report[name] for name in ("sittings", "responses", "scores", "totals")}
     record(by, "uploaded responses", upload.test.study, upload=upload.pk, **counts)

@@ -143,10 +143,10 @@ def _copies(sittings: list[Sitting], replies: dict[int, list[Reply]]) -> set[int
     groups = defaultdict(list)
     for sitting in sittings:
         if may_hold_copies(sitting.run) and replies[sitting.pk]:
-            groups[sitting.run_id, sitting.language].append(sitting.pk)
-    return {
-        pk
-        for ids in groups.values()
-        if are_copies({reply.item: reply.text for reply in replies[pk]} for pk in ids)
-        for pk in ids
-    }
+            groups[sitting.run_id, sitting.language].append(sitting)
+    copies: set[int] = set()
+    for group in groups.values():
+        texts = {s.label: {reply.item: reply.text for reply in replies[s.pk]} for s in group}
+        if are_copies(texts, group[0].run.source.kind):
+            copies.update(sitting.pk for sitting in group)
+    return copies
