@@ -13,6 +13,7 @@ class RunsConfig(AppConfig):
 
         register_section(TESTS_SECTION)
         register_chore("runs.portal.ending.expire_all_idle")
+        register_chore("runs.uploads.receiving.discard_old_drafts")
         register_handler("upload", "runs.uploads.storing.store_upload")
         register_handler("collect", "runs.llm.collecting.collect")
         register_handler("trial", "runs.llm.trials.try_out")

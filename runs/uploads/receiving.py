@@ -134,8 +134,13 @@ def clear_leftovers(study: Study) -> None:
     abandoned = claimable().filter(kind=JOB_KIND, is_attended=True, state=Job.State.RUNNING)
     for upload in uploads.filter(state=Upload.State.DRAFT, job__in=abandoned):
         discard_draft(upload, by=COMMAND)
+    discard_old_drafts()
+
+
+def discard_old_drafts() -> None:
+    """They hold columns that the lead never chose to keep."""
     expired = timezone.now() - DRAFT_LIFETIME
-    for upload in uploads.filter(state=Upload.State.DRAFT, created_at__lt=expired):
+    for upload in Upload.objects.filter(state=Upload.State.DRAFT, created_at__lt=expired):
         if upload.is_open:
             discard_draft(upload, by=COMMAND)
 

@@ -13,6 +13,7 @@ from scoring.rating.stacking import Pick
 from tests import making
 from tests.runs.uploads.uploading import WIDE, answers, draft, problems, remarks, upload
 from tomlab.errors import ConflictError
+from tomlab.jobs.chores import do_chores
 from tomlab.jobs.working import shutting_down, work
 from tomlab.labs.audit import COMMAND
 
@@ -158,6 +159,13 @@ def test_a_draft_is_dropped_after_a_day(test):
     draft(test, WIDE)
     Upload.objects.update(created_at=timezone.now() - timedelta(hours=25))
     fresh = draft(test, WIDE)
+    assert [tables.upload for tables in DraftTables.objects.all()] == [fresh]
+
+
+def test_an_old_draft_goes_although_nobody_opens_its_study(test):
+    old, fresh = draft(test, WIDE), draft(test, STORIES)
+    Upload.objects.filter(pk=old.pk).update(created_at=timezone.now() - timedelta(hours=25))
+    do_chores()
     assert [tables.upload for tables in DraftTables.objects.all()] == [fresh]
 
 
