@@ -5,6 +5,7 @@ from collections import Counter
 
 from django.db import transaction
 
+from runs.hooks import scoring
 from runs.responses import Run, Source
 from runs.uploads.choices import checked_choices
 from runs.uploads.models import Upload
@@ -37,9 +38,10 @@ def edit_run(
             "that kind, or another name."
         )
     target.kind = said.kind if is_new or target == former else said.kind or target.kind
-    target.save()
-    (former.runs if in_every_run else former.runs.filter(pk=run.pk)).update(source=target)
-    Run.objects.filter(pk=run.pk).update(factors=said.factors)
+    with scoring().following_renames(study.tests.filter(runs__source=former)):
+        target.save()
+        (former.runs if in_every_run else former.runs.filter(pk=run.pk)).update(source=target)
+        Run.objects.filter(pk=run.pk).update(factors=said.factors)
     _require_distinct_uploads(target)
     study.sources.filter(pk=former.pk, runs=None).delete()
     run.refresh_from_db()

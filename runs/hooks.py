@@ -1,6 +1,7 @@
 """What this package needs from scoring, which it may not import. Scoring registers it at start."""
 
 from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
 from django.db.models import QuerySet
@@ -28,6 +29,9 @@ class Scoring(Protocol):
 
     def pin_imported_totals(self, test: Test) -> None:
         """Note what the totals from files are out of, since the test is about to change."""
+
+    def following_renames(self, tests: QuerySet[Test]) -> AbstractContextManager[None]:
+        """Around an edit: what was saved about these tests' results takes up any new name."""
 
     def is_anyone_rating(self) -> bool:
         """Whether a rater of any study has saved something in the last few minutes."""

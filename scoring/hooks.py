@@ -1,13 +1,14 @@
 """What scoring does for the package below it: see `runs.hooks.Scoring`."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.hooks import FileScore
-from runs.models import Response
+from runs.models import Response, Test
 from scoring.rating import erasing, sight
 from scoring.rating.models import Holding, ImportedRating, Rater, Submission
 from scoring.results import totals
@@ -29,6 +30,13 @@ def store_imported_scores(study: Study, rater: str, scores: Sequence[FileScore])
     rows = [(scorer.pk, pk, criterion, value) for pk, criterion, value in scores]
     fresh = [row for row in rows if row[:3] not in stored] if stored else rows
     insert_rows(ImportedRating, ["rater", "response", "criterion", "value"], fresh)
+
+
+def following_renames(tests: QuerySet[Test]) -> AbstractContextManager[None]:
+    # Here, or every start would load all that results need.
+    from scoring.results import renames
+
+    return renames.following_renames(tests)
 
 
 def is_anyone_rating() -> bool:

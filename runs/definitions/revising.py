@@ -167,7 +167,8 @@ def editing(test: Test, by: Actor) -> Iterator[Edit]:
         if edit.is_change and edit.is_stale:
             raise _conflict()
         if edit.is_change:
-            _store(locked, edit, by)
+            with scoring().following_renames(Test.objects.filter(pk=test.pk)):
+                _store(locked, edit, by)
 
 
 def _keep_unchanged_versions(edit: Edit) -> None:

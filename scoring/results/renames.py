@@ -1,0 +1,117 @@
+"""Saved comparisons, norms and exclusions name things that a lead can rename. They follow them.
+
+A name was changed if it is gone after an edit, and another now stands for what it stood for.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
+
+from runs.models import Question, Test
+from scoring.results.analysis.designs import Design, named_levels
+from scoring.results.dataset import SOURCE
+from scoring.results.gathering import sitting_factors
+from scoring.results.models import SavedComparison
+from scoring.results.totalling import scales_of
+from scoring.results.totals import sittings_of
+
+_Meanings = dict[str, set[Hashable]]  # what each name stands for
+
+
+@dataclass(frozen=True)
+class _Names:
+    sittings: dict[int, dict[str, str]]  # their factors
+    scales: _Meanings
+    scenarios: _Meanings
+
+    def sources(self) -> _Meanings:
+        return _meanings((factors[SOURCE], pk) for pk, factors in self.sittings.items())
+
+    def factors(self) -> _Meanings:
+        sittings = self.sittings.items()
+        return _meanings((name, (pk, own[name])) for pk, own in sittings for name in own)
+
+    def conditions(self, by: Sequence[str]) -> _Meanings:
+        sittings = self.sittings.items()
+        return _meanings(("/".join(named_levels(own, by)), pk) for pk, own in sittings)
+
+
+@contextmanager
+def following_renames(tests: QuerySet[Test]) -> Iterator[None]:
+    """Put it around an edit of these tests or their runs, within that edit's transaction."""
+    naming = Q(comparisons__isnull=False) | Q(norms__isnull=False) | Q(exclusions__scenario__gt="")
+    before = {test.pk: _names_in(test) for test in tests.filter(naming).distinct()}
+    yield
+    for test in Test.objects.filter(pk__in=before):
+        _follow(test, before[test.pk], _names_in(test))
+
+
+def _names_in(test: Test) -> _Names:
+    questions = list(Question.objects.filter(story__test=test).select_related("story"))
+    scales: _Meanings = {}
+    for scale in scales_of(test.scheme, (question.all_tags for question in questions)):
+        counted = frozenset(question.pk for question in questions if question.is_in(scale.select))
+        scales[scale.name] = {(scale.criterion, scale.reduce, scale.value, scale.gate, counted)}
+    scenarios = test.experiment.scenarios if test.experiment else []
+    return _Names(
+        {sitting.pk: sitting_factors(sitting) for sitting in sittings_of(test)},
+        scales,
+        {one.id: {(one.text, frozenset(one.slots.items()))} for one in scenarios},
+    )
+
+
+def _meanings(pairs: Iterable[tuple[str, Hashable]]) -> _Meanings:
+    found = defaultdict(set)
+    for name, meant in pairs:
+        found[name].add(meant)
+    return dict(found)
+
+
+def _new_names(before: _Meanings, after: _Meanings) -> dict[str, str]:
+    return {
+        old: new
+        for old in before.keys() - after.keys()
+        for new in after
+        if before[old] <= after[new] and not before[old] <= before.get(new, set())
+    }
+
+
+def _follow(test: Test, before: _Names, after: _Names) -> None:
+    scales = _new_names(before.scales, after.scales)
+    sources = _new_names(before.sources(), after.sources())
+    factors = _new_names(before.factors(), after.factors())
+    for saved in test.comparisons.all():
+        old = Design.model_validate(saved.design)
+        by = _renamed(old.by, factors)
+        conditions = _new_names(before.conditions(old.by), after.conditions(by))
+        changes = {
+            "scale": scales.get(old.scale, old.scale),
+            "by": by,
+            "sources": _renamed(old.sources, sources),
+            "reference": conditions.get(old.reference, old.reference),
+        }
+        if (new := old.model_copy(update=changes)) != old:
+            _redesign(saved, new)
+    # Where one is saved under the new name already, that one holds.
+    for former, name in scales.items():
+        with suppress(IntegrityError), transaction.atomic():
+            test.norms.filter(scale=former).update(scale=name)
+    for former, name in _new_names(before.scenarios, after.scenarios).items():
+        with suppress(IntegrityError), transaction.atomic():
+            test.exclusions.filter(scenario=former).update(scenario=name)
+
+
+def _renamed(names: Sequence[str], new_names: dict[str, str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(new_names.get(name, name) for name in names))
+
+
+def _redesign(saved: SavedComparison, design: Design) -> None:
+    if saved.test.comparisons.filter(digest=design.digest()).exists():
+        saved.delete()
+    else:
+        saved.design, saved.digest = design.model_dump(mode="json"), design.digest()
+        saved.save()
