@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from runs.definitions.schemes import Scale
+from scoring.generation.reporting import is_generation
 from scoring.results.analysis import summarising
 from scoring.results.analysis.blocks import (
     NONE,
@@ -113,6 +114,10 @@ def consistency_table(split: Split) -> Table | None:
     return Table("Consistency across repetitions", columns, rows, note) if rows else None
 
 
+def story_noun(split: Split) -> str:
+    return "pair" if is_generation(split.dataset) else "story"
+
+
 def story_table(split: Split) -> Table:
     names = summarising.tags_naming_stories(split)
 
@@ -121,7 +126,7 @@ def story_table(split: Split) -> Table:
         return Cell(story, ", ".join(tags))
 
     breakdown = summarising.by_story(split)
-    return _rates(split, "story", breakdown, heading, lambda story: {"story": story})
+    return _rates(split, story_noun(split), breakdown, heading, lambda story: {"story": story})
 
 
 def tag_tables(split: Split) -> Iterator[Table]:

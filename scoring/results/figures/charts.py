@@ -9,7 +9,7 @@ from scoring.results.analysis import summarising
 from scoring.results.analysis.blocks import lowered
 from scoring.results.analysis.grouping import Split, split_of
 from scoring.results.analysis.summarising import Tally, marker_scales, tallies
-from scoring.results.analysis.tabulating import marker_title, norms_for
+from scoring.results.analysis.tabulating import marker_title, norms_for, story_noun
 from scoring.results.dataset import Dataset
 from scoring.results.figures import drawing
 from scoring.results.figures.drawing import MOST_BAR_SERIES, PERCENT, Rates
@@ -70,7 +70,8 @@ def charts_of(split: Split) -> Iterator[Chart]:
         title = f"{split.scale.label} by {tag}"
         yield from _rates(f"tag-{number}", title, summarising.by_tag(split, tag), PERCENT)
     yield from _markers(split)
-    title = f"{split.scale.label} by story and {'condition' if len(split.by) > 1 else split.by[0]}"
+    across = "condition" if len(split.by) > 1 else split.by[0]
+    title = f"{split.scale.label} by {story_noun(split)} and {across}"
     yield from _heat_map("stories", title, summarising.by_story(split), PERCENT)
 
 

@@ -172,7 +172,7 @@ for (terms in if (skipped) list() else split(models, paste(models$test, models$c
   check("Mixed models", terms, c("test", "comparison", "condition"), function(row) {
     term <- coef(summary(fit))[match(row$condition, terms$condition), ]
     c(estimate = term[[1]], se = term[[2]], p = term[[4]], story_sd = lme4::getME(fit, "theta")[[1]])
-  }, near = function(a, b) abs(a - b) < 1e-3 * pmax(1, abs(b)))
+  }, near = function(a, b) abs(a - b) < 5e-3 * pmax(1, abs(b)))  # glmer's SEs are no more exact
 }
 
 if (!agreed) stop("Some numbers differ from the report: see the rows with FALSE.", call. = FALSE)

@@ -5,6 +5,8 @@ from django.urls import reverse
 from runs.models import Response, Test
 from scoring.generation.briefing import brief_with
 from scoring.generation.commissioning import create_generation
+from scoring.results.analysis.grouping import split_of
+from scoring.results.analysis.tabulating import story_table
 from scoring.results.editions import Live, Scope
 from scoring.results.report.composing import compose
 from scoring.results.report.methods import methods_paragraphs
@@ -58,3 +60,4 @@ def test_the_methods_count_pairs_and_quote_a_criterion_s_label(study, by, rater,
     assert "had 2 pairs of stories" in text
     assert "scored 2 cards, each holding one pair of stories" in text
     assert "For the criterion “Coherent”, Cohen" in text
+    assert story_table(split_of(Live(test).dataset)).title == "Full faux pas by pair"

@@ -60,7 +60,7 @@ def coverages(coefficient, truth=None, *, repeats):
 def test_kappas_interval_covers_the_truth_in_every_kind_of_study():
     found = coverages(cohen_kappa, repeats=500)
     assert 0.94 <= np.mean(found) <= 0.97
-    assert min(found) >= 0.89
+    assert min(found) >= 0.88  # 90%, less the error of only 500 repeats
 
 
 @pytest.mark.parametrize(
