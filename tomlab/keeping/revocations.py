@@ -34,7 +34,7 @@ class Knowledge:
     """Read from the data that a restore is about to replace, and applied to what it restored."""
 
     def __init__(self) -> None:
-        self._first_entry = Audit.objects.values_list("at", flat=True).last()
+        self._first_entry = list(Audit.objects.order_by("pk").values_list("at", flat=True)[:1])
         self._revoked = _revocations()
         self._open_links = set(open_links().values_list("digest", flat=True))
         self._sign_ins = {_user_key("sign-in", user): user for user in User.objects.all()}
@@ -42,7 +42,7 @@ class Knowledge:
 
     def is_of_this_lab(self) -> bool:
         """Whether the two have any history in common."""
-        return Audit.objects.filter(at=self._first_entry).exists()
+        return Audit.objects.filter(at__in=self._first_entry).exists()
 
     def apply(self, made_at: datetime, *, by: Actor) -> int:
         """To a backup of that time. Returns how many people were erased again."""
