@@ -142,8 +142,13 @@ def test_a_participants_pages_have_no_serious_violation(live_server, study, page
             page.get_by_label("Yellow", exact=True).check()
             check_and_press("Next")
     expect(page.get_by_text("Your completion code")).to_be_visible()
-    found += walk(page, page.url, live_server.url, {"participant-resume", "participant-return"})
+    leaving = {"participant-resume", "participant-return", "come-back"}
+    found += walk(page, page.url, live_server.url, leaving)
     check_and_press("Withdraw and delete my answers")
+    found += violations(page)
+    page.goto(f"{live_server.url}/p/")
+    page.get_by_label("Your personal code").fill("wrong")
+    check_and_press("Go on")
     assert not found + violations(page)
 
 
