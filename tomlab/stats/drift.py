@@ -1,10 +1,11 @@
-"""Whether agreement falls in the course of rating. Pure Python."""
+"""Whether agreement falls in the course of rating."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tomlab.stats.agreement import Counts, Kappa, cohen_kappa
+from tomlab.stats.agreement import Kappa, cohen_kappa
+from tomlab.stats.posterior import Counts
 
 # Strict, because a lead looks again and again while the ratings come in.
 _ALPHA = 0.002

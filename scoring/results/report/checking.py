@@ -1,6 +1,6 @@
 """The report's numbers as tables, for the bundle's R script to recompute and check."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from scoring.results.analysis.comparing import Finding
 from scoring.results.analysis.comparison_tables import pair_test
@@ -26,7 +26,7 @@ def check_tables(editions: Sequence[Withheld]) -> dict[str, _Table]:
     ]
     compared = [(test, number, f) for test, number, f in findings if f.comparison]
     experiments = [(e.dataset.name, *found) for e in editions for found in _experiment(e)]
-    models: list[tuple[str, object, MixedModel, Sequence[Row]]] = [
+    models: list[tuple[str, object, MixedModel, Iterable[Row]]] = [
         (test, number, f.model, f.sample.outcomes()) for test, number, f in findings if f.model
     ]
     models += [
