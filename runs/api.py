@@ -81,7 +81,7 @@ class _AboutRun(StudyApiView):
 
     def run_in_sight(self) -> Run:
         run = get_object_or_404(listing.visible_runs(self.study), pk=self.kwargs["run"])
-        scoring().require_sight(self.actor.user, run.test)
+        scoring().require_sight(run.test, by=self.actor)
         return run
 
 
@@ -153,5 +153,10 @@ class Responses(_AboutRun, StudyListView):
     }
 
     def get_queryset(self) -> QuerySet[Response]:
-        responses = Response.objects.visible().filter(sitting__run=self.run_in_sight())
+        run = self.run_in_sight()
+        sittings = run.sittings.all()
+        if labels := self.request.query_params.getlist("sitting"):
+            sittings = sittings.filter(label__in=labels)
+        scoring().show_answers(run.test, sittings=sittings, by=self.actor)
+        responses = Response.objects.visible().filter(sitting__run=run)
         return listing.in_test_order(responses)

@@ -12,6 +12,7 @@ from runs.portal.ending import expire_idle
 from runs.portal.erasing import EarlierErasures
 from runs.portal.plan import OnlinePlan
 from runs.portal.route import Route
+from runs.responses import Sitting
 from runs.variants.templates import Experiment
 from tomlab.errors import ConflictError
 from tomlab.keeping.cells import update_column
@@ -19,7 +20,6 @@ from tomlab.keeping.renumbering import inflated
 from tomlab.keeping.rules import RULES, Ids, Row, carry
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
-from tomlab.together import together
 
 
 def _test(row: Row, ids: Ids) -> None:
@@ -70,8 +70,8 @@ def _entries_by_digest(study: Study, ids: Ids) -> None:
 
 
 def _require_sight(study: Study, by: Actor) -> None:
-    for test in together(study.tests.all()):
-        scoring().require_sight(by.user, test)
+    sittings = Sitting.objects.filter(run__test__study=study)
+    scoring().show_answers(*study.tests.all(), sittings=sittings, by=by)
 
 
 def _close_online_runs(study: Study, by: Actor) -> None:

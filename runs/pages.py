@@ -82,7 +82,9 @@ def _sittings_page(request: HttpRequest, study: Study, run: Run) -> HttpResponse
 @lead_page
 def show_sitting(request: HttpRequest, study: Study, run: int, sitting: int) -> HttpResponse:
     found = get_object_or_404(listing.visible_runs(study), pk=run)
-    scoring().require_sight(user_of(request), found.test)
+    scoring().show_answers(
+        found.test, sittings=found.sittings.filter(pk=sitting), by=actor_of(request)
+    )
     sittings = listing.counted_sittings(found)
     shown = get_object_or_404(sittings, pk=sitting)
     context = {

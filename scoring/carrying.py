@@ -3,15 +3,14 @@
 import base64
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
 
-from runs.models import Question, Response, Run, Sitting, Test, Wording
+from runs.models import Question, Run, Sitting, Test, Wording
 from scoring import models
 from scoring.assist.machines.models import Judge
 from scoring.assist.models import MarkerList
 from scoring.generation.models import Generation, SplitCheck
-from scoring.rating.models import Card, Holding, Round, Slot
+from scoring.rating.models import Card, Round, Slot
 from scoring.rating.stacking import DraftSlot, fingerprint_of
 from scoring.results.analysis.designs import Design
 from scoring.results.dataset import RUN
@@ -83,37 +82,15 @@ def _frozen_sitting(row: Row, ids: Ids) -> None:
 
 
 def _renew_fingerprints(study: Study, ids: Ids) -> None:
-    """They are made from wordings' ids, and a later answer finds its twin by them."""
-    old_ids = {new: old for old, new in ids.new[Wording].items()}
+    """They are made from wordings' ids. Cards that shared one take that of the first of them."""
     prints = dict(Card.objects.filter(round__study=study).values_list("pk", "fingerprint"))
-    renewed: dict[str, str] = {}
-    for card, slots in _as_dealt(study, prints, renewed):
-        then = [DraftSlot(old_ids[slot.wording_id], *slot[1:]) for slot in slots]
-        if fingerprint_of(then) == prints[card]:
-            renewed[prints[card]] = fingerprint_of(slots)
-    changed = ((renewed[old], card) for card, old in prints.items() if old in renewed)
-    update_column(Card, "fingerprint", changed)
-
-
-def _as_dealt(
-    study: Study, prints: dict[int, str], found: dict[str, str]
-) -> Iterator[tuple[int, list[DraftSlot]]]:
-    """Cards as raters saw them; then, for those still not `found`, as their answers were given."""
-    cards = defaultdict(list)
-    slots = Slot.objects.filter(card__round__study=study).order_by("card", "position")
-    for row in slots.values_list("card", "wording", "text", "is_rated", "follows_up"):
-        cards[row[0]].append(DraftSlot(*row[1:]))
-    yield from cards.items()
-    if all(old in found for old in prints.values()):
-        return
-    holdings = Holding.objects.filter(round__study=study)
-    sittings = {prints[c]: s for c, s in holdings.values_list("slot__card", "response__sitting")}
-    responses = Response.objects.filter(sitting__run__test__study=study)
-    texts = {(s, w): text for s, w, text in responses.values_list("sitting", "wording", "text")}
-    for card, shown in cards.items():
-        if prints[card] not in found and (sitting := sittings.get(prints[card])):
-            given = (texts.get((sitting, slot.wording_id), "").strip() for slot in shown)
-            yield card, [slot._replace(text=text) for slot, text in zip(shown, given, strict=True)]
+    firsts = {old: card for card, old in sorted(prints.items(), reverse=True)}
+    slots = defaultdict(list)
+    rows = Slot.objects.filter(card__round__study=study).values_list("card", *DraftSlot._fields)
+    for card, *slot in rows:
+        slots[card].append(DraftSlot(*slot))
+    renewed = {old: fingerprint_of(slots[card]) for old, card in firsts.items()}
+    update_column(Card, "fingerprint", ((renewed[old], card) for card, old in prints.items()))
 
 
 carry(Round, "settings", arriving=_round)

@@ -19,6 +19,7 @@ forget_sittings = erasing.forget_sittings
 is_blind = sight.is_blind
 pin_imported_totals = totals.pin_imported_totals
 require_sight = sight.require_sight
+show_answers = sight.show_answers
 
 
 def store_imported_scores(study: Study, rater: str, scores: Sequence[FileScore]) -> None:

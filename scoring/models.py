@@ -19,6 +19,7 @@ from scoring.rating.models import ImportedRating as ImportedRating
 from scoring.rating.models import Rater as Rater
 from scoring.rating.models import Rating as Rating
 from scoring.rating.models import Round as Round
+from scoring.rating.models import Sighting as Sighting
 from scoring.rating.models import Slot as Slot
 from scoring.rating.models import Submission as Submission
 from scoring.rating.models import Unblinding as Unblinding

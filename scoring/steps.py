@@ -8,6 +8,7 @@ from scoring.adjudication.rechecking import count_of, queue_of
 from scoring.adjudication.referring import awaiting
 from scoring.blinding.guessing import guesses_by_study
 from scoring.calibration.practising import unfinished_by_study
+from scoring.rating.locks import own_revisable, revisable
 from scoring.rating.models import Card
 from scoring.rating.progress import card_counts, rater_progress
 from scoring.rating.queueing import progress_of
@@ -73,9 +74,9 @@ def rating(member: Membership) -> Standing:
     matched = f"{counted(waiting.spared, 'response')} matched to the key." * bool(waiting.spared)
     if total:
         summary = f"{done} {matched}".strip()
-        revisable = Card.objects.filter(test__study=study, locked_at=None)
-        if not (still_open or study.archived_at) and revisable.exists():
-            summary += " Raters can change their ratings until you close the round."
+        unlocked = revisable().filter(rater__study=study)
+        if not (still_open or study.archived_at) and unlocked.exists():
+            summary += " Raters can change their ratings until you close the round or see results."
             return Standing("done", summary, "Go to the round")
         return Standing("under way" if still_open else "done", summary)
     if matched:
@@ -84,9 +85,9 @@ def rating(member: Membership) -> Standing:
 
 
 def agreement(member: Membership) -> Standing:
-    cards = card_counts(member.study)
+    cards = card_counts(member.study, member.user)
     disputed = cards[Card.State.DISPUTED]
-    if disputed and not disputes(member.study, None).exists():
+    if disputed and not disputes(member.study, member.user).exists():
         summary = f"Raters are settling their differences on {counted(disputed, 'card')}."
         return Standing("under way", summary, "Watch agreement")
     if disputed:
@@ -97,6 +98,10 @@ def agreement(member: Membership) -> Standing:
         summary = f"A second look is due for {counted(rechecks, 'answer')}."
         queue = reverse("adjudication", args=[member.study.slug])
         return Standing("to do", summary, "Judge them again", queue)
+    own = own_revisable(member.study, member.user).filter(card__ratings_due__gt=1)
+    if own.exclude(card__state=Card.State.OPEN).exists() and not progress_of(member).waiting:
+        summary = "Lock your own ratings to see how far your partner agrees."
+        return Standing("to do", summary, "Go to Agreement")
     if cards[Card.State.OPEN]:
         return Standing("under way", "Kappa follows the rating as it goes.", "Watch agreement")
     if cards:
@@ -106,7 +111,7 @@ def agreement(member: Membership) -> Standing:
 
 def results(member: Membership) -> Standing:
     study = member.study
-    cards = card_counts(study)
+    cards = card_counts(study, member.user)
     if not Response.objects.visible().filter(sitting__run__test__study=study).exists():
         return Standing("waiting", "Totals for each source, and tables to export.")
     if cards.total() > cards[Card.State.SETTLED] or unscored_in(study):

@@ -173,5 +173,5 @@ class Calls(_RunView, StudyListView):
         if getattr(self, "swagger_fake_view", False):
             return Call.objects.none()
         run = self.run()
-        scoring().require_sight(self.actor.user, run.test)
+        scoring().show_answers(run.test, sittings=run.sittings.all(), by=self.actor)
         return calls_of(run)

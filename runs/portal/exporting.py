@@ -16,7 +16,7 @@ Rows = tuple[list[str], list[list[object]]]
 def participants_table(portal: Portal, *, with_panel_ids: bool = False, by: Actor) -> Rows:
     """`run` and `sitting` join it to the study's other exports."""
     run = portal.run
-    scoring().require_sight(by.user, run.test)
+    scoring().require_sight(run.test, by=by)
     people, flags = list(participants_of(portal)), flags_of(portal)
     names = about_names(people)
     columns = [

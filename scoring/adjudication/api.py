@@ -10,6 +10,7 @@ from scoring.adjudication import deciding, discussing, flags, rechecking, referr
 from scoring.adjudication.cases import Case, case_of, disputes, next_dispute, referred
 from scoring.adjudication.examples import add_example
 from scoring.adjudication.models import Recheck
+from scoring.rating.locks import lock_own_ratings
 from scoring.rating.models import Card
 from scoring.rating.queueing import Judgements
 from scoring.rating.teams import raters_named
@@ -78,7 +79,11 @@ def _shown(card: Card, *, with_notes: bool = True) -> Response:
 class NextCase(StudyApiView):
     @extend_schema(tags=["adjudication"], request=None, responses={200: Case, 204: None})
     def post(self, request: Request, **route: Any) -> Response:
-        """Open the first disagreement in the queue, which locks its ratings. 204 if none waits."""
+        """Open the first disagreement in the queue. 204 if none waits.
+
+        That locks its ratings, and all your own so far.
+        """
+        lock_own_ratings(self.study, by=self.actor)
         card = next_dispute(self.study, self.actor.user)
         if card is None:
             return Response(status=204)
@@ -130,8 +135,12 @@ class Examples(StudyApiView):
 class Referrals(StudyApiView):
     @extend_schema(tags=["adjudication"], request=NewReferral, responses=CardCount)
     def post(self, request: Request, **route: Any) -> Response:
-        """Pass disputed cards to a third rater or to discussion, which locks their ratings."""
+        """Pass disputed cards to a third rater or to discussion, which locks their ratings.
+
+        Your own so far are locked too.
+        """
         sent = parse(NewReferral, request.data)
+        lock_own_ratings(self.study, by=self.actor)
         cards = disputes(self.study, self.actor.user)
         if sent.cards is not None:
             cards = cards.filter(public_id__in=sent.cards)
@@ -162,7 +171,7 @@ class Flags(StudyApiView):
         asked = parse(Dismissal, {"dismissed": request.query_params.get("dismissed", False)})
         user = user_of(request)
         page = self.paginate_queryset(flags.flagged(self.study, user, dismissed=asked.dismissed))
-        found = flags.flags_of(list(page or []), user)
+        found = flags.flags_of(list(page or []))
         return self.get_paginated_response([flag.model_dump(mode="json") for flag in found])
 
 

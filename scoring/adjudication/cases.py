@@ -9,7 +9,8 @@ from pydantic import Field
 
 from scoring.adjudication.models import Decision, Post, Referral
 from scoring.rating.faces import AnswerFace, CardFace, faces_of
-from scoring.rating.judging import card_scores, rated_slots
+from scoring.rating.judging import Rules, card_scores, rated_slots
+from scoring.rating.locks import hidden_cards
 from scoring.rating.models import Assignment, Card, Rating
 from scoring.rating.queueing import Judgement, judgements_in
 from scoring.rating.teams import former_raters
@@ -97,6 +98,12 @@ def visible_in(study_ids: Collection[int], user_id: int | None) -> QuerySet[Card
     return cards.exclude(fingerprint__in=own.values("card__fingerprint"))
 
 
+def cards_in_view(study: Study, user: User | None) -> QuerySet[Card]:
+    """Those of which a lead may know whether their raters differ."""
+    cards = Card.objects.filter(test__study=study)
+    return cards.exclude(pk__in=hidden_cards(study.pk, user.pk)) if user else cards
+
+
 def under_way() -> QuerySet[Referral]:
     """Open referrals, but none from which a rater has left: that card is for the leads again."""
     gone = former_raters()
@@ -110,7 +117,7 @@ def under_way() -> QuerySet[Referral]:
 
 def disputes(study: Study, user: User | None) -> QuerySet[Card]:
     """Those for a lead to decide: story by story, and in random order within a story."""
-    disputed = visible_cards(study, user).filter(state=Card.State.DISPUTED)
+    disputed = cards_in_view(study, user).filter(state=Card.State.DISPUTED)
     away = under_way().values("card")
     return disputed.exclude(pk__in=away).order_by("story_text", "public_id")
 
@@ -157,6 +164,17 @@ def _thread(card: Card) -> list[PostFace]:
     ]
 
 
+def settled_face(card: Card) -> CardFace:
+    """With its follow-ups only once the gate is settled as a "yes": their gaps tell the source."""
+    slots, scheme = rated_slots(card), card.test.scheme
+    said_yes = None
+    for slot in slots if any(slot.follows_up for slot in slots) else ():
+        if (rules := Rules(scheme, slot.wording.question)).is_gate:
+            score = card_scores(card, slots).get((slot.pk, scheme.main_criterion.name))
+            said_yes = score is not None and score.value not in (None, rules.value_of_no)
+    return faces_of([card.pk], said_yes=said_yes)[card.pk]
+
+
 def case_of(card: Card, *, with_notes: bool = True) -> Case:
     """Notes are written for the lead, so raters get the case without them."""
     card.refresh_from_db(fields=["state", "locked_at"])
@@ -174,7 +192,7 @@ def case_of(card: Card, *, with_notes: bool = True) -> Case:
         thread=_thread(card),
         proposal=proposal.number if proposal else None,
         id=card.public_id,
-        face=faces_of([card.pk])[card.pk],
+        face=settled_face(card),
         revision=max((decision.revision for decision in decisions), default=0),
         opinions=[
             Opinion(

@@ -8,7 +8,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from scoring.adjudication.cases import revision_of, visible_cards
-from scoring.adjudication.models import Decision, Seal, Way
+from scoring.adjudication.models import Decision, Way
 from scoring.rating.judging import (
     DISPUTED,
     Item,
@@ -18,9 +18,9 @@ from scoring.rating.judging import (
     rated_slots,
     restate,
 )
+from scoring.rating.locks import lock_cards
 from scoring.rating.models import Card, Slot
 from scoring.rating.queueing import Judgement
-from tomlab.bulk import batches
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
@@ -39,25 +39,6 @@ def _locked_row(card: Card) -> Card:
     return Card.objects.select_for_update().get(pk=card.pk)
 
 
-def lock_twins(cards: Sequence[Card]) -> None:
-    """Who sees their partner's rating of a card must not revise an identical card to suit it."""
-    for batch in batches(cards):
-        twins = Card.objects.filter(
-            test__in={card.test_id for card in batch},
-            fingerprint__in={card.fingerprint for card in batch},
-            ratings_due__gt=1,
-            locked_at=None,
-        )
-        rated = twins.exclude(state=Card.State.OPEN)
-        # Waiting for a twin that another lead is opening would be a deadlock.
-        free = list(rated.select_for_update(skip_locked=True).values_list("pk", flat=True))
-        for ids in batches(free):
-            Card.objects.filter(pk__in=ids).update(locked_at=timezone.now())
-        # A lock on the others would keep the ratings that are still due from counting.
-        seals = [Seal(card_id=pk) for pk in twins.values_list("pk", flat=True)]
-        Seal.objects.bulk_create(seals, ignore_conflicts=True, batch_size=500)
-
-
 @transaction.atomic
 def open_card(card: Card, *, by: Actor) -> Card:
     """Lock a card's independent ratings, so that they may be shown side by side."""
@@ -65,9 +46,8 @@ def open_card(card: Card, *, by: Actor) -> Card:
     if card.state == Card.State.OPEN:
         raise ConflictError("A rater is still at work on this card, so it cannot be opened yet.")
     if card.locked_at is None:
-        card.locked_at = timezone.now()
-        card.save(update_fields=["locked_at"])
-        lock_twins([card])
+        lock_cards([card])
+        card.refresh_from_db(fields=["locked_at"])
         record(by, "opened a card for a decision", card.test.study, card=str(card.public_id))
     return card
 

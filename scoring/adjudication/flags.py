@@ -6,9 +6,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from pydantic import Field
 
-from scoring.adjudication.cases import visible_cards
+from scoring.adjudication.cases import cards_in_view
 from scoring.rating.faces import CardFace, faces_of
 from scoring.rating.models import Assignment, Card, Submission
 from tomlab.errors import ConflictError
@@ -22,7 +21,7 @@ class RaterFlag(Body):
     card: UUID
     face: CardFace
     rater: str
-    note: str | None = Field(description="Null while you could change your own rating to suit it.")
+    note: str
     can_be_opened: bool
     is_locked: bool
 
@@ -31,22 +30,20 @@ def flagged(study: Study, user: User, *, dismissed: bool = False) -> QuerySet[As
     raised = Assignment.objects.filter(
         rater__study=study, latest__flagged=True, flag_dismissed_at__isnull=not dismissed
     )
-    seen = raised.filter(Q(card__in=visible_cards(study, user)) | Q(rater__user=user))
+    seen = raised.filter(Q(card__in=cards_in_view(study, user)) | Q(rater__user=user))
     return seen.select_related("card", "latest", "rater__user").order_by("-latest")
 
 
-def flags_of(assignments: list[Assignment], user: User) -> list[RaterFlag]:
+def flags_of(assignments: list[Assignment]) -> list[RaterFlag]:
     cards = [assignment.card_id for assignment in assignments]
     faces = faces_of(cards)
-    own = Assignment.objects.filter(card__in=cards, rater__user=user, card__locked_at=None)
-    revisable = set(own.values_list("card", flat=True))
     return [
         RaterFlag(
             id=a.latest.client_id,
             card=a.card.public_id,
             face=faces[a.card_id],
             rater=str(a.rater),
-            note=None if a.card_id in revisable and a.rater.user != user else a.latest.note,
+            note=a.latest.note,
             can_be_opened=a.card.state != Card.State.OPEN,
             is_locked=a.card.locked_at is not None,
         )

@@ -74,16 +74,6 @@ class Post(models.Model):
         ordering = ["pk"]
 
 
-class Seal(models.Model):
-    """An identical card was opened while this one could not be locked, as a rating was still due.
-
-    That rating will count; but each rating of this card is fixed as soon as it is given.
-    """
-
-    # Without a constraint, whose check would wait for a rater who is saving this card.
-    card = models.OneToOneField(Card, models.CASCADE, related_name="seal", db_constraint=False)
-
-
 class Recheck(models.Model):
     """A standing score that was sent back to be judged blind, and what came of it.
 

@@ -94,7 +94,7 @@ def flags(request: HttpRequest, study: Study) -> HttpResponse:
     context = {
         "study": study,
         "page": page,
-        "flags": flags_of(list(page), user),
+        "flags": flags_of(list(page)),
         "dismissed": dismissed,
         "others": flagged(study, user, dismissed=not dismissed).count(),
     }

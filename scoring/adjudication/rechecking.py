@@ -13,12 +13,13 @@ from pydantic import Field
 
 from runs.models import Response, Test
 from scoring.adjudication import deciding
-from scoring.adjudication.cases import revision_of
+from scoring.adjudication.cases import revision_of, settled_face
 from scoring.adjudication.corrections import corrections, waiting_rechecks
 from scoring.adjudication.examples import without_own_examples
 from scoring.adjudication.masking import masker_of
 from scoring.adjudication.models import Recheck
-from scoring.rating.faces import CardFace, faces_of, faces_of_slots
+from scoring.blinding.follow_ups import without_gaps
+from scoring.rating.faces import CardFace, faces_of_slots
 from scoring.rating.judging import Origin, card_scores
 from scoring.rating.models import Assignment, Card, ImportedRating, Slot
 from scoring.rating.queueing import Judgement
@@ -149,7 +150,7 @@ def recheck_case(study: Study, public_id: UUID, *, by: Actor) -> RecheckCase:
 
 def _face(recheck: Recheck) -> tuple[CardFace, int]:
     if slot := recheck.slot:
-        return faces_of([slot.card_id])[slot.card_id], slot.position
+        return settled_face(slot.card), slot.position
     response = recheck.response
     assert response
     on_card = [response]
@@ -169,7 +170,7 @@ def _face(recheck: Recheck) -> tuple[CardFace, int]:
         )
         for position, shown in enumerate(on_card)
     ]
-    return faces_of_slots([slots])[0], on_card.index(response)
+    return faces_of_slots([without_gaps(slots)])[0], on_card.index(response)
 
 
 def _standing(recheck: Recheck) -> int | None:

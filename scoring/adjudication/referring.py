@@ -8,8 +8,8 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from scoring.adjudication.cases import under_way, visible_in
-from scoring.adjudication.deciding import lock_twins
 from scoring.adjudication.models import Post, Referral
+from scoring.rating.locks import lock_cards
 from scoring.rating.models import Assignment, Card
 from scoring.rating.queueing import own_assignments, user_behind
 from scoring.rating.teams import Team, raters_of
@@ -48,10 +48,9 @@ def refer(study: Study, cards: QuerySet[Card], *, third_rater: User | None, by: 
     if free and not fit:
         raise InputError(f"{problem} Choose another way to settle them.")
     for batch in batches(card.pk for card in fit):
-        Card.objects.filter(pk__in=batch, locked_at=None).update(locked_at=timezone.now())
         # One from which a rater has left is still open.
         Referral.objects.filter(card__in=batch, ended_at=None).update(ended_at=timezone.now())
-    lock_twins(fit)
+    lock_cards(fit)
     Referral.objects.bulk_create(Referral(card=card, third_rater=third) for card in fit)
     if fit and third_rater:
         record(by, "passed cards to a third rater", study, cards=len(fit), user=third_rater.pk)

@@ -16,7 +16,7 @@ from scoring.agreement.on_totals import icc_of_totals
 from scoring.agreement.pages import pairs_file
 from scoring.agreement.pairing import rater_names
 from tomlab.labs.access import StudyApiView
-from tomlab.together import together
+from tomlab.together import remembering, together
 from tomlab.web.bodies import parse
 from tomlab.web.paging import Whole
 
@@ -68,9 +68,9 @@ class StudyAgreement(StudyApiView):
 
     @extend_schema(tags=["agreement"], responses=TestAgreementSerializer(many=True))
     def get(self, request: Request, **route: Any) -> Response:
-        """Cohen's kappa for each test and criterion."""
-        own = together(self.study.tests.all())
-        tests = [{"test": test.name, "criteria": agreement_of(test)} for test in own]
+        """Cohen's kappa for each test and criterion, less the cards that you can still revise."""
+        own, reader = together(self.study.tests.all()), self.actor.user
+        tests = [{"test": test.name, "criteria": agreement_of(test, reader)} for test in own]
         return self.get_paginated_response(TestAgreementSerializer(tests, many=True).data)
 
 
@@ -137,16 +137,16 @@ class AgreementDetail(StudyApiView):
     )
     def get(self, request: Request, test: int, **route: Any) -> Response:
         """One test's agreement by question, story, language and pair, and over rating order."""
-        shown = get_object_or_404(self.study.tests, pk=test)
-        early = {found.query: found.kappa for found in earlier.before_discussion(shown) or ()}
+        shown, reader = remembering(get_object_or_404(self.study.tests, pk=test)), self.actor.user
+        early = {one.query: one.kappa for one in earlier.before_discussion(shown, reader) or ()}
         detail = {
             "criteria": [
                 self._detail(shown, found) | {"before_discussion": early.get(found.query)}
-                for found in agreement_of(shown)
+                for found in agreement_of(shown, reader)
             ],
-            "icc_of_totals": icc_of_totals(shown),
+            "icc_of_totals": icc_of_totals(shown, reader),
             "paces": paces(shown, rater_names(shown)),
-            "reratings": earlier.reratings(shown),
+            "reratings": earlier.reratings(shown, reader),
         }
         return Response(AgreementDetailSerializer(detail).data)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from runs.models import Manual, Source, Test
+from runs.models import Manual, Response, Source, Test
 from scoring.blinding.checking import guess_check
-from scoring.rating.models import Assignment, Round
+from scoring.rating.models import Assignment, ImportedRating, Round, Sighting
 from scoring.results.models import Exclusion
 from tomlab.stats.apa import listed, p_phrase
 from tomlab.web.tags import counted
@@ -35,8 +35,40 @@ def _blinding(test: Test) -> Iterator[str]:
             f"However, on {counted(cards, 'card')} a rating was given by a lead who had lifted "
             "their blinding and could look the source up."
         )
+    yield from _sightings(test)
     if held.count() == 1:
         yield "All rated responses came from one source."
+
+
+def _sightings(test: Test) -> Iterator[str]:
+    """What leads had been shown of an answer before they rated it."""
+    given = Assignment.objects.filter(card__test=test, counted__isnull=False)
+    held = Response.objects.filter(holding__slot__card=OuterRef("card"))
+    scored = held.filter(Exists(ImportedRating.objects.filter(response=OuterRef("pk"))))
+
+    def seen(responses: QuerySet[Response], what: Sighting.What) -> QuerySet[Response]:
+        return responses.filter(
+            sitting__sightings__what=what,
+            sitting__sightings__user=OuterRef("rater__user"),
+            sitting__sightings__at__lt=OuterRef("counted__at"),
+        )
+
+    def uploaded(responses: QuerySet[Response], which: Q) -> QuerySet[Response]:
+        return responses.filter(
+            which,
+            sitting__arrivals__upload__created_by=OuterRef("rater__user"),
+            sitting__arrivals__upload__created_at__lt=OuterRef("counted__at"),
+        )
+
+    for earlier, what in (
+        (seen(held, Sighting.What.SOURCE), "been shown the answer beside its source"),
+        (seen(scored, Sighting.What.SCORES), "been shown its imported score"),
+        (uploaded(held, Q()), "uploaded the file that held the answer"),
+        (uploaded(scored, Q(sitting__arrivals__scores_by__gt="")), "uploaded its imported score"),
+    ):
+        if cards := given.filter(Exists(earlier)).values("card").distinct().count():
+            some = counted(cards, "card")
+            yield f"On {some}, a rating was given by a lead who had earlier {what}."
 
 
 def _display(test: Test) -> Iterator[str]:

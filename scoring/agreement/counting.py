@@ -15,6 +15,7 @@ from scoring.agreement.pairing import Cells, Tally, rater_names, table_of
 from scoring.agreement.tallying import tallies_of
 from scoring.rating.models import ImportedRating
 from scoring.results.scores import scored_responses
+from tomlab.labs.models import User
 from tomlab.stats import reliability
 from tomlab.stats.agreement import Kappa, cohen_kappa, drawn_coefficients, gwet_ac1, pabak
 from tomlab.stats.posterior import Clusters, drawn_tables, limits
@@ -123,9 +124,9 @@ class Agreement:
         return level, given[level.value] / (given.total() or 1)
 
 
-def agreement_of(test: Test) -> list[Agreement]:
+def agreement_of(test: Test, reader: User | None = None) -> list[Agreement]:
     """One for each criterion that has a complete pair, and those of control questions after."""
-    return agreements_from(test, tallies_of(test))
+    return agreements_from(test, tallies_of(test, reader=reader))
 
 
 def agreements_from(
@@ -169,11 +170,12 @@ def _pool(
     return pooled
 
 
-def imported_agreement(test: Test) -> list[Agreement]:
+def imported_agreement(test: Test, reader: User | None = None) -> list[Agreement]:
     """Each imported rater against the final scores of the study's raters, response by response."""
     if not (rows := _imported_and_held(test)):
         return []
-    scores = {scored.id: scored.scores for scored in scored_responses(test, with_imported=False)}
+    scored = scored_responses(test, with_imported=False, reader=reader)
+    scores = {response.id: response.scores for response in scored}
     agreements: dict[tuple[str, bool, str], Agreement] = {}
     for response, role, rater, name, value in rows:
         score, criterion = scores[response].get(name), test.scheme.criterion(name)

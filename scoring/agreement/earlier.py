@@ -10,10 +10,13 @@ from scoring.adjudication.models import Referral
 from scoring.agreement.counting import Agreement, agreements_from
 from scoring.agreement.pairing import Tally, asked_by_wording
 from scoring.agreement.tallying import tallies_of
+from scoring.rating.locks import hidden_ids
 from scoring.rating.models import Rating, Round, Slot, Submission
+from scoring.rating.sight import story_codes
+from tomlab.labs.models import User
 
 
-def before_discussion(test: Test) -> list[Agreement] | None:
+def before_discussion(test: Test, reader: User | None = None) -> list[Agreement] | None:
     """From each rater's last independent rating at the time; None if no card was discussed.
 
     Later ratings are still independent card by card, but the raters have by then compared notes.
@@ -34,7 +37,9 @@ def before_discussion(test: Test) -> list[Agreement] | None:
     raters = {submission: rater for _, rater, submission in last}
     slots = Slot.objects.filter(card__test=test, card__is_repeat=False)
     slots = slots.exclude(successor__card__round__opened_at__lt=start)
-    wordings = dict(slots.values_list("pk", "wording"))
+    hidden = hidden_ids(test, reader)
+    placed = slots.values_list("pk", "wording", "card")
+    wordings = {slot: wording for slot, wording, card in placed if card not in hidden}
     ratings = Rating.objects.filter(slot__card__test=test)
     rows = ratings.values_list("submission", "slot", "criterion", "value")
     given = defaultdict(list)
@@ -66,21 +71,23 @@ class Rerating(NamedTuple):
     after: Agreement | None
 
 
-def reratings(test: Test) -> list[Rerating]:
+def reratings(test: Test, reader: User | None = None) -> list[Rerating]:
     replaced = Slot.objects.filter(card__test=test, successor__isnull=False)
     rounds = Round.objects.filter(pk__in=replaced.values("successor__card__round"))
-    found = []
+    found, stories = [], story_codes(test, reader)
     for round in rounds:
         slots = replaced.filter(successor__card__round=round)
         codes = slots.order_by("wording__question").values_list(
-            "wording__question__story__code", "wording__question__code"
+            "wording__question__story", "wording__question__code"
         )
-        questions = [f"{story}, question {question}" for story, question in codes.distinct()]
-        before = _main(test, Q(successor__card__round=round))
-        found.append(Rerating(round.number, questions, before, _main(test, Q(card__round=round))))
+        named = (f"{stories[story]}, question {question}" for story, question in codes.distinct())
+        before = _main(test, Q(successor__card__round=round), reader)
+        after = _main(test, Q(card__round=round), reader)
+        found.append(Rerating(round.number, list(dict.fromkeys(named)), before, after))
     return found
 
 
-def _main(test: Test, where: Q) -> Agreement | None:
-    main = [t for t in tallies_of(test, where) if t.criterion == test.scheme.main_criterion.name]
+def _main(test: Test, where: Q, reader: User | None) -> Agreement | None:
+    name = test.scheme.main_criterion.name
+    main = [tally for tally in tallies_of(test, where, reader) if tally.criterion == name]
     return next(iter(agreements_from(test, main)), None)

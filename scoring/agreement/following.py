@@ -13,10 +13,10 @@ from django.db import connection
 from django.db.models import Count, Max, QuerySet
 
 from runs.models import Test
-from scoring.agreement.pairing import Asked, Tally, asked_by_wording
+from scoring.agreement.pairing import Tally
 from scoring.agreement.tallying import Array, Counted, in_order, paired_up, pairs_of, tallied
 from scoring.rating.models import Rating, Submission
-from tomlab.labs.models import Audit
+from tomlab.labs.models import Audit, User
 from tomlab.prepared import prepared
 from tomlab.together import shared
 
@@ -30,7 +30,6 @@ class _Look(NamedTuple):
     submissions: int  # how many the whole site had
     last_submission: int
     pairs: Array
-    asked: dict[int, Asked]
     counted_at: float
 
 
@@ -38,7 +37,7 @@ _looks: dict[int, _Look] = {}
 _remembering = Lock()
 
 
-def live_tallies(test: Test) -> list[Tally]:
+def live_tallies(test: Test, reader: User | None = None) -> list[Tally]:
     # These are read first: what arrives while we count is then read again, which does no harm.
     log, (submissions, last) = (
         shared(test, _log_standing, test.study_id),
@@ -48,17 +47,17 @@ def live_tallies(test: Test) -> list[Tally]:
     if look and (look.log != log or now - look.counted_at > _MOST_SECONDS):
         look = None
     if look and (pairs := _caught_up(test, look, submissions, last)) is not None:
-        asked, counted_at = look.asked, look.counted_at
+        counted_at = look.counted_at
     elif (pairs := pairs_of(test)) is not None:
-        asked, counted_at = asked_by_wording(test), now
+        counted_at = now
     else:
         return []
     with _remembering:
         _looks.pop(test.pk, None)
-        _looks[test.pk] = _Look(log, submissions, last, pairs, asked, counted_at)
+        _looks[test.pk] = _Look(log, submissions, last, pairs, counted_at)
         if len(_looks) > _MOST_TESTS:
             del _looks[next(iter(_looks))]
-    return tallied(test, pairs, asked)
+    return tallied(test, pairs, reader)
 
 
 def _caught_up(test: Test, look: _Look, submissions: int, last: int) -> Array | None:

@@ -8,10 +8,10 @@ from django.db.models import F, Q, QuerySet
 from pydantic import Field
 
 from runs.models import Test
-from scoring.adjudication.cases import under_way, visible_cards
+from scoring.adjudication.cases import cards_in_view, under_way
 from scoring.agreement.pairing import FIRST, SECOND, VALUES, asked_by_wording, paired
-from scoring.rating.models import Assignment, Rater, Rating
-from scoring.rating.sight import StillBlind, is_blind
+from scoring.rating.models import Rater, Rating
+from scoring.rating.sight import is_blind
 from tomlab.errors import InputError
 from tomlab.labs.models import User
 from tomlab.web.bodies import Body
@@ -37,14 +37,14 @@ class Slice(Body):
     pair: str | None = Field(default=None, pattern=r"^[0-9]{1,9}-[0-9]{1,9}$")
 
 
-def _pairs(test: Test, chosen: Slice) -> QuerySet[Rating]:
+def _pairs(test: Test, chosen: Slice, reader: User | None) -> QuerySet[Rating]:
     name = chosen.criterion or test.scheme.main_criterion.name
     if test.scheme.criterion(name) is None:
         known = ", ".join(criterion.name for criterion in test.scheme.criteria)
         raise InputError(f'criterion: "{test}" has no "{name}". It has: {known}.')
     wordings = [
         pk
-        for pk, asked in asked_by_wording(test).items()
+        for pk, asked in asked_by_wording(test, reader).items()
         if (asked.role in test.scheme.control_roles) == chosen.controls
         and all(
             getattr(chosen, way) in (None, getattr(asked, way))
@@ -54,16 +54,16 @@ def _pairs(test: Test, chosen: Slice) -> QuerySet[Rating]:
     where = Q(slot__successor=None, slot__wording__in=wordings, criterion=name)
     if chosen.pair:
         where &= Q(**dict(zip((FIRST, SECOND), chosen.pair.split("-"), strict=True)))
+    if reader:
+        where &= Q(slot__card__in=cards_in_view(test.study, reader))
     return paired(test, where)
 
 
 def pair_rows(test: Test, chosen: Slice, reader: User | None) -> Iterator[tuple[object, ...]]:
     """A blind reader gets the rows without what tells which answer each one is."""
-    asked, blind = asked_by_wording(test), is_blind(reader, test)
-    if blind and test.cards.filter(locked_at=None, assignments__rater__user=reader).exists():
-        raise StillBlind(test)  # the rows would show them which of their own ratings to revise
+    asked, blind = asked_by_wording(test, reader), is_blind(reader, test)
     labels = dict(Rater.objects.filter(study=test.study_id).values_list("pk", "label"))
-    rows = _pairs(test, chosen).values_list(
+    rows = _pairs(test, chosen, reader).values_list(
         *("slot__wording", "criterion", "slot__card__round__number", FIRST, SECOND, *VALUES),
         *("slot__weight", "slot__card__is_repeat", "slot__card", "slot", "slot__text"),
     )
@@ -87,17 +87,16 @@ def pair_rows(test: Test, chosen: Slice, reader: User | None) -> Iterator[tuple[
 class Disagreement(NamedTuple):
     card: UUID
     question: str
-    text: str | None  # None while the reader could still change their own rating to suit
+    text: str
     ratings: tuple[int, int] | None  # None until the card is locked
     state: str
 
 
 def disagreements(test: Test, chosen: Slice, reader: User) -> "QuerySet[Rating, tuple]":
     """Those that kappa counts: a repeated card's are left to the list of decisions."""
-    counted = _pairs(test, chosen).filter(slot__card__is_repeat=False)
+    counted = _pairs(test, chosen, reader).filter(slot__card__is_repeat=False)
     differ = counted.annotate(other=F(VALUES[1])).filter(~Q(value=F("other")))
-    seen = differ.filter(slot__card__in=visible_cards(test.study, reader))
-    return seen.order_by("slot__wording", "slot__card__public_id").values_list(
+    return differ.order_by("slot__wording", "slot__card__public_id").values_list(
         *("slot__card", "slot__card__public_id", "slot__card__locked_at", "slot__card__state"),
         *("slot__wording", "slot__text", "value", "other"),
     )
@@ -105,15 +104,13 @@ def disagreements(test: Test, chosen: Slice, reader: User) -> "QuerySet[Rating, 
 
 def shown(test: Test, rows: list[tuple], reader: User) -> list[Disagreement]:
     cards, asked = [row[0] for row in rows], asked_by_wording(test)
-    own = Assignment.objects.filter(card__in=cards, rater__user=reader)
-    rated = set(own.values_list("card", flat=True))
     away = {r.card_id: r.way.value for r in under_way().filter(card__in=cards)}
     stories = {story.pk: story.blind_code for story in test.stories.all()}
     return [
         Disagreement(
             card=public_id,
             question=f"{stories[asked[wording].story]}, question {asked[wording].question_code}",
-            text=None if card in rated and not locked_at else text,
+            text=text,
             ratings=(first, second) if locked_at else None,
             state=away.get(card, state),
         )

@@ -6,21 +6,23 @@ from runs.definitions.schemes import MAIN_SCALE
 from runs.definitions.wordings import wordings_of
 from runs.models import Test, Wording
 from scoring.rating.judging import Item, Origin, RatedSlot, Rules, Score, judge
+from scoring.rating.locks import hidden_ids
 from scoring.rating.models import Card, Holding, Rating, Slot
 from scoring.results.scores import ScoredResponse, scored_responses
 from scoring.results.totalling import Answer, totals_of
+from tomlab.labs.models import User
 from tomlab.stats.agreement import Kappa
 from tomlab.stats.reliability import icc_2_1
 
 _TOO_FEW = "It needs two sittings whose answers have all been rated twice."
 
 
-def icc_of_totals(test: Test) -> Kappa:
+def icc_of_totals(test: Test, reader: User | None = None) -> Kappa:
     """ICC(2,1) of the main total, once from each card's first rater and once from its second.
 
     It takes the sittings whose total is complete from both, with no decision applied.
     """
-    seats = _scores_by_seat(test, wordings_of(test))
+    seats = _scores_by_seat(test, wordings_of(test), hidden_ids(test, reader))
     held = Holding.objects.filter(slot__card__test=test)
     slot_of = dict(held.values_list("response", "slot"))
     sittings = defaultdict(list)
@@ -36,7 +38,9 @@ def icc_of_totals(test: Test) -> Kappa:
     return Kappa(None, n=icc.n, undefined=_TOO_FEW) if icc.n < 2 else icc
 
 
-def _scores_by_seat(test: Test, wordings: dict[int, Wording]) -> list[dict[Item, Score]]:
+def _scores_by_seat(
+    test: Test, wordings: dict[int, Wording], hidden: set[int]
+) -> list[dict[Item, Score]]:
     rules = {pk: Rules(test.scheme, wording.question) for pk, wording in wordings.items()}
     counted = Rating.objects.filter(slot__card__test=test, submission__counted_for__isnull=False)
     given: dict[int, dict[int, dict[Item, list[int]]]] = defaultdict(lambda: defaultdict(dict))
@@ -53,7 +57,7 @@ def _scores_by_seat(test: Test, wordings: dict[int, Wording]) -> list[dict[Item,
     seats: list[dict[Item, Score]] = [{}, {}]
     for card, on_card in cards.items():
         for scores, rater in zip(seats, sorted(given[card]), strict=False):
-            if len(given[card]) == 2:
+            if len(given[card]) == 2 and card not in hidden:
                 scores.update(judge(on_card, given[card][rater], {}))
     return seats
 

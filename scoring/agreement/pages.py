@@ -25,7 +25,7 @@ from tomlab.labs.audit import Actor, actor_of, record, user_of
 from tomlab.labs.models import Study
 from tomlab.prepared import prepared
 from tomlab.tables import FORMATS, write_table
-from tomlab.together import together
+from tomlab.together import remembering, together
 from tomlab.web.bodies import parse
 from tomlab.web.forms import problems_as_messages
 
@@ -33,22 +33,22 @@ from tomlab.web.forms import problems_as_messages
 @prepared
 def _tests_with_cards(study_id: int) -> QuerySet[Test]:
     cards = Card.objects.filter(test=OuterRef("pk"))
-    due_twice = cards.filter(state=Card.State.OPEN, ratings_due__gt=1)
+    due_twice = cards.filter(ratings_due__gt=1)
     return Test.objects.filter(Exists(cards), study=study_id).annotate(is_waiting=Exists(due_twice))
 
 
 @lead_page
 def agreement(request: HttpRequest, study: Study) -> HttpResponse:
     threshold, tests, unpaired = watching.threshold_of(study), [], []
-    raters = raters_of(study.pk)
+    raters, user = raters_of(study.pk), user_of(request)
     names = {rater.pk: str(rater) for rater in raters}
     for test in together(_tests_with_cards(study.pk)):
-        if found := agreements_from(test, live_tallies(test), names):
+        if found := agreements_from(test, live_tallies(test, user), names):
             noted = [(a, watching.notices(a, watching.courses(a, names), threshold)) for a in found]
             tests.append((test, noted))
         else:
             unpaired.append(test)
-    cards = card_counts(study)
+    cards = card_counts(study, user)
     context = {
         "study": study,
         "raters": rater_progress(study),
@@ -91,7 +91,7 @@ def _slice(request: HttpRequest) -> listing.Slice:
 def test_agreement(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     shown, chosen = get_object_or_404(study.tests, pk=test), _slice(request)
     names = rater_names(shown)
-    found = agreements_from(shown, live_tallies(shown), names)
+    found = agreements_from(shown, live_tallies(shown, user_of(request)), names)
     context = {"study": study, "test": shown, "agreements": found}
     if found:
         wanted = chosen.criterion, chosen.controls
@@ -114,13 +114,13 @@ def test_agreement(request: HttpRequest, study: Study, test: int) -> HttpRespons
 @lead_page
 def further(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     """These figures take a pass over every rating, so they have a page of their own."""
-    shown = get_object_or_404(study.tests, pk=test)
+    shown, user = remembering(get_object_or_404(study.tests, pk=test)), user_of(request)
     context = {
         "study": study,
         "test": shown,
-        "icc": icc_of_totals(shown),
-        "before_discussion": earlier.before_discussion(shown),
-        "reratings": earlier.reratings(shown),
+        "icc": icc_of_totals(shown, user),
+        "before_discussion": earlier.before_discussion(shown, user),
+        "reratings": earlier.reratings(shown, user),
     }
     return render(request, "agreement/further.html", context)
 
@@ -158,6 +158,6 @@ def pairs_file(test: Test, chosen: listing.Slice, by: Actor) -> FileResponse:
 
 @lead_page
 def imported(request: HttpRequest, study: Study) -> HttpResponse:
-    own = together(study.tests.all())
-    tests = [(test, found) for test in own if (found := imported_agreement(test))]
+    own, user = together(study.tests.all()), user_of(request)
+    tests = [(test, found) for test in own if (found := imported_agreement(test, user))]
     return render(request, "agreement/imported.html", {"study": study, "tests": tests})

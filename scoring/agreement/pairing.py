@@ -9,6 +9,8 @@ from django.db.models import F, Q, QuerySet
 from runs.definitions.schemes import Criterion
 from runs.models import Test, Wording
 from scoring.rating.models import Rater, Rating
+from scoring.rating.sight import story_codes
+from tomlab.labs.models import User
 from tomlab.prepared import prepared
 from tomlab.together import rows_per, shared
 
@@ -41,8 +43,20 @@ class Asked(NamedTuple):
     language: str
 
 
-def asked_by_wording(test: Test) -> dict[int, Asked]:
-    return {pk: Asked(*rest) for pk, *rest in _asked(test)}
+def asked_by_wording(test: Test, reader: User | None = None) -> dict[int, Asked]:
+    """To a blind reader, the versions of an experiment's scenario are one story."""
+    asked = {pk: Asked(*rest) for pk, *rest in _asked(test)}
+    if test.experiment_definition is None:
+        return asked
+    codes = story_codes(test, reader)
+    stories: dict[str, int] = {}
+    questions: dict[tuple[str, str], int] = {}
+    for pk, one in sorted(asked.items()):
+        code = codes[one.story]
+        story = stories.setdefault(code, one.story)
+        question = questions.setdefault((code, one.question_code), one.question)
+        asked[pk] = one._replace(question=question, story=story, story_code=code)
+    return asked
 
 
 @rows_per("question__story__test")

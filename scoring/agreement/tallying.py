@@ -1,14 +1,16 @@
 """Counting pairs in arrays: neither their join nor an object for each rating is fast enough."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from django.db.models import Aggregate, Case, Exists, OuterRef, Q, QuerySet, TextField, When
 
 from runs.models import Test
-from scoring.agreement.pairing import Asked, Tally, asked_by_wording
+from scoring.agreement.pairing import Tally, asked_by_wording
+from scoring.rating.locks import hidden_ids
 from scoring.rating.models import Assignment, Card, Rating, Slot
+from tomlab.labs.models import User
 from tomlab.together import for_all
 
 Array = Any  # NumPy's, which is imported only once there is something to count
@@ -28,10 +30,10 @@ class Counted(NamedTuple):
     value: Array
 
 
-def tallies_of(test: Test, slots: Q | None = None) -> list[Tally]:
+def tallies_of(test: Test, slots: Q | None = None, reader: User | None = None) -> list[Tally]:
     """The pairs of `paired`, counted. By default, on the slots that were not rated afresh."""
     pairs = pairs_of(test, slots)
-    return [] if pairs is None else tallied(test, pairs, asked_by_wording(test))
+    return [] if pairs is None else tallied(test, pairs, reader)
 
 
 def pairs_of(test: Test, slots: Q | None = None) -> Array | None:
@@ -101,11 +103,15 @@ def in_order(pairs: Array) -> Array:
     return pairs[:, np.lexsort(pairs[2:-2])]
 
 
-def tallied(test: Test, pairs: Array, asked: Mapping[int, Asked]) -> list[Tally]:
+def tallied(test: Test, pairs: Array, reader: User | None) -> list[Tally]:
+    """Without the cards that are hidden from the reader."""
     import numpy as np
 
+    if hidden := hidden_ids(test, reader):
+        pairs = pairs[:, ~np.isin(pairs[0], list(hidden))]
     if not pairs.size:
         return []
+    asked = asked_by_wording(test, reader)
     names = [criterion.name for criterion in test.scheme.criteria]
     weights, keys, (ids_a, ids_b) = pairs[1], pairs[2:-2], pairs[-2:].tolist()
     starts = [0, *(np.flatnonzero((keys[:, 1:] != keys[:, :-1]).any(axis=0)) + 1).tolist()]

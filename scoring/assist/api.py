@@ -121,7 +121,8 @@ class MatchingPreview(StudyApiView):
     def get(self, request: Request, test: int, **route: Any) -> Response:
         """What each mode would leave to raters, and how it fares against the scores there are."""
         shown = get_object_or_404(self.study.tests, pk=test)
-        loads, trials = previewing.loads_of(shown), previewing.trials_of(shown)
+        loads = previewing.loads_of(shown)
+        trials = previewing.trials_of(shown, reader=self.actor.user)
         found = {"next_round": loads, "against_scores": trials}
         return Response(MatchingPreviewSerializer(found).data)
 
@@ -133,7 +134,7 @@ class MatchingAudit(StudyApiView):
     def get(self, request: Request, test: int, **route: Any) -> Response:
         """How often raters agreed with the matcher, for each mode used. 403 while you are blind."""
         shown = get_object_or_404(self.study.tests, pk=test)
-        require_sight(self.actor.user, shown)
+        require_sight(shown, by=self.actor)
         audits = audits_of(shown, self.actor.user)
         return self.get_paginated_response(MatchingAuditSerializer(audits, many=True).data)
 
@@ -157,8 +158,8 @@ class MarkerDifferences(StudyApiView):
     def get(self, request: Request, test: int, **route: Any) -> Response:
         """Where the word list and the raters differ. 403 while you are blind."""
         shown = get_object_or_404(self.study.tests, pk=test)
-        require_sight(self.actor.user, shown)
+        require_sight(shown, by=self.actor)
         if not markers.marker_list(self.study).is_on:
             raise ConflictError("The list of uncertainty markers is off. Turn it on first.")
-        found = markers.compare_markers(shown, self.actor.user)
+        found = markers.compare_markers(shown)
         return Response(MarkerComparisonSerializer(found).data)

@@ -8,8 +8,9 @@ from django.db.models import QuerySet
 
 from runs.definitions.wordings import manuals_in_force
 from runs.models import Test, Wording
-from scoring.assist.final import raters_values, revisable_cards
+from scoring.assist.final import raters_values
 from scoring.assist.models import AuditedAnswer
+from scoring.rating.locks import hidden_ids
 from scoring.rating.models import Card, Slot
 from tomlab.labs.models import User
 from tomlab.stats.halves import Share, against_a_half
@@ -34,7 +35,7 @@ class Audit:
     differed: int = 0
     waiting: int = 0  # for a rating or a decision
     rekeyed: int = 0  # of those checked: their key has changed since
-    mismatches: list[Mismatch] = field(default_factory=list)  # those that the reader may see
+    mismatches: list[Mismatch] = field(default_factory=list)
 
     @property
     def checked(self) -> int:
@@ -58,24 +59,25 @@ def audits_of(test: Test, reader: User | None = None) -> list[Audit]:
     """One for each mode that answers were drawn under. A blind lead may see only the counts."""
     if not (answers := _drawn(test)):
         return []
-    wordings, values = raters_values(test, test.scheme.main_criterion)
+    wordings, values = raters_values(test, test.scheme.main_criterion, reader)
     manuals, slots = manuals_in_force(test), {row[0]: row for row in _rated_slots(test)}
-    withheld = revisable_cards(test, reader)
+    hidden = hidden_ids(test, reader)
     audits: dict[str, Audit] = {}
     for answer in answers:
         audit = audits.setdefault(answer.mode, Audit(answer.mode))
         slot, then = answer.slot_id, answer.manual
         while successor := slots[slot][1]:  # it was rated afresh
             slot = successor
-        _, _, card, state, text = slots[slot]
+        _, _, card_id, card, state, text = slots[slot]
         if slot not in values:
-            audit.waiting += state != Card.State.SETTLED  # otherwise a "no" skipped it
+            # On a settled card, a "no" skipped it.
+            audit.waiting += state != Card.State.SETTLED or card_id in hidden
             continue
         now, wording = manuals[then.wording_id], wordings[then.wording_id]
         audit.rekeyed += (now.key, now.alternatives) != (then.key, then.alternatives)
         audit.agreed += values[slot] == answer.value
         audit.differed += values[slot] != answer.value
-        if values[slot] != answer.value and card not in withheld:
+        if values[slot] != answer.value:
             found = Mismatch(card, wording, text, then.key, answer.value, values[slot])
             audit.mismatches.append(found)
     return list(audits.values())
@@ -87,6 +89,6 @@ def _drawn() -> QuerySet[AuditedAnswer]:
 
 
 @rows_per("card__test")
-def _rated_slots() -> QuerySet[Slot, tuple[int, int | None, UUID, str, str]]:
+def _rated_slots() -> QuerySet[Slot, tuple[int, int | None, int, UUID, str, str]]:
     rated = Slot.objects.filter(is_rated=True)
-    return rated.values_list("pk", "successor", "card__public_id", "card__state", "text")
+    return rated.values_list("pk", "successor", "card", "card__public_id", "card__state", "text")

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from runs.definitions.vocabulary import language_name
 from runs.models import Test, Wording
-from scoring.assist.final import raters_values, revisable_cards
+from scoring.assist.final import raters_values
 from scoring.assist.matching import is_uncertainty
 from scoring.assist.models import Highlighting, MarkerList
 from scoring.assist.reading.words import MARKERS, list_pattern
@@ -19,7 +19,7 @@ from scoring.rating.models import Slot
 from scoring.rating.teams import languages_of
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
-from tomlab.labs.models import Study, User
+from tomlab.labs.models import Study
 from tomlab.stats.agreement import Kappa, cohen_kappa
 
 MOST_WORDS, LONGEST_WORD = 300, 60
@@ -144,13 +144,9 @@ class Comparison:
     def differences(self) -> int:
         return self.cells[True, False] + self.cells[False, True]
 
-    @property
-    def withheld(self) -> int:
-        return self.differences - len(self.list_only) - len(self.raters_only)
 
-
-def compare_markers(test: Test, reader: User | None = None) -> Comparison:
-    """The caller keeps the answers from a blind lead."""
+def compare_markers(test: Test) -> Comparison:
+    """The caller requires sight."""
     found, listed = Comparison(), marker_list(test.study)
     criterion = next(filter(is_uncertainty, test.scheme.criteria), None)
     if criterion is None:
@@ -158,7 +154,6 @@ def compare_markers(test: Test, reader: User | None = None) -> Comparison:
     patterns = {language: list_pattern(words) for language, words in listed.words.items()}
     wordings, values = raters_values(test, criterion)
     slots = Slot.objects.filter(card__test=test, card__is_repeat=False, is_rated=True)
-    withheld = revisable_cards(test, reader)
     used: Counter[str] = Counter()
     marked: Counter[str] = Counter()
     for pk, card, wording, text in slots.values_list("pk", "card__public_id", "wording", "text"):
@@ -172,7 +167,7 @@ def compare_markers(test: Test, reader: User | None = None) -> Comparison:
         words = {" ".join(word.lower().split()) for word in answer.words}
         used.update(words)
         marked.update(words if by_raters else ())
-        if bool(spans) != by_raters and card not in withheld:
+        if bool(spans) != by_raters:
             (found.list_only if spans else found.raters_only).append(answer)
     for differences in (found.list_only, found.raters_only):
         differences.sort(key=lambda answer: (*_place(answer.wording), answer.text))

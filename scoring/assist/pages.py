@@ -24,8 +24,8 @@ _MOST_LISTED = 50
 
 @lead_page
 def machine_help(request: HttpRequest, study: Study) -> HttpResponse:
-    tests = together(study.tests.all())
-    rows = [(t, matching_of(t), previewing.is_matchable(t), audits_of(t)) for t in tests]
+    tests, user = together(study.tests.all()), user_of(request)
+    rows = [(t, matching_of(t), previewing.is_matchable(t), audits_of(t, user)) for t in tests]
     idle = [t for t, matching, *uses in rows if matching.mode == Mode.OFF and not any(uses)]
     context = {
         "study": study,
@@ -47,7 +47,8 @@ def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
             matching = set_matching(test=shown, **form.choices(), by=actor_of(request))
             messages.success(request, f"Key matching for “{shown}” is {matching.mode}.")
             return redirect("new-round", study.slug) if is_for_round else redirect(request.path)
-    audits, blind = audits_of(shown, user_of(request)), is_blind(user_of(request), shown)
+    user = user_of(request)
+    audits, blind = audits_of(shown, user), is_blind(user, shown)
     mismatches = [] if blind else [found for audit in audits for found in audit.mismatches]
     levels = {level.value: level.label for level in shown.scheme.main_criterion.levels}
     rows = [(found, levels[found.matched], levels[found.rated]) for found in mismatches]
@@ -61,12 +62,11 @@ def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "is_matchable": previewing.is_matchable(shown),
         "has_markers": markers.has_markers(shown),
         "loads": {load.mode: load for load in previewing.loads_of(shown, stacker)},
-        "trials": {trial.mode: trial for trial in previewing.trials_of(shown, stacker)},
+        "trials": {trial.mode: trial for trial in previewing.trials_of(shown, stacker, user)},
         "lost": previewing.lost_to_strictness(shown, stacker),
         "audits": audits,
         "is_waiting": not audits and waiting_in(study, stacker).total,
         "is_blind": blind,
-        "withheld": 0 if blind else sum(audit.differed for audit in audits) - len(rows),
         "page": Paginator(rows, _MOST_LISTED).get_page(request.GET.get("page")),
     }
     return render(request, "assist/matching.html", context)
@@ -89,10 +89,10 @@ def marker_words(request: HttpRequest, study: Study) -> HttpResponse:
 @lead_page
 def marker_differences(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     shown = get_object_or_404(study.tests, pk=test)
-    require_sight(user_of(request), shown)  # the list would steer a lead who has yet to rate
+    require_sight(shown, by=actor_of(request))  # the list would steer a lead who has yet to rate
     context: dict[str, object] = {"study": study, "test": shown}
     if markers.marker_list(study).is_on:
-        found = markers.compare_markers(shown, user_of(request))
+        found = markers.compare_markers(shown)
         of_raters = request.GET.get("only", "list" if found.list_only else "raters") == "raters"
         rows = found.raters_only if of_raters else found.list_only
         page = Paginator(rows, _MOST_LISTED).get_page(request.GET.get("page"))

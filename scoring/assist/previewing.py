@@ -10,10 +10,13 @@ from runs.models import Question, Test
 from scoring.assist.auditing import errs_often
 from scoring.assist.final import FROM_RATERS
 from scoring.assist.matching import Mode, can_match
+from scoring.blinding.showing import Display
+from scoring.rating.dealing import display_of
 from scoring.rating.judging import Origin
 from scoring.rating.models import Card
 from scoring.rating.stacking import Pick, Stack, Stacker
 from scoring.results.scores import scored_responses
+from tomlab.labs.models import User
 from tomlab.together import rows_per
 
 
@@ -58,16 +61,19 @@ def _keyed_questions() -> QuerySet[Question]:
 def loads_of(test: Test, stacker: Stacker | None = None) -> list[Load]:
     """For all the responses that no round holds, mode by mode."""
     pick, stacker = Pick(test, list(test.runs.all())), stacker or Stacker()
-    return [_load(stacker.stack([pick], mode=mode), mode) for mode in Mode.values]
+    display = display_of([pick], (), None)
+    return [_load(stacker.stack([pick], display, mode=mode), mode) for mode in Mode.values]
 
 
-def savings_in(stacker: Stacker, picks: Sequence[Pick], *, merge_identical: bool) -> list[Saving]:
+def savings_in(
+    stacker: Stacker, picks: Sequence[Pick], display: Display, *, merge_identical: bool
+) -> list[Saving]:
     """For each test of a prepared round in which matching finds anything."""
     savings = []
     for pick in (pick for pick in picks if is_matchable(stacker.pool(pick.test).test)):
         own = stacker.pool(pick.test).matching.mode
         without, matched = (
-            _load(stacker.stack([pick], merge_identical=merge_identical, mode=mode), mode)
+            _load(stacker.stack([pick], display, merge_identical=merge_identical, mode=mode), mode)
             for mode in (Mode.OFF, Mode.TOLERANT if own == Mode.OFF else own)
         )
         saving = Saving(pick.test, own != Mode.OFF, without, matched)
@@ -97,13 +103,15 @@ class Trial:
         return errs_often(self.contradicted, self.decided)
 
 
-def trials_of(test: Test, stacker: Stacker | None = None) -> list[Trial]:
+def trials_of(
+    test: Test, stacker: Stacker | None = None, reader: User | None = None
+) -> list[Trial]:
     main, pool = test.scheme.main_criterion.name, (stacker or Stacker()).pool(test)
     if not (pool.imported or test.cards.exclude(state=Card.State.OPEN).exists()):
         return []
     known = Counter(
         (response.wording.pk, response.text, response.status, score.value)
-        for response in scored_responses(test)
+        for response in scored_responses(test, reader=reader)
         if (score := response.scores.get(main)) and score.origin in (*FROM_RATERS, Origin.IMPORTED)
     )
     trials = []

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from scoring.agreement.api import KappaSerializer
 from scoring.blinding import checking, guessing
 from scoring.blinding.giveaways import giveaways
-from scoring.rating.sight import require_sight
+from scoring.rating.sight import show_results
 from tomlab.labs.access import StudyApiView
 from tomlab.web.api import respond
 from tomlab.web.bodies import Body, parse
@@ -51,7 +51,7 @@ class BlindingCheck(StudyApiView):
     def get(self, request: Request, test: int, **route: Any) -> Response:
         """How well raters told people from models, and kappa by source. 403 while you are blind."""
         shown = get_object_or_404(self.study.tests, pk=test)
-        require_sight(self.actor.user, shown)
+        show_results(shown, by=self.actor)
         guesses = checking.guess_check(shown)
         found = {
             "guesses": guesses.pooled,

@@ -1,6 +1,6 @@
 """Whether the blinding held: how well raters guessed, and whether kappa depends on the source.
 
-These are results by source, so whoever shows them calls `require_sight` first.
+These are results by source, so whoever shows them calls `show_results` first.
 """
 
 from collections import Counter, defaultdict

@@ -2,9 +2,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from scoring.blinding import checking, guessing
-from scoring.rating.sight import require_sight
+from scoring.rating.sight import show_results
 from tomlab.labs.access import lead_page, membership_of, rater_page
-from tomlab.labs.audit import user_of
+from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
 from tomlab.stats.apa import p_phrase
 from tomlab.web.bodies import parse
@@ -14,7 +14,7 @@ from tomlab.web.forms import problems_as_messages
 @lead_page
 def check(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     shown = get_object_or_404(study.tests, pk=test)
-    require_sight(user_of(request), shown)
+    show_results(shown, by=actor_of(request))
     guesses = checking.guess_check(shown)
     context = {
         "study": study,

@@ -28,15 +28,19 @@ class Display:
     masks: tuple[str, ...] = ()  # phrases to hide, whatever their case
     levelled: bool = False
 
-    def masked(self, text: str, story: str = "") -> str:
+    def masked(self, text: str, story: str) -> str:
         # A story may have a Claude of its own, whom answers must be able to name.
         for pattern in map(phrase_pattern, sorted(self.masks, key=len, reverse=True)):
             if pattern.search(text) and not pattern.search(story):
                 text = _masked(text, pattern)
         return text
 
-    def styled(self, text: str) -> str:
-        return levelled(text) if self.levelled else text
+    def shown(self, text: str, story: str) -> str:
+        masked = self.masked(text, story)
+        return levelled(masked) if self.levelled else masked
+
+
+AS_WRITTEN = Display()
 
 
 @lru_cache(maxsize=512)

@@ -160,7 +160,7 @@ class OneReply(_GenerationView):
     @extend_schema(tags=_TAGS, responses=checking.SplitReply)
     def get(self, request: Request, reply: str, **route: Any) -> Response:
         """A reply and its stories. 403 if a round holds some, and you are blind."""
-        return respond(checking.open_reply(self.generation(), reply, self.actor.user))
+        return respond(checking.open_reply(self.generation(), reply, by=self.actor))
 
     @extend_schema(tags=_TAGS, request=CheckedSplit, responses=checking.SplitReply)
     def put(self, request: Request, reply: str, **route: Any) -> Response:

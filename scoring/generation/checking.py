@@ -19,10 +19,11 @@ from scoring.generation.commissioning import brief_of
 from scoring.generation.flattening import flattened
 from scoring.generation.models import Generation, SplitCheck
 from scoring.generation.splitting import split_stories, status_of
-from scoring.rating.sight import require_sight
+from scoring.rating.models import Sighting
+from scoring.rating.sight import note_sighting, require_sight
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
-from tomlab.labs.models import Study, User
+from tomlab.labs.models import Study
 from tomlab.together import rows_per
 from tomlab.web.bodies import Body
 from tomlab.web.tags import counted
@@ -103,14 +104,15 @@ def summaries(generation: Generation, ids: dict[str, int]) -> list[ReplySummary]
     return [ReplySummary(**r.model_dump(include=fields)) for r in _replies(generation, ids)]
 
 
-def open_reply(generation: Generation, id: str, reader: User | None) -> SplitReply:
+def open_reply(generation: Generation, id: str, *, by: Actor) -> SplitReply:
     """A whole reply shows which cards share an author, so those in a round take sight."""
     ids = reply_ids(generation)
     if id not in ids:
         raise Http404("This generation has no such reply.")
     (reply,) = _replies(generation, {id: ids[id]})
     if reply.pairs_in_a_round:
-        require_sight(reader, generation.test)
+        require_sight(generation.test, by=by)
+        note_sighting(by.user, Sitting.objects.filter(calls=ids[id]), Sighting.What.SOURCE)
     return reply
 
 
@@ -172,7 +174,7 @@ def check_split(
     """Confirm a split, or correct it. `revision` is that of the split which the lead looked at."""
     test = generation.test
     Study.objects.select_for_update(no_key=True).get(pk=test.study_id)  # as opening a round does
-    shown = open_reply(generation, id, by.user)
+    shown = open_reply(generation, id, by=by)
     before, after = _texts(shown.pairs), [tidied(text) for text in _texts(pairs)]
     if len(after) != len(before):
         raise InputError(f"Give {counted(len(shown.pairs), 'pair')}, with empty texts for gaps.")

@@ -10,7 +10,7 @@ from runs.definitions.schemes import Scheme
 from runs.models import Source
 from scoring.generation.briefing import COHERENT, EXPLICIT, FULL, VALID
 from scoring.generation.models import Generation
-from scoring.rating.sight import require_sight
+from scoring.rating.sight import show_results
 from scoring.results.dataset import Dataset
 from scoring.results.gathering import gather
 from tomlab.errors import InputError
@@ -62,7 +62,7 @@ class SourceCounts(Body):
 
 def rated_stories(generation: Generation, *, by: Actor) -> list[RatedStory]:
     """Every story that was asked for, less those that are excluded under Results."""
-    require_sight(by.user, generation.test)
+    show_results(generation.test, by=by)
     return stories_in(gather(generation.test))
 
 

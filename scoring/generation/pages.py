@@ -96,7 +96,7 @@ def show_generation(request: HttpRequest, study: Study, test: int) -> HttpRespon
 @lead_page
 def check_reply(request: HttpRequest, study: Study, test: int, reply: str) -> HttpResponse:
     generation, context = _found(study, test)
-    shown = checking.open_reply(generation, reply, user_of(request))
+    shown = checking.open_reply(generation, reply, by=actor_of(request))
     form = SplitForm(shown, request.POST or None)
     if form.is_valid():
         with problems_on(form):

@@ -2,7 +2,7 @@
 
 import random
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from django.db import transaction
@@ -10,12 +10,13 @@ from django.db.models import Count, OuterRef, Subquery
 
 from runs.models import Response, StoryText
 from scoring.assist.models import AuditedAnswer
+from scoring.blinding.giveaways import giveaways
 from scoring.blinding.guessing import LARGEST_SAMPLE, USUAL_SAMPLE, draw_samples
 from scoring.blinding.showing import Display
 from scoring.generation.checking import check_count
 from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
 from scoring.rating.queueing import end_of_queue
-from scoring.rating.stacking import DraftCard, Pick, stack_cards
+from scoring.rating.stacking import DraftCard, Pick, mixes_sources, stack_cards
 from scoring.rating.teams import Team
 from scoring.rating.teams import rater_for as rater_for
 from tomlab.bulk import batches, insert_rows
@@ -24,7 +25,6 @@ from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study, User
 
 _chance = random.SystemRandom()
-_AS_WRITTEN = Display()
 _MOST_MASKS, _LONGEST_MASK = 200, 200
 
 
@@ -36,21 +36,25 @@ def open_round(
     overlap: float = 1.0,
     merge_identical: bool = True,
     masks: Sequence[str] = (),
-    levelled: bool = False,
+    unmasked: Sequence[str] = (),
+    levelled: bool | None = None,
     guesses: int = USUAL_SAMPLE,
     by: Actor,
 ) -> Round:
     """Deal the picked responses that no round holds yet to raters, mixed across runs.
 
-    `overlap` is the share of cards that two raters get. `masks` and `levelled` change what raters
-    see, and `guesses` is how many cards of a test each is asked "person or model" about afterwards.
+    `overlap` is the share of cards that two raters get. Phrases that name an author are masked,
+    with `masks` besides and `unmasked` apart. `guesses` is how many cards of a test each rater is
+    asked "person or model" about afterwards.
     """
     check_team(raters, overlap)
-    display = Display(_checked_masks(masks), levelled)
+    kept = {phrase.lower() for phrase in _checked_masks(unmasked)}
+    found = [one.phrase for one in giveaways(study, None) if one.phrase.lower() not in kept]
+    display = display_of(picks, [*found, *_checked_masks(masks)], levelled)
     if not 0 <= guesses <= LARGEST_SAMPLE:
         raise InputError(f"A rater can be asked to guess about 0 to {LARGEST_SAMPLE} cards.")
     rounds_before, checks_before = study.rounds.count(), check_count(study)
-    stack = stack_cards(picks, merge_identical=merge_identical)  # slow, so outside the transaction
+    stack = stack_cards(picks, display, merge_identical=merge_identical)  # slow: not under the lock
     if not stack.cards and stack.spared:
         raise InputError("There is nothing to rate: every picked response is matched to its key.")
     if not stack.cards:
@@ -62,8 +66,8 @@ def open_round(
         "picks": [_described(pick) for pick in picks],
         "warnings": stack.warnings,
         "masks": list(display.masks),
-        "masked": _show(study, drafts, display),
-        "levelled": levelled,
+        "masked": _masked_by_test(drafts),
+        "levelled": display.levelled,
         "guesses": guesses,
     }
     with transaction.atomic():
@@ -85,6 +89,13 @@ def open_round(
         draw_samples(round, round.raters.all())
         record(by, "opened a round", study, round=round.number, cards=len(placed))
     return round
+
+
+def display_of(picks: Sequence[Pick], masks: Sequence[str], levelled: bool | None) -> Display:
+    """Unless the lead has chosen, the style is levelled where it could tell sources apart."""
+    return Display(
+        tuple(sorted(set(masks))), mixes_sources(picks) if levelled is None else levelled
+    )
 
 
 def check_share(overlap: float) -> None:
@@ -109,15 +120,10 @@ def _checked_masks(masks: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted(phrases))
 
 
-def _show(study: Study, drafts: list[DraftCard], display: Display) -> dict[str, int]:
-    """Give the drafts the text that raters are to see. Counts the masked answers, by test id."""
-    masked: dict[str, int] = defaultdict(int)
-    stories = dict(StoryText.objects.filter(story__test__study=study).values_list("pk", "text"))
-    for draft in drafts if display != _AS_WRITTEN else ():
-        for position, slot in enumerate(draft.slots):
-            text = display.masked(slot.text, stories[draft.story_text_id])
-            masked[str(draft.test_id)] += slot.is_rated and text != slot.text
-            draft.slots[position] = slot._replace(text=display.styled(text))
+def _masked_by_test(drafts: list[DraftCard]) -> dict[str, int]:
+    masked: Counter[str] = Counter()
+    for draft in drafts:
+        masked[str(draft.test_id)] += draft.masked
     return masked
 
 
@@ -188,7 +194,7 @@ def _store_cards(round: Round, drafts: list[DraftCard], hands: list[tuple[int, .
     placed = {card.pk: draft for card, draft in zip(cards, drafts, strict=True)}
     insert_rows(
         Slot,
-        ["card", "position", "wording", "text", "is_rated", "follows_up", "weight"],
+        ["card", "position", "wording", "text", "is_rated", "follows_up", "is_withheld", "weight"],
         (
             (card_id, position, *slot, len(draft.responses[position]))
             for card_id, draft in placed.items()
@@ -245,11 +251,17 @@ def enqueue(rater: Rater, cards: Iterable[Card]) -> None:
         _chance.shuffle(stories[story])
         ordered += stories[story]
     start = end_of_queue(rater.pk)
+    # Whoever takes over a card whose twin was opened rates it once, as its first rater would have.
+    unrated = Assignment.objects.filter(
+        rater__study=rater.study_id, state=Assignment.State.RELEASED
+    )
+    locked = set(unrated.filter(is_locked=True).values_list("card", flat=True))
+    waiting = Assignment.State.WAITING.value
     insert_rows(
         Assignment,
-        ["public_id", "card", "rater", "position", "state", "revision"],
+        ["public_id", "card", "rater", "position", "state", "is_locked", "revision"],
         (
-            (uuid.uuid4().hex, card_id, rater.pk, position, Assignment.State.WAITING.value, 0)
+            (uuid.uuid4().hex, card_id, rater.pk, position, waiting, card_id in locked, 0)
             for position, card_id in enumerate(ordered, start)
         ),
     )

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from runs.definitions.schemes import Criterion, Scheme
 from runs.models import Question, StoryText, Test, Wording
+from scoring.blinding.follow_ups import without_gaps
 from scoring.rating.judging import Rules
 from scoring.rating.manuals import ManualFace, manual_faces
 from scoring.rating.models import Slot
@@ -41,7 +42,7 @@ class AnswerFace(Body):
     role: str
     question: str
     options: list[str] = Field(description="With their letters, which a model may answer by.")
-    text: str = Field(description="Empty where there is no answer, whatever the reason.")
+    text: str = Field(description="Empty where there is no answer, or it follows up on a no.")
     criteria: list[str] = Field(description="What to rate. Empty for an answer shown as context.")
     follows_up: bool = Field(description="Not rated once an earlier answer gets its `value_of_no`.")
     value_of_no: int | None
@@ -63,13 +64,17 @@ def _slots_on(card_ids: Collection[int]) -> QuerySet[Slot]:
     return slots.select_related("wording__question__story__test", "wording__story_text")
 
 
-def faces_of(card_ids: Collection[int]) -> dict[int, CardFace]:
+def faces_of(card_ids: Collection[int], *, said_yes: bool | None = None) -> dict[int, CardFace]:
+    """`said_yes` is what the gate was settled as. Without it, a gate's own words decide."""
     slots = _slots_on(card_ids)
     cards = defaultdict(list)
     for slot in slots:
         cards[slot.card_id].append(slot)
     manuals = manual_faces({slot.wording_id for slot in slots})
-    return {card_id: _face(on_card, manuals) for card_id, on_card in cards.items()}
+    return {
+        card_id: _face(without_gaps(on_card), manuals, said_yes)
+        for card_id, on_card in cards.items()
+    }
 
 
 def sample_faces(test: Test, text: StoryText) -> list[CardFace]:
@@ -100,7 +105,9 @@ def faces_of_slots(cards: Sequence[Sequence[Slot]]) -> list[CardFace]:
     return [_face(card, manuals) for card in cards]
 
 
-def _face(slots: Sequence[Slot], manuals: dict[int, ManualFace]) -> CardFace:
+def _face(
+    slots: Sequence[Slot], manuals: dict[int, ManualFace], said_yes: bool | None = None
+) -> CardFace:
     story, text = slots[0].wording.question.story, slots[0].wording.story_text
     scheme = story.test.scheme
     gated = any(slot.follows_up for slot in slots)
@@ -110,7 +117,9 @@ def _face(slots: Sequence[Slot], manuals: dict[int, ManualFace]) -> CardFace:
         story=text.text,
         language=text.language,
         criteria=[_criterion(criterion) for criterion in scheme.criteria],
-        answers=[_answer(slot, scheme, manuals[slot.wording_id], gated) for slot in slots],
+        answers=[
+            _answer(slot, scheme, manuals[slot.wording_id], gated, said_yes) for slot in slots
+        ],
     )
 
 
@@ -118,17 +127,21 @@ def _criterion(criterion: Criterion) -> CriterionFace:
     return CriterionFace(**criterion.model_dump(include=set(CriterionFace.model_fields)))
 
 
-def _answer(slot: Slot, scheme: Scheme, manual: ManualFace, gated: bool) -> AnswerFace:
+def _answer(
+    slot: Slot, scheme: Scheme, manual: ManualFace, gated: bool, said_yes: bool | None
+) -> AnswerFace:
     question = slot.wording.question
     rules = Rules(scheme, question)
+    as_if_skipped = slot.is_withheld if said_yes is None else slot.follows_up and not said_yes
+    is_rated = slot.is_rated and not as_if_skipped
     return AnswerFace(
         position=slot.position,
         question_id=question.code,
         role=question.role,
         question=slot.wording.text,
         options=_lettered(slot.wording),
-        text=slot.text,
-        criteria=[criterion.name for criterion in rules.criteria] if slot.is_rated else [],
+        text="" if as_if_skipped else slot.text,
+        criteria=[criterion.name for criterion in rules.criteria] if is_rated else [],
         follows_up=slot.follows_up,
         value_of_no=rules.value_of_no if gated and rules.is_gate else None,
         manual=manual,

@@ -1,6 +1,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.db.models import Max
@@ -8,11 +8,15 @@ from django.db.models import Max
 from runs.models import Manual, Question, Run, Test
 from scoring.blinding.giveaways import Giveaway
 from scoring.blinding.guessing import LARGEST_SAMPLE, USUAL_SAMPLE
+from scoring.blinding.showing import Display
+from scoring.rating.dealing import display_of
 from scoring.rating.models import Slot
+from scoring.rating.sight import story_codes
 from scoring.rating.stacking import Pick, Stacker, question_label
 from scoring.rating.teams import raters_of
 from scoring.rating.waiting import waiting_in
 from tomlab.labs.models import Study, User
+from tomlab.together import together
 
 
 class RatersForm(forms.Form):
@@ -47,32 +51,53 @@ class ShareForm(RatersForm):
         return {"raters": self.chosen_raters(), "overlap": self.cleaned_data["percent_twice"] / 100}
 
 
+class AfreshRow(NamedTuple):
+    name: str
+    question: Question
+    is_ticked: bool
+    is_changed: bool  # its manual is newer than its round
+
+
 class AfreshForm(ShareForm):
     questions = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one question."},
     )
 
-    def __init__(self, study: Study, data: Any = None, *, initial: Any = None) -> None:
+    def __init__(self, study: Study, data: Any, *, initial: Any, reader: User) -> None:
         super().__init__(study, data, initial=initial)
         slots = Slot.objects.filter(card__test__study=study, is_rated=True, successor=None)
         dealt = dict(slots.values_list("wording__question").annotate(Max("card__round__opened_at")))
         manuals = Manual.objects.filter(wording__question__story__test__study=study)
         revised = dict(manuals.values_list("wording__question").annotate(Max("created_at")))
+        self._changed = {pk for pk, at in dealt.items() if revised[pk] > at}
+        codes: dict[int, str] = {}
+        for test in together(study.tests.all()):
+            codes |= story_codes(test, reader)
         questions = Question.objects.filter(story__test__study=study).select_related("story__test")
-        in_order = questions.order_by("story__test", "story__position", "position")
-        self.held = {str(question.pk): question for question in in_order if question.pk in dealt}
-        self._changed = {str(pk) for pk, at in dealt.items() if revised[pk] > at}
+        named = defaultdict(list)  # to a blind lead, the versions of a scenario are one story
+        for q in questions.order_by("story__test", "story__position", "position"):
+            if q.pk in dealt:
+                named[f"{q.story.test}, {codes[q.story_id]}, question {q.code}"].append(q)
+        self.held = {str(alike[0].pk): (name, alike) for name, alike in named.items()}
         self.fields["questions"].choices = [(pk, pk) for pk in self.held]  # type: ignore[attr-defined]
 
-    def rows(self) -> list[tuple[Question, bool, bool]]:
-        """Each question, whether it is ticked, and whether its manual is newer than its round."""
+    def rows(self) -> list[AfreshRow]:
         ticked = self["questions"].value() or ()
-        rows = [(q, pk in ticked, pk in self._changed) for pk, q in self.held.items()]
-        return sorted(rows, key=lambda row: (not row[1], not row[2]))
+        rows = [
+            AfreshRow(
+                name,
+                alike[0],
+                is_ticked=any(str(question.pk) in ticked for question in alike),
+                is_changed=any(question.pk in self._changed for question in alike),
+            )
+            for name, alike in self.held.values()
+        ]
+        return sorted(rows, key=lambda row: (not row.is_ticked, not row.is_changed))
 
     def chosen_questions(self) -> list[Question]:
-        return [self.held[pk] for pk in dict.fromkeys(self.cleaned_data["questions"])]
+        ticked = dict.fromkeys(self.cleaned_data["questions"])
+        return [question for pk in ticked for question in self.held[pk][1]]
 
 
 class RoundForm(ShareForm):
@@ -84,8 +109,11 @@ class RoundForm(ShareForm):
         initial=True,
         help_text="The score then applies to each of the responses behind the card.",
     )
-    levelled = forms.BooleanField(
+    levelled = forms.TypedChoiceField(
         label="Level the answers’ style",
+        choices=[("", "If the round mixes sources"), ("on", "Always"), ("off", "Never")],
+        coerce=lambda choice: choice == "on",
+        empty_value=None,
         required=False,
         help_text="Raters see them without Markdown marks, capitals and final punctuation, which "
         "often tell a model from a person.",
@@ -168,15 +196,22 @@ class RoundForm(ShareForm):
         sent = self.cleaned_data
         return self.team() | {
             "merge_identical": sent["merge_identical"],
-            "masks": [*self._ticked_masks(), *sent["more_masks"].splitlines()],
+            "masks": sent["more_masks"].splitlines(),
+            "unmasked": sorted(set(self._sent("found")) - set(self._sent("masks"))),
             "levelled": sent["levelled"],
             "guesses": USUAL_SAMPLE if sent["guesses"] is None else sent["guesses"],
         }
 
-    def _ticked_masks(self) -> list[str]:
-        return self.data.getlist("masks") if self.is_bound else []  # type: ignore[attr-defined]
+    def _sent(self, name: str) -> list[str]:
+        return self.data.getlist(name) if self.is_bound else []  # type: ignore[attr-defined]
+
+    def display(self) -> Display:
+        """For the preview. Masks hardly change its counts, and take a search of every answer."""
+        return display_of(
+            self.picks(), (), self.cleaned_data["levelled"] if self.is_valid() else None
+        )
 
     def with_ticks(self, giveaways: Sequence[Giveaway]) -> list[tuple[Giveaway, bool]]:
         """At first, every phrase is ticked."""
-        ticked = self._ticked_masks()
+        ticked = self._sent("masks")
         return [(found, not self.is_bound or found.phrase in ticked) for found in giveaways]

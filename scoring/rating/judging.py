@@ -10,7 +10,9 @@ from django.db.models import Q, QuerySet
 from runs.definitions.schemes import Criterion, Scheme
 from runs.models import Question, Test
 from scoring.adjudication.models import Decision
+from scoring.rating.locks import hidden_ids
 from scoring.rating.models import Assignment, Card, Rating, Slot
+from tomlab.labs.models import User
 from tomlab.prepared import prepared
 from tomlab.together import is_alone, rows_per
 
@@ -122,18 +124,23 @@ def card_scores(card: Card, slots: Sequence[Slot] | None = None) -> dict[Item, S
 
 
 def slot_scores(
-    test: Test, rules: Mapping[int, Rules], *, among: Collection[int] | None = None
+    test: Test,
+    rules: Mapping[int, Rules],
+    *,
+    among: Collection[int] | None = None,
+    reader: User | None = None,
 ) -> dict[Item, Score]:
     """The scores of a test's fully rated cards: all, or at least those with these slots.
 
-    `rules` are by wording.
+    `rules` are by wording. Cards that are hidden from the reader have no scores.
     """
     is_few = among is not None and len(among) <= _MOST_NAMED and is_alone(test)
     named = frozenset(among or ()) if is_few else None
     ratings, decisions = _by_item(_counted_in(test, named)), _standing(_decided_in(test, named))
-    cards = defaultdict(list)
+    cards, hidden = defaultdict(list), hidden_ids(test, reader)
     for pk, card, wording, follows_up in _slots_in(test, named):
-        cards[card].append(RatedSlot(pk, follows_up, rules[wording]))
+        if card not in hidden:
+            cards[card].append(RatedSlot(pk, follows_up, rules[wording]))
     scores = {}
     for judged in cards.values():
         scores.update(judge(judged, ratings, decisions))

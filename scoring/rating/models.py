@@ -3,7 +3,7 @@ import uuid
 from django.db import models
 from django.db.models import Q
 
-from runs.models import Manual, Response, StoryText, Test, Wording
+from runs.models import Manual, Response, Sitting, StoryText, Test, Wording
 from tomlab.labs.models import Study, User
 
 
@@ -60,7 +60,7 @@ class Card(models.Model):
     is_repeat = models.BooleanField(default=False)  # an identical card came before it
     ratings_due = models.PositiveSmallIntegerField()
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
-    locked_at = models.DateTimeField(null=True)
+    locked_at = models.DateTimeField(null=True)  # since then, its ratings may be shown
 
     class Meta:
         indexes = [models.Index(fields=["test", "state", "ratings_due"], name="card_by_state")]
@@ -75,6 +75,8 @@ class Slot(models.Model):
     text = models.TextField(blank=True)  # as raters see it: it may be masked or levelled
     is_rated = models.BooleanField()  # otherwise it is there as context
     follows_up = models.BooleanField()  # not rated after a "no", because some sources skipped it
+    # It follows up on what reads as a "no". Raters never get it; a decision does, after a "yes".
+    is_withheld = models.BooleanField(default=False)
     weight = models.PositiveIntegerField()  # how many responses it stands for
     # Rated afresh on this slot of a later round, which took over its holdings. Its own ratings
     # stay on record, but give no score and are no part of the study's kappa.
@@ -112,6 +114,7 @@ class Assignment(models.Model):
     rater = models.ForeignKey(Rater, models.RESTRICT, related_name="assignments", db_index=False)
     position = models.PositiveIntegerField()  # in this rater's queue
     state = models.CharField(max_length=20, choices=State, default=State.WAITING)
+    is_locked = models.BooleanField(default=False)  # its rating, once given, cannot be revised
     revision = models.PositiveIntegerField(default=0)  # how many submissions have taken effect
     # The rater's last independent rating: the one that kappa and the scores use.
     counted = models.OneToOneField(
@@ -124,7 +127,10 @@ class Assignment(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["card", "rater"], name="one_assignment")]
-        indexes = [models.Index(fields=["rater", "state", "position"], name="rater_queue")]
+        indexes = [
+            models.Index(fields=["rater", "state", "position"], name="rater_queue"),
+            models.Index(fields=["rater", "state"], condition=Q(is_locked=False), name="revisable"),
+        ]
 
 
 class Submission(models.Model):
@@ -139,7 +145,7 @@ class Submission(models.Model):
     client_id = models.UUIDField(unique=True)
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="submissions")
     action = models.CharField(max_length=20, choices=Action)
-    independent = models.BooleanField()  # it arrived before the card was locked
+    independent = models.BooleanField()  # it arrived before the rating was locked
     stale = models.BooleanField(default=False)  # a newer one was there first; kept, not used
     flagged = models.BooleanField(default=False)
     note = models.TextField(blank=True)
@@ -192,4 +198,22 @@ class Unblinding(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["test", "user", "up_to_round"], name="one_unblinding")
+        ]
+
+
+class Sighting(models.Model):
+    """The first time that a lead was shown something of a sitting that no rater may know."""
+
+    class What(models.TextChoices):
+        SOURCE = "source"  # its answers, beside their source
+        SCORES = "scores"  # its answers, beside their scores from a file
+
+    sitting = models.ForeignKey(Sitting, models.CASCADE, related_name="sightings", db_index=False)
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    what = models.CharField(max_length=20, choices=What)
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["sitting", "user", "what"], name="one_sighting")
         ]

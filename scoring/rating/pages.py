@@ -15,7 +15,7 @@ from runs.models import StoryText
 from scoring.assist.markers import highlighted
 from scoring.assist.previewing import savings_in
 from scoring.blinding.giveaways import giveaways
-from scoring.rating import closing, dealing, sight
+from scoring.rating import dealing, locks, sight
 from scoring.rating.faces import sample_faces
 from scoring.rating.forms import RoundForm
 from scoring.rating.progress import progress_of_rounds
@@ -26,6 +26,7 @@ from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Membership, Study
 from tomlab.labs.sections import tasks_of
 from tomlab.web.forms import problems_as_messages, problems_on
+from tomlab.web.tags import counted
 
 
 @lead_page
@@ -55,9 +56,9 @@ def new_round(request: HttpRequest, study: Study) -> HttpResponse:
             )
             messages.success(request, f"{round} is open. Its raters find it when they sign in.")
             return redirect("rounds", study.slug)
-    picks, merges = form.picks(), bool(form["merge_identical"].value())
-    stack = form.stacker.stack(picks, merge_identical=merges)
-    savings = savings_in(form.stacker, picks, merge_identical=merges)
+    picks, display, merges = form.picks(), form.display(), bool(form["merge_identical"].value())
+    stack = form.stacker.stack(picks, display, merge_identical=merges)
+    savings = savings_in(form.stacker, picks, display, merge_identical=merges)
     context = {"study": study, "form": form, "stack": stack, "savings": savings}
     if is_preview:
         return render(request, "rating/round_preview.html", context)
@@ -70,7 +71,7 @@ def new_round(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def close_round(request: HttpRequest, study: Study, round: int) -> HttpResponse:
     with problems_as_messages(request):
-        closing.close_round(get_object_or_404(study.rounds, number=round), by=actor_of(request))
+        locks.close_round(get_object_or_404(study.rounds, number=round), by=actor_of(request))
     return redirect("rounds", study.slug)
 
 
@@ -78,10 +79,21 @@ def close_round(request: HttpRequest, study: Study, round: int) -> HttpResponse:
 @require_POST
 def lift_blinding(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     sight.lift_blinding(get_object_or_404(study.tests, pk=test), by=actor_of(request))
+    return _back(request, reverse("results", args=[study.slug]))
+
+
+@lead_page
+@require_POST
+def lock_own_ratings(request: HttpRequest, study: Study) -> HttpResponse:
+    if count := locks.lock_own_ratings(study, by=actor_of(request)):
+        messages.success(request, f"Your ratings of {counted(count, 'card')} are locked.")
+    return _back(request, reverse("agreement", args=[study.slug]))
+
+
+def _back(request: HttpRequest, otherwise: str) -> HttpResponse:
     onward = request.POST.get("next", "")
-    if onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None):
-        return redirect(onward)
-    return redirect("results", study.slug)
+    is_own = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
+    return redirect(onward if is_own else otherwise)
 
 
 @rater_page

@@ -1,7 +1,8 @@
 """What a round could take from a test, read once however many rounds are tried on it."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -9,8 +10,11 @@ from django.db.models import Q, QuerySet
 from runs.definitions.wordings import wordings_of
 from runs.models import Response, Sitting, Test, Wording
 from scoring.assist.matching import Matcher, Mode, matching_of
-from scoring.rating.models import Card, ImportedRating
-from tomlab.together import by_owner, for_all, rows_per
+from scoring.blinding.showing import Display
+from scoring.rating.models import ImportedRating, Round, Slot
+from tomlab.together import by_owner, for_all, rows_per, shared
+
+Words = tuple[tuple[int, str], ...]  # of a card: each wording's id, and the answer as shown
 
 
 class Answer(NamedTuple):
@@ -24,10 +28,17 @@ class Answer(NamedTuple):
     is_waiting: bool  # it has text, and no round holds it
 
 
+class EarlierCard(NamedTuple):
+    id: int
+    fingerprint: str
+    rated: set[int]  # positions
+
+
 class Pool:
     def __init__(self, test: Test) -> None:
         self.test, self.matching = test, matching_of(test)
         self._matchers: dict[str, Matcher] = {}
+        self._shown = cache(self._show)
 
     @cached_property
     def wordings(self) -> dict[int, Wording]:
@@ -45,9 +56,33 @@ class Pool:
         )
 
     @cached_property
-    def earlier(self) -> dict[str, int]:
-        """The cards that there are, by fingerprint."""
-        return dict(_fingerprints(self.test))
+    def earlier(self) -> dict[Words, list[EarlierCard]]:
+        """The cards that there are."""
+        slots = defaultdict(list)
+        for card, fingerprint, wording, text, is_rated in _slots(self.test):
+            slots[card, fingerprint].append((wording, text, is_rated))
+        cards = defaultdict(list)
+        for (card, fingerprint), on_card in slots.items():
+            words = tuple((wording, text) for wording, text, _ in on_card)
+            rated = {position for position, (*_, is_rated) in enumerate(on_card) if is_rated}
+            cards[words].append(EarlierCard(card, fingerprint, rated))
+        return cards
+
+    @cached_property
+    def fingerprints(self) -> set[str]:
+        return {card.fingerprint for cards in self.earlier.values() for card in cards}
+
+    @cached_property
+    def earlier_displays(self) -> set[Display]:
+        rounds = shared(self.test, _round_settings, self.test.study_id) if self.earlier else []
+        return {Display(tuple(s.get("masks", ())), s.get("levelled", False)) for s in rounds}
+
+    def words(self, answers: Sequence[Answer], display: Display) -> Words:
+        """What raters would read on a card of these."""
+        return tuple((a.wording_id, self._shown(a.wording_id, a.text, display)) for a in answers)
+
+    def _show(self, wording_id: int, text: str, display: Display) -> str:
+        return display.shown(text, self.wordings[wording_id].story_text.text)
 
     @cached_property
     def imported(self) -> dict[int, set[int]]:
@@ -80,10 +115,13 @@ def _responses(tests: Sequence[Test]) -> Mapping[int, list[tuple[int, int, int, 
     return by_owner(tests, "sitting__run__test", rows)
 
 
-@rows_per("test")
-def _fingerprints() -> QuerySet[Card, tuple[str, int]]:
-    # The oldest wins: a card that is rated afresh shares its fingerprint with the copy.
-    return Card.objects.filter(is_repeat=False).order_by("-pk").values_list("fingerprint", "pk")
+@rows_per("card__test")
+def _slots() -> QuerySet[Slot, tuple[int, str, int, str, bool]]:
+    return Slot.objects.values_list("card", "card__fingerprint", "wording", "text", "is_rated")
+
+
+def _round_settings(study_id: int) -> list[dict[str, Any]]:
+    return list(Round.objects.filter(study=study_id).values_list("settings", flat=True))
 
 
 @rows_per("response__sitting__run__test")

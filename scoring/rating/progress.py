@@ -8,8 +8,9 @@ from typing import Any
 from django.db.models import Count, Exists, Func, IntegerField, OuterRef, QuerySet, Subquery, Sum
 
 from runs.models import Test
+from scoring.rating.locks import hidden_cards, revisable
 from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
-from tomlab.labs.models import Membership, Study
+from tomlab.labs.models import Membership, Study, User
 from tomlab.prepared import prepared
 
 
@@ -32,7 +33,7 @@ class RoundProgress:
     cards: int = 0
     once: int = 0
     twice: int = 0
-    is_closed: bool = True  # all its cards are locked
+    is_closed: bool = True  # none of its ratings can change
     raters: list[RaterProgress] = field(default_factory=list)
 
     @property
@@ -44,11 +45,16 @@ class RoundProgress:
         return any(progress.waiting and not progress.is_member for progress in self.raters)
 
 
-def card_counts(study: Study) -> Counter[str]:
-    """How many cards are in each state."""
+def card_counts(study: Study, reader: User | None = None) -> Counter[str]:
+    """How many cards are in each state. Those that are hidden from the reader count as open."""
     counts: Counter[str] = Counter()
     for row in _cards_by_test(study.pk):
         counts.update(dict(zip(Card.State.values, row, strict=True)))
+    if reader:
+        hidden = hidden_cards(study.pk, reader.pk).values_list("state").annotate(Count("pk"))
+        for state, count in hidden:
+            counts[state] -= count
+            counts[Card.State.OPEN] += count
     return +counts
 
 
@@ -84,12 +90,15 @@ def _raters(study_id: int) -> QuerySet[Any]:
 def progress_of_rounds(study: Study, rounds: Iterable[Round]) -> list[RoundProgress]:
     found = {round.pk: RoundProgress(round) for round in rounds}
     cards = Card.objects.filter(round__in=found).values_list("round", "ratings_due")
-    for pk, due, count, locked in cards.annotate(Count("pk"), Count("locked_at")):
+    for pk, due, count in cards.annotate(Count("pk")):
         progress = found[pk]
         progress.cards += count
         progress.once += count * (due == 1)
         progress.twice += count * (due > 1)
-        progress.is_closed &= locked == count
+    for pk in (
+        revisable().filter(card__round__in=found).values_list("card__round", flat=True).distinct()
+    ):
+        found[pk].is_closed = False
     held = Holding.objects.filter(round__in=found).values_list("round").annotate(Count("pk"))
     # Where answers are rated afresh, their responses belong to the rounds that first held them.
     afresh = [pk for pk, progress in found.items() if "afresh" in progress.round.settings]

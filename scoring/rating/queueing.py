@@ -18,10 +18,7 @@ from tomlab.prepared import prepared
 from tomlab.together import for_all
 from tomlab.web.bodies import Body
 
-_ROW = (
-    *("public_id", "card", "revision", "counted"),
-    *("card__locked_at", "card__seal", "latest__flagged", "latest__note"),
-)
+_ROW = ("public_id", "card", "revision", "counted", "is_locked", "latest__flagged", "latest__note")
 
 
 class Judgement(Body):
@@ -41,7 +38,7 @@ class DeskCard(Body):
     face: CardFace
     revision: int
     rated: bool
-    locked: bool = Field(description="It was opened for a decision, or its round is closed.")
+    locked: bool = Field(description="Your rating of it can no longer change.")
     ratings: list[Judgement]
     flagged: bool
     note: str
@@ -134,7 +131,7 @@ def _desk_cards(rows: Sequence[Mapping[str, Any]]) -> list[DeskCard]:
             face=without_own_examples(faces[row["card"]]),
             revision=row["revision"],
             rated=bool(row["counted"]),
-            locked=bool(row["card__locked_at"] or (row["card__seal"] and row["counted"])),
+            locked=bool(row["is_locked"] and row["counted"]),
             ratings=judgements[row["counted"]],
             flagged=bool(row["latest__flagged"]),
             note=row["latest__note"] or "",

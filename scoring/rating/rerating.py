@@ -48,7 +48,8 @@ def rate_afresh(
     cards = Card.objects.select_for_update().filter(pk__in=asked.values("card")).order_by("pk")
     old_cards = list(cards.prefetch_related("test"))
     drafted = _drafts(old_cards, asked, {question.pk for question in questions})
-    names = [f"{q.story.test}, {q.story.code}, question {q.code}" for q in questions]
+    named = (f"{q.story.test}, {q.story.blind_code}, question {q.code}" for q in questions)
+    names = list(dict.fromkeys(named))
     round = start_round(study, {"overlap": overlap, "afresh": names, "warnings": []})
     placed = deal_cards(round, [draft for draft, _ in drafted], raters, overlap)
     _succeed(round, placed, {id(draft): replaced for draft, replaced in drafted})
@@ -82,7 +83,9 @@ def _drafts(
             source_id=sources.get(card.pk, 0),
             fingerprint=card.fingerprint,
             slots=[
-                DraftSlot(s.wording_id, s.text, s in again, s.follows_up and is_gated)
+                DraftSlot(s.wording_id, s.text, s in again, s.follows_up, s.is_withheld)
+                if is_gated
+                else DraftSlot(s.wording_id, s.text, s in again)
                 for s in all_slots
             ],
             responses=[responses[s.pk] if s in again else [] for s in all_slots],
@@ -122,6 +125,7 @@ def _retire(card: Card) -> None:
     if not card.slots.filter(is_rated=True, successor=None).exists():
         waiting = card.assignments.filter(state=Assignment.State.WAITING)
         waiting.update(state=Assignment.State.RELEASED)
+        card.assignments.update(is_locked=True)
         card.locked_at = card.locked_at or timezone.now()
         card.save(update_fields=["locked_at"])
     restate(card)

@@ -11,8 +11,8 @@ from rest_framework.response import Response
 
 from runs.models import Question, Run
 from scoring.blinding.guessing import USUAL_SAMPLE
-from scoring.rating.closing import close_round
 from scoring.rating.dealing import open_round
+from scoring.rating.locks import close_round, lock_own_ratings
 from scoring.rating.models import Round
 from scoring.rating.progress import RoundProgress, progress_of_rounds
 from scoring.rating.redealing import raise_overlap, share_out
@@ -25,7 +25,7 @@ from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.labs.studies import set_languages
 from tomlab.web.filtering import Filter
 
-_OPTIONS = ("overlap", "merge_identical", "masks", "levelled", "guesses")
+_OPTIONS = ("overlap", "merge_identical", "masks", "unmasked", "levelled", "guesses")
 
 
 def _names(help_text: str) -> serializers.ListField:
@@ -45,11 +45,13 @@ class NewRoundSerializer(OverlapSerializer):
     kinds = _names("Story kinds. Default: all.")
     questions = _names("Roles, or ids where a question has no role. Default: all.")
     merge_identical = serializers.BooleanField(default=True)
-    masks = serializers.ListField(
-        child=serializers.CharField(), default=list, help_text="Phrases to hide from raters."
-    )
+    masks = _names("Phrases to hide from raters, besides those under `giveaways/`.")
+    unmasked = _names("Phrases under `giveaways/` that raters are to see all the same.")
     levelled = serializers.BooleanField(
-        default=False, help_text="Hide Markdown marks, capitals and final punctuation."
+        required=False,
+        allow_null=True,
+        help_text="Hide Markdown marks, capitals and final punctuation. Default: if the round "
+        "mixes sources.",
     )
     guesses = serializers.IntegerField(
         default=USUAL_SAMPLE, help_text='Cards on which each rater guesses "person or model".'
@@ -120,7 +122,7 @@ class Rounds(StudyListView):
             study=self.study,
             picks=self._picks(sent),
             raters=raters_named(self.study, sent["raters"]),
-            **{name: sent[name] for name in _OPTIONS},
+            **{name: sent[name] for name in _OPTIONS if name in sent},
             by=self.actor,
         )
         return Response(RoundSerializer(round).data, status=201)
@@ -217,6 +219,14 @@ class Closing(StudyApiView):
     def post(self, request: Request, round: int, **route: Any) -> Response:
         """Lock the ratings of a fully rated round."""
         close_round(get_object_or_404(self.study.rounds, number=round), by=self.actor)
+        return Response(status=204)
+
+
+class OwnLock(StudyApiView):
+    @extend_schema(tags=["rounds"], request=None, responses={204: None})
+    def post(self, request: Request, **route: Any) -> Response:
+        """Lock your own ratings so far. Until then, their cards are in no figure that you see."""
+        lock_own_ratings(self.study, by=self.actor)
         return Response(status=204)
 
 

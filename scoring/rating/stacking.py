@@ -5,19 +5,19 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from runs.definitions.schemes import SkipRule
 from runs.models import Question, Response, Run, Sitting, Test
 from scoring.assist.sparing import Sparing, Verdict, spare
+from scoring.blinding.follow_ups import is_a_no, opening_of
+from scoring.blinding.showing import AS_WRITTEN, Display
 from scoring.rating.cautioning import cautions
-from scoring.rating.pooling import Answer, Pool
+from scoring.rating.pooling import Answer, EarlierCard, Pool
 from tomlab.together import together
-
-_Slots = tuple[tuple[int, str, bool, bool], ...]  # as `DraftSlot`, but quicker to make
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,14 @@ class DraftSlot(NamedTuple):
     wording_id: int
     text: str
     is_rated: bool
-    follows_up: bool
+    follows_up: bool = False
+    is_withheld: bool = False
 
 
-def fingerprint_of(slots: Sequence[DraftSlot] | _Slots) -> str:
-    return hashlib.blake2b(json.dumps(slots).encode(), digest_size=16).hexdigest()
+def fingerprint_of(slots: Iterable[DraftSlot]) -> str:
+    """Equal for cards that raters cannot tell apart."""
+    seen = [(slot.wording_id, "", False) if slot.is_withheld else slot[:3] for slot in slots]
+    return hashlib.blake2b(json.dumps(seen).encode(), digest_size=16).hexdigest()
 
 
 @dataclass
@@ -60,6 +63,7 @@ class DraftCard:
     responses: list[list[int]]  # per slot, the ids of those that take its score
     existing_id: int | None = None  # an earlier round's identical card
     is_repeat: bool = False
+    masked: int = 0  # answers to rate in which a phrase is masked
     audited: dict[int, Verdict] = field(default_factory=dict)  # by position
 
 
@@ -89,6 +93,12 @@ def awaiting_a_round() -> QuerySet[Response]:
     return ended.filter(holding=None).exclude(text="").exclude(status=Response.Status.BLANK)
 
 
+def mixes_sources(picks: Iterable[Pick]) -> bool:
+    waiting = awaiting_a_round().filter(sitting__run=OuterRef("pk"))
+    runs = Run.objects.filter(Exists(waiting), pk__in=[r.pk for pick in picks for r in pick.runs])
+    return runs.values("source").distinct().count() > 1
+
+
 class Stacker:
     """Tries rounds on the responses as they were when it first read them. Stores nothing."""
 
@@ -105,7 +115,12 @@ class Stacker:
         self._pools |= {test.pk: Pool(test) for test in new}
 
     def stack(
-        self, picks: Sequence[Pick], *, merge_identical: bool = True, mode: str | None = None
+        self,
+        picks: Sequence[Pick],
+        display: Display = AS_WRITTEN,
+        *,
+        merge_identical: bool = True,
+        mode: str | None = None,
     ) -> Stack:
         """`mode` tries a way of key matching, in place of each test's own."""
         stack = Stack()
@@ -114,9 +129,9 @@ class Stacker:
             pool, runs = self.pool(pick.test), frozenset(run.pk for run in pick.runs)
             asked = frozenset(pk for pk, w in pool.wordings.items() if pick.takes(w.question))
             used = mode or pool.matching.mode
-            if (tried := (pool, runs, asked, merge_identical, used)) not in self._parts:
+            if (tried := (pool, runs, asked, display, merge_identical, used)) not in self._parts:
                 answers = [a for a in pool.answers if a.run_id in runs and a.wording_id in asked]
-                self._parts[tried] = _stacked(pick, pool, answers, merge_identical, used)
+                self._parts[tried] = _stacked(pick, pool, answers, display, merge_identical, used)
             part = self._parts[tried]
             stack.cards += part.cards
             stack.warnings += part.warnings
@@ -125,17 +140,21 @@ class Stacker:
         return stack
 
 
-def stack_cards(picks: Sequence[Pick], *, merge_identical: bool = True) -> Stack:
+def stack_cards(
+    picks: Sequence[Pick], display: Display = AS_WRITTEN, *, merge_identical: bool = True
+) -> Stack:
     """The cards for the picked responses that no round holds yet. Stores nothing."""
-    return Stacker().stack(picks, merge_identical=merge_identical)
+    return Stacker().stack(picks, display, merge_identical=merge_identical)
 
 
-def _stacked(pick: Pick, pool: Pool, answers: list[Answer], merge: bool, mode: str) -> Stack:
+def _stacked(
+    pick: Pick, pool: Pool, answers: list[Answer], display: Display, merge: bool, mode: str
+) -> Stack:
     test, groups = pool.test, _groups(pool, answers)
     sources = {run.pk: run.source_id for run in pick.runs}
     sparing = spare(pool, mode, groups)
     rule = test.scheme.skip if _has_skips(pool, answers, sparing.spared) else None
-    drafting = _Drafting(pool, sources, rule, sparing, merge)
+    drafting = _Drafting(pool, sources, display, rule, sparing, merge)
     for group in groups:
         drafting.add(group)
     dealt = {pk for draft in drafting.cards for ids in draft.responses for pk in ids}
@@ -184,34 +203,46 @@ class _Drafting:
         self,
         pool: Pool,
         sources: Mapping[int, int],  # by run
+        display: Display,
         rule: SkipRule | None,  # in a round with skips
         sparing: Sparing,
         merge: bool,
     ) -> None:
         self.cards: list[DraftCard] = []
-        self._pool, self._sources, self._rule = pool, sources, rule
+        self._pool, self._sources, self._display, self._rule = pool, sources, display, rule
         self._sparing, self._merge = sparing, merge
         self._roles = {pk: wording.question.role for pk, wording in pool.wordings.items()}
-        self._firsts: dict[_Slots, DraftCard] = {}
-        self._fingerprint = cache(fingerprint_of)
+        self._firsts: dict[tuple[int | None, tuple[DraftSlot, ...]], DraftCard] = {}
+        self._fingerprints: set[str] = set()
 
     def add(self, group: list[Answer]) -> None:
         """Answers that are matched to the key stay on a story's card as context."""
-        waiting, earlier = {answer.id for answer in group if answer.is_waiting}, self._pool.earlier
+        waiting = {answer.id for answer in group if answer.is_waiting}
         due = waiting - self._sparing.spared
-        if self._rule:
+        twin = self._earlier_twin(group, due)
+        if twin and self._merge:  # its raters' scores are to be had for nothing
+            due = waiting & {group[position].id for position in twin.rated}
+        elif self._rule:
             due |= waiting & self._chain(group, self._rule)
-        may_have_twin = due != waiting and self._merge and earlier
-        if may_have_twin and self._fingerprint(self._slots(group, waiting)) in earlier:
-            due = waiting  # its raters' scores are to be had for nothing
         if not due:
             return
-        card, drawn = self._card(group, self._slots(group, due)), self._sparing.audited
+        card, drawn = self._card(group, self._slots(group, due), twin), self._sparing.audited
         for place, answer in enumerate(group):
             if answer.id in due:
                 card.responses[place].append(answer.id)
             if answer.id in drawn:
                 card.audited[place] = drawn[answer.id]
+
+    def _earlier_twin(self, group: list[Answer], due: set[int]) -> EarlierCard | None:
+        """A card on which raters read these very answers, however its round showed them."""
+        needed = {position for position, answer in enumerate(group) if answer.id in due}
+        twins = (
+            card
+            for display in self._pool.earlier_displays
+            for card in self._pool.earlier.get(self._pool.words(group, display), ())
+            if needed <= card.rated
+        )
+        return min(twins, default=None)
 
     def _chain(self, group: list[Answer], rule: SkipRule) -> set[int]:
         """A gate hides the gaps after a "no" only if raters get it, with all its follow-ups."""
@@ -219,33 +250,54 @@ class _Drafting:
             return set()
         return {a.id for a in group if self._roles[a.wording_id] in (rule.after, *rule.roles)}
 
-    def _slots(self, group: list[Answer], due: set[int]) -> _Slots:
-        slots, after_gate, rule = [], False, self._rule
-        for answer in group:
-            is_rated, follows_up = answer.id in due, False
-            if rule:
-                role = self._roles[answer.wording_id]
-                follows_up = after_gate and role in rule.roles
-                after_gate |= role == rule.after and is_rated
-            slots.append((answer.wording_id, answer.text, is_rated, follows_up))
+    @cached_property
+    def _known_noes(self) -> set[str]:
+        """The openings of the answers after which somebody skipped."""
+        answers, wordings, rule = self._pool.answers, self._pool.wordings, self._rule
+        assert rule
+
+        def place(answer: Answer) -> tuple[int, int]:
+            return answer.sitting_id, wordings[answer.wording_id].story_text_id
+
+        skipped = (a for a in answers if a.status == Response.Status.SKIPPED)
+        gaps = {place(a) for a in skipped if self._roles[a.wording_id] in rule.roles}
+        gates = (a for a in answers if self._roles[a.wording_id] == rule.after)
+        return {opening_of(gate.text) for gate in gates if gate.text and place(gate) in gaps}
+
+    def _slots(self, group: list[Answer], due: set[int]) -> tuple[DraftSlot, ...]:
+        slots, after_gate, after_no, rule = [], False, False, self._rule
+        words = self._pool.words(group, self._display)
+        for answer, (wording, text) in zip(group, words, strict=True):
+            is_rated, role = answer.id in due, self._roles[wording]
+            follows_up = after_gate and rule is not None and role in rule.roles
+            if rule and role == rule.after and is_rated:
+                after_gate, after_no = True, is_a_no(text, self._known_noes)
+            slots.append(DraftSlot(wording, text, is_rated, follows_up, follows_up and after_no))
         return tuple(slots)
 
-    def _card(self, group: list[Answer], slots: _Slots) -> DraftCard:
-        """The card of an earlier twin, if twins are merged, or a new one."""
-        if (first := self._firsts.get(slots)) and self._merge:
+    def _card(
+        self, group: list[Answer], slots: tuple[DraftSlot, ...], twin: EarlierCard | None
+    ) -> DraftCard:
+        """That of a twin in this round, if twins are merged, or a new one."""
+        key = twin.id if twin else None, slots
+        if (first := self._firsts.get(key)) and self._merge:
             return first
-        fingerprint = self._fingerprint(slots)
-        existing = self._pool.earlier.get(fingerprint)
+        fingerprint = twin.fingerprint if twin else fingerprint_of(slots)
+        story = self._pool.wordings[group[0].wording_id].story_text
+        rated = (answer.text for answer, slot in zip(group, slots, strict=True) if slot.is_rated)
         card = DraftCard(
             test_id=self._pool.test.pk,
-            story_text_id=self._pool.wordings[group[0].wording_id].story_text_id,
+            story_text_id=story.pk,
             source_id=self._sources[group[0].run_id],
             fingerprint=fingerprint,
-            slots=list(map(DraftSlot._make, slots)),
+            slots=list(slots),
             responses=[[] for _ in group],
-            existing_id=existing if self._merge else None,
-            is_repeat=not self._merge and bool(first or existing),
+            existing_id=twin.id if twin and self._merge else None,
+            # Also where cards differ only in what is withheld: kappa counts what raters saw.
+            is_repeat=fingerprint in self._fingerprints or fingerprint in self._pool.fingerprints,
+            masked=sum(self._display.masked(text, story.text) != text for text in rated),
         )
-        self._firsts.setdefault(slots, card)
+        self._firsts.setdefault(key, card)
+        self._fingerprints.add(fingerprint)
         self.cards.append(card)
         return card

@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from pydantic import Field
 
 from runs.definitions.schemes import Criterion, Scheme
-from scoring.adjudication.models import Seal
 from scoring.rating.judging import Rules, rated_slots, restate
 from scoring.rating.manuals import manual_revisions
 from scoring.rating.models import Assignment, Rating, Slot, Submission
@@ -47,7 +46,7 @@ class Sending(Body):
 
 @transaction.atomic
 def submit(member: Membership, sending: Sending) -> Outcome:
-    """Keep a rater's submission, and let it count unless the card is locked or has a newer one."""
+    """Keep a rater's submission, and let it count unless their rating is locked or newer."""
     assignment = next(iter(_lock_assignment(member.study_id, member.user_id, sending.card)), None)
     if assignment is None:
         raise InputError("card: this card is not one of yours.")
@@ -62,12 +61,11 @@ def submit(member: Membership, sending: Sending) -> Outcome:
     if sending.ratings and sending.action != "rate":
         raise InputError(f'ratings: leave these out when the action is "{sending.action}".')
     values = _checked(card.test.scheme, slots, sending.ratings) if sending.action == "rate" else []
-    is_sealed = bool(assignment.counted_id) and Seal.objects.filter(card=card).exists()
     submission = Submission.objects.create(
         client_id=sending.id,
         assignment=assignment,
         action=sending.action,
-        independent=card.locked_at is None and not is_sealed,
+        independent=not (assignment.is_locked and assignment.counted_id),
         stale=_is_stale(sending, assignment),
         flagged=sending.flagged,
         note=sending.note,
@@ -113,7 +111,7 @@ def _checked(scheme: Scheme, slots: list[Slot], judgements: Sequence[Judgement])
         raise InputError("ratings: an answer has two values for one criterion.")
     values, said_no = [], False
     for slot in slots:
-        if slot.follows_up and said_no:
+        if slot.is_withheld or (slot.follows_up and said_no):
             continue
         rules = Rules(scheme, slot.wording.question)
         here = [

@@ -11,7 +11,7 @@ from scoring.rating.models import Rater, Round
 from scoring.rating.rerating import rate_afresh
 from scoring.rating.teams import languages_of, raters_of
 from tomlab.labs.access import lead_page
-from tomlab.labs.audit import actor_of
+from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Membership, Study, User
 from tomlab.labs.studies import set_languages
 from tomlab.web.forms import problems_as_messages, problems_on
@@ -63,7 +63,7 @@ def raise_overlap(request: HttpRequest, study: Study, round: int) -> HttpRespons
 @lead_page
 def afresh(request: HttpRequest, study: Study) -> HttpResponse:
     initial = {"questions": request.GET.getlist("question")}
-    form = AfreshForm(study, request.POST or None, initial=initial)
+    form = AfreshForm(study, request.POST or None, initial=initial, reader=user_of(request))
     if form.is_valid():
         with problems_on(form):
             round = rate_afresh(study, form.chosen_questions(), **form.team(), by=actor_of(request))

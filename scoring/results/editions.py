@@ -12,10 +12,10 @@ from django.db.models import Count, Max, QuerySet
 from django.shortcuts import get_object_or_404
 from pydantic import TypeAdapter
 
-from runs.models import Response, Run, Test
+from runs.models import Response, Run, Sitting, Test
 from scoring.adjudication.models import Decision, Recheck
-from scoring.rating.models import ImportedRating, Submission
-from scoring.rating.sight import require_sight
+from scoring.rating.models import ImportedRating, Sighting, Submission
+from scoring.rating.sight import note_sighting, show_results
 from scoring.results.accounting import Account, Materials, account_of, materials_of
 from scoring.results.dataset import Dataset, SittingRecord
 from scoring.results.gathering import gather
@@ -213,9 +213,20 @@ class Scope:
             tests = [self.test] if self.test else self.study.tests.select_related("generation")
             found = [Live(test) for test in tests]
         if need_sight:
-            for test in together(edition.test for edition in found if edition.test):
-                require_sight(by.user, test)
+            show_results(*(edition.test for edition in found if edition.test), by=by)
         return found
+
+    def note_answers_shown(self, *, with_scores: bool = True, by: Actor) -> None:
+        """Call it once all its answers have been handed over beside their source."""
+        sittings = Sitting.objects.filter(run__test__study=self.study)
+        if self.test:
+            sittings = sittings.filter(run__test=self.test.pk)
+        if self.frozen:
+            held = FrozenSitting.objects.filter(frozen_test__snapshot=self.frozen)
+            sittings = sittings.filter(pk__in=held.values("sitting_id"))
+        note_sighting(by.user, sittings, Sighting.What.SOURCE)
+        if with_scores:
+            note_sighting(by.user, sittings, Sighting.What.SCORES)
 
     def with_responses(self, *, by: Actor) -> list[Edition]:
         if found := [edition for edition in self.editions(by=by) if edition.dataset.all_sittings]:

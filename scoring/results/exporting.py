@@ -68,6 +68,8 @@ def export(scope: Scope, name: str, *, format: str, out: BinaryIO, by: Actor) ->
     write_table(
         columns, rows, format=format, out=out, name=name, labels=labels, value_labels=levels
     )
+    if "response" in columns or name == "responses-wide":
+        scope.note_answers_shown(with_scores="value" in columns, by=by)
     record(by, "exported a table", scope.study, table=name, format=format)
 
 

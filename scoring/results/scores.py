@@ -12,6 +12,7 @@ from scoring.adjudication.corrections import corrected_values
 from scoring.assist.matching import matcher_of
 from scoring.rating.judging import UNRATED, Origin, Rules, Score, slot_scores
 from scoring.rating.models import ImportedRating
+from tomlab.labs.models import User
 from tomlab.together import rows_per
 
 
@@ -25,15 +26,20 @@ class ScoredResponse(NamedTuple):
 
 
 def scored_responses(
-    test: Test, *, sitting: Sitting | None = None, with_imported: bool = True
+    test: Test,
+    *,
+    sitting: Sitting | None = None,
+    with_imported: bool = True,
+    reader: User | None = None,
 ) -> list[ScoredResponse]:
     """Sitting by sitting, in the test's order.
 
     Without `with_imported`, no score comes from a file or from the key: agreement takes neither.
+    Name the `reader` wherever a blind lead may look: what is hidden from them is then unrated.
     """
     wordings = wordings_of(test)
     rules = {pk: Rules(test.scheme, wording.question) for pk, wording in wordings.items()}
-    rated = slot_scores(test, rules)
+    rated = slot_scores(test, rules, reader=reader)
     matcher = matcher_of(test, rated) if with_imported else None
     imported = defaultdict(set)
     if with_imported:

@@ -86,12 +86,12 @@ def piles(member: Membership, wording: Wording, criterion: Criterion) -> dict[in
     """By value, and in alphabetical order, which puts like beside like."""
     ratings = own_ratings(member).filter(slot__wording=wording, criterion=criterion.name)
     found = defaultdict(list)
-    for card, answer, text, value, revision, locked_at in ratings.values_list(
+    for card, answer, text, value, revision, locked in ratings.values_list(
         *("submission__counted_for__public_id", "slot__position", "slot__text", "value"),
-        *("submission__counted_for__revision", "slot__card__locked_at"),
+        *("submission__counted_for__revision", "submission__counted_for__is_locked"),
     ):
         fields = {"card": card, "answer": answer, "text": text, "value": value}
-        found[value].append(OwnRating(**fields, revision=revision, locked=bool(locked_at)))
+        found[value].append(OwnRating(**fields, revision=revision, locked=locked))
     return {
         v: sorted(found[v], key=lambda r: (r.text.casefold(), r.card)) for v in criterion.values
     }
@@ -124,7 +124,7 @@ def revise(member: Membership, change: Revision) -> Outcome | FollowUps:
     fields = {"id": uuid.uuid4(), "card": change.card, "based_on": change.based_on}
     fields |= {"flagged": assignment.latest.flagged, "note": assignment.latest.note}
     if unrated := due - {answer for answer, _ in values}:
-        if assignment.card.locked_at:
+        if assignment.is_locked:
             return "locked"
         if not change.follow_ups:
             return _follow_ups(assignment, unrated)
@@ -163,4 +163,4 @@ def _due(card: Card, values: dict[tuple[int, str], int]) -> set[int]:
         for slot in slots
         for rules in [Rules(scheme, slot.wording.question)]
     )
-    return {slot.position for slot in slots if not (slot.follows_up and said_no)}
+    return {s.position for s in slots if not (s.is_withheld or (s.follows_up and said_no))}

@@ -12,7 +12,6 @@ from runs.uploads.models import Erasure
 from runs.variants.revising import create_experiment
 from scoring.adjudication.cases import disputes
 from scoring.adjudication.deciding import open_card
-from scoring.adjudication.models import Seal
 from scoring.adjudication.rechecking import Doubted, judge_again, send_back
 from scoring.adjudication.referring import refer
 from scoring.agreement.watching import set_threshold
@@ -24,9 +23,9 @@ from scoring.calibration.models import PracticeCard
 from scoring.generation.briefing import brief_with
 from scoring.generation.commissioning import ask_models, create_generation
 from scoring.generation.models import Adoption, SplitCheck
-from scoring.models import Assignment, ImportedRating
+from scoring.models import Assignment, ImportedRating, Sighting
 from scoring.rating.queueing import Judgement
-from scoring.rating.sight import lift_blinding
+from scoring.rating.sight import lift_blinding, note_sighting
 from scoring.results.analysis.designs import Design
 from scoring.results.dataset import Norm
 from scoring.results.excluding import exclude
@@ -64,7 +63,9 @@ def spread(world, name):
     _generate(world, name, connection, idle)
     making.small_test(study, name=f"Unanswered {name}")
     frozen = FrozenTest.objects.filter(snapshot=world.arguments["snapshot"]).first()
-    another(frozen.sittings.first(), frozen_test=another(frozen, test=plain))
+    another(
+        frozen.sittings.first(), frozen_test=another(frozen, test=plain, original_test_id=plain.pk)
+    )
     printout = Printout.objects.first()
     another(printout, job=another(printout.job), test=plain)
     _add_study(world, name)
@@ -90,7 +91,7 @@ def _rate(test, first, second):
     decided, referred, *_ = disputes(study, None).filter(test=test).order_by("fingerprint")
     settle(open_card(decided, by=COMMAND), "The manual says so.", COMMAND)
     refer(study, test.cards.filter(pk=referred.pk), third_rater=None, by=COMMAND)
-    Seal.objects.get_or_create(card=decided)
+    note_sighting(first, test.runs.first().sittings.all(), Sighting.What.SOURCE)
 
 
 def _ratings(card, differs):

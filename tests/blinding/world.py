@@ -72,7 +72,11 @@ def everything_in(reply, body=None):
     """A reply's headers and body as text, with archives such as Excel files unpacked."""
     if body is None:
         body = b"".join(reply.streaming_content) if reply.streaming else reply.content
+    return f"{reply.serialize_headers()}{reply.cookies}{unpacked(body)}".upper()
+
+
+def unpacked(body):
     if body.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(body)) as archive:
             body = b"".join(map(archive.read, archive.namelist()))
-    return f"{reply.serialize_headers()}{reply.cookies}{body.decode(errors='replace')}".upper()
+    return body.decode(errors="replace")

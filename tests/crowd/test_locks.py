@@ -17,7 +17,7 @@ from runs.portal.erasing import erase_sitting
 from scoring.adjudication.deciding import open_card
 from scoring.calibration.preparing import start_calibration
 from scoring.models import Card
-from scoring.rating.closing import close_round
+from scoring.rating.locks import close_round
 from scoring.rating.rerating import rate_afresh
 from tests import making, rating
 from tests.crowd.installation import wait_until

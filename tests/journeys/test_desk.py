@@ -11,7 +11,7 @@ from runs.definitions.outline import WordingOutline
 from runs.definitions.revising import change_manual
 from runs.models import Response, Wording
 from scoring.models import Assignment, Rating, Submission
-from scoring.rating.closing import close_round
+from scoring.rating.locks import close_round
 from scoring.rating.redealing import hand_over
 from scoring.rating.teams import rater_for
 from tests import making

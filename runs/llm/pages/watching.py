@@ -126,7 +126,7 @@ def _number(form: Form) -> Any:
 @lead_page
 def calls(request: HttpRequest, study: Study, run: int) -> HttpResponse:
     shown = get_object_or_404(collected_runs(study), pk=run)
-    scoring().require_sight(user_of(request), shown.test)
+    scoring().show_answers(shown.test, sittings=shown.sittings.all(), by=actor_of(request))
     listed = calls_of(shown).defer("request", "raw_reply", "reasoning")
     if (status := request.GET.get("status", "")) in Response.Status.values:
         matching = Response.objects.filter(sitting__run=shown, status=status)
@@ -139,7 +139,7 @@ def calls(request: HttpRequest, study: Study, run: int) -> HttpResponse:
 @lead_page
 def download_calls(request: HttpRequest, study: Study, run: int) -> HttpResponseBase:
     shown = get_object_or_404(collected_runs(study), pk=run)
-    scoring().require_sight(user_of(request), shown.test)
+    scoring().show_answers(shown.test, sittings=shown.sittings.all(), by=actor_of(request))
     format = request.GET.get("format", "csv")
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     with problems_as_messages(request):
@@ -154,7 +154,9 @@ def download_calls(request: HttpRequest, study: Study, run: int) -> HttpResponse
 @lead_page
 def call(request: HttpRequest, study: Study, run: int, call: int) -> HttpResponse:
     shown = get_object_or_404(collected_runs(study), pk=run)
-    scoring().require_sight(user_of(request), shown.test)
+    scoring().show_answers(
+        shown.test, sittings=shown.sittings.filter(calls=call), by=actor_of(request)
+    )
     made = get_object_or_404(calls_of(shown), pk=call)
     context = {
         "study": study,

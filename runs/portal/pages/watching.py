@@ -140,7 +140,8 @@ def show_participant(
 ) -> HttpResponse:
     portal = finding.find_portal(study, run)
     person = finding.find_participant(portal, participant)
-    scoring().require_sight(user_of(request), portal.run.test)
+    theirs = portal.run.sittings.filter(participant=person)
+    scoring().show_answers(portal.run.test, sittings=theirs, by=actor_of(request))
     if request.method == "POST":
         with problems_as_messages(request):
             configuring.set_group(person, request.POST.get("group", ""), by=actor_of(request))

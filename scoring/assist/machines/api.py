@@ -146,7 +146,9 @@ class SecondLook(_MachineView):
             total=job.total if job else 0,
             message=job.message if job else "",
             finished_at=look.finished_at if look else None,
-            is_stale=bool(look and look.digest != looking.digest_of(finals_of(test))),
+            is_stale=bool(
+                look and look.digest != looking.digest_of(finals_of(test, self.actor.user))
+            ),
             waiting=rechecking.count_of(waiting_rechecks().filter(test=test)),
         )
 
@@ -245,7 +247,7 @@ class Kappas(_MachineView):
     @extend_schema(tags=_TAGS, responses=MachineKappas)
     def get(self, request: Request, **route: Any) -> Response:
         """Each machine's kappa against the final human scores, pooled and by question."""
-        comparison = comparison_of(self.test())
+        comparison = comparison_of(self.test(), self.actor.user)
 
         def sides(line: Line) -> dict[str, Any]:
             pairs = list(zip(comparison.machines, line.machines, strict=True))

@@ -31,7 +31,8 @@ def cards_of(test: Test) -> list[JudgeCard]:
     """Identical ones once, in an order that is as good as random and always the same."""
     cards: dict[str, JudgeCard] = {}
     for slots, responses in (*_dealt(test), *_undealt(test)):
-        key = hashlib.blake2b(json.dumps(slots).encode(), digest_size=16).hexdigest()
+        stated = json.dumps([(s.wording_id, s.text, s.is_rated, s.follows_up) for s in slots])
+        key = hashlib.blake2b(stated.encode(), digest_size=16).hexdigest()
         card = cards.setdefault(key, JudgeCard(key, slots, [[] for _ in slots]))
         for held, twins in zip(card.responses, responses, strict=True):
             held += twins
@@ -46,7 +47,7 @@ def _dealt(test: Test) -> Iterator[tuple[list[DraftSlot], list[list[int]]]]:
     rows = Slot.objects.filter(card__test=test).order_by("position")
     for pk, card, wording, text in rows.values_list("pk", "card", "wording", "text"):
         # The judge rates each follow-up: a reply cannot be asked to leave some out reliably.
-        on_card[card].append((DraftSlot(wording, text, pk in held, False), held.get(pk, [])))
+        on_card[card].append((DraftSlot(wording, text, pk in held), held.get(pk, [])))
     for slots in on_card.values():
         if any(ids for _, ids in slots):
             yield [slot for slot, _ in slots], [ids for _, ids in slots]
@@ -57,7 +58,7 @@ def _undealt(test: Test) -> Iterator[tuple[list[DraftSlot], list[list[int]]]]:
     wordings, masked = wordings_of(test), masker_of(test)
     for draft in drafts:
         shown = ((slot, masked(wordings[slot.wording_id], slot.text)) for slot in draft.slots)
-        yield [slot._replace(text=text, follows_up=False) for slot, text in shown], draft.responses
+        yield [DraftSlot(s.wording_id, text, s.is_rated) for s, text in shown], draft.responses
 
 
 def with_faces(test: Test, cards: Sequence[JudgeCard]) -> Iterator[tuple[JudgeCard, CardFace]]:

@@ -12,6 +12,8 @@ from scoring.assist.machines.finals import Final, finals_of
 from scoring.assist.machines.lapsing import standing_verdicts
 from scoring.assist.machines.looking import Finals, finished_look
 from scoring.rating.models import Slot
+from scoring.rating.sight import story_codes
+from tomlab.labs.models import User
 from tomlab.stats.agreement import Kappa, cohen_kappa
 
 CLASSIFIER = "Classifier"
@@ -62,22 +64,24 @@ class Comparison:
     sheets: list[Sheet]
 
 
-def comparison_of(test: Test, finals: Finals | None = None) -> Comparison:
+def comparison_of(
+    test: Test, reader: User | None = None, finals: Finals | None = None
+) -> Comparison:
     sources = list(_sources(test))
     if not sources:
         return Comparison([], [])
-    finals = finals_of(test) if finals is None else finals
+    finals = finals_of(test, reader) if finals is None else finals
     answers = _distinct_answers(test, finals)
     machines = [_machine(*source, finals, answers) for source in sources]
     raters = Machine("", None, defaultdict(Counter), defaultdict(Counter))
-    for agreement in agreement_of(test):
+    for agreement in agreement_of(test, reader):
         for tally in agreement.tallies:
             place = tally.asked.question, tally.criterion
             raters.distinct[place] += distinct_cells([tally])
             raters.by_response[place][tally.cell] += tally.responses
     questions = Question.objects.filter(story__test=test).select_related("story")
     in_order = list(questions.order_by("story__position", "position"))
-    sheets = []
+    codes, sheets = story_codes(test, reader), []
     for controls in (False, True):
         for criterion in test.scheme.criteria:
             if asked := [
@@ -86,7 +90,7 @@ def comparison_of(test: Test, finals: Finals | None = None) -> Comparison:
                 if (question.role in test.scheme.control_roles) == controls
                 and any((question.pk, criterion.name) in m.distinct for m in (raters, *machines))
             ]:
-                sheets.append(_sheet(criterion, controls, asked, [raters, *machines]))
+                sheets.append(_sheet(criterion, controls, asked, codes, [raters, *machines]))
     return Comparison(machines, sheets)
 
 
@@ -136,7 +140,11 @@ def _machine(
 
 
 def _sheet(
-    criterion: Criterion, controls: bool, questions: list[Question], sides: list[Machine]
+    criterion: Criterion,
+    controls: bool,
+    questions: list[Question],
+    story_codes: Mapping[int, str],
+    sides: list[Machine],
 ) -> Sheet:
     def line(label: str, asked: list[Question], tables: list[_ByQuestion], *codes: str) -> Line:
         kappas = []
@@ -148,14 +156,16 @@ def _sheet(
         story_id, question_id = codes or ("", "")
         return Line(label, story_id, question_id, kappas[0], kappas[1:])
 
-    distinct = [side.distinct for side in sides]
+    distinct, by_codes = [side.distinct for side in sides], defaultdict(list)
+    for question in questions:
+        by_codes[story_codes[question.story_id], question.code].append(question)
     return Sheet(
         criterion,
         controls,
         line("All questions", questions, distinct),
         line("Weighted by responses", questions, [side.by_response for side in sides]),
         [
-            line(f"{q.story.code}, question {q.code}", [q], distinct, q.story.code, q.code)
-            for q in questions
+            line(f"{story}, question {code}", asked, distinct, story, code)
+            for (story, code), asked in by_codes.items()
         ],
     )

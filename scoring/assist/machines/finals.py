@@ -9,6 +9,7 @@ from runs.models import Test
 from scoring.rating.judging import Origin
 from scoring.rating.models import Holding
 from scoring.results.scores import ScoredResponse, scored_responses
+from tomlab.labs.models import User
 from tomlab.together import rows_per
 
 BY_PEOPLE = (Origin.DECIDED, Origin.AGREED, Origin.SINGLE, Origin.IMPORTED)
@@ -38,7 +39,7 @@ def _rated_in() -> QuerySet[Holding, tuple[int, int]]:
     return Holding.objects.exclude(slot__card__state="open").values_list("response", "slot")
 
 
-def finals_of(test: Test) -> dict[tuple[int, str], Final]:
+def finals_of(test: Test, reader: User | None = None) -> dict[tuple[int, str], Final]:
     """By response and criterion."""
     slots = dict(_rated_in(test))
     return {
@@ -49,7 +50,7 @@ def finals_of(test: Test) -> dict[tuple[int, str], Final]:
             score.origin,
             None if score.origin == Origin.IMPORTED else slots.get(scored.id),
         )
-        for scored in scored_responses(test)
+        for scored in scored_responses(test, reader=reader)
         if scored.text.strip()
         for name, score in scored.scores.items()
         if score.value is not None and score.origin in BY_PEOPLE

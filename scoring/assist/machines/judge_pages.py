@@ -27,7 +27,7 @@ def machine_raters(request: HttpRequest, study: Study, test: int) -> HttpRespons
         "study": study,
         "test": shown,
         "judges": with_calls(judging.judges_of(study).filter(test=shown)),
-        "comparison": comparison_of(shown),
+        "comparison": comparison_of(shown, user_of(request)),
     }
     return render(request, "machines/raters.html", context)
 

@@ -9,7 +9,7 @@ from django.db.models import Q
 from pydantic import Field
 
 from runs.definitions.wordings import wordings_of
-from runs.models import Response, Test, Wording
+from runs.models import Response, Sitting, Test, Wording
 from scoring.adjudication import rechecking
 from scoring.adjudication.corrections import waiting_rechecks
 from scoring.adjudication.masking import masker_of
@@ -19,7 +19,9 @@ from scoring.assist.machines.lapsing import standing_verdicts
 from scoring.assist.machines.learning import gist
 from scoring.assist.machines.looking import Doubt, Finals, doubts_of
 from scoring.assist.machines.models import Judge
-from scoring.rating.models import Assignment, Card, Holding, Slot
+from scoring.rating.locks import own_revisable
+from scoring.rating.models import Assignment, Card, Holding, Sighting, Slot
+from scoring.rating.sight import note_sighting
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import User
@@ -72,9 +74,7 @@ def has_cards_left(test: Test, user: User | None) -> bool:
 
 def _is_revisable(test: Test, user: User | None) -> Callable[[Wording, str], bool]:
     """Whether a reader could still revise their rating of this answer, or of one just like it."""
-    own = Assignment.objects.filter(
-        card__test=test, card__locked_at=None, rater__user=user, state=Assignment.State.RATED
-    )
+    own = own_revisable(test.study, user).filter(card__test=test)
     held = Response.objects.filter(holding__slot__card__in=own.values("card"))
     theirs = {(w, gist(text)) for w, text in held.values_list("wording", "text")} if user else ()
     return lambda wording, text: bool(theirs) and (wording.pk, gist(text)) in theirs
@@ -103,11 +103,11 @@ def _as_shown(test: Test) -> Callable[[int | None, Wording, str], str]:
 
 def _about(wording: Wording, text: str, criterion: str) -> dict[str, Any]:
     question = wording.question
-    codes = {"story_id": question.story.code, "question_id": question.code}
+    codes = {"story_id": question.story.blind_code, "question_id": question.code}
     return {**codes, "question": wording.text, "text": text.strip(), "criterion": criterion}
 
 
-def _unexamined(test: Test, finals: Finals | None = None) -> Iterator[list[Doubt]]:
+def _unexamined(test: Test, finals: Finals) -> Iterator[list[Doubt]]:
     """Most doubtful first, with those together that one judgement would settle."""
     sent = set(test.rechecks.values_list("slot", "response", "criterion"))
     unsettled = Holding.objects.filter(slot__card__test=test).exclude(
@@ -133,7 +133,7 @@ def doubtful_scores(
         return Listing(has_cards_left=True)
     listing: Listing[DoubtfulScore] = Listing()
     is_revisable, shown = _is_revisable(test, user), _as_shown(test)
-    for (final, suggested, doubt), *_ in _unexamined(test, finals):
+    for (final, suggested, doubt), *_ in _unexamined(test, finals or finals_of(test, user)):
         scored = final.response
         if suggested == final.value:
             continue
@@ -145,14 +145,20 @@ def doubtful_scores(
         listing.rows.append(
             DoubtfulScore(**about, value=final.value, suggested=suggested, doubt=doubt)
         )
+    _note_scores_seen(test, user, listing)
     return listing
+
+
+def _note_scores_seen(test: Test, user: User | None, listing: Listing) -> None:
+    if listing.rows:
+        note_sighting(user, Sitting.objects.filter(run__test=test), Sighting.What.SCORES)
 
 
 def send_most_doubtful(test: Test, count: int, *, by: Actor) -> int:
     """Make this many wait for a second look, counting those that do. Returns how many it sent."""
     if not 1 <= count <= MOST_SENT:
         raise InputError(f"Send from 1 to {MOST_SENT} answers at a time.")
-    groups = list(_unexamined(test))
+    groups = list(_unexamined(test, finals_of(test, by.user)))
     waiting = rechecking.count_of(rechecking.queue_of(test.study, None).filter(test=test))
     if not groups and not waiting:
         raise InputError("No score is left to send. Run a second look on the current scores.")
@@ -194,7 +200,7 @@ def verdicts(judge: Judge, user: User | None, show: str = "all") -> Listing[List
         raise InputError(f"show: choose one of {', '.join(SHOWS)}.")
     if has_cards_left(test := judge.test, user):
         return Listing(has_cards_left=True)
-    wordings, finals, shown = wordings_of(test), finals_of(test), _as_shown(test)
+    wordings, finals, shown = wordings_of(test), finals_of(test, user), _as_shown(test)
     is_revisable, places = _is_revisable(test, user), {pk: n for n, pk in enumerate(wordings)}
     to_decide, found, hidden = _to_decide(test, user), {}, set()
     own = standing_verdicts(test).filter(judge=judge)
@@ -218,4 +224,6 @@ def verdicts(judge: Judge, user: User | None, show: str = "all") -> Listing[List
             problem=problem,
             final=final.value if final else None,
         )
-    return Listing([found[key] for key in sorted(found.keys() - hidden)], withheld=len(hidden))
+    listing = Listing([found[key] for key in sorted(found.keys() - hidden)], withheld=len(hidden))
+    _note_scores_seen(test, user, listing)
+    return listing

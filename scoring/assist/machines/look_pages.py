@@ -36,12 +36,12 @@ def second_look(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         if job and job.is_active:
             return render(request, "machines/look_progress.html", context)
         return HttpResponse(headers={"HX-Refresh": "true"})
-    finals, look = finals_of(shown), looking.finished_look(shown)
+    finals, look = finals_of(shown, user), looking.finished_look(shown)
     usable = sum(len(act) for topic in looking.topics_of(finals) for act in topic)
     doubtful, done = listing.doubtful_scores(shown, user, finals), listing.outcomes(shown, user)
     shows_done = request.GET.get("show") == "judged"
     rows = done if shows_done else doubtful.rows
-    sheets = comparison_of(shown, finals).sheets if look else []
+    sheets = comparison_of(shown, user, finals).sheets if look else []
     context |= {
         "look": look,
         "scores": len(finals),

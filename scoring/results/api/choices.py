@@ -167,13 +167,13 @@ class SavedComparisons(StudyListView):
 
     def get_queryset(self) -> QuerySet[SavedComparison]:
         test = get_object_or_404(self.study.tests, pk=self.kwargs["test"])
-        require_sight(self.actor.user, test)
+        require_sight(test, by=self.actor)
         return test.comparisons.all()
 
     @extend_schema(responses={201: SavedComparisonSerializer})
     def post(self, request: Request, test: int, **route: Any) -> Response:
         owner = get_object_or_404(self.study.tests, pk=test)
-        require_sight(self.actor.user, owner)
+        require_sight(owner, by=self.actor)
         made = saving.save_comparison(owner, checked_design(self.sent()["design"]), by=self.actor)
         return Response(SavedComparisonSerializer(made).data, status=201)
 

@@ -38,9 +38,10 @@ def _spelled(cell: object) -> str:
 class RowsView(StudyApiView):
     def page_of(self, name: str) -> Response:
         table = TABLES[name]
-        editions = asked_scope(self.request, self.study).editions(
-            by=self.actor, need_sight=not table.blind
-        )
+        scope = asked_scope(self.request, self.study)
+        editions = scope.editions(by=self.actor, need_sight=not table.blind)
+        if "response" in table.columns:
+            scope.note_answers_shown(with_scores="value" in table.columns, by=self.actor)
         asked = asked_filters(self.request, table.columns, others=("test", "frozen"))
         wanted = [(table.columns.index(column), set(given)) for column, given in asked.items()]
         rows: Any = [

@@ -9,7 +9,8 @@ from django.urls import reverse
 
 from runs.definitions.models import latest_manuals
 from runs.models import Sitting, Test
-from scoring.rating.sight import is_blind, require_sight
+from scoring.rating.models import Sighting
+from scoring.rating.sight import is_blind, note_sighting, show_results
 from scoring.results.addressing import asked_split, dataset_of, figure_reply, scope_of
 from scoring.results.analysis import tabulating
 from scoring.results.analysis.caveats import caveats
@@ -53,6 +54,7 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
     editions = [edition for edition in editions if scope.frozen or edition.test in with_runs]
     tests = together(edition.test for edition in editions if edition.test)
     hidden = {test for test in tests if is_blind(user_of(request), test)}
+    show_results(*(test for test in tests if test not in hidden), by=actor_of(request))
     seen = read_together([edition for edition in editions if edition.test not in hidden])
     in_sight = map(_overview, seen)
     overviews = [_hidden(one.test) if one.test in hidden else next(in_sight) for one in editions]
@@ -126,6 +128,8 @@ def answers(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     with problems_as_messages(request):
         found = trace(split, request.GET.getlist("level"), request.GET.dict())
         page = Paginator(found.answers, _ANSWERS_A_PAGE).get_page(request.GET.get("page"))
+        listed = Sitting.objects.filter(pk__in=[sitting.id for sitting, _, _ in page])
+        note_sighting(user_of(request), listed, *Sighting.What)
         scale, wordings = split.scale, split.dataset.wordings
         context = {
             "found": found,
@@ -150,7 +154,8 @@ def answers(request: HttpRequest, study: Study, test: int) -> HttpResponse:
 def sitting_results(request: HttpRequest, study: Study, sitting: int) -> HttpResponse:
     shown = get_object_or_404(Sitting.objects.visible(), pk=sitting, run__test__study=study)
     test = shown.run.test
-    require_sight(user_of(request), test)
+    show_results(test, by=actor_of(request))
+    note_sighting(user_of(request), Sitting.objects.filter(pk=sitting), *Sighting.What)
     manuals = latest_manuals(wording__question__story__test=test)
     criteria = test.scheme.criteria
     rows = [

@@ -101,6 +101,7 @@ def _bundle_files(scope: Scope, sharing: Sharing, progress: Progress, by: Actor)
                 edition, f"{number}-{slugify(edition.dataset.name)[:50]}".rstrip("-")
             )
     report = compose(scope, editions)
+    scope.note_answers_shown(by=by)
     yield from _report_files(report, progress, with_figures=True)
     yield "recompute.R", Path(__file__).with_name("recompute.R").read_bytes()
     context = {

@@ -20,7 +20,8 @@ _FOR_RATERS = """
 _FOR_LEADS = """
     card-preview rounds new-round hand-over raise-overlap rate-afresh rater-languages lift-blinding
     api-rounds api-hand-over api-raise-overlap api-rate-afresh api-rater-languages api-unblinding
-    close-round api-close-round
+    close-round api-close-round lock-own-ratings api-lock-own-ratings counted-pairs
+    api-counted-pairs
     api-giveaways calibrations calibration api-calibrations api-calibration-opening
     agreement imported-agreement set-threshold test-agreement further-agreement disagreements
     api-agreement api-threshold api-test-agreement
@@ -30,8 +31,6 @@ _FOR_LEADS = """
 ROUTES = {
     **dict.fromkeys(_FOR_RATERS.split(), RATER),
     **dict.fromkeys(_FOR_LEADS.split(), LEAD),
-    "counted-pairs": SIGHTED,  # for a lead who rates
-    "api-counted-pairs": SIGHTED,
     "blinding-check": SIGHTED,
     "api-blinding-check": SIGHTED,
 }

@@ -138,6 +138,11 @@ def test_a_blind_lead_who_rates_cannot_download_where_the_partner_differs(
     test = one_question(study, ["10", "11"])
     deal(test, [lead, partner])
     rate_by_digits(study, lead, partner)
-    assert (
-        client_of(lead).get(reverse("counted-pairs", args=[study.slug, test.pk])).status_code == 403
-    )
+
+    def pairs():
+        reply = client_of(lead).get(reverse("counted-pairs", args=[study.slug, test.pk]))
+        return b"".join(reply.streaming_content).splitlines()[1:]
+
+    assert pairs() == []
+    client_of(lead).post(reverse("lock-own-ratings", args=[study.slug]))
+    assert len(pairs()) == 2

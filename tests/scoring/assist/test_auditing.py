@@ -11,8 +11,8 @@ from scoring.assist.auditing import audits_of
 from scoring.assist.models import AuditedAnswer
 from scoring.assist.previewing import loads_of
 from scoring.models import Card, Slot
-from scoring.rating.closing import close_round
 from scoring.rating.erasing import forget_sittings
+from scoring.rating.locks import close_round
 from scoring.rating.rerating import rate_afresh
 from scoring.rating.waiting import waiting_in
 from tests import making
@@ -127,7 +127,7 @@ def test_the_lead_is_warned_of_a_poor_audit(study, lead, audited, rater, client_
 
 
 def test_a_lead_who_rated_sees_a_mismatch_only_once_they_cannot_revise(study, audited, rater):
-    assert [(a.differed, a.mismatches) for a in audits_of(audited, rater)] == [(1, [])]
+    assert [(a.differed, a.mismatches) for a in audits_of(audited, rater)] == [(0, [])]
     close_round(study.rounds.get(), by=COMMAND)
     assert [m.text for m in audits_of(audited, rater)[0].mismatches] == ["nearly"]
 

@@ -2,11 +2,14 @@ import pytest
 from django.urls import reverse
 
 from scoring.assist.markers import compare_markers, marker_list, set_markers
-from scoring.rating.closing import close_round
+from scoring.rating.locks import lock_own_ratings
+from scoring.rating.queueing import rated_cards
 from scoring.results.accounting import account_of
 from tests import making
 from tests.rating import deal, one_question, rate_all, totals
 from tomlab.errors import InputError
+from tomlab.labs.audit import Actor
+from tomlab.labs.studies import set_roles
 
 
 @pytest.fixture
@@ -16,7 +19,7 @@ def rated(study, rater, partner):
     english = ["maybe so", "<b>Perhaps</b> so", "maybeish", "plainly", "the mayor", "plainly"]
     making.run(test, "a", {str(n): [text] for n, text in enumerate(english)})
     making.run(test, "b", {"de": ["Sie KÖNNTEN es wissen"]}, language="de")
-    deal(test, [rater, partner])
+    deal(test, [rater, partner], levelled=False)
     for user in (rater, partner):
         rate_all(study, user, lambda text: 1)
     return test
@@ -35,10 +38,16 @@ def test_the_list_is_held_against_the_raters_and_changes_no_score(study, by, rat
     assert totals(rated, "uncertainty") == before
 
 
-def test_a_lead_who_rated_sees_a_difference_only_once_they_cannot_revise(study, by, rated, rater):
-    assert compare_markers(rated, rater).withheld == 3
-    close_round(study.rounds.get(), by=by)
-    assert compare_markers(rated, rater).withheld == 0
+def test_a_lead_who_rated_sees_a_difference_only_once_they_cannot_revise(
+    study, by, rated, rater, client_of
+):
+    set_roles(study, rater, lead=True, rater=True, by=by)
+    set_markers(study=study, is_on=True, by=by)
+    page = reverse("marker-differences", args=[study.slug, rated.pk])
+    assert client_of(rater).get(page).status_code == 403
+    lock_own_ratings(study, by=Actor(rater))
+    assert "Perhaps" in client_of(rater).get(page).text
+    assert all(card.locked for card in rated_cards(study.memberships.get(user=rater), 10))
 
 
 def test_the_pages_and_the_api_show_differences_only_once_it_is_on(study, lead, rated, client_of):

@@ -190,13 +190,13 @@ def test_on_a_story_card_matched_answers_are_context(study, rater, partner):
     assert icc_of_totals(test).n == 0  # matched scores would be equal for both raters
 
 
-def test_in_a_round_with_skips_the_gate_and_its_follow_ups_go_to_raters(study, rater):
+def test_in_a_round_with_skips_the_gate_and_its_follow_ups_go_on_the_card(study, rater):
     skipper = ["No", *[Response.Status.SKIPPED] * 5, "own words", KEYS[7]]
     test = faux_pas(study, {"person": skipper, "model": ["No", *KEYS[1:]]})
     deal(test, [rater], overlap=0)
     cards = waiting(study, rater)
     assert [card.face.answers[0].value_of_no for card in cards] == [0, 0]
-    assert to_rate(study, rater) == [["No", *KEYS[1:6]], ["No", "own words"]]
+    assert to_rate(study, rater) == [["No"], ["No", "own words"]]
     rate_all(study, rater, lambda text: 0)
     assert scores(test)[1:6] == scores(test)[9:14] == [(0, "skipped")] * 5
     assert waiting_in(study).total == 0

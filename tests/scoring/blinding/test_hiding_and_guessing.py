@@ -1,6 +1,7 @@
 import pytest
 
 from runs.models import Response
+from scoring.agreement.counting import agreement_of
 from scoring.agreement.methods import rating_sentences
 from scoring.blinding import checking, guessing
 from scoring.blinding.giveaways import giveaways
@@ -52,3 +53,26 @@ def test_raters_guess_after_their_round_and_the_report_says_how_well(study, rate
     assert "8 of 8 guesses" in methods and "p = .008" in methods and "revealed" in methods
     by_source = {source: found.matrix for source, found in checking.agreement_by_source(test)}
     assert by_source == {"model": [[5, 0], [0, 5]], "people": [[5, 0], [0, 5]]}
+
+
+def test_answers_that_raters_cannot_tell_apart_are_one_card_and_one_unit_of_kappa(
+    study, rater, partner
+):
+    test = making.small_test(study, kinds=[""], questions=1)
+    making.run(test, "people", {"1": ["yes"], "2": ["no"]})
+    making.run(test, "model", {"3": ["Yes."], "4": ["**Yes**"]})
+    deal(test, [rater, partner])
+    assert sorted(card.face.answers[0].text for card in waiting(study, rater)) == ["no", "yes"]
+    for user in (rater, partner):
+        rate_all(study, user, lambda text: int(text == "yes"))
+    making.run(test, "late", {"5": ["YES!"]})
+    deal(test, [rater, partner])
+    assert agreement_of(test)[0].distinct == {(0, 0): 1, (1, 1): 1}
+    assert agreement_of(test)[0].by_response == {(0, 0): 1, (1, 1): 4}
+
+
+def test_a_round_of_one_source_shows_the_answers_as_written(study, rater):
+    test = making.small_test(study, kinds=[""], questions=1)
+    making.run(test, "model", {"1": ["**Yes**."]})
+    deal(test, [rater], overlap=0)
+    assert waiting(study, rater)[0].face.answers[0].text == "**Yes**."

@@ -13,7 +13,7 @@ def test_a_no_becomes_a_yes_with_its_follow_ups_and_the_card_stays_rated_meanwhi
 ):
     test = making.small_test(study, "faux-pas", kinds=["faux pas"])
     skipped = [Response.Status.SKIPPED] * 5
-    making.run(test, "a", {"1": ["no", *["x"] * 7], "2": ["no", *skipped, "x", "x"]})
+    making.run(test, "a", {"1": ["hardly", *["x"] * 7], "2": ["no", *skipped, "x", "x"]})
     deal(test, [rater, partner])
     rate_all(study, rater, lambda text: 0)
     member = study.memberships.get(user=rater)

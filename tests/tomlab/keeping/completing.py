@@ -14,7 +14,6 @@ from runs.portal import admitting
 from runs.portal.erasing import erase_sitting
 from scoring import models
 from scoring.adjudication.cases import disputes
-from scoring.adjudication.models import Seal
 from scoring.adjudication.rechecking import Doubted, judge_again, send_back
 from scoring.adjudication.referring import refer
 from scoring.agreement.watching import set_threshold
@@ -28,7 +27,7 @@ from scoring.generation.briefing import brief_with
 from scoring.generation.checking import StoryPair, check_split, reply_ids
 from scoring.generation.commissioning import ask_models, create_generation
 from scoring.generation.models import Adoption
-from scoring.rating.sight import lift_blinding
+from scoring.rating.sight import lift_blinding, show_answers
 from scoring.results.analysis.designs import Design
 from scoring.results.dataset import Norm
 from scoring.results.editions import Scope
@@ -80,7 +79,7 @@ def _discussed(study, raters, by):
     card = (waiting := disputes(study, None).filter(test=test)).get()
     refer(study, waiting, third_rater=None, by=by)
     say(study, raters[0], card, "proposal", 1)
-    Seal.objects.get_or_create(card=card)
+    show_answers(test, sittings=test.runs.get().sittings.all(), by=by)
     own = card.assignments.first()
     models.Guess.objects.create(assignment=own, response=card.slots.get().holdings.get().response)
     upload(test, scored, "Sample file", language="en", scores_by="Earlier rater")

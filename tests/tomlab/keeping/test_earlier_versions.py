@@ -2,10 +2,13 @@
 
 import gzip
 import json
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
+from scoring.models import Assignment
 from tests.tomlab.keeping.filling import as_rows, comparable, exports, members_of
 from tests.tomlab.keeping.preserving import BACKUP, DATABASE, EXPORTS, STUDY_FILE, VERSIONS
 from tomlab.keeping.importing import import_study
@@ -39,6 +42,7 @@ def rows_lacking(file):
     """A migration that drops rows on purpose, or renames a model, has to be allowed for here."""
     tables = json.loads(members_of(file.read_bytes())["manifest.json"])["tables"]
     then = Counter({label: table["rows"] for label, table in tables.items()})
+    del then["scoring.seal"]  # now a flag on the card's assignments
     return then - Counter({m._meta.label_lower: m._base_manager.count() for m in kept_models()})
 
 
@@ -49,6 +53,22 @@ def test_its_database_opens(release, installation, tmp_path):
         assert not rows_lacking(release / BACKUP)
         then, now = then_and_now(release)
     assert now == then
+
+
+def test_ratings_of_a_locked_or_sealed_card_of_the_first_release_stay_locked(
+    installation, tmp_path
+):
+    (tmp_path / "old").write_bytes(gzip.decompress((VERSIONS / "0.1.0" / DATABASE).read_bytes()))
+    with closing(sqlite3.connect(tmp_path / "old")) as old, old:
+        locked, sealed, _free = old.execute("SELECT id FROM scoring_card LIMIT 3").fetchall()
+        old.execute("UPDATE scoring_card SET locked_at = iif(id = ?, '2026-01-01', NULL)", locked)
+        old.execute("UPDATE scoring_seal SET card_id = ?", sealed)
+    with installation(database=tmp_path / "old"):
+        prepare_database()
+        assert set(Assignment.objects.filter(is_locked=True).values_list("card")) == {
+            locked,
+            sealed,
+        }
 
 
 def test_its_backup_restores(release, installation):

@@ -16,8 +16,8 @@ from scoring.assist.machines import learning, listing, looking
 from scoring.assist.machines.comparing import comparison_of
 from scoring.assist.machines.models import Look, Prediction
 from scoring.models import Card, ImportedRating, Rating
-from scoring.rating.closing import close_round
 from scoring.rating.dealing import open_round
+from scoring.rating.locks import close_round
 from scoring.rating.sight import is_blind
 from scoring.rating.stacking import Pick
 from scoring.results.accounting import account_of
@@ -187,7 +187,7 @@ def test_a_lead_who_rates_sees_a_doubt_only_once_their_own_ratings_are_fixed(
         rate_all(study, person, given)
     look(test, by)
     client, url = client_of(lead), f"{study.url}machine-help/tests/{test.pk}/second-look/"
-    assert SLIP not in (page := client.get(url).text) and "1 answer is left out" in page
+    assert SLIP not in (page := client.get(url).text) and "Lock my ratings so far" in page
     close_round(round, by=by)
     assert SLIP in client.get(url).text
 
