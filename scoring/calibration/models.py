@@ -55,6 +55,13 @@ class Trainee(models.Model):
         constraints = [models.UniqueConstraint(fields=["calibration", "rater"], name="one_trainee")]
 
 
+def held_back() -> models.QuerySet[Trainee]:
+    """Those who get no real card of a test until they reach its calibration's pass mark."""
+    return Trainee.objects.filter(
+        done_at=None, calibration__pass_mark__isnull=False, calibration__closed_at=None
+    )
+
+
 class PracticeRating(models.Model):
     """Append-only."""
 

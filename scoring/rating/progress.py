@@ -8,9 +8,11 @@ from typing import Any
 from django.db.models import Count, Exists, Func, IntegerField, OuterRef, QuerySet, Subquery, Sum
 
 from runs.models import Test
+from scoring.calibration.models import held_back
 from scoring.rating.locks import hidden_cards, revisable
 from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
-from tomlab.labs.models import Membership, Study, User
+from scoring.rating.teams import handed_over, rating_members
+from tomlab.labs.models import Study, User
 from tomlab.prepared import prepared
 
 
@@ -20,6 +22,8 @@ class RaterProgress:
     is_member: bool
     rated: int = 0
     waiting: int = 0
+    is_practising: bool = False  # has yet to reach a pass mark
+    sharers: list[Rater] = field(default_factory=list)  # who could share their cards of a round
 
     @property
     def total(self) -> int:
@@ -72,16 +76,18 @@ def _cards_by_test(study_id: int) -> QuerySet:
 
 
 def rater_progress(study: Study) -> list[RaterProgress]:
-    return [RaterProgress(r, r.is_member, r.rated, r.waiting) for r in _raters(study.pk)]
+    raters = _raters(study.pk)
+    return [RaterProgress(r, r.is_member, r.rated, r.waiting, r.is_practising) for r in raters]
 
 
 @prepared
 def _raters(study_id: int) -> QuerySet[Any]:
     raters = Rater.objects.filter(study=study_id, kind=Rater.Kind.PERSON).select_related("user")
     own = Assignment.objects.filter(rater=OuterRef("pk"))
-    members = Membership.objects.current().filter(study=study_id, is_rater=True)
+    members = rating_members().filter(study=study_id)
     return raters.annotate(
         is_member=Exists(members.filter(user=OuterRef("user"))),
+        is_practising=Exists(held_back().filter(rater=OuterRef("pk"))),
         rated=_number_of(own.filter(state=Assignment.State.RATED)),
         waiting=_number_of(own.filter(state=Assignment.State.WAITING)),
     )
@@ -112,5 +118,11 @@ def progress_of_rounds(study: Study, rounds: Iterable[Round]) -> list[RoundProgr
     for rater in _raters(study.pk):
         for pk in (pk for pk in found if (pk, rater.pk) in teams):
             rated, waiting = counts[pk, rater.pk, "rated"], counts[pk, rater.pk, "waiting"]
-            found[pk].raters.append(RaterProgress(rater, rater.is_member, rated, waiting))
+            entry = RaterProgress(rater, rater.is_member, rated, waiting, rater.is_practising)
+            found[pk].raters.append(entry)
+    leavers = handed_over(list(found))
+    for pk, progress in found.items():
+        stay = [p.rater for p in progress.raters if p.is_member and (pk, p.rater.pk) not in leavers]
+        for entry in progress.raters:
+            entry.sharers = [rater for rater in stay if rater != entry.rater]
     return list(found.values())

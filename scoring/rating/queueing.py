@@ -10,7 +10,7 @@ from django.db.models import Count, Max, QuerySet
 from pydantic import Field
 
 from scoring.adjudication.examples import without_own_examples
-from scoring.calibration.models import Trainee
+from scoring.calibration.models import held_back
 from scoring.rating.faces import CardFace, faces_of
 from scoring.rating.models import Assignment, Rating
 from tomlab.labs.models import Membership
@@ -84,12 +84,7 @@ def _queue(*members: Membership) -> QuerySet[Assignment]:
 @lru_cache(maxsize=256)
 def _tests_in_training(user_id: int) -> QuerySet:
     """Only ever a subquery, so the cache holds no rows; building it would slow down each save."""
-    return Trainee.objects.filter(
-        rater__user=user_id,
-        done_at=None,
-        calibration__pass_mark__isnull=False,
-        calibration__closed_at=None,
-    ).values("calibration__test")
+    return held_back().filter(rater__user=user_id).values("calibration__test")
 
 
 def end_of_queue(rater_id: int) -> int:

@@ -31,7 +31,7 @@ def test_a_pass_mark_holds_cards_back_and_practice_stays_out_of_kappa(study, rat
 
 @pytest.mark.parametrize("replaces", [True, False])
 def test_whoever_joins_an_open_round_has_to_reach_the_pass_mark(
-    study, rater, partner, by, replaces
+    study, rater, partner, by, client_of, replaces
 ):
     test = one_question(study, ["one", "two"])
     calibration = preparing.start_calibration(test, by=by)
@@ -44,6 +44,7 @@ def test_whoever_joins_an_open_round_has_to_reach_the_pass_mark(
     else:
         raise_overlap(round, overlap=1, raters=[partner], by=by)
     assert waiting(study, partner) == []
+    assert client_of(by.user).get(f"{study.url}rounds/").text.count("yet to reach the pass") == 2
     member = study.memberships.get(user=partner)
     trainee = practising.find_trainee(member, calibration.pk)
     practising.rate(member, trainee, calibration.cards.get().public_id, score(1))

@@ -1,15 +1,19 @@
 from collections import Counter
 
 import pytest
+from django.urls import reverse
 
 from runs.models import Question, Response
 from scoring.agreement.counting import agreement_of
 from scoring.agreement.earlier import reratings
 from scoring.rating.redealing import raise_overlap
 from scoring.rating.rerating import rate_afresh
+from scoring.rating.teams import rater_for
 from tests import making
-from tests.rating import deal, rate_all, rate_by_digits, totals, waiting
+from tests.rating import deal, one_question, rate_all, rate_by_digits, totals, waiting
 from tomlab.errors import InputError
+from tomlab.labs.accounts import set_active
+from tomlab.labs.audit import COMMAND
 
 
 def test_a_rater_gets_only_languages_that_they_read(study, lead, rater, partner):
@@ -60,3 +64,27 @@ def test_a_follow_up_is_rated_afresh_with_its_gate_where_people_skipped(study, r
     assert [bool(answer.criteria) for answer in card.face.answers] == [True] * 6 + [False] * 2
     rate_all(study, rater, lambda text: 0)
     assert totals(test)["model"] == (0, 6, True)
+
+
+def test_a_rater_who_handed_over_gets_none_of_the_next_leavers_cards(study, lead, client_of):
+    a, b, c, d = (making.member(study, name) for name in "abcd")
+    deal(one_question(study, [f"answer {n}" for n in range(24)]), [a, b, c, d])
+    client = client_of(lead)
+    for leaver, offered in ((a, "Evenly: B, C, D<"), (b, "Evenly: C, D<")):
+        assert offered in client.get(f"{study.url}rounds/").text
+        url = reverse("hand-over", args=[study.slug, 1, rater_for(study, leaver).pk])
+        client.post(url, {"successor": "others"})
+    assert [len(waiting(study, user)) for user in (a, b, c, d)] == [0, 0, 24, 24]
+
+
+def test_a_closed_account_gets_no_cards_and_the_lead_is_told_of_those_it_holds(
+    study, lead, rater, partner, client_of
+):
+    third = making.member(study, "third")
+    deal(one_question(study, [f"answer {n}" for n in range(6)]), [rater, partner, third])
+    set_active(third, False, by=COMMAND)
+    client = client_of(lead)
+    assert "Third has left 4 cards unrated" in client.get(study.url).text
+    url = reverse("hand-over", args=[study.slug, 1, rater_for(study, rater).pk])
+    client.post(url, {"successor": "others"})
+    assert len(waiting(study, third)) == 4
