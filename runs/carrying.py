@@ -1,5 +1,6 @@
 """How tests and runs fare when a study is moved or archived: see `tomlab.keeping.rules`."""
 
+import secrets
 from collections.abc import Iterator
 
 from runs import models
@@ -63,6 +64,13 @@ def _entries_by_number(rows: Iterator[Row], study: Study) -> Iterator[Row]:
         yield row | {"digest": numbers.get((row["portal_id"], row["digest"]), row["digest"])}
 
 
+def _unrecognisable(entries: Iterator[Row]) -> Iterator[Row]:
+    """The file holds the salt, so whoever has a panel id could find its digest."""
+    for row in entries:
+        is_link = row["digest"].startswith("link ")
+        yield row if is_link else row | {"digest": secrets.token_hex(32)}
+
+
 def _entries_by_digest(study: Study, ids: Ids) -> None:
     digests = {(portal, number): digest for portal, digest, number in _link_digests(study)}
     entries = Entry.objects.filter(portal__run__test__study=study, digest__startswith="link ")
@@ -100,7 +108,10 @@ carry(models.DraftTables, "packed", arriving=lambda row, ids: inflated(row["pack
 carry(models.Arrival, "scores", "filled", "former_factors", arriving=_arrival)
 carry(Portal, "plan_definition", arriving=_closed_portal)
 carry(Participant, "about", "route_definition", arriving=_participant)
-carry(Entry, leaving=_entries_by_number, arrived=_entries_by_digest)
+carry(
+    Entry, leaving=_entries_by_number, without_panel_ids=_unrecognisable, arrived=_entries_by_digest
+)
+carry(models.PanelIds, without_panel_ids=lambda rows: iter(()))
 
 RULES.left_out |= {
     models.Connection: "It is the site's, and holds an API key.",

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import permissions, serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.parsers import MultiPartParser
@@ -63,12 +63,16 @@ class BackupSerializer(serializers.Serializer):
     size = serializers.IntegerField(help_text="In bytes.")
 
 
-@extend_schema(tags=_STUDIES, responses=A_FILE)
+@extend_schema(
+    tags=_STUDIES,
+    parameters=[OpenApiParameter("panel_ids", str, enum=["yes"], description="Put them in.")],
+    responses=A_FILE,
+)
 class StudyFile(StudyApiView):
     """The whole study, as a file that another installation can import."""
 
     def get(self, request: Request, **route: Any) -> HttpResponseBase:
-        return downloads.study_file(self.study, by=self.actor)
+        return downloads.study_file(self.study, request.GET, by=self.actor)
 
 
 @extend_schema(tags=_STUDIES, responses={202: TransferSerializer})

@@ -1,7 +1,7 @@
 """The files that pages and the API hand out."""
 
 from django.db.models import QuerySet
-from django.http import FileResponse, Http404
+from django.http import FileResponse, Http404, QueryDict
 
 from tomlab.keeping import backups, exporting, log
 from tomlab.labs.audit import Actor, record
@@ -12,9 +12,10 @@ from tomlab.web.attachments import attachment
 _ZIP = "application/zip"
 
 
-def study_file(study: Study, *, by: Actor) -> FileResponse:
+def study_file(study: Study, query: QueryDict, *, by: Actor) -> FileResponse:
+    wanted = query.get("panel_ids") == "yes"
     return attachment(
-        lambda out: exporting.export_study(study, out, by=by),
+        lambda out: exporting.export_study(study, out, with_panel_ids=wanted, by=by),
         filename=exporting.filename(study),
         content_type=_ZIP,
     )

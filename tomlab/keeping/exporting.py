@@ -19,19 +19,25 @@ def filename(study: Study) -> str:
     return f"{study.slug}.tomlab-study"
 
 
-def export_study(study: Study, out: IO[bytes], *, by: Actor) -> Manifest:
+def export_study(
+    study: Study, out: IO[bytes], *, with_panel_ids: bool = False, by: Actor
+) -> Manifest:
     """Everything in it, as it is at one moment; of accounts only the names, and no secret."""
     people: set[int] = set()
+    for check in rules().before_export:  # they may write, which a snapshot may not
+        check(study, by)
     with databases.snapshot(), packing(out, "study", versions.applied()) as packer:
-        for check in rules().before_export:
-            check(study, by)
         for model in carried_models():
             rows, columns = _rows(model, study, people), columns_of(model)
-            if leaving := rule_of(model).leaving:
-                rows = leaving(rows, study)
+            rule = rule_of(model)
+            if rule.leaving:
+                rows = rule.leaving(rows, study)
+            if rule.without_panel_ids and not with_panel_ids:
+                rows = rule.without_panel_ids(rows)
             packer.add_table(model, ([row[column] for column in columns] for row in rows))
         packer.add_table(User, _names(people, study))
-    record(by, "exported the whole study", study)
+    action = "exported the whole study"
+    record(by, f"{action} with panel ids" if with_panel_ids else action, study)
     return packer.manifest
 
 

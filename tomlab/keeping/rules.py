@@ -69,6 +69,8 @@ def numbered_by(model: Any) -> type[Model]:
 class Rule:
     columns: tuple[str, ...] = ()  # those of `opaque_columns` that have been thought about
     leaving: Callable[[Iterator[Row], Study], Iterator[Row]] | None = None
+    # What is left of its rows in a file that is not to hold panel ids.
+    without_panel_ids: Callable[[Iterator[Row]], Iterator[Row]] | None = None
     # Changes a row whose foreign keys are new already. For a misshapen one, it may just fail.
     arriving: Callable[[Row, Ids], object] | None = None
     arrived: Callable[[Study, Ids], None] | None = None  # once all rows are stored

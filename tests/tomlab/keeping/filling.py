@@ -143,8 +143,8 @@ def comparable(tables):
     }
 
 
-def study_file(study, by=COMMAND):
-    export_study(study, out := io.BytesIO(), by=by)
+def study_file(study, by=COMMAND, **options):
+    export_study(study, out := io.BytesIO(), **options, by=by)
     return out.getvalue()
 
 

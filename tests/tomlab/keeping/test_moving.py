@@ -60,7 +60,7 @@ def test_no_foreign_key_needs_a_row_that_is_left_behind_or_deleted():
 
 
 def test_every_model_s_rows_arrive_whole_and_point_only_at_each_other(complete_pilot):
-    copy = imported(study_file(complete_pilot))
+    copy = imported(study_file(complete_pilot, with_panel_ids=True))
     assert all(belonging.rows_of(model, copy).exists() for model in carried_models())
     reset = {"left_at", "is_open", "state", "message", "lane", "fingerprint", "digest"}
     reset |= {"is_attended"}

@@ -17,7 +17,7 @@ from tomlab.web.forms import problems_as_messages, problems_on
 @lead_page
 @require_safe
 def export_study(request: HttpRequest, study: Study) -> HttpResponseBase:
-    return downloads.study_file(study, by=actor_of(request))
+    return downloads.study_file(study, request.GET, by=actor_of(request))
 
 
 @login_required

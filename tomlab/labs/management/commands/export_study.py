@@ -18,9 +18,14 @@ class Command(BaseCommand):
         parser.add_argument(
             "-o", "--output", type=Path, metavar="FILE", help="default: S.tomlab-study"
         )
+        parser.add_argument(
+            "--with-panel-ids", action="store_true", help="put participants' panel ids in the file"
+        )
 
     def handle(self, *args: Any, study: str, output: Path | None, **options: Any) -> None:
         found = find_study(study)
         with written_whole(path := output or Path(filename(found))) as out:
-            manifest = export_study(found, out, by=COMMAND)
+            manifest = export_study(
+                found, out, with_panel_ids=options["with_panel_ids"], by=COMMAND
+            )
         self.stdout.write(f"Wrote {contents(manifest)} to {path}.")
