@@ -44,7 +44,7 @@ def test_whoever_joins_an_open_round_has_to_reach_the_pass_mark(
     else:
         raise_overlap(round, overlap=1, raters=[partner], by=by)
     assert waiting(study, partner) == []
-    assert client_of(by.user).get(f"{study.url}rounds/").text.count("yet to reach the pass") == 2
+    assert client_of(by.user).get(f"{study.url}rounds/").text.count(">practising<") == 2
     member = study.memberships.get(user=partner)
     trainee = practising.find_trainee(member, calibration.pk)
     practising.rate(member, trainee, calibration.cards.get().public_id, score(1))
