@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from django.db.models import QuerySet
 
-from runs.responses import Sitting
+from runs.responses import Response, Sitting
 from runs.uploads.models import DraftTables, Upload
 from runs.uploads.parts import unpack
 
@@ -52,8 +52,10 @@ def _forget(upload: Upload, gone_sources: Collection[str]) -> None:
 
 
 def drafts_holding(sitting: Sitting) -> list[Upload]:
-    """Those with a cell that is this person's id or one of their answers."""
-    theirs = {sitting.label, *sitting.responses.values_list("text", flat=True)}
+    """Those with a cell that is this person's id or an answer that nobody else gave."""
+    others = Response.objects.filter(sitting__run__test=sitting.run.test).exclude(sitting=sitting)
+    own = sitting.responses.exclude(text__in=others.values("text"))
+    theirs = {sitting.label, *own.values_list("text", flat=True)}
     theirs = {text.strip() for text in theirs} - {""}
     found = []
     for tables in DraftTables.objects.filter(upload__test=sitting.run.test_id).iterator(1):

@@ -174,3 +174,11 @@ def test_another_exclusion_s_reason_goes_if_it_names_them(study, test):
     erase_sitting(Sitting.objects.get(label="K8"), by=COMMAND)
     assert "migraine" not in everything() and everything().count("K80 left early.") == 2
     assert test.exclusions.count() == 3
+
+
+def test_a_withdrawal_spares_a_draft_that_only_shares_a_common_answer(test):
+    portal = online_run(test)
+    take_part(portal, "Yes")
+    waiting = draft(test, {"Class 4.csv": HEAD + "K10,Yes,other things\n"}, "Students")
+    withdraw(take_part(portal, "Yes"))
+    assert list(Upload.objects.filter(state="draft")) == [waiting]

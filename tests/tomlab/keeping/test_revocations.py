@@ -6,19 +6,22 @@ from itertools import count
 import pytest
 from django.core.management import call_command
 
-from runs.models import Participant, Portal, Sitting
+from runs.models import Participant, Portal, Sitting, Test
 from runs.portal import admitting
 from runs.portal.erasing import erase_sitting, withdraw
 from runs.removing import delete_run
 from runs.uploads.receiving import undo_upload
 from tests import making
+from tests.privacy.markers import found_in
 from tests.runs.portal.taking import admit, online_run
 from tests.tomlab.keeping.filling import upload
 from tomlab.keeping.backups import back_up
+from tomlab.keeping.exporting import export_study
+from tomlab.keeping.importing import import_study
 from tomlab.keeping.retiring import delete_study
 from tomlab.labs import accounts, links, studies, tokens
-from tomlab.labs.audit import COMMAND, Actor
-from tomlab.labs.models import Membership, Revocation, User
+from tomlab.labs.audit import COMMAND, Actor, details_of
+from tomlab.labs.models import Audit, Membership, Revocation, User
 
 pytestmark = pytest.mark.django_db
 
@@ -202,3 +205,24 @@ def test_an_empty_installation_says_that_it_cannot_know(installation):
         assert "cannot know" not in restore(backup)
     with installation():
         assert "cannot know" in restore(backup)
+
+
+def test_an_erased_id_is_unreadable_under_another_key_and_nothing_else_is(installation, settings):
+    with installation() as folder:
+        lab = Lab(folder)
+        lab.upload("Anna Meier", "K9")
+        erase("Anna Meier")
+        export_study(lab.study, file := io.BytesIO(), by=COMMAND)
+        backup = lab.back_up()
+    assert not found_in(backup.read_bytes(), {"id": "anna meier"})
+    assert not found_in(file.getvalue(), {"id": "anna meier"})
+    settings.SECRET_KEY = "that of another installation"
+    with installation():
+        restore(backup)
+        file.seek(0)
+        import_study(file, "pilot.tomlab-study", name="Copy", by=COMMAND)
+        logged = Audit.objects.filter(action="erased a participant")
+        assert [details_of(one)["sitting"] for one in logged] == ["(needs the secret key)"] * 2
+        for test in Test.objects.all():
+            upload(test, HEAD + "Anna Meier,a,b\n", "Students")
+        assert [sitting.label for sitting in Sitting.objects.all()] == ["K9", "K9"]
