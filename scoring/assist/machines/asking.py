@@ -47,11 +47,12 @@ def ask_judge(lease: Lease) -> None:
     settings = judging.JudgeSettings(**judge.settings)
     digests = lapsing.answer_digests(judge.test)  # first: a change meanwhile voids the verdict
     judge.verdicts.filter(response__in=judging.lapsed_responses(judge)).delete()
-    cards = judging.due_cards(judge.test, settings, judge)
+    cards, _ = judging.due_cards(judge.test, judge.connection, settings, judge)
     done = judge.verdicts.values("card").distinct().count()
     lease.report(done, done + len(cards))
+    faces = with_faces(judge.test, cards, quotes_people=settings.quotes_people(judge.connection))
     with closing(Dispatcher(judging.run_settings(settings, judge.connection), endpoint)) as calls:
-        _Hearing(lease, judge, calls, digests).work_through(with_faces(judge.test, cards))
+        _Hearing(lease, judge, calls, digests).work_through(faces)
 
 
 class _Hearing:

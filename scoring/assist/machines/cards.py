@@ -3,11 +3,12 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from runs.definitions.wordings import wordings_of
-from runs.models import Test
+from runs.models import Response, Sitting, Test
+from runs.removing import people_among
 from scoring.adjudication.examples import without_own_examples
 from scoring.adjudication.masking import masker_of
 from scoring.rating.faces import CardFace, faces_of_slots
@@ -61,8 +62,38 @@ def _undealt(test: Test) -> Iterator[tuple[list[DraftSlot], list[list[int]]]]:
         yield [DraftSlot(s.wording_id, text, s.is_rated) for s, text in shown], draft.responses
 
 
-def with_faces(test: Test, cards: Sequence[JudgeCard]) -> Iterator[tuple[JudgeCard, CardFace]]:
+def by_models(test: Test, cards: list[JudgeCard]) -> list[JudgeCard]:
+    """If a model wrote the same, a card gives nobody's own words away."""
+    people = people_among(Sitting.objects.filter(run__test=test))
+    of_models = Response.objects.filter(sitting__run__test=test).exclude(sitting__in=people)
+    ids = set(of_models.values_list("pk", flat=True))
+    return [card for card in cards if card.all_responses & ids]
+
+
+def _words_of_people(test: Test) -> set[str]:
+    """As written and as raters saw them. A test's copy brings its manual along."""
+    people = people_among(Sitting.objects.filter(run__test__study=test.study_id))
+    held = Holding.objects.filter(response__sitting__in=people)
+    return {text for both in held.values_list("slot__text", "response__text") for text in both}
+
+
+def _without_examples(face: CardFace, private: Collection[str]) -> CardFace:
+    answers = []
+    for answer in face.answers:
+        examples = {
+            level: [text for text in texts if text not in private]
+            for level, texts in answer.manual.examples.items()
+        }
+        manual = answer.manual.model_copy(update={"examples": examples})
+        answers.append(answer.model_copy(update={"manual": manual}))
+    return face.model_copy(update={"answers": answers})
+
+
+def with_faces(
+    test: Test, cards: Sequence[JudgeCard], *, quotes_people: bool
+) -> Iterator[tuple[JudgeCard, CardFace]]:
     """A few at a time, each with the manual as it then stands."""
+    private = set() if quotes_people else _words_of_people(test)
     wordings = wordings_of(test)
     for wording in wordings.values():
         wording.question.story.test = test
@@ -80,4 +111,5 @@ def with_faces(test: Test, cards: Sequence[JudgeCard]) -> Iterator[tuple[JudgeCa
             ]
             for card in batch
         ]
-        yield from zip(batch, map(without_own_examples, faces_of_slots(slots)), strict=True)
+        for card, face in zip(batch, faces_of_slots(slots), strict=True):
+            yield card, _without_examples(without_own_examples(face), private)

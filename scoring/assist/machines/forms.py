@@ -43,6 +43,12 @@ class JudgeForm(forms.Form):
         required=False,
         help_text="The model’s kappa rests on these alone.",
     )
+    with_answers = forms.BooleanField(
+        label="Send people’s own words too",
+        required=False,
+        help_text="Only if their consent covers it. A Hugging Face model on this machine gets "
+        "them anyway.",
+    )
     temperature = forms.FloatField(
         required=False,
         initial=0,

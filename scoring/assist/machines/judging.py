@@ -15,7 +15,7 @@ from runs.llm.planning import LOCAL_TOKEN_LIMIT
 from runs.llm.prompts import Item
 from runs.models import Connection, Test
 from scoring.assist.machines import briefing
-from scoring.assist.machines.cards import JudgeCard, cards_of, with_faces
+from scoring.assist.machines.cards import JudgeCard, by_models, cards_of, with_faces
 from scoring.assist.machines.finals import finals_of
 from scoring.assist.machines.lapsing import lapsed_verdicts
 from scoring.assist.machines.models import Judge
@@ -26,6 +26,7 @@ from tomlab.jobs.models import Job
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
 from tomlab.web.bodies import Body
+from tomlab.web.tags import counted
 
 JOB_KIND = "machine rater"
 MOST_CALLS = 1_000_000
@@ -42,6 +43,7 @@ class JudgeSettings(Body):
     temperature: float | None = Field(default=0, ge=0, le=2, description="Null: the server's own.")
     max_tokens: int | None = Field(default=None, ge=1, le=1_000_000)
     only_scored: bool = Field(default=False, description="Only cards with a score from people.")
+    with_answers: bool = Field(default=False, description="Send people's own words too.")
     most_cards: int | None = Field(
         default=None, ge=1, le=MOST_CALLS, description="A random sample of this size. Null: all."
     )
@@ -49,9 +51,14 @@ class JudgeSettings(Body):
         default=None, ge=1, le=HIGHEST_CAP, description="It pauses before it would pass this."
     )
 
+    def quotes_people(self, connection: Connection | None) -> bool:
+        """A server at this machine's address is not enough: it may pass calls on."""
+        return self.with_answers or bool(connection and connection.is_local)
+
 
 class Estimate(Body):
     calls: int
+    left_out: int = Field(description="People's answers that only `with_answers` would send.")
     prompt_tokens: int
     reply_tokens: int = Field(description="A model that reasons first can use many times this.")
     instruction: str
@@ -82,7 +89,10 @@ def lapsed_responses(judge: Judge) -> QuerySet:
     return lapsed_verdicts(judge.test).filter(judge=judge).values("response")
 
 
-def due_cards(test: Test, settings: JudgeSettings, judge: Judge | None = None) -> list[JudgeCard]:
+def due_cards(
+    test: Test, connection: Connection | None, settings: JudgeSettings, judge: Judge | None = None
+) -> tuple[list[JudgeCard], int]:
+    """With the number of people's answers that are left out."""
     cards = cards_of(test)
     if settings.only_scored:
         scored = {response for response, _ in finals_of(test)}
@@ -93,11 +103,26 @@ def due_cards(test: Test, settings: JudgeSettings, judge: Judge | None = None) -
         asked = set(standing.values_list("response", "card"))
     done = {response for response, _ in asked}
     cards = [card for card in cards if card.all_responses - done]
-    return cards[: max(0, (settings.most_cards or MOST_CALLS) - len({key for _, key in asked}))]
+    allowed = cards if settings.quotes_people(connection) else by_models(test, cards)
+    room = max(0, (settings.most_cards or MOST_CALLS) - len({key for _, key in asked}))
+    return allowed[:room], _answers_on(cards) - _answers_on(allowed)
+
+
+def _answers_on(cards: list[JudgeCard]) -> int:
+    return sum(len(card.all_responses) for card in cards)
+
+
+def left_out_text(answers: int) -> str:
+    return (
+        f"Left out: {counted(answers, 'answer')} that people gave, or a source that is not marked "
+        "as a model. If their consent covers it, use “Send people’s own words too” "
+        "(--with-answers)."
+    )
 
 
 def calls_left(judge: Judge) -> int:
-    return len(due_cards(judge.test, JudgeSettings(**judge.settings), judge))
+    cards, _ = due_cards(judge.test, judge.connection, JudgeSettings(**judge.settings), judge)
+    return len(cards)
 
 
 def estimate(
@@ -107,10 +132,13 @@ def estimate(
     if connection.is_local and settings.model not in connection.model_names:
         known = ", ".join(connection.model_names)
         raise InputError(f'Model: "{connection}" runs only these: {known}.')
-    if not (cards := due_cards(test, settings, judge)):
+    cards, left_out = due_cards(test, connection, settings, judge)
+    if not cards:
         kind = "answers with a score from people" if settings.only_scored else "answers"
-        raise InputError(f'"{test}" has no {"further " * bool(judge)}{kind} for a model to rate.')
-    faces = [face for _, face in with_faces(test, cards[:_SAMPLE])]
+        lack = f'"{test}" has no {"further " * bool(judge)}{kind} for a model to rate.'
+        raise InputError(f"{lack} {left_out_text(left_out)}" if left_out else lack)
+    sample = with_faces(test, cards[:_SAMPLE], quotes_people=settings.quotes_people(connection))
+    faces = [face for _, face in sample]
     requests = (
         prompts.request_for(run_settings(settings, connection), [item_for(f)]) for f in faces
     )
@@ -118,6 +146,7 @@ def estimate(
     replies = answers * USUAL_ANSWER_TOKENS // 2
     return Estimate(
         calls=len(cards),
+        left_out=left_out,
         prompt_tokens=sum(map(prompts.prompt_tokens, requests)) * len(cards) // len(faces),
         reply_tokens=min(replies, len(cards) * (settings.max_tokens or replies)),
         instruction=briefing.INSTRUCTION,
@@ -152,7 +181,8 @@ def start_judge(test: Test, connection: Connection, settings: JudgeSettings, *, 
             connection=connection,
             settings=settings.model_dump(),
         )
-        record(by, "added a machine rater", test.study, test=test.pk, judge=judge.pk, calls=calls)
+        sent = {"calls": calls, "with_answers": settings.with_answers}
+        record(by, "added a machine rater", test.study, test=test.pk, judge=judge.pk, **sent)
     return judge
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from django.db.models import F
 
-from runs.models import Test
+from runs.models import Sitting, Test
+from runs.removing import people_among
 from scoring.adjudication.corrections import waiting_rechecks
 from scoring.adjudication.rechecking import count_of
 from scoring.agreement.methods import criterion_phrase
@@ -20,7 +21,8 @@ from tomlab.web.tags import counted
 
 def machine_sentences(test: Test) -> list[str]:
     comparison, sentences = comparison_of(test), []
-    judges = with_calls(test.judges.all()).in_bulk()
+    judges = with_calls(test.judges.select_related("connection")).in_bulk()
+    has_people = bool(judges) and people_among(Sitting.objects.filter(run__test=test)).exists()
     for place, machine in enumerate(comparison.machines):
         if machine.judge is None:
             sentences.append(
@@ -31,7 +33,7 @@ def machine_sentences(test: Test) -> list[str]:
             sentences += _against_people(comparison, place, "Its cross-validated predictions")
             if test.rechecks.exclude(value=None).exclude(value=F("before")).exists():
                 sentences.append("Those scores include changes that it prompted.")
-        elif said := list(_judge(judges[machine.judge])):
+        elif said := list(_judge(judges[machine.judge], has_people)):
             sentences += [*said, *_against_people(comparison, place, "Its ratings")]
     sentences += _rechecks(test)
     if sentences:
@@ -39,7 +41,7 @@ def machine_sentences(test: Test) -> list[str]:
     return sentences
 
 
-def _judge(judge: Judge) -> Iterator[str]:
+def _judge(judge: Judge, has_people: bool) -> Iterator[str]:
     calls, settings = calls_of(judge), JudgeSettings(**judge.settings)
     if not calls.made:
         return
@@ -54,6 +56,8 @@ def _judge(judge: Judge) -> Iterator[str]:
     )
     if calls.unrated:
         yield f"It gave no valid rating, or not all, on {calls.unrated:,} of them."
+    if has_people and judge.connection and not settings.quotes_people(judge.connection):
+        yield "Answers that only people gave were not sent to it, nor quoted in its manual."
 
 
 def _against_people(comparison: Comparison, place: int, subject: str) -> Iterator[str]:

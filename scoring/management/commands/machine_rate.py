@@ -39,6 +39,7 @@ class Command(BaseCommand):
         add("--model", required=True)
         add("--most-cards", type=int, metavar="N", help="a random sample; default: all")
         add("--only-scored", action="store_true", help="only cards that people have scored")
+        add("--with-answers", action="store_true", help="send people's own words too")
         add("--temperature", type=_temperature, default=0, help='default: 0; "none" sends none')
         add("--max-tokens", type=int, metavar="N", help="the limit for a reply")
         add("--token-cap", type=int, metavar="N", help="pause before spending more than this")
@@ -54,6 +55,8 @@ class Command(BaseCommand):
             tokens = size.prompt_tokens + size.reply_tokens
             out = self.stdout if options["estimate"] else self.stderr
             out.write(f"{size.calls:,} calls, roughly {tokens:,} tokens.")
+            if size.left_out:
+                out.write(judging.left_out_text(size.left_out))
         if not options["estimate"]:
             self._report(self._wait_for(judging.start_judge(*choice, by=COMMAND)))
 

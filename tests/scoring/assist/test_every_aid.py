@@ -54,7 +54,8 @@ def test_the_human_kappa_comes_from_human_ratings_alone(
         )
     with mock_model(lambda messages: json.dumps({"reason": "So.", "score": 0})) as server:
         connection = save_connection(name="Mock", address=server.url, key="sk-test", by=COMMAND)
-        judge = judging.start_judge(test, connection, judging.JudgeSettings(model="judge"), by=by)
+        settings = judging.JudgeSettings(model="judge", with_answers=True)
+        judge = judging.start_judge(test, connection, settings, by=by)
         assert work(judge.job_id)
 
     origins = [response.scores["score"].origin for response in scored_responses(test)]

@@ -108,7 +108,8 @@ def _judged_by_machines(test, by):
     job = _ended_job(test.study, "second look")
     look = Look.objects.create(test=test, job=job, finished_at=timezone.now())
     Prediction.objects.create(look=look, chances=json.dumps({0: 0.25, 1: 0.75}), **given)
-    judge = start_judge(test, Connection.objects.get(), JudgeSettings(model="judge"), by=by)
+    settings = JudgeSettings(model="judge", with_answers=True)
+    judge = start_judge(test, Connection.objects.get(), settings, by=by)
     given |= {"answer_digest": answer_digests(test)[response.pk], "scale": scales_of(test)["score"]}
     judge.verdicts.create(card="a", reason="It is the key.", manual_revision=1, **given)
 

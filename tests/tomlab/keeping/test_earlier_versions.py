@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from scoring.models import Assignment
+from scoring.models import Assignment, Judge
 from tests.tomlab.keeping.filling import as_rows, comparable, exports, members_of
 from tests.tomlab.keeping.preserving import BACKUP, DATABASE, EXPORTS, STUDY_FILE, VERSIONS
 from tomlab.keeping.importing import import_study
@@ -69,6 +69,13 @@ def test_ratings_of_a_locked_or_sealed_card_of_the_first_release_stay_locked(
             locked,
             sealed,
         }
+
+
+@pytest.mark.parametrize("name", [BACKUP, STUDY_FILE])
+def test_a_machine_rater_of_the_first_release_goes_on_with_people_s_answers(installation, name):
+    with installation(), (path := VERSIONS / "0.1.0" / name).open("rb") as file:
+        restore(path, by=COMMAND) if name == BACKUP else import_study(file, name, by=COMMAND)
+        assert {judge.settings["with_answers"] for judge in Judge.objects.all()} == {True}
 
 
 def test_its_backup_restores(release, installation):

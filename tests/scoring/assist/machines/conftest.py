@@ -39,10 +39,9 @@ def connection(transactional_db, server):
 
 @pytest.fixture
 def ask(connection, by):
-    def asked(test, **settings):
-        judge = judging.start_judge(
-            test, connection, JudgeSettings(model="judge", **settings), by=by
-        )
+    def asked(test, with_answers=True, **settings):
+        chosen = JudgeSettings(model="judge", with_answers=with_answers, **settings)
+        judge = judging.start_judge(test, connection, chosen, by=by)
         assert work(judge.job_id)
         return Judge.objects.get(pk=judge.pk)
 

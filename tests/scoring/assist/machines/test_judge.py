@@ -58,7 +58,8 @@ def test_a_refused_key_pauses_it_and_no_card_is_asked_twice(ask, study, server, 
     connection.concurrency = 1
     connection.save()
     test = one_question(study, [f"111 {number // 2}" for number in range(20)])
-    assert judging.estimate(test, connection, JudgeSettings(model="judge")).calls == 10
+    settings = JudgeSettings(model="judge", with_answers=True)
+    assert judging.estimate(test, connection, settings).calls == 10
     assert not server.requests
     server.reply = lambda m: by_third_digit(m) if len(server.requests) < 5 else error(401)
     paused = ask(test)
@@ -125,7 +126,7 @@ def test_an_answer_erased_while_its_call_is_out_is_not_stored(ask, study, server
 def test_the_page_starts_only_what_it_has_estimated(study, lead, connection, client_of):
     test = one_question(study, ["111 a", "111 b"])
     client, url = client_of(lead), f"{study.url}machine-help/tests/{test.pk}/raters/new/"
-    sent = {"connection": connection.pk, "model": "judge", "most_cards": 1}
+    sent = {"connection": connection.pk, "model": "judge", "most_cards": 1, "with_answers": "on"}
     page = client.post(url, sent)
     assert "Start 1 call" in page.text
     sent |= {"start": "", "estimated": page.context["estimated"]}
@@ -137,12 +138,12 @@ def test_the_page_starts_only_what_it_has_estimated(study, lead, connection, cli
 def test_the_api_and_the_command_estimate_and_start(study, lead, connection, client_of, capsys):
     test = one_question(study, ["111 a", "000 b"])
     client, api = client_of(lead), f"/api/v1/studies/{study.slug}/tests/{test.pk}/machine-raters/"
-    body = {"connection": "Mock", "model": "judge"}
+    body = {"connection": "Mock", "model": "judge", "with_answers": True}
     assert client.post(f"{api}estimate/", body, "application/json").json()["calls"] == 2
     assert client.post(api, body | {"connection": "None"}, "application/json").status_code == 400
     ids = {client.post(api, body, "application/json").json()["id"] for _ in range(2)}
     where = ["--study", study.slug, "--test", test.name, "--connection", "Mock"]
-    call_command("machine_rate", *where, "--model", "judge")
+    call_command("machine_rate", *where, "--model", "judge", "--with-answers")
     assert "judge: rated 2 of 2 cards." in capsys.readouterr().out
     assert [(j["id"], j["state"]) for j in client.get(api).json()["results"]] == [(*ids, "done")]
 
