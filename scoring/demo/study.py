@@ -12,6 +12,7 @@ from runs.definitions.storing import create_test
 from runs.models import Response, Run, Sitting, Source, Test
 from scoring.adjudication.cases import case_of, next_dispute
 from scoring.adjudication.deciding import decide, open_card
+from scoring.blinding.showing import levelled
 from scoring.demo.participants import participant_link
 from scoring.rating.dealing import open_round
 from scoring.rating.judging import Origin
@@ -83,7 +84,7 @@ def _rated_test(
     runs = [_run(test, source, content) for source in content["sittings"]]
     open_round(study=study, picks=[Pick(test, runs)], raters=[r.user for r in raters], by=COMMAND)
     marks = {
-        (wording.question.story.code, wording.question.code, text): values
+        (wording.question.story.code, wording.question.code, levelled(text)): values
         for wording, answers in zip(test.current_wordings(), content["answers"], strict=True)
         for text, *values in answers
     }
