@@ -3,7 +3,7 @@
 import random
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
 from django.db.models import Count, OuterRef, Subquery
@@ -13,6 +13,7 @@ from scoring.assist.models import AuditedAnswer
 from scoring.blinding.giveaways import giveaways
 from scoring.blinding.guessing import LARGEST_SAMPLE, USUAL_SAMPLE, draw_samples
 from scoring.blinding.showing import Display
+from scoring.calibration.preparing import enrol_newcomer
 from scoring.generation.checking import check_count
 from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
 from scoring.rating.queueing import end_of_queue
@@ -142,8 +143,8 @@ def deal_cards(
     texts = StoryText.objects.filter(story__test__study=round.study)
     hands = _choose_raters(drafts, team, overlap, dict(texts.values_list("pk", "language")))
     cards = _store_cards(round, drafts, hands)
-    for rater in team.raters:
-        enqueue(rater, (card for card, hand in zip(cards, hands, strict=True) if rater.pk in hand))
+    dealt = list(zip(cards, hands, strict=True))
+    give_cards({r: [card for card, hand in dealt if r.pk in hand] for r in team.raters})
     return {card.pk: draft for card, draft in zip(cards, drafts, strict=True)}
 
 
@@ -241,7 +242,14 @@ def _note_audit(drafts: dict[int, DraftCard], slots: Iterable[tuple[int, int, in
     insert_rows(AuditedAnswer, ["slot", "manual", "mode", "value"], rows)
 
 
-def enqueue(rater: Rater, cards: Iterable[Card]) -> None:
+def give_cards(hands: Mapping[Rater, Sequence[Card]]) -> None:
+    for rater, cards in hands.items():  # first, or all but one would seem to join later
+        enrol_newcomer(rater, cards)
+    for rater, cards in hands.items():
+        _enqueue(rater, cards)
+
+
+def _enqueue(rater: Rater, cards: Iterable[Card]) -> None:
     """Add cards to a rater's queue: test by test, story by story, in an order of their own."""
     stories = defaultdict(list)
     for card in cards:

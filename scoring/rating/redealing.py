@@ -9,8 +9,7 @@ from django.db import transaction
 from django.db.models import Min, QuerySet
 
 from scoring.blinding.guessing import draw_samples
-from scoring.calibration.preparing import enrol_newcomer
-from scoring.rating.dealing import check_share, enqueue
+from scoring.rating.dealing import check_share, give_cards
 from scoring.rating.judging import restate
 from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
 from scoring.rating.teams import Team, handed_over, raters_of
@@ -46,9 +45,7 @@ class _Dealer:
     def store(self) -> None:
         heirs = [rater for rater in self._team.raters if rater.pk in self._given]
         self._round.raters.add(*heirs)
-        for heir in heirs:
-            enrol_newcomer(heir, self._given[heir.pk])
-            enqueue(heir, self._given[heir.pk])
+        give_cards({heir: self._given[heir.pk] for heir in heirs})
         draw_samples(self._round, heirs)
 
 

@@ -6,6 +6,7 @@ from scoring.agreement.methods import rating_sentences
 from scoring.calibration import practising, preparing
 from scoring.rating.redealing import raise_overlap, share_out
 from scoring.rating.teams import rater_for
+from tests import making
 from tests.rating import deal, one_question, rate_by_digits, score, waiting
 
 
@@ -49,3 +50,15 @@ def test_whoever_joins_an_open_round_has_to_reach_the_pass_mark(
     trainee = practising.find_trainee(member, calibration.pk)
     practising.rate(member, trainee, calibration.cards.get().public_id, score(1))
     assert len(waiting(study, partner)) == 2
+
+
+def test_whoever_joins_in_a_later_round_has_to_reach_the_pass_mark(study, rater, partner, by):
+    test = one_question(study, ["one"])
+    calibration = preparing.start_calibration(test, by=by)
+    card = {"text": "practice", "reference": {"score": 1}, "explanation": "It is right."}
+    preparing.add_card(calibration, wording=Wording.objects.get(), **card)
+    preparing.open_calibration(calibration, raters=[rater], pass_mark=100, by=by)
+    deal(test, [rater], overlap=0)
+    making.run(test, "later", {"1": ["two"]})
+    deal(test, [partner], overlap=0)
+    assert waiting(study, partner) == []
