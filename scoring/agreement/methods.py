@@ -170,19 +170,26 @@ def _rerating(test: Test) -> Iterator[str]:
 
 def _settling(test: Test) -> Iterator[str]:
     decisions = Decision.objects.filter(slot__card__test=test, slot__successor=None)
-    rows = decisions.values_list("slot", "criterion", "slot__card", "way", "value")
+    rows = decisions.values_list("slot", "criterion", "slot__card", "way", "value", "by")
     standing = {(slot, name): rest for slot, name, *rest in rows}.values()
-    decided = {(card, way) for card, way, value in standing if value is not None}
+    decided = {(card, way) for card, way, value, _ in standing if value is not None}
     pairs = paired(test).filter(slot__card__locked_at__isnull=False)
     differed = {card for card, a, b in pairs.values_list("slot__card", *VALUES) if a != b}
     ways = Counter(way for card, way in decided if card in differed)
     if ways:
         how = [text.format(counted(ways[w], "card")) for w, text in _SETTLED.items() if ways[w]]
         yield f"Differences were settled {listed(how)}; κ rests on the ratings before that."
+    rated = Assignment.objects.filter(card__test=test, state=Assignment.State.RATED)
+    by_leads = {
+        (card, by) for card, way, value, by in standing if way == Way.LEAD and value is not None
+    }
+    by_raters = by_leads & set(rated.values_list("card", "rater__user"))
+    if own := differed & {card for card, _ in by_raters}:
+        yield f"On {counted(len(own), 'card')}, the lead who decided was one of the two raters."
     if overruled := {card for card, _ in decided} - differed:
         yield (
             f"On {counted(len(overruled), 'card')} without a difference between raters, a "
-            "decision overruled the rating."
+            "decision set or overruled a score."
         )
     if count := test.cards.filter(state=Card.State.DISPUTED).count():
         yield f"Differences are still unsettled on {counted(count, 'card')}."

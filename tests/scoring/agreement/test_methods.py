@@ -17,6 +17,7 @@ from tests.rating import (
     send,
     waiting,
 )
+from tomlab.labs.studies import set_roles
 
 
 def methods(test):
@@ -32,6 +33,17 @@ def test_overruling_agreed_raters_is_not_called_settling_a_difference(study, rat
     decide(agreed, values=score(0), reason="Both misread it.", based_on=0, by=by)
     assert "settled by a study lead on 1 card;" in methods(test)
     assert "On 1 card without a difference between raters" in methods(test)
+    assert "one of the two raters" not in methods(test)
+
+
+def test_a_lead_who_settles_her_own_difference_is_not_passed_off_as_a_third(study, partner, by):
+    set_roles(study, by.user, lead=True, rater=True, by=by)
+    test = one_question(study, ["11", "10"])
+    deal(test, [by.user, partner])
+    rate_by_digits(study, by.user, partner)
+    open_card(Card.objects.get(slots__text="10"), by=by)
+    decide_next(study, by, 1)
+    assert "On 1 card, the lead who decided was one of the two raters." in methods(test)
 
 
 def test_only_the_score_has_its_kappa_by_responses_in_words(study, rater, partner):
@@ -44,7 +56,7 @@ def test_only_the_score_has_its_kappa_by_responses_in_words(study, rater, partne
 
 def test_ratings_given_after_lifting_the_blinding_are_owned_up_to(study, lead, partner, by):
     test = one_question(study, ["a", "b", "c"])
-    deal(test, [lead, partner])
+    deal(test, [by.user, partner])
     send(study, lead, waiting(study, lead)[0], 1)
     lift_blinding(test, by=by)
     rate_all(study, partner, lambda text: 1)
