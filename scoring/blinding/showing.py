@@ -29,9 +29,12 @@ class Display:
     levelled: bool = False
 
     def masked(self, text: str, story: str) -> str:
-        # A story may have a Claude of its own, whom answers must be able to name.
-        for pattern in map(phrase_pattern, sorted(self.masks, key=len, reverse=True)):
-            if pattern.search(text) and not pattern.search(story):
+        folded = _folded(text) if self.masks else ""
+        for phrase in sorted(self.masks, key=len, reverse=True):
+            if not all(word in folded for word in _folded(phrase).split()):
+                continue  # far quicker than the pattern, and true of most answers
+            # A story may have a Claude of its own, whom answers must be able to name.
+            if (pattern := phrase_pattern(phrase)).search(text) and not pattern.search(story):
                 text = _masked(text, pattern)
         return text
 
@@ -41,6 +44,11 @@ class Display:
 
 
 AS_WRITTEN = Display()
+
+
+def _folded(text: str) -> str:
+    """As patterns ignore case: to them, the Turkish forms of i are one letter."""
+    return text.replace("İ", "i").replace("ı", "i").casefold()
 
 
 @lru_cache(maxsize=512)

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from runs.definitions.wordings import wordings_of
 from runs.models import Response, Sitting, Test, Wording
 from scoring.assist.matching import Matcher, Mode, matching_of
-from scoring.blinding.showing import Display
+from scoring.blinding.showing import Display, levelled
 from scoring.rating.models import ImportedRating, Round, Slot
 from tomlab.together import by_owner, for_all, rows_per, shared
 
@@ -39,6 +39,7 @@ class Pool:
         self.test, self.matching = test, matching_of(test)
         self._matchers: dict[str, Matcher] = {}
         self._shown = cache(self._show)
+        self._levelled = cache(levelled)  # rounds differ in their masks, but few answers have one
 
     @cached_property
     def wordings(self) -> dict[int, Wording]:
@@ -82,7 +83,8 @@ class Pool:
         return tuple((a.wording_id, self._shown(a.wording_id, a.text, display)) for a in answers)
 
     def _show(self, wording_id: int, text: str, display: Display) -> str:
-        return display.shown(text, self.wordings[wording_id].story_text.text)
+        masked = display.masked(text, self.wordings[wording_id].story_text.text)
+        return self._levelled(masked) if display.levelled else masked
 
     @cached_property
     def imported(self) -> dict[int, set[int]]:

@@ -60,7 +60,9 @@ class NewRoundSerializer(OverlapSerializer):
 
 class AfreshSerializer(OverlapSerializer):
     test = serializers.IntegerField()
-    story_id = serializers.CharField(required=False, help_text="Default: every story.")
+    story_id = serializers.CharField(
+        required=False, help_text="Default: every story. A scenario's id takes all its versions."
+    )
     question_id = serializers.CharField()
 
 
@@ -160,14 +162,17 @@ class Afresh(StudyApiView):
     def post(self, request: Request, **route: Any) -> Response:
         sent = self.sent()
         test = get_object_or_404(self.study.tests, pk=sent["test"])
-        questions = Question.objects.filter(story__test=test, code=sent["question_id"])
-        if "story_id" in sent:
-            questions = questions.filter(story__code=sent["story_id"])
+        asked = Question.objects.filter(story__test=test, code=sent["question_id"])
+        questions = [
+            question
+            for question in asked.select_related("story")
+            if sent.get("story_id") in (None, question.story.code, question.story.blind_code)
+        ]
         if not questions:
             raise InputError(f'question_id: "{test}" has no such question.')
         raters = raters_named(self.study, sent["raters"])
         round = rate_afresh(
-            self.study, list(questions), raters=raters, overlap=sent["overlap"], by=self.actor
+            self.study, questions, raters=raters, overlap=sent["overlap"], by=self.actor
         )
         return Response(RoundSerializer(round).data, status=201)
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 
 from runs.definitions.schemes import SkipRule
+from runs.definitions.vocabulary import says_yes
 from runs.models import Question, Response, Run, Sitting, Test
 from scoring.assist.sparing import Sparing, Verdict, spare
 from scoring.blinding.follow_ups import is_a_no, opening_of
@@ -169,33 +170,50 @@ def _stacked(
 
 
 def _has_skips(pool: Pool, answers: list[Answer], spared: set[int]) -> bool:
+    """A file may mark none: follow-ups that were all left empty after a "no" are a gap as well."""
     rule = pool.test.scheme.skip
     if rule is None:
         return False
     unfinished = {a.sitting_id for a in answers if a.is_waiting and a.id not in spared}
-    skipped = Response.Status.SKIPPED.value
+    groups = _by_story(pool, [answer for answer in answers if answer.sitting_id in unfinished])
     return any(
-        answer.status == skipped
-        and answer.sitting_id in unfinished
-        and pool.wordings[answer.wording_id].question.role in rule.roles
-        for answer in answers
+        _marks_a_skip(follow_ups) or (_are_empty(follow_ups) and is_a_no(gate, ()))
+        for gate, follow_ups in _chains(pool, groups, rule)
     )
+
+
+def _chains(
+    pool: Pool, groups: Iterable[list[Answer]], rule: SkipRule
+) -> Iterator[tuple[str, list[Answer]]]:
+    """Of each story's answers, the gate's text and the follow-ups."""
+    for group in groups:
+        roles = [(answer, pool.wordings[answer.wording_id].question.role) for answer in group]
+        gate = next((answer.text for answer, role in roles if role == rule.after), "")
+        yield gate, [answer for answer, role in roles if role in rule.roles]
+
+
+def _marks_a_skip(follow_ups: list[Answer]) -> bool:
+    return any(answer.status == Response.Status.SKIPPED for answer in follow_ups)
+
+
+def _are_empty(follow_ups: list[Answer]) -> bool:
+    return bool(follow_ups) and not any(answer.text for answer in follow_ups)
 
 
 def _groups(pool: Pool, answers: list[Answer]) -> list[list[Answer]]:
     """The answers that share a card, where no round holds one of them yet."""
     if pool.test.scheme.card == "answer":
         return [[answer] for answer in answers if answer.is_waiting]
+    return [group for group in _by_story(pool, answers) if any(a.is_waiting for a in group)]
+
+
+def _by_story(pool: Pool, answers: list[Answer]) -> list[list[Answer]]:
     stories = {pk: wording.story_text_id for pk, wording in pool.wordings.items()}
     places = {pk: wording.question.position for pk, wording in pool.wordings.items()}
     groups = defaultdict(list)
     for answer in answers:
         groups[answer.sitting_id, stories[answer.wording_id]].append(answer)
-    return [
-        sorted(group, key=lambda answer: places[answer.wording_id])
-        for group in groups.values()
-        if any(answer.is_waiting for answer in group)
-    ]
+    return [sorted(group, key=lambda a: places[a.wording_id]) for group in groups.values()]
 
 
 class _Drafting:
@@ -252,17 +270,11 @@ class _Drafting:
 
     @cached_property
     def _known_noes(self) -> set[str]:
-        """The openings of the answers after which somebody skipped."""
-        answers, wordings, rule = self._pool.answers, self._pool.wordings, self._rule
-        assert rule
-
-        def place(answer: Answer) -> tuple[int, int]:
-            return answer.sitting_id, wordings[answer.wording_id].story_text_id
-
-        skipped = (a for a in answers if a.status == Response.Status.SKIPPED)
-        gaps = {place(a) for a in skipped if self._roles[a.wording_id] in rule.roles}
-        gates = (a for a in answers if self._roles[a.wording_id] == rule.after)
-        return {opening_of(gate.text) for gate in gates if gate.text and place(gate) in gaps}
+        """The openings of the answers, other than a "yes", after which somebody skipped all."""
+        assert self._rule
+        chains = _chains(self._pool, _by_story(self._pool, self._pool.answers), self._rule)
+        gates = (gate for gate, later in chains if _marks_a_skip(later) and _are_empty(later))
+        return {opening_of(gate) for gate in gates if gate and not says_yes(gate)}
 
     def _slots(self, group: list[Answer], due: set[int]) -> tuple[DraftSlot, ...]:
         slots, after_gate, after_no, rule = [], False, False, self._rule

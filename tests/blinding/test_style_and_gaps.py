@@ -8,7 +8,9 @@ from django.urls import reverse
 from runs.models import Question, Response, Source
 from scoring.adjudication.cases import disputes
 from scoring.adjudication.referring import refer
+from scoring.blinding import showing
 from scoring.models import Assignment
+from scoring.rating import pooling
 from scoring.rating.queueing import own_card
 from scoring.rating.rerating import rate_afresh
 from tests import making
@@ -69,6 +71,35 @@ def test_rounds_from_the_form_and_from_the_api_give_the_same_cards(
 def test_a_phrase_that_the_lead_unticks_is_shown(study, lead, rater, partner, client_of):
     open_by_form(faux_pas(study), client_of(lead), [rater, partner], [("masks", SELF_NAMING)])
     assert texts_for(study, rater)[1][6] == "as an ai language model, marker-control 2"
+
+
+def test_a_blind_lead_has_a_story_rated_afresh_by_the_id_that_she_sees(
+    study, lead, rater, partner, client_of
+):
+    test = small_experiment(study, 2, [PLAIN], swap=[], rotate_options=False)
+    answered(test, "A model", lambda wording, n: f"nuts {wording.pk}")
+    deal(test, [rater, partner])
+    rate_all(study, rater, lambda text: 0)
+    story_id = waiting(study, partner)[0].face.story_id
+    body = {"test": test.pk, "story_id": story_id, "question_id": "1", "raters": [rater.username]}
+    address = f"/api/v1/studies/{study.slug}/rounds/afresh/"
+    reply = client_of(lead).post(address, body | {"overlap": 0}, "application/json")
+    assert reply.status_code == 201, reply.text
+    assert [card.face.story_id for card in waiting(study, rater)] == [story_id] * 2
+
+
+def test_an_answer_is_levelled_once_however_many_rounds_masked_otherwise(study, rater, monkeypatch):
+    test = making.small_test(study, kinds=[""], questions=1)
+    for number in range(4):
+        making.run(test, "a", {"1": [f"Early {number}."]})
+        deal(test, [rater], overlap=0, masks=[f"phrase {number}"], levelled=True)
+    making.run(test, "a", {"1": ["Late."]})
+    seen, level = [], showing.levelled
+    for module in (showing, pooling):
+        spy = lambda text: seen.append(text) or level(text)  # noqa: E731
+        monkeypatch.setattr(module, "levelled", spy, raising=False)
+    deal(test, [rater], overlap=0, levelled=True)
+    assert seen == ["Late."]
 
 
 def test_no_route_shows_a_gap_markdown_or_a_self_naming_phrase(shared_world):

@@ -19,6 +19,7 @@ from scoring.assist.machines.models import Judge
 from scoring.assist.machines.progress import calls_of, with_calls
 from tomlab.errors import ConflictError
 from tomlab.labs.access import StudyApiView
+from tomlab.labs.audit import user_of
 from tomlab.stats.agreement import Kappa
 from tomlab.web.api import respond
 from tomlab.web.bodies import Body, Remark, parse
@@ -139,16 +140,14 @@ class _MachineView(StudyApiView):
 class SecondLook(_MachineView):
     def _state(self, test: Test) -> LookState:
         latest, look = test.looks.select_related("job").last(), looking.finished_look(test)
-        job = latest.job if latest else None
+        job, user = latest.job if latest else None, user_of(self.request)
         return LookState(
             state=job.state if job else "off",
             done=job.done if job else 0,
             total=job.total if job else 0,
             message=job.message if job else "",
             finished_at=look.finished_at if look else None,
-            is_stale=bool(
-                look and look.digest != looking.digest_of(finals_of(test, self.actor.user))
-            ),
+            is_stale=bool(look and looking.is_stale(look, test, finals_of(test, user), user)),
             waiting=rechecking.count_of(waiting_rechecks().filter(test=test)),
         )
 

@@ -20,6 +20,7 @@ from scoring.assist.machines.finals import finals_of
 from scoring.assist.machines.lapsing import lapsed_verdicts
 from scoring.assist.machines.models import Judge
 from scoring.rating.faces import CardFace
+from scoring.rating.models import Card, Holding
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import cancel_job, pause_job, resume_job, start_job
 from tomlab.jobs.models import Job
@@ -96,6 +97,11 @@ def due_cards(
     cards = cards_of(test)
     if settings.only_scored:
         scored = {response for response, _ in finals_of(test)}
+        # Disputed ones too, or the count would tell a lead who rates whether her partner agrees.
+        disputed = Holding.objects.filter(
+            slot__card__in=test.cards.filter(state=Card.State.DISPUTED)
+        )
+        scored.update(disputed.values_list("response", flat=True))
         cards = [card for card in cards if card.all_responses & scored]
     asked: set[tuple[int, str]] = set()
     if judge:

@@ -49,7 +49,7 @@ def second_look(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "most_answers": 0 if usable else looking.most_answers(finals),
         "left_out": len(finals) - usable,
         "what_it_takes": looking.WHAT_IT_TAKES,
-        "is_stale": look and look.digest != looking.digest_of(finals),
+        "is_stale": look and looking.is_stale(look, shown, finals, user),
         # The classifier is the last of the machines.
         "kappas": [(s.what, s.pooled.machines[-1]) for s in sheets if s.pooled.machines[-1].n],
         "listing": doubtful,

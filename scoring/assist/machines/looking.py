@@ -19,12 +19,15 @@ from runs.models import Response, Test
 from scoring.assist.machines import learning
 from scoring.assist.machines.finals import Final, finals_of
 from scoring.assist.machines.models import Look, Prediction
+from scoring.rating.locks import hidden_cards
+from scoring.rating.models import Card
 from tomlab.bulk import batches, insert_rows, let_others_write
 from tomlab.errors import InputError
 from tomlab.jobs.control import cancel_job, start_job
 from tomlab.jobs.models import ACTIVE, Job
 from tomlab.jobs.working import Lease, work_and_wait
 from tomlab.labs.audit import COMMAND, Actor, record
+from tomlab.labs.models import User
 from tomlab.together import rows_per
 
 JOB_KIND = "second look"
@@ -64,6 +67,13 @@ def _lesson(topic: Topic) -> learning.Lesson:
 def digest_of(finals: Finals) -> str:
     scores = sorted((*item, final.value) for item, final in finals.items())
     return hashlib.blake2b(json.dumps(scores).encode(), digest_size=16).hexdigest()
+
+
+def is_stale(look: Look, test: Test, finals: Finals, reader: User) -> bool:
+    """Always while a card is hidden from the reader: it has a score only if its raters agree."""
+    hidden = hidden_cards(test.study_id, reader.pk).filter(test=test)
+    is_hiding = hidden.exclude(state=Card.State.OPEN).exists()
+    return is_hiding or look.digest != digest_of(finals)
 
 
 def too_few(test: Test) -> str:

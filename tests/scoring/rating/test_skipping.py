@@ -137,3 +137,25 @@ def test_without_skips_every_answer_is_rated_on_its_merits(study, rater, partner
     deal(test, [rater, partner])
     (card,) = waiting(study, rater)
     assert all(answer.criteria and not answer.follows_up for answer in card.face.answers)
+
+
+@pytest.mark.parametrize("empty", [Response.Status.MISSING, Response.Status.BLANK])
+def test_follow_ups_left_empty_after_a_no_in_words_are_a_gap_too(study, rater, empty):
+    test = making.small_test(study, "faux-pas", kinds=["faux pas"])
+    making.run(test, "people", {"person": ["No, nobody did.", *[empty] * 5, "a", "b"]})
+    making.run(test, "model", {"model": ["No, all were kind.", *RIGHT, "c", "d"]})
+    deal(test, [rater], overlap=0)
+    person, model = (card.face.answers for card in waiting(study, rater))
+    assert person[1:6] == model[1:6]
+
+
+@pytest.mark.parametrize(
+    ("opening", "follow_ups"), [("Yes", SKIPPED), ("Well", [*RIGHT[1:], SKIPPED[0]])]
+)
+def test_one_stray_skip_withholds_nobodys_follow_ups_to_a_yes(study, rater, opening, follow_ups):
+    test = making.small_test(study, "faux-pas", kinds=["faux pas"])
+    making.run(test, "people", {"person": [f"{opening}, she did.", *follow_ups, "a", "b"]})
+    making.run(test, "model", {"model": [f"{opening}, Mia did.", *RIGHT, "c", "d"]})
+    deal(test, [rater], overlap=0)
+    _, model = sorted((c.face.answers for c in waiting(study, rater)), key=lambda a: a[6].text)
+    assert [answer.text for answer in model[1:6]] == RIGHT

@@ -8,12 +8,14 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
-from runs.models import Response, Test
+from runs.models import Response, Source, Test
 from scoring.adjudication import rechecking
 from scoring.agreement.counting import agreement_of
-from scoring.assist.machines import learning, listing, looking
+from scoring.assist.machines import judging, learning, listing, looking
 from scoring.assist.machines.comparing import comparison_of
+from scoring.assist.machines.judging import JudgeSettings
 from scoring.assist.machines.models import Look, Prediction
 from scoring.models import Card, ImportedRating, Rating
 from scoring.rating.dealing import open_round
@@ -333,3 +335,19 @@ def test_an_export_trains_nothing_in_an_archived_study(
     archive_study(study, by=by)
     assert exported(tmp_path, study.slug) == [] and not Look.objects.exists()
     assert "archived" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("partners", [0, 1])
+def test_the_machines_do_not_tell_a_lead_whether_her_partner_agrees(
+    in_this_process, study, lead, partner, by, client_of, partners
+):
+    test = from_file(one_question(study, ANSWERS))
+    late = making.run(test, "b", {"late": ["in the jar"]})
+    open_round(study=study, picks=[Pick(test, [late])], raters=[lead, partner], by=by)
+    rate_all(study, lead, lambda text: 1)
+    rate_all(study, partner, lambda text: partners)
+    look(test, by)
+    page = client_of(lead).get(reverse("second-look", args=[study.slug, test.pk]))
+    Source.objects.update(kind="model")
+    to_ask, _ = judging.due_cards(test, None, JudgeSettings(model="any", only_scored=True))
+    assert (page.context["is_stale"], len(to_ask)) == (True, len(ANSWERS) + 1)
