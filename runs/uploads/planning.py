@@ -138,6 +138,7 @@ def _read(plan: Plan, readings: list[Reading]) -> None:
     plan.changes = differences.answers
     plan.new_totals = [sitting for sitting in sittings if sitting.read.total is not None]
     kinds = {source: kind_of(plan, source) for source in {s.key.source for s in plan.new}}
+    plan.problems += _named_after_one_person(plan, readings)
     plan.copies = sources_with_copies(questions.test, plan.new, choices, kinds)
     plan.warnings += [
         *warning.about_repetitions(plan.copies, choices),
@@ -151,6 +152,22 @@ def _read(plan: Plan, readings: list[Reading]) -> None:
             f"The files name their own sources, which are used in place of "
             f"{quoted(choices.source)}: {listed(sorted(named))}."
         )
+
+
+def _named_after_one_person(plan: Plan, readings: list[Reading]) -> list[str]:
+    """Reports and bundles name sources, so none is made from what may be a person's name."""
+    if plan.choices.kind != Source.Kind.PEOPLE:
+        return []
+    sizes = Counter(s.key.source for s in plan.new if not s.read.source)
+    chosen = {plan.choices.source, *(r.source for r in readings if r.own.source or r.part.tool)}
+    chosen.update(plan.questions.test.study.sources.values_list("label", flat=True))
+    alone = [quoted(source) for source, size in sizes.items() if size == 1 and source not in chosen]
+    if not alone:
+        return []
+    return [
+        "A file or sheet of one person may be named after them, and reports would print that "
+        f"name as a source: {listed(alone)}. Name the source, such as Adults."
+    ]
 
 
 def _without_erased(plan: Plan, sittings: list[Incoming], stored: Labels) -> list[Incoming]:

@@ -6,10 +6,11 @@ from scoring.results.editions import Scope
 from scoring.results.exporting import export
 from scoring.results.report.publishing import report_file, write_bundle
 from scoring.results.report.withholding import Sharing
+from tests import making
 from tests.machine import serving, tomlab
 from tests.privacy.installation import erase, found_in_folder, withdraw
 from tests.privacy.markers import found_in, plant
-from tests.tomlab.keeping.filling import everything_stored
+from tests.tomlab.keeping.filling import everything_stored, upload
 from tomlab.keeping.backups import write_backup
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.tokens import create_token
@@ -72,3 +73,16 @@ def test_the_search_would_find_a_marker_in_either_report(planted):
     for format in ("html", "docx"):
         content = report_file(Scope(planted.study), format, by=COMMAND)
         assert found_in(content, planted.markers) == {"uploaded: id"}
+
+
+def test_the_name_of_one_person_s_file_becomes_no_source(study):
+    """Reports and bundles name sources."""
+    test, head = making.small_test(study, kinds=[""]), "respondent,S1.1,S1.2\n"
+    anna = {"Anna_Meier.csv": head + "K8,a,b\n"}
+    with pytest.raises(pytest.fail.Exception, match="Name the source"):
+        upload(test, anna, "", kind="people")
+    upload(test, anna, "Pupils", kind="people")
+    upload(test, {"Pupils.csv": head + "K9,c,d\n"}, "", kind="people")
+    upload(test, {"Adults.csv": head + "A1,e,f\nA2,g,h\n"}, "", kind="people")
+    assert {source.label for source in study.sources.all()} == {"Pupils", "Adults"}
+    assert not found_in(bundle(Scope(study)), {"file name": "anna_meier"})
