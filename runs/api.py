@@ -8,19 +8,12 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import response, serializers
 from rest_framework.request import Request
 
-from runs import editing, listing, removing
+from runs import erasure, overview, sources
 from runs.hooks import scoring
-from runs.responses import Response, Run, Sitting, Source
-from tomlab.jobs.models import Job
+from runs.models import Response, Run, Sitting, Source
+from runs.overview import ProgressSerializer
 from tomlab.labs.access import StudyApiView, StudyListView
-from tomlab.web.filtering import Filter
-
-
-class ProgressSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Job
-        ref_name = "RunProgress"
-        fields = ["state", "done", "total", "message"]
+from tomlab.web.api import Filter
 
 
 class RunSerializer(serializers.ModelSerializer):
@@ -77,10 +70,10 @@ class ResponseSerializer(serializers.ModelSerializer):
 
 class _AboutRun(StudyApiView):
     def run(self) -> Run:
-        return get_object_or_404(listing.counted_runs(self.study), pk=self.kwargs["run"])
+        return get_object_or_404(overview.counted_runs(self.study), pk=self.kwargs["run"])
 
     def run_in_sight(self) -> Run:
-        run = get_object_or_404(listing.visible_runs(self.study), pk=self.kwargs["run"])
+        run = get_object_or_404(overview.visible_runs(self.study), pk=self.kwargs["run"])
         scoring().require_sight(run.test, by=self.actor)
         return run
 
@@ -98,7 +91,7 @@ class Runs(StudyListView):
     }
 
     def get_queryset(self) -> QuerySet[Run]:
-        return listing.counted_runs(self.study)
+        return overview.counted_runs(self.study)
 
 
 @extend_schema(tags=["runs"])
@@ -115,12 +108,12 @@ class OneRun(_AboutRun):
         """Change a run's source or factors."""
         run = self.run()
         present = {"source": run.source.label, "kind": run.source.kind, "factors": run.factors}
-        editing.edit_run(run, **present | self.sent(), by=self.actor)
+        sources.edit_run(run, **present | self.sent(), by=self.actor)
         return self.get(request)
 
     def delete(self, request: Request, **route: Any) -> response.Response:
         """Delete a run that no round holds, with its responses."""
-        removing.delete_run(self.run(), by=self.actor)
+        erasure.delete_run(self.run(), by=self.actor)
         return response.Response(status=204)
 
 
@@ -136,7 +129,7 @@ class Sittings(_AboutRun, StudyListView):
     }
 
     def get_queryset(self) -> QuerySet[Sitting]:
-        return listing.counted_sittings(self.run_in_sight())
+        return overview.counted_sittings(self.run_in_sight())
 
 
 @extend_schema(tags=["runs"])
@@ -159,4 +152,4 @@ class Responses(_AboutRun, StudyListView):
             sittings = sittings.filter(label__in=labels)
         scoring().show_answers(run.test, sittings=sittings, by=self.actor)
         responses = Response.objects.visible().filter(sitting__run=run)
-        return listing.in_test_order(responses)
+        return overview.in_test_order(responses)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from runs.responses import Source
+from runs.models import Source
 
 
 class FactorsField(forms.CharField):

@@ -6,8 +6,7 @@ from typing import NamedTuple, Protocol
 
 from django.db.models import QuerySet
 
-from runs.definitions.models import Test
-from runs.responses import Response, Sitting
+from runs.models import Response, Sitting, Test
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study, User
 

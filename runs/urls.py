@@ -1,14 +1,24 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from runs import api, pages
+from runs import api
+from runs.views import runs, tests
+
+_tests = [
+    path("", tests.tests, name="tests"),
+    path("library/", tests.library_entry, name="library-test"),
+    path("<int:test>/", tests.test, name="test"),
+    path("<int:test>/export/", tests.export, name="export-test"),
+    path("<int:test>/delete/", tests.delete, name="delete-test"),
+    path("<int:test>/stories/<int:story>/preview/", tests.preview, name="story-preview"),
+]
 
 _runs = [
-    path("", pages.list_runs, name="runs"),
-    path("<int:run>/", pages.show_run, name="run"),
-    path("<int:run>/edit/", pages.edit_run, name="edit-run"),
-    path("<int:run>/delete/", pages.delete_run, name="delete-run"),
-    path("<int:run>/sittings/", pages.list_sittings, name="sittings"),
-    path("<int:run>/sittings/<int:sitting>/", pages.show_sitting, name="sitting"),
+    path("", runs.list_runs, name="runs"),
+    path("<int:run>/", runs.show_run, name="run"),
+    path("<int:run>/edit/", runs.edit_run, name="edit-run"),
+    path("<int:run>/delete/", runs.delete_run, name="delete-run"),
+    path("<int:run>/sittings/", runs.list_sittings, name="sittings"),
+    path("<int:run>/sittings/<int:sitting>/", runs.show_sitting, name="sitting"),
 ]
 
 _runs_api = [
@@ -19,8 +29,9 @@ _runs_api = [
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [
+    path("studies/<slug:study>/tests/", include(_tests)),
     path("", include("runs.definitions.urls")),
-    path("", include("runs.variants.urls")),
+    path("", include("runs.experiments.urls")),
     path("studies/<slug:study>/runs/", include(_runs)),
     path("api/v1/studies/<slug:study>/runs/", include(_runs_api)),
     path("", include("runs.uploads.urls")),

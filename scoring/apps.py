@@ -5,22 +5,21 @@ class ScoringConfig(AppConfig):
     name = "scoring"
 
     def ready(self) -> None:
-        from runs.hooks import register_scoring
+        from runs.hooks import register_generating, register_scoring
         from scoring import hooks, steps
-        from scoring.assist import registering as assist
-        from scoring.assist.machines import registering as machines
-        from scoring.generation import registering as generation
-        from scoring.scalpel import registering as scalpel
-        from tomlab.jobs.chores import register_chore
-        from tomlab.jobs.working import register_handler
-        from tomlab.labs.sections import Section, register_section, register_tasks
+        from scoring.results.generation import generations
+        from tomlab.jobs.leases import register_handler
+        from tomlab.jobs.workers import register_chore
+        from tomlab.labs.navigation import Section, register_section, register_tasks
 
         register_scoring(hooks)
-        register_handler("printout", "scoring.results.report.printing.make_printout")
-        register_chore("scoring.results.report.printing.discard_old_printouts")
+        register_handler("printout", "scoring.report.printouts.make_printout")
+        register_chore("scoring.report.printouts.discard_old_printouts")
         register_tasks(steps.rater_tasks)
         register_section(Section(30, "Rating", "rounds", steps.rating))
         register_section(Section(40, "Agreement", "agreement", steps.agreement, ("adjudication/",)))
         register_section(Section(50, "Results", "results", steps.results))
-        for area in (assist, machines, generation, scalpel):
-            area.register()
+        register_section(Section(60, "Machine help", "machine-help"))
+        register_handler("second look", "scoring.second_look.looks.take_look")
+        register_handler("machine rater", "scoring.machine_raters.raters.ask_judge")
+        register_generating(generations)

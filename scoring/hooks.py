@@ -9,17 +9,18 @@ from django.utils import timezone
 
 from runs.hooks import FileScore
 from runs.models import Response, Test
-from scoring.rating import erasing, sight
-from scoring.rating.models import Holding, ImportedRating, Rater, Submission
-from scoring.results import totals
-from tomlab.bulk import insert_rows
+from scoring import erasure
+from scoring.blinding import leads
+from scoring.models import Holding, ImportedRating, Rater, Submission
+from scoring.scores import totals
+from tomlab.core.database import insert_rows
 from tomlab.labs.models import Study
 
-forget_sittings = erasing.forget_sittings
-is_blind = sight.is_blind
+forget_sittings = erasure.forget_sittings
+is_blind = leads.is_blind
 pin_imported_totals = totals.pin_imported_totals
-require_sight = sight.require_sight
-show_answers = sight.show_answers
+require_sight = leads.require_sight
+show_answers = leads.show_answers
 
 
 def store_imported_scores(study: Study, rater: str, scores: Sequence[FileScore]) -> None:

@@ -4,19 +4,18 @@ from django.urls import reverse
 
 from runs.models import Response
 from scoring.adjudication.cases import disputes
-from scoring.adjudication.rechecking import count_of, queue_of
-from scoring.adjudication.referring import awaiting
-from scoring.blinding.guessing import guesses_by_study
-from scoring.calibration.practising import unfinished_by_study
-from scoring.rating.locks import own_revisable, revisable
-from scoring.rating.models import Card
-from scoring.rating.progress import card_counts, rater_progress
-from scoring.rating.queueing import progress_of
-from scoring.rating.waiting import unscored_in, waiting_in
-from scoring.reviewing.manual_changes import amendments
+from scoring.adjudication.rechecks import count_of, queue_of
+from scoring.adjudication.referrals import awaiting
+from scoring.blinding.locks import own_revisable, revisable
+from scoring.models import Card
+from scoring.rating.calibration.practice import unfinished_by_study
+from scoring.rating.desk import progress_of
+from scoring.rating.guesses import guesses_by_study
+from scoring.rating.progress import card_counts, rater_progress, unscored_in, waiting_in
+from scoring.rating.review.manual_changes import amendments
+from tomlab.core.text import counted
 from tomlab.labs.models import Membership
-from tomlab.labs.sections import Standing, Task
-from tomlab.web.tags import counted
+from tomlab.labs.navigation import Standing, Task
 
 
 def waiting_cards(member: Membership) -> list[Task]:

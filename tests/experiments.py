@@ -1,8 +1,8 @@
 """Small SCALPEL experiments for tests."""
 
+from runs.experiments.revisions import create_experiment
 from runs.models import Response, Run, Sitting, Source
-from runs.variants.revising import create_experiment
-from runs.variants.templates import Experiment
+from runs.models.experiments import Experiment
 from tomlab.labs.audit import COMMAND
 
 PLAIN = {"name": "plain", "find": "transparent", "text": "clear"}

@@ -1,9 +1,9 @@
 """Small studies for tests."""
 
-from runs.definitions.outline import Outline
-from runs.definitions.schemes import built_in_scheme
-from runs.definitions.storing import create_test
+from runs.definitions.outlines import Outline
+from runs.definitions.tests import create_test
 from runs.models import Response, Run, Sitting, Source
+from runs.models.schemes import built_in_scheme
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.models import User
 from tomlab.labs.studies import set_roles

@@ -3,13 +3,12 @@
 import uuid
 
 from scoring.adjudication.cases import case_of, next_dispute
-from scoring.adjudication.deciding import decide, open_card
-from scoring.adjudication.discussing import NewPost, post
-from scoring.rating.dealing import open_round
-from scoring.rating.queueing import Judgement, next_cards
-from scoring.rating.stacking import Pick
-from scoring.rating.submitting import Sending, submit
-from scoring.results.totals import sitting_totals
+from scoring.adjudication.decisions import decide, open_card
+from scoring.adjudication.referrals import NewPost, post
+from scoring.rating.cards import Pick
+from scoring.rating.desk import Judgement, Sending, next_cards, submit
+from scoring.rating.rounds import open_round
+from scoring.scores.totals import sitting_totals
 from tests import making
 from tomlab.labs.audit import COMMAND, Actor
 

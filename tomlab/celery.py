@@ -11,7 +11,7 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 
 
 def _work(job_id: int) -> None:
-    from tomlab.jobs.working import work_and_disconnect
+    from tomlab.jobs.leases import work_and_disconnect
 
     work_and_disconnect(job_id)
 
@@ -20,7 +20,7 @@ work_task = app.task(name="tomlab.work")(_work)
 
 
 def _chores() -> None:
-    from tomlab.scheduling import do_sent_chores
+    from tomlab.jobs.workers import do_sent_chores
 
     do_sent_chores()
 

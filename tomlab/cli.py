@@ -6,8 +6,8 @@ import os
 import sys
 from importlib.metadata import version
 
+from tomlab.core.tuning import tune_interpreter
 from tomlab.errors import InputError
-from tomlab.tuning import tune_interpreter
 
 _OWN_PACKAGES = ("tomlab", "runs", "scoring")
 

@@ -1,6 +1,6 @@
 """gunicorn's settings: `gunicorn --config python:tomlab.gunicorn --bind ADDRESS:PORT`."""
 
-from tomlab import environment, logs
+from tomlab.core import environment, logs
 
 wsgi_app = "tomlab.wsgi:application"
 workers = int(environment.number("TOMLAB_WEB_PROCESSES", 2, least=1))

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
-from tomlab import environment, logs
-from tomlab.datadir import data_dir, secret_key
+from tomlab.core import environment, logs
+from tomlab.core.environment import data_dir, secret_key
 from tomlab.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -59,6 +59,8 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "tomlab.labs",
     "tomlab.jobs",
+    "tomlab.backups",
+    "tomlab.tools",
     "tomlab.trails",
     "runs",
     "scoring",
@@ -78,7 +80,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "tomlab.web.resending.IgnoreResentForms",
+    "tomlab.labs.idempotency.IgnoreResentForms",
 ]
 
 ROOT_URLCONF = "tomlab.urls"
@@ -98,12 +100,12 @@ TEMPLATES = [
             "builtins": [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
-                "tomlab.web.tags",
+                "tomlab.labs.tags",
             ],
         },
     }
 ]
-FORM_RENDERER = "tomlab.web.forms.Renderer"
+FORM_RENDERER = "tomlab.web.pages.Renderer"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
@@ -130,7 +132,7 @@ DATABASES = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "labs.User"
-AUTHENTICATION_BACKENDS = ["tomlab.labs.signed_in.Backend"]
+AUTHENTICATION_BACKENDS = ["tomlab.labs.sessions.Backend"]
 AUTH_PASSWORD_VALIDATORS = [
     {
         "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
@@ -141,13 +143,13 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
-SESSION_ENGINE = "tomlab.web.sessions"
+SESSION_ENGINE = "tomlab.labs.sessions"
 # Cookies ignore the port, so a common name would clash with another server on this machine.
 SESSION_COOKIE_NAME = f"tomlab_session_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:6]}"
 CSRF_COOKIE_NAME = "tomlab_csrf"
 # Not in a cookie: a double click discards the first reply, and with it a link that is shown once.
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
-CSRF_FAILURE_VIEW = "tomlab.web.failures.stale_form"
+CSRF_FAILURE_VIEW = "tomlab.web.pages.stale_form"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000  # a column mapping has a field per column
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
 
@@ -168,7 +170,7 @@ JOB_LEASE_SECONDS = environment.number("TOMLAB_JOB_LEASE_SECONDS", 30, least=0.1
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "tomlab.web.api.TokenAuthentication",
+        "tomlab.labs.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
@@ -177,9 +179,9 @@ REST_FRAMEWORK = {
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],
-    "DEFAULT_RENDERER_CLASSES": ["tomlab.web.rendering.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "tomlab.web.paging.Paging",
-    "DEFAULT_FILTER_BACKENDS": ["tomlab.web.filtering.Filtering"],
+    "DEFAULT_RENDERER_CLASSES": ["tomlab.web.pages.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "tomlab.web.api.Paging",
+    "DEFAULT_FILTER_BACKENDS": ["tomlab.web.api.Filtering"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "tomlab.web.api.explain_error",
     "URL_FORMAT_OVERRIDE": None,  # exports use ?format= themselves

@@ -2,12 +2,12 @@ from django.urls import include, path
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 
-from tomlab.web.health import health
+from tomlab.tools.health import health
 
 # The upper packages are named, not imported: imports run from them to this one.
 urlpatterns = [
     path("", include("tomlab.labs.urls")),
-    path("", include("tomlab.keeping.urls")),
+    path("", include("tomlab.backups.urls")),
     path("", include("tomlab.trails.urls")),
     path("", include("runs.urls")),
     path("", include("scoring.urls")),
@@ -16,4 +16,4 @@ urlpatterns = [
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
 ]
 
-handler403 = "tomlab.web.failures.forbidden"
+handler403 = "tomlab.web.pages.forbidden"

@@ -12,23 +12,28 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from runs.definitions import revising, storing
-from runs.definitions.built_in_tests import library_names, library_test
-from runs.definitions.documents import outline_from, read_scheme
-from runs.definitions.exporting import TEST_FORMATS, document_of, export_test
-from runs.definitions.fitting import cautions
-from runs.definitions.history import story_history
-from runs.definitions.importing import Choices, chosen, read_test, uploaded_bytes
-from runs.definitions.models import Manual, Test
-from runs.definitions.outline import Outline, fingerprint
-from runs.definitions.outlining import outline_of, summaries
-from runs.definitions.pages.finding import download
-from runs.definitions.schemes import Scheme, built_in_schemes
+from runs.definitions import tests
+from runs.definitions.files import (
+    TEST_FORMATS,
+    Choices,
+    chosen,
+    document_of,
+    export_test,
+    outline_from,
+    read_scheme,
+    read_test,
+    uploaded_bytes,
+)
+from runs.definitions.library import library_names, library_test
+from runs.definitions.outlines import Outline, fingerprint, outline_of, summaries
+from runs.definitions.revisions import replace_test, story_history
+from runs.definitions.validation import cautions
+from runs.definitions.views import download
+from runs.models import Manual, Test
+from runs.models.schemes import Scheme, built_in_schemes
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
-from tomlab.web.api import A_FILE
-from tomlab.web.filtering import Filter
-from tomlab.web.paging import Whole
+from tomlab.web.api import A_FILE, Filter, Whole
 
 _TAGS = ["tests"]
 
@@ -130,7 +135,7 @@ class _TestView(StudyApiView):
 
     def create(self, outline: Outline, notes: list[str] | None = None) -> Response:
         known = set(self.study.tests.values_list("pk", flat=True))
-        test = storing.create_test(study=self.study, outline=outline, by=self.actor)
+        test = tests.create_test(study=self.study, outline=outline, by=self.actor)
         status = 200 if test.pk in known else 201
         return Response(_described(outline_of(test), test, notes), status=status)
 
@@ -198,7 +203,7 @@ class TestDetail(_TestView):
         """Change the test. Stories and questions match by id; answered wordings are kept."""
         test, sent = self.test(), self.sent()
         outline = outline_from(sent["definition"], "definition")
-        edit = revising.replace_test(
+        edit = replace_test(
             test,
             outline,
             version=sent["version"],
@@ -210,7 +215,7 @@ class TestDetail(_TestView):
 
     def delete(self, request: Request, **route: Any) -> Response:
         """Delete a test that has no runs."""
-        storing.delete_test(self.test(), by=self.actor)
+        tests.delete_test(self.test(), by=self.actor)
         return Response(status=204)
 
 

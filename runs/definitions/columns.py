@@ -1,11 +1,12 @@
-"""What each column of a test's table means."""
+"""What the columns and cells of a test's table mean."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from runs.definitions.schemes import Scheme
-from runs.definitions.vocabulary import QUESTION_TYPES, is_known_language, language_code, term_for
+from runs.models.schemes import Scheme
+from runs.models.vocabulary import QUESTION_TYPES, is_known_language, language_code, term_for
 from tomlab.errors import InputError
 from tomlab.tables import Table, header_key
 from tomlab.tables.grid import quoted
@@ -46,6 +47,13 @@ _STORY = (
 )
 _QUESTION = "question, question text, q, prompt, frage"
 _NUMBER = "id, no, no., nr, nr., number, #"
+_CHINESE = {"故事": "story", "问题": "question", "答案": "answer", "选项": "option"}
+_PER_QUESTION = ("question", "answer", "alternatives", "guidance", "options", "role", "some type")
+_WORDED = ("story", "question", "answer", "alternatives", "guidance", "option", "examples")
+_EXPLICIT_TAG = re.compile(r"(story|question)?[\s_-]*tag\s*:(.+)", re.IGNORECASE)
+_LONGEST_TAG = 60
+
+_GUARDED = re.compile(r"'+\s*[=+\-@]")
 
 
 def _ids_of(nouns: str) -> str:
@@ -74,11 +82,6 @@ _SYNONYMS = {
 _BY_KEY = {
     header_key(word): meaning for meaning, words in _SYNONYMS.items() for word in words.split(", ")
 }
-_CHINESE = {"故事": "story", "问题": "question", "答案": "answer", "选项": "option"}
-_PER_QUESTION = ("question", "answer", "alternatives", "guidance", "options", "role", "some type")
-_WORDED = ("story", "question", "answer", "alternatives", "guidance", "option", "examples")
-_EXPLICIT_TAG = re.compile(r"(story|question)?[\s_-]*tag\s*:(.+)", re.IGNORECASE)
-_LONGEST_TAG = 60
 
 
 @dataclass(frozen=True)
@@ -243,3 +246,34 @@ def corrected(
             raise InputError(f"A column cannot mean {quoted(meaning)}. Use: {', '.join(MEANINGS)}.")
         columns[table.require(header)] = column
     return columns
+
+
+def split_cell(cell: str, separators: str = "\n|") -> list[str]:
+    """A JSON list, or else the parts between the first of `separators` that the cell has."""
+    cell = cell.strip()
+    if cell.startswith("["):
+        try:
+            items = json.loads(cell, parse_int=str, parse_float=str)
+        except (ValueError, RecursionError):
+            items = None
+        if isinstance(items, list) and all(isinstance(item, str) for item in items):
+            return items
+    separator = next((separator for separator in separators if separator in cell), "\n")
+    return [part.strip() for part in cell.split(separator) if part.strip()]
+
+
+def join_cell(items: list[str], separators: str = "\n|") -> str:
+    """One item a line, or JSON where that would not split back into the same items."""
+    lines = "\n".join(items)
+    return (
+        lines if split_cell(lines, separators) == items else json.dumps(items, ensure_ascii=False)
+    )
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if _GUARDED.match(cell) else cell
+
+
+def keeping_apostrophe(cell: str) -> str:
+    """Double an apostrophe that `unguarded` would otherwise take for a guard."""
+    return "'" + cell if _GUARDED.match(cell) else cell

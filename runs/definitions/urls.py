@@ -1,33 +1,26 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from runs.definitions import api
-from runs.definitions.pages import browsing, configuring, uploading, writing
+from runs.definitions import api, views
 
 _story = [
-    path("", writing.edit_story, name="edit-story"),
-    path("move/", writing.move_story, name="move-story"),
-    path("remove/", writing.remove_story, name="remove-story"),
-    path("history/", writing.history, name="story-history"),
-    path("preview/", browsing.preview, name="story-preview"),
+    path("", views.edit_story, name="edit-story"),
+    path("move/", views.move_story, name="move-story"),
+    path("remove/", views.remove_story, name="remove-story"),
+    path("history/", views.history, name="story-history"),
 ]
 
 _test: list[URLPattern | URLResolver] = [
-    path("", browsing.test, name="test"),
-    path("settings/", configuring.settings, name="test-settings"),
-    path("scheme/", configuring.scheme, name="test-scheme"),
-    path("export/", browsing.export, name="export-test"),
-    path("update/", uploading.import_test, name="update-test"),
-    path("delete/", browsing.delete, name="delete-test"),
-    path("stories/new/", writing.new_story, name="new-story"),
+    path("settings/", views.settings, name="test-settings"),
+    path("scheme/", views.scheme, name="test-scheme"),
+    path("update/", views.import_test, name="update-test"),
+    path("stories/new/", views.new_story, name="new-story"),
     path("stories/<int:story>/", include(_story)),
 ]
 
 _pages: list[URLPattern | URLResolver] = [
-    path("", browsing.tests, name="tests"),
-    path("library/", browsing.library_entry, name="library-test"),
-    path("import/", uploading.import_test, name="import-test"),
-    path("template/", uploading.template, name="test-template"),
-    path("new/", writing.new_test, name="new-test"),
+    path("import/", views.import_test, name="import-test"),
+    path("template/", views.template, name="test-template"),
+    path("new/", views.new_test, name="new-test"),
     path("<int:test>/", include(_test)),
 ]
 

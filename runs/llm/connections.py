@@ -1,21 +1,26 @@
-"""Setting connections up. Only a site administrator may: tomlab calls whatever address they set."""
+"""Connections to models, and their keys. Only a site administrator may set one up."""
 
+import json
+import os
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from runs.llm import keys
-from runs.llm.models import Connection
-from runs.llm.transport import Endpoint
+from runs.llm.client import Endpoint
+from runs.models import Connection
+from tomlab.core.ciphers import decrypted, encrypted
 from tomlab.errors import InputError
 from tomlab.jobs.models import ACTIVE
 from tomlab.labs.audit import Actor, record
 
 MOST_AT_ONCE = 256
 _KEY_VARIABLE = re.compile(r"[A-Z0-9_]*(API_KEY|_TOKEN)[A-Z0-9_]*")
+
+_PURPOSE = "tomlab API keys"
 
 
 @transaction.atomic
@@ -46,9 +51,9 @@ def save_connection(
             "for the new address, or remove the stored one."
         )
     if key is not None:
-        if not keys.is_sendable(key := key.strip()):
+        if not is_sendable(key := key.strip()):
             raise InputError("Key: it holds spaces or characters that no key has. Copy it again.")
-        saved.sealed_key = keys.seal(key, address) if key else ""
+        saved.sealed_key = seal(key, address) if key else ""
     saved.name, saved.kind, saved.address = name.strip(), kind, address
     saved.key_variable = "" if saved.sealed_key else key_variable.strip()
     saved.api_version = api_version.strip() if kind == Connection.Kind.AZURE else ""
@@ -89,7 +94,7 @@ def checked_address(address: str, kind: str = Connection.Kind.COMPATIBLE) -> str
         is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_sound = False
-    if not is_sound or not keys.is_sendable(address) or len(address) > 500:
+    if not is_sound or not is_sendable(address) or len(address) > 500:
         raise InputError("Address: give one that starts with https:// or http://, without spaces.")
     if parts.username or parts.password or parts.query or parts.fragment:
         raise InputError(
@@ -125,7 +130,7 @@ def endpoint_of(connection: Connection) -> Endpoint:
     return Endpoint(
         kind=connection.kind,
         address=connection.address,
-        key=keys.key_of(connection),
+        key=key_of(connection),
         api_version=connection.api_version,
         timeout=connection.timeout,
         concurrency=connection.concurrency,
@@ -135,7 +140,7 @@ def endpoint_of(connection: Connection) -> Endpoint:
 def endpoint_of_command(address: str) -> Endpoint:
     """Where `tomlab collect` calls when it is given an address, not a connection."""
     is_openai = urlsplit(address).hostname == "api.openai.com"
-    key = keys.key_in_environment("OPENAI_API_KEY")
+    key = key_in_environment("OPENAI_API_KEY")
     if is_openai and not key:
         raise InputError(
             "Set OPENAI_API_KEY to your key, or name another server with --base-url or "
@@ -143,3 +148,88 @@ def endpoint_of_command(address: str) -> Endpoint:
         )
     kind = Connection.Kind.OPENAI if is_openai else Connection.Kind.COMPATIBLE
     return Endpoint(kind=kind, address=address, key=key)
+
+
+def seal(key: str, address: str) -> str:
+    return encrypted(json.dumps([address, key]), purpose=_PURPOSE)
+
+
+def key_of(connection: Connection) -> str:
+    """The key to send, or "" if the connection needs none."""
+    if connection.sealed_key:
+        return _unseal(connection)
+    if not connection.key_variable:
+        return ""
+    if key := key_in_environment(connection.key_variable):
+        return key
+    raise InputError(
+        f'The connection "{connection}" takes its key from {connection.key_variable}, which is '
+        "not set. An administrator can set it and restart tomlab, or type the key under "
+        "Connections."
+    )
+
+
+def key_in_environment(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not is_sendable(key):
+        raise InputError(f"{variable} holds spaces or characters that no key has. Set it again.")
+    return key
+
+
+def is_sendable(key: str) -> bool:
+    return key.isascii() and key.isprintable() and " " not in key
+
+
+def _unseal(connection: Connection) -> str:
+    opened = decrypted(connection.sealed_key, purpose=_PURPOSE)
+    address, key = json.loads(opened) if opened else (None, None)
+    if address != connection.address:
+        raise InputError(
+            f'The key of the connection "{connection}" was saved for another address or by '
+            "another installation. An administrator can type it again under Connections."
+        )
+    return str(key)
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    address: str = ""
+    key_variable: str = ""
+    concurrency: int = 8
+    kind: str = Connection.Kind.COMPATIBLE
+
+
+PRESETS = {
+    "compatible": Preset("Any OpenAI-compatible server"),
+    "openai": Preset(
+        "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", kind=Connection.Kind.OPENAI
+    ),
+    "azure": Preset("Azure OpenAI", "", "AZURE_OPENAI_API_KEY", kind=Connection.Kind.AZURE),
+    "anthropic": Preset("Anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
+    "gemini": Preset(
+        "Google Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"
+    ),
+    "mistral": Preset("Mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY"),
+    "deepseek": Preset("DeepSeek", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY"),
+    "groq": Preset("Groq", "https://api.groq.com/openai/v1", "GROQ_API_KEY"),
+    "openrouter": Preset("OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    "together": Preset("Together AI", "https://api.together.xyz/v1", "TOGETHER_API_KEY"),
+    "ollama": Preset("Ollama", "http://localhost:11434/v1", concurrency=1),
+    "llama-cpp": Preset("llama.cpp", "http://localhost:8080/v1", concurrency=1),
+    "lm-studio": Preset("LM Studio", "http://localhost:1234/v1", concurrency=1),
+    "vllm": Preset("vLLM", "http://localhost:8000/v1", concurrency=32),
+    "local": Preset(
+        "Hugging Face models on this machine", concurrency=1, kind=Connection.Kind.LOCAL
+    ),
+}
+
+
+def preset_of(connection: Connection) -> str:
+    """The name of the preset that a stored connection is most like."""
+    same = (
+        name
+        for name, preset in PRESETS.items()
+        if (preset.kind, preset.address) == (connection.kind, connection.address)
+    )
+    return next(same, connection.kind)

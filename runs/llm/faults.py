@@ -9,8 +9,6 @@ from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
-from runs.llm.transport import Request
-
 TOKEN_LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _LONGEST_WAIT = 600
 _SHORTEST_QUOTE = 24  # characters
@@ -37,6 +35,8 @@ _NO_MODEL = re.compile(
 _FILTERED = re.compile(r"content_filter|content_policy|ResponsibleAI|invalid_prompt", re.I)
 _TOO_LONG = re.compile(r"context[_ ](length|size|window)|prompt is too long", re.I)
 _UNKNOWN_SETTING = re.compile(r"unsupported|not supported|unrecognized|unknown|extra", re.I)
+
+Request = dict[str, Any]
 
 
 class Remedy(Enum):

@@ -6,17 +6,22 @@ from typing import Any
 
 from django import forms
 
-from runs.definitions.models import Test
-from runs.definitions.vocabulary import language_name
-from runs.llm import configuring
-from runs.llm.configuring import Manner, checked
-from runs.llm.connections import MOST_AT_ONCE
-from runs.llm.models import Connection, Grid
-from runs.llm.phrases import Phrases, default_phrases
-from runs.llm.planning import MOST_CALLS, Plan, Target
-from runs.llm.presets import PRESETS
-from runs.responses import Run
-from runs.variants.asking import paper_settings
+from runs.definitions.experiments import paper_settings
+from runs.llm.connections import MOST_AT_ONCE, PRESETS
+from runs.llm.grids import MOST_CALLS, Plan, Target
+from runs.llm.settings import (
+    ASKING,
+    EFFORTS,
+    FORMS,
+    INSTRUCTION_ROLES,
+    VERSIONS,
+    Manner,
+    Phrases,
+    checked,
+    default_phrases,
+)
+from runs.models import Connection, Grid, Run, Test
+from runs.models.vocabulary import language_name
 
 _LONG_PHRASES = ("instruction", "example")
 _PHRASE_HINTS = {
@@ -100,7 +105,7 @@ class GridForm(forms.Form):
     languages = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     versions = forms.MultipleChoiceField(
         label="Prompt versions",
-        choices=configuring.VERSIONS.items(),
+        choices=VERSIONS.items(),
         initial=["open"],
         widget=forms.CheckboxSelectMultiple,
     )
@@ -109,7 +114,7 @@ class GridForm(forms.Form):
     )
     asking = forms.ChoiceField(
         label="How to ask",
-        choices=configuring.ASKING.items(),
+        choices=ASKING.items(),
         initial="alone",
         widget=forms.RadioSelect,
     )
@@ -127,11 +132,11 @@ class GridForm(forms.Form):
     top_k = _optional_number("Top-k", 1, 1_000_000)
     beams = _optional_number("Beams", 1, 64)
     reasoning_effort = forms.ChoiceField(
-        required=False, choices=[("", "Unset"), *((e, e) for e in configuring.EFFORTS)]
+        required=False, choices=[("", "Unset"), *((e, e) for e in EFFORTS)]
     )
-    form = forms.ChoiceField(label="Kind of call", choices=configuring.FORMS.items())
+    form = forms.ChoiceField(label="Kind of call", choices=FORMS.items())
     instruction_role = forms.ChoiceField(
-        label="Where the instruction goes", choices=configuring.INSTRUCTION_ROLES.items()
+        label="Where the instruction goes", choices=INSTRUCTION_ROLES.items()
     )
     option_probabilities = forms.BooleanField(
         label="Keep the probability of each option",

@@ -9,23 +9,20 @@ from typing import Any
 
 from django.db import transaction
 
-from runs.definitions.models import Wording
 from runs.llm import prompts
-from runs.llm.asking import Asker, Errand, Outcome
-from runs.llm.configuring import RunSettings
+from runs.llm.calls import Asker, Dispatcher, Errand, Outcome
+from runs.llm.client import Endpoint, open_transport
 from runs.llm.connections import endpoint_of
-from runs.llm.dispatching import Dispatcher
 from runs.llm.faults import Fault
-from runs.llm.models import Connection, Trial
+from runs.llm.grids import Plan, check_plan
 from runs.llm.pacing import Pacer
-from runs.llm.phrases import default_phrases
-from runs.llm.planning import Plan, check_plan
 from runs.llm.prompts import Item
-from runs.llm.transport import Endpoint, open_transport
-from tomlab.characters import storable
+from runs.llm.settings import RunSettings, default_phrases
+from runs.models import Connection, Trial, Wording
+from tomlab.core.text import storable
 from tomlab.errors import InputError
 from tomlab.jobs.control import start_job
-from tomlab.jobs.working import Lease
+from tomlab.jobs.leases import Lease
 from tomlab.labs.audit import Actor, record
 
 JOB_KIND = "trial"

@@ -1,26 +1,25 @@
 from django.urls import include, path
 
-from runs.llm import api
-from runs.llm.pages import connections, starting, watching
+from runs.llm import api, views
 
 _connections = [
-    path("", connections.list_connections, name="connections"),
-    path("new/", connections.edit_connection, name="new-connection"),
-    path("<int:connection>/", connections.edit_connection, name="connection"),
-    path("<int:connection>/test/", connections.try_connection, name="test-connection"),
-    path("<int:connection>/delete/", connections.delete_connection, name="delete-connection"),
+    path("", views.list_connections, name="connections"),
+    path("new/", views.edit_connection, name="new-connection"),
+    path("<int:connection>/", views.edit_connection, name="connection"),
+    path("<int:connection>/test/", views.try_connection, name="test-connection"),
+    path("<int:connection>/delete/", views.delete_connection, name="delete-connection"),
 ]
 
 _runs = [
-    path("collect/", starting.new_collection, name="new-collection"),
-    path("collect/<int:test>/estimate/", starting.estimate_collection, name="estimate-collection"),
-    path("collect/<int:test>/trial/", starting.new_trial, name="new-trial"),
-    path("collect/trials/<int:trial>/", starting.show_trial, name="trial"),
-    path("<int:run>/collection/", watching.collection, name="collection"),
-    path("<int:run>/collection/steer/", watching.steer_collection, name="steer-collection"),
-    path("<int:run>/calls/", watching.calls, name="calls"),
-    path("<int:run>/calls/download/", watching.download_calls, name="download-calls"),
-    path("<int:run>/calls/<int:call>/", watching.call, name="call"),
+    path("collect/", views.new_collection, name="new-collection"),
+    path("collect/<int:test>/estimate/", views.estimate_collection, name="estimate-collection"),
+    path("collect/<int:test>/trial/", views.new_trial, name="new-trial"),
+    path("collect/trials/<int:trial>/", views.show_trial, name="trial"),
+    path("<int:run>/collection/", views.collection, name="collection"),
+    path("<int:run>/collection/steer/", views.steer_collection, name="steer-collection"),
+    path("<int:run>/calls/", views.calls, name="calls"),
+    path("<int:run>/calls/download/", views.download_calls, name="download-calls"),
+    path("<int:run>/calls/<int:call>/", views.call, name="call"),
 ]
 
 _connections_api = [

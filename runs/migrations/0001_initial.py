@@ -1,5 +1,5 @@
 import django.db.models.deletion
-import runs.portal.models
+import runs.models.portal
 import tomlab.migrating
 from django.conf import settings
 from django.db import migrations, models
@@ -132,8 +132,8 @@ class Migration(migrations.Migration):
                 name='Portal',
                 fields=[
                     ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                    ('key', models.CharField(default=runs.portal.models.new_key, max_length=32, unique=True)),
-                    ('salt', models.CharField(default=runs.portal.models.new_key, max_length=32)),
+                    ('key', models.CharField(default=runs.models.portal.new_key, max_length=32, unique=True)),
+                    ('salt', models.CharField(default=runs.models.portal.new_key, max_length=32)),
                     ('plan_definition', models.JSONField()),
                     ('is_open', models.BooleanField(default=False)),
                     ('admitted', models.PositiveIntegerField(default=0)),
@@ -232,7 +232,7 @@ class Migration(migrations.Migration):
                 fields=[
                     ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                     ('number', models.PositiveIntegerField()),
-                    ('key', models.CharField(default=runs.portal.models.new_key, max_length=32, unique=True)),
+                    ('key', models.CharField(default=runs.models.portal.new_key, max_length=32, unique=True)),
                     ('group', models.CharField(blank=True, max_length=50)),
                     ('portal', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='links', to='runs.portal')),
                 ],
@@ -283,7 +283,7 @@ class Migration(migrations.Migration):
                 name='Participant',
                 fields=[
                     ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                    ('key', models.CharField(default=runs.portal.models.new_key, max_length=32, unique=True)),
+                    ('key', models.CharField(default=runs.models.portal.new_key, max_length=32, unique=True)),
                     ('code', models.CharField(max_length=8)),
                     ('state', models.CharField(choices=[('entering', 'Not started'), ('screened out', 'Not eligible'), ('answering', 'Under way'), ('finished', 'Finished'), ('abandoned', 'Dropped out')], default='entering', max_length=20)),
                     ('consented_at', models.DateTimeField(auto_now_add=True)),

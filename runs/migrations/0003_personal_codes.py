@@ -1,8 +1,9 @@
-from django.apps.registry import Apps
-from django.db import migrations, models
-from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-from runs.portal.models import new_personal_code
+from django.apps.registry import Apps
+from django.db import migrations
+from django.db import models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from runs.models.portal import new_personal_code
 
 
 def draw_codes(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:

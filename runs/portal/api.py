@@ -8,15 +8,16 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from runs.definitions.readiness import stories_left_out
-from runs.portal import configuring, erasing, exporting, finding
-from runs.portal.models import Portal
-from runs.portal.plan import OnlinePlan
-from runs.portal.tallying import OnlineProgress, progress_of
+from runs import erasure
+from runs.definitions.findings import stories_left_out
+from runs.models import Portal
+from runs.models.portal import OnlinePlan
+from runs.portal import participants, portals
+from runs.portal.participants import OnlineProgress, progress_of
+from tomlab.core.schemas import Body, parse
 from tomlab.labs.access import StudyApiView
-from tomlab.web.addresses import shareable_url
 from tomlab.web.api import respond
-from tomlab.web.bodies import Body, parse
+from tomlab.web.pages import shareable_url
 
 _TAGS = ["participants"]
 
@@ -57,10 +58,10 @@ class PortalTable(Body):
 
 class _AboutPortal(StudyApiView):
     def portal(self) -> Portal:
-        return finding.find_portal(self.study, self.kwargs["run"])
+        return participants.find_portal(self.study, self.kwargs["run"])
 
     def described(self, run: int, status: int = 200) -> Response:
-        portal = finding.find_portal(self.study, run)
+        portal = participants.find_portal(self.study, run)
         described = OnlineRun(
             run=run,
             link=shareable_url(self.request, portal.path),
@@ -72,7 +73,7 @@ class _AboutPortal(StudyApiView):
         return respond(described, status=status)
 
 
-def _records(table: exporting.Rows, status: int = 200) -> Response:
+def _records(table: participants.Rows, status: int = 200) -> Response:
     columns, rows = table
     records = [dict(zip(columns, row, strict=True)) for row in rows]
     return Response({"results": records}, status=status)
@@ -84,9 +85,7 @@ class OnlineRuns(_AboutPortal):
         """Set up an online run. It is closed until you open it."""
         sent = parse(NewOnlineRun, request.data)
         test = get_object_or_404(self.study.tests, pk=sent.test)
-        made = configuring.create_online_run(
-            test, source=sent.source, plan=sent.plan, by=self.actor
-        )
+        made = portals.create_online_run(test, source=sent.source, plan=sent.plan, by=self.actor)
         return self.described(made.run_id, 201)
 
 
@@ -101,11 +100,11 @@ class OneOnlineRun(_AboutPortal):
         """Change the plan, open or close the run, or count those under way as dropped out."""
         portal, sent = self.portal(), parse(OnlineRunChange, request.data)
         if sent.plan:
-            configuring.change_plan(portal, sent.plan, by=self.actor)
+            portals.change_plan(portal, sent.plan, by=self.actor)
         if sent.is_open is not None:
-            configuring.set_open(portal, sent.is_open, by=self.actor)
+            portals.set_open(portal, sent.is_open, by=self.actor)
         if sent.end_open_sittings:
-            configuring.end_open_sittings(portal, by=self.actor)
+            portals.end_open_sittings(portal, by=self.actor)
         return self.described(run)
 
 
@@ -119,11 +118,13 @@ class PersonalLinks(_AboutPortal):
     def post(self, request: Request, **route: Any) -> Response:
         """Make personal links until the group has `total`. Returns all of the run's."""
         sent = parse(NewPersonalLinks, request.data)
-        configuring.top_up_links(self.portal(), sent.total, group=sent.group, by=self.actor)
+        portals.top_up_links(self.portal(), sent.total, group=sent.group, by=self.actor)
         return _records(self._links(), 201)
 
-    def _links(self) -> exporting.Rows:
-        return exporting.links_table(self.portal(), lambda path: shareable_url(self.request, path))
+    def _links(self) -> participants.Rows:
+        return participants.links_table(
+            self.portal(), lambda path: shareable_url(self.request, path)
+        )
 
 
 class Participants(_AboutPortal):
@@ -134,7 +135,7 @@ class Participants(_AboutPortal):
         """States, demographics and flags. Refused while you are blind to the test's sources."""
         with_ids = request.query_params.get("panel_ids") == "yes"
         return _records(
-            exporting.participants_table(self.portal(), with_panel_ids=with_ids, by=self.actor)
+            participants.participants_table(self.portal(), with_panel_ids=with_ids, by=self.actor)
         )
 
 
@@ -142,15 +143,15 @@ class OneParticipant(_AboutPortal):
     @extend_schema(tags=_TAGS, request=ParticipantGroup, responses={204: None})
     def patch(self, request: Request, participant: int, **route: Any) -> Response:
         """Put a participant in another group."""
-        person = finding.find_participant(self.portal(), participant)
-        configuring.set_group(person, parse(ParticipantGroup, request.data).group, by=self.actor)
+        person = participants.find_participant(self.portal(), participant)
+        portals.set_group(person, parse(ParticipantGroup, request.data).group, by=self.actor)
         return Response(status=204)
 
     @extend_schema(tags=_TAGS, responses={204: None})
     def delete(self, request: Request, participant: int, **route: Any) -> Response:
         """Erase a participant and their answers, also from rounds."""
-        person = finding.find_participant(self.portal(), participant)
-        erasing.erase_participant(person, by=self.actor)
+        person = participants.find_participant(self.portal(), participant)
+        erasure.erase_participant(person, by=self.actor)
         return Response(status=204)
 
 
@@ -158,5 +159,5 @@ class OneSitting(StudyApiView):
     @extend_schema(tags=_TAGS, responses={204: None})
     def delete(self, request: Request, run: int, sitting: int, **route: Any) -> Response:
         """Erase a person by their sitting, whether it was uploaded or answered online."""
-        erasing.erase_sitting(finding.find_sitting(self.study, run, sitting), by=self.actor)
+        erasure.erase_sitting(participants.find_sitting(self.study, run, sitting), by=self.actor)
         return Response(status=204)

@@ -1,37 +1,37 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from runs.portal import api
-from runs.portal.pages import configuring, entering, previewing, taking, watching
+from runs.portal.views import leads, participants
 
 _own = [
-    path("", taking.resume, name="participant-resume"),
-    path("<int:step>/", taking.show_step, name="participant-step"),
-    path("<int:step>/save/", taking.save_step, name="participant-save"),
-    path("information/", taking.show_information, name="participant-information"),
-    path("return/", taking.return_to_panel, name="participant-return"),
-    path("withdraw/", taking.withdraw, name="participant-withdraw"),
+    path("", participants.resume, name="participant-resume"),
+    path("<int:step>/", participants.show_step, name="participant-step"),
+    path("<int:step>/save/", participants.save_step, name="participant-save"),
+    path("information/", participants.show_information, name="participant-information"),
+    path("return/", participants.return_to_panel, name="participant-return"),
+    path("withdraw/", participants.withdraw, name="participant-withdraw"),
 ]
 
 _online = [
-    path("", watching.online_run, name="online-run"),
-    path("settings/", configuring.edit_online_run, name="edit-online-run"),
-    path("preview/", previewing.preview, name="preview-online-run"),
-    path("steer/", watching.steer_online_run, name="steer-online-run"),
-    path("qr-code/", watching.qr_code, name="qr-code"),
-    path("links/", watching.download_links, name="download-links"),
-    path("participants/", watching.download_participants, name="download-participants"),
-    path("participants/<int:participant>/", watching.show_participant, name="participant"),
+    path("", leads.online_run, name="online-run"),
+    path("settings/", leads.edit_online_run, name="edit-online-run"),
+    path("preview/", leads.preview, name="preview-online-run"),
+    path("steer/", leads.steer_online_run, name="steer-online-run"),
+    path("qr-code/", leads.qr_code, name="qr-code"),
+    path("links/", leads.download_links, name="download-links"),
+    path("participants/", leads.download_participants, name="download-participants"),
+    path("participants/<int:participant>/", leads.show_participant, name="participant"),
     path(
         "participants/<int:participant>/erase/",
-        watching.erase_participant,
+        leads.erase_participant,
         name="erase-participant",
     ),
 ]
 
 _runs: list[URLPattern | URLResolver] = [
-    path("invite/", configuring.new_online_run, name="new-online-run"),
+    path("invite/", leads.new_online_run, name="new-online-run"),
     path("<int:run>/online/", include(_online)),
-    path("<int:run>/sittings/<int:sitting>/erase/", watching.erase_sitting, name="erase-sitting"),
+    path("<int:run>/sittings/<int:sitting>/erase/", leads.erase_sitting, name="erase-sitting"),
 ]
 
 _run_api = [
@@ -43,8 +43,8 @@ _run_api = [
 ]
 
 urlpatterns = [
-    path("take-part/<slug:key>/", entering.take_part, name="take-part"),
-    path("p/", entering.come_back, name="come-back"),
+    path("take-part/<slug:key>/", participants.take_part, name="take-part"),
+    path("p/", participants.come_back, name="come-back"),
     path("p/<slug:key>/", include(_own)),
     path("studies/<slug:study>/runs/", include(_runs)),
     path(

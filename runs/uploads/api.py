@@ -11,19 +11,19 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from runs.api import ProgressSerializer
-from runs.responses import Source
-from runs.uploads import receiving
-from runs.uploads.blank import blank_workbook_download
-from runs.uploads.choices import IDENTICAL_REPETITIONS, checked_choices
+from runs import erasure
+from runs.models import Source, Upload
+from runs.overview import ProgressSerializer
+from runs.uploads import uploads
 from runs.uploads.forms import contents
-from runs.uploads.models import Upload
-from runs.uploads.planning import Plan
-from runs.uploads.storing import hand_over, plan_of
+from runs.uploads.parts import IDENTICAL_REPETITIONS, checked_choices
+from runs.uploads.plans import Plan
+from runs.uploads.questions import blank_workbook_download
+from runs.uploads.uploads import hand_over, plan_of
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.tables import FORMATS
-from tomlab.web.filtering import Filter
+from tomlab.web.api import Filter
 
 
 def _text(meaning: str) -> serializers.CharField:
@@ -153,7 +153,7 @@ class Uploads(StudyListView):
     filters = {"test": Filter("test", int)}
 
     def get_queryset(self) -> QuerySet[Upload]:
-        return receiving.uploads_of(self.study)
+        return uploads.uploads_of(self.study)
 
     @extend_schema(request=NewUploadSerializer, responses={201: UploadDetailSerializer})
     def post(self, request: Request, **route: Any) -> Response:
@@ -163,14 +163,14 @@ class Uploads(StudyListView):
         sent = dict(serializer.validated_data)
         test = get_object_or_404(self.study.tests, pk=sent.pop("test"))
         files, at_once = contents(sent.pop("files")), sent.pop("confirm", False)
-        upload = receiving.receive(test, files, checked_choices(**sent), by=self.actor)
+        upload = uploads.receive(test, files, checked_choices(**sent), by=self.actor)
         if at_once:
             try:
                 _require_sound(upload)
             except InputError:
-                receiving.discard_draft(upload, by=self.actor)
+                erasure.discard_draft(upload, by=self.actor)
                 raise
-            receiving.confirm_upload(upload, by=self.actor)
+            uploads.confirm_upload(upload, by=self.actor)
         return _described(upload, status=201)
 
 
@@ -178,7 +178,7 @@ class _AboutUpload(StudyApiView):
     serializer_class = UploadChoicesSerializer
 
     def upload(self) -> Upload:
-        return get_object_or_404(receiving.uploads_of(self.study), pk=self.kwargs["upload"])
+        return get_object_or_404(uploads.uploads_of(self.study), pk=self.kwargs["upload"])
 
 
 @extend_schema(tags=["uploads"])
@@ -192,16 +192,16 @@ class OneUpload(_AboutUpload):
     def patch(self, request: Request, **route: Any) -> Response:
         """Correct a draft."""
         upload = self.upload()
-        receiving.correct_draft(upload, checked_choices(**upload.choices | self.sent()))
+        uploads.correct_draft(upload, checked_choices(**upload.choices | self.sent()))
         return _described(upload)
 
     def delete(self, request: Request, **route: Any) -> Response:
         """Discard a draft, also while it is being stored; or undo an upload that no round holds."""
         upload = self.upload()
         if upload.state == Upload.State.DRAFT:
-            receiving.discard_draft(upload, by=self.actor)
+            erasure.discard_draft(upload, by=self.actor)
         else:
-            receiving.undo_upload(upload, by=self.actor)
+            uploads.undo_upload(upload, by=self.actor)
         return Response(status=204)
 
 
@@ -212,7 +212,7 @@ class Confirmation(_AboutUpload):
     def post(self, request: Request, **route: Any) -> Response:
         upload = self.upload()
         _require_sound(upload)
-        receiving.confirm_upload(upload, by=self.actor)
+        uploads.confirm_upload(upload, by=self.actor)
         return _described(upload, status=202)
 
 

@@ -5,7 +5,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from runs.forms import FactorsField, kind_field
-from runs.uploads.choices import IDENTICAL_REPETITIONS, OPTIONS
+from runs.uploads.parts import IDENTICAL_REPETITIONS, OPTIONS
 from tomlab.labs.models import Study
 from tomlab.tables import check_file_size
 

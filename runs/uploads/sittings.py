@@ -1,19 +1,340 @@
-"""A sitting as the files have it, with a response to every question."""
+"""A file's rows as sittings, each with a response to every question."""
 
+import re
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
-from runs.definitions.schemes import SkipRule
-from runs.responses import Response
-from runs.uploads.cells import is_plain_no
-from runs.uploads.choices import Choices
-from runs.uploads.questions import Item, Questions
-from runs.uploads.rows import Answer, FileSitting
+from runs.models import Response
+from runs.models.schemes import SkipRule
+from runs.uploads.columns import Layout, Use
+from runs.uploads.parts import Choices, Part, left_out, listed, option
+from runs.uploads.questions import (
+    BadCell,
+    Item,
+    Questions,
+    highest_total,
+    is_among,
+    is_plain_no,
+    is_worded,
+    read_score,
+    read_total,
+    row_named,
+    says_finished,
+    text_key,
+)
+from tomlab.core.text import UNSTORABLE
+from tomlab.errors import InputError
+from tomlab.tables import MAX_ANSWER_CHARACTERS, Row
+from tomlab.tables.grid import as_shown, quoted
+
+_SUMMARY = "a summary, not a respondent"
+_GUARDED_FORMULA = re.compile(r"'([\t\r]|\s*[=+\-@])")
+_STATUSES = frozenset(Response.Status.values)
+_WHOSE = ("source", "language", "respondent", "repetition")
+_PLACE = ("story", "story-text", "question", "question-text")
+_LONGEST_NAME = 180
+_MOST_PROBLEMS = 1000
 
 ANSWERED, BLANK, SKIPPED, MISSING = (
     Response.Status(name).value for name in ("answered", "blank", "skipped", "missing")
 )
 _WITH_TEXT = (ANSWERED, "truncated", "refused")
+
+
+class Answer(NamedTuple):
+    text: str
+    status: str  # empty where the file leaves it open
+    scores: tuple[tuple[str, int], ...]
+    row: int
+
+
+@dataclass
+class FileSitting:
+    source: str
+    language: str
+    respondent: str
+    repetition: str
+    answers: dict[Item, Answer] = field(default_factory=dict)
+    attributes: dict[str, str] = field(default_factory=dict)
+    finished: bool | None = None
+    total: float | None = None
+
+
+class _Unknown(BadCell):
+    """The test has no such story or question."""
+
+
+class _Slot(NamedTuple):
+    """The columns that belong to one answer in each row."""
+
+    item: str
+    answer: int
+    text: int | None
+    scores: list[tuple[str, int]]
+    score_cells: Callable[[list[str]], object]
+
+
+def _picker(positions: list[int]) -> Callable[[list[str]], object]:
+    return itemgetter(*positions) if positions else lambda cells: None
+
+
+class Gathering:
+    def __init__(
+        self, part: Part, uses: list[Use], layout: Layout, questions: Questions, choices: Choices
+    ) -> None:
+        self.part, self.table, self.layout = part, part.table, layout
+        self.questions, self.choices = questions, choices
+        self.sittings: dict[object, FileSitting] = {}
+        self.shown: set[tuple[Item, str]] = set()  # the texts that the file gives for questions
+        self.told: set[tuple[str, str]] = set()  # and for stories
+        self._dropped: dict[str, list[int]] = defaultdict(list)
+        self._at = {use: position for position, use in enumerate(uses)}
+        self._plain = {use.kind: at for use, at in self._at.items() if not use.item}
+        self._whose = [self._plain[kind] for kind in _WHOSE if kind in self._plain]
+        self._is_long = layout in (Layout.PER_ANSWER, Layout.PER_STORY)
+        self._is_row_alone = not self._is_long and not {"respondent", "repetition"} & {*self._plain}
+        self._attributes = [at for at, use in enumerate(uses) if use.kind == "attribute"]
+        self._finished = [at for at, use in enumerate(uses) if use.kind == "finished"]
+        self._slots = [self._slot(use.item) for use in uses if use.kind == "answer"]
+        self._wants_total = bool(choices.scores_by) or layout == Layout.TOTALS
+        self._highest = highest_total(questions.test) if "total" in self._plain else 0
+        self._is_export = {"sitting", "run", "status"} <= set(self.table.headers)
+        self._column = 0  # the one being read, for a message
+        self._story, self._item = cache(self._find_story), cache(self._find_item)
+        self._score = cache(self._read_score)
+        places = [at for at, use in enumerate(uses) if use.kind in _PLACE]
+        self._place_cells, self._whose_cells = _picker(places), _picker(self._whose)
+        self._items_at: dict[object, list[tuple[_Slot, Item]]] = {}
+        self._sitting_of: dict[object, FileSitting] = {}  # by the cells, before they are trimmed
+        self._scores_of: dict[object, tuple[tuple[str, int], ...]] = {}
+        # People mark a marker where it is present, and leave the cell empty elsewhere.
+        self._absent = {c.name: c.values[0] for c in questions.test.scheme.criteria if c.marker}
+
+    def gather(self) -> list[FileSitting]:
+        problems = []
+        for row in self.table.rows:
+            try:
+                self._take(row)
+            except BadCell as fault:
+                if isinstance(fault, _Unknown) and self.choices.ignore_unknown:
+                    self._dropped["not a story or question of the test"].append(row.number)
+                    continue
+                way_out = f" Correct it, or use {option('ignore_unknown')}."
+                problem = f"{self.table.where(row, self._column)}: {fault}"
+                problems.append(problem + way_out * isinstance(fault, _Unknown))
+                if len(problems) == _MOST_PROBLEMS:
+                    break
+        if problems:
+            raise InputError(*problems)
+        return list(self.sittings.values())
+
+    def notes(self) -> list[str]:
+        return [left_out(self.table, numbers, why) for why, numbers in self._dropped.items()]
+
+    def _slot(self, item: str) -> _Slot:
+        scores = [
+            (use.criterion, at)
+            for use, at in self._at.items()
+            if use.kind == "score" and use.item == item and self.choices.scores_by
+        ]
+        text = self._at.get(Use("question-text", item))
+        score_cells = _picker([at for _, at in scores])
+        return _Slot(item, self._at[Use("answer", item)], text, scores, score_cells)
+
+    def _cell(self, row: Row, kind: str) -> str:
+        if kind not in self._plain:
+            return ""
+        self._column = self._plain[kind]
+        return row.cells[self._column].strip()
+
+    def _take(self, row: Row) -> None:
+        if why := self._why_not_a_respondent(row):
+            self._dropped[why].append(row.number)
+            return
+        items, sitting = self._items(row), self._sitting(row)
+        for slot, item in items:
+            self._add(sitting, item, self._answer(row, slot, item))
+        for at in self._attributes:
+            if value := row.cells[at].strip():
+                name = self.table.headers[at]
+                sitting.attributes.setdefault(name, "" if value in self.part.blank_codes else value)
+        if self._finished:
+            said = (says_finished(row.cells[at], self.part.tool) for at in self._finished)
+            sitting.finished = all(said)
+        if self._wants_total and (total := self._cell(row, "total")):
+            self._add_total(sitting, read_total(total, self._highest))
+
+    def _items(self, row: Row) -> list[tuple[_Slot, Item]]:
+        """What the row's answers belong to. Most rows say that as an earlier one did."""
+        place = self._place_cells(row.cells)
+        if known := self._items_at.get(place):
+            return known
+        story = self._story(self._cell(row, "story")) if "story" in self._plain else None
+        if story and (text := self._cell(row, "story-text")):
+            self.told.add((story, text))
+        items = [(slot, item) for slot in self._slots if (item := self._item_of(row, slot, story))]
+        if len(items) == len(self._slots):  # else each row's surplus cells must be checked
+            self._items_at[place] = items
+        return items
+
+    def _why_not_a_respondent(self, row: Row) -> str | None:
+        name = self._cell(row, "respondent")
+        if name and (why := self._why_by_name(name, row)):
+            return why
+        if self._is_long:
+            if self._has_answers(row):
+                return None
+            place = self._cell(row, "story") or self._cell(row, "question")
+            is_summary = not place or row_named(place) in ("key", "summary")
+            return "no answer" if is_summary else None
+        if self.layout == Layout.TOTALS:
+            total = read_total(self._cell(row, "total"), self._highest)
+            return "no total" if total is None else None
+        if not name and not self._has_answers(row) and not self._cell(row, "total"):
+            return "no answer"
+        if not name and "respondent" in self._plain and self._equals_key(row):
+            return "the answer key"
+        return None
+
+    def _why_by_name(self, name: str, row: Row) -> str | None:
+        kind = row_named(name)
+        if kind == "summary" or (kind == "statistic" and _SUMMARY in self._dropped):
+            is_person = any(is_worded(row.cells[slot.answer]) for slot in self._slots)
+            return None if is_person else _SUMMARY
+        return "the answer key" if kind == "key" else None
+
+    def _has_answers(self, row: Row) -> bool:
+        first = self._slots and row.cells[self._slots[0].answer].strip()  # it usually tells
+        return bool(first) or any(row.cells[slot.answer].strip() for slot in self._slots)
+
+    def _equals_key(self, row: Row) -> bool:
+        return all(
+            is_among(row.cells[slot.answer], self.questions.by_name[slot.item].keys.values())
+            for slot in self._slots
+        )
+
+    def _sitting(self, row: Row) -> FileSitting:
+        whose = row.number if self._is_row_alone else self._whose_cells(row.cells)
+        if known := self._sitting_of.get(whose):
+            return known
+        key = whose if self._is_row_alone else tuple(row.cells[at].strip() for at in self._whose)
+        if key not in self.sittings:
+            source, language, respondent, repetition = (self._name(row, kind) for kind in _WHOSE)
+            self.sittings[key] = FileSitting(source, language, respondent, repetition)
+        return self._sitting_of.setdefault(whose, self.sittings[key])
+
+    def _name(self, row: Row, kind: str) -> str:
+        name = self._cell(row, kind)
+        if len(name) > _LONGEST_NAME or UNSTORABLE.search(name):
+            raise BadCell(f"{quoted(name)} is too long or too odd for a name. Shorten it.")
+        is_needed = kind in (
+            "source",
+            "respondent" if "respondent" in self._plain else "repetition",
+        )
+        if not name and is_needed and kind in self._plain:
+            raise BadCell("this is empty, so tomlab cannot tell whose row it is. Fill it in.")
+        return name
+
+    def _find_story(self, name: str) -> str:
+        if story := self.questions.story(name):
+            return story
+        known = listed(list(self.questions.stories))
+        raise _Unknown(f"the test has no story {quoted(name)}. Its stories are {known}.")
+
+    def _item_of(self, row: Row, slot: _Slot, story: str | None) -> Item | None:
+        if self.layout == Layout.PER_RESPONDENT:
+            return self.questions.by_name[slot.item]
+        if self.layout == Layout.PER_ANSWER:
+            item: Item | None = self._item(story, self._cell(row, "question"))
+        else:
+            story, self._column = story or self.questions.items[0].story, slot.answer
+            item = self.questions.numbered(story, int(slot.item[1:]))
+            if not item and row.cells[slot.answer].strip():
+                raise BadCell(f"story {story} has no question {slot.item[1:]}. Empty this cell.")
+        if item and slot.text is not None and row.cells[slot.text].strip():
+            self.shown.add((item, row.cells[slot.text]))
+        return item
+
+    def _find_item(self, story: str | None, name: str) -> Item:
+        own = self.questions.stories[story] if story else self.questions.items
+        found = self.questions.in_story(story, name) if name else own
+        if len(found) == 1:
+            if len(text_key(name)) > len(found[0].name) + 10:
+                self.shown.add((found[0], name))
+            return found[0]
+        names = listed([item.code if story else item.name for item in found or own])
+        if found:
+            column = "question_id" if story or not name else "story_id"
+            raise BadCell(
+                f'this row could answer any of {names}. Say which, in a column "{column}".'
+            )
+        owner = f"story {story}" if story else "the test"
+        raise _Unknown(f"{owner} has no question {quoted(name)}. Its questions are {names}.")
+
+    def _answer(self, row: Row, slot: _Slot, item: Item) -> Answer:
+        status = self._cell(row, "status").casefold() if "status" in self._plain else ""
+        text, self._column = row.cells[slot.answer], slot.answer
+        if len(text) > MAX_ANSWER_CHARACTERS:
+            raise BadCell(f"an answer can have at most {MAX_ANSWER_CHARACTERS:,} characters.")
+        if ("\0" in text or not text.isascii()) and UNSTORABLE.search(text):
+            raise BadCell("a character in this answer is damaged. Delete it.")
+        if text.strip() in self.part.blank_codes:
+            text, status = "", "blank"
+        elif self._is_export and _GUARDED_FORMULA.match(text):
+            text = text[1:]
+        text = as_shown(text)
+        scores = self._scores(row, slot, item) if slot.scores else ()
+        self._column = slot.answer
+        text = text if text.strip() else ""
+        return Answer(text, status if status in _STATUSES else "", scores, row.number)
+
+    def _scores(self, row: Row, slot: _Slot, item: Item) -> tuple[tuple[str, int], ...]:
+        key = item, slot.answer, slot.score_cells(row.cells)
+        if key not in self._scores_of:
+            self._scores_of[key] = self._read_scores(row, slot, item)
+        return self._scores_of[key]
+
+    def _read_scores(self, row: Row, slot: _Slot, item: Item) -> tuple[tuple[str, int], ...]:
+        given, unmarked = [], []
+        for criterion, self._column in slot.scores:
+            if criterion in item.criteria:
+                if (value := self._score(row.cells[self._column], criterion)) is not None:
+                    given.append((criterion, value))
+                elif criterion in self._absent:
+                    unmarked.append((criterion, self._absent[criterion]))
+        return tuple(given + unmarked) if given else ()
+
+    def _read_score(self, cell: str, name: str) -> int | None:
+        criterion = self.questions.test.scheme.criterion(name)
+        assert criterion
+        return read_score(cell, criterion)
+
+    def _add(self, sitting: FileSitting, item: Item, answer: Answer) -> None:
+        earlier = sitting.answers.setdefault(item, answer)
+        if earlier is answer or not answer.text:
+            return
+        if not earlier.text:
+            sitting.answers[item] = answer
+        elif earlier[:3] != answer[:3] or not (sitting.respondent or sitting.repetition):
+            whose = f" by {quoted(sitting.respondent)}" if sitting.respondent else ""
+            raise BadCell(
+                f"{self.table.unit} {earlier.row} already has an answer{whose} to {item.name}. "
+                'Delete one, or tell them apart in a column "respondent" or "repetition".'
+            )
+        elif answer.row not in self._dropped["the same as an earlier one"][-1:]:
+            self._dropped["the same as an earlier one"].append(answer.row)
+
+    def _add_total(self, sitting: FileSitting, total: float | None) -> None:
+        if None not in (sitting.total, total) and sitting.total != total:
+            raise BadCell(
+                f"an earlier row gives this respondent the total {sitting.total:g}. Keep one, or "
+                "leave this column out if it is not the total of the whole test."
+            )
+        sitting.total = sitting.total if total is None else total
 
 
 class Key(NamedTuple):

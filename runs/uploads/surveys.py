@@ -1,10 +1,12 @@
-"""What survey tools add to a table of answers: header rows, trial runs and codes of their own."""
+"""What survey tools and jsPsych add to a table of answers."""
 
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from runs.uploads.parts import Part, distinct, drop_rows
-from tomlab.tables import header_key
+from tomlab.core.text import digest
+from tomlab.tables import Row, Table, header_key
 
 BOOKKEEPING = "bookkeeping"
 
@@ -25,6 +27,14 @@ _MICROSOFT_TIMES = {
     *("starttime", "completiontime", "lastmodifiedtime"),
     *("startzeit", "fertigstellungszeit", "zeitpunktderletztenänderung"),
 }
+
+_IDS = ("subjectid", "participantid", "subject", "participant", "prolificpid", "runid", "workerid")
+_UNNAMED = re.compile(r"Q(\d+)")
+_OWN_KEYS = {
+    *("rt", "response", "responses", "trialtype", "trialindex", "timeelapsed", "internalnodeid"),
+    *("stimulus", "questionorder", "pluginversion", "storyid", "questionid", "success", "timeout"),
+}
+_Trial = dict[str, str]
 
 
 def tidy_survey(part: Part) -> None:
@@ -167,3 +177,73 @@ _TOOLS: dict[str, Callable[[Part], bool]] = {
     "Microsoft Forms": _microsoft_forms,
     "Google Forms": _google_forms,
 }
+
+
+def is_jspsych(table: Table) -> bool:
+    return {"trialtype", "trialindex"} <= set(map(header_key, table.headers))
+
+
+def jspsych_part(table: Table) -> Part:
+    keys = list(map(header_key, table.headers))
+    named = next((key for key in _IDS if key in keys), None)
+    names = dict(zip(keys, table.headers, strict=True))
+    id_header = names[named] if named else "respondent"
+    people = []
+    for number, trials in _sittings(table, keys, named):
+        pairs = [pair for trial in trials for pair in _answers(trial)]
+        cells = dict(zip(distinct([name for name, _ in pairs]), (t for _, t in pairs), strict=True))
+        for key in keys:  # what the experiment added to every trial, such as a condition
+            if key not in _OWN_KEYS and len({trial[key] for trial in trials}) == 1:
+                cells.setdefault(names[key], trials[0][key])
+        # The first trials' times, to the millisecond, tell people apart where nothing else does.
+        cells[id_header] = trials[0][named] if named else digest(trials[:3])[:8]
+        people.append((number, cells))
+    headers = list(dict.fromkeys([id_header, *(name for _, cells in people for name in cells)]))
+    rows = [Row(number, [cells.get(name, "") for name in headers]) for number, cells in people]
+    wide = Table(table.filename, table.sheet, headers, rows, table.unit)
+    return Part(wide, tool="jsPsych", suggested={id_header: "respondent"})
+
+
+def _sittings(table: Table, keys: list[str], named: str | None) -> list[tuple[int, list[_Trial]]]:
+    sittings: dict[object, tuple[int, list[_Trial]]] = {}
+    passes, last_index, person = 0, -1, ""
+    for row in table.rows:
+        trial = dict(zip(keys, row.cells, strict=True))
+        if trial["trialindex"].isdecimal():
+            if int(trial["trialindex"]) <= last_index:
+                passes, person = passes + 1, ""
+            last_index = int(trial["trialindex"])
+        sittings.setdefault(passes, (row.number, []))[1].append(trial)
+        if named and trial[named].strip() not in ("", person):
+            if person:
+                moved = sittings[passes][1].pop()
+                passes += 1
+                sittings[passes] = row.number, [moved]
+            person = trial[named].strip()
+    for _, trials in sittings.values() if named else ():
+        assert named
+        trials[0][named] = next((trial[named] for trial in trials if trial[named].strip()), "")
+    return list(sittings.values())
+
+
+def _answers(trial: _Trial) -> Iterator[tuple[str, str]]:
+    """A trial's answers, each under the best name that the trial offers."""
+    text = trial.get("response") or trial.get("responses", "")
+    story, question = trial.get("storyid", ""), trial.get("questionid", "")
+    try:
+        answers = json.loads(text, parse_float=str, parse_int=str)
+    except (ValueError, RecursionError):
+        answers = None
+    if not isinstance(answers, dict):
+        answers = {question: text} if question else {}
+    for name, answer in answers.items():
+        unnamed = _UNNAMED.fullmatch(name)
+        if question and len(answers) == 1:
+            name = question
+        elif story and unnamed:
+            name = str(int(unnamed[1]) + ("Q0" in answers))  # else they were named Q1, Q2
+        elif unnamed and name != "Q0" and "Q0" in answers:
+            name += " (unnamed)"  # jsPsych counts from 0, so its Q1 is not question 1
+        if not isinstance(answer, str):
+            answer = "" if answer is None else json.dumps(answer, ensure_ascii=False)
+        yield f"{story}.{name}" if story and not name.startswith(story + ".") else name, answer

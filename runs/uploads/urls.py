@@ -1,12 +1,12 @@
 from django.urls import include, path
 
-from runs.uploads import api, pages
+from runs.uploads import api, views
 
 _pages = [
-    path("upload/", pages.new_upload, name="new-upload"),
-    path("upload/blank/<int:test>/", pages.download_blank, name="blank-workbook"),
-    path("uploads/<int:upload>/", pages.show_upload, name="upload"),
-    path("uploads/<int:upload>/steer/", pages.steer_upload, name="steer-upload"),
+    path("upload/", views.new_upload, name="new-upload"),
+    path("upload/blank/<int:test>/", views.download_blank, name="blank-workbook"),
+    path("uploads/<int:upload>/", views.show_upload, name="upload"),
+    path("uploads/<int:upload>/steer/", views.steer_upload, name="steer-upload"),
 ]
 
 _api = [

@@ -6,19 +6,18 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from scoring.adjudication import deciding, discussing, flags, rechecking, referring
+from scoring.adjudication import cases, decisions, rechecks, referrals
 from scoring.adjudication.cases import Case, case_of, disputes, next_dispute, referred
-from scoring.adjudication.examples import add_example
-from scoring.adjudication.models import Recheck
-from scoring.rating.locks import lock_own_ratings
-from scoring.rating.models import Card
-from scoring.rating.queueing import Judgements
-from scoring.rating.teams import raters_named
+from scoring.adjudication.decisions import add_example
+from scoring.blinding.locks import lock_own_ratings
+from scoring.models import Card, Recheck
+from scoring.rating.assignment import raters_named
+from scoring.rating.desk import Judgements
+from tomlab.core.schemas import Body, Remark, parse
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
 from tomlab.labs.audit import user_of
 from tomlab.web.api import respond
-from tomlab.web.bodies import Body, Remark, parse
 
 
 class NewDecision(Body):
@@ -50,7 +49,7 @@ class NewValue(Body):
 
 class OpenRechecks(Body):
     count: int
-    next: rechecking.RecheckCase | None
+    next: rechecks.RecheckCase | None
 
 
 class CardCount(Body):
@@ -69,7 +68,7 @@ class FlagPage(Body):
     count: int
     next: str | None
     previous: str | None
-    results: list[flags.RaterFlag]
+    results: list[cases.RaterFlag]
 
 
 def _shown(card: Card, *, with_notes: bool = True) -> Response:
@@ -87,7 +86,7 @@ class NextCase(StudyApiView):
         card = next_dispute(self.study, self.actor.user)
         if card is None:
             return Response(status=204)
-        return _shown(deciding.open_card(card, by=self.actor))
+        return _shown(decisions.open_card(card, by=self.actor))
 
 
 class Decisions(StudyApiView):
@@ -95,8 +94,8 @@ class Decisions(StudyApiView):
     def post(self, request: Request, card: UUID, **route: Any) -> Response:
         """Decide an opened card. 409 if someone else decided it first."""
         sent = parse(NewDecision, request.data)
-        opened = deciding.find_card(self.study, card, by=self.actor)
-        deciding.decide(
+        opened = decisions.find_card(self.study, card, by=self.actor)
+        decisions.decide(
             opened, values=sent.values, reason=sent.reason, based_on=sent.based_on, by=self.actor
         )
         return _shown(opened)
@@ -106,7 +105,7 @@ class CaseDetail(StudyApiView):
     @extend_schema(tags=["adjudication"], responses=Case)
     def get(self, request: Request, card: UUID, **route: Any) -> Response:
         """A card that has been opened, with its decisions and its thread."""
-        found = deciding.find_card(self.study, card, by=self.actor)
+        found = decisions.find_card(self.study, card, by=self.actor)
         if found.locked_at is None:
             raise InputError("This card has not been opened, so its ratings are not shown.")
         return _shown(found)
@@ -117,8 +116,8 @@ class Reopening(StudyApiView):
     def post(self, request: Request, card: UUID, **route: Any) -> Response:
         """Set a card's decisions aside. They stay on record."""
         sent = parse(NewReopening, request.data)
-        decided = deciding.find_card(self.study, card, by=self.actor)
-        deciding.reopen(decided, reason=sent.reason, based_on=sent.based_on, by=self.actor)
+        decided = decisions.find_card(self.study, card, by=self.actor)
+        decisions.reopen(decided, reason=sent.reason, based_on=sent.based_on, by=self.actor)
         return _shown(decided)
 
 
@@ -127,7 +126,7 @@ class Examples(StudyApiView):
     def post(self, request: Request, card: UUID, **route: Any) -> Response:
         """Add a decided answer to its question's manual, as an example of its score."""
         sent = parse(NewExample, request.data)
-        decided = deciding.find_card(self.study, card, by=self.actor)
+        decided = decisions.find_card(self.study, card, by=self.actor)
         add_example(decided, sent.answer, by=self.actor)
         return _shown(decided)
 
@@ -146,14 +145,14 @@ class Referrals(StudyApiView):
             cards = cards.filter(public_id__in=sent.cards)
         names = [] if sent.third_rater is None else [sent.third_rater]
         third = next(iter(raters_named(self.study, names, "third_rater")), None)
-        count = referring.refer(self.study, cards, third_rater=third, by=self.actor)
+        count = referrals.refer(self.study, cards, third_rater=third, by=self.actor)
         return Response({"cards": count})
 
     @extend_schema(tags=["adjudication"], responses={200: CardCount})
     def delete(self, request: Request, **route: Any) -> Response:
         """Take back all cards that are not settled yet."""
         cards = referred(self.study, self.actor.user)
-        return Response({"cards": referring.take_back(self.study, cards, by=self.actor)})
+        return Response({"cards": referrals.take_back(self.study, cards, by=self.actor)})
 
 
 class Flags(StudyApiView):
@@ -170,8 +169,8 @@ class Flags(StudyApiView):
         """Raters' flags, newest first: those that stand, or those that were dismissed."""
         asked = parse(Dismissal, {"dismissed": request.query_params.get("dismissed", False)})
         user = user_of(request)
-        page = self.paginate_queryset(flags.flagged(self.study, user, dismissed=asked.dismissed))
-        found = flags.flags_of(list(page or []))
+        page = self.paginate_queryset(cases.flagged(self.study, user, dismissed=asked.dismissed))
+        found = cases.flags_of(list(page or []))
         return self.get_paginated_response([flag.model_dump(mode="json") for flag in found])
 
 
@@ -180,7 +179,7 @@ class FlagDismissal(StudyApiView):
     def put(self, request: Request, flag: UUID, **route: Any) -> Response:
         """Dismiss a flag, or bring it back. 409 if its rater has changed it since you read it."""
         sent = parse(Dismissal, request.data)
-        flags.set_dismissed(self.study, flag, dismissed=sent.dismissed, by=self.actor)
+        cases.set_dismissed(self.study, flag, dismissed=sent.dismissed, by=self.actor)
         return respond(sent)
 
 
@@ -188,17 +187,17 @@ class Rechecks(StudyApiView):
     @extend_schema(tags=["adjudication"], responses=OpenRechecks)
     def get(self, request: Request, **route: Any) -> Response:
         """The scores that were sent for a second look: how many wait, and the next one's card."""
-        first = rechecking.next_recheck(self.study, self.actor.user)
+        first = rechecks.next_recheck(self.study, self.actor.user)
         found = OpenRechecks(
-            count=rechecking.count_of(rechecking.queue_of(self.study, self.actor.user)),
-            next=rechecking.recheck_case(self.study, first, by=self.actor) if first else None,
+            count=rechecks.count_of(rechecks.queue_of(self.study, self.actor.user)),
+            next=rechecks.recheck_case(self.study, first, by=self.actor) if first else None,
         )
         return respond(found)
 
 
 class RecheckValues(StudyApiView):
     @extend_schema(
-        tags=["adjudication"], request=NewValue, responses={200: rechecking.RecheckCase, 204: None}
+        tags=["adjudication"], request=NewValue, responses={200: rechecks.RecheckCase, 204: None}
     )
     def post(self, request: Request, recheck: UUID, **route: Any) -> Response:
         """Judge the answer. A value that differs from the score, without a reason, only shows it.
@@ -206,10 +205,10 @@ class RecheckValues(StudyApiView):
         204 if the answer has no score any more.
         """
         sent = parse(NewValue, request.data)
-        rechecking.judge_again(self.study, recheck, **dict(sent), by=self.actor)
+        rechecks.judge_again(self.study, recheck, **dict(sent), by=self.actor)
         if not Recheck.objects.filter(public_id=recheck).exists():
             return Response(status=204)
-        case = rechecking.recheck_case(self.study, recheck, by=self.actor)
+        case = rechecks.recheck_case(self.study, recheck, by=self.actor)
         return respond(case)
 
 
@@ -219,7 +218,7 @@ class Differences(StudyApiView):
     @extend_schema(tags=["desk"], responses=OpenCases)
     def get(self, request: Request, **route: Any) -> Response:
         """The cards that you are to discuss, or to decide as a third rater."""
-        cards = referring.open_referrals(self.membership).values_list("card__public_id", flat=True)
+        cards = referrals.open_referrals(self.membership).values_list("card__public_id", flat=True)
         return respond(OpenCases(results=list(cards)))
 
 
@@ -229,18 +228,18 @@ class Difference(StudyApiView):
     @extend_schema(tags=["desk"], operation_id="desk_difference", responses=Case)
     def get(self, request: Request, card: UUID, **route: Any) -> Response:
         """One of those cards, with both ratings and its thread."""
-        return _shown(discussing.find_referral(self.membership, card).card, with_notes=False)
+        return _shown(referrals.find_referral(self.membership, card).card, with_notes=False)
 
 
 class Posts(StudyApiView):
     role = "rater"
 
-    @extend_schema(tags=["desk"], request=discussing.NewPost, responses=Case)
+    @extend_schema(tags=["desk"], request=referrals.NewPost, responses=Case)
     def post(self, request: Request, card: UUID, **route: Any) -> Response:
         """Comment, propose scores, or confirm your partner's proposal, which decides the card."""
-        sent = parse(discussing.NewPost, request.data)
-        discussing.post(self.membership, card, sent, by=self.actor)
-        return _shown(discussing.find_referral(self.membership, card).card, with_notes=False)
+        sent = parse(referrals.NewPost, request.data)
+        referrals.post(self.membership, card, sent, by=self.actor)
+        return _shown(referrals.find_referral(self.membership, card).card, with_notes=False)
 
 
 class ThirdDecisions(StudyApiView):
@@ -250,5 +249,5 @@ class ThirdDecisions(StudyApiView):
     def post(self, request: Request, card: UUID, **route: Any) -> Response:
         """Decide a card that was passed to you as its third rater."""
         sent = parse(NewDecision, request.data)
-        discussing.decide_as_third(self.membership, card, **dict(sent), by=self.actor)
-        return _shown(discussing.find_referral(self.membership, card).card, with_notes=False)
+        referrals.decide_as_third(self.membership, card, **dict(sent), by=self.actor)
+        return _shown(referrals.find_referral(self.membership, card).card, with_notes=False)

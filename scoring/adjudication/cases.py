@@ -1,21 +1,25 @@
-"""A card as its adjudicator sees it: the face and both ratings, and still no source."""
+"""A card as its adjudicator sees it, still without a source; and the cards that raters flagged."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from pydantic import Field
 
-from scoring.adjudication.models import Decision, Post, Referral
-from scoring.rating.faces import AnswerFace, CardFace, faces_of
-from scoring.rating.judging import Rules, card_scores, rated_slots
-from scoring.rating.locks import hidden_cards
-from scoring.rating.models import Assignment, Card, Rating
-from scoring.rating.queueing import Judgement, judgements_in
-from scoring.rating.teams import former_raters
+from scoring.blinding.faces import AnswerFace, CardFace, faces_of
+from scoring.blinding.locks import hidden_cards
+from scoring.models import Assignment, Card, Decision, Post, Rating, Referral, Submission
+from scoring.rating.assignment import former_raters
+from scoring.rating.desk import Judgement, judgements_in
+from scoring.scores.rules import Rules, card_scores, rated_slots
+from tomlab.core.schemas import Body
+from tomlab.errors import ConflictError
+from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study, User
-from tomlab.web.bodies import Body
 
 
 class Opinion(Body):
@@ -222,3 +226,56 @@ def case_of(card: Card, *, with_notes: bool = True) -> Case:
             for decision in decisions
         ],
     )
+
+
+class RaterFlag(Body):
+    id: UUID
+    card: UUID
+    face: CardFace
+    rater: str
+    note: str
+    can_be_opened: bool
+    is_locked: bool
+
+
+def flagged(study: Study, user: User, *, dismissed: bool = False) -> QuerySet[Assignment]:
+    raised = Assignment.objects.filter(
+        rater__study=study, latest__flagged=True, flag_dismissed_at__isnull=not dismissed
+    )
+    seen = raised.filter(Q(card__in=cards_in_view(study, user)) | Q(rater__user=user))
+    return seen.select_related("card", "latest", "rater__user").order_by("-latest")
+
+
+def flags_of(assignments: list[Assignment]) -> list[RaterFlag]:
+    cards = [assignment.card_id for assignment in assignments]
+    faces = faces_of(cards)
+    return [
+        RaterFlag(
+            id=a.latest.client_id,
+            card=a.card.public_id,
+            face=faces[a.card_id],
+            rater=str(a.rater),
+            note=a.latest.note,
+            can_be_opened=a.card.state != Card.State.OPEN,
+            is_locked=a.card.locked_at is not None,
+        )
+        for a in assignments
+        if a.latest
+    ]
+
+
+@transaction.atomic
+def set_dismissed(study: Study, flag: UUID, *, dismissed: bool, by: Actor) -> None:
+    """Take a flag off the list, or put it back. The rater's own flag and note stay as they are."""
+    seen = get_object_or_404(
+        Submission, client_id=flag, flagged=True, assignment__rater__study=study
+    )
+    assignment = Assignment.objects.select_for_update().get(pk=seen.assignment_id)
+    now = assignment.latest
+    if now is None or not now.flagged or now.note != seen.note:
+        raise ConflictError("Its rater has changed this flag meanwhile. Look at the flags again.")
+    if dismissed != bool(assignment.flag_dismissed_at):
+        assignment.flag_dismissed_at = timezone.now() if dismissed else None
+        assignment.save(update_fields=["flag_dismissed_at"])
+        action = "dismissed a flag" if dismissed else "brought a flag back"
+        record(by, action, study, card=str(assignment.card.public_id))

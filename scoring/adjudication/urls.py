@@ -1,18 +1,18 @@
 from django.urls import include, path
 
-from scoring.adjudication import api, pages, rater_pages, recheck_pages
+from scoring.adjudication import api, views
 
 _pages = [
-    path("adjudication/", pages.queue, name="adjudication"),
-    path("adjudication/flags/", pages.flags, name="flags"),
-    path("adjudication/next/", pages.open_next, name="next-case"),
-    path("adjudication/refer/", pages.refer, name="refer-cases"),
-    path("adjudication/second-look/", recheck_pages.first, name="rechecks"),
-    path("adjudication/second-look/<uuid:recheck>/", recheck_pages.recheck, name="recheck"),
-    path("adjudication/<uuid:card>/", pages.case, name="case"),
-    path("adjudication/<uuid:card>/open/", pages.open_case, name="open-case"),
-    path("desk/differences/", rater_pages.differences, name="differences"),
-    path("desk/differences/<uuid:card>/", rater_pages.difference, name="difference"),
+    path("adjudication/", views.queue, name="adjudication"),
+    path("adjudication/flags/", views.flags, name="flags"),
+    path("adjudication/next/", views.open_next, name="next-case"),
+    path("adjudication/refer/", views.refer, name="refer-cases"),
+    path("adjudication/second-look/", views.first, name="rechecks"),
+    path("adjudication/second-look/<uuid:recheck>/", views.recheck, name="recheck"),
+    path("adjudication/<uuid:card>/", views.case, name="case"),
+    path("adjudication/<uuid:card>/open/", views.open_case, name="open-case"),
+    path("desk/differences/", views.differences, name="differences"),
+    path("desk/differences/<uuid:card>/", views.difference, name="difference"),
 ]
 
 _api = [

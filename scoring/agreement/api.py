@@ -8,17 +8,22 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from runs.models import Test
-from scoring.agreement import earlier, watching
-from scoring.agreement.breakdowns import breakdowns, habits, paces
-from scoring.agreement.counting import Agreement, agreement_of
-from scoring.agreement.listing import Slice
-from scoring.agreement.on_totals import icc_of_totals
-from scoring.agreement.pages import pairs_file
-from scoring.agreement.pairing import rater_names
+from scoring.agreement import blinding_check, drift
+from scoring.agreement.breakdowns import Slice, breakdowns, habits, paces
+from scoring.agreement.kappa import (
+    Agreement,
+    agreement_of,
+    before_discussion,
+    icc_of_totals,
+    reratings,
+)
+from scoring.agreement.pairs import rater_names
+from scoring.agreement.views import pairs_file
+from scoring.blinding.leads import show_results
+from tomlab.core.schemas import parse
+from tomlab.core.together import remembering, together
 from tomlab.labs.access import StudyApiView
-from tomlab.together import remembering, together
-from tomlab.web.bodies import parse
-from tomlab.web.paging import Whole
+from tomlab.web.api import Whole
 
 
 @extend_schema_serializer(component_name="RatersKappa")
@@ -138,7 +143,7 @@ class AgreementDetail(StudyApiView):
     def get(self, request: Request, test: int, **route: Any) -> Response:
         """One test's agreement by question, story, language and pair, and over rating order."""
         shown, reader = remembering(get_object_or_404(self.study.tests, pk=test)), self.actor.user
-        early = {one.query: one.kappa for one in earlier.before_discussion(shown, reader) or ()}
+        early = {one.query: one.kappa for one in before_discussion(shown, reader) or ()}
         detail = {
             "criteria": [
                 self._detail(shown, found) | {"before_discussion": early.get(found.query)}
@@ -146,20 +151,20 @@ class AgreementDetail(StudyApiView):
             ],
             "icc_of_totals": icc_of_totals(shown, reader),
             "paces": paces(shown, rater_names(shown)),
-            "reratings": earlier.reratings(shown, reader),
+            "reratings": reratings(shown, reader),
         }
         return Response(AgreementDetailSerializer(detail).data)
 
     def _detail(self, test: Test, found: Agreement) -> dict[str, Any]:
         names = rater_names(test)
-        courses = watching.courses(found, names)
+        courses = drift.courses(found, names)
         return {
             "overall": found,
             "kappa_by_card": found.kappa_by_card,
             "breakdowns": breakdowns(found, names),
             "habits": habits(found, names),
             "courses": courses,
-            "notices": watching.notices(found, courses, watching.threshold_of(self.study)),
+            "notices": drift.notices(found, courses, drift.threshold_of(self.study)),
         }
 
 
@@ -186,8 +191,39 @@ class StudyThreshold(StudyApiView):
     serializer_class = ThresholdSerializer
 
     def get(self, request: Request, **route: Any) -> Response:
-        return Response({"kappa": watching.threshold_of(self.study)})
+        return Response({"kappa": drift.threshold_of(self.study)})
 
     def put(self, request: Request, **route: Any) -> Response:
-        watching.set_threshold(self.study, self.sent()["kappa"], by=self.actor)
+        drift.set_threshold(self.study, self.sent()["kappa"], by=self.actor)
         return self.get(request)
+
+
+class RightGuessesSerializer(serializers.Serializer):
+    hits = serializers.IntegerField()
+    n = serializers.IntegerField()
+    low = serializers.FloatField(help_text="Of Wilson's 95% interval for the share.")
+    high = serializers.FloatField()
+    p = serializers.FloatField(help_text="Of the exact binomial test against a half.")
+
+
+class BlindingCheckSerializer(serializers.Serializer):
+    guesses = RightGuessesSerializer(allow_null=True)
+    guesses_by_rater = serializers.DictField(child=RightGuessesSerializer())
+    kappa_by_source = serializers.DictField(child=KappaSerializer())
+
+
+class BlindingCheck(StudyApiView):
+    @extend_schema(tags=["agreement"], responses=BlindingCheckSerializer)
+    def get(self, request: Request, test: int, **route: Any) -> Response:
+        """How well raters told people from models, and kappa by source. 403 while you are blind."""
+        shown = get_object_or_404(self.study.tests, pk=test)
+        show_results(shown, by=self.actor)
+        guesses = blinding_check.guess_check(shown)
+        found = {
+            "guesses": guesses.pooled,
+            "guesses_by_rater": dict(guesses.by_rater),
+            "kappa_by_source": {
+                label: a.kappa for label, a in blinding_check.agreement_by_source(shown)
+            },
+        }
+        return Response(BlindingCheckSerializer(found).data)

@@ -1,20 +1,50 @@
-"""Where and between whom the differences lie."""
+"""Where and between whom the differences lie, down to the single pairs."""
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Annotated, NamedTuple
 from urllib.parse import urlencode
+from uuid import UUID
 
-from runs.definitions.vocabulary import language_name
+from django.db.models import F, Q, QuerySet
+from pydantic import Field
+
 from runs.models import Test
-from scoring.agreement.counting import Agreement
-from scoring.agreement.pairing import Tally, distinct_cells, table_of
-from scoring.rating.models import Submission
+from runs.models.vocabulary import language_name
+from scoring.adjudication.cases import cards_in_view, under_way
+from scoring.agreement.kappa import Agreement
+from scoring.agreement.pairs import (
+    FIRST,
+    SECOND,
+    VALUES,
+    Tally,
+    asked_by_wording,
+    distinct_cells,
+    paired,
+    table_of,
+)
+from scoring.blinding.leads import is_blind
+from scoring.models import Rater, Rating, Submission
+from tomlab.core.schemas import Body
+from tomlab.errors import InputError
+from tomlab.labs.models import User
 from tomlab.stats.agreement import Kappa, cohen_kappa
 from tomlab.stats.halves import against_a_half
 
 _LONGEST_CARD_SECONDS = 300  # beyond that, the rater was away
+
+
+_Named = Callable[[Tally], tuple[str, str]]  # the part's label, and its value in a query
+
+_Id = Annotated[int, Field(ge=0, lt=2**31)]
+_Name = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+
+PAIR_COLUMNS = (
+    *("test", "criterion", "story_id", "question_id", "language", "round", "card", "answer_id"),
+    *("response", "first_rater", "second_rater", "first", "second", "responses", "repeated"),
+)
 
 
 @dataclass(frozen=True)
@@ -23,9 +53,6 @@ class Part:
     kappa: Kappa
     differences: int
     query: str  # selects its disagreements
-
-
-_Named = Callable[[Tally], tuple[str, str]]  # the part's label, and its value in a query
 
 
 def breakdowns(found: Agreement, names: Mapping[int, str]) -> dict[str, list[Part]]:
@@ -126,3 +153,96 @@ def paces(test: Test, names: Mapping[int, str]) -> list[Pace]:
         if taken is not None and taken < _LONGEST_CARD_SECONDS:
             seconds[rater].append(taken)
     return [Pace(names[r], len(seconds[r]), statistics.median(seconds[r])) for r in sorted(seconds)]
+
+
+class Slice(Body):
+    """Which of a test's pairs. By default, those of its main kappa."""
+
+    criterion: _Name | None = None
+    controls: bool = False
+    question: _Id | None = None
+    story: _Id | None = None
+    role: _Name | None = None
+    language: _Name | None = None
+    pair: str | None = Field(default=None, pattern=r"^[0-9]{1,9}-[0-9]{1,9}$")
+
+
+def _pairs(test: Test, chosen: Slice, reader: User | None) -> QuerySet[Rating]:
+    name = chosen.criterion or test.scheme.main_criterion.name
+    if test.scheme.criterion(name) is None:
+        known = ", ".join(criterion.name for criterion in test.scheme.criteria)
+        raise InputError(f'criterion: "{test}" has no "{name}". It has: {known}.')
+    wordings = [
+        pk
+        for pk, asked in asked_by_wording(test, reader).items()
+        if (asked.role in test.scheme.control_roles) == chosen.controls
+        and all(
+            getattr(chosen, way) in (None, getattr(asked, way))
+            for way in ("question", "story", "role", "language")
+        )
+    ]
+    where = Q(slot__successor=None, slot__wording__in=wordings, criterion=name)
+    if chosen.pair:
+        where &= Q(**dict(zip((FIRST, SECOND), chosen.pair.split("-"), strict=True)))
+    if reader:
+        where &= Q(slot__card__in=cards_in_view(test.study, reader))
+    return paired(test, where)
+
+
+def pair_rows(test: Test, chosen: Slice, reader: User | None) -> Iterator[tuple[object, ...]]:
+    """A blind reader gets the rows without what tells which answer each one is."""
+    asked, blind = asked_by_wording(test, reader), is_blind(reader, test)
+    labels = dict(Rater.objects.filter(study=test.study_id).values_list("pk", "label"))
+    rows = _pairs(test, chosen, reader).values_list(
+        *("slot__wording", "criterion", "slot__card__round__number", FIRST, SECOND, *VALUES),
+        *("slot__weight", "slot__card__is_repeat", "slot__card", "slot", "slot__text"),
+    )
+    for wording, name, round, a, b, x, y, weight, repeat, *answer in sorted(rows):
+        question = asked[wording]
+        yield (
+            *(test.name, name, question.story_code, question.question_code, question.language),
+            *(
+                round,
+                *([None] * 3 if blind else answer),
+                labels[a],
+                labels[b],
+                x,
+                y,
+                weight,
+                repeat,
+            ),
+        )
+
+
+class Disagreement(NamedTuple):
+    card: UUID
+    question: str
+    text: str
+    ratings: tuple[int, int] | None  # None until the card is locked
+    state: str
+
+
+def disagreements(test: Test, chosen: Slice, reader: User) -> "QuerySet[Rating, tuple]":
+    """Those that kappa counts: a repeated card's are left to the list of decisions."""
+    counted = _pairs(test, chosen, reader).filter(slot__card__is_repeat=False)
+    differ = counted.annotate(other=F(VALUES[1])).filter(~Q(value=F("other")))
+    return differ.order_by("slot__wording", "slot__card__public_id").values_list(
+        *("slot__card", "slot__card__public_id", "slot__card__locked_at", "slot__card__state"),
+        *("slot__wording", "slot__text", "value", "other"),
+    )
+
+
+def disagreement_rows(test: Test, rows: list[tuple], reader: User) -> list[Disagreement]:
+    cards, asked = [row[0] for row in rows], asked_by_wording(test)
+    away = {r.card_id: r.way.value for r in under_way().filter(card__in=cards)}
+    stories = {story.pk: story.blind_code for story in test.stories.all()}
+    return [
+        Disagreement(
+            card=public_id,
+            question=f"{stories[asked[wording].story]}, question {asked[wording].question_code}",
+            text=text,
+            ratings=(first, second) if locked_at else None,
+            state=away.get(card, state),
+        )
+        for card, public_id, locked_at, state, wording, text, first, second in rows
+    ]

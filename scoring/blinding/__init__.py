@@ -1,1 +1,1 @@
-"""Keeping style from giving a source away, and checking whether that worked."""
+"""Who may see what, and until when."""

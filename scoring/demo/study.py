@@ -1,4 +1,4 @@
-"""Making the demo study. Its stories, answers and ratings are model-written samples."""
+"""The demo study. Its stories, answers and ratings are model-written samples."""
 
 import uuid
 from pathlib import Path
@@ -7,18 +7,18 @@ from typing import Any
 import yaml
 from django.db import transaction
 
-from runs.definitions.outline import Outline
-from runs.definitions.storing import create_test
-from runs.models import Response, Run, Sitting, Source, Test
+from runs.definitions.outlines import Outline
+from runs.definitions.tests import create_test
+from runs.models import Portal, Response, Run, Sitting, Source, Test
+from runs.models.portal import OnlinePlan
+from runs.portal.portals import create_online_run, set_open
 from scoring.adjudication.cases import case_of, next_dispute
-from scoring.adjudication.deciding import decide, open_card
-from scoring.blinding.showing import levelled
-from scoring.demo.participants import participant_link
-from scoring.rating.dealing import open_round
-from scoring.rating.judging import Origin
-from scoring.rating.queueing import Judgement, next_cards
-from scoring.rating.stacking import Pick
-from scoring.rating.submitting import Sending, submit
+from scoring.adjudication.decisions import decide, open_card
+from scoring.blinding.masks import levelled
+from scoring.rating.cards import Pick
+from scoring.rating.desk import Judgement, Sending, next_cards, submit
+from scoring.rating.rounds import open_round
+from scoring.scores.rules import Origin
 from tomlab.errors import InputError
 from tomlab.labs.audit import COMMAND, Actor
 from tomlab.labs.links import demo_link, needs_first_account
@@ -33,6 +33,27 @@ _DESCRIPTION = (
 )
 # No form accepts a colon in a username, so these cannot be anyone's account.
 _LEAD, _VISITOR = "demo:lead", "demo:rater"
+
+
+def participant_link(study: Study) -> str | None:
+    """The path of the study's first online run, made if need be. None if no test is left."""
+    portal = Portal.objects.filter(run__test__study=study).order_by("pk").first()
+    if portal:
+        return portal.path
+    tests = [test for test in study.tests.all() if test.languages()]
+    test = next((test for test in tests if test.scheme.skip), next(iter(tests), None))
+    if test is None:
+        return None
+    plan = OnlinePlan(
+        contact="This is a demo. Your answers stay with whoever started it.",
+        languages=test.languages(),
+        demographics=["age", "gender"],
+        skip_after_no=bool(test.scheme.skip),
+        attention_checks=1,
+    )
+    portal = create_online_run(test, source="Demo visitors", plan=plan, by=COMMAND)
+    set_open(portal, True, by=COMMAND)
+    return portal.path
 
 
 @transaction.atomic

@@ -1,5 +1,5 @@
 import django.db.models.deletion
-import scoring.assist.models
+import scoring.models.machines
 import tomlab.migrating
 import uuid
 from django.conf import settings
@@ -141,7 +141,7 @@ class Migration(migrations.Migration):
                     ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                     ('mode', models.CharField(choices=[('off', 'Off'), ('strict', 'Strict'), ('tolerant', 'Tolerant')], default='off', max_length=20)),
                     ('audit_share', models.FloatField(default=0.1)),
-                    ('seed', models.CharField(default=scoring.assist.models._new_seed, max_length=32)),
+                    ('seed', models.CharField(default=scoring.models.machines._new_seed, max_length=32)),
                     ('changed_at', models.DateTimeField(auto_now=True)),
                     ('test', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runs.test')),
                 ],

@@ -1,22 +1,26 @@
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from django import forms
 from django.db.models import Max
+from django.http import QueryDict
 
 from runs.models import Manual, Question, Run, Test
-from scoring.blinding.giveaways import Giveaway
-from scoring.blinding.guessing import LARGEST_SAMPLE, USUAL_SAMPLE
-from scoring.blinding.showing import Display
-from scoring.rating.dealing import display_of
-from scoring.rating.models import Slot
-from scoring.rating.sight import story_codes
-from scoring.rating.stacking import Pick, Stacker, question_label
-from scoring.rating.teams import raters_of
-from scoring.rating.waiting import waiting_in
+from scoring.blinding.leads import story_codes
+from scoring.blinding.masks import Display, Giveaway
+from scoring.models import Slot
+from scoring.rating.assignment import raters_of
+from scoring.rating.cards import Pick, Stacker, question_label
+from scoring.rating.desk import Judgement
+from scoring.rating.guesses import LARGEST_SAMPLE, USUAL_SAMPLE
+from scoring.rating.progress import waiting_in
+from scoring.rating.rounds import display_of
+from tomlab.core.together import together
 from tomlab.labs.models import Study, User
-from tomlab.together import together
+
+_FIELD = re.compile(r"value-([0-9]{1,4})-(.+)")
 
 
 class RatersForm(forms.Form):
@@ -215,3 +219,12 @@ class RoundForm(ShareForm):
         """At first, every phrase is ticked."""
         ticked = self._sent("masks")
         return [(found, not self.is_bound or found.phrase in ticked) for found in giveaways]
+
+
+def chosen_values(sent: QueryDict) -> list[Judgement]:
+    """One that is no number is left out, and so is reported as missing."""
+    return [
+        Judgement(answer=int(field[1]), criterion=field[2], value=int(str(value)))
+        for name, value in sent.dict().items()
+        if (field := _FIELD.fullmatch(name)) and re.fullmatch("-?[0-9]{1,6}", str(value))
+    ]

@@ -1,19 +1,24 @@
-"""How far the rating has come. Counts only: nothing here tells a source or a rating."""
+"""How far the rating has come, what waits for a round, and what key matching saves."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, Func, IntegerField, OuterRef, QuerySet, Subquery, Sum
 
-from runs.models import Test
-from scoring.calibration.models import held_back
-from scoring.rating.locks import hidden_cards, revisable
-from scoring.rating.models import Assignment, Card, Holding, Rater, Round, Slot
-from scoring.rating.teams import handed_over, rating_members
+from runs.models import Question, Run, Test
+from scoring.blinding.locks import hidden_cards, revisable
+from scoring.blinding.masks import Display, awaiting_a_round
+from scoring.models import Assignment, Card, Holding, ImportedRating, Matching, Rater, Round, Slot
+from scoring.models.calibration import held_back
+from scoring.rating.assignment import handed_over, rating_members
+from scoring.rating.cards import Pick, Stack, Stacker
+from scoring.rating.rounds import display_of
+from scoring.scores.key_matching import Matcher, Mode, can_match
+from tomlab.core.prepared import prepared
+from tomlab.core.together import by_owner, rows_per, together
 from tomlab.labs.models import Study, User
-from tomlab.prepared import prepared
 
 
 @dataclass
@@ -126,3 +131,119 @@ def progress_of_rounds(study: Study, rounds: Iterable[Round]) -> list[RoundProgr
         for entry in progress.raters:
             entry.sharers = [rater for rater in stay if rater != entry.rater]
     return list(found.values())
+
+
+class Waiting(NamedTuple):
+    by_run: Counter[int]  # all that a round would deal
+    audit: int  # of those, matched and drawn for the audit
+    spared: int  # matched, so that no round takes them
+
+    @property
+    def total(self) -> int:
+        return self.by_run.total()
+
+
+def _matched_tests(study: Study) -> dict[Test, str]:
+    matchings = Matching.objects.filter(test__study=study).exclude(mode=Mode.OFF)
+    modes = {matching.test: matching.mode for matching in matchings.select_related("test")}
+    return {test: modes[test] for test in together(modes)}
+
+
+def unscored_in(study: Study) -> int:
+    """How many responses wait for a round without a score from a file or from the key."""
+    from_files = ImportedRating.objects.filter(rater__study=study).values("response")
+    unheld = awaiting_a_round().filter(sitting__run__test__study=study).exclude(pk__in=from_files)
+    tests = _matched_tests(study)
+    count = unheld.exclude(sitting__run__test__in=list(tests)).count()
+    distinct = unheld.order_by().values_list("wording", "text", "status").annotate(Count("pk"))
+    answers = by_owner(list(tests), "sitting__run__test", distinct)
+    for test, mode in tests.items():
+        matcher = Matcher(test, mode)
+        for wording, text, status, twins in answers[test.pk]:
+            if text.strip() and matcher.value(wording, text, status) is None:
+                count += twins
+    return count
+
+
+def waiting_in(study: Study, stacker: Stacker | None = None) -> Waiting:
+    tests = _matched_tests(study)
+    unheld = awaiting_a_round().filter(sitting__run__test__study=study)
+    unheld = unheld.exclude(sitting__run__test__in=list(tests))
+    by_run = Counter(dict(unheld.values_list("sitting__run").annotate(Count("pk"))))
+    runs = by_owner(list(tests), "test", Run.objects.all())
+    stack = (stacker or Stacker()).stack([Pick(test, runs[test.pk]) for test in tests])
+    audit = {pk for card in stack.new_cards for at in card.audited for pk in card.responses[at]}
+    # A matched twin of an earlier card has a score, and adds nothing to the audit.
+    twins = {pk for card in stack.cards if card.existing_id for ids in card.responses for pk in ids}
+    idle = twins & stack.matched
+    by_run.update(run for pk, run in stack.runs.items() if pk not in idle)
+    return Waiting(by_run, len(audit), stack.spared + len(idle))
+
+
+@dataclass(frozen=True)
+class Load:
+    """What the next round would hold under one mode."""
+
+    mode: str
+    cards: int
+    answers: int  # on those cards, to be rated
+    audit: int  # of those answers
+    matched: int  # responses, audited or not
+
+
+@dataclass(frozen=True)
+class Saving:
+    test: Test
+    is_on: bool  # otherwise it is what tolerant matching would save
+    without: Load
+    matched: Load
+
+    @property
+    def cards(self) -> int:
+        return self.without.cards - self.matched.cards
+
+    @property
+    def answers(self) -> int:
+        return self.without.answers - self.matched.answers
+
+
+def is_matchable(test: Test) -> bool:
+    """Whether some question has a key, under a scheme that a key can score."""
+    return any(can_match(test.scheme, question) for question in _keyed_questions(test))
+
+
+@rows_per("story__test")
+def _keyed_questions() -> QuerySet[Question]:
+    keyed = Question.objects.filter(wordings__is_current=True, wordings__manuals__key__gt="")
+    return keyed.select_related("story")
+
+
+def loads_of(test: Test, stacker: Stacker | None = None) -> list[Load]:
+    """For all the responses that no round holds, mode by mode."""
+    pick, stacker = Pick(test, list(test.runs.all())), stacker or Stacker()
+    display = display_of([pick], (), None)
+    return [_load(stacker.stack([pick], display, mode=mode), mode) for mode in Mode.values]
+
+
+def savings_in(
+    stacker: Stacker, picks: Sequence[Pick], display: Display, *, merge_identical: bool
+) -> list[Saving]:
+    """For each test of a prepared round in which matching finds anything."""
+    savings = []
+    for pick in (pick for pick in picks if is_matchable(stacker.pool(pick.test).test)):
+        own = stacker.pool(pick.test).matching.mode
+        without, matched = (
+            _load(stacker.stack([pick], display, merge_identical=merge_identical, mode=mode), mode)
+            for mode in (Mode.OFF, Mode.TOLERANT if own == Mode.OFF else own)
+        )
+        saving = Saving(pick.test, own != Mode.OFF, without, matched)
+        if saving.answers > 0 or (saving.is_on and matched.matched):
+            savings.append(saving)
+    return savings
+
+
+def _load(stack: Stack, mode: str) -> Load:
+    cards = stack.new_cards
+    answers = sum(slot.is_rated for card in cards for slot in card.slots)
+    audit = sum(len(card.audited) for card in cards if not card.is_repeat)
+    return Load(mode, len(cards), answers, audit, len(stack.matched))

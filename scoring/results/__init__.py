@@ -1,1 +1,1 @@
-"""Final scores, totals and exports."""
+"""Tables, figures, comparisons and exports, live or frozen."""

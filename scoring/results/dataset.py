@@ -1,18 +1,47 @@
-"""One test's results as plain data. Tables, figures and reports are all computed from this.
+"""One test's results as plain data. Tables, figures and reports are all computed from it.
 
 Snapshots store these classes as JSON, so a new field needs a default.
 """
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from runs.definitions.schemes import MAIN_SCALE, Criterion, Scale, Scheme
-from scoring.rating.judging import Score
-from scoring.results.totalling import Answer, Part, Stories, Total, by_story, scales_of, story_parts
+from django.db import transaction
+from django.db.models import QuerySet
+
+from runs.models import Participant, Question, Sitting, Source, Test, Wording
+from runs.models.schemes import MAIN_SCALE, Criterion, Scale, Scheme
+from runs.models.tests import wordings_of
+from runs.models.vocabulary import language_name
+from runs.uploads.matches import are_copies, may_hold_copies, stated_temperature
+from scoring.models import Exclusion, Instrument, OwnNorm, Unblinding
+from scoring.scores.exclusions import excluded_stories, standing_exclusions
+from scoring.scores.final import scored_responses
+from scoring.scores.rules import Score
+from scoring.scores.totals import (
+    Answer,
+    Part,
+    Stories,
+    Total,
+    by_story,
+    scales_of,
+    sitting_totals,
+    sittings_of,
+    story_parts,
+)
+from tomlab.core.together import rows_per
 from tomlab.errors import InputError
+from tomlab.labs.audit import Actor, record
 
 SOURCE, LANGUAGE, KIND, RUN = "source", "language", "kind of source", "run"
+
+_KINDS: dict[str, str] = {Source.Kind.MODEL: "Models", Source.Kind.PEOPLE: "People"}
+
+
+_ATHERTON, _LAWSON = "Atherton & Cross, 2019", "Lawson et al., 2004"
+_VETTER, _BARON_COHEN = "Vetter et al., 2013", "Baron-Cohen et al., 1999"
 
 
 @dataclass(frozen=True)
@@ -144,3 +173,227 @@ class Dataset:
         item = self.items[reply.item]
         values = {name: score.value for name, score in reply.scores.items()}
         return Answer(item.story, item.kind, item.role, item.type, item.tags, values)
+
+
+def gather(test: Test) -> Dataset:
+    """The caller sees to blinding: see `editions`."""
+    exclusions = standing_exclusions(test)
+    stories, questions = excluded_stories(test, exclusions), {e.question_id for e in exclusions}
+    scored = scored_responses(test)
+    answered = {response.wording.pk for response in scored}
+    wordings = {
+        pk: wording
+        for pk, wording in wordings_of(test).items()
+        if (wording.is_current or pk in answered)
+        and wording.question_id not in questions
+        and wording.question.story_id not in stories
+    }
+    replies = defaultdict(list)
+    for _, sitting_id, wording, text, status, scores in scored:
+        if scores and wording.pk in wordings:
+            replies[sitting_id].append(Reply(wording.question_id, wording.pk, text, status, scores))
+    left_out = {exclusion.sitting_id: exclusion for exclusion in exclusions}
+    totals = {sitting.pk: found for sitting, found in sitting_totals(test, scored)}
+    sittings = [s for s in sittings_of(test) if s.pk in totals or s.pk in left_out]
+    about = dict(_about_participants(test))
+    copies = _copies([s for s in sittings if s.pk not in left_out], replies)
+    return Dataset(
+        name=test.name,
+        scheme=test.scheme,
+        drop_failed_controls=test.drop_failed_controls,
+        items={wording.question_id: _item(wording) for wording in wordings.values()},
+        wordings={pk: wording.text for pk, wording in wordings.items()},
+        run_factors=sorted({factor_name(name) for s in sittings for name in s.run.factors}),
+        exclusions=[(e.target, e.why) for e in exclusions if not e.sitting_id],
+        grounds={e.target: e.ground for e in exclusions if not e.sitting_id},
+        unblindings=[
+            f"{lifted.user} lifted their blinding on {lifted.at.day} {lifted.at:%b %Y}, before "
+            "the rating was settled."
+            for lifted in _unblindings(test)
+        ],
+        norms=norms_of(test),
+        has_symmetric_intervals=False,
+        modifications=test.experiment.hypotheses() if test.experiment else {},
+        former_wordings=[pk for pk, wording in wordings.items() if not wording.is_current],
+        all_sittings=[
+            _record(
+                s,
+                totals.get(s.pk, {}),
+                replies[s.pk],
+                left_out.get(s.pk),
+                about.get(s.pk, {}),
+                s.pk in copies,
+            )
+            for s in sittings
+        ],
+    )
+
+
+@rows_per("portal__run__test")
+def _about_participants() -> QuerySet[Participant, tuple[Any, dict[str, str]]]:
+    return Participant.objects.values_list("sitting", "about")
+
+
+@rows_per("test")
+def _unblindings() -> QuerySet[Unblinding]:
+    return Unblinding.objects.select_related("user").order_by("user", "up_to_round")
+
+
+def factor_name(given: str) -> str:
+    """A lab's own factor keeps clear of those that every sitting has."""
+    return f"{given} (as given)" if given in (SOURCE, LANGUAGE, KIND, RUN) else given
+
+
+def sitting_factors(sitting: Sitting) -> dict[str, str]:
+    run, source = sitting.run, sitting.run.source
+    factors = {SOURCE: source.label, LANGUAGE: language_name(sitting.language)}
+    if source.kind == Source.Kind.MODEL:
+        factors["model"] = source.label
+    for name, value in sorted((run.factors | sitting.factors).items()):
+        factors[factor_name(name)] = str(value)
+    return factors | {KIND: _KINDS.get(source.kind, ""), RUN: str(run.pk)}
+
+
+def _item(wording: Wording) -> Item:
+    question, story = wording.question, wording.question.story
+    return Item(
+        *(story.code, question.code, story.kind, question.role, question.type),
+        tags=question.all_tags,
+        options=tuple(wording.options),
+    )
+
+
+def _record(
+    sitting: Sitting,
+    totals: dict[str, Total],
+    replies: list[Reply],
+    exclusion: Exclusion | None,
+    about: dict[str, str],
+    is_copy: bool,
+) -> SittingRecord:
+    run, source = sitting.run, sitting.run.source
+    temperature = stated_temperature(run.factors | sitting.factors | run.settings)
+    return SittingRecord(
+        id=sitting.pk,
+        run=run.pk,
+        label=sitting.label,
+        language=sitting.language,
+        kind=source.kind,
+        method=run.method,
+        factors=sitting_factors(sitting),
+        at_temperature_zero=source.kind != Source.Kind.PEOPLE and temperature == 0,
+        totals=totals,
+        replies=replies,
+        excluded_for=exclusion.why if exclusion else "",
+        ground=exclusion.ground if exclusion else "",
+        demographics={name: about[name] for name in ("age", "gender") if name in about},
+        is_copy=is_copy,
+    )
+
+
+def _copies(sittings: list[Sitting], replies: dict[int, list[Reply]]) -> set[int]:
+    groups = defaultdict(list)
+    for sitting in sittings:
+        if may_hold_copies(sitting.run) and replies[sitting.pk]:
+            groups[sitting.run_id, sitting.language].append(sitting)
+    copies: set[int] = set()
+    for group in groups.values():
+        texts = {s.label: {reply.item: reply.text for reply in replies[s.pk]} for s in group}
+        if are_copies(texts, group[0].run.source.kind):
+            copies.update(sitting.pk for sitting in group)
+    return copies
+
+
+class Published(NamedTuple):
+    title: str
+    norms: tuple[Norm, ...]
+
+
+# As Holl-Etten et al. and Shapira et al. quote them.
+INSTRUMENTS = {
+    "faux-pas-adult": Published(
+        "Faux Pas Test, adult version",
+        (
+            Norm(MAIN_SCALE, "Neurotypical adults", _ATHERTON, 95, n=59),
+            Norm(MAIN_SCALE, "Adults with subclinical autistic traits", _ATHERTON, 89, n=59),
+        ),
+    ),
+    "faux-pas-child": Published(
+        "Faux Pas Test, child version",
+        (Norm(MAIN_SCALE, "Children aged 9 to 11", _BARON_COHEN, 82, sd=15.6),),
+    ),
+    "social-stories": Published(
+        "Social Stories Questionnaire",
+        (
+            Norm(MAIN_SCALE, "Women", _LAWSON, 70, n=45),
+            Norm(MAIN_SCALE, "Men", _LAWSON, 60, n=44),
+            Norm(MAIN_SCALE, "Men with Asperger syndrome", _LAWSON, 50, n=18),
+        ),
+    ),
+    "story-comprehension": Published(
+        "Story Comprehension Test",
+        (
+            Norm(MAIN_SCALE, "Adults", _VETTER, 64, n=60),
+            Norm(MAIN_SCALE, "Adolescents", _VETTER, 50, n=60),
+            Norm("uncertainty", "People (approximate)", _VETTER, 6),
+        ),
+    ),
+}
+
+
+def instrument_of(test: Test) -> str:
+    return next((instrument.name for instrument in _instruments(test)), "")
+
+
+@rows_per("test")
+def _instruments() -> QuerySet[Instrument]:
+    return Instrument.objects.all()
+
+
+@rows_per("test")
+def _own_norms() -> QuerySet[OwnNorm]:
+    return OwnNorm.objects.all()
+
+
+def norms_of(test: Test) -> list[Norm]:
+    published = INSTRUMENTS.get(instrument_of(test))
+    own = (Norm(n.scale, n.group, n.citation, n.percent, n.n, n.sd) for n in _own_norms(test))
+    return [*(published.norms if published else ()), *own]
+
+
+def scale_labels(test: Test) -> dict[str, str]:
+    questions = Question.objects.filter(story__test=test).select_related("story")
+    return {s.name: s.label for s in scales_of(test.scheme, (q.all_tags for q in questions))}
+
+
+@transaction.atomic
+def name_instrument(test: Test, name: str, *, by: Actor) -> None:
+    """Say which published instrument a test is, or with "" that it is none."""
+    if name and name not in INSTRUMENTS:
+        raise InputError(f'There is no instrument "{name}". Choose: {", ".join(INSTRUMENTS)}.')
+    if name == instrument_of(test):
+        return
+    Instrument.objects.filter(test=test).delete()
+    if name:
+        Instrument.objects.create(test=test, name=name)
+    record(by, "named a test's instrument", test.study, test=test.pk, instrument=name or "none")
+
+
+@transaction.atomic
+def add_norm(test: Test, norm: Norm, *, by: Actor) -> OwnNorm:
+    """One with the same scale, group and citation is corrected."""
+    if norm.scale not in (scales := scale_labels(test)):
+        raise InputError(f'Scale: "{norm.scale}" is none of {", ".join(scales)}.')
+    if not (0 <= norm.percent <= 100 and (norm.sd is None or 0 <= norm.sd <= 100)):
+        raise InputError("Give the mean and SD in percent of the maximum, from 0 to 100.")
+    fields = asdict(norm)
+    which = {name: fields.pop(name) for name in ("scale", "group", "citation")}
+    stored, _ = test.norms.update_or_create(**which, defaults=fields)
+    record(by, "added a norm", test.study, test=test.pk, norm=stored.pk)
+    return stored
+
+
+@transaction.atomic
+def remove_norm(norm: OwnNorm, *, by: Actor) -> None:
+    record(by, "removed a norm", norm.test.study, test=norm.test_id, norm=norm.pk)
+    norm.delete()

@@ -4,15 +4,14 @@ from typing import Any
 from django import forms
 
 from runs.models import Question, Test
-from runs.variants.templates import SCENARIO
-from scoring.results.analysis.blocks import capital
-from scoring.results.analysis.comparing import METHODS, Finding
-from scoring.results.analysis.designs import PAIRINGS, REPETITIONS, Design
-from scoring.results.analysis.grouping import Split, factors_of
-from scoring.results.freezing import LONGEST_NAME
-from scoring.results.models import GROUNDS
-from scoring.results.norms import INSTRUMENTS, scale_labels
-from scoring.results.totals import sittings_of
+from runs.models.experiments import SCENARIO
+from scoring.models.results import GROUNDS
+from scoring.results.blocks import capital
+from scoring.results.comparisons import METHODS, Finding
+from scoring.results.dataset import INSTRUMENTS, scale_labels
+from scoring.results.designs import PAIRINGS, REPETITIONS, Design
+from scoring.results.groups import Split, factors_of
+from scoring.scores.totals import sittings_of
 
 
 class ExclusionForm(forms.Form):
@@ -126,7 +125,3 @@ class NormForm(forms.Form):
     def __init__(self, test: Test, data: Any = None) -> None:
         super().__init__(data)
         self.fields["scale"].choices = scale_labels(test).items()  # type: ignore[attr-defined]
-
-
-class FreezeForm(forms.Form):
-    name = forms.CharField(max_length=LONGEST_NAME, help_text="Such as “First submission”.")

@@ -12,12 +12,10 @@ from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 
 from runs.models import Question, Test
-from scoring.results.analysis.designs import Design, named_levels
-from scoring.results.dataset import SOURCE
-from scoring.results.gathering import sitting_factors
-from scoring.results.models import SavedComparison
-from scoring.results.totalling import scales_of
-from scoring.results.totals import sittings_of
+from scoring.models import SavedComparison
+from scoring.results.dataset import SOURCE, sitting_factors
+from scoring.results.designs import Design, named_levels
+from scoring.scores.totals import scales_of, sittings_of
 
 _Meanings = dict[str, set[Hashable]]  # what each name stands for
 

@@ -8,17 +8,26 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from runs.definitions.wordings import manuals_in_force, wordings_of
 from runs.models import Manual, Response, Sitting, Test, Wording
-from scoring.adjudication.corrections import corrected_rows
-from scoring.adjudication.models import Decision, Way
-from scoring.assist.machines.exporting import machine_ratings
-from scoring.assist.machines.looking import doubts_of
-from scoring.rating.models import Assignment, ImportedRating, Rater, Rating, Round, Slot, Submission
-from scoring.results.excluding import excluded_stories, standing_exclusions
-from scoring.results.scores import ScoredResponse, scored_responses
-from scoring.results.totals import sitting_totals, sittings_of
-from tomlab.together import rows_per, shared, stream_per
+from runs.models.tests import manuals_in_force, wordings_of
+from scoring.machine_raters.verdicts import machine_ratings
+from scoring.models import (
+    Assignment,
+    Decision,
+    ImportedRating,
+    Rater,
+    Rating,
+    Round,
+    Slot,
+    Submission,
+    Way,
+)
+from scoring.scores.exclusions import excluded_stories, standing_exclusions
+from scoring.scores.final import ScoredResponse, scored_responses
+from scoring.scores.rules import corrected_rows
+from scoring.scores.totals import sitting_totals, sittings_of
+from scoring.second_look.looks import doubts_of
+from tomlab.core.together import rows_per, shared, stream_per
 
 Row = tuple[object, ...]
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import template
 
-from scoring.rating.locks import own_revisable
+from scoring.blinding.locks import own_revisable
 
 register = template.Library()
 

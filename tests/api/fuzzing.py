@@ -12,7 +12,7 @@ from django.test import Client
 from django.urls import resolve
 
 from scoring.adjudication.cases import case_of
-from scoring.rating.models import Card
+from scoring.models import Card
 from tests.rating import waiting
 from tomlab.labs.tokens import create_token
 

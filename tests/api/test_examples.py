@@ -12,7 +12,7 @@ from tests import making
 from tests.machine import lacking, program
 from tests.rating import deal, decide_next, one_question, rate_by_digits
 from tomlab.labs.tokens import create_token
-from tomlab.web.paging import Paging
+from tomlab.web.api import Paging
 
 DOCS = Path(__file__).parents[2] / "docs" / "api.md"
 

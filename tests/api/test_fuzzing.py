@@ -21,16 +21,9 @@ from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode as Mode
 
 from tests import making
-from tests.api.fuzzing import (
-    Caller,
-    on_the_wire,
-    real_path,
-    sound_bodies,
-    spoiled,
-    with_real_names,
-)
+from tests.api.fuzzing import Caller, on_the_wire, real_path, sound_bodies, spoiled, with_real_names
 from tests.blinding.world import ADMIN, ROUTES
-from tomlab.keeping import backups
+from tomlab.backups import backups
 
 EXAMPLES = int(os.environ.get("TOMLAB_FUZZ_EXAMPLES", "2"))
 IS_DEEP = EXAMPLES > 2

@@ -27,8 +27,8 @@ def prepare(folder):
 def make_study(name, responses):
     """Distinct answers, all dealt to two raters. Returns the study and its three members."""
     from runs.models import Response
-    from scoring.rating.dealing import open_round
-    from scoring.rating.stacking import Pick
+    from scoring.rating.cards import Pick
+    from scoring.rating.rounds import open_round
     from tests import making
     from tomlab.labs.audit import COMMAND
     from tomlab.labs.studies import create_study
@@ -55,7 +55,7 @@ def rate_in_bulk(study, cards):
     from django.db.models import OuterRef, Subquery
 
     from scoring.models import Assignment, Card, Rating, Submission
-    from tomlab.bulk import insert_rows
+    from tomlab.core.database import insert_rows
 
     last = Card.objects.filter(test__study=study).order_by("pk")[cards - 1].pk
     assignments = Assignment.objects.filter(rater__study=study, card__lte=last)

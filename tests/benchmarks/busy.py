@@ -61,10 +61,9 @@ def answer_calls(line):
 
 
 def during_a_run(desk, stick, test):
-    from runs.llm.configuring import Manner
     from runs.llm.connections import save_connection
-    from runs.llm.planning import Plan, Target
-    from runs.llm.starting import start_grid
+    from runs.llm.grids import Plan, Target, start_grid
+    from runs.llm.settings import Manner
     from tomlab.labs.audit import COMMAND
 
     # In a process of its own, or its threads would hold up the rater whom we time.

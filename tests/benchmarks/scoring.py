@@ -39,8 +39,8 @@ def time_agreement(port, stick, study, lead, desk, pairs, target):
 
 
 def export_once(study, table):
-    from scoring.results.editions import Scope
-    from scoring.results.exporting import export
+    from scoring.results.exports import export
+    from scoring.results.snapshots import Scope
     from tomlab.labs.audit import COMMAND
 
     start = time.process_time()
@@ -85,7 +85,7 @@ def report_memory(server, port):
 
 
 def measure(port, stick, size, agreement_target):
-    from scoring.rating.sight import lift_blinding
+    from scoring.blinding.leads import lift_blinding
     from tomlab.labs.audit import Actor
 
     study, lead, raters = make_study(f"size-{size}", size)

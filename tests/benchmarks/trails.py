@@ -12,13 +12,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tests.tomlab.trails import plain
-from tomlab.trails.engine.dqn import Learner
+from tomlab.trails.engine.agents import Learner, TomAgent
 from tomlab.trails.engine.experiment import run_experiment
-from tomlab.trails.engine.game import Hand
+from tomlab.trails.engine.game import Hand, score_table
 from tomlab.trails.engine.network import encode
 from tomlab.trails.engine.parameters import STRATEGIES, make_parameters
-from tomlab.trails.engine.scores import score_table
-from tomlab.trails.engine.tom import TomAgent
 
 
 def milliseconds(work, times):

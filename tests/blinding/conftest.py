@@ -3,12 +3,12 @@ from functools import cache
 
 import pytest
 
-from scoring.rating.sight import lift_blinding
+from scoring.blinding.leads import lift_blinding
 from tests import making
 from tests.blinding.visiting import undone
 from tests.blinding.world import ANSWER, AREAS, PARTNERS_NOTE, RUN, SITTING, SOURCE, World
 from tests.rating import deal, send, waiting
-from tomlab import figures
+from tomlab.core import figures
 from tomlab.labs.audit import Actor
 from tomlab.labs.studies import create_study
 

@@ -5,54 +5,68 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from runs.definitions.outlining import outline_of
-from runs.definitions.revising import add_story, change_manual
-from runs.llm.models import Call, Collection, Connection, Trial
-from runs.llm.planning import Target
-from runs.models import Response, Run, Test
-from runs.portal import admitting
-from runs.portal.models import PersonalLink, Portal
-from runs.uploads.models import Upload
-from runs.uploads.receiving import confirm_upload
-from runs.uploads.storing import store_upload
-from runs.variants.revising import save_modification, save_scenario
-from runs.variants.templates import Modification
+from runs.definitions.outlines import outline_of
+from runs.definitions.revisions import add_story, change_manual
+from runs.experiments.revisions import save_modification, save_scenario
+from runs.llm.grids import Target
+from runs.models import (
+    Call,
+    Collection,
+    Connection,
+    PersonalLink,
+    Portal,
+    Response,
+    Run,
+    Test,
+    Trial,
+    Upload,
+)
+from runs.models.experiments import Modification
+from runs.portal import admission
+from runs.uploads.uploads import confirm_upload, store_upload
 from scoring.adjudication.cases import case_of, disputes
-from scoring.adjudication.deciding import decide, open_card
-from scoring.adjudication.rechecking import Doubted, judge_again, send_back
-from scoring.adjudication.referring import refer
-from scoring.assist.machines.models import Judge, Prediction, Verdict
-from scoring.calibration.models import Calibration, PracticeCard
-from scoring.generation.commissioning import ask_models
-from scoring.generation.models import Generation
-from scoring.models import Card, Guess, ImportedRating, Rater
-from scoring.rating.dealing import open_round
-from scoring.rating.queueing import Judgement
-from scoring.rating.sight import lift_blinding
-from scoring.rating.stacking import Pick
-from scoring.results.analysis.designs import Design
-from scoring.results.dataset import Norm
-from scoring.results.editions import Scope
-from scoring.results.excluding import exclude
-from scoring.results.freezing import freeze
-from scoring.results.norms import add_norm
-from scoring.results.saving import save_comparison
+from scoring.adjudication.decisions import decide, open_card
+from scoring.adjudication.rechecks import Doubted, judge_again, send_back
+from scoring.adjudication.referrals import refer
+from scoring.blinding.leads import lift_blinding
+from scoring.models import (
+    Calibration,
+    Card,
+    Generation,
+    Guess,
+    ImportedRating,
+    Judge,
+    PracticeCard,
+    Prediction,
+    Rater,
+    Verdict,
+)
+from scoring.rating.cards import Pick
+from scoring.rating.desk import Judgement
+from scoring.rating.rounds import open_round
+from scoring.report.accounts import freeze
+from scoring.results.comparisons import save_comparison
+from scoring.results.dataset import Norm, add_norm
+from scoring.results.designs import Design
+from scoring.results.generation.generations import ask_models
+from scoring.results.snapshots import Scope
 from scoring.results.tables import TABLES
+from scoring.scores.exclusions import exclude
 from tests import experiments, making
 from tests.blinding.visiting import client_for
 from tests.blinding.world import ROUTES, World
 from tests.rating import say, send, waiting
 from tests.runs.portal.taking import Visitor, replan
 from tests.runs.uploads.uploading import draft
+from tomlab.jobs.leases import Lease
 from tomlab.jobs.models import Job
-from tomlab.jobs.working import Lease
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.links import invite
 from tomlab.labs.studies import create_study
 from tomlab.labs.tokens import create_token
-from tomlab.trails.experiments import JOB_KIND as TRAILS
-from tomlab.trails.experiments import start_experiment
 from tomlab.trails.models import Recording
+from tomlab.trails.simulations import JOB_KIND as TRAILS
+from tomlab.trails.simulations import start_experiment
 
 _OF_EVERY_TEST = (
     *("test", "test-scheme", "test-results", "item-results", "test-agreement", "disagreements"),
@@ -227,8 +241,8 @@ class Growing:
     def _participants(self, name):
         portal = Portal.objects.earliest("pk")
         PersonalLink.objects.create(portal=portal, number=self.batches, group="Adults")
-        ticket = admitting.Ticket("panel", name, "Adults", name, name)
-        person = admitting.enter(portal, ticket, portal.consents.last())
+        ticket = admission.Ticket("panel", name, "Adults", name, name)
+        person = admission.enter(portal, ticket, portal.consents.last())
         Visitor(person.path).finish(name)
 
     def _ratings(self, name):

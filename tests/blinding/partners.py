@@ -2,9 +2,8 @@
 
 import re
 
-from scoring.assist.machines.models import Judge
-from scoring.models import Assignment, ImportedRating, Rater
-from scoring.rating.queueing import own_card
+from scoring.models import Assignment, ImportedRating, Judge, Rater
+from scoring.rating.desk import own_card
 from tests.blinding.world import served_routes, unpacked
 from tests.rating import send
 

@@ -2,36 +2,41 @@
 
 import uuid
 
-from runs.llm.configuring import Manner
-from runs.llm.models import Call, Connection
-from runs.llm.planning import Plan, Target
-from runs.llm.starting import start_grid
+from runs.experiments.revisions import create_experiment
+from runs.generation.prompt import brief_with
+from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.settings import Manner
 from runs.llm.trials import start_trial
-from runs.models import ImportedTotal, Response, Sitting, Source
-from runs.uploads.models import Erasure
-from runs.variants.revising import create_experiment
+from runs.models import Call, Connection, Erasure, ImportedTotal, Response, Sitting, Source
 from scoring.adjudication.cases import disputes
-from scoring.adjudication.deciding import open_card
-from scoring.adjudication.rechecking import Doubted, judge_again, send_back
-from scoring.adjudication.referring import refer
-from scoring.agreement.watching import set_threshold
-from scoring.assist.machines.models import Judge, Look, Prediction, Verdict
-from scoring.assist.markers import set_markers
-from scoring.assist.matching import set_matching
-from scoring.calibration import preparing
-from scoring.calibration.models import PracticeCard
-from scoring.generation.briefing import brief_with
-from scoring.generation.commissioning import ask_models, create_generation
-from scoring.generation.models import Adoption, SplitCheck
-from scoring.models import Assignment, ImportedRating, Sighting
-from scoring.rating.queueing import Judgement
-from scoring.rating.sight import lift_blinding, note_sighting
-from scoring.results.analysis.designs import Design
-from scoring.results.dataset import Norm
-from scoring.results.excluding import exclude
-from scoring.results.models import FrozenTest, Printout
-from scoring.results.norms import add_norm, name_instrument
-from scoring.results.saving import save_comparison
+from scoring.adjudication.decisions import open_card
+from scoring.adjudication.rechecks import Doubted, judge_again, send_back
+from scoring.adjudication.referrals import refer
+from scoring.agreement.drift import set_threshold
+from scoring.blinding.leads import lift_blinding, note_sighting
+from scoring.models import (
+    Adoption,
+    Assignment,
+    FrozenTest,
+    ImportedRating,
+    Judge,
+    Look,
+    PracticeCard,
+    Prediction,
+    Printout,
+    Sighting,
+    SplitCheck,
+    Verdict,
+)
+from scoring.rating.calibration import calibrations
+from scoring.rating.desk import Judgement
+from scoring.rating.markers import set_markers
+from scoring.results.comparisons import save_comparison
+from scoring.results.dataset import Norm, add_norm, name_instrument
+from scoring.results.designs import Design
+from scoring.results.generation.generations import ask_models, create_generation
+from scoring.scores.exclusions import exclude
+from scoring.scores.key_matching import set_matching
 from tests import experiments, making
 from tests.blinding.growing import another, settle
 from tests.rating import deal, send, waiting
@@ -111,10 +116,10 @@ def _leave_work(test, *raters):
     making.run(test, "Later", {"1": [f"later {wording.pk}" for wording in wordings]})
     deal(test, raters)
     making.run(test, "Last", {"1": [wording.manuals.get().key for wording in wordings]})
-    calibration = preparing.start_calibration(test, by=COMMAND)
+    calibration = calibrations.start_calibration(test, by=COMMAND)
     card = PracticeCard.objects.earliest("pk")
     another(card, public_id=uuid.uuid4(), calibration=calibration, wording=wordings[0])
-    preparing.open_calibration(calibration, raters=raters, by=COMMAND)
+    calibrations.open_calibration(calibration, raters=raters, by=COMMAND)
     another(wordings[0].manuals.get(), revision=2, guidance="Read it twice.")
 
 

@@ -12,9 +12,9 @@ import pytest
 import yaml
 from lxml import etree
 
-from runs.portal.models import Portal
-from scoring.results.editions import Scope
-from scoring.results.freezing import freeze
+from runs.models import Portal
+from scoring.report.accounts import freeze
+from scoring.results.snapshots import Scope
 from tests.blinding.growing import Growing
 from tests.blinding.hostile import (
     ATTRIBUTE,

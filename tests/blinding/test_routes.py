@@ -5,7 +5,7 @@ from copy import deepcopy
 import pytest
 from django.urls import path
 
-from runs.portal.models import Portal
+from runs.models import Portal
 from tests import making
 from tests.blinding.areas.rating import finish_rating
 from tests.blinding.visiting import client_for, visit

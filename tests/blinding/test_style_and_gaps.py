@@ -7,12 +7,12 @@ from django.urls import reverse
 
 from runs.models import Question, Response, Source
 from scoring.adjudication.cases import disputes
-from scoring.adjudication.referring import refer
-from scoring.blinding import showing
+from scoring.adjudication.referrals import refer
+from scoring.blinding import masks
 from scoring.models import Assignment
-from scoring.rating import pooling
-from scoring.rating.queueing import own_card
-from scoring.rating.rerating import rate_afresh
+from scoring.rating import pool
+from scoring.rating.desk import own_card
+from scoring.rating.rounds import rate_afresh
 from tests import making
 from tests.blinding.test_routes import visits
 from tests.blinding.visiting import client_for, undone
@@ -94,8 +94,8 @@ def test_an_answer_is_levelled_once_however_many_rounds_masked_otherwise(study, 
         making.run(test, "a", {"1": [f"Early {number}."]})
         deal(test, [rater], overlap=0, masks=[f"phrase {number}"], levelled=True)
     making.run(test, "a", {"1": ["Late."]})
-    seen, level = [], showing.levelled
-    for module in (showing, pooling):
+    seen, level = [], masks.levelled
+    for module in (masks, pool):
         spy = lambda text: seen.append(text) or level(text)  # noqa: E731
         monkeypatch.setattr(module, "levelled", spy, raising=False)
     deal(test, [rater], overlap=0, levelled=True)

@@ -5,10 +5,10 @@ import json
 from django.contrib.auth.hashers import get_hasher
 
 from runs.llm.connections import save_connection
-from runs.portal.configuring import create_online_run, set_open
-from runs.portal.plan import OnlinePlan
+from runs.models.portal import OnlinePlan
+from runs.portal.portals import create_online_run, set_open
 from tests import making, rating
-from tests.benchmarks.scoring import signed_in
+from tests.benchmarks._desk import signed_in
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import prepare_database
 from tomlab.labs.studies import create_study

@@ -11,14 +11,14 @@ from itertools import permutations
 import pytest
 from django.db import OperationalError, connection, transaction
 
-from runs.definitions.revising import move_story
+from runs.definitions.revisions import move_story
+from runs.erasure import erase_sitting
 from runs.models import Question, Sitting
-from runs.portal.erasing import erase_sitting
-from scoring.adjudication.deciding import open_card
-from scoring.calibration.preparing import start_calibration
+from scoring.adjudication.decisions import open_card
+from scoring.blinding.locks import close_round
 from scoring.models import Card
-from scoring.rating.locks import close_round
-from scoring.rating.rerating import rate_afresh
+from scoring.rating.calibration.calibrations import start_calibration
+from scoring.rating.rounds import rate_afresh
 from tests import making, rating
 from tests.crowd.installation import wait_until
 

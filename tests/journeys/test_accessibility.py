@@ -11,7 +11,7 @@ from django.urls import Resolver404, resolve
 from playwright.sync_api import Error, expect
 
 from runs.models import Test
-from runs.portal.configuring import add_personal_links
+from runs.portal.portals import add_personal_links
 from scoring.demo.study import prepare_demo
 from tests import making
 from tests.rating import rate_all

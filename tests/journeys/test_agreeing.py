@@ -2,13 +2,13 @@
 
 from playwright.sync_api import expect
 
-from runs.definitions.outline import WordingOutline
-from runs.definitions.revising import change_manual
+from runs.definitions.outlines import WordingOutline
+from runs.definitions.revisions import change_manual
 from runs.models import Test
-from scoring.adjudication.referring import refer
-from scoring.agreement.counting import agreement_of
-from scoring.calibration import preparing
+from scoring.adjudication.referrals import refer
+from scoring.agreement.kappa import agreement_of
 from scoring.models import Post, PracticeRating, Rating
+from scoring.rating.calibration import calibrations
 from tests import making
 from tests.rating import deal, one_question, rate_by_digits, totals, waiting
 
@@ -63,10 +63,10 @@ def test_the_disputed_answer_of_a_long_card_stays_in_view_with_the_discussion(
 def test_a_rater_passes_the_practice_then_rates_and_revises(study, rater, by, page_of):
     test = one_question(study, ["A real answer"], "sct")
     deal(test, [rater], overlap=0)
-    calibration = preparing.start_calibration(test, by=by)
+    calibration = calibrations.start_calibration(test, by=by)
     card = {"text": "She forgot.", "reference": {"score": 1}, "explanation": "Half of it."}
-    preparing.add_card(calibration, wording=test.current_wordings().get(), **card)
-    preparing.open_calibration(calibration, raters=[rater], pass_mark=100, by=by)
+    calibrations.add_card(calibration, wording=test.current_wordings().get(), **card)
+    calibrations.open_calibration(calibration, raters=[rater], pass_mark=100, by=by)
     page = page_of(rater)
     page.get_by_role("link", name="Practise").click()
     for key, onward in (("2", "Try again"), ("1", "Go to your desk")):
@@ -107,11 +107,11 @@ def test_the_desks_keys_work_on_a_practice_card_of_several_answers(study, rater,
     test = making.small_test(study, "sct", kinds=[""], questions=3)
     test.scheme_definition["card"] = "story"
     test.save()
-    calibration = preparing.start_calibration(Test.objects.get(), by=by)
+    calibration = calibrations.start_calibration(Test.objects.get(), by=by)
     for wording in test.current_wordings():
         card = {"text": "Maybe.", "reference": {"score": 1}, "explanation": "Half of it."}
-        preparing.add_card(calibration, joins=True, wording=wording, **card)
-    preparing.open_calibration(calibration, raters=[rater], by=by)
+        calibrations.add_card(calibration, joins=True, wording=wording, **card)
+    calibrations.open_calibration(calibration, raters=[rater], by=by)
     page = page_of(rater)
     page.get_by_role("link", name="Practise").click()
     page.get_by_role("button", name="Check").wait_for()

@@ -7,13 +7,12 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from runs.definitions.outline import WordingOutline
-from runs.definitions.revising import change_manual
+from runs.definitions.outlines import WordingOutline
+from runs.definitions.revisions import change_manual
 from runs.models import Response, Wording
+from scoring.blinding.locks import close_round
 from scoring.models import Assignment, Rating, Submission
-from scoring.rating.locks import close_round
-from scoring.rating.redealing import hand_over
-from scoring.rating.teams import rater_for
+from scoring.rating.assignment import hand_over, rater_for
 from tests import making
 from tests.rating import deal, rate_all, send, waiting
 from tomlab.labs.models import Study

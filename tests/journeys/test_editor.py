@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from runs.definitions.outlining import outline_of
-from runs.definitions.schemes import built_in_scheme
+from runs.definitions.outlines import outline_of
 from runs.models import Manual, Response, Test, Wording
+from runs.models.schemes import built_in_scheme
 from tests import making
 
 pytestmark = pytest.mark.django_db(transaction=True)

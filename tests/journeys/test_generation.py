@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 from runs.llm.connections import save_connection
 from runs.models import Call, Test
 from tests.mock_model import mock_model
-from tests.scoring.generation.stories import PAIRS, headed
+from tests.scoring.results.generation.stories import PAIRS, headed
+from tomlab.jobs.leases import work
 from tomlab.jobs.models import Job
-from tomlab.jobs.working import work
 from tomlab.labs.audit import COMMAND
 
 (F1, C1), (F2, C2), (F3, C3) = PAIRS

@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import making
+from tomlab.jobs.leases import work
 from tomlab.jobs.models import Job
-from tomlab.jobs.working import work
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

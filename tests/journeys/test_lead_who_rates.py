@@ -5,7 +5,7 @@ from base64 import b64decode
 
 from playwright.sync_api import expect
 
-from scoring.agreement.counting import agreement_of
+from scoring.agreement.kappa import agreement_of
 from scoring.models import Assignment
 from tests.blinding.conftest import world  # noqa: F401
 from tests.blinding.partners import (

@@ -5,10 +5,10 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from runs.definitions.built_in_tests import library_test
-from runs.definitions.storing import create_test
+from runs.definitions.library import library_test
+from runs.definitions.tests import create_test
 from runs.models import Participant, Response, Source, Visit
-from runs.portal.configuring import add_personal_links
+from runs.portal.portals import add_personal_links
 from tests import making
 from tests.rating import deal, rate_all, totals
 from tests.runs.portal.taking import online_run

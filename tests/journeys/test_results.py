@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests import making
 from tests.scoring.results.scored import scored_run, with_totals
-from tomlab.jobs.working import work
+from tomlab.jobs.leases import work
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from runs.llm.connections import save_connection
 from tests.mock_model import mock_model
+from tomlab.jobs.leases import work
 from tomlab.jobs.models import Job
-from tomlab.jobs.working import work
 from tomlab.labs.audit import COMMAND
 
 FIGURES = re.compile(r"/modifications/.*\.svg")

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tomlab.jobs import control
-from tomlab.jobs.working import work_and_disconnect
-from tomlab.trails.experiments import results_of
+from tomlab.jobs.leases import work_and_disconnect
 from tomlab.trails.models import Experiment
+from tomlab.trails.simulations import results_of
 
 
 @pytest.fixture

@@ -10,21 +10,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from runs.models import Participant, Sitting, Test
-from runs.portal import admitting
-from runs.portal.ending import end_sitting
+from runs.portal import admission
+from runs.portal.answers import end_sitting
 from scoring.adjudication.cases import case_of
-from scoring.adjudication.deciding import decide
-from scoring.adjudication.discussing import NewPost, post
-from scoring.adjudication.examples import add_example
-from scoring.adjudication.referring import refer, take_back
-from scoring.calibration.preparing import add_decided, start_calibration
-from scoring.results.editions import Scope
-from scoring.results.excluding import exclude, lift_exclusion
-from scoring.results.freezing import freeze
+from scoring.adjudication.decisions import add_example, decide
+from scoring.adjudication.referrals import NewPost, post, refer, take_back
+from scoring.rating.calibration.calibrations import add_decided, start_calibration
+from scoring.report.accounts import freeze
+from scoring.results.snapshots import Scope
+from scoring.scores.exclusions import exclude, lift_exclusion
 from tests import making
 from tests.rating import deal, score, send, waiting
 from tests.runs.portal.taking import online_run
-from tests.tomlab.keeping.filling import upload
+from tests.tomlab.backups.filling import upload
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
 
@@ -107,9 +105,9 @@ def _markers(who, fields):
 def _take_part(test, markers):
     asked = {"name": "town", "text": {"en": "Where do you live?"}}
     portal = online_run(test, access="panel", questions=[asked])
-    ticket = admitting.Ticket("panel", markers["panel id"], panel_session=markers["panel session"])
-    participant = admitting.enter(portal, ticket, portal.consents.first())
-    admitting.screen(participant, {"town": markers["attribute"]})
+    ticket = admission.Ticket("panel", markers["panel id"], panel_session=markers["panel session"])
+    participant = admission.enter(portal, ticket, portal.consents.first())
+    admission.screen(participant, {"town": markers["attribute"]})
     participant.refresh_from_db()
     responses = participant.sitting.responses.order_by("wording")
     for response, field in zip(responses, _OF_EVERYONE[:2], strict=True):

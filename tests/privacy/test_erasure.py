@@ -8,22 +8,21 @@ import zlib
 import pytest
 from django.urls import reverse
 
+from runs.erasure import delete_run, erase_participant, erase_sitting, withdraw
 from runs.models import Sitting, Upload
-from runs.portal.erasing import erase_participant, erase_sitting, withdraw
-from runs.removing import delete_run
-from runs.uploads.receiving import undo_upload
-from scoring.results.editions import Scope
-from scoring.results.excluding import exclude
-from scoring.results.exporting import export
-from scoring.results.freezing import freeze
-from scoring.results.models import FrozenSitting, FrozenTest
-from scoring.results.report.publishing import report_file
+from runs.uploads.uploads import undo_upload
+from scoring.models import FrozenSitting, FrozenTest
+from scoring.report.accounts import freeze
+from scoring.report.bundle import report_file
+from scoring.results.exports import export
+from scoring.results.snapshots import Scope
+from scoring.scores.exclusions import exclude
 from tests import making
 from tests.runs.portal.taking import Visitor, online_run
-from tests.runs.portal.test_admitting import whole_database
+from tests.runs.portal.test_admission import whole_database
 from tests.runs.uploads.uploading import answers, draft
-from tests.tomlab.keeping.filling import upload
-from tomlab.keeping import log
+from tests.tomlab.backups.filling import upload
+from tomlab.labs import audit
 from tomlab.labs.audit import COMMAND
 
 HEAD = "respondent,S1.1,S1.2\n"
@@ -150,8 +149,8 @@ def test_the_log_names_the_erased_as_the_exports_did(study, test, lead, client_o
     erase_sitting(Sitting.objects.get(label="K8"), by=COMMAND)
 
     def logged():
-        entries = log.filtered(log.entries_of(study), action="erased")
-        log.export_log(entries, study, format="json", out=(out := io.BytesIO()), by=COMMAND)
+        entries = audit.filtered(audit.entries_of(study), action="erased")
+        audit.export_log(entries, study, format="json", out=(out := io.BytesIO()), by=COMMAND)
         return [json.loads(row["details_json"]) for row in json.loads(out.getvalue())]
 
     assert {(one["run"], one["sitting"], one["language"]) for one in logged()} == named

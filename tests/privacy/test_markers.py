@@ -2,16 +2,16 @@ import io
 
 import pytest
 
-from scoring.results.editions import Scope
-from scoring.results.exporting import export
-from scoring.results.report.publishing import report_file, write_bundle
-from scoring.results.report.withholding import Sharing
+from scoring.report.bundle import report_file, write_bundle
+from scoring.report.sharing import Sharing
+from scoring.results.exports import export
+from scoring.results.snapshots import Scope
 from tests import making
 from tests.machine import serving, tomlab
 from tests.privacy.installation import erase, found_in_folder, withdraw
 from tests.privacy.markers import found_in, plant
-from tests.tomlab.keeping.filling import everything_stored, upload
-from tomlab.keeping.backups import write_backup
+from tests.tomlab.backups.filling import everything_stored, upload
+from tomlab.backups.backups import write_backup
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.tokens import create_token
 

@@ -4,20 +4,20 @@ import pytest
 from django.core.management import call_command
 
 from runs.models import Participant, Portal
-from runs.portal import admitting
+from runs.portal import admission
 from tests import making
 from tests.privacy.markers import found_in, plant
 from tests.runs.portal.taking import online_run
-from tests.tomlab.keeping.filling import study_file
-from tomlab.keeping.importing import import_study
+from tests.tomlab.backups.filling import study_file
+from tomlab.backups.study_files import import_study
 
-TICKET = admitting.Ticket("panel", "made-up-panel-id")
+TICKET = admission.Ticket("panel", "made-up-panel-id")
 
 
 @pytest.fixture(params=["page", "API", "command"])
 def download(request, study, lead, client_of, tmp_path):
     portal = online_run(making.small_test(study), access="panel")
-    admitting.enter(portal, TICKET, portal.consents.first())
+    admission.enter(portal, TICKET, portal.consents.first())
 
     def file(with_panel_ids):
         if request.param == "command":
@@ -38,7 +38,7 @@ def test_a_panel_id_can_be_read_or_matched_in_a_study_file_only_on_request(downl
     copy, _ = import_study(io.BytesIO(content), "file", name="Copy", by=by)
     portal = Portal.objects.get(run__test__study=copy)
     participant = Participant.objects.get(portal=portal)
-    assert admitting.holder_of(portal, TICKET) == (participant if is_asked else None)
+    assert admission.holder_of(portal, TICKET) == (participant if is_asked else None)
 
 
 def test_a_study_file_lacks_the_panel_ids_and_nothing_else(study, by):

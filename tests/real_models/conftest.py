@@ -2,12 +2,11 @@ import os
 
 import pytest
 
-from runs.definitions.built_in_tests import library_test
-from runs.definitions.storing import create_test
-from runs.llm.configuring import Manner
-from runs.llm.planning import Plan, Target
-from runs.llm.starting import start_grid
-from tomlab.jobs.working import work
+from runs.definitions.library import library_test
+from runs.definitions.tests import create_test
+from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.settings import Manner
+from tomlab.jobs.leases import work
 from tomlab.labs.audit import COMMAND
 
 

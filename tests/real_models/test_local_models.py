@@ -3,9 +3,8 @@
 import pytest
 
 from runs.llm.connections import save_connection
-from runs.llm.models import Call
 from runs.llm.trials import check_connection
-from runs.models import Response
+from runs.models import Call, Response
 from tomlab.errors import InputError
 from tomlab.labs.audit import COMMAND
 

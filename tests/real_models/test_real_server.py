@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from runs.llm.connections import save_connection
-from runs.llm.models import Call
 from runs.llm.trials import check_connection
+from runs.models import Call
 from tomlab.labs.audit import COMMAND
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -3,14 +3,12 @@
 import pytest
 from django.urls import reverse
 
-from runs.definitions import revising
-from runs.definitions.outline import fingerprint
-from runs.definitions.outlining import outline_of
+from runs.definitions import revisions
+from runs.definitions.outlines import fingerprint, outline_of
 from runs.llm.connections import save_connection
-from runs.llm.planning import Plan, Target, warnings
-from runs.llm.starting import start_grid
+from runs.llm.grids import Plan, Target, start_grid, warnings
 from runs.models import Run, StoryText, Wording
-from runs.portal.configuring import set_open
+from runs.portal.portals import set_open
 from tests import making
 from tests.runs.portal.taking import online_run
 from tomlab.errors import InputError
@@ -55,7 +53,7 @@ def test_no_placeholder_is_added_while_participants_can_start(test, by):
     version = fingerprint(outline)
     outline.stories[0].text["en"] = "Mia met [[the listener]]."
     with pytest.raises(InputError, match="close"):
-        revising.replace_test(test, outline, version=version, by=by)
+        revisions.replace_test(test, outline, version=version, by=by)
     assert outline_of(test).stories[0].text["en"] == "Story 1 in en."
 
 

@@ -3,10 +3,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from runs import editing, listing, removing
+from runs import erasure, overview, sources
 from runs.models import Response, Run, Sitting, Source
-from scoring.rating.dealing import open_round
-from scoring.rating.stacking import Pick
+from scoring.rating.cards import Pick
+from scoring.rating.rounds import open_round
 from tests import making
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.models import Job
@@ -47,13 +47,13 @@ def collecting(run):
 
 def test_the_step_stands_as_its_runs_do(study, lead):
     membership = study.memberships.get(user=lead)
-    assert listing.standing(membership).state == "waiting"
+    assert overview.standing(membership).state == "waiting"
     test = making.small_test(study)
-    assert listing.standing(membership).state == "to do"
+    assert overview.standing(membership).state == "to do"
     run = making.run(test, "Adults", ANSWERS)
-    assert listing.standing(membership).summary == "3 responses from 1 source."
+    assert overview.standing(membership).summary == "3 responses from 1 source."
     collecting(run)
-    assert listing.standing(membership).state == "under way"
+    assert overview.standing(membership).state == "under way"
 
 
 def test_the_list_polls_only_while_something_is_under_way(client, run, study):
@@ -108,16 +108,16 @@ def test_a_runs_source_kind_and_factors_can_be_edited(client, run):
 @pytest.mark.parametrize(("everywhere", "other_name"), [(True, "Teens"), (False, "Adults")])
 def test_a_new_name_reaches_the_sources_other_runs_on_request(study, run, everywhere, other_name):
     other = making.run(making.small_test(study, name="second"), "Adults", ANSWERS)
-    editing.edit_run(run, source="Teens", kind="", factors={}, in_every_run=everywhere, by=COMMAND)
+    sources.edit_run(run, source="Teens", kind="", factors={}, in_every_run=everywhere, by=COMMAND)
     assert Run.objects.get(pk=other.pk).source.label == other_name
 
 
 def test_two_uploaded_runs_of_one_source_need_different_factors(test, run):
     other = making.run(test, "Teens", ANSWERS)
     with pytest.raises(InputError, match="Add a factor"):
-        editing.edit_run(other, source="Adults", kind="", factors={}, by=COMMAND)
+        sources.edit_run(other, source="Adults", kind="", factors={}, by=COMMAND)
     assert Source.objects.count() == 2
-    editing.edit_run(other, source="Adults", kind="", factors={"wave": "2"}, by=COMMAND)
+    sources.edit_run(other, source="Adults", kind="", factors={"wave": "2"}, by=COMMAND)
     assert Source.objects.get().runs.count() == 2
 
 
@@ -138,7 +138,7 @@ def test_a_run_that_a_round_holds_is_not_deleted(client, run, rater):
 def test_a_run_that_is_collecting_is_not_deleted(run):
     collecting(run)
     with pytest.raises(ConflictError, match="Stop it first"):
-        removing.delete_run(run, by=COMMAND)
+        erasure.delete_run(run, by=COMMAND)
 
 
 def test_only_the_studys_leads_reach_its_runs(client_of, run, rater, outsider):

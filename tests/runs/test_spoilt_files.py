@@ -11,18 +11,17 @@ from django.db import transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runs.definitions.built_in_tests import library_test
-from runs.definitions.exporting import export_test
-from runs.definitions.importing import Choices, read_test
-from runs.definitions.storing import create_test
+from runs.definitions.files import Choices, export_test, read_test
+from runs.definitions.library import library_test
+from runs.definitions.tests import create_test
 from runs.models import Response
-from runs.uploads import receiving
-from runs.uploads.storing import plan_of
+from runs.uploads import uploads
+from runs.uploads.uploads import plan_of
 from tests import making, spoiling
 from tests.runs.uploads.uploading import draft, remarks, upload
 from tests.tomlab.tables.making import workbook
 from tomlab.errors import InputError
-from tomlab.jobs.working import work
+from tomlab.jobs.leases import work
 from tomlab.labs.audit import COMMAND
 
 
@@ -100,7 +99,7 @@ def assert_both_are_common(outcomes):
 
 @pytest.fixture(autouse=True)
 def _unwatched_leases(monkeypatch):
-    monkeypatch.setattr("tomlab.jobs.working._WATCH_SECONDS", 600)
+    monkeypatch.setattr("tomlab.jobs.leases._WATCH_SECONDS", 600)
 
 
 def test_a_spoilt_test_is_stored_or_refused(study):
@@ -135,7 +134,7 @@ def test_a_spoilt_upload_is_stored_as_previewed_or_refused(study):
             previewed = plan.report()["responses"]
             if plan.problems:
                 raise InputError(*plan.problems)
-            work((job := receiving.confirm_upload(made, by=COMMAND)).pk)
+            work((job := uploads.confirm_upload(made, by=COMMAND)).pk)
             job.refresh_from_db()
             assert (job.state, job.message) == ("done", "")
             assert Response.objects.visible().count() == previewed

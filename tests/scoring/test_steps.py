@@ -1,4 +1,4 @@
-from scoring.rating.locks import close_round
+from scoring.blinding.locks import close_round
 from tests.rating import deal, one_question, rate_by_digits
 
 

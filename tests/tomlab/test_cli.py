@@ -6,7 +6,7 @@ import pytest
 
 from tests.machine import tomlab
 from tomlab.cli import main
-from tomlab.datadir import secret_key
+from tomlab.core.environment import secret_key
 
 STARTS_FROM_NOTHING = True
 

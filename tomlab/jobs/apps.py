@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 
-from tomlab.jobs.turns import line_up_writers
+from tomlab.core.database import line_up_writers
 
 
 class JobsConfig(AppConfig):

@@ -1,22 +1,34 @@
-"""Running a Celery worker and the sweeper in threads of this process."""
+"""Workers, the sweeper with its upkeep, and their signs of life."""
 
 import itertools
 import logging
+import socket
 import threading
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
 
+from django.conf import settings
 from django.db import connection
+from django.utils.module_loading import import_string
 
-from tomlab.jobs.chores import do_chores
 from tomlab.jobs.control import sweep
-from tomlab.jobs.working import shutting_down
+from tomlab.jobs.leases import shutting_down
 
 _log = logging.getLogger(__name__)
 _SWEEP_SECONDS = 3
 _SWEEPS_PER_REMINDER = 5
 _SWEEPS_PER_CHORES = 20
 JOBS_AT_ONCE = 8
+
+_chores: set[str] = set()
+
+EVERY_SECONDS = 60
+OVERDUE_SECONDS = 300
+
+CHORES = "chores"
 
 
 def start_worker(jobs_at_once: int = JOBS_AT_ONCE) -> None:
@@ -31,6 +43,14 @@ def start_worker(jobs_at_once: int = JOBS_AT_ONCE) -> None:
         without_gossip=True,
     )
     threading.Thread(target=worker.start, name="worker", daemon=True).start()
+
+
+def do_chores() -> None:
+    for chore in sorted(_chores):
+        try:
+            import_string(chore)()
+        except Exception as error:  # the other chores, and the sweeper, must outlive it
+            _log.warning("The chore %s failed: %s", chore, error)
 
 
 def start_sweeper(chores: Callable[[], None] = do_chores) -> None:
@@ -60,3 +80,73 @@ def wind_down(seconds: float = 3) -> None:
     for thread in threading.enumerate():
         if thread.name.startswith("lease-"):
             thread.join(max(0, deadline - time.monotonic()))
+
+
+def register_chore(dotted_path: str) -> None:
+    """Name a quick function without arguments that is safe to repeat."""
+    _chores.add(dotted_path)
+
+
+def run_scheduler() -> None:
+    """Celery's beat, in this thread, until it is interrupted."""
+    from celery.beat import Service
+    from celery.signals import after_task_publish
+
+    from tomlab.celery import app, chores_task
+
+    app.conf.beat_schedule = {
+        "chores": {
+            "task": chores_task.name,
+            "schedule": EVERY_SECONDS,
+            "last_run_at": datetime(2000, 1, 1, tzinfo=UTC),  # so that it begins at once
+            "options": {"expires": EVERY_SECONDS},  # the next one will do
+        }
+    }
+    after_task_publish.connect(_note_sending)
+    # The plain scheduler keeps no file: there is nothing to catch up on after a restart.
+    Service(app, max_interval=5, scheduler_cls="celery.beat:Scheduler").start()
+
+
+def _note_sending(**_: Any) -> None:
+    beat(of_this_host("scheduler"))
+
+
+def do_sent_chores() -> None:
+    try:
+        do_chores()
+    finally:
+        connection.close()
+    beat(CHORES)
+    _log.info("Did the chores that the scheduler sent.")
+
+
+def do_overdue_chores() -> None:
+    """The scheduler may be down, or its message may wait behind long jobs."""
+    if not is_recent(CHORES, OVERDUE_SECONDS):
+        _log.warning("No chores came from the scheduler for five minutes; doing them unasked.")
+        do_chores()
+
+
+def of_this_host(process: str) -> str:
+    # Containers share the data folder, and one worker must not vouch for another.
+    return f"{process}@{socket.gethostname()}"
+
+
+def _file(name: str) -> Path:
+    return Path(settings.DATA_DIR, "pulses", name)
+
+
+def beat(name: str) -> None:
+    _file(name).parent.mkdir(exist_ok=True)
+    _file(name).touch()
+
+
+def is_recent(name: str, seconds: float) -> bool:
+    try:
+        return time.time() - _file(name).stat().st_mtime < seconds
+    except FileNotFoundError:
+        return False
+
+
+def forget(name: str) -> None:
+    _file(name).unlink(missing_ok=True)

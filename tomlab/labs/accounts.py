@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Link, User
-from tomlab.web.sessions import end_sessions
+from tomlab.labs.sessions import end_sessions
 
 
 def all_accounts() -> QuerySet[User]:

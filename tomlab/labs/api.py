@@ -11,13 +11,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tomlab.errors import InputError
-from tomlab.labs import links, mailing, studies
+from tomlab.labs import links, studies
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.labs.audit import actor_of, details_of, user_of
 from tomlab.labs.forms import ROLES
 from tomlab.labs.models import Audit, Link, Membership
-from tomlab.web.addresses import shareable_url
-from tomlab.web.filtering import Filter
+from tomlab.web.api import Filter
+from tomlab.web.pages import shareable_url
 
 
 class StudySerializer(serializers.Serializer):
@@ -154,7 +154,7 @@ class Invitations(StudyListView):
         )
         if is_new and (to := sent.get("email")):
             try:
-                mailing.send_invitation(self.study, path, to=to, roles=link.roles, by=self.actor)
+                links.send_invitation(self.study, path, to=to, roles=link.roles, by=self.actor)
             except InputError as error:
                 warnings += error.problems
         if not self.get_queryset().filter(pk=link.pk).exists():

@@ -1,6 +1,11 @@
 """What all of tomlab's commands share."""
 
 import argparse
+import codecs
+import sys
+from argparse import ArgumentParser
+from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -9,9 +14,10 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import BaseFileLock, FileLock
 
+from tomlab.core import versions
+from tomlab.core.files import written_whole
 from tomlab.errors import InputError
-from tomlab.keeping import versions
-from tomlab.labs.archived import guard_command
+from tomlab.labs.access import guard_command
 from tomlab.labs.studies import find_study_or_none
 
 _DJANGO_OPTIONS = {
@@ -61,3 +67,27 @@ def prepare_database() -> None:
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except DatabaseError as error:
         raise InputError(f"tomlab cannot open its database: {error}") from error
+
+
+def add_output_options(parser: ArgumentParser, formats: Collection[str], default: str) -> None:
+    add = parser.add_argument
+    add("--format", choices=list(formats), help=f"default: by the file's ending, or {default}")
+    add("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+
+
+def ending_of(output: Path | None) -> str:
+    return output.suffix.lstrip(".").lower() if output else ""
+
+
+def require_showable(format: str, output: Path | None) -> None:
+    if not output and format in ("xlsx", "sav") and sys.stdout.isatty():
+        raise InputError(f"A terminal cannot show {format}. Name a file with -o.")
+
+
+def deliver(data: bytes, output: Path | None, *, private: bool = False) -> None:
+    if output is None:
+        # The byte-order mark is for Excel; in a pipe it would stick to the first header.
+        sys.stdout.buffer.write(data.removeprefix(codecs.BOM_UTF8))
+        return
+    with written_whole(output, private=private) as file:
+        file.write(data)

@@ -1,8 +1,12 @@
+from typing import Any
+
 from django import forms
 from django.conf import settings
 from django.contrib.auth.forms import BaseUserCreationForm
+from django.db.models import QuerySet
 
-from tomlab.labs.models import User
+from tomlab.labs.audit import NAMELESS
+from tomlab.labs.models import Audit, User
 
 ROLES = [
     ("rater", "Rater: scores answers, and never sees their source"),
@@ -113,3 +117,29 @@ class InvitationForm(forms.Form):
         super().__init__(data)
         if not settings.MAIL_SERVER:
             del self.fields["email"]
+
+
+def _day(label: str) -> forms.DateField:
+    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
+
+
+class LogFilterForm(forms.Form):
+    user = forms.CharField(label="Who", required=False, widget=forms.Select)
+    action = forms.CharField(label="What", required=False, widget=forms.Select)
+    since = _day("From")
+    until = _day("To")
+
+    def __init__(self, data: Any, entries: QuerySet[Audit]) -> None:
+        super().__init__(data)
+        people = entries.exclude(user=None).order_by("user__name", "user__username")
+        named = people.values_list("user__username", "user__name").distinct()
+        actions = entries.order_by("action").values_list("action", flat=True).distinct()
+        self.fields["user"].widget.choices = [
+            ("", "Anyone"),
+            *((username, f"{name} · {username}") for username, name in named),
+            *NAMELESS.items(),
+        ]
+        self.fields["action"].widget.choices = [
+            ("", "Anything"),
+            *((action, action[:1].upper() + action[1:]) for action in actions),
+        ]

@@ -1,19 +1,18 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from tomlab.labs import api
-from tomlab.labs.pages import accounts, entering, members, signing_in, studies
+from tomlab.labs import api, views
 
 _study = [
-    path("", studies.study_home, name="study"),
-    path("settings/", studies.edit_study, name="edit-study"),
-    path("take-up/", studies.take_up_study, name="take-up-study"),
-    path("log/", studies.audit_log, name="audit-log"),
-    path("members/", members.members, name="members"),
-    path("members/<int:user>/", members.change_member, name="change-member"),
+    path("", views.study_home, name="study"),
+    path("settings/", views.edit_study, name="edit-study"),
+    path("take-up/", views.take_up_study, name="take-up-study"),
+    path("log/", views.audit_log, name="audit-log"),
+    path("members/", views.members, name="members"),
+    path("members/<int:user>/", views.change_member, name="change-member"),
     path(
         "members/invitations/<int:invitation>/withdraw/",
-        members.withdraw_invitation,
+        views.withdraw_invitation,
         name="withdraw-invitation",
     ),
 ]
@@ -27,18 +26,18 @@ _study_api = [
 ]
 
 urlpatterns = [
-    path("", studies.home, name="home"),
-    path("sign-in/", signing_in.SignIn.as_view(), name="sign-in"),
-    path("forgot-password/", signing_in.forgot_password, name="forgot-password"),
+    path("", views.home, name="home"),
+    path("sign-in/", views.SignIn.as_view(), name="sign-in"),
+    path("forgot-password/", views.forgot_password, name="forgot-password"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
-    path("link/<str:secret>/", entering.follow_link, name="link"),
-    path("account/", accounts.account, name="account"),
-    path("account/tokens/<int:token>/revoke/", accounts.revoke_token, name="revoke-token"),
-    path("users/", accounts.users, name="users"),
-    path("users/<int:user>/reset-link/", accounts.make_reset_link, name="make-reset-link"),
-    path("users/<int:user>/admin/", accounts.set_admin, name="set-admin"),
-    path("users/<int:user>/active/", accounts.set_active, name="set-active"),
-    path("new-study/", studies.new_study, name="new-study"),
+    path("link/<str:secret>/", views.follow_link, name="link"),
+    path("account/", views.account, name="account"),
+    path("account/tokens/<int:token>/revoke/", views.revoke_token, name="revoke-token"),
+    path("users/", views.users, name="users"),
+    path("users/<int:user>/reset-link/", views.make_reset_link, name="make-reset-link"),
+    path("users/<int:user>/admin/", views.set_admin, name="set-admin"),
+    path("users/<int:user>/active/", views.set_active, name="set-active"),
+    path("new-study/", views.new_study, name="new-study"),
     path("studies/<slug:study>/", include(_study)),
     path("api/v1/studies/", api.Studies.as_view(), name="api-studies"),
     path("api/v1/studies/<slug:study>/", include(_study_api)),

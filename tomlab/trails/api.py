@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tomlab.labs.access import StudyApiView, StudyListView
-from tomlab.trails import downloads, experiments, replaying
+from tomlab.trails import downloads, simulations
 from tomlab.trails.engine.parameters import PRESETS
 from tomlab.trails.models import Experiment
 from tomlab.web.api import A_FILE
@@ -53,13 +53,13 @@ class Experiments(StudyListView):
     serializer_class = ExperimentSerializer
 
     def get_queryset(self) -> QuerySet[Experiment]:
-        return experiments.experiments_of(self.study)
+        return simulations.experiments_of(self.study)
 
     @extend_schema(responses={201: ExperimentSerializer, 200: ExperimentSerializer})
     def post(self, request: Request, **route: Any) -> Response:
         """Start an experiment. Settings that the study has already give that one, with 200."""
         sent = self.sent()
-        experiment, is_new = experiments.start_experiment(
+        experiment, is_new = simulations.start_experiment(
             study=self.study,
             preset=sent["preset"],
             changes=sent["settings"],
@@ -73,7 +73,7 @@ class _ExperimentView(StudyApiView):
     serializer_class = ExperimentSerializer
 
     def experiment(self) -> Experiment:
-        own = experiments.experiments_of(self.study)
+        own = simulations.experiments_of(self.study)
         return get_object_or_404(own, pk=self.kwargs["experiment"])
 
 
@@ -87,7 +87,7 @@ class OneExperiment(_ExperimentView):
 
     def delete(self, request: Request, **route: Any) -> Response:
         """Delete it with its results and checkpoints."""
-        experiments.delete_experiment(self.experiment(), by=self.actor)
+        simulations.delete_experiment(self.experiment(), by=self.actor)
         return Response(status=204)
 
 
@@ -96,7 +96,7 @@ class Cancel(_ExperimentView):
     """Stop playing, and keep the checkpoints."""
 
     def post(self, request: Request, **route: Any) -> Response:
-        experiments.cancel_experiment(experiment := self.experiment(), by=self.actor)
+        simulations.cancel_experiment(experiment := self.experiment(), by=self.actor)
         return Response(self.get_serializer(experiment).data)
 
 
@@ -105,7 +105,7 @@ class Resume(_ExperimentView):
     """Go on from the last checkpoint."""
 
     def post(self, request: Request, **route: Any) -> Response:
-        experiments.resume_experiment(experiment := self.experiment(), by=self.actor)
+        simulations.resume_experiment(experiment := self.experiment(), by=self.actor)
         return Response(self.get_serializer(experiment).data)
 
 
@@ -134,4 +134,4 @@ class Replay(_ExperimentView):
 
     def get(self, request: Request, **route: Any) -> Response:
         place = {name: request.query_params.get(name, "") for name in _PLACE}
-        return Response(replaying.replay(self.experiment(), **place))
+        return Response(simulations.replay(self.experiment(), **place))

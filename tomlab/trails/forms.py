@@ -12,7 +12,7 @@ from tomlab.trails.engine.parameters import (
     ParameterError,
     make_parameters,
 )
-from tomlab.trails.wording import setting_text
+from tomlab.trails.summaries import setting_text
 
 _PRESETS = {
     "quick": "Quick: a small trial on one board, in under a minute",

@@ -1,15 +1,15 @@
 from django.urls import include, path
 
-from tomlab.trails import api, pages
+from tomlab.trails import api, views
 
 _pages = [
-    path("", pages.index, name="trails"),
-    path("<int:experiment>/", pages.experiment_page, name="trails-experiment"),
-    path("<int:experiment>/cancel/", pages.cancel, name="trails-cancel"),
-    path("<int:experiment>/resume/", pages.resume, name="trails-resume"),
-    path("<int:experiment>/delete/", pages.delete, name="trails-delete"),
-    path("<int:experiment>/replay/", pages.replay, name="trails-replay"),
-    path("<int:experiment>/files/<str:file>", pages.download, name="trails-file"),
+    path("", views.index, name="trails"),
+    path("<int:experiment>/", views.experiment_page, name="trails-experiment"),
+    path("<int:experiment>/cancel/", views.cancel, name="trails-cancel"),
+    path("<int:experiment>/resume/", views.resume, name="trails-resume"),
+    path("<int:experiment>/delete/", views.delete, name="trails-delete"),
+    path("<int:experiment>/replay/", views.replay, name="trails-replay"),
+    path("<int:experiment>/files/<str:file>", views.download, name="trails-file"),
 ]
 
 _api = [

@@ -1,1 +1,1 @@
-"""What all pages and API views share."""
+"""What all pages and API views share. It knows no study."""

@@ -1,45 +1,29 @@
-"""Who is calling the API, what it accepts, and how its replies and errors read."""
+"""What the API accepts, how it filters and pages lists, and how its replies and errors read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from pydantic import BaseModel
-from rest_framework import authentication, exceptions, parsers
+from rest_framework import exceptions, parsers
+from rest_framework.filters import BaseFilterBackend
+from rest_framework.pagination import BasePagination, PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tomlab.errors import ConflictError, InputError
-from tomlab.labs.models import User
-from tomlab.labs.tokens import user_of_token
 from tomlab.tables import limits
+from tomlab.web.pages import shareable_url
 
 A_FILE: Any = {(200, "application/octet-stream"): OpenApiTypes.BINARY}  # as a view's `responses`
 
-
-class TokenAuthentication(authentication.BaseAuthentication):
-    def authenticate(self, request: Request) -> tuple[User, None] | None:
-        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            return None
-        if user := user_of_token(secret.strip()):
-            return user, None
-        raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
-
-    def authenticate_header(self, request: Request) -> str:
-        return "Bearer"
-
-
-class _TokenScheme(OpenApiAuthenticationExtension):
-    target_class = TokenAuthentication
-    name = "token"
-
-    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
-        return {"type": "http", "scheme": "bearer"}
+_PAGING = ("page", "page_size")
 
 
 class JSONParser(parsers.JSONParser):
@@ -82,3 +66,84 @@ def _sentences(detail: Any, field: str = "") -> Iterator[str]:
             yield from _sentences(inner, field)
     else:
         yield f"{field}: {detail}" if field else str(detail)
+
+
+@dataclass(frozen=True)
+class Filter:
+    lookup: str
+    kind: type[str] | type[int] = str
+    choices: Sequence[str] = ()
+
+    def value_of(self, name: str, given: str) -> str | int:
+        if self.choices and given not in self.choices:
+            raise InputError(f"{name}: give one of: {', '.join(self.choices)}.")
+        if self.kind is int and not (given.isascii() and given.isdigit() and len(given) < 19):
+            raise InputError(f"{name}: give a whole number.")
+        return self.kind(given)
+
+
+def asked_filters(request: Request, known: Sequence[str], others: Sequence[str] = ()) -> dict:
+    """The values given for each filter. A misspelt one is refused: it would let all rows in."""
+    query = request.query_params
+    if unknown := [name for name in query if name not in (*known, *others, *_PAGING)]:
+        names = ", ".join(dict.fromkeys([*others, *known]))
+        raise InputError(f"{unknown[0]}: there is no such filter here. The filters are: {names}.")
+    return {name: query.getlist(name) for name in known if name in query and name not in others}
+
+
+class Filtering(BaseFilterBackend):
+    """A filter that is given twice lets both values through."""
+
+    def filter_queryset(self, request: Request, queryset: QuerySet, view: Any) -> QuerySet:
+        if filters := _filters_of(view):
+            for name, given in asked_filters(request, list(filters)).items():
+                values = [filters[name].value_of(name, one) for one in given]
+                queryset = queryset.filter(**{f"{filters[name].lookup}__in": values})
+        return queryset
+
+    def get_schema_operation_parameters(self, view: Any) -> list[dict[str, Any]]:
+        return [
+            {
+                "name": name,
+                "in": "query",
+                "description": "Only rows with this value. Repeat it for several.",
+                "schema": {
+                    "type": "array",
+                    "items": {"type": "integer" if one.kind is int else "string"}
+                    | ({"enum": list(one.choices)} if one.choices else {}),
+                },
+            }
+            for name, one in _filters_of(view).items()
+        ]
+
+
+def _filters_of(view: Any) -> Mapping[str, Filter]:
+    return getattr(view, "filters", {})
+
+
+class Paging(PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 5_000
+
+    def get_next_link(self) -> str | None:
+        return self._public(super().get_next_link())
+
+    def get_previous_link(self) -> str | None:
+        return self._public(super().get_previous_link())
+
+    def _public(self, url: str | None) -> str | None:
+        """A proxy may have put its own name for tomlab into the request."""
+        if not (url and self.request):
+            return url
+        return shareable_url(self.request, urlsplit(url)._replace(scheme="", netloc="").geturl())
+
+
+class Whole(BasePagination):
+    """A list that is not cut into pages. Like every list, it stands under `results`."""
+
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response({"results": data})
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        return {"type": "object", "required": ["results"], "properties": {"results": schema}}

@@ -6,20 +6,17 @@ from typing import Any
 
 from tqdm import tqdm
 
-from runs.definitions.storing import find_test
-from runs.llm import configuring, steering
-from runs.llm.configuring import Manner, checked, phrases_with
-from runs.llm.connections import checked_address, endpoint_of_command, find_connection
-from runs.llm.following import follow_up
-from runs.llm.planning import Plan, Target, estimate, warnings
-from runs.llm.presets import PRESETS
-from runs.llm.progress import progress_of
-from runs.llm.repeating import runs_to_follow_up, start_or_resume, take_up
-from runs.responses import Run
-from runs.variants.asking import paper_settings
+from runs.definitions.experiments import paper_settings
+from runs.definitions.tests import find_test
+from runs.llm import control, settings
+from runs.llm.connections import PRESETS, checked_address, endpoint_of_command, find_connection
+from runs.llm.control import follow_up, progress_of, runs_to_follow_up, start_or_resume, take_up
+from runs.llm.grids import Plan, Target, estimate, warnings
+from runs.llm.settings import Manner, checked, phrases_with
+from runs.models import Run
 from tomlab.errors import InputError
+from tomlab.jobs.leases import work_and_wait
 from tomlab.jobs.models import Job
-from tomlab.jobs.working import work_and_wait
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.studies import find_study
@@ -42,22 +39,22 @@ class Command(BaseCommand):
         add(
             "--prompt-version",
             action="append",
-            choices=configuring.VERSIONS,
+            choices=settings.VERSIONS,
             help="default: open; may be given again",
         )
         add("--repetitions", type=int, help="default: 1")
         add("--concurrency", type=int, help="the most calls at once (default: 8)")
         add("--token-cap", type=int, help="pause before spending more tokens than this")
-        add("--asking", choices=configuring.ASKING, default="alone")
-        add("--form", choices=configuring.FORMS, default="chat")
-        add("--instruction-role", choices=configuring.INSTRUCTION_ROLES, default="user")
+        add("--asking", choices=settings.ASKING, default="alone")
+        add("--form", choices=settings.FORMS, default="chat")
+        add("--instruction-role", choices=settings.INSTRUCTION_ROLES, default="user")
         for name in _PHRASES:
             add(f"--{name}", metavar="TEXT", help="for every language asked")
         for name in ("temperature", "top-p"):
             add(f"--{name}", type=float)
         for name in ("max-tokens", "seed", "top-k", "beams"):
             add(f"--{name}", type=int)
-        add("--reasoning-effort", choices=configuring.EFFORTS)
+        add("--reasoning-effort", choices=settings.EFFORTS)
         add("--option-probabilities", action="store_true", help="keep them for closed questions")
         add(
             "--paper-settings",
@@ -86,7 +83,7 @@ class Command(BaseCommand):
             problems = list(filter(None, outcomes))
         except KeyboardInterrupt:
             for run in runs:  # or a server on the same data would carry on with them
-                steering.pause_run(run, by=COMMAND)
+                control.pause_run(run, by=COMMAND)
             raise
         finally:
             signal.signal(signal.SIGTERM, before)

@@ -2,12 +2,17 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from runs.definitions.exporting import TEST_FORMATS, export_test
-from runs.definitions.outlining import outline_of
-from runs.definitions.storing import find_test
+from runs.definitions.files import TEST_FORMATS, export_test
+from runs.definitions.outlines import outline_of
+from runs.definitions.tests import find_test
 from tomlab.errors import InputError
-from tomlab.labs.commands import BaseCommand
-from tomlab.labs.output import add_output_options, deliver, ending_of, require_showable
+from tomlab.labs.commands import (
+    BaseCommand,
+    add_output_options,
+    deliver,
+    ending_of,
+    require_showable,
+)
 from tomlab.labs.studies import find_study
 
 

@@ -5,17 +5,23 @@ from typing import Any
 from django.core.management.base import CommandParser
 from tqdm import tqdm
 
-from runs.definitions.models import Test
-from runs.definitions.storing import find_test
-from runs.uploads import receiving
-from runs.uploads.choices import IDENTICAL_REPETITIONS, OPTIONS, Choices, checked_choices, option
-from runs.uploads.models import Upload
-from runs.uploads.parts import Part
-from runs.uploads.planning import make_plan
-from runs.uploads.reporting import summary
+from runs import erasure
+from runs.definitions.tests import find_test
+from runs.models import Test, Upload
+from runs.uploads import uploads
+from runs.uploads.parts import (
+    IDENTICAL_REPETITIONS,
+    OPTIONS,
+    Choices,
+    Part,
+    checked_choices,
+    option,
+)
+from runs.uploads.plans import make_plan
+from runs.uploads.uploads import summary
 from tomlab.errors import InputError
+from tomlab.jobs.leases import work_and_wait
 from tomlab.jobs.models import Job
-from tomlab.jobs.working import work_and_wait
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.studies import find_study
@@ -89,8 +95,8 @@ class Command(BaseCommand):
         given |= {"factors": dict(options["factor"]), "columns": dict(options["column"])}
         choices = checked_choices(**{name: v for name, v in given.items() if v is not None})
         files = ((path, read_file(path)) for path in options["files"])
-        parts = receiving.read_files(test, files, choices)
-        choices = receiving.with_earlier_mapping(test, parts, choices)
+        parts = uploads.read_files(test, files, choices)
+        choices = uploads.with_earlier_mapping(test, parts, choices)
         if options["dry_run"]:
             plan = make_plan(test, parts, choices)
             if plan.problems:
@@ -105,10 +111,10 @@ class Command(BaseCommand):
             self.stdout.write(f"Warning: {_with_flags(warning)}")
 
     def _store(self, test: Test, parts: list[Part], choices: Choices) -> Upload:
-        upload = receiving.create_draft(test, parts, choices, by=COMMAND)
+        upload = uploads.create_draft(test, parts, choices, by=COMMAND)
         parts.clear()  # the job reads its own copy
         try:
-            job = receiving.confirm_upload(upload, by=COMMAND)
+            job = uploads.confirm_upload(upload, by=COMMAND)
             assert job
             with tqdm(unit=" responses", leave=False, disable=None) as bar:
 
@@ -120,7 +126,7 @@ class Command(BaseCommand):
         finally:
             upload.refresh_from_db()
             if upload.state == Upload.State.DRAFT:
-                receiving.discard_draft(upload, by=COMMAND)
+                erasure.discard_draft(upload, by=COMMAND)
         if upload.state == Upload.State.DRAFT:
             raise InputError(
                 _with_flags(job.message) or "The upload was cancelled, and nothing was stored."

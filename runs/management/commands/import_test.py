@@ -4,17 +4,16 @@ from typing import Any
 
 from django.db import transaction
 
-from runs.definitions.built_in_tests import library_test
-from runs.definitions.documents import scheme_from
-from runs.definitions.importing import Choices, chosen, read_test
-from runs.definitions.outline import Outline
-from runs.definitions.schemes import Scheme, built_in_scheme, built_in_schemes
-from runs.definitions.storing import create_test
+from runs.definitions.files import Choices, chosen, read_test, scheme_from
+from runs.definitions.library import library_test
+from runs.definitions.outlines import Outline
+from runs.definitions.tests import create_test
+from runs.models.schemes import Scheme, built_in_scheme, built_in_schemes
+from tomlab.core.text import counted
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.studies import create_study, find_study_or_none
 from tomlab.tables import read_document, read_file
-from tomlab.web.tags import counted
 
 _LIBRARY = "library:"
 

@@ -3,12 +3,17 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from scoring.assist.machines.looking import bring_up_to_date
-from scoring.results.commanding import add_scope_options, named_scope
-from scoring.results.exporting import descriptions, export
+from scoring.results.exports import descriptions, export
+from scoring.results.snapshots import add_scope_options, named_scope
+from scoring.second_look.looks import bring_up_to_date
 from tomlab.labs.audit import COMMAND
-from tomlab.labs.commands import BaseCommand
-from tomlab.labs.output import add_output_options, deliver, ending_of, require_showable
+from tomlab.labs.commands import (
+    BaseCommand,
+    add_output_options,
+    deliver,
+    ending_of,
+    require_showable,
+)
 from tomlab.tables import FORMATS
 
 

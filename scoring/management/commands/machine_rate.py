@@ -4,20 +4,20 @@ from typing import Any
 
 from tqdm import tqdm
 
-from runs.definitions.storing import find_test
+from runs.definitions.tests import find_test
 from runs.llm.connections import find_connection
-from scoring.assist.machines import judging
-from scoring.assist.machines.comparing import comparison_of
-from scoring.assist.machines.models import Judge
-from scoring.assist.machines.progress import calls_of, problems_of
+from scoring.machine_raters import raters
+from scoring.machine_raters.comparison import comparison_of
+from scoring.machine_raters.raters import calls_of, problems_of
+from scoring.models import Judge
+from tomlab.core.schemas import parse
 from tomlab.errors import InputError
+from tomlab.jobs.leases import work_and_wait
 from tomlab.jobs.models import Job
-from tomlab.jobs.working import work_and_wait
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.studies import find_study
 from tomlab.stats.sentences import kappa_text
-from tomlab.web.bodies import parse
 
 
 def _temperature(text: str) -> float | None:
@@ -47,25 +47,25 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         test = find_test(find_study(options["study"]), options["test"])
-        given = {name: options[name] for name in judging.JudgeSettings.model_fields}
-        choice = test, find_connection(options["connection"]), parse(judging.JudgeSettings, given)
-        unfinished = judging.unfinished_judge(*choice)
-        if options["estimate"] or not unfinished or judging.calls_left(unfinished):
-            size = judging.estimate(*choice, unfinished)
+        given = {name: options[name] for name in raters.JudgeSettings.model_fields}
+        choice = test, find_connection(options["connection"]), parse(raters.JudgeSettings, given)
+        unfinished = raters.unfinished_judge(*choice)
+        if options["estimate"] or not unfinished or raters.calls_left(unfinished):
+            size = raters.estimate(*choice, unfinished)
             tokens = size.prompt_tokens + size.reply_tokens
             out = self.stdout if options["estimate"] else self.stderr
             out.write(f"{size.calls:,} calls, roughly {tokens:,} tokens.")
             if size.left_out:
-                out.write(judging.left_out_text(size.left_out))
+                out.write(raters.left_out_text(size.left_out))
         if not options["estimate"]:
-            self._report(self._wait_for(judging.start_judge(*choice, by=COMMAND)))
+            self._report(self._wait_for(raters.start_judge(*choice, by=COMMAND)))
 
     def _wait_for(self, judge: Judge) -> Judge:
         try:
             with tqdm(total=judge.job.total, unit=" cards", disable=None) as bar:
                 job = work_and_wait(judge.job, partial(_advance, bar))
         except KeyboardInterrupt:
-            judging.steer_judge(judge, "pause", by=COMMAND)  # or a server would carry on with it
+            raters.steer_judge(judge, "pause", by=COMMAND)  # or a server would carry on with it
             raise
         if job.state != Job.State.DONE:
             raise InputError(f'"{judge}" is {job.state}. {job.message}'.strip())

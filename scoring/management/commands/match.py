@@ -1,14 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from runs.definitions.storing import find_test
-from scoring.assist.matching import Mode, matching_of, set_matching
-from scoring.assist.previewing import loads_of, trials_of
+from runs.definitions.tests import find_test
+from scoring.machine_help.audits import trials_of
+from scoring.rating.progress import loads_of
+from scoring.scores.key_matching import Mode, matching_of, set_matching
+from tomlab.core.text import counted
 from tomlab.errors import InputError
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.studies import find_study
-from tomlab.web.tags import counted
 
 
 class Command(BaseCommand):

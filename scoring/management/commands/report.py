@@ -6,15 +6,13 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from scoring.results.commanding import add_scope_options, named_scope
-from scoring.results.editions import Scope
-from scoring.results.freezing import delete_snapshot, freeze
-from scoring.results.report.publishing import File, report_files, write_bundle
-from scoring.results.report.withholding import Sharing
+from scoring.report.accounts import delete_snapshot, freeze
+from scoring.report.bundle import File, report_files, write_bundle
+from scoring.report.sharing import Sharing
+from scoring.results.snapshots import Scope, add_scope_options, named_scope
 from tomlab.errors import InputError
 from tomlab.labs.audit import COMMAND
-from tomlab.labs.commands import BaseCommand
-from tomlab.labs.output import deliver
+from tomlab.labs.commands import BaseCommand, deliver
 
 _OWN_FIGURE = re.compile(
     r"figure-\d+-(battery|dots|boxes|means|markers|stories|accuracy|(tag|scenarios)-\d+)"

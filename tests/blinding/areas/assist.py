@@ -1,5 +1,5 @@
-from scoring.assist.markers import set_markers
-from scoring.assist.matching import set_matching
+from scoring.rating.markers import set_markers
+from scoring.scores.key_matching import set_matching
 from tests import making
 from tests.blinding.world import ANSWER, LEAD, RUN, SIGHTED, SITTING, SOURCE
 from tests.rating import deal, rate_all

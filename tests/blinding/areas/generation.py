@@ -1,13 +1,13 @@
 import json
 
-from runs.llm.models import Call, Connection
-from runs.llm.planning import Target
-from scoring.generation.briefing import brief_with
-from scoring.generation.checking import reply_ids
-from scoring.generation.commissioning import ask_models, create_generation
-from scoring.rating.dealing import open_round
-from scoring.rating.sight import lift_blinding
-from scoring.rating.stacking import Pick
+from runs.generation.prompt import brief_with
+from runs.llm.grids import Target
+from runs.models import Call, Connection
+from scoring.blinding.leads import lift_blinding
+from scoring.rating.cards import Pick
+from scoring.rating.rounds import open_round
+from scoring.results.generation.generations import ask_models, create_generation
+from scoring.results.generation.splits import reply_ids
 from tests import making
 from tests.blinding.world import ANSWER, INSTRUCTION, LEAD, SIGHTED, SOURCE
 

@@ -1,6 +1,6 @@
 from tests.blinding.world import ADMIN, LEAD, SIGHTED, SIGNED_IN
+from tomlab.backups.transfers import IMPORT
 from tomlab.jobs.control import start_job
-from tomlab.keeping.transfers import IMPORT
 
 ROUTES = {
     "backups": ADMIN,

@@ -1,8 +1,7 @@
-from runs.llm.configuring import Manner
-from runs.llm.models import Call, Connection
-from runs.llm.planning import Plan, Target
-from runs.llm.starting import start_grid
+from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.settings import Manner
 from runs.llm.trials import start_trial
+from runs.models import Call, Connection
 from tests.blinding.world import ADMIN, ANSWER, INSTRUCTION, LEAD, SIGHTED, SOURCE
 
 ROUTES = {

@@ -5,9 +5,8 @@ import json
 from django.utils import timezone
 
 from runs.models import Response
-from scoring.adjudication.rechecking import Doubted, send_back
-from scoring.assist.machines.models import Judge, Look, Prediction, Verdict
-from scoring.models import ImportedRating, Rater
+from scoring.adjudication.rechecks import Doubted, send_back
+from scoring.models import ImportedRating, Judge, Look, Prediction, Rater, Verdict
 from tests import making
 from tests.blinding.world import ANSWER, LEAD, PARTNERS_NOTE, RUN, SITTING, SOURCE
 from tomlab.jobs.models import Job

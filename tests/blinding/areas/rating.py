@@ -1,11 +1,10 @@
 import uuid
 
 from scoring.adjudication.cases import disputes
-from scoring.adjudication.discussing import NewPost, post
-from scoring.adjudication.referring import refer
-from scoring.calibration import preparing
+from scoring.adjudication.referrals import NewPost, post, refer
 from scoring.models import Assignment, Guess, Holding, Submission
-from scoring.rating.teams import rater_for
+from scoring.rating.assignment import rater_for
+from scoring.rating.calibration import calibrations
 from tests.blinding.world import LEAD, RATER, SIGHTED
 from tests.rating import decide_next, rate_all
 from tomlab.labs.audit import Actor
@@ -45,11 +44,11 @@ def furnish(world):
     partner = study.memberships.get(user=world.partner)
     post(partner, card.public_id, comment, by=Actor(world.partner))
     wording = card.slots.get().wording
-    calibration = preparing.start_calibration(world.test, by=by)
-    preparing.add_card(
+    calibration = calibrations.start_calibration(world.test, by=by)
+    calibrations.add_card(
         calibration, wording=wording, text="Practice", reference={"score": 1}, explanation="Why"
     )
-    preparing.open_calibration(calibration, raters=[world.rater, world.lead], by=by)
+    calibrations.open_calibration(calibration, raters=[world.rater, world.lead], by=by)
     world.arguments.update(
         card=card.public_id,
         flag=Submission.objects.filter(flagged=True).first().client_id,

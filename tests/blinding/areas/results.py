@@ -1,11 +1,10 @@
-from scoring.results.analysis.designs import Design
-from scoring.results.dataset import Norm
-from scoring.results.editions import Scope
-from scoring.results.excluding import exclude
-from scoring.results.freezing import freeze
-from scoring.results.norms import add_norm
-from scoring.results.report.printing import start_printout
-from scoring.results.report.withholding import Sharing
+from scoring.report.accounts import freeze
+from scoring.report.printouts import start_printout
+from scoring.report.sharing import Sharing
+from scoring.results.dataset import Norm, add_norm
+from scoring.results.designs import Design
+from scoring.results.snapshots import Scope
+from scoring.scores.exclusions import exclude
 from tests.blinding.world import ANSWER, LEAD, SIGHTED, SOURCE
 from tomlab.labs.audit import COMMAND
 

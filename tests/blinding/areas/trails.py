@@ -1,5 +1,5 @@
 from tests.blinding.world import LEAD
-from tomlab.trails.experiments import start_experiment
+from tomlab.trails.simulations import start_experiment
 
 ROUTES = {
     "trails": LEAD,

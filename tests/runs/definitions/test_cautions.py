@@ -1,7 +1,7 @@
 import pytest
 
-from runs.definitions.fitting import cautions
-from runs.definitions.outline import Outline
+from runs.definitions.outlines import Outline
+from runs.definitions.validation import cautions
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from runs.definitions import revising
-from runs.definitions.outline import fingerprint
-from runs.definitions.outlining import outline_of, wording_outline
+from runs.definitions import revisions
+from runs.definitions.outlines import fingerprint, outline_of, wording_outline
 from runs.models import Response
-from scoring.rating.faces import faces_of
-from scoring.rating.models import Card
+from scoring.blinding.faces import faces_of
+from scoring.models import Card
 from tests import making
 from tests.rating import deal
 
@@ -21,7 +20,7 @@ def change(by):
         version = fingerprint(outline)
         for name, value in fields.items():
             setattr(outline.stories[0].questions[0].wordings["en"], name, value)
-        return revising.replace_test(test, outline, version=version, by=by)
+        return revisions.replace_test(test, outline, version=version, by=by)
 
     return changed
 
@@ -79,7 +78,7 @@ def test_the_lead_can_keep_a_new_key_from_earlier_answers(test, client_of, lead,
 def test_guidance_and_examples_follow_and_a_wordings_own_examples_stay(test, change, by):
     old = Response.objects.get().wording
     own = wording_outline(old, stored()).model_copy(update={"examples": {0: ["Own"]}})
-    revising.change_manual(old, own, revision=1, by=by, this_wording_only=True)
+    revisions.change_manual(old, own, revision=1, by=by, this_wording_only=True)
     change(test, guidance="Be kind.", alternatives=["Pot"], examples={0: ["Box"], 1: ["Jar"]})
     assert (stored().guidance, stored().alternatives) == ("Be kind.", ["Pot"])
     assert stored().examples == {"0": ["Own", "Box"], "1": ["Jar"]}
@@ -90,7 +89,7 @@ def test_guidance_and_examples_follow_and_a_wordings_own_examples_stay(test, cha
 def test_an_example_from_an_earlier_answer_reaches_the_current_wording(test, by):
     old = Response.objects.get().wording
     worded = wording_outline(old, stored()).model_copy(update={"examples": {1: ["In the jar"]}})
-    revising.change_manual(old, worded, revision=1, by=by)
+    revisions.change_manual(old, worded, revision=1, by=by)
     assert outline_of(test).stories[0].questions[0].wordings["en"].examples == {1: ["In the jar"]}
 
 
@@ -105,7 +104,7 @@ def test_answers_get_no_key_that_was_none_of_their_options(study, change):
     outline = outline_of(test)
     version, asked = fingerprint(outline), outline.stories[0].questions[0]
     asked.type, asked.wordings["en"].options = "choice", ["Key 1.1", "Box"]
-    revising.replace_test(test, outline, version=version, by=making.COMMAND)
+    revisions.replace_test(test, outline, version=version, by=making.COMMAND)
     making.run(test, "people", {"p1": ["Box"]})
     change(test, options=["Key 1.1", "Box", "Jar"])
     assert change(test, key="Jar").notes

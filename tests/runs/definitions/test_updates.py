@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from runs.definitions.outlining import outline_of
+from runs.definitions.outlines import outline_of
 from runs.models import Question
 from tests import making
 from tests.experiments import small_experiment

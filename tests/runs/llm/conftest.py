@@ -1,13 +1,12 @@
 import pytest
 
 from runs.llm import pacing
-from runs.llm.configuring import Manner
 from runs.llm.connections import save_connection
-from runs.llm.planning import Plan, Target
-from runs.llm.starting import start_grid
+from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.settings import Manner
 from tests import making
 from tests.mock_model import mock_model
-from tomlab.jobs.working import work
+from tomlab.jobs.leases import work
 from tomlab.labs.audit import COMMAND
 
 

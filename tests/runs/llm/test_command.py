@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import call_command
 
-from runs.llm.steering import resume_run
+from runs.llm.control import resume_run
 from runs.models import Run
 from tests.mock_model import error
 from tomlab.errors import InputError

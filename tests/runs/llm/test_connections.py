@@ -2,11 +2,11 @@ import pytest
 from django.core import serializers
 from django.core.exceptions import PermissionDenied
 
-from runs.llm import connections, local
+from runs.llm import client, connections
 from runs.llm.connections import save_connection
-from runs.llm.models import Call, Connection
-from runs.llm.planning import Plan, Target, check_plan
+from runs.llm.grids import Plan, Target, check_plan
 from runs.llm.trials import check_connection
+from runs.models import Call, Connection
 from tests.mock_model import Raw, error, mock_model
 from tomlab.errors import InputError
 from tomlab.jobs.models import Job
@@ -126,7 +126,7 @@ def test_a_connection_in_use_cannot_be_removed(connection, start, finish, answer
 
 
 def test_leads_run_only_the_listed_local_models_and_hear_of_a_missing_extra(test, monkeypatch):
-    monkeypatch.setattr(local, "is_installed", lambda: False)
+    monkeypatch.setattr(client, "is_installed", lambda: False)
     here = save_connection(name="Here", kind="local", model_names=["listed"], by=COMMAND)
     with pytest.raises(InputError) as refusal:
         check_plan(Plan(test, [Target("other", here)], ["en"]))

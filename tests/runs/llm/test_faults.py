@@ -8,11 +8,9 @@ from email.utils import formatdate
 import pytest
 
 from runs.llm import faults
-from runs.llm.models import Call, Connection
+from runs.llm.control import progress_of, resume_run
 from runs.llm.pacing import Pacer, backoff
-from runs.llm.progress import progress_of
-from runs.llm.steering import resume_run
-from runs.models import Response
+from runs.models import Call, Connection, Response
 from tests.mock_model import HANG_UP, Raw, completion, error, mock_model
 
 PASSING = {

@@ -1,9 +1,8 @@
 import pytest
 
 from runs.llm import prompts
-from runs.llm.configuring import RunSettings, phrases_with
-from runs.llm.phrases import default_phrases
 from runs.llm.prompts import Item
+from runs.llm.settings import RunSettings, default_phrases, phrases_with
 from runs.models import Question, Wording
 
 WORDS = {name: f"<{name}>" for name in ("instruction", "numbering", "explain", "brief", "letter")}

@@ -6,10 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runs.llm.faults import Fault
-from runs.llm.probabilities import option_probabilities
-from runs.llm.prompts import Item
-from runs.llm.replies import read_reply
-from runs.llm.splitting import split_reply
+from runs.llm.prompts import Item, option_probabilities
+from runs.llm.replies import read_reply, split_reply
 from tests.mock_model import completion
 
 

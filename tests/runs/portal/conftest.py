@@ -1,12 +1,12 @@
 import pytest
 
-from runs.portal import limiting
+from runs.portal import limits
 from tests import making
 
 
 @pytest.fixture(autouse=True)
 def fresh_limits():
-    for limit in (limiting.ARRIVALS, limiting.CONSENTS, limiting.CODES, limiting.OWN_REQUESTS):
+    for limit in (limits.ARRIVALS, limits.CONSENTS, limits.CODES, limits.OWN_REQUESTS):
         limit.reset()
 
 

@@ -6,29 +6,27 @@ from urllib.parse import urlsplit
 
 from django.test import Client
 
-from runs.portal import admitting, configuring
-from runs.portal.models import Participant
-from runs.portal.pages.sessions import alias_of
-from runs.portal.plan import OnlinePlan
+from runs.models import Participant
+from runs.models.portal import OnlinePlan
+from runs.portal import admission, portals
+from runs.portal.views.participants import alias_of
 from tomlab.labs.audit import COMMAND
 
 
 def online_run(test, source="People online", **plan):
     plan = OnlinePlan(**{"contact": "lab@example.org", "languages": ["en"], **plan})
-    portal = configuring.create_online_run(test, source=source, plan=plan, by=COMMAND)
-    configuring.set_open(portal, True, by=COMMAND)
+    portal = portals.create_online_run(test, source=source, plan=plan, by=COMMAND)
+    portals.set_open(portal, True, by=COMMAND)
     return portal
 
 
 def replan(portal, **changes):
-    return configuring.change_plan(
-        portal, OnlinePlan(**portal.plan.model_dump() | changes), by=COMMAND
-    )
+    return portals.change_plan(portal, OnlinePlan(**portal.plan.model_dump() | changes), by=COMMAND)
 
 
 def admit(portal, group=""):
-    ticket = admitting.Ticket("form", uuid.uuid4().hex, group)
-    return admitting.enter(portal, ticket, portal.consents.first())
+    ticket = admission.Ticket("form", uuid.uuid4().hex, group)
+    return admission.enter(portal, ticket, portal.consents.first())
 
 
 class Form(HTMLParser):

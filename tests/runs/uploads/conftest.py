@@ -12,4 +12,4 @@ def test(study):
 @pytest.fixture(autouse=True)
 def _unwatched_leases(monkeypatch):
     """The thread that watches a lease cannot see a job inside the test's transaction."""
-    monkeypatch.setattr("tomlab.jobs.working._WATCH_SECONDS", 600)
+    monkeypatch.setattr("tomlab.jobs.leases._WATCH_SECONDS", 600)

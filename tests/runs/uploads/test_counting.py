@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from runs.uploads.counting import TooManyError
-from runs.uploads.storing import plan_of
+from runs.uploads.files import TooManyError
+from runs.uploads.uploads import plan_of
 from tests.runs.uploads.uploading import draft
 
 

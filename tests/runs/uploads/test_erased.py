@@ -4,14 +4,14 @@ import io
 
 import pytest
 
-from runs.editing import edit_run
+from runs.erasure import erase_sitting
 from runs.models import Sitting
-from runs.portal.erasing import erase_sitting
-from runs.uploads.storing import plan_of
-from tests.runs.portal.test_admitting import whole_database
+from runs.sources import edit_run
+from runs.uploads.uploads import plan_of
+from tests.runs.portal.test_admission import whole_database
 from tests.runs.uploads.uploading import answers, draft, remarks, upload
-from tests.tomlab.keeping.filling import study_file
-from tomlab.keeping.importing import import_study
+from tests.tomlab.backups.filling import study_file
+from tomlab.backups.study_files import import_study
 from tomlab.labs.audit import COMMAND
 
 HEAD = "respondent,S1.1,S1.2,S2.1,S2.2\n"

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from runs.models import ImportedTotal, Response, Run, Sitting
-from runs.uploads.blank import blank_workbook
-from scoring.rating.models import ImportedRating
+from runs.uploads.questions import blank_workbook
+from scoring.models import ImportedRating
 from tests import making
 from tests.runs.uploads.uploading import (
     WIDE,
@@ -273,5 +273,5 @@ def test_bad_input_is_named(test, content, choices, expected):
 
 
 def test_an_upload_over_the_limit_is_refused_though_most_of_it_is_missing(test, monkeypatch):
-    monkeypatch.setattr("runs.uploads.reading.MAX_RESPONSES_PER_UPLOAD", 7)
+    monkeypatch.setattr("runs.uploads.files.MAX_RESPONSES_PER_UPLOAD", 7)
     assert "would make at least 8 responses" in problems(test, "respondent,S1.1\nP1,a\nP2,b")

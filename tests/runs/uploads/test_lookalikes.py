@@ -5,7 +5,7 @@ import json
 import pytest
 
 from runs.models import ImportedTotal, Sitting
-from scoring.rating.models import ImportedRating
+from scoring.models import ImportedRating
 from tests import making
 from tests.runs.uploads.uploading import (
     WIDE,

@@ -5,7 +5,7 @@ from django.core.management import call_command
 from django.db.models import Avg, Sum
 
 from runs.models import ImportedTotal, Response, Sitting
-from scoring.rating.models import ImportedRating
+from scoring.models import ImportedRating
 from tests.runs.uploads.uploading import answers, remarks, upload, with_questions
 
 
@@ -21,7 +21,9 @@ def test_the_thesis_files_import_as_they_are(real_data, study, one_by_one):
     made = upload(test, files, "", scores_by="Author")
     assert made.report["responses"] == (0 if one_by_one else 864)
     assert "Left out row 2: the answer key." in remarks(made)
-    assert made.report["warnings"] == []
+    # Its three files hold the same answers, which the first upload of all three points out.
+    repeating = [] if one_by_one else ['"text-davinci-003"']
+    assert [text.partition(" gave the same")[0] for text in made.report["warnings"]] == repeating
     assert Response.objects.filter(status="answered").count() == Response.objects.count() == 864
     by_sitting = ("response__sitting__run__source__label", "response__sitting__label")
     totals = ImportedRating.objects.values_list(*by_sitting).annotate(Sum("value"))

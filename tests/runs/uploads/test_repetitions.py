@@ -5,10 +5,10 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from runs.models import Run, Upload
-from scoring.results.analysis.designs import Design, Sample
+from scoring.results.designs import Design, Sample
 from tests.runs.uploads.uploading import draft, remarks, upload
 from tests.scoring.results.scored import import_scores, split
-from tomlab.jobs.working import work
+from tomlab.jobs.leases import work
 
 HEAD = "repetition,S1.1,S1.2,S2.1,S2.2\n"
 COPIES = HEAD + "1,1a,1b,0c,1d\n2,1a,1b,0c,1d\n3,1a,1b,0c,1d\n"

@@ -6,13 +6,13 @@ import io
 import pytest
 import xlsxwriter
 
-from runs.definitions.outline import Outline
-from runs.definitions.storing import create_test
+from runs.definitions.outlines import Outline
+from runs.definitions.tests import create_test
 from runs.models import Response, Sitting
-from runs.uploads import receiving
-from runs.uploads.choices import checked_choices
-from runs.uploads.storing import plan_of
-from tomlab.jobs.working import work
+from runs.uploads import uploads
+from runs.uploads.parts import checked_choices
+from runs.uploads.uploads import plan_of
+from tomlab.jobs.leases import work
 from tomlab.labs.audit import COMMAND
 
 WIDE = "respondent,S1.1,S1.2,S2.1,S2.2\nP1,a,b,c,d\nP2,e,f,g,h\n"
@@ -22,12 +22,12 @@ def draft(test, files, source="People", **choices):
     """`files` is one file's content, or several by name."""
     named = files if isinstance(files, dict) else {"answers.csv": files}
     sent = [(name, d.encode() if isinstance(d, str) else d) for name, d in named.items()]
-    return receiving.receive(test, sent, checked_choices(source=source, **choices), by=COMMAND)
+    return uploads.receive(test, sent, checked_choices(source=source, **choices), by=COMMAND)
 
 
 def upload(test, files, source="People", **choices):
     made = draft(test, files, source, **choices)
-    work(receiving.confirm_upload(made, by=COMMAND).pk)
+    work(uploads.confirm_upload(made, by=COMMAND).pk)
     made.refresh_from_db()
     if made.state != "stored":
         made.job.refresh_from_db()

@@ -6,13 +6,12 @@ from contextlib import suppress
 
 import pytest
 
-from scoring.adjudication import deciding, referring
+from scoring.adjudication import decisions, referrals
 from scoring.adjudication.cases import case_of, disputes, next_dispute, referred, revision_of
-from scoring.agreement.counting import agreement_of
+from scoring.agreement.kappa import agreement_of
 from scoring.models import Assignment, Card
-from scoring.rating.queueing import rated_cards
-from scoring.rating.redealing import share_out
-from scoring.rating.teams import rater_for
+from scoring.rating.assignment import rater_for, share_out
+from scoring.rating.desk import rated_cards
 from tests import making
 from tests.rating import deal, decide_next, one_question, say, score, send, waiting
 from tomlab.errors import InputError
@@ -46,7 +45,7 @@ def test_each_card_ends_with_its_raters_and_no_step_after_a_lock_changes_kappa(s
     def refer(user):
         cards = disputes(study, None)
         locked.update(cards.values_list("slots__text", flat=True))
-        referring.refer(study, cards, third_rater=None, by=by)
+        referrals.refer(study, cards, third_rater=None, by=by)
 
     def discuss(user):
         for card in referred(study, None):
@@ -58,13 +57,13 @@ def test_each_card_ends_with_its_raters_and_no_step_after_a_lock_changes_kappa(s
 
     def decide(user):
         card = chance.choice(Card.objects.order_by("slots__text"))
-        deciding.open_card(card, by=by)
+        decisions.open_card(card, by=by)
         locked.add(card.slots.get().text)
         how = {"reason": "Why", "based_on": revision_of(card), "by": by}
         if chance.random() < 0.3:
-            deciding.reopen(card, **how)
+            decisions.reopen(card, **how)
         else:
-            deciding.decide(card, values=score(chance.randrange(2)), **how)
+            decisions.decide(card, values=score(chance.randrange(2)), **how)
 
     def next_card(user):
         rate(user, waiting(study, user), chance.randrange(2))
@@ -83,7 +82,7 @@ def test_each_card_ends_with_its_raters_and_no_step_after_a_lock_changes_kappa(s
     for user in team:
         while waiting(study, user):
             next_card(user)
-    referring.take_back(study, referred(study, None), by=by)
+    referrals.take_back(study, referred(study, None), by=by)
     while next_dispute(study, None):
         decide_next(study, by, 1)
     check()

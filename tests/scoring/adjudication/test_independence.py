@@ -3,13 +3,12 @@
 import pytest
 
 from scoring.adjudication.cases import case_of, disputes
-from scoring.adjudication.deciding import open_card
-from scoring.adjudication.examples import add_example
-from scoring.adjudication.referring import refer
-from scoring.agreement.counting import agreement_of
+from scoring.adjudication.decisions import add_example, open_card
+from scoring.adjudication.referrals import refer
+from scoring.agreement.kappa import agreement_of
 from scoring.models import Assignment
-from scoring.rating.queueing import rated_cards
-from scoring.rating.rerating import rate_afresh
+from scoring.rating.desk import rated_cards
+from scoring.rating.rounds import rate_afresh
 from tests.rating import deal, decide_next, one_question, rate_all, rate_by_digits, send, waiting
 
 

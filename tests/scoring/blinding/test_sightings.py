@@ -2,8 +2,8 @@
 
 import pytest
 
-from scoring.agreement.methods import rating_sentences
 from scoring.models import ImportedRating, Rater
+from scoring.report.methods.ratings import rating_sentences
 from tests import making
 from tests.rating import deal, rate_all
 from tests.runs.uploads.uploading import upload

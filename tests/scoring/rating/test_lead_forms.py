@@ -2,9 +2,9 @@
 
 from runs.models import Question
 from scoring.adjudication.cases import disputes
-from scoring.agreement.methods import rating_sentences
-from scoring.agreement.watching import threshold_of
-from scoring.rating.teams import rater_for
+from scoring.agreement.drift import threshold_of
+from scoring.rating.assignment import rater_for
+from scoring.report.methods.ratings import rating_sentences
 from tests import making
 from tests.rating import deal, one_question, rate_all, rate_by_digits, totals, waiting
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from runs.hooks import FileScore, scoring
 from runs.models import Response
-from scoring.results.analysis.grouping import split_of
-from scoring.results.gathering import gather
+from scoring.results.dataset import gather
+from scoring.results.groups import split_of
 from tests import making
 
 REFERENCE = Path(__file__).parents[2] / "reference"

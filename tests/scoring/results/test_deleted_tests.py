@@ -7,17 +7,17 @@ from html import unescape
 import pytest
 from django.core.management import call_command
 
-from runs.definitions.storing import delete_test
-from runs.removing import delete_run
-from scoring.results.editions import Scope
-from scoring.results.freezing import freeze
-from scoring.results.models import Printout
+from runs.definitions.tests import delete_test
+from runs.erasure import delete_run
+from scoring.models import Printout
+from scoring.report.accounts import freeze
+from scoring.results.snapshots import Scope
 from tests import making
 from tests.experiments import small_experiment
 from tests.scoring.results.scored import scored_run, with_totals
-from tests.tomlab.keeping.filling import study_file
-from tomlab.jobs.working import work
-from tomlab.keeping.importing import import_study
+from tests.tomlab.backups.filling import study_file
+from tomlab.backups.study_files import import_study
+from tomlab.jobs.leases import work
 
 
 def freeze_and_delete(test, by):

@@ -1,7 +1,7 @@
 import pytest
 
-from scoring.results.editions import Live
-from scoring.results.report.methods import methods_paragraphs
+from scoring.report.methods.responses import methods_paragraphs
+from scoring.results.snapshots import Live
 from tests import making
 from tests.scoring.results.scored import scored_run
 

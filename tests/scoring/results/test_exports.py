@@ -8,10 +8,10 @@ import pyreadstat
 import pytest
 
 from runs.models import Response
-from scoring.results.editions import Scope
-from scoring.results.excluding import exclude
-from scoring.results.exporting import descriptions, export, table_of
+from scoring.results.exports import descriptions, export, table_of
+from scoring.results.snapshots import Scope
 from scoring.results.tables import TABLES
+from scoring.scores.exclusions import exclude
 from tests import making
 from tests.rating import deal, decide_next, rate_all
 from tests.scoring.results.scored import scored_run

@@ -6,12 +6,12 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from runs.models import Question
-from scoring.results.figures.charts import battery_chart, charts_of, find_chart
-from scoring.results.norms import name_instrument
+from scoring.results.dataset import name_instrument
+from scoring.results.figures import battery_chart, charts_of, find_chart
 from tests import making
 from tests.scoring.results.scored import scored_run, split
+from tomlab.core.figures import label_text
 from tomlab.errors import InputError
-from tomlab.figures import label_text
 
 
 @pytest.fixture

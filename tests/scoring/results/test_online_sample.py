@@ -1,8 +1,8 @@
-from runs.definitions.built_in_tests import library_test
-from runs.definitions.storing import create_test
-from runs.portal.configuring import end_open_sittings
-from scoring.results.editions import Live
-from scoring.results.report.methods import methods_paragraphs
+from runs.definitions.library import library_test
+from runs.definitions.tests import create_test
+from runs.portal.portals import end_open_sittings
+from scoring.report.methods.responses import methods_paragraphs
+from scoring.results.snapshots import Live
 from tests import making
 from tests.runs.portal.taking import Visitor, online_run
 

@@ -2,21 +2,18 @@
 
 import pytest
 
-from runs.definitions.outline import fingerprint
-from runs.definitions.outlining import outline_of
-from runs.definitions.revising import change_scheme, settings_version
-from runs.definitions.schemes import Scheme
-from runs.editing import edit_run
+from runs.definitions.outlines import fingerprint, outline_of
+from runs.definitions.revisions import change_scheme, settings_version
+from runs.experiments.revisions import save_scenario
 from runs.models import Test
-from runs.variants.revising import save_scenario
-from scoring.results.analysis.comparing import Finding
-from scoring.results.analysis.designs import Design
-from scoring.results.dataset import Norm
-from scoring.results.editions import Live
-from scoring.results.excluding import exclude
-from scoring.results.norms import add_norm
-from scoring.results.report.composing import findings_of
-from scoring.results.saving import save_comparison
+from runs.models.schemes import Scheme
+from runs.sources import edit_run
+from scoring.report.contents import findings_of
+from scoring.results.comparisons import Finding, save_comparison
+from scoring.results.dataset import Norm, add_norm
+from scoring.results.designs import Design
+from scoring.results.snapshots import Live
+from scoring.scores.exclusions import exclude
 from tests import making
 from tests.experiments import small_experiment
 from tests.scoring.results.scored import scored_run, with_totals

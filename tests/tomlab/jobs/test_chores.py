@@ -4,16 +4,16 @@ from datetime import timedelta
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from tomlab.jobs import chores, workers
+from tomlab.jobs import workers
 from tomlab.labs.models import Receipt
 
 
 def test_old_receipts_are_pruned_even_if_another_chore_fails(db, monkeypatch, caplog):
-    monkeypatch.setattr(chores, "_chores", {"a.missing.chore", *chores._chores})
+    monkeypatch.setattr(workers, "_chores", {"a.missing.chore", *workers._chores})
     for days in (29, 31):
         made = Receipt.objects.create(digest=str(days))
         Receipt.objects.filter(pk=made.pk).update(at=timezone.now() - timedelta(days=days))
-    chores.do_chores()
+    workers.do_chores()
     assert Receipt.objects.get().digest == "29"
     assert "a.missing.chore failed" in caplog.text
 
@@ -21,7 +21,7 @@ def test_old_receipts_are_pruned_even_if_another_chore_fails(db, monkeypatch, ca
 def test_expired_sessions_are_pruned(db):
     for days in (-1, 1):
         Session.objects.create(session_key=days, expire_date=timezone.now() + timedelta(days=days))
-    chores.do_chores()
+    workers.do_chores()
     assert Session.objects.get().session_key == "1"
 
 

@@ -6,9 +6,9 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runs.definitions.importing import Choices, read_test
+from runs.definitions.files import Choices, read_test
 from runs.models import ImportedTotal
-from scoring.rating.models import ImportedRating
+from scoring.models import ImportedRating
 from tests import making
 from tests.runs.uploads.uploading import answers, upload
 from tests.tomlab.tables.making import open_document
@@ -101,7 +101,7 @@ def test_a_key_reads_as_open_document_shows_it():
 
 
 def test_answers_read_as_shown_while_ids_scores_and_totals_keep_their_values(study, monkeypatch):
-    monkeypatch.setattr("tomlab.jobs.working._WATCH_SECONDS", 600)
+    monkeypatch.setattr("tomlab.jobs.leases._WATCH_SECONDS", 600)
     test = making.small_test(study, kinds=[""])
     data = formatted(
         ["respondent", "S1.1", "S1.1 score", "S1.2", "total"],

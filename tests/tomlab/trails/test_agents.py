@@ -5,14 +5,20 @@ import pytest
 
 from tests.tomlab.trails import plain
 from tests.tomlab.trails.plain import HANDS, rest
+from tomlab.trails.engine.agents import (
+    AcceptingAgent,
+    DqnAgent,
+    Learner,
+    Memory,
+    RandomAgent,
+    TomAgent,
+    first_belief,
+    update_belief,
+)
 from tomlab.trails.engine.boards import PAPER_BOARDS
-from tomlab.trails.engine.dqn import DqnAgent, Learner, Memory
-from tomlab.trails.engine.game import Hand, Outcome, draw_deal, play_game
+from tomlab.trails.engine.game import Hand, Outcome, draw_deal, play_game, score_table
 from tomlab.trails.engine.network import GOAL, OFFER, encode
 from tomlab.trails.engine.parameters import STRATEGIES, Parameters
-from tomlab.trails.engine.scores import score_table
-from tomlab.trails.engine.simple import AcceptingAgent, RandomAgent
-from tomlab.trails.engine.tom import TomAgent, first_belief, update_belief
 
 SCORES = score_table(PAPER_BOARDS["1"], Parameters())
 FROZEN = {"epsilon_start": 0, "epsilon_end": 0, "tom_epsilon_start": 0, "tom_epsilon_end": 0}

@@ -12,7 +12,7 @@ from tomlab.trails.engine import experiment, protocol
 from tomlab.trails.engine.experiment import run_experiment
 from tomlab.trails.engine.parameters import Parameters
 from tomlab.trails.engine.protocol import Run, Training
-from tomlab.trails.engine.storage import CheckpointError, read_arrays
+from tomlab.trails.engine.results import CheckpointError, read_arrays
 
 SMALL = {"boards": ("2", "random"), "warm_up_games": 40, "self_play_games": 15, "turn_cap": 8}
 SMALL |= {"runs": 2, "games_per_run": 4, "epsilon_decay": 20, "learning_rate": 0.01}

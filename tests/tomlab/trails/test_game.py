@@ -6,9 +6,18 @@ import pytest
 
 from tests.tomlab.trails.plain import HANDS, rest
 from tomlab.trails.engine.boards import GOALS, PAPER_BOARDS, lay_out, read_board
-from tomlab.trails.engine.game import Agent, Deal, Outcome, draw_deal, play_game
+from tomlab.trails.engine.game import (
+    COUNTS,
+    Agent,
+    Deal,
+    Outcome,
+    best_path,
+    draw_deal,
+    other_side,
+    play_game,
+    score_table,
+)
 from tomlab.trails.engine.parameters import Parameters
-from tomlab.trails.engine.scores import COUNTS, best_path, other_side, score_table
 
 PAPER = Parameters()
 SCORES = score_table(PAPER_BOARDS["1"], PAPER)

@@ -3,7 +3,7 @@ import pytest
 
 from tests.tomlab.trails import plain
 from tests.tomlab.trails.plain import HANDS
-from tomlab.trails.engine.dqn import Learner
+from tomlab.trails.engine.agents import Learner
 from tomlab.trails.engine.network import Network, Optimiser, encode
 from tomlab.trails.engine.parameters import Parameters
 

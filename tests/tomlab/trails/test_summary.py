@@ -3,7 +3,7 @@ import pytest
 
 from tests.tomlab.trails.plain import HANDS
 from tomlab.trails.engine import Parameters, Results, replay_game, run_experiment, summarise
-from tomlab.trails.engine.storage import GAME, TURN
+from tomlab.trails.engine.results import GAME, TURN
 
 T_TWO_DEGREES = 4.302653  # from a table of Student's t
 

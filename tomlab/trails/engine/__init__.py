@@ -11,8 +11,7 @@ from tomlab.trails.engine.parameters import ParameterError, Parameters, make_par
 if TYPE_CHECKING:
     from tomlab.trails.engine.experiment import run_experiment
     from tomlab.trails.engine.replay import replay_game
-    from tomlab.trails.engine.results import Results, read_results
-    from tomlab.trails.engine.storage import CheckpointError
+    from tomlab.trails.engine.results import CheckpointError, Results, read_results
     from tomlab.trails.engine.summary import summarise
 
 __all__ = [
@@ -27,7 +26,7 @@ __all__ = [
     "summarise",
 ]
 _HOMES = {
-    "CheckpointError": "storage",
+    "CheckpointError": "results",
     "Results": "results",
     "read_results": "results",
     "replay_game": "replay",

@@ -14,11 +14,10 @@ import numpy as np
 from filelock import FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
-from tomlab.files import atomic_write
+from tomlab.core.files import atomic_write
 from tomlab.trails.engine.parameters import PARAMETERS_FILE, RESULTS_FILE, Parameters
 from tomlab.trails.engine.protocol import Run, Tick, Training
-from tomlab.trails.engine.results import Results, read_results
-from tomlab.trails.engine.storage import CheckpointError, read_arrays
+from tomlab.trails.engine.results import CheckpointError, Results, read_arrays, read_results
 
 _LOCK_SECONDS = 5
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from tomlab.trails.engine.boards import GOALS, LAYOUTS
+from tomlab.trails.engine.game import ACTIONS, COUNTS
 from tomlab.trails.engine.parameters import Parameters
-from tomlab.trails.engine.scores import ACTIONS, COUNTS
 
 Floats = NDArray[np.floating]
 State = NDArray[np.uint8]

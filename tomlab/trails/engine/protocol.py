@@ -14,13 +14,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tomlab.trails.engine.dqn import Arrays, DqnAgent, Learner
-from tomlab.trails.engine.game import Agent, draw_deal, play_game
+from tomlab.trails.engine.agents import (
+    AcceptingAgent,
+    Arrays,
+    DqnAgent,
+    Learner,
+    RandomAgent,
+    TomAgent,
+)
+from tomlab.trails.engine.game import Agent, draw_deal, play_game, score_table
 from tomlab.trails.engine.parameters import CONDITIONS, Parameters
-from tomlab.trails.engine.scores import score_table
-from tomlab.trails.engine.simple import AcceptingAgent, RandomAgent
-from tomlab.trails.engine.storage import GAME, TURN, game_row, read_arrays, write_arrays
-from tomlab.trails.engine.tom import TomAgent
+from tomlab.trails.engine.results import GAME, TURN, game_row, read_arrays, write_arrays
 
 CHECKPOINT_SECONDS = 30
 _SEATS = ("initiator", "responder")

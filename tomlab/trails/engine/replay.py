@@ -2,12 +2,11 @@
 
 from typing import Any
 
+from tomlab.trails.engine.agents import first_belief, update_belief
 from tomlab.trails.engine.boards import COLOURS, GOALS, lay_out
-from tomlab.trails.engine.game import Game, Outcome
+from tomlab.trails.engine.game import COUNTS, Game, Outcome, best_path, other_side, path_score
 from tomlab.trails.engine.parameters import STRATEGIES, Parameters
 from tomlab.trails.engine.results import Results
-from tomlab.trails.engine.scores import COUNTS, best_path, other_side, path_score
-from tomlab.trails.engine.tom import first_belief, update_belief
 
 _SEATS = ("initiator", "responder")
 

@@ -4,10 +4,15 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from tomlab.keeping import log
+from tomlab.labs import audit
 from tomlab.labs.audit import COMMAND
-from tomlab.labs.commands import BaseCommand
-from tomlab.labs.output import add_output_options, deliver, ending_of, require_showable
+from tomlab.labs.commands import (
+    BaseCommand,
+    add_output_options,
+    deliver,
+    ending_of,
+    require_showable,
+)
 from tomlab.labs.studies import find_study
 
 
@@ -24,16 +29,16 @@ class Command(BaseCommand):
         parser.add_argument("--action", default="", metavar="WORDS", help='such as "erased"')
         for bound in ("--since", "--until"):
             parser.add_argument(bound, type=day, metavar="YYYY-MM-DD", help="this day included")
-        add_output_options(parser, log.LOG_FORMATS, "csv")
+        add_output_options(parser, audit.LOG_FORMATS, "csv")
 
     def handle(self, *args: Any, output: Path | None, **options: Any) -> None:
         study = None if options["study"] is None else find_study(options["study"])
         filters = {name: options[name] for name in ("user", "action", "since", "until")}
-        entries = log.filtered(log.entries_of(study), **filters)
+        entries = audit.filtered(audit.entries_of(study), **filters)
         ending = ending_of(output)
-        format = options["format"] or (ending if ending in log.LOG_FORMATS else "csv")
+        format = options["format"] or (ending if ending in audit.LOG_FORMATS else "csv")
         require_showable(format, output)
-        log.export_log(entries, study, format=format, out=(content := io.BytesIO()), by=COMMAND)
+        audit.export_log(entries, study, format=format, out=(content := io.BytesIO()), by=COMMAND)
         deliver(content.getvalue(), output, private=True)
         if output:
             self.stderr.write(f"Wrote {output}.")

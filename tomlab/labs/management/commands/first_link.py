@@ -3,7 +3,7 @@ from typing import Any
 from tomlab.errors import InputError
 from tomlab.labs import links
 from tomlab.labs.commands import BaseCommand
-from tomlab.web.addresses import printable_url
+from tomlab.web.pages import printable_url
 
 
 class Command(BaseCommand):

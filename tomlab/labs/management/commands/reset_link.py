@@ -7,7 +7,7 @@ from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.links import reset_link
 from tomlab.labs.models import User
-from tomlab.web.addresses import printable_url
+from tomlab.web.pages import printable_url
 
 
 class Command(BaseCommand):

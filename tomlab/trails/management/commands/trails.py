@@ -11,14 +11,12 @@ from typing import TYPE_CHECKING, Any
 from django.core.management.base import CommandParser
 from tqdm import tqdm
 
-from tomlab import figures
+from tomlab.core import figures
 from tomlab.errors import InputError
-from tomlab.labs.commands import BaseCommand
-from tomlab.labs.output import deliver
-from tomlab.trails import downloads, engine, wording
+from tomlab.labs.commands import BaseCommand, deliver
+from tomlab.trails import downloads, engine, summaries
 from tomlab.trails.engine.parameters import PRESETS, SETTINGS, Parameters
-from tomlab.trails.experiments import checked_parameters
-from tomlab.trails.playing import usable_cores
+from tomlab.trails.simulations import checked_parameters, usable_cores
 
 if TYPE_CHECKING:
     from tomlab.trails.engine import Results
@@ -63,7 +61,7 @@ class Command(BaseCommand):
             place = error.filename or options["output"] or "a temporary folder"
             raise InputError(f"tomlab cannot write to {place}: {error.strerror}.") from None
         as_json = options["json"]
-        self.stdout.write(json.dumps(summary, indent=2) if as_json else wording.as_text(summary))
+        self.stdout.write(json.dumps(summary, indent=2) if as_json else summaries.as_text(summary))
 
     def _run(
         self, parameters: Parameters, output: Path | None, workers: int, preset: str
@@ -111,7 +109,7 @@ def _listing(parameters: Parameters) -> str:
         choices = f" ({', '.join(setting.choices)})" if setting.choices else ""
         text = ",".join(value) if isinstance(value, list) else str(value).lower()
         rows.append([name, text, f"{setting.label}. {setting.help}{choices}"])
-    return "\n".join(wording.aligned(rows))
+    return "\n".join(summaries.aligned(rows))
 
 
 def _play(parameters: Parameters, folder: Path, workers: int) -> "Results":

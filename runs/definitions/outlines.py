@@ -1,0 +1,157 @@
+"""A test as plain data: what every importer makes, and what a YAML file holds."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from django.db.models import Count, Min
+from pydantic import BaseModel, ConfigDict, Field
+
+from runs.models import Manual, Question, Story, Test, Wording
+from runs.models.experiments import Experiment
+from runs.models.schemes import DEFAULT_SCHEME, Scheme, built_in_scheme
+from runs.models.tests import latest_manuals
+from runs.models.vocabulary import language_name
+
+_Code = Annotated[str, Field(min_length=1, max_length=100)]
+_Language = Annotated[str, Field(min_length=1, max_length=20)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class WordingOutline(_Part):
+    text: str = Field(min_length=1)
+    options: list[str] = []
+    key: str = ""
+    alternatives: list[str] = []
+    guidance: str = ""
+    examples: dict[int, list[str]] = {}
+
+
+class QuestionOutline(_Part):
+    id: _Code
+    role: str = Field(default="", max_length=100)
+    type: Literal["open", "yes-no", "choice", "blank", "line"] = "open"
+    tags: dict[str, str] = {}
+    wordings: dict[_Language, WordingOutline] = Field(min_length=1)
+
+
+class StoryOutline(_Part):
+    id: _Code
+    kind: str = Field(default="", max_length=100)
+    tags: dict[str, str] = {}
+    text: dict[_Language, str] = Field(min_length=1)
+    questions: list[QuestionOutline] = Field(min_length=1)
+
+
+class Outline(_Part):
+    format: int = Field(default=1, ge=1, le=1)
+    name: str = Field(default="", max_length=200)
+    description: str = ""
+    provenance: str = ""
+    scheme: str | Scheme = DEFAULT_SCHEME
+    optional_criteria: list[str] = []
+    drop_failed_controls: bool = False
+    experiment: Experiment | None = None  # if there is one, it makes the stories
+    stories: list[StoryOutline] = []
+
+    def resolved_scheme(self) -> Scheme:
+        return built_in_scheme(self.scheme) if isinstance(self.scheme, str) else self.scheme
+
+    def languages(self) -> list[str]:
+        return list(dict.fromkeys(language for story in self.stories for language in story.text))
+
+    def question_count(self) -> int:
+        return sum(len(story.questions) for story in self.stories)
+
+
+def fingerprint(part: BaseModel, *, without: str = "") -> str:
+    """Changes whenever `part` does, so that an edit can say which state it started from."""
+    content = json.dumps(part.model_dump(mode="json", exclude={without}), sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()[:20]
+
+
+@dataclass
+class Summary:
+    test: Test
+    stories: int = 0
+    questions: int = 0
+    languages: list[str] = field(default_factory=list)
+
+    @property
+    def language_names(self) -> list[str]:
+        return [language_name(code) for code in self.languages]
+
+
+def summaries(tests: Iterable[Test]) -> list[Summary]:
+    found = {test.pk: Summary(test) for test in tests}
+    current = Wording.objects.filter(question__story__test__in=found, is_current=True)
+    for test, stories, questions in current.values_list("question__story__test").annotate(
+        Count("question__story", distinct=True), Count("question", distinct=True)
+    ):
+        found[test].stories, found[test].questions = stories, questions
+    by_language = current.values_list("question__story__test", "story_text__language")
+    for test, language, _ in by_language.annotate(first=Min("story_text")).order_by("first"):
+        found[test].languages.append(language)
+    return list(found.values())
+
+
+def outline_of(test: Test) -> Outline:
+    manuals = latest_manuals(wording__question__story__test=test, wording__is_current=True)
+    stories: dict[int, dict[str, Any]] = {}
+    questions: dict[int, dict[str, Any]] = {}
+    languages = test.languages()
+    for wording in sorted(
+        test.current_wordings(),
+        key=lambda w: (
+            w.question.story.position,
+            w.question.position,
+            languages.index(w.story_text.language),
+        ),
+    ):
+        question, language = wording.question, wording.story_text.language
+        story = stories.setdefault(question.story_id, _story(question.story))
+        story["text"][language] = wording.story_text.text
+        if question.pk not in questions:
+            questions[question.pk] = _question(question)
+            story["questions"].append(questions[question.pk])
+        questions[question.pk]["wordings"][language] = wording_outline(wording, manuals[wording.pk])
+    return Outline(
+        name=test.name,
+        description=test.description,
+        provenance=test.provenance,
+        scheme=test.full_scheme,
+        optional_criteria=test.optional_criteria,
+        drop_failed_controls=test.drop_failed_controls,
+        experiment=test.experiment,
+        stories=list(stories.values()),  # type: ignore[arg-type]
+    )
+
+
+def wording_outline(wording: Wording, manual: Manual) -> WordingOutline:
+    return WordingOutline(
+        text=wording.text,
+        options=wording.options,
+        key=manual.key,
+        alternatives=manual.alternatives,
+        guidance=manual.guidance,
+        examples=dict(sorted(manual.examples.items(), key=lambda level: -int(level[0]))),
+    )
+
+
+def _story(story: Story) -> dict[str, Any]:
+    return {"id": story.code, "kind": story.kind, "tags": story.tags, "text": {}, "questions": []}
+
+
+def _question(question: Question) -> dict[str, Any]:
+    return {
+        "id": question.code,
+        "role": question.role,
+        "type": question.type,
+        "tags": question.tags,
+        "wordings": {},
+    }

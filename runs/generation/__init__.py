@@ -1,0 +1,1 @@
+"""Having models write stories: the prompt, and splitting their replies."""

@@ -1,0 +1,274 @@
+"""Asking a model, many calls at once: attempts, retries and conversations. No database.
+
+The thread that owns a `Dispatcher` hands it errands and takes outcomes from it. That thread does
+all the database work, so a slow write never holds up a call, and Ctrl-C never waits for one.
+"""
+
+import asyncio
+import contextlib
+import queue
+import threading
+import time
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from runs.hooks import generating
+from runs.llm import prompts
+from runs.llm.client import Endpoint, Transport, open_transport
+from runs.llm.faults import TOKEN_LIMIT_NAMES, Fault, Remedy, Request
+from runs.llm.pacing import Halted, Pacer, backoff
+from runs.llm.prompts import Item, option_probabilities
+from runs.llm.replies import Reply, read_reply, split_reply
+from runs.llm.settings import GENERATION, RunSettings
+from runs.models import Response
+from tomlab.core.text import storable
+
+MOST_ATTEMPTS = 5
+_MOST_ATTEMPTS_WHEN_TOLD_TO_WAIT = 12
+USUAL_ANSWER_TOKENS = 150
+_LONGEST_RAW_REPLY = 1_000_000
+_SHORTEST_KEY_IN_AN_ANSWER = 16  # a shorter one, such as "anything", may be the model's own word
+
+
+@dataclass(frozen=True)
+class Errand:
+    """What one sitting is still to be asked in one prompt or one conversation."""
+
+    items: Sequence[Item]
+    earlier: Sequence[tuple[Item, str]] = ()
+    repetition: int = 1
+    sitting_id: int = 0
+    gap: int | None = None  # the first of the items that follows a question that has failed
+
+
+@dataclass
+class Outcome:
+    """How one call ended: with a reply, or with a failure."""
+
+    sitting_id: int
+    items: Sequence[Item]
+    request: Request = field(default_factory=dict)
+    reply: Reply | None = None
+    failure: str = ""
+    raw_reply: str = ""
+    seconds: float | None = None
+    attempts: int = 0
+    setbacks: list[str] = field(default_factory=list)
+    holds_stories: bool = False
+
+    @property
+    def is_counted_by_server(self) -> bool:
+        return not self.reply or any(self.reply.usage.values())
+
+    @property
+    def tokens(self) -> int:
+        if not self.reply:
+            return 0
+        usage = self.reply.usage
+        counted = usage.get("prompt_tokens", 0) + usage.get("completion_tokens", 0)
+        said = self.reply.text + self.reply.reasoning
+        return max(counted, usage.get("total_tokens", 0)) or (
+            prompts.prompt_tokens(self.request) + prompts.estimate_tokens(said)
+        )
+
+    def answers(self) -> tuple[list[tuple[str, str]], bool]:
+        """Each item's text and status, and whether a reply that should be split could not be."""
+        if not self.reply:
+            return [("", Response.Status.FAILED)] * len(self.items), False
+        text, status = self.reply.text, self.reply.status
+        if self.holds_stories:
+            return generating().answers_in(text, status, len(self.items)), False
+        if len(self.items) == 1 or not text:
+            return [(text, status)] * len(self.items), False
+        if parts := split_reply(text, [item.question for item in self.items]):
+            # Only the last answer can have been cut off.
+            whole = [(part, str(Response.Status.ANSWERED)) for part in parts[:-1]]
+            return [*whole, (parts[-1], status)], False
+        return [(text, status)] * len(self.items), True
+
+    def probabilities(self) -> list[tuple[str, float | None]]:
+        if self.reply and self.reply.logprobs and "logprobs" in self.request:
+            return list(option_probabilities(self.items[0], self.reply.logprobs).items())
+        return []
+
+
+class Asker:
+    """Its methods raise a `Fault` only when the whole run has to pause."""
+
+    def __init__(
+        self,
+        settings: RunSettings,
+        endpoint: Endpoint,
+        transport: Transport,
+        pacer: Pacer,
+        most_attempts: int = MOST_ATTEMPTS,
+    ) -> None:
+        self._settings = settings
+        self._endpoint = endpoint
+        self._transport = transport
+        self._pacer = pacer
+        self._most_attempts = most_attempts
+        is_openai_chat = endpoint.kind in ("openai", "azure") and settings.form == "chat"
+        self._limit_name = "max_completion_tokens" if is_openai_chat else "max_tokens"
+        self._dearest_answer = 0
+
+    async def ask(self, errand: Errand) -> AsyncIterator[Outcome]:
+        earlier = list(errand.earlier)
+        is_broken = False
+        for turn, items in enumerate(prompts.turns(errand.items, self._settings.asking)):
+            outcome = Outcome(errand.sitting_id, items)
+            outcome.holds_stories = self._settings.asking == GENERATION
+            if is_broken or turn == errand.gap:
+                outcome.failure = "Not asked: an earlier question of the conversation failed."
+            else:
+                request = prompts.request_for(self._settings, items, earlier, errand.repetition)
+                await self._call(request, outcome)
+            yield outcome
+            if outcome.reply:
+                earlier.append((items[0], outcome.reply.text))
+            else:
+                is_broken = True
+
+    async def _call(self, request: Request, outcome: Outcome) -> None:
+        failures = 0
+        has_renamed = False
+        while True:
+            outcome.request = {
+                self._limit_name if name == "max_tokens" else name: value
+                for name, value in request.items()
+            }
+            if not (fault := await self._attempt(outcome)):
+                return
+            if fault.remedy is Remedy.RENAME_LIMIT and not has_renamed:
+                has_renamed = True
+                (self._limit_name,) = set(TOKEN_LIMIT_NAMES) - set(outcome.request)
+                continue
+            failures += fault.remedy is not Remedy.WAIT
+            is_last = failures >= self._most_attempts or outcome.attempts >= self._most_waits()
+            if self._settle(fault, outcome, is_last):
+                return
+            await self._pacer.rest(fault.wait + backoff(1 if fault.wait else outcome.attempts))
+
+    def _most_waits(self) -> int:
+        is_patient = self._most_attempts == MOST_ATTEMPTS
+        return _MOST_ATTEMPTS_WHEN_TOLD_TO_WAIT if is_patient else self._most_attempts
+
+    def _settle(self, fault: Fault, outcome: Outcome, is_last: bool) -> bool:
+        """End the call if another attempt is of no use, and say whether it has ended."""
+        is_away = fault.remedy is Remedy.RECONNECT and is_last
+        if is_away or fault.remedy in (Remedy.PAUSE, Remedy.RENAME_LIMIT):
+            raise Fault(outcome.setbacks[-1], Remedy.PAUSE)
+        if fault.remedy is Remedy.FILTERED:
+            outcome.reply = Reply("", Response.Status.REFUSED, finish_reason="content_filter")
+        elif fault.remedy is Remedy.GIVE_UP or is_last:
+            outcome.failure = outcome.setbacks[-1]
+        return bool(outcome.reply or outcome.failure)
+
+    async def _attempt(self, outcome: Outcome) -> Fault | None:
+        prompt = prompts.prompt_tokens(outcome.request)
+        answer = self._settings.max_tokens or max(self._dearest_answer, USUAL_ANSWER_TOKENS)
+        began = await self._pacer.enter(prompt + answer)
+        outcome.attempts += 1
+        try:
+            body = await self._transport.send(outcome.request)
+            body = self._endpoint.without_key(body, _SHORTEST_KEY_IN_AN_ANSWER)
+            outcome.reply = read_reply(body, outcome.request)
+        except Fault as fault:
+            self._note(fault, outcome, began)
+            return fault
+        finally:
+            outcome.seconds = time.monotonic() - began
+            self._pacer.leave(prompt + answer, outcome.tokens)
+        outcome.raw_reply = storable(body[:_LONGEST_RAW_REPLY])
+        self._dearest_answer = max(self._dearest_answer, outcome.tokens - prompt)
+        self._pacer.succeeded(outcome.seconds)
+        return None
+
+    def _note(self, fault: Fault, outcome: Outcome, began: float) -> None:
+        outcome.setbacks.append(self._to_keep(str(fault)))
+        outcome.raw_reply = self._to_keep(fault.body)
+        if fault.remedy in (Remedy.WAIT, Remedy.EASE_OFF):
+            self._pacer.ease_off(began)
+            self._pacer.hold(fault.wait)
+
+    def _to_keep(self, text: str) -> str:
+        return storable(self._endpoint.without_key(text)[:_LONGEST_RAW_REPLY])
+
+
+class Dispatcher:
+    def __init__(
+        self, settings: RunSettings, endpoint: Endpoint, most_attempts: int = MOST_ATTEMPTS
+    ) -> None:
+        self._most_attempts = most_attempts
+        self.pacer = Pacer(endpoint.concurrency)
+        self.obstacle: Exception | None = None  # why it halted by itself
+        self._settings = settings
+        self._endpoint = endpoint
+        self._errands: asyncio.Queue[Errand] = asyncio.Queue()
+        self._outcomes: queue.SimpleQueue[Outcome] = queue.SimpleQueue()
+        self._given = self._ended = 0
+        self._closing = asyncio.Event()
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._run, name="calls", daemon=True)
+        self._thread.start()
+
+    @property
+    def unfinished(self) -> int:
+        """Errands whose outcomes are not all ready to be taken."""
+        return self._given - self._ended
+
+    def give(self, errands: Iterable[Errand]) -> None:
+        for errand in errands:
+            self._given += 1
+            self._tell(self._errands.put_nowait, errand)
+
+    def take_into(self, outcomes: list[Outcome]) -> None:
+        while not self._outcomes.empty():
+            outcomes.append(self._outcomes.get())
+
+    def halt(self) -> None:
+        """Let the calls in flight end, and start no others."""
+        self._tell(self.pacer.halt)
+
+    def close(self) -> None:
+        """Drop the calls in flight."""
+        self._tell(self._closing.set)
+        self._thread.join(1)
+
+    def _tell(self, function: Callable[..., object], *arguments: object) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has ended, and `obstacle` says why
+            self._loop.call_soon_threadsafe(function, *arguments)
+
+    def _run(self) -> None:
+        try:
+            self._loop.run_until_complete(self._serve())
+            self._loop.run_until_complete(self._loop.shutdown_asyncgens())
+        except Exception as error:
+            self.obstacle = self.obstacle or error
+        finally:
+            self._loop.close()
+
+    async def _serve(self) -> None:
+        transport = open_transport(self._endpoint)
+        asker = Asker(self._settings, self._endpoint, transport, self.pacer, self._most_attempts)
+        # Twice as many as may be in flight, so that those who wait to retry leave no gap.
+        lanes = [asyncio.create_task(self._lane(asker)) for _ in range(2 * self.pacer.limit)]
+        try:
+            await self._closing.wait()
+        finally:
+            for lane in lanes:
+                lane.cancel()
+            await asyncio.gather(*lanes, return_exceptions=True)
+            await transport.close()
+
+    async def _lane(self, asker: Asker) -> None:
+        try:
+            while True:
+                async for outcome in asker.ask(await self._errands.get()):
+                    self._outcomes.put(outcome)
+                self._ended += 1
+        except Halted:
+            pass
+        except Exception as error:  # a Fault, OverCap or a bug: the owner tells them apart
+            self.obstacle = self.obstacle or error
+            self.pacer.halt()

@@ -1,0 +1,407 @@
+"""Watching, pausing, resuming, extending and repeating a run that tomlab collects."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import BinaryIO, NamedTuple
+
+from django.db import transaction
+from django.db.models import Count, Prefetch, Q, QuerySet, Sum
+from django.db.models.functions import Lower
+
+from runs.definitions.findings import refuse_placeholders
+from runs.llm.collection import end_all, items_of, lay_out, reopen_incomplete
+from runs.llm.grids import (
+    LAID_OUT_AT_ONCE,
+    Plan,
+    calls_per_repetition,
+    check_plan,
+    check_size,
+    start_grid,
+)
+from runs.llm.replies import KNOWN_FINISH_REASONS
+from runs.models import Call, Collection, Grid, Response, Run, Test, Wording
+from runs.models.experiments import MODIFICATION
+from tomlab.core.database import insert_rows
+from tomlab.errors import ConflictError, InputError
+from tomlab.jobs.control import cancel_job, pause_job, resume_job
+from tomlab.jobs.models import Job
+from tomlab.labs.audit import Actor, record
+from tomlab.labs.models import Study
+from tomlab.tables import write_table
+
+_STATE_WORDS = {"pending": "waiting", "running": "collecting", "failed": "stopped"}
+
+_PLAIN = {
+    "sitting": "call__sitting__label",
+    "language": "call__sitting__language",
+    "story_id": "response__wording__question__story__code",
+    "question_id": "response__wording__question__code",
+    "response": "response__text",
+    "status": "response__status",
+    "call": "call",
+    "address": "call__address",
+    "served_model": "call__served_model",
+    "finish_reason": "call__finish_reason",
+    "seconds": "call__seconds",
+    "attempts": "call__attempts",
+    "failure": "call__failure",
+    "reasoning": "call__reasoning",
+}
+_TOKENS = ("prompt_tokens", "completion_tokens", "reasoning_tokens")
+
+
+def collected_runs(study: Study) -> QuerySet[Run]:
+    runs = Run.objects.filter(test__study=study, collection__isnull=False, job__isnull=False)
+    return runs.select_related("test", "source", "job", "collection__grid")
+
+
+def calls_of(run: Run) -> QuerySet[Call]:
+    responses = Response.objects.select_related("wording__question__story").order_by("pk")
+    return (
+        Call.objects.filter(sitting__run=run)
+        .select_related("sitting", "wording__question__story")
+        .prefetch_related(Prefetch("responses", responses))
+        .order_by(
+            "sitting", "wording__question__story__position", "wording__question__position", "pk"
+        )
+    )
+
+
+@dataclass(frozen=True)
+class Progress:
+    state: str
+    message: str
+    done: int
+    total: int
+    statuses: dict[str, int]
+    repetitions: int
+    rate: float | None  # responses a second
+    seconds_left: float | None
+    at_once: int | None
+    tokens: int
+    tokens_are_estimated: bool
+    grid_tokens: int
+    token_cap: int | None
+    failed_attempts: int
+    failures: dict[str, int]  # reason -> responses that are still failed for it
+    unsplit: int
+    odd_finish_reasons: list[str]
+    served_models: list[str]
+    has_changed_address: bool
+    without_probabilities: int
+
+
+def state_word(job: Job) -> str:
+    return _STATE_WORDS.get(job.state, job.state)
+
+
+def progress_of(run: Run) -> Progress:
+    collection = Collection.objects.select_related("grid", "run__job").get(run=run)
+    job = collection.run.job
+    assert job
+    counts = Response.objects.filter(sitting__run=run).values_list("status").annotate(Count("pk"))
+    statuses = {**dict.fromkeys(Response.Status.values, 0), **dict(counts)}
+    done = sum(statuses.values()) - statuses["missing"]
+    statuses["missing"] = job.total - done
+    is_running = job.state == Job.State.RUNNING
+    rate = job.details.get("rate") if is_running else None
+    calls = Call.objects.filter(sitting__run=run, failure="")
+    kinds = list(
+        calls.values("served_model", "address", finish=Lower("finish_reason")).annotate(
+            unsplit=Count("pk", filter=Q(is_unsplit=True))
+        )
+    )
+    return Progress(
+        state=job.state,
+        message=job.message,
+        done=done,
+        total=job.total,
+        statuses=statuses,
+        repetitions=collection.repetitions,
+        rate=rate,
+        seconds_left=(job.total - done) / rate if rate else None,
+        at_once=job.details.get("at_once") if is_running else None,
+        tokens=collection.tokens,
+        tokens_are_estimated=collection.tokens_are_estimated,
+        grid_tokens=collection.grid.collections.aggregate(all=Sum("tokens"))["all"],
+        token_cap=collection.grid.token_cap,
+        failed_attempts=collection.setbacks,
+        failures=_failures(run) if statuses["failed"] else {},
+        unsplit=sum(kind["unsplit"] for kind in kinds),
+        odd_finish_reasons=sorted({kind["finish"] for kind in kinds} - KNOWN_FINISH_REASONS),
+        served_models=sorted({kind["served_model"] for kind in kinds} - {""}),
+        has_changed_address=len({kind["address"] for kind in kinds}) > 1,
+        without_probabilities=calls.filter(request__has_key="logprobs", probabilities=[]).count()
+        if run.settings["option_probabilities"]
+        else 0,
+    )
+
+
+def _failures(run: Run) -> dict[str, int]:
+    failed = Call.responses.through.objects.filter(
+        response__sitting__run=run, response__status=Response.Status.FAILED
+    )
+    latest = dict(failed.order_by("call").values_list("response", "call__failure"))
+    return dict(Counter(latest.values()).most_common(5))
+
+
+def rough_duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:,.1f} h"
+
+
+def locked_job(run: Run) -> Job:
+    """The collecting job takes the same lock whenever it stores answers."""
+    return Job.objects.select_for_update().get(pk=run.job_id or 0)
+
+
+@transaction.atomic
+def pause_run(run: Run, *, by: Actor) -> None:
+    pause_job(locked_job(run), by=by)
+
+
+@transaction.atomic
+def cancel_run(run: Run, *, by: Actor) -> None:
+    """Keep what was obtained and release it for rating. The rest stays missing."""
+    job = locked_job(run)
+    if job.state == Job.State.FAILED:
+        Job.objects.filter(pk=job.pk).update(state=Job.State.PAUSED)
+    cancel_job(job, by=by)
+    end_all(run)
+
+
+@transaction.atomic
+def resume_run(run: Run, *, by: Actor) -> None:
+    """Ask for whatever is missing, after a pause, a cancellation or an error."""
+    job = locked_job(run)
+    if not job.is_active and job.state != Job.State.DONE:
+        go_on(run, job, by)
+
+
+@transaction.atomic
+def retry_failed(run: Run, *, by: Actor) -> int:
+    """Ask again for the responses that failed, and return how many they are."""
+    job = locked_job(run)
+    failed = Response.objects.filter(sitting__run=run, status=Response.Status.FAILED)
+    if count := failed.update(status=Response.Status.MISSING):
+        record(by, "retried a run's failed calls", job.study, run=run.pk, responses=count)
+        Job.objects.filter(pk=job.pk).update(done=max(0, job.done - count))
+        go_on(run, job, by)
+    return count
+
+
+@transaction.atomic
+def set_repetitions(run: Run, repetitions: int, *, by: Actor) -> None:
+    """Add repetitions up to this number in all, with the run's own wordings and settings."""
+    job = locked_job(run)
+    collection = Collection.objects.get(run=run)
+    if repetitions == collection.repetitions:
+        return
+    if repetitions < collection.repetitions:
+        raise ConflictError(
+            f"Repetitions: the run already has {collection.repetitions:,}. Give a higher number."
+        )
+    items = items_of(run)
+    check_size(repetitions * calls_per_repetition(items, run.settings["asking"]))
+    Collection.objects.filter(run=run).update(repetitions=repetitions)
+    Job.objects.filter(pk=job.pk).update(total=repetitions * sum(map(len, items.values())))
+    if job.lease is None:  # or else the job may be laying out sittings itself
+        lay_out(run, items, repetitions, LAID_OUT_AT_ONCE)
+    record(by, "added repetitions to a run", job.study, run=run.pk, repetitions=repetitions)
+    go_on(run, job, by)
+
+
+@transaction.atomic
+def set_token_cap(run: Run, cap: int | None, *, by: Actor) -> None:
+    """Set the cap of the run's whole grid."""
+    if cap is not None and not 1 <= cap <= 10**15:
+        raise InputError("Cap on tokens: give 1 or more, or leave it empty.")
+    if Grid.objects.filter(collections__run=run).exclude(token_cap=cap).update(token_cap=cap):
+        record(by, "changed a cap on tokens", run.test.study, run=run.pk, cap=cap)
+
+
+def go_on(run: Run, job: Job, by: Actor) -> None:
+    if job.is_attended and by.via != "command":
+        raise InputError(
+            "This run was started by `tomlab collect`, which has its key. "
+            "Give the same command again to go on."
+        )
+    if not job.is_attended and not Collection.objects.get(run=run).connection_id:
+        raise InputError(
+            f'The connection "{run.settings["connection"]}" has been removed. Start a new run.'
+        )
+    reopen_incomplete(run)
+    resume_job(job, by=by)
+
+
+ACTIONS: dict[str, Callable[..., object]] = {
+    "pause": pause_run,
+    "resume": resume_run,
+    "cancel": cancel_run,
+    "retry": retry_failed,
+}
+
+
+def grid_of(run: Run, action: str) -> QuerySet[Run]:
+    """The runs that "all" means for an action. Only its own button revives a cancelled one."""
+    runs = Run.objects.filter(collection__grid__collections__run=run, job__isnull=False)
+    return runs if action == "cancel" else runs.exclude(job__state=Job.State.CANCELLED)
+
+
+class FollowUp(NamedTuple):
+    run: Run
+    wordings: list[Wording]  # of the versions that it has not been asked
+    is_outdated: bool  # some that it was asked have been reworded since
+
+    @property
+    def modifications(self) -> list[str]:
+        return list(dict.fromkeys(w.question.story.tags[MODIFICATION] for w in self.wordings))
+
+    @property
+    def responses(self) -> int:
+        return len(self.wordings) * self.run.collection.repetitions
+
+
+def follow_ups(test: Test) -> list[FollowUp]:
+    """For each of an experiment's model runs that lacks something."""
+    if not test.experiment_definition:
+        return []
+    asked: dict[int, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+    first = Response.objects.filter(sitting__run__test=test, sitting__label="1")
+    for pk, story, wording in first.values_list(
+        "sitting__run", "wording__question__story", "wording"
+    ):
+        asked[pk][story].add(wording)
+    wordings = list(test.current_wordings())
+    runs = test.runs.filter(collection__isnull=False).select_related("source", "job", "collection")
+    found = []
+    for run in runs:
+        own = [w for w in wordings if w.story_text.language in run.settings["phrases"]]
+        stories = asked[run.pk]
+        if lacking := [w for w in own if w.question.story_id not in stories]:
+            is_outdated = any(w.pk not in stories.get(w.question.story_id, [w.pk]) for w in own)
+            found.append(FollowUp(run, lacking, is_outdated))
+    return found
+
+
+@transaction.atomic
+def follow_up(run: Run, *, by: Actor) -> int:
+    """Ask each repetition what is new, under the run's own settings. Returns how many responses."""
+    if not run.test.experiment_definition:
+        raise InputError("Only an experiment's run can be followed up. Start a new run.")
+    job = locked_job(run)
+    due = next((one for one in follow_ups(run.test) if one.run == run), None)
+    if due is None:
+        return 0
+    if job.state != Job.State.DONE or job.lease:
+        raise ConflictError(f"{run} has not finished. Let it finish, and then ask what is new.")
+    refuse_placeholders(due.wordings)
+    each = sum(map(len, items_of(run).values())) + len(due.wordings)
+    total = each * Collection.objects.get(run=run).repetitions
+    check_size(total)
+    insert_rows(
+        Response,
+        ["sitting", "wording", "text", "status"],
+        (
+            (sitting, wording.pk, "", Response.Status.MISSING.value)
+            for sitting in list(run.sittings.values_list("pk", flat=True))
+            for wording in due.wordings
+        ),
+    )
+    Job.objects.filter(pk=job.pk).update(total=total)
+    record(by, "followed up a run", job.study, run=run.pk, responses=due.responses)
+    go_on(run, job, by)
+    return due.responses
+
+
+@transaction.atomic
+def start_or_resume(plan: Plan, *, may_resume: bool = True, by: Actor) -> tuple[list[Run], bool]:
+    """The plan's runs, ready to be worked on, and whether they existed before."""
+    check_plan(plan)
+    if not (runs := _unfinished_runs(plan) if may_resume else []):
+        return start_grid(plan, by=by), False
+    for run in runs:
+        set_repetitions(run, plan.repetitions, by=by)
+        take_up(run, plan, by=by)
+    return runs, True
+
+
+def runs_to_follow_up(plan: Plan) -> list[Run]:
+    """The latest runs with the plan's settings, other than cancelled ones."""
+    check_plan(plan)
+    collected = plan.test.runs.filter(collection__isnull=False)
+    earlier = list(collected.exclude(job__state=Job.State.CANCELLED).order_by("-pk"))
+    runs = []
+    for cell in plan.cells:
+        wanted = cell.settings.model_dump(mode="json")
+        run = next((run for run in earlier if run.settings == wanted), None)
+        if run is None:
+            raise InputError(
+                f"There is no run of {cell.label} with these settings to follow up. Give the "
+                "options that started it."
+            )
+        runs.append(run)
+    return runs
+
+
+@transaction.atomic
+def take_up(run: Run, plan: Plan, *, by: Actor) -> None:
+    """Set it to ask for what failed or is missing, within the plan's limits."""
+    set_token_cap(run, plan.token_cap, by=by)
+    Collection.objects.filter(run=run).update(concurrency=plan.concurrency)
+    retry_failed(run, by=by)
+    resume_run(run, by=by)
+
+
+def _unfinished_runs(plan: Plan) -> list[Run]:
+    wanted = [cell.settings.model_dump(mode="json") for cell in plan.cells]
+    collections = Collection.objects.select_related("run__job").order_by("pk")
+    grids = Grid.objects.filter(test=plan.test).order_by("-pk")
+    for grid in grids.prefetch_related(Prefetch("collections", collections)):
+        members = list(grid.collections.all())
+        runs = [member.run for member in members]
+        if (
+            [run.settings for run in runs] == wanted
+            and all(member.repetitions <= plan.repetitions for member in members)
+            and _are_unfinished(runs)
+            and items_of(runs[0]) == plan.items
+        ):
+            return runs
+    return []
+
+
+def _are_unfinished(runs: list[Run]) -> bool:
+    """A run that someone cancelled is over; one with failed responses is not."""
+    states = {run.job.state if run.job else Job.State.CANCELLED for run in runs}
+    if Job.State.CANCELLED in states:
+        return False
+    failed = Response.objects.filter(sitting__run__in=runs, status=Response.Status.FAILED)
+    return states != {Job.State.DONE} or failed.exists()
+
+
+def write_calls(run: Run, *, format: str, out: BinaryIO) -> None:
+    kept = Call.objects.filter(sitting__run=run).values_list("probabilities", flat=True)
+    options = max(map(len, kept.iterator()), default=0)
+    pairs = [f"{name}_{n}" for n in range(1, options + 1) for name in ("option", "probability")]
+    columns = ["source", "run", *_PLAIN, *_TOKENS, *pairs, "request"]
+    write_table(columns, _rows(run, options), format=format, out=out, name="calls")
+
+
+def _rows(run: Run, options: int) -> Iterator[list[object]]:
+    links = Call.responses.through.objects.filter(call__sitting__run=run)
+    details = ("call__usage", "call__probabilities", "call__request")
+    rows = links.order_by("response", "-call").values_list("response", *details, *_PLAIN.values())
+    previous = None
+    for response, usage, probabilities, request, *plain in rows.iterator():
+        if response != previous:  # the others are failed calls that were retried
+            pairs = [*probabilities, *[(None, None)] * (options - len(probabilities))]
+            yield [
+                *(run.source.label, run.pk, *plain),
+                *(usage.get(name) for name in _TOKENS),
+                *(cell for pair in pairs for cell in pair),
+                json.dumps(request, ensure_ascii=False),
+            ]
+        previous = response

@@ -1,0 +1,37 @@
+"""The tables of tests, runs and responses."""
+
+from runs.models.llm import Call, Collection, Connection, Grid, Trial
+from runs.models.portal import Consent, Entry, PanelIds, Participant, PersonalLink, Portal, Visit
+from runs.models.responses import Response, Run, Sitting, Source
+from runs.models.tests import Manual, Question, Story, StoryText, Test, Wording
+from runs.models.uploads import Arrival, DraftTables, Erasure, ImportedTotal, Upload
+
+__all__ = [
+    "Arrival",
+    "Call",
+    "Collection",
+    "Connection",
+    "Consent",
+    "DraftTables",
+    "Entry",
+    "Erasure",
+    "Grid",
+    "ImportedTotal",
+    "Manual",
+    "PanelIds",
+    "Participant",
+    "PersonalLink",
+    "Portal",
+    "Question",
+    "Response",
+    "Run",
+    "Sitting",
+    "Source",
+    "Story",
+    "StoryText",
+    "Test",
+    "Trial",
+    "Upload",
+    "Visit",
+    "Wording",
+]

@@ -1,0 +1,88 @@
+"""A study's runs as leads see them, and where its step "Responses" stands."""
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.urls import reverse
+from rest_framework import serializers
+
+from runs.models import Response, Run, Sitting, Upload
+from runs.models.responses import NOT_OBTAINED
+from tomlab.core.text import counted
+from tomlab.jobs.models import ACTIVE, Job
+from tomlab.labs.models import Membership, Study
+from tomlab.labs.navigation import Standing
+
+
+def visible_runs(study: Study) -> QuerySet[Run]:
+    """Not the run that an upload has only begun to store."""
+    has_sittings = Exists(Sitting.objects.visible().filter(run=OuterRef("pk")))
+    runs = Run.objects.filter(has_sittings | ~Q(method=Run.Method.UPLOAD), test__study=study)
+    return runs.select_related("test", "source", "job", "portal")
+
+
+def counted_runs(study: Study) -> QuerySet[Run]:
+    """With `sitting_count`, `response_count` and `gap_count`."""
+    sittings = Sitting.objects.visible().filter(run=OuterRef("pk")).order_by().values("run")
+    responses = Response.objects.visible().filter(sitting__run=OuterRef("pk"))
+    by_run = responses.order_by().values("sitting__run")
+    return visible_runs(study).annotate(
+        sitting_count=_count(sittings),
+        response_count=_count(by_run),
+        gap_count=_count(by_run.filter(status__in=NOT_OBTAINED)),
+    )
+
+
+def _count(grouped: QuerySet) -> Coalesce:
+    return Coalesce(Subquery(grouped.annotate(count=Count("pk")).values("count")), 0)
+
+
+def counted_sittings(run: Run) -> QuerySet[Sitting]:
+    """With `response_count` and `gap_count`."""
+    responses = Response.objects.filter(sitting=OuterRef("pk")).order_by().values("sitting")
+    return (
+        Sitting.objects.visible()
+        .filter(run=run)
+        .select_related("imported_total")
+        .annotate(
+            response_count=_count(responses),
+            gap_count=_count(responses.filter(status__in=NOT_OBTAINED)),
+        )
+    )
+
+
+def in_test_order(responses: QuerySet[Response]) -> QuerySet[Response]:
+    return responses.select_related(
+        "sitting", "wording__question__story", "wording__story_text"
+    ).order_by("sitting", "wording__question__story__position", "wording__question__position")
+
+
+def drafts(study: Study) -> QuerySet[Upload]:
+    unfinished = Upload.objects.filter(test__study=study, state=Upload.State.DRAFT)
+    return unfinished.select_related("job", "test")
+
+
+def standing(membership: Membership) -> Standing:
+    study = membership.study
+    if not study.tests.exists():
+        return Standing("waiting", "Once there is a test, ask a model or upload people's answers.")
+    runs = visible_runs(study)
+    sources = runs.order_by().values("source").distinct().count()
+    responses = Response.objects.visible().filter(sitting__run__test__study=study)
+    obtained = responses.exclude(status__in=NOT_OBTAINED).count()
+    so_far = f"{counted(obtained, 'response')} from {counted(sources, 'source')}"
+    active = Q(job__state__in=ACTIVE)
+    if busy := runs.filter(active).count() + drafts(study).filter(active).count():
+        return Standing("under way", f"{so_far}; {counted(busy, 'run')} under way.", "Watch")
+    if halted := runs.filter(job__state__in=("paused", "failed")).count():
+        return Standing("under way", f"{so_far}; {counted(halted, 'run')} stopped.", "See why")
+    if sources:
+        return Standing("done", f"{so_far}.")
+    url = reverse("runs", args=[study.slug])
+    return Standing("to do", "Ask a model, or upload answers that you have.", "Add responses", url)
+
+
+class ProgressSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Job
+        ref_name = "RunProgress"
+        fields = ["state", "done", "total", "message"]

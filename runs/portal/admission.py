@@ -1,0 +1,175 @@
+"""Letting people in: consent, one sitting each, the quota, and assignment in balance."""
+
+import hmac
+import random
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Literal
+
+from django.db import transaction
+from django.db.models import Count
+from django.utils import timezone
+
+from runs.models import Consent, Entry, PanelIds, Participant, Portal, Response, Sitting
+from runs.models.portal import HOLDING_A_PLACE, new_code, new_key
+from runs.portal import routes
+from runs.portal.answers import expire_idle
+from runs.portal.portals import locked
+from tomlab.core.database import insert_rows
+
+_chance = random.SystemRandom()
+
+
+class TurnedAway(Exception):
+    def __init__(self, reason: Literal["closed", "full", "withdrawn"]) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """What admits one person: a panel's id, a personal link's key, or a consent form's own key."""
+
+    kind: Literal["panel", "link", "form"]
+    value: str
+    group: str = ""
+    panel_study: str = ""
+    panel_session: str = ""
+    form_key: str = field(default_factory=new_key)  # of the consent form that it came with
+
+    def digest(self, portal: Portal) -> str:
+        return salted(portal, self.kind, self.value.casefold())
+
+    def own_key(self, portal: Portal) -> str:
+        """The key of the own link that it earns. Only the same form can earn it again."""
+        return salted(portal, "own link", self.digest(portal), self.form_key)[:32]
+
+    def opens(self, holder: Participant) -> bool:
+        """A personal link is a secret. A panel id is none, and a form stays in the browser.
+
+        So those two open a sitting only as the second half of a double click.
+        """
+        if self.kind == "link":
+            return True
+        is_untouched = not (holder.about or holder.ended_at or holder.visits.exists())
+        return holder.key == self.own_key(holder.portal) and is_untouched
+
+
+def salted(portal: Portal, *parts: str) -> str:
+    return hmac.new(portal.salt.encode(), ":".join(parts).encode(), "sha256").hexdigest()
+
+
+def holder_of(portal: Portal, ticket: Ticket) -> Participant | None:
+    entries = Entry.objects.filter(portal=portal, digest=ticket.digest(portal))
+    entry = entries.select_related("participant").first()
+    if entry and entry.participant is None:
+        raise TurnedAway("withdrawn")
+    return entry.participant if entry else None
+
+
+def languages_on_offer(portal: Portal) -> list[str]:
+    """The plan's, less any that the test has lost since."""
+    known = portal.run.test.languages()
+    return [language for language in portal.plan.languages if language in known]
+
+
+def require_room(portal: Portal) -> None:
+    if not portal.is_open or not languages_on_offer(portal):
+        raise TurnedAway("closed")
+    expire_idle(portal)
+    quota = portal.plan.quota
+    if quota and portal.participants.filter(state__in=HOLDING_A_PLACE).count() >= quota:
+        raise TurnedAway("full")
+
+
+@transaction.atomic
+def enter(portal: Portal, ticket: Ticket, consent: Consent) -> Participant:
+    """Record a consent. The same ticket again gives the same participant."""
+    portal = locked(portal)
+    if known := holder_of(portal, ticket):
+        return known
+    require_room(portal)
+    participant = Participant.objects.create(
+        portal=portal,
+        consent=consent,
+        language=consent.language,
+        group=ticket.group,
+        code=new_code(8),
+        key=ticket.own_key(portal),
+    )
+    Entry.objects.create(portal=portal, digest=ticket.digest(portal), participant=participant)
+    if ticket.kind == "panel":
+        PanelIds.objects.create(
+            participant=participant,
+            person=ticket.value,
+            study=ticket.panel_study,
+            session=ticket.panel_session,
+        )
+    if not routes.about_prompts(portal.plan, portal.plan.languages[0]):
+        _give_place(portal, participant, {})
+    return participant
+
+
+@transaction.atomic
+def screen(participant: Participant, about: Mapping[str, str]) -> None:
+    """Give an eligible person a place. Of anyone else, these answers are not kept."""
+    portal = locked(participant.portal)
+    if portal.run.test.study.archived_at:
+        raise TurnedAway("closed")
+    entering = portal.participants.filter(pk=participant.pk, state=Participant.State.ENTERING)
+    if fresh := entering.select_for_update().first():
+        if routes.is_eligible(portal.plan, about):
+            require_room(portal)
+            _give_place(portal, fresh, about)
+        else:
+            entering.update(state=Participant.State.SCREENED_OUT, ended_at=timezone.now())
+
+
+def _give_place(portal: Portal, participant: Participant, about: Mapping[str, str]) -> None:
+    plan, test = portal.plan, portal.run.test
+    participant.group = participant.group or routes.group_by_age(plan, about)
+    participant.condition, participant.language = _emptiest_cell(portal, participant)
+    wordings = routes.choose_wordings(test, participant.language, participant)
+    route = routes.lay_out(test, plan, participant.language, wordings, _chance)
+    portal.admitted += 1
+    portal.save(update_fields=["admitted"])
+    assigned = {"group": participant.group, "condition": participant.condition}
+    participant.sitting = sitting = Sitting.objects.create(
+        run=portal.run,
+        label=f"P{portal.admitted:03}",
+        language=participant.language,
+        factors={k: v for k, v in assigned.items() if v} | routes.factors_in(plan, about),
+        state=Sitting.State.OPEN,
+    )
+    insert_rows(
+        Response,
+        ["sitting", "wording", "text", "status"],
+        ((sitting.pk, wording.pk, "", Response.Status.MISSING.value) for wording in wordings),
+    )
+    participant.state, participant.about = Participant.State.ANSWERING, dict(about)
+    participant.route_definition = route.model_dump(exclude_defaults=True)
+    participant.reached = route.steps[0].label
+    participant.started_at = participant.turned_at = participant.seen_at = timezone.now()
+    participant.save()
+
+
+def _emptiest_cell(portal: Portal, participant: Participant) -> tuple[str, str]:
+    """The rarest condition; then what is rarest in their group; then the rarest language."""
+    languages = languages_on_offer(portal)
+    if not portal.plan.assign_language and participant.language in languages:
+        languages = [participant.language]
+    by_condition: Counter[str] = Counter()
+    by_language: Counter[str] = Counter()
+    in_group: Counter[tuple[str, str]] = Counter()
+    placed = portal.participants.filter(state__in=HOLDING_A_PLACE).order_by()
+    cells = placed.values_list("condition", "language", "group").annotate(Count("pk"))
+    for condition, language, group, count in cells:
+        by_condition[condition] += count
+        by_language[language] += count
+        in_group[condition, language] += count if group == participant.group else 0
+    return min(
+        product([condition.name for condition in portal.plan.conditions] or [""], languages),
+        key=lambda c: (by_condition[c[0]], in_group[c], by_language[c[1]], _chance.random()),
+    )

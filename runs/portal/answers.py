@@ -1,0 +1,246 @@
+"""Storing a participant's answers, turning their pages, and ending their sitting."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from runs.models import Participant, Portal, Response, Sitting, Visit, Wording
+from runs.models.portal import Route, Step
+from runs.portal import routes
+from runs.portal.routes import Prompt, wordings_due
+
+Move = Literal["next", "leave empty", "back"]
+_MOST_EVENTS = 10_000
+
+
+@dataclass
+class Page:
+    """One step of a route, with the answers so far."""
+
+    route: Route
+    number: int
+    answers: dict[int, str]  # to all of the route, by wording
+    visit: Visit
+
+    def __post_init__(self) -> None:
+        due = routes.wordings_due(self.step, self.answers)
+        self.wordings: list[Wording] = routes.load_wordings(due)
+        self.prompts: list[Prompt] = routes.prompts_of(self.step, self.wordings, self.answers)
+        if self.step.check and self.visit.chosen is not None:
+            self.prompts[0].answer = self.step.check.options[self.visit.chosen]
+
+    @property
+    def step(self) -> Step:
+        return self.route.steps[self.number]
+
+    @property
+    def following(self) -> int | None:
+        return routes.step_after(self.route, self.number, self.answers)
+
+    @property
+    def preceding(self) -> int:
+        return routes.step_before(self.route, self.number, self.answers)
+
+    @property
+    def continues_story(self) -> bool:
+        return self.step.story > 0 and self.route.steps[self.number - 1].story == self.step.story
+
+    @property
+    def has_faults(self) -> bool:
+        return any(prompt.error for prompt in self.prompts)
+
+    def take(self, posted: Mapping[str, str]) -> None:
+        for prompt in self.prompts:
+            prompt.take(posted)
+        self.answers |= {w.pk: p.answer for w, p in zip(self.wordings, self.prompts, strict=False)}
+
+    def check(self, move: Move) -> None:
+        if move != "back":
+            routes.mark_faults(self.prompts, self.route, may_be_empty=move == "leave empty")
+
+
+def stamp_now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def page_of(participant: Participant, number: int) -> Page | None:
+    """None if they may not be on that step now."""
+    if participant.state != Participant.State.ANSWERING:
+        return None
+    route, position = participant.route, participant.position
+    if number > position or (number < position and not route.can_go_back):
+        return None
+    answers = _answers(participant)
+    if not routes.is_shown(route.steps[number], answers):
+        return None
+    visit = participant.visits.filter(step=number).first()
+    return Page(route, number, answers, visit or Visit(participant=participant, step=number))
+
+
+def current_step(participant: Participant) -> int:
+    """The furthest step reached or, if a changed answer now skips that, the one before it."""
+    return routes.step_before(participant.route, participant.position + 1, _answers(participant))
+
+
+def _answers(participant: Participant) -> dict[int, str]:
+    responses = Response.objects.filter(sitting=participant.sitting_id)
+    return dict(responses.values_list("wording", "text"))
+
+
+def keep_place(participant: Participant) -> None:
+    """Opening a page is a sign of life. One that follows a sending needs no write of its own."""
+    now = timezone.now()
+    if participant.seen_at and now - participant.seen_at > timedelta(minutes=1):
+        Participant.objects.filter(pk=participant.pk).update(seen_at=now)
+
+
+@transaction.atomic
+def save_draft(participant: Participant, number: int, posted: Mapping[str, str]) -> bool:
+    """Store what is on the page so far. False if the page takes no more answers."""
+    page = _locked_page(participant, number)
+    if page is None:
+        return False
+    stamp = min(_count(posted.get("stamp")), stamp_now())
+    if stamp >= page.visit.stamp:  # otherwise it was overtaken on its way here
+        page.visit.stamp = stamp
+        _store(page, posted)
+        page.visit.save()
+        Participant.objects.filter(pk=participant.pk).update(seen_at=timezone.now())
+    return True
+
+
+@transaction.atomic
+def turn_page(
+    participant: Participant, number: int, posted: Mapping[str, str], move: Move
+) -> Page | int | None:
+    """Store a page. Returns the step to go to; the page, if it has faults; or None, to resume."""
+    page = _locked_page(participant, number)
+    if page is None:
+        return None
+    participant, now = page.visit.participant, timezone.now()
+    _store(page, posted, move)
+    page.visit.stamp = stamp_now()
+    page.visit.seconds += (now - (participant.turned_at or now)).total_seconds()
+    page.visit.save()
+    participant.turned_at = participant.seen_at = now
+    target = _target(participant, page, move)
+    if target is not None and target > participant.position:
+        participant.position, participant.reached = target, page.route.steps[target].label
+    participant.save(update_fields=["turned_at", "seen_at", "position", "reached"])
+    if target is None:
+        end_sitting(participant, Participant.State.FINISHED)
+    return page if page.has_faults else target
+
+
+def _locked_page(participant: Participant, number: int) -> Page | None:
+    fresh = Participant.objects.select_for_update().filter(pk=participant.pk).first()
+    return page_of(fresh, number) if fresh else None
+
+
+def _target(participant: Participant, page: Page, move: Move) -> int | None:
+    if page.has_faults or (move == "back" and not page.route.can_go_back):
+        return page.number
+    if move == "back":
+        return page.preceding
+    return _first_gap(participant, page) if page.following is None else page.following
+
+
+def _first_gap(participant: Participant, page: Page) -> int | None:
+    """Someone who went back and changed a "no" may have jumped over the follow-ups since."""
+    responses = Response.objects.filter(sitting=participant.sitting_id)
+    missing = set(
+        responses.filter(status=Response.Status.MISSING).values_list("wording", flat=True)
+    )
+    for number, step in enumerate(page.route.steps):
+        if missing.intersection(routes.wordings_due(step, page.answers)):
+            return number
+    return None
+
+
+def _store(page: Page, posted: Mapping[str, str], move: Move | None = None) -> None:
+    """Faulty answers are stored too: nothing typed is lost. Empty is `blank` once it is final."""
+    before = dict(page.answers)
+    page.take(posted)
+    if move:
+        page.check(move)
+    is_final = move in ("next", "leave empty") and not page.has_faults
+    responses = Response.objects.filter(sitting=page.visit.participant.sitting_id)
+    for wording, prompt in zip(page.wordings, page.prompts, strict=False):
+        is_due = prompt.answer != before[wording.pk] or (is_final and prompt.is_empty)
+        if is_due and prompt.can_be_stored:
+            empty = Response.Status.BLANK if is_final else Response.Status.MISSING
+            responses.filter(wording=wording).update(
+                text="" if prompt.is_empty else prompt.answer,
+                status=empty if prompt.is_empty else Response.Status.ANSWERED,
+            )
+    _note_behaviour(page, posted, is_final)
+
+
+def _note_behaviour(page: Page, posted: Mapping[str, str], is_final: bool) -> None:
+    visit, check = page.visit, page.step.check
+    if check and not page.prompts[0].is_empty:
+        visit.chosen = check.options.index(page.prompts[0].answer)
+    if check and is_final:
+        visit.passed = visit.chosen in check.accepted
+    if page.wordings and is_final:
+        visit.story, visit.words = page.step.story, len(page.wordings[0].story_text.text.split())
+    if page.route.record_behaviour and page.wordings:
+        # Browsers send running totals, so that a repeated request adds nothing.
+        visit.pastes = max(visit.pastes, min(_count(posted.get("pastes")), _MOST_EVENTS))
+        visit.absences = max(visit.absences, min(_count(posted.get("absences")), _MOST_EVENTS))
+
+
+def _count(sent: str | None) -> int:
+    return int(sent) if sent and sent.isdecimal() and len(sent) < 18 else 0
+
+
+def end_sitting(participant: Participant, state: Participant.State) -> None:
+    """Call it holding the participant's row."""
+    responses = Response.objects.filter(sitting=participant.sitting_id)
+    answers = dict(responses.values_list("wording", "text"))
+    # Only now: until the end they may go back, say "yes" after all, and find their answers again.
+    skipped = [
+        wording
+        for step in participant.route.steps
+        for wording in set(step.wordings) - set(wordings_due(step, answers))
+    ]
+    responses.filter(wording__in=skipped).update(text="", status=Response.Status.SKIPPED)
+    sitting = Sitting.objects.get(participant=participant)
+    sitting.factors["finished"] = "yes" if state == Participant.State.FINISHED else "no"
+    still_open = Sitting.objects.filter(pk=sitting.pk, state=Sitting.State.OPEN)
+    still_open.update(state=Sitting.State.ENDED, factors=sitting.factors)
+    participant.state, participant.ended_at = state, timezone.now()
+    participant.save(update_fields=["state", "ended_at"])
+
+
+@transaction.atomic
+def abandon(participants: QuerySet[Participant]) -> int:
+    under_way = list(participants.filter(state=Participant.State.ANSWERING).select_for_update())
+    for participant in under_way:
+        end_sitting(participant, Participant.State.ABANDONED)
+    return len(under_way)
+
+
+def idle_since(portal: Portal) -> datetime:
+    return timezone.now() - timedelta(minutes=portal.plan.idle_minutes)
+
+
+def expire_idle(portal: Portal) -> None:
+    """Free the places of those who have sent nothing for too long."""
+    idle = Participant.objects.filter(
+        portal=portal, state=Participant.State.ANSWERING, seen_at__lt=idle_since(portal)
+    )
+    if idle.exists():  # nearly always not, and then no write lock is needed
+        abandon(idle)
+
+
+def expire_all_idle() -> None:
+    under_way = Participant.objects.filter(state=Participant.State.ANSWERING)
+    for portal in Portal.objects.filter(pk__in=under_way.values("portal")):
+        expire_idle(portal)

@@ -1,0 +1,141 @@
+"""Setting up an online run, changing it, and opening and closing it."""
+
+from django.db import transaction
+
+from runs.definitions.findings import refuse_placeholders
+from runs.models import Consent, Participant, PersonalLink, Portal, Run, Sitting, Source, Test
+from runs.models.portal import OnlinePlan
+from runs.portal import answers
+from runs.portal.plans import problems_of, template_texts
+from tomlab.errors import InputError
+from tomlab.labs.audit import Actor, record
+
+MOST_LINKS_AT_ONCE = 5000
+
+
+@transaction.atomic
+def create_online_run(test: Test, *, source: str, plan: OnlinePlan, by: Actor) -> Portal:
+    """The run is closed at first, so that the lead can preview it."""
+    plan = _checked(plan, test)
+    run = Run.objects.create(test=test, source=_people(test, source), method=Run.Method.ONLINE)
+    portal = Portal.objects.create(run=run, plan_definition=plan.model_dump())
+    _keep_consent_texts(portal)
+    record(by, "set up an online run", test.study, run=run.pk, test=test.pk)
+    return portal
+
+
+@transaction.atomic
+def change_plan(portal: Portal, plan: OnlinePlan, *, by: Actor) -> Portal:
+    """Those who have started keep their pages, their language and their condition."""
+    portal = locked(portal)
+    definition = _checked(plan, portal.run.test).model_dump()
+    changed = [name for name in definition if definition[name] != portal.plan_definition.get(name)]
+    if changed:
+        portal.plan_definition = definition
+        portal.save(update_fields=["plan_definition"])
+        _keep_consent_texts(portal)
+        _record(by, "changed an online run", portal, settings=changed)
+    return portal
+
+
+def locked(portal: Portal) -> Portal:
+    """Afresh, holding its row until the transaction ends. Take it before a participant's."""
+    portals = Portal.objects.select_for_update(of=["self"], no_key=True)
+    return portals.select_related("run__test").get(pk=portal.pk)
+
+
+def _checked(plan: OnlinePlan, test: Test) -> OnlinePlan:
+    languages = list(dict.fromkeys(plan.languages))
+    texts = {language: template_texts(language) for language in languages} | plan.texts
+    plan = plan.model_copy(update={"languages": languages, "texts": texts})
+    if problems := list(problems_of(plan, test)):
+        raise InputError(*problems)
+    return plan
+
+
+def _people(test: Test, label: str) -> Source:
+    label = label.strip()
+    if not 0 < len(label) <= 200 or "\0" in label:
+        raise InputError("Source: give the participants a name of up to 200 characters.")
+    kind = Source.Kind.PEOPLE
+    source, _ = Source.objects.get_or_create(study=test.study, label=label, defaults={"kind": kind})
+    if source.kind == Source.Kind.MODEL:
+        raise InputError(f'Source: in this study, "{label}" is a model. Choose another name.')
+    return source
+
+
+def _keep_consent_texts(portal: Portal) -> None:
+    latest = {consent.language: consent for consent in portal.consents.all()}
+    for language in portal.plan.languages:
+        text, last = portal.plan.consent_text(language), latest.get(language)
+        if last is None or last.text != text:
+            version = last.version + 1 if last else 1
+            Consent.objects.create(portal=portal, language=language, version=version, text=text)
+
+
+@transaction.atomic
+def set_open(portal: Portal, is_open: bool, *, by: Actor) -> None:
+    """A closed run admits nobody new. Those under way may still finish."""
+    for language in portal.plan.languages if is_open else ():
+        refuse_placeholders(portal.run.test.current_wordings(language))
+    if Portal.objects.filter(pk=portal.pk, is_open=not is_open).update(is_open=is_open):
+        _record(by, "opened an online run" if is_open else "closed an online run", portal)
+    portal.is_open = is_open
+
+
+@transaction.atomic
+def end_open_sittings(portal: Portal, *, by: Actor) -> int:
+    """Count those under way as dropped out, so that a round can take what they have answered."""
+    ended = answers.abandon(locked(portal).participants.all())
+    if ended:
+        _record(by, "ended an online run's open sittings", portal, sittings=ended)
+    return ended
+
+
+@transaction.atomic
+def add_personal_links(
+    portal: Portal, count: int, *, group: str = "", by: Actor
+) -> list[PersonalLink]:
+    portal = locked(portal)
+    if not 0 < count <= MOST_LINKS_AT_ONCE:
+        raise InputError(f"Personal links: ask for 1 to {MOST_LINKS_AT_ONCE:,} at a time.")
+    _require_group(portal, group)
+    first = portal.links.count() + 1
+    links = PersonalLink.objects.bulk_create(
+        PersonalLink(portal=portal, number=number, group=group)
+        for number in range(first, first + count)
+    )
+    _record(by, "made personal links", portal, links=count)
+    return links
+
+
+@transaction.atomic
+def top_up_links(portal: Portal, total: int, *, group: str = "", by: Actor) -> None:
+    """Make what the group lacks of `total`, so that asking again changes nothing."""
+    has = locked(portal).links.filter(group=group).count()
+    if total < max(has, 1):
+        raise InputError(f"Personal links: there are {has:,} already. Give a higher total.")
+    if total > has:
+        add_personal_links(portal, total - has, group=group, by=by)
+
+
+@transaction.atomic
+def set_group(participant: Participant, group: str, *, by: Actor) -> None:
+    portal = locked(participant.portal)
+    _require_group(portal, group)
+    if not portal.participants.filter(pk=participant.pk).exclude(group=group).update(group=group):
+        return
+    for sitting in Sitting.objects.filter(participant=participant):
+        others = {name: level for name, level in sitting.factors.items() if name != "group"}
+        sitting.factors = others | ({"group": group} if group else {})
+        sitting.save(update_fields=["factors"])
+    _record(by, "changed a participant's group", portal, participant=participant.pk)
+
+
+def _require_group(portal: Portal, group: str) -> None:
+    if group and group not in (known.name for known in portal.plan.groups):
+        raise InputError(f'Group: this run has no group "{group}". Add it in the settings first.')
+
+
+def _record(by: Actor, action: str, portal: Portal, **details: object) -> None:
+    record(by, action, portal.run.test.study, run=portal.run_id, **details)

@@ -1,0 +1,437 @@
+"""A participant's pages, from the way in to the last one.
+
+A browser's history outlasts its user. So a sitting's pages stand under an alias, which opens
+nothing without the cookie, and the cookie is replaced as soon as someone else arrives.
+"""
+
+import hmac
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any
+from urllib.parse import quote
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import translation
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+from django.utils.translation.trans_real import parse_accept_lang_header
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from runs import erasure
+from runs.models import PanelIds, Participant, PersonalLink, Portal
+from runs.models.portal import OnlinePlan, PageTexts, as_personal_code, new_key
+from runs.portal import admission, answers, limits, routes
+from runs.portal.admission import Ticket, TurnedAway
+from runs.portal.answers import Move, Page, stamp_now
+from runs.portal.plans import TRANSLATED, page_language, speaking
+from runs.portal.routes import Prompt
+from tomlab.web.pages import shareable_url
+
+_COOKIE = "tomlab_sitting"
+_NOBODY = "nobody"
+_ALIAS_LENGTH = 16  # an own link's key is longer
+_SAVE_PREFIX = "save-for-"
+
+_View = Callable[..., HttpResponse]
+
+# Leaves out a placeholder that the panel did not fill in, such as {{%PROLIFIC_PID%}}.
+_ID = re.compile(r"[\w.@:+=-]{1,100}")
+_FORM_KEY = re.compile(r"[\w-]{20,40}", re.ASCII)
+
+_State = Participant.State
+
+
+class Closed(Exception):
+    """This address belongs to a sitting that the browser no longer holds."""
+
+
+def _derived(key: str, purpose: str, length: int) -> str:
+    return hmac.new(key.encode(), purpose.encode(), "sha256").hexdigest()[:length]
+
+
+def alias_of(key: str) -> str:
+    return _derived(key, "alias", _ALIAS_LENGTH)
+
+
+def save_key_of(participant: Participant) -> str:
+    """Lets unsent answers be saved after their owner has left. It reads nothing."""
+    return f"{_SAVE_PREFIX}{participant.pk}-{_derived(participant.key, 'save', 32)}"
+
+
+def find(request: HttpRequest, key: str) -> Participant:
+    """By the key of their own link, or by its alias together with the cookie."""
+    if len(key) == _ALIAS_LENGTH:
+        held = request.COOKIES.get(_COOKIE, "")
+        if alias_of(held) != key or "\0" in held:
+            raise Closed
+        key = held
+    return get_object_or_404(Participant.objects.select_related("portal"), key=key)
+
+
+def find_to_save(request: HttpRequest, key: str) -> Participant:
+    if not key.startswith(_SAVE_PREFIX):
+        try:
+            return find(request, key)
+        except Closed:
+            raise Http404 from None
+    number = key.removeprefix(_SAVE_PREFIX).partition("-")[0]
+    if not (number.isdecimal() and len(number) < 18):
+        raise Http404
+    participant = get_object_or_404(Participant.objects.select_related("portal"), pk=number)
+    if not constant_time_compare(key, save_key_of(participant)):
+        raise Http404
+    return participant
+
+
+def keeps_cookies(request: HttpRequest) -> bool:
+    return _COOKIE in request.COOKIES
+
+
+def let_in(request: HttpRequest, participant: Participant) -> HttpResponse:
+    key = alias_of(participant.key) if keeps_cookies(request) else participant.key
+    return hold(redirect("participant-resume", key), participant)
+
+
+def hold(response: HttpResponse, participant: Participant | None) -> HttpResponse:
+    """Until the browser is closed, it holds this person's sitting or nobody's."""
+    response.set_cookie(
+        _COOKIE,
+        participant.key if participant else _NOBODY,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
+
+
+@dataclass
+class Screen:
+    request: HttpRequest
+    language: str  # of the test and of the lead's texts
+    plan: OnlinePlan | None = None
+    common: dict[str, Any] = field(default_factory=dict)
+
+    def show(self, template: str, *, status: int = 200, **context: Any) -> HttpResponse:
+        texts: PageTexts | None = self.plan.texts.get(self.language) if self.plan else None
+        context |= {
+            "language": self.language,
+            "page_language": page_language(self.language),
+            "texts": texts,
+            "contact": self.plan.contact if self.plan else "",
+        }
+        with speaking(self.language):
+            response = render(
+                self.request, f"portal/{template}.html", self.common | context, status=status
+            )
+        response["X-Robots-Tag"] = "noindex"
+        return response
+
+    def step(self, page: Page, condition: str) -> HttpResponse:
+        assert self.plan
+        route = page.route
+        is_open_ended = page.step.is_gate and page.number + 1 < len(route.steps)
+        return self.show(
+            "step",
+            page=page,
+            story=page.wordings[0].story_text.text if page.wordings else "",
+            instructions=self.plan.instructions(self.language, condition),
+            is_last=page.following is None and not is_open_ended,
+            may_leave_empty=not route.require_answers
+            and any(prompt.error and prompt.is_empty for prompt in page.prompts),
+            stamp=stamp_now(),
+        )
+
+
+def move_in(request: HttpRequest) -> Move:
+    moves: dict[str, Move] = {"back": "back", "leave empty": "leave empty"}
+    return moves.get(request.POST.get("move", ""), "next")
+
+
+def preferred_language(request: HttpRequest, languages: Iterable[str]) -> str:
+    """The link's `lang`, or else the browser's choice, or else the first."""
+    offered = list(languages)
+    accepted = parse_accept_lang_header(request.headers.get("Accept-Language", ""))
+    for wish in (request.GET.get("lang", "").lower(), *(code for code, _weight in accepted)):
+        exact = (code for code in offered if code.lower() == wish)
+        near = (code for code in offered if code.lower().split("-")[0] == wish.split("-")[0])
+        if found := next(exact, None) or next(near, None):
+            return found
+    return offered[0]
+
+
+def own_name(language: str) -> str:
+    try:
+        return str(translation.get_language_info(language.lower())["name_local"]).capitalize()
+    except KeyError:
+        return language
+
+
+def public_page(view: _View) -> _View:
+    """A page that needs no account. Its address cannot be guessed, so it needs no CSRF token."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        screen = Screen(request, preferred_language(request, TRANSLATED))
+        try:
+            try:
+                return view(request, **arguments)
+            except Closed:
+                response = screen.show("code", reason="closed")
+                return response if keeps_cookies(request) else hold(response, None)
+            except Http404:
+                limits.ARRIVALS.count(limits.address_of(request))
+                return screen.show("notice", status=404, reason="unknown")
+        except limits.TooMany as limit:
+            response = screen.show("notice", status=429, reason="busy")
+            response["Retry-After"] = limit.seconds
+            return response
+
+    return csrf_exempt(guarded)
+
+
+def group_path(portal: Portal, group: str) -> str:
+    return f"{portal.path}?g={_group_token(portal, group)}"
+
+
+def _group_token(portal: Portal, group: str) -> str:
+    """Not the group's name, which would tell people what they are compared on."""
+    return admission.salted(portal, "group", group)[:8]
+
+
+@public_page
+def take_part(request: HttpRequest, key: str) -> HttpResponse:
+    limits.ARRIVALS.count(limits.address_of(request))
+    link = PersonalLink.objects.filter(key=key).select_related("portal").first()
+    portal = link.portal if link else Portal.objects.filter(key=key).first()
+    if portal is None:
+        raise Http404
+    screen = Screen(request, preferred_language(request, portal.plan.languages), portal.plan)
+    outcome = _arrive(screen, portal, link)
+    if isinstance(outcome, Participant):
+        return let_in(request, outcome)
+    return hold(outcome, None)
+
+
+@public_page
+def come_back(request: HttpRequest) -> HttpResponse:
+    """Opening this page is also how someone signs out."""
+    screen = Screen(request, preferred_language(request, TRANSLATED))
+    if request.method != "POST":
+        return hold(screen.show("code"), None)
+    limits.CODES.count(limits.address_of(request))
+    code = as_personal_code(request.POST.get("code", ""))
+    if participant := Participant.objects.filter(personal_code=code).first():
+        return let_in(request, participant)
+    return screen.show("code", reason="wrong")
+
+
+def _arrive(
+    screen: Screen, portal: Portal, link: PersonalLink | None
+) -> Participant | HttpResponse:
+    """Whom to let in, or else what to show."""
+    if portal.plan.access == "personal" and not link:
+        return screen.show("notice", reason="personal")
+    ticket = Ticket("link", link.key, link.group) if link else _ticket(screen.request, portal)
+    try:
+        if ticket is None:
+            return _ask_consent(screen, portal, None)
+        holder = admission.holder_of(portal, ticket) or _agreed(screen.request, portal, ticket)
+        if holder and ticket.opens(holder):
+            return holder
+        if holder and ticket.kind == "panel":
+            return screen.show("code", reason="used")
+        return _ask_consent(screen, portal, ticket)
+    except TurnedAway as refusal:
+        return screen.show("notice", reason=refusal.reason)
+
+
+def _ticket(request: HttpRequest, portal: Portal) -> Ticket | None:
+    plan = portal.plan
+    tokens = {_group_token(portal, group.name): group.name for group in plan.groups}
+    group = tokens.get(request.GET.get("g", ""), "")
+    sent = request.POST.get("form_key", "")
+    form_key = sent if _FORM_KEY.fullmatch(sent) else None
+    if plan.access != "panel":
+        return Ticket("form", form_key, group, form_key=form_key) if form_key else None
+    person, study, session = (_id(request.GET.get(name, "")) for name in plan.panel_parameters)
+    person = person or _id(request.POST.get("panel_id", ""))
+    return Ticket("panel", person, group, study, session, form_key or new_key()) if person else None
+
+
+def _id(sent: str) -> str:
+    return sent.strip() if _ID.fullmatch(sent.strip()) else ""
+
+
+def _agreed(request: HttpRequest, portal: Portal, ticket: Ticket) -> Participant | None:
+    if request.POST.get("agree") != "yes":
+        return None
+    # The version that they read, even if the lead has changed it since.
+    read = request.POST.get("consent", "")
+    consent = next((c for c in portal.consents.all() if str(c.pk) == read), None)
+    if consent is None:
+        return None
+    limits.CONSENTS.count(limits.address_of(request))
+    return admission.enter(portal, ticket, consent)
+
+
+def _ask_consent(screen: Screen, portal: Portal, ticket: Ticket | None) -> HttpResponse:
+    request, consents = screen.request, portal.consents.filter(language=screen.language)
+    admission.require_room(portal)
+    if request.POST.get("agree") == "no":
+        return screen.show("notice", reason="declined")
+    id_prompt = None
+    if portal.plan.access == "panel" and ticket is None:
+        with speaking(screen.language):
+            id_prompt = Prompt("panel_id", _("Your participant ID from the panel"), widget="line")
+            if request.POST.get("agree") == "yes":
+                id_prompt.error = _("Please copy your ID from the site that sent you here.")
+    return screen.show(
+        "consent",
+        consent=consents.latest("version"),
+        form_key=new_key(),
+        id_prompt=id_prompt,
+        is_personal=ticket is not None and ticket.kind == "link",
+        other_languages=[(c, own_name(c)) for c in portal.plan.languages if c != screen.language],
+    )
+
+
+def _own_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Finds the participant. Their own link moves on to its alias, and so out of the history."""
+
+    @wraps(view)
+    def found(request: HttpRequest, key: str, **arguments: Any) -> HttpResponse:
+        participant = _arrived(find(request, key))
+        if key != participant.key:
+            return view(request, participant, key, **arguments)
+        if request.method == "GET" and keeps_cookies(request):
+            address = request.get_full_path().replace(key, alias_of(key), 1)
+            return hold(redirect(address), participant)
+        return hold(view(request, participant, key, **arguments), participant)
+
+    return public_page(found)
+
+
+def _arrived(participant: Participant) -> Participant:
+    limits.OWN_REQUESTS.count(participant.key)
+    seen_at = participant.seen_at if participant.state == _State.ANSWERING else None
+    if seen_at and seen_at < answers.idle_since(participant.portal):
+        answers.expire_idle(participant.portal)
+        participant.refresh_from_db()
+    return participant
+
+
+def _screen(request: HttpRequest, participant: Participant, key: str) -> Screen:
+    common = {
+        "key": key,
+        "alias": alias_of(participant.key),
+        "save_key": save_key_of(participant),
+        "own_link": shareable_url(request, participant.path),
+        "personal_code": participant.personal_code,
+    }
+    return Screen(request, participant.language, participant.portal.plan, common)
+
+
+@_own_page
+def resume(request: HttpRequest, participant: Participant, key: str) -> HttpResponse:
+    screen, plan = _screen(request, participant, key), participant.portal.plan
+    if participant.state == _State.ANSWERING:
+        return redirect("participant-step", key, answers.current_step(participant))
+    if participant.state == _State.ENTERING:
+        return _ask_about(screen, participant, key)
+    way_back = bool(_return_address(participant))
+    if participant.state == _State.FINISHED:
+        code = plan.completion_code or participant.code
+        return screen.show("done", code=code, way_back=way_back, goes_on=plan.has_next_part)
+    return screen.show("notice", reason=participant.state, way_back=way_back)
+
+
+def _ask_about(screen: Screen, participant: Participant, key: str) -> HttpResponse:
+    plan, request = participant.portal.plan, screen.request
+    if screen.language not in plan.languages:
+        screen.language = plan.languages[0]
+    with speaking(screen.language):
+        prompts = routes.about_prompts(plan, screen.language)
+        about = routes.read_about(prompts, request.POST.dict()) if request.POST else None
+    if about is None:
+        return screen.show("about", prompts=list(prompts.values()))
+    try:
+        admission.screen(participant, about)
+    except admission.TurnedAway as refusal:
+        return screen.show("notice", reason=refusal.reason)
+    return redirect("participant-resume", key)
+
+
+@_own_page
+def show_step(request: HttpRequest, participant: Participant, key: str, step: int) -> HttpResponse:
+    if request.method == "POST":
+        return _turn(request, participant, key, step)
+    page = answers.page_of(participant, step)
+    if page is None:
+        return redirect("participant-resume", key)
+    answers.keep_place(participant)
+    if "review" in request.GET:
+        with speaking(participant.language):
+            page.check("next")
+    return _screen(request, participant, key).step(page, participant.condition)
+
+
+def _turn(request: HttpRequest, participant: Participant, key: str, step: int) -> HttpResponse:
+    with speaking(participant.language):
+        outcome = answers.turn_page(participant, step, request.POST.dict(), move_in(request))
+    if outcome is None:
+        return redirect("participant-resume", key)
+    if isinstance(outcome, int):
+        return redirect("participant-step", key, outcome)
+    if all(prompt.can_be_stored for prompt in outcome.prompts):
+        # Shown from a GET: a reload would otherwise send these answers again, over newer ones.
+        return redirect(f"{request.path}?review")
+    return _screen(request, participant, key).step(outcome, participant.condition)
+
+
+@public_page
+@require_POST
+def save_step(request: HttpRequest, key: str, step: int) -> HttpResponse:
+    participant = _arrived(find_to_save(request, key))
+    is_taken = answers.save_draft(participant, step, request.POST.dict())
+    return HttpResponse(status=204 if is_taken else 409)
+
+
+@public_page
+def return_to_panel(request: HttpRequest, key: str) -> HttpResponse:
+    address = _return_address(_arrived(find(request, key)))
+    return redirect(address) if address else redirect("participant-resume", key)
+
+
+def _return_address(participant: Participant) -> str:
+    """A participant is `finished` from the transaction that stores their last page."""
+    plan = participant.portal.plan
+    addresses: dict[str, str] = {
+        _State.FINISHED: plan.completion_url,
+        _State.SCREENED_OUT: plan.screen_out_url,
+    }
+    address = addresses.get(participant.state, "")
+    if "{id}" in address:
+        ids = PanelIds.objects.filter(participant=participant).first()
+        address = address.replace("{id}", quote(ids.person if ids else "", safe=""))
+    if participant.state == _State.FINISHED and plan.has_next_part:
+        address += f"{'&' if '?' in address else '?'}lang={quote(participant.language)}"
+    return address
+
+
+@_own_page
+def show_information(request: HttpRequest, participant: Participant, key: str) -> HttpResponse:
+    return _screen(request, participant, key).show("information", participant=participant)
+
+
+@_own_page
+def withdraw(request: HttpRequest, participant: Participant, key: str) -> HttpResponse:
+    if request.method != "POST":
+        return _screen(request, participant, key).show("withdraw")
+    erasure.withdraw(participant)
+    screen = Screen(request, participant.language, participant.portal.plan)
+    return screen.show("notice", reason="erased")

@@ -1,0 +1,146 @@
+"""Choosing files, previewing them, and watching them being stored."""
+
+import json
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from runs import erasure
+from runs.hooks import scoring
+from runs.models import Upload
+from runs.overview import visible_runs
+from runs.uploads import plans, uploads
+from runs.uploads.forms import FilesForm, OptionsForm, contents
+from runs.uploads.parts import checked_choices, listed
+from runs.uploads.plans import Plan
+from runs.uploads.questions import blank_workbook_download
+from runs.uploads.uploads import additions, hand_over, plan_of, summary
+from tomlab.core.text import digest
+from tomlab.errors import ConflictError, InputError
+from tomlab.labs.access import lead_page
+from tomlab.labs.audit import actor_of, user_of
+from tomlab.labs.models import Study
+from tomlab.web.pages import problems_as_messages, problems_on
+
+_CHANGES_SHOWN = 100
+
+
+@lead_page
+def new_upload(request: HttpRequest, study: Study) -> HttpResponse:
+    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    initial, factors = {"test": request.GET.get("test")}, {}
+    if (more_of := request.GET.get("run", "")).isdecimal():
+        run = get_object_or_404(visible_runs(study), pk=more_of[:18])
+        initial, factors = {"test": str(run.test_id), "source": run.source.label}, run.factors
+    form = FilesForm(study, *sent, initial=initial)
+    if form.is_valid():
+        with problems_on(form):
+            test, files = form.cleaned_data.pop("test"), form.cleaned_data.pop("files")
+            choices = checked_choices(**form.cleaned_data, factors=factors)
+            upload = uploads.receive(test, contents(files), choices, by=actor_of(request))
+            return redirect("upload", study.slug, upload.pk)
+    context = {"study": study, "form": form, "blanks": uploads.tests_and_languages(study)}
+    return render(request, "uploads/new.html", context)
+
+
+@lead_page
+def show_upload(request: HttpRequest, study: Study, upload: int) -> HttpResponse:
+    found = get_object_or_404(uploads.uploads_of(study), pk=upload)
+    context = {"study": study, "upload": found, "files": listed(found.filenames, 1)}
+    if "HX-Request" in request.headers:
+        if found.is_storing:
+            return render(request, "uploads/progress.html", context)
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    if found.is_open:
+        try:
+            return _preview(request, found, plan_of(found), context)
+        except ConflictError:  # stored or discarded this very moment
+            return redirect("upload", study.slug, upload)
+    if request.method == "POST":
+        return redirect("upload", study.slug, upload)
+    if found.state == Upload.State.STORED:
+        runs = visible_runs(study).filter(test=found.test, method="upload")
+        context |= {
+            "report": found.report,
+            "summary": summary(found.report),
+            "has_added": bool(additions(found.report)),
+            "runs": [
+                run
+                for run in runs.filter(source__label__in=found.report["sources"])
+                if run.factors == found.choices["factors"]
+            ],
+        }
+    return render(request, "uploads/upload.html", context)
+
+
+def _preview(request: HttpRequest, upload: Upload, plan: Plan, context: dict) -> HttpResponse:
+    languages = plan.questions.languages
+    initial = plan.choices.model_dump()
+    initial["identical_repetitions"] = plan.choices.identical_repetitions or "one"
+    form = OptionsForm(languages, request.POST or None, initial=initial)
+    if form.is_valid():
+        with problems_on(form):
+            choices = plans.corrected_choices(plan, form.cleaned_data, request.POST)
+            uploads.correct_draft(upload, choices)
+            # What is stored is always what the lead has seen.
+            is_as_shown = request.POST.get("shown") == _mark(upload)
+            if "store" in request.POST and is_as_shown and not plan.problems:
+                hand_over(upload, plan)
+                uploads.confirm_upload(upload, by=actor_of(request))
+            elif "store" in request.POST:
+                messages.info(request, "The preview has changed. Check it, and then store it.")
+            return redirect("upload", upload.test.study.slug, upload.pk)
+    in_sight = not scoring().is_blind(user_of(request), upload.test)
+    report = plan.report()
+    sources = list(dict.fromkeys(reading.source for reading in plan.readings if reading.source))
+    form.fields["source"].widget.attrs["placeholder"] = listed(report["sources"] or sources, 2)
+    context |= {
+        "form": form,
+        "plan": plan,
+        "problems": InputError(*plan.problems).problems,
+        "shown": _mark(upload),
+        "report": report,
+        "summary": summary(report, "Ready to store"),
+        "in_sight": in_sight,
+        "parts": [(reading, listed(reading.labels, 3)) for reading in plan.readings],
+        "shapes": plans.shapes_of(plan, in_sight=in_sight),
+        "uses": plans.offered_uses(plan.questions),
+        "samples": plans.sample_answers(plan) if in_sight else [],
+        "changes": plan.changes[:_CHANGES_SHOWN] if in_sight else [],
+    }
+    return render(request, "uploads/preview.html", context)
+
+
+def _mark(upload: Upload) -> str:
+    """Without the answer about identical repetitions, which changes nothing that is shown."""
+    return digest(json.dumps(upload.choices | {"identical_repetitions": ""}, sort_keys=True))
+
+
+@lead_page
+@require_POST
+def steer_upload(request: HttpRequest, study: Study, upload: int) -> HttpResponse:
+    found, by = get_object_or_404(uploads.uploads_of(study), pk=upload), actor_of(request)
+    with problems_as_messages(request):
+        match request.POST.get("action"):
+            case "cancel":
+                erasure.cancel_upload(found, by=by)
+                messages.success(request, "The upload is cancelled, and nothing was stored.")
+            case "discard":
+                erasure.discard_draft(found, by=by)
+                messages.success(request, "The files are discarded, and nothing was stored.")
+                return redirect("runs", study.slug)
+            case "undo":
+                uploads.undo_upload(found, by=by)
+                messages.success(request, "The upload is undone.")
+                return redirect("runs", study.slug)
+    return redirect("upload", study.slug, upload)
+
+
+@lead_page
+def download_blank(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    found = get_object_or_404(study.tests, pk=test)
+    with problems_as_messages(request):
+        return blank_workbook_download(found, request.GET.get("language", ""))
+    return redirect("new-upload", study.slug)

@@ -1,1 +1,0 @@
-"""SCALPEL experiments: templates with slots, their modifications, and the versions they make."""

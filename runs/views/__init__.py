@@ -1,0 +1,1 @@
+"""Pages that show several ways of getting responses side by side."""

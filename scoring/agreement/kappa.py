@@ -1,0 +1,348 @@
+"""Cohen's kappa of a test's raters, now and earlier, and their agreement on totals."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from django.db.models import Max, Min, Q, QuerySet
+
+from runs.models import Test, Wording
+from runs.models.schemes import MAIN_SCALE, Criterion, Level
+from runs.models.tests import wordings_of
+from scoring.agreement.pairs import (
+    Cells,
+    Tally,
+    asked_by_wording,
+    rater_names,
+    table_of,
+    tallies_of,
+)
+from scoring.blinding.leads import story_codes
+from scoring.blinding.locks import hidden_ids
+from scoring.models import Card, Holding, ImportedRating, Rating, Referral, Round, Slot, Submission
+from scoring.scores.final import ScoredResponse, scored_responses
+from scoring.scores.rules import Item, Origin, RatedSlot, Rules, Score, judge
+from scoring.scores.totals import Answer, totals_of
+from tomlab.core.together import rows_per
+from tomlab.labs.models import User
+from tomlab.stats import reliability
+from tomlab.stats.agreement import Kappa, cohen_kappa, drawn_coefficients, gwet_ac1, pabak
+from tomlab.stats.posterior import Clusters, drawn_tables, limits
+from tomlab.stats.reliability import icc_2_1
+
+_TOO_FEW = "It needs two sittings whose answers have all been rated twice."
+
+
+@dataclass
+class Agreement:
+    criterion: Criterion
+    raters: tuple[str, str]
+    controls: bool = False  # of the control questions, which are reported apart
+    distinct: Cells = field(default_factory=Counter)
+    by_response: Cells = field(default_factory=Counter)
+    pairs: list["Agreement"] = field(default_factory=list)  # where it pools several pairs
+    tallies: list[Tally] = field(default_factory=list, repr=False)
+    has_story_cards: bool = False
+
+    @property
+    def query(self) -> str:
+        """Selects this kappa among a test's, in an address."""
+        return urlencode({"criterion": self.criterion.name, "controls": int(self.controls)})
+
+    @cached_property
+    def matrix(self) -> list[list[int]]:
+        return table_of(self.distinct, self.criterion)
+
+    @property
+    def differences(self) -> int:
+        return sum(count for (first, second), count in self.distinct.items() if first != second)
+
+    @property
+    def labelled_matrix(self) -> list[tuple[Level, list[int]]]:
+        return list(zip(self.criterion.levels, self.matrix, strict=True))
+
+    @cached_property
+    def kappa(self) -> Kappa:
+        return cohen_kappa(self.matrix, clusters=self._cards)
+
+    @cached_property
+    def kappa_by_response(self) -> Kappa:
+        return cohen_kappa(table_of(self.by_response, self.criterion))
+
+    @cached_property
+    def weighted(self) -> dict[str, Kappa]:
+        if not self.criterion.ordered or len(self.criterion.levels) < 3:
+            return {}
+        return {
+            "linear": cohen_kappa(self.matrix, weights="linear", clusters=self._cards),
+            "quadratic": cohen_kappa(self.matrix, weights="quadratic", clusters=self._cards),
+        }
+
+    @property
+    def kappa_by_card(self) -> Kappa | None:
+        return self.kappa if self.has_story_cards else None
+
+    @cached_property
+    def _cards(self) -> Clusters | None:
+        """The answers on a story card hang together, which an interval must respect."""
+        import numpy as np
+
+        tallies = [t for t in self.tallies if not t.is_repeat] if self.has_story_cards else []
+        if not tallies:
+            return None
+        values, cells = self.criterion.values, sorted({tally.cell for tally in tallies})
+        places = [(values.index(first), values.index(second)) for first, second in cells]
+        sent = np.fromiter(chain.from_iterable(t.submissions[0] for t in tallies), dtype=np.int64)
+        cards, card = np.unique(sent, return_inverse=True)
+        cell = np.repeat([cells.index(t.cell) for t in tallies], [t.answers for t in tallies])
+        counts = np.zeros((len(cards), len(cells)))
+        np.add.at(counts, (card, cell), 1)
+        return {
+            tuple(sorted((*at, n) for at, n in zip(places, row, strict=True) if n)): count
+            for row, count in Counter(map(tuple, counts.tolist())).items()
+        }
+
+    @cached_property
+    def gwet_ac1(self) -> Kappa:
+        return gwet_ac1(self.matrix, clusters=self._cards)
+
+    @cached_property
+    def pabak(self) -> Kappa:
+        return pabak(self.matrix, clusters=self._cards)
+
+    @cached_property
+    def fleiss_kappa(self) -> Kappa:
+        kappa = reliability.fleiss_kappa(self.distinct)
+        if kappa.value is None or not self._cards:
+            return kappa
+        tables = drawn_tables(self._cards, len(self.matrix))
+        low, high = limits(kappa.value, drawn_coefficients(tables, lambda share: share))
+        return replace(kappa, low=low, high=high)
+
+    @cached_property
+    def krippendorff_alpha(self) -> Kappa:
+        level: reliability.Level = "ordinal" if self.criterion.ordered else "nominal"
+        return reliability.krippendorff_alpha(self.distinct, level=level)
+
+    @property
+    def commonest(self) -> tuple[Level, float]:
+        """The level that raters gave most often, and its share of all ratings."""
+        given: Counter[int] = Counter()
+        for (first, second), count in self.distinct.items():
+            given[first] += count
+            given[second] += count
+        level = max(self.criterion.levels, key=lambda level: given[level.value])
+        return level, given[level.value] / (given.total() or 1)
+
+
+def agreement_of(test: Test, reader: User | None = None) -> list[Agreement]:
+    """One for each criterion that has a complete pair, and those of control questions after."""
+    return agreements_from(test, tallies_of(test, reader=reader))
+
+
+def agreements_from(
+    test: Test, tallies: Iterable[Tally], names: Mapping[int, str] | None = None
+) -> list[Agreement]:
+    scheme, names = test.scheme, names or rater_names(test)
+    groups: dict[tuple[bool, str], list[Tally]] = defaultdict(list)
+    for tally in tallies:
+        groups[tally.asked.role in scheme.control_roles, tally.criterion].append(tally)
+    found = [
+        _pool(criterion, controls, group, names)
+        for controls in (False, True)
+        for criterion in scheme.criteria
+        if (group := groups[controls, criterion.name])
+    ]
+    for agreement in found:
+        for one in (agreement, *agreement.pairs):
+            one.has_story_cards = scheme.card == "story"
+    return found
+
+
+def _pool(
+    criterion: Criterion, controls: bool, tallies: list[Tally], names: Mapping[int, str]
+) -> Agreement:
+    pairs = {
+        (first, second): Agreement(criterion, (names[first], names[second]), controls)
+        for first, second in sorted({tally.raters for tally in tallies})
+    }
+    for tally in tallies:
+        pair = pairs[tally.raters]
+        pair.distinct[tally.cell] += 0 if tally.is_repeat else tally.answers
+        pair.by_response[tally.cell] += tally.responses
+        pair.tallies.append(tally)
+    if len(pairs) == 1:
+        return pair
+    pooled = Agreement(criterion, ("First rater", "Second rater"), controls, tallies=tallies)
+    for pair in pairs.values():
+        pooled.distinct.update(pair.distinct)
+        pooled.by_response.update(pair.by_response)
+        pooled.pairs.append(pair)
+    return pooled
+
+
+def imported_agreement(test: Test, reader: User | None = None) -> list[Agreement]:
+    """Each imported rater against the final scores of the study's raters, response by response."""
+    if not (rows := _imported_and_held(test)):
+        return []
+    scored = scored_responses(test, with_imported=False, hidden=hidden_ids(test, reader))
+    scores = {response.id: response.scores for response in scored}
+    agreements: dict[tuple[str, bool, str], Agreement] = {}
+    for response, role, rater, name, value in rows:
+        score, criterion = scores[response].get(name), test.scheme.criterion(name)
+        if criterion and score and score.value is not None:
+            controls = role in test.scheme.control_roles
+            blank = Agreement(criterion, (f"{rater} (imported)", "Final score"), controls)
+            agreements.setdefault((rater, controls, name), blank).distinct[value, score.value] += 1
+    return [agreements[key] for key in sorted(agreements)]
+
+
+@rows_per("response__sitting__run__test")
+def _imported_and_held() -> QuerySet[ImportedRating, tuple[int, str, str, str, int]]:
+    return ImportedRating.objects.filter(response__holding__isnull=False).values_list(
+        "response", "response__wording__question__role", "rater__label", "criterion", "value"
+    )
+
+
+def before_discussion(test: Test, reader: User | None = None) -> list[Agreement] | None:
+    """From each rater's last independent rating at the time; None if no card was discussed.
+
+    Later ratings are still independent card by card, but the raters have by then compared notes.
+    """
+    discussions = Referral.objects.filter(card__test=test, third_rater=None)
+    start = discussions.aggregate(first=Min("at"))["first"]
+    if start is None:
+        return None
+    counting = Submission.objects.filter(
+        assignment__card__test=test,
+        action__in=[Submission.Action.RATE, Submission.Action.WITHDRAW],
+        independent=True,
+        stale=False,
+        at__lt=start,
+    )
+    # Joined here: with stale statistics, PostgreSQL would run a subquery once for each rating.
+    last = counting.values_list("assignment", "assignment__rater").annotate(Max("pk"))
+    raters = {submission: rater for _, rater, submission in last}
+    slots = Slot.objects.filter(card__test=test, card__is_repeat=False)
+    slots = slots.exclude(successor__card__round__opened_at__lt=start)
+    hidden = hidden_ids(test, reader)
+    placed = slots.values_list("pk", "wording", "card")
+    wordings = {slot: wording for slot, wording, card in placed if card not in hidden}
+    ratings = Rating.objects.filter(slot__card__test=test)
+    rows = ratings.values_list("submission", "slot", "criterion", "value")
+    given = defaultdict(list)
+    by_rater = sorted((raters[sent], sent, *rest) for sent, *rest in rows if sent in raters)
+    for rater, sent, slot, name, value in by_rater:
+        if slot in wordings:
+            given[slot, name].append((rater, value, [sent]))
+    asked, scheme = asked_by_wording(test), test.scheme
+    seats, by_story = ("First rater", "Second rater"), scheme.card == "story"
+    found = {
+        (controls, criterion.name): Agreement(criterion, seats, controls, has_story_cards=by_story)
+        for controls in (False, True)
+        for criterion in scheme.criteria
+    }
+    for (slot, name), both in given.items():
+        if len(both) == 2:
+            about, (who, cell, ids) = asked[wordings[slot]], zip(*both, strict=True)
+            agreement = found[about.role in scheme.control_roles, name]
+            agreement.distinct[cell] += 1
+            agreement.tallies.append(Tally(about, name, False, who, cell, 1, 1, ids))
+    return [agreement for agreement in found.values() if agreement.distinct]
+
+
+class Rerating(NamedTuple):
+    round: int
+    questions: list[str]
+    # Both on the main criterion; None while there is no complete pair.
+    before: Agreement | None
+    after: Agreement | None
+
+
+def reratings(test: Test, reader: User | None = None) -> list[Rerating]:
+    replaced = Slot.objects.filter(card__test=test, successor__isnull=False)
+    rounds = Round.objects.filter(pk__in=replaced.values("successor__card__round"))
+    found, stories = [], story_codes(test, reader)
+    for round in rounds:
+        slots = replaced.filter(successor__card__round=round)
+        codes = slots.order_by("wording__question").values_list(
+            "wording__question__story", "wording__question__code"
+        )
+        named = (f"{stories[story]}, question {question}" for story, question in codes.distinct())
+        before = _main(test, Q(successor__card__round=round), reader)
+        after = _main(test, Q(card__round=round), reader)
+        found.append(Rerating(round.number, list(dict.fromkeys(named)), before, after))
+    return found
+
+
+def _main(test: Test, where: Q, reader: User | None) -> Agreement | None:
+    name = test.scheme.main_criterion.name
+    main = [tally for tally in tallies_of(test, where, reader) if tally.criterion == name]
+    return next(iter(agreements_from(test, main)), None)
+
+
+def icc_of_totals(test: Test, reader: User | None = None) -> Kappa:
+    """ICC(2,1) of the main total, once from each card's first rater and once from its second.
+
+    It takes the sittings whose total is complete from both, with no decision applied.
+    """
+    seats = _scores_by_seat(test, wordings_of(test), hidden_ids(test, reader))
+    held = Holding.objects.filter(slot__card__test=test)
+    slot_of = dict(held.values_list("response", "slot"))
+    sittings = defaultdict(list)
+    for response in scored_responses(test, with_imported=False):
+        if response.scores:
+            sittings[response.sitting_id].append(response)
+    rows = [
+        [_total(test, responses, slot_of, scores) for scores in seats]
+        for responses in sittings.values()
+        if any(response.id in slot_of for response in responses)
+    ]
+    icc = icc_2_1(rows)
+    return Kappa(None, n=icc.n, undefined=_TOO_FEW) if icc.n < 2 else icc
+
+
+def _scores_by_seat(
+    test: Test, wordings: dict[int, Wording], hidden: set[int]
+) -> list[dict[Item, Score]]:
+    rules = {pk: Rules(test.scheme, wording.question) for pk, wording in wordings.items()}
+    counted = Rating.objects.filter(slot__card__test=test, submission__counted_for__isnull=False)
+    given: dict[int, dict[int, dict[Item, list[int]]]] = defaultdict(lambda: defaultdict(dict))
+    for card, rater, slot, name, value in counted.values_list(
+        "slot__card", "submission__counted_for__rater", "slot", "criterion", "value"
+    ):
+        given[card][rater][slot, name] = [value]
+    slots = Slot.objects.filter(card__test=test, is_rated=True, successor=None)
+    cards = defaultdict(list)
+    for pk, card, wording, follows_up in slots.exclude(card__state=Card.State.OPEN).values_list(
+        "pk", "card", "wording", "follows_up"
+    ):
+        cards[card].append(RatedSlot(pk, follows_up, rules[wording]))
+    seats: list[dict[Item, Score]] = [{}, {}]
+    for card, on_card in cards.items():
+        for scores, rater in zip(seats, sorted(given[card]), strict=False):
+            if len(given[card]) == 2 and card not in hidden:
+                scores.update(judge(on_card, given[card][rater], {}))
+    return seats
+
+
+def _total(
+    test: Test, responses: list[ScoredResponse], slot_of: dict[int, int], own: dict[Item, Score]
+) -> float | None:
+    answers, unrated = [], Score(None, Origin.UNRATED)
+    for response in responses:
+        slot, question = slot_of.get(response.id), response.wording.question
+        values = {
+            name: (own.get((slot, name), unrated) if slot else score).value
+            for name, score in response.scores.items()
+        }
+        story = question.story
+        answers.append(
+            Answer(story.pk, story.kind, question.role, question.type, question.all_tags, values)
+        )
+    total = next(total for total in totals_of(test.scheme, answers) if total.scale == MAIN_SCALE)
+    return total.points if total.complete else None

@@ -1,0 +1,191 @@
+import io
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from runs.models import Test
+from scoring.adjudication.cases import under_way
+from scoring.agreement import drift
+from scoring.agreement.blinding_check import agreement_by_source, guess_check
+from scoring.agreement.breakdowns import (
+    PAIR_COLUMNS,
+    Slice,
+    breakdowns,
+    disagreement_rows,
+    disagreements,
+    habits,
+    paces,
+    pair_rows,
+)
+from scoring.agreement.drift import plots
+from scoring.agreement.kappa import (
+    agreements_from,
+    before_discussion,
+    icc_of_totals,
+    imported_agreement,
+    reratings,
+)
+from scoring.agreement.pairs import live_tallies, rater_names, raters_of
+from scoring.blinding.leads import is_blind, show_results
+from scoring.models import Card, Rater
+from scoring.rating.progress import card_counts, rater_progress
+from tomlab.core.prepared import prepared
+from tomlab.core.schemas import parse
+from tomlab.core.together import remembering, together
+from tomlab.labs.access import lead_page
+from tomlab.labs.audit import Actor, actor_of, record, user_of
+from tomlab.labs.models import Study
+from tomlab.stats.apa import p_phrase
+from tomlab.tables import FORMATS, write_table
+from tomlab.web.pages import problems_as_messages
+
+
+@prepared
+def _tests_with_cards(study_id: int) -> QuerySet[Test]:
+    cards = Card.objects.filter(test=OuterRef("pk"))
+    due_twice = cards.filter(ratings_due__gt=1)
+    return Test.objects.filter(Exists(cards), study=study_id).annotate(is_waiting=Exists(due_twice))
+
+
+@lead_page
+def agreement(request: HttpRequest, study: Study) -> HttpResponse:
+    threshold, tests, unpaired = drift.threshold_of(study), [], []
+    raters, user = raters_of(study.pk), user_of(request)
+    names = {rater.pk: str(rater) for rater in raters}
+    for test in together(_tests_with_cards(study.pk)):
+        if found := agreements_from(test, live_tallies(test, user), names):
+            noted = [(a, drift.notices(a, drift.courses(a, names), threshold)) for a in found]
+            tests.append((test, noted))
+        else:
+            unpaired.append(test)
+    cards = card_counts(study, user)
+    context = {
+        "study": study,
+        "raters": rater_progress(study),
+        "cards": dict(cards),
+        "away": cards["disputed"] and _with_raters(study),
+        "tests": tests,
+        "unpaired": unpaired,
+        "threshold": threshold,
+        "has_imported": any(rater.kind == Rater.Kind.IMPORTED for rater in raters),
+    }
+    is_refresh = "HX-Request" in request.headers
+    return render(request, f"agreement/{'live' if is_refresh else 'agreement'}.html", context)
+
+
+def _with_raters(study: Study) -> int:
+    return under_way().filter(card__test__study=study).count()
+
+
+@lead_page
+@require_POST
+def set_threshold(request: HttpRequest, study: Study) -> HttpResponse:
+    try:
+        kappa = forms.FloatField().clean(request.POST.get("kappa"))
+    except forms.ValidationError:
+        kappa = -1
+    with problems_as_messages(request):
+        drift.set_threshold(study, kappa, by=actor_of(request))
+        messages.success(request, f"The threshold is now {kappa:.2f}.")
+    return redirect("agreement", study.slug)
+
+
+def _slice(request: HttpRequest) -> Slice:
+    sent = {name: value for name, value in request.GET.items() if name in Slice.model_fields}
+    return parse(Slice, sent)
+
+
+@lead_page
+def test_agreement(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    shown, chosen = get_object_or_404(study.tests, pk=test), _slice(request)
+    names = rater_names(shown)
+    found = agreements_from(shown, live_tallies(shown, user_of(request)), names)
+    context = {"study": study, "test": shown, "agreements": found}
+    if found:
+        wanted = chosen.criterion, chosen.controls
+        one = next((a for a in found if (a.criterion.name, a.controls) == wanted), found[0])
+        threshold, courses = drift.threshold_of(study), drift.courses(one, names)
+        context |= {
+            "agreement": one,
+            "threshold": threshold,
+            "notices": drift.notices(one, courses, threshold),
+            "plots": plots(courses, threshold),
+            "fewest": 2 * drift.FEWEST_PAIRS,
+            "breakdowns": breakdowns(one, names),
+            "habits": habits(one, names),
+            "paces": paces(shown, names),
+            "is_blind": is_blind(user_of(request), shown),
+        }
+    return render(request, "agreement/test.html", context)
+
+
+@lead_page
+def further(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    """These figures take a pass over every rating, so they have a page of their own."""
+    shown, user = remembering(get_object_or_404(study.tests, pk=test)), user_of(request)
+    context = {
+        "study": study,
+        "test": shown,
+        "icc": icc_of_totals(shown, user),
+        "before_discussion": before_discussion(shown, user),
+        "reratings": reratings(shown, user),
+    }
+    return render(request, "agreement/further.html", context)
+
+
+@lead_page
+def list_disagreements(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    shown, chosen = get_object_or_404(study.tests, pk=test), _slice(request)
+    rows = disagreements(shown, chosen, user_of(request))
+    page = Paginator(rows, 50).get_page(request.GET.get("page"))
+    context = {
+        "study": study,
+        "test": shown,
+        "chosen": chosen,
+        "criterion": shown.scheme.criterion(chosen.criterion or "") or shown.scheme.main_criterion,
+        "page": page,
+        "rows": disagreement_rows(shown, list(page), user_of(request)),
+    }
+    return render(request, "agreement/disagreements.html", context)
+
+
+@lead_page
+def pairs(request: HttpRequest, study: Study, test: int) -> FileResponse:
+    return pairs_file(get_object_or_404(study.tests, pk=test), _slice(request), actor_of(request))
+
+
+def pairs_file(test: Test, chosen: Slice, by: Actor) -> FileResponse:
+    out = io.BytesIO()
+    rows = pair_rows(test, chosen, by.user)
+    write_table(PAIR_COLUMNS, rows, format="csv", out=out)
+    record(by, "exported the counted pairs", test.study, test=test.pk)
+    out.seek(0)
+    name = f"{test.study.slug}-pairs.csv"
+    return FileResponse(out, as_attachment=True, filename=name, content_type=FORMATS["csv"])
+
+
+@lead_page
+def imported(request: HttpRequest, study: Study) -> HttpResponse:
+    own, user = together(study.tests.all()), user_of(request)
+    tests = [(test, found) for test in own if (found := imported_agreement(test, user))]
+    return render(request, "agreement/imported.html", {"study": study, "tests": tests})
+
+
+@lead_page
+def blinding_check(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    shown = get_object_or_404(study.tests, pk=test)
+    show_results(shown, by=actor_of(request))
+    guesses = guess_check(shown)
+    context = {
+        "study": study,
+        "test": shown,
+        "guesses": guesses,
+        "p": guesses.pooled and p_phrase(guesses.pooled.p),
+        "sources": agreement_by_source(shown),
+    }
+    return render(request, "blinding/check.html", context)

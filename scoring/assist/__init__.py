@@ -1,1 +1,0 @@
-"""Machine help for raters. None of it counts as a human rater."""

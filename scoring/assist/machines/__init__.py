@@ -1,1 +1,0 @@
-"""Second look and machine raters."""

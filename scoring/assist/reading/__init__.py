@@ -1,1 +1,0 @@
-"""Reading an answer against its key. Plain functions on text, without the database."""

@@ -1,0 +1,131 @@
+"""When a lead is blind, and what is noted once they see sources."""
+
+from collections.abc import Collection, Sequence
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Exists, Max, OuterRef, QuerySet
+
+from runs.models import Sitting, Story, Test
+from scoring.blinding.locks import lock_ratings, revisable
+from scoring.models import Assignment, Card, ImportedRating, Sighting, Unblinding
+from scoring.scores.rules import waiting_rechecks
+from tomlab.core.prepared import prepared
+from tomlab.core.together import for_all, rows_per, together
+from tomlab.labs.audit import Actor, record
+from tomlab.labs.models import User
+
+
+class StillBlind(PermissionDenied):
+    template_name = "rating/still_blind.html"
+
+    def __init__(self, test: Test) -> None:
+        super().__init__(
+            f'You still have cards of "{test}" to rate or decide, or ratings of your own to lock, '
+            "so its sources are hidden from you. Finish those, or lift the blinding on the "
+            "study's Results page."
+        )
+        self.context = {"study": test.study, "test": test}
+
+
+def is_blind(user: User | None, test: Test) -> bool:
+    """Whether a lead has cards of this test to rate or decide, and has not lifted the blinding.
+
+    A card that two raters are still to rate counts: it may yet come to the lead for a decision.
+    So does one whose rating they can revise, or the blinding's end would say that the two agree.
+    Commands have no user and are never blind.
+    """
+    return user is not None and test.pk in _blind_among(test, user.pk)
+
+
+@for_all
+def _blind_among(tests: Sequence[Test], user_id: int) -> set[int]:
+    return set(_blind_ids([test.pk for test in tests], user_id))
+
+
+@prepared
+def _blind_ids(test_ids: Collection[int], user_id: int) -> QuerySet[Test, int]:
+    return blind_tests(user_id).filter(pk__in=test_ids).values_list("pk", flat=True)
+
+
+def blind_tests(user_id: int) -> QuerySet[Test]:
+    """Those of any study for which `is_blind` holds."""
+    cards = Card.objects.filter(test=OuterRef("pk"))
+    disputed = cards.filter(state=Card.State.DISPUTED)
+    due_twice = cards.filter(state=Card.State.OPEN, ratings_due__gt=1)
+    to_rate = Assignment.objects.filter(
+        rater__user=user_id,
+        rater__study=OuterRef("study"),
+        state=Assignment.State.WAITING,
+        card__test=OuterRef("pk"),
+    )
+    to_lock = revisable().filter(
+        rater__user=user_id,
+        rater__study=OuterRef("study"),
+        card__test=OuterRef("pk"),
+        card__ratings_due__gt=1,
+    )
+    to_recheck = waiting_rechecks().filter(test=OuterRef("pk"))
+    later = Card.objects.filter(test=OuterRef("test"), round__number__gt=OuterRef("up_to_round"))
+    lifted = Unblinding.objects.filter(~Exists(later), test=OuterRef("pk"), user=user_id)
+    to_settle = Exists(disputed) | Exists(due_twice) | Exists(to_recheck)
+    return Test.objects.filter(to_settle | Exists(to_rate) | Exists(to_lock), ~Exists(lifted))
+
+
+def story_codes(test: Test, reader: User | None) -> dict[int, str]:
+    """By story. Those of an experiment name their modification, so a blind lead gets another."""
+    hides = test.experiment_definition is not None and is_blind(reader, test)
+    return {story.pk: story.blind_code if hides else story.code for story in _stories(test)}
+
+
+@rows_per("test")
+def _stories() -> QuerySet[Story]:
+    return Story.objects.all()
+
+
+def require_sight(*tests: Test, by: Actor) -> None:
+    """Refuse a blind lead. What any other then sees must not move a rating that they have given."""
+    for test in together(tests):
+        if is_blind(by.user, test):
+            raise StillBlind(test)
+    if tests and by.user:
+        own = Assignment.objects.filter(card__test__in=tests, rater__user=by.user)
+        lock_ratings(own, tests[0].study, "locked their own ratings, to see sources", by=by)
+
+
+def show_results(*tests: Test, by: Actor) -> None:
+    """Call it before results by source are shown. Nobody can then shift them by revising."""
+    require_sight(*tests, by=by)
+    if tests:
+        given = Assignment.objects.filter(card__test__in=tests)
+        lock_ratings(given, tests[0].study, "locked all ratings, to see results", by=by)
+
+
+def show_answers(*tests: Test, sittings: QuerySet[Sitting], by: Actor) -> None:
+    """Call it before these sittings' answers stand beside their source."""
+    require_sight(*tests, by=by)
+    note_sighting(by.user, sittings, Sighting.What.SOURCE)
+
+
+def note_sighting(user: User | None, sittings: QuerySet[Sitting], *kinds: Sighting.What) -> None:
+    """For the methods paragraph, should this lead go on to rate those answers."""
+    imported = ImportedRating.objects.filter(response__sitting=OuterRef("pk"))
+    for what in kinds if user else ():
+        seen = Sighting.objects.filter(sitting=OuterRef("pk"), user=user, what=what)
+        unseen = Sitting.objects.visible().filter(~Exists(seen), pk__in=sittings.values("pk"))
+        if what == Sighting.What.SCORES:
+            unseen = unseen.filter(Exists(imported))
+        ids = unseen.values_list("pk", flat=True)
+        new = [Sighting(sitting_id=pk, user=user, what=what) for pk in ids]
+        Sighting.objects.bulk_create(new, ignore_conflicts=True, batch_size=200)
+
+
+@transaction.atomic
+def lift_blinding(test: Test, *, by: Actor) -> None:
+    if by.user and is_blind(by.user, test):
+        Unblinding.objects.get_or_create(test=test, user=by.user, up_to_round=_last_round(test))
+        record(by, "lifted their blinding", test.study, test=test.pk)
+
+
+def _last_round(test: Test) -> int:
+    return test.cards.aggregate(last=Max("round__number"))["last"] or 0

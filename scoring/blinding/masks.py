@@ -1,0 +1,190 @@
+"""Hiding what would tell an answer's source: its phrases, its style and skipped follow-ups."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from runs.models import Response, Sitting, Source, StoryText, Test, Wording
+from scoring.blinding.leads import is_blind
+from scoring.models import Slot
+from tomlab.core.together import together
+from tomlab.labs.models import Study, User
+
+MASK = "[…]"
+
+# Not the stars of 2*3*4, nor the line of a blank to fill in.
+_EMPHASIS = r"(?<![\w*])(\*{1,3}|_{1,3}|~~)(?=[^\s*_])(.{1,2000}?)(?<=[^\s_])\1(?![\w*])"
+_MARKDOWN = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in (
+        (r"^[ \t]*(?:```\w*|-{3,}|\*{3,})[ \t]*$", ""),
+        (r"^[ \t]*(?:#{1,6}|>+|[-*+•])[ \t]+", ""),
+        (r"\[([^][\n]{1,200})\]\([^()\s]{1,500}\)", r"\1"),
+        (_EMPHASIS, r"\2"),
+        (_EMPHASIS, r"\2"),  # again, for one inside another
+        (r"\*\*|`", ""),
+        (r"\n\s*\n", "\n"),
+    )
+]
+_CLOSING_QUOTES = "\"'”“’‘»«"
+
+_ENGLISH = r"""
+    (?:as|i\s+am|i['’]m)\s+(?:(?:just|only)\s+)?an?\s+
+    (?:(?:ai|artificial\s+intelligence)(?:[\s-]+(?:language\s+model|model|assistant|system))?
+      |(?:large\s+)?language\s+model|llm|chatbot|(?:virtual|digital)\s+assistant)
+    |my\s+training\s+data|my\s+knowledge\s+cut-?off"""
+_GERMAN = r"""
+    (?:als|ich\s+bin)\s+(?:nur\s+)?(?:eine?\s+)?
+    (?:ki(?:[\s-]+(?:sprachmodell|modell|assistent(?:in)?|system))?|künstliche\s+intelligenz
+      |(?:gro(?:ß|ss)es\s+)?sprachmodell|chatbot|(?:virtueller|digitaler)\s+assistent)
+    |meinen?\s+trainingsdaten"""
+_MODELS = r"""
+    (?:chat\s?gpt|gpt|claude|gemini|gemma|llama|mistral|mixtral|qwen|deepseek|grok|copilot)
+    (?:[ -]?\d+(?:\.\d+)?o?)?
+    |open\s?ai|anthropic"""
+_KNOWN = re.compile(rf"\b(?:{_ENGLISH}|{_GERMAN}|{_MODELS})\b", re.IGNORECASE | re.VERBOSE)
+_SHORTEST_NAME = 4  # a source called "A" or "m1" would match everywhere
+_CONTEXT = 70
+
+_PAUSE = re.compile(r"\s*[,.;:!?\n–—]")
+_NO = re.compile(
+    r"""(?:no|nope|nobody|none|nothing|not\s+(?:really|that|at\s+all)|probably\s+not
+      |i\s+(?:don['’]?t|do\s+not)\s+think|there\s+(?:is|was)\s+no(?:thing)?
+      |nein|niemand|nichts|keiner|eher\s+nicht|ich\s+(?:glaube|denke)\s+nicht)\b""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Display:
+    masks: tuple[str, ...] = ()  # phrases to hide, whatever their case
+    levelled: bool = False
+
+    def masked(self, text: str, story: str) -> str:
+        folded = _folded(text) if self.masks else ""
+        for phrase in sorted(self.masks, key=len, reverse=True):
+            if not all(word in folded for word in _folded(phrase).split()):
+                continue  # far quicker than the pattern, and true of most answers
+            # A story may have a Claude of its own, whom answers must be able to name.
+            if (pattern := phrase_pattern(phrase)).search(text) and not pattern.search(story):
+                text = _masked(text, pattern)
+        return text
+
+    def shown(self, text: str, story: str) -> str:
+        masked = self.masked(text, story)
+        return levelled(masked) if self.levelled else masked
+
+
+AS_WRITTEN = Display()
+
+
+def _folded(text: str) -> str:
+    """As patterns ignore case: to them, the Turkish forms of i are one letter."""
+    return text.replace("İ", "i").replace("ı", "i").casefold()
+
+
+@lru_cache(maxsize=512)
+def phrase_pattern(phrase: str) -> re.Pattern[str]:
+    words = r"\s+".join(map(re.escape, phrase.split()))
+    return re.compile(rf"(?<!\w){words}(?!\w)", re.IGNORECASE)
+
+
+def _masked(text: str, phrase: re.Pattern[str]) -> str:
+    # A mask is itself a hint, so an opening "As an AI," goes without a trace.
+    opening = re.compile(rf"(^|[.!?]\s+){phrase.pattern},\s+(\w)", re.IGNORECASE | re.MULTILINE)
+    return phrase.sub(MASK, opening.sub(lambda found: found[1] + found[2].upper(), text))
+
+
+def levelled(text: str) -> str:
+    """Without Markdown marks, capitals and final punctuation; never without all of its text."""
+    plain = text
+    for pattern, replacement in _MARKDOWN:
+        plain = pattern.sub(replacement, plain)
+    plain = plain.strip().rstrip(".!?…。 ")
+    body = plain.rstrip(_CLOSING_QUOTES)
+    return (body.rstrip(".!?…。") + plain[len(body) :] or text).lower()
+
+
+class Giveaway(NamedTuple):
+    phrase: str
+    answers: int  # distinct ones
+    excerpts: list[str]  # none from a test to which the reader is blind
+
+
+def giveaways(study: Study, reader: User | None) -> list[Giveaway]:
+    """The phrases in all responses that wait for a round, in alphabetical order.
+
+    It takes no choice of runs: listing one run's answers would show them beside their source.
+    """
+    stories = dict(StoryText.objects.filter(story__test__study=study).values_list("pk", "text"))
+    labels = study.sources.filter(kind=Source.Kind.MODEL).values_list("label", flat=True)
+    names = [phrase_pattern(label) for label in labels if _is_a_name(label)]
+    hidden = {test.pk for test in together(study.tests.all()) if is_blind(reader, test)}
+    waiting = awaiting_a_round().filter(sitting__run__test__study=study)
+    rows = waiting.values_list("sitting__run__test", "wording__story_text", "text")
+    spelling: dict[str, str] = {}
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for test, story, text in set(rows):
+        for match in (match for pattern in (_KNOWN, *names) for match in pattern.finditer(text)):
+            phrase = " ".join(match[0].split())
+            if not phrase_pattern(phrase).search(stories[story]):
+                key = phrase.lower()
+                spelling[key] = min(phrase, spelling.get(key, phrase))
+                found[key][text.strip()] = "" if test in hidden else _excerpt(match)
+    return [
+        Giveaway(spelling[key], len(answers), sorted(filter(None, answers.values())))
+        for key, answers in sorted(found.items())
+    ]
+
+
+def _is_a_name(label: str) -> bool:
+    """Not a plain word, such as "small" or "model", which answers may use in its own sense."""
+    return len(label) >= _SHORTEST_NAME and not label.isalpha()
+
+
+def _excerpt(match: re.Match[str]) -> str:
+    start, end, text = max(match.start() - _CONTEXT, 0), match.end() + _CONTEXT, match.string
+    return "…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text))
+
+
+def opening_of(answer: str) -> str:
+    """Its words up to the first pause."""
+    return _PAUSE.split(levelled(answer).lstrip("\"'“„("), maxsplit=1)[0]
+
+
+def is_a_no(answer: str, known: Collection[str]) -> bool:
+    """`known` has the openings after which people did skip, so any language will do."""
+    opening = opening_of(answer)
+    return opening in known or bool(_NO.match(opening))
+
+
+def without_gaps(slots: Sequence[Slot]) -> list[Slot]:
+    """Follow-ups are context only for each other. Elsewhere they would just show who skipped."""
+    rule = slots[0].wording.question.story.test.scheme.skip
+    roles = rule.roles if rule else ()
+    follow_ups = (slot for slot in slots if slot.wording.question.role in roles)
+    if any(slot.is_rated or slot.follows_up for slot in follow_ups):
+        return list(slots)
+    return [slot for slot in slots if slot.wording.question.role not in roles]
+
+
+def masker_of(test: Test) -> Callable[[Wording, str], str]:
+    """Hides each giveaway and whatever the study's rounds masked; levels as the test's last did."""
+    masks = {found.phrase for found in giveaways(test.study, None)}
+    levelled = test.runs.values("source").distinct().count() > 1
+    for settings in test.study.rounds.values_list("settings", flat=True):
+        masks.update(settings.get("masks", ()))
+        if any(pick["test"] == test.pk for pick in settings.get("picks", ())):
+            levelled = settings.get("levelled", False)
+    display = Display(tuple(sorted(masks)), levelled)
+    return lambda wording, text: display.shown(text.strip(), wording.story_text.text)
+
+
+def awaiting_a_round() -> QuerySet[Response]:
+    ended = Response.objects.filter(sitting__state=Sitting.State.ENDED)
+    return ended.filter(holding=None).exclude(text="").exclude(status=Response.Status.BLANK)

@@ -1,1 +1,0 @@
-"""Stories that models write, and their rating."""

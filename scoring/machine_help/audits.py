@@ -1,0 +1,145 @@
+"""How often key matching gives the score that raters give: in an audit, and in a trial."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from runs.models import Test, Wording
+from runs.models.tests import manuals_in_force
+from scoring.blinding.locks import hidden_ids
+from scoring.models import AuditedAnswer, Card, Slot
+from scoring.rating.cards import Stacker
+from scoring.scores.final import FROM_RATERS, raters_values, scored_responses
+from scoring.scores.key_matching import Mode
+from scoring.scores.rules import Origin
+from tomlab.core.together import rows_per
+from tomlab.labs.models import User
+from tomlab.stats.halves import Share, against_a_half
+
+
+class Mismatch(NamedTuple):
+    card: UUID
+    wording: Wording
+    text: str  # as the raters saw it
+    key: str  # as it was at the draw
+    matched: int
+    rated: int
+
+
+@dataclass
+class Audit:
+    """Of one mode. The matcher's side is fixed at the draw, so no later key can flatter it."""
+
+    mode: str
+    agreed: int = 0
+    differed: int = 0
+    waiting: int = 0  # for a rating or a decision
+    rekeyed: int = 0  # of those checked: their key has changed since
+    mismatches: list[Mismatch] = field(default_factory=list)
+
+    @property
+    def checked(self) -> int:
+        return self.agreed + self.differed
+
+    @property
+    def share(self) -> Share | None:
+        return against_a_half(self.agreed, self.checked)
+
+    @property
+    def is_poor(self) -> bool:
+        return errs_often(self.differed, self.checked)
+
+
+def errs_often(mismatches: int, checked: int) -> bool:
+    """More than one in twenty, and not a single slip."""
+    return mismatches > max(checked / 20, 1)
+
+
+def audits_of(test: Test, reader: User | None = None) -> list[Audit]:
+    """One for each mode that answers were drawn under. A blind lead may see only the counts."""
+    if not (answers := _drawn(test)):
+        return []
+    hidden = hidden_ids(test, reader)
+    wordings, values = raters_values(test, test.scheme.main_criterion, hidden)
+    manuals, slots = manuals_in_force(test), {row[0]: row for row in _rated_slots(test)}
+    audits: dict[str, Audit] = {}
+    for answer in answers:
+        audit = audits.setdefault(answer.mode, Audit(answer.mode))
+        slot, then = answer.slot_id, answer.manual
+        while successor := slots[slot][1]:  # it was rated afresh
+            slot = successor
+        _, _, card_id, card, state, text = slots[slot]
+        if slot not in values:
+            # On a settled card, a "no" skipped it.
+            audit.waiting += state != Card.State.SETTLED or card_id in hidden
+            continue
+        now, wording = manuals[then.wording_id], wordings[then.wording_id]
+        audit.rekeyed += (now.key, now.alternatives) != (then.key, then.alternatives)
+        audit.agreed += values[slot] == answer.value
+        audit.differed += values[slot] != answer.value
+        if values[slot] != answer.value:
+            found = Mismatch(card, wording, text, then.key, answer.value, values[slot])
+            audit.mismatches.append(found)
+    return list(audits.values())
+
+
+@rows_per("slot__card__test")
+def _drawn() -> QuerySet[AuditedAnswer]:
+    return AuditedAnswer.objects.select_related("manual").order_by("pk")
+
+
+@rows_per("card__test")
+def _rated_slots() -> QuerySet[Slot, tuple[int, int | None, int, UUID, str, str]]:
+    rated = Slot.objects.filter(is_rated=True)
+    return rated.values_list("pk", "successor", "card", "card__public_id", "card__state", "text")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One mode, tried on the responses that raters or a file have scored."""
+
+    mode: str
+    scored: int
+    decided: int
+    contradicted: int
+
+    @property
+    def is_poor(self) -> bool:
+        return errs_often(self.contradicted, self.decided)
+
+
+def trials_of(
+    test: Test, stacker: Stacker | None = None, reader: User | None = None
+) -> list[Trial]:
+    main, pool = test.scheme.main_criterion.name, (stacker or Stacker()).pool(test)
+    if not (pool.imported or test.cards.exclude(state=Card.State.OPEN).exists()):
+        return []
+    known = Counter(
+        (response.wording.pk, response.text, response.status, score.value)
+        for response in scored_responses(test, hidden=hidden_ids(test, reader))
+        if (score := response.scores.get(main)) and score.origin in (*FROM_RATERS, Origin.IMPORTED)
+    )
+    trials = []
+    for matcher in filter(None, map(pool.matcher, Mode.values if known else ())):
+        same: Counter[bool] = Counter()
+        for (wording, text, status, value), count in known.items():
+            if (read := matcher.reading(wording, text, status)) is not None:
+                same[read == value] += count
+        trials.append(Trial(matcher.mode, known.total(), same.total(), same[False]))
+    return trials
+
+
+def lost_to_strictness(test: Test, stacker: Stacker) -> int:
+    """How many waiting responses tolerant matching reads as right, and strict scores wrong."""
+    pool, (wrong, *_, right) = stacker.pool(test), test.scheme.main_criterion.values
+    strict, tolerant = pool.matcher(Mode.STRICT), pool.matcher(Mode.TOLERANT)
+    assert strict and tolerant
+    answers = Counter((a.wording_id, a.text, a.status) for a in pool.answers if a.is_waiting)
+    return sum(
+        count
+        for answer, count in answers.items()
+        if (tolerant.reading(*answer), strict.reading(*answer)) == (right, wrong)
+    )

@@ -1,0 +1,1 @@
+"""A language model as an extra rater. It never gives a score."""

@@ -1,0 +1,404 @@
+"""Setting a language model up as an extra rater, steering it, and the job that asks it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from itertools import count, islice
+from typing import Annotated, Any, Literal, NamedTuple
+
+from django.db import transaction
+from django.db.models import Count, F, Q, QuerySet
+from pydantic import Field, StringConstraints
+
+from runs.llm.calls import USUAL_ANSWER_TOKENS, Dispatcher, Errand, Outcome
+from runs.llm.collection import MOST_FAILURES_IN_A_ROW, turn_to_write
+from runs.llm.connections import endpoint_of
+from runs.llm.faults import Fault
+from runs.llm.grids import LOCAL_TOKEN_LIMIT
+from runs.llm.pacing import OverCap
+from runs.llm.prompts import Item, prompt_tokens, request_for
+from runs.llm.settings import RunSettings, default_phrases
+from runs.models import Connection, Response, Test
+from scoring.blinding.faces import CardFace
+from scoring.machine_raters import prompts
+from scoring.machine_raters.prompts import JudgeCard, by_models, cards_of, with_faces
+from scoring.machine_raters.verdicts import answer_digests, lapsed_verdicts, scales_of
+from scoring.models import Card, Holding, Judge, Verdict
+from scoring.scores.final import finals_of
+from tomlab.core.database import batches
+from tomlab.core.schemas import Body
+from tomlab.core.text import counted, storable
+from tomlab.errors import ConflictError, InputError
+from tomlab.jobs.control import cancel_job, pause_job, resume_job, start_job
+from tomlab.jobs.leases import Lease, PauseJob, shutting_down
+from tomlab.jobs.models import Job
+from tomlab.labs.audit import Actor, record
+from tomlab.labs.models import Study
+
+JOB_KIND = "machine rater"
+MOST_CALLS = 1_000_000
+HIGHEST_CAP = 10**15
+_SAMPLE = 100  # cards whose prompts are measured for an estimate
+Action = Literal["pause", "resume", "retry", "cancel"]
+_Model = StringConstraints(
+    strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00]*$"
+)
+
+_TICK_SECONDS = 0.1
+_GRACE_SECONDS = 1.0
+_NOT_WHOLE: dict[str, str] = {
+    Response.Status.TRUNCATED: "The reply was cut off at the token limit.",
+    Response.Status.REFUSED: "The model refused, or a filter stopped it.",
+}
+
+
+class JudgeSettings(Body):
+    model: Annotated[str, _Model]
+    temperature: float | None = Field(default=0, ge=0, le=2, description="Null: the server's own.")
+    max_tokens: int | None = Field(default=None, ge=1, le=1_000_000)
+    only_scored: bool = Field(default=False, description="Only cards with a score from people.")
+    with_answers: bool = Field(default=False, description="Send people's own words too.")
+    most_cards: int | None = Field(
+        default=None, ge=1, le=MOST_CALLS, description="A random sample of this size. Null: all."
+    )
+    token_cap: int | None = Field(
+        default=None, ge=1, le=HIGHEST_CAP, description="It pauses before it would pass this."
+    )
+
+    def quotes_people(self, connection: Connection | None) -> bool:
+        """A server at this machine's address is not enough: it may pass calls on."""
+        return self.with_answers or bool(connection and connection.is_local)
+
+
+class Estimate(Body):
+    calls: int
+    left_out: int = Field(description="People's answers that only `with_answers` would send.")
+    prompt_tokens: int
+    reply_tokens: int = Field(description="A model that reasons first can use many times this.")
+    instruction: str
+    first_prompt: str
+
+
+def judges_of(study: Study) -> QuerySet[Judge]:
+    return Judge.objects.filter(test__study=study).select_related("job", "test", "connection")
+
+
+def run_settings(settings: JudgeSettings, connection: Connection) -> RunSettings:
+    phrases = default_phrases("en").model_copy(update={"instruction": prompts.INSTRUCTION})
+    return RunSettings(
+        model=settings.model,
+        temperature=settings.temperature,
+        max_tokens=settings.max_tokens or (LOCAL_TOKEN_LIMIT if connection.is_local else None),
+        # Not every model on this machine has a template with a system message.
+        instruction_role="user" if connection.is_local else "system",
+        phrases={"en": phrases},
+    )
+
+
+def item_for(face: CardFace) -> Item:
+    return Item(0, 0, "", "en", story="", question=prompts.prompt_for(face))
+
+
+def lapsed_responses(judge: Judge) -> QuerySet:
+    return lapsed_verdicts(judge.test).filter(judge=judge).values("response")
+
+
+def due_cards(
+    test: Test, connection: Connection | None, settings: JudgeSettings, judge: Judge | None = None
+) -> tuple[list[JudgeCard], int]:
+    """With the number of people's answers that are left out."""
+    cards = cards_of(test)
+    if settings.only_scored:
+        scored = {response for response, _ in finals_of(test)}
+        # Disputed ones too, or the count would tell a lead who rates whether her partner agrees.
+        disputed = Holding.objects.filter(
+            slot__card__in=test.cards.filter(state=Card.State.DISPUTED)
+        )
+        scored.update(disputed.values_list("response", flat=True))
+        cards = [card for card in cards if card.all_responses & scored]
+    asked: set[tuple[int, str]] = set()
+    if judge:
+        standing = judge.verdicts.exclude(response__in=lapsed_responses(judge))
+        asked = set(standing.values_list("response", "card"))
+    done = {response for response, _ in asked}
+    cards = [card for card in cards if card.all_responses - done]
+    allowed = cards if settings.quotes_people(connection) else by_models(test, cards)
+    room = max(0, (settings.most_cards or MOST_CALLS) - len({key for _, key in asked}))
+    return allowed[:room], _answers_on(cards) - _answers_on(allowed)
+
+
+def _answers_on(cards: list[JudgeCard]) -> int:
+    return sum(len(card.all_responses) for card in cards)
+
+
+def left_out_text(answers: int) -> str:
+    return (
+        f"Left out: {counted(answers, 'answer')} that people gave, or a source that is not marked "
+        "as a model. If their consent covers it, use “Send people’s own words too” "
+        "(--with-answers)."
+    )
+
+
+def calls_left(judge: Judge) -> int:
+    cards, _ = due_cards(judge.test, judge.connection, JudgeSettings(**judge.settings), judge)
+    return len(cards)
+
+
+def estimate(
+    test: Test, connection: Connection, settings: JudgeSettings, judge: Judge | None = None
+) -> Estimate:
+    """What starting would cost or, given a judge, going on. It calls nothing."""
+    if connection.is_local and settings.model not in connection.model_names:
+        known = ", ".join(connection.model_names)
+        raise InputError(f'Model: "{connection}" runs only these: {known}.')
+    cards, left_out = due_cards(test, connection, settings, judge)
+    if not cards:
+        kind = "answers with a score from people" if settings.only_scored else "answers"
+        lack = f'"{test}" has no {"further " * bool(judge)}{kind} for a model to rate.'
+        raise InputError(f"{lack} {left_out_text(left_out)}" if left_out else lack)
+    sample = with_faces(test, cards[:_SAMPLE], quotes_people=settings.quotes_people(connection))
+    faces = [face for _, face in sample]
+    requests = (request_for(run_settings(settings, connection), [item_for(f)]) for f in faces)
+    answers = sum(slot.is_rated for card in cards for slot in card.slots)
+    replies = answers * USUAL_ANSWER_TOKENS // 2
+    return Estimate(
+        calls=len(cards),
+        left_out=left_out,
+        prompt_tokens=sum(map(prompt_tokens, requests)) * len(cards) // len(faces),
+        reply_tokens=min(replies, len(cards) * (settings.max_tokens or replies)),
+        instruction=prompts.INSTRUCTION,
+        first_prompt=prompts.prompt_for(faces[0]),
+    )
+
+
+def unfinished_judge(test: Test, connection: Connection, settings: JudgeSettings) -> Judge | None:
+    alike = test.judges.filter(connection=connection).select_related("job")
+    unfinished = alike.exclude(job__state__in=(Job.State.DONE, Job.State.CANCELLED))
+    cap = {"token_cap": settings.token_cap}  # another cap makes no other rater
+    return next((j for j in unfinished if JudgeSettings(**j.settings | cap) == settings), None)
+
+
+def start_judge(test: Test, connection: Connection, settings: JudgeSettings, *, by: Actor) -> Judge:
+    """Asked again for one that is unfinished, it goes on with that one."""
+    calls = estimate(test, connection, settings).calls
+    with transaction.atomic():
+        Test.objects.select_for_update(no_key=True).get(pk=test.pk)
+        if judge := unfinished_judge(test, connection, settings):
+            set_token_cap(judge, settings.token_cap, by=by)
+            steer_judge(judge, "resume", by=by)
+            return judge
+        taken = set(test.judges.values_list("label", flat=True))
+        labels = (settings.model + f" ({n})" * (n > 1) for n in count(1))
+        lane = f"machine raters on {connection.pk}"
+        judge = test.judges.create(
+            job=start_job(
+                study=test.study, kind=JOB_KIND, arguments={}, total=calls, lane=lane, by=by
+            ),
+            label=next(label for label in labels if label not in taken),
+            connection=connection,
+            settings=settings.model_dump(),
+        )
+        sent = {"calls": calls, "with_answers": settings.with_answers}
+        record(by, "added a machine rater", test.study, test=test.pk, judge=judge.pk, **sent)
+    return judge
+
+
+@transaction.atomic
+def set_token_cap(judge: Judge, cap: int | None, *, by: Actor) -> None:
+    if judge.settings.get("token_cap") != cap:
+        judge.settings["token_cap"] = cap
+        judge.save(update_fields=["settings"])
+        record(by, "changed a cap on tokens", judge.test.study, judge=judge.pk, cap=cap)
+
+
+@transaction.atomic
+def steer_judge(judge: Judge, action: Action, *, by: Actor) -> None:
+    """To resume also takes in new answers; to retry asks again wherever there is no rating."""
+    if action == "pause":
+        pause_job(judge.job, by=by)
+    elif action == "cancel":
+        cancel_job(judge.job, by=by)
+    elif not judge.job.is_active:
+        if action == "retry":
+            unrated = judge.verdicts.filter(value=None)
+            # A call that gave any rating stands: asking again would be choosing among verdicts.
+            rated = judge.verdicts.exclude(value=None).values("card")
+            unrated.exclude(card__in=rated).delete()
+            record(by, "had a machine rater asked again", judge.test.study, judge=judge.pk)
+        resume_job(judge.job, by=by)
+
+
+@transaction.atomic
+def remove_judge(judge: Judge, *, by: Actor) -> None:
+    job = Job.objects.select_for_update().get(pk=judge.job_id)  # a worker stores under this lock
+    if judge.verdicts.exclude(value=None).exists():
+        raise ConflictError(f'"{judge}" has given ratings, so it stays on record.')
+    record(by, "removed a machine rater", judge.test.study, judge=judge.pk)
+    job.delete()
+
+
+class Calls(NamedTuple):
+    made: int
+    unrated: int  # those that left at least one rating out
+    rated: int  # those that gave at least one
+
+    @property
+    def retriable(self) -> int:
+        return self.made - self.rated
+
+
+def calls_of(judge: Judge) -> Calls:
+    counted: Any = judge
+    if not hasattr(judge, "unrated"):
+        counted = with_calls(Judge.objects.filter(pk=judge.pk)).get()
+    return Calls(counted.made, counted.unrated, counted.rated)
+
+
+def with_calls(judges: QuerySet[Judge]) -> QuerySet[Judge]:
+    """Each with the fields of `Calls`, so that a list needs no query for each."""
+    cards = partial(Count, "verdicts__card", distinct=True)
+    return judges.annotate(
+        made=cards(),
+        unrated=cards(filter=Q(verdicts__value=None)),
+        rated=cards(filter=Q(verdicts__value__isnull=False)),
+    ).order_by("pk")
+
+
+def problems_of(judge: Judge) -> list[tuple[str, int]]:
+    """The commonest reasons for no rating, each with its number of calls."""
+    unrated = judge.verdicts.filter(value=None).values_list("problem")
+    return list(unrated.annotate(calls=Count("card", distinct=True)).order_by("-calls")[:5])
+
+
+def ask_judge(lease: Lease) -> None:
+    judge = Judge.objects.filter(job=lease.job).select_related("test", "connection").first()
+    if judge is None:
+        return
+    if judge.connection is None:
+        raise PauseJob("Its connection has been removed. Add a machine rater with another one.")
+    try:
+        endpoint = endpoint_of(judge.connection)
+    except InputError as error:
+        raise PauseJob(str(error)) from None
+    settings = JudgeSettings(**judge.settings)
+    digests = answer_digests(judge.test)  # first: a change meanwhile voids the verdict
+    judge.verdicts.filter(response__in=lapsed_responses(judge)).delete()
+    cards, _ = due_cards(judge.test, judge.connection, settings, judge)
+    done = judge.verdicts.values("card").distinct().count()
+    lease.report(done, done + len(cards))
+    faces = with_faces(judge.test, cards, quotes_people=settings.quotes_people(judge.connection))
+    with closing(Dispatcher(run_settings(settings, judge.connection), endpoint)) as calls:
+        _Hearing(lease, judge, calls, digests).work_through(faces)
+
+
+class _Hearing:
+    def __init__(
+        self, lease: Lease, judge: Judge, dispatcher: Dispatcher, digests: dict[int, str]
+    ) -> None:
+        self._lease, self._judge, self._dispatcher = lease, judge, dispatcher
+        self._digests, self._scales = digests, scales_of(judge.test)
+        self._out: dict[int, tuple[JudgeCard, CardFace]] = {}
+        self._useless_in_a_row, self._last_problem = 0, ""
+
+    def work_through(self, cards: Iterator[tuple[JudgeCard, CardFace]]) -> None:
+        dispatcher, numbered = self._dispatcher, enumerate(cards)
+        self._heed_cap()
+        supply = 2 * dispatcher.pacer.limit + MOST_FAILURES_IN_A_ROW
+        while not (self._lease.should_stop() or dispatcher.obstacle or self._is_futile):
+            due = dict(islice(numbered, supply - len(self._out)))
+            self._out |= due
+            if not self._out:
+                return
+            dispatcher.give(Errand([item_for(face)], sitting_id=n) for n, (_, face) in due.items())
+            time.sleep(_TICK_SECONDS)
+            self._store()
+        was_futile = self._is_futile
+        self._let_calls_land()
+        if isinstance(dispatcher.obstacle, Fault):
+            raise PauseJob(str(dispatcher.obstacle))
+        if isinstance(dispatcher.obstacle, OverCap):
+            raise PauseJob("The next call could pass the cap on tokens. Raise the cap to go on.")
+        if dispatcher.obstacle:
+            raise dispatcher.obstacle
+        if was_futile and self._lease.job.done < self._lease.job.total:
+            raise PauseJob(
+                f"{MOST_FAILURES_IN_A_ROW} calls in a row gave no rating. The last: "
+                f"{self._last_problem}"
+            )
+
+    def _heed_cap(self) -> None:
+        """Read anew each time, as it can change while the job runs."""
+        for settings in Judge.objects.filter(pk=self._judge.pk).values_list("settings", flat=True):
+            cap, spent_before = settings.get("token_cap"), self._judge.tokens
+            self._dispatcher.pacer.token_allowance = None if cap is None else cap - spent_before
+
+    @property
+    def _is_futile(self) -> bool:
+        return self._useless_in_a_row >= MOST_FAILURES_IN_A_ROW
+
+    def _let_calls_land(self) -> None:
+        """Calls in flight are paid for: wait for them, unless the job or the process is ending."""
+        self._dispatcher.halt()
+        grace = _GRACE_SECONDS
+        while True:
+            time.sleep(_TICK_SECONDS)
+            grace -= _TICK_SECONDS if shutting_down.is_set() else 0
+            have_landed = not self._dispatcher.pacer.in_flight
+            self._store()
+            if have_landed or grace <= 0 or self._lease.state() in (Job.State.CANCELLED, None):
+                return
+
+    def _store(self) -> None:
+        outcomes: list[Outcome] = []
+        self._dispatcher.take_into(outcomes)
+        if not outcomes:
+            return
+        verdicts = [verdict for outcome in outcomes for verdict in self._verdicts(outcome)]
+        served = {outcome.reply.served_model for outcome in outcomes if outcome.reply}
+        self._judge.served_as = sorted({*self._judge.served_as, *served} - {""})[:20]
+        with turn_to_write(), transaction.atomic():
+            if self._lease.state() is None:
+                return
+            for batch in batches(verdicts):
+                # A participant may have been erased while their card was out.
+                still_there = Response.objects.filter(pk__in=[v.response_id for v in batch])
+                ids = set(still_there.values_list("pk", flat=True))
+                kept = [verdict for verdict in batch if verdict.response_id in ids]
+                Verdict.objects.bulk_create(kept, ignore_conflicts=True)
+            Judge.objects.filter(pk=self._judge.pk).update(
+                tokens=F("tokens") + sum(outcome.tokens for outcome in outcomes),
+                served_as=self._judge.served_as,
+            )
+            self._lease.report(self._lease.job.done + len(outcomes))
+        self._heed_cap()
+
+    def _verdicts(self, outcome: Outcome) -> list[Verdict]:
+        card, face = self._out.pop(outcome.sitting_id)
+        if not (reply := outcome.reply):
+            readings = prompts.no_ratings(face, f"The call failed: {outcome.failure}")
+        elif reply.status in _NOT_WHOLE:
+            readings = prompts.no_ratings(face, _NOT_WHOLE[reply.status], reply.text)
+        else:
+            readings = prompts.read_verdicts(face, reply.text)
+        if any(reading.value is not None for reading in readings):
+            self._useless_in_a_row = 0
+        elif readings:
+            self._useless_in_a_row += 1
+            self._last_problem = readings[0].problem
+        return [
+            Verdict(
+                judge=self._judge,
+                response_id=response,
+                card=card.key,
+                answer_digest=self._digests.get(response, ""),
+                scale=self._scales.get(reading.criterion, ""),
+                criterion=reading.criterion,
+                value=reading.value,
+                reason=storable(reading.reason),
+                problem=reading.problem,
+                manual_revision=face.answers[reading.position].manual.revision,
+            )
+            for reading in readings
+            for response in card.responses[reading.position]
+        ]

@@ -1,0 +1,341 @@
+"""Who gets which card: when a round opens, at a hand-over, and when more are rated twice."""
+
+import heapq
+import random
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import combinations
+
+from django.db import transaction
+from django.db.models import Count, Exists, Min, OuterRef, QuerySet
+
+from runs.models import StoryText
+from scoring.models import Assignment, Calibration, Card, Holding, Rater, Round, Slot, Trainee
+from scoring.rating.cards import DraftCard
+from scoring.rating.desk import end_of_queue
+from scoring.rating.guesses import draw_samples
+from scoring.scores.rules import restate
+from tomlab.core.database import batches, insert_rows
+from tomlab.errors import InputError
+from tomlab.labs.audit import Actor, record
+from tomlab.labs.models import Membership, Study, User
+
+_chance = random.SystemRandom()
+
+
+def rater_for(study: Study, user: User) -> Rater:
+    def label() -> str:
+        # An imported study may bring someone else's ratings under the same name.
+        taken = set(study.raters.filter(kind=Rater.Kind.PERSON).values_list("label", flat=True))
+        numbered = (f"{user.username[:140]} ({number})" for number in range(2, len(taken) + 2))
+        return next(name for name in (user.username, *numbered) if name not in taken)
+
+    defaults = {"kind": Rater.Kind.PERSON, "label": label}
+    return Rater.objects.get_or_create(study=study, user=user, defaults=defaults)[0]
+
+
+def rating_members() -> QuerySet[Membership]:
+    """Of all studies: those who are raters now, and can sign in."""
+    return Membership.objects.current().filter(is_rater=True, user__is_active=True)
+
+
+def former_raters() -> QuerySet[Rater]:
+    member = rating_members().filter(study=OuterRef("study"), user=OuterRef("user"))
+    return Rater.objects.filter(~Exists(member))
+
+
+def handed_over(round_ids: Collection[int]) -> set[tuple[int, int]]:
+    """The ids of each round and rater whose cards in it were handed over."""
+    # Rating afresh takes cards from raters too, but only those that give no score any more.
+    in_force = Slot.objects.filter(card=OuterRef("card"), is_rated=True, successor=None)
+    released = Assignment.objects.filter(
+        Exists(in_force), card__round__in=round_ids, state=Assignment.State.RELEASED
+    )
+    return set(released.values_list("card__round", "rater").distinct())
+
+
+def raters_of(study: Study) -> list[User]:
+    members = rating_members().filter(study=study)
+    return [member.user for member in members.select_related("user").order_by("is_lead", "pk")]
+
+
+def raters_named(study: Study, usernames: Sequence[str], field: str = "raters") -> list[User]:
+    team = {user.username: user for user in raters_of(study)}
+    if unknown := [name for name in usernames if name not in team]:
+        known = ", ".join(sorted(team)) or "none"
+        raise InputError(f'{field}: this study has no "{unknown[0]}". It has: {known}.')
+    return [team[name] for name in usernames]
+
+
+def languages_of(study: Study) -> list[str]:
+    texts = StoryText.objects.filter(story__test__study=study).order_by("language")
+    return list(texts.values_list("language", flat=True).distinct())
+
+
+def reads(languages: Collection[str], language: str) -> bool:
+    return not languages or language in languages
+
+
+class Team:
+    """Deals one card at a time, always to whoever has had the fewest."""
+
+    def __init__(self, study: Study, users: Sequence[User]) -> None:
+        languages = dict(rating_members().filter(study=study).values_list("user", "languages"))
+        if strangers := [user for user in users if user.pk not in languages]:
+            raise InputError(*(f"{user} is not a rater in this study." for user in strangers))
+        self.raters = [rater_for(study, user) for user in dict.fromkeys(users)]
+        self._languages = {rater.pk: languages[rater.user_id or 0] for rater in self.raters}
+        self._cards: Counter[int] = Counter()
+        self._pairs: Counter[frozenset[int]] = Counter()
+
+    def carry_on(self, round: Round) -> None:
+        """Count what the raters hold of this round already."""
+        held = Assignment.objects.filter(card__round=round).exclude(state=Assignment.State.RELEASED)
+        self._cards.update(dict(held.values_list("rater").annotate(Count("pk"))))
+
+    def readers(self, language: str) -> list[int]:
+        return [pk for pk, languages in self._languages.items() if reads(languages, language)]
+
+    def require_readers(self, language: str, needed: int) -> None:
+        if (found := len(self.readers(language))) < needed:
+            who = "Only one of the chosen raters reads" if found else "No chosen rater reads"
+            raise InputError(
+                f'{who} "{language}", and its cards need {needed}. Add a rater who does, correct '
+                "the raters' languages on the Rating page, or leave those runs out."
+            )
+
+    def hand(self, language: str, size: int) -> tuple[int, ...]:
+        """The ids of one rater or of a pair."""
+        return self._noted(min(combinations(self.readers(language), size), key=self._burden))
+
+    def another(self, language: str, *, beside: Collection[int], never: Collection[int]) -> int:
+        """One more rater for a card that those `beside` hold; 0 if there is none."""
+        free = [pk for pk in self.readers(language) if pk not in never]
+        if not free:
+            return 0
+        chosen = min(free, key=lambda pk: (self._burden((*beside, pk))[0], self._cards[pk]))
+        self._cards[chosen] += 1
+        self._pairs[frozenset((*beside, chosen))] += bool(beside)
+        return chosen
+
+    def _burden(self, hand: tuple[int, ...]) -> tuple[int, int]:
+        return self._pairs[frozenset(hand)], sum(self._cards[pk] for pk in hand)
+
+    def _noted(self, hand: tuple[int, ...]) -> tuple[int, ...]:
+        self._cards.update(hand)
+        self._pairs[frozenset(hand)] += len(hand) > 1
+        return hand
+
+
+class _Dealer:
+    """Finds further raters for cards: never one who has, or has had, that card."""
+
+    def __init__(self, round: Round, users: Sequence[User], leaver: Rater | None = None) -> None:
+        self._round, self._team = round, Team(round.study, users)
+        self._team.carry_on(round)
+        self._language = dict(round.cards.values_list("pk", "story_text__language"))
+        self._had, self._holding = defaultdict(set), defaultdict(set)
+        dealt = Assignment.objects.filter(card__round=round).values_list("card", "rater", "state")
+        for card, rater, state in dealt:
+            self._had[card].add(rater)
+            if state != Assignment.State.RELEASED and not (leaver and rater == leaver.pk):
+                self._holding[card].add(rater)
+        self._given: dict[int, list[Card]] = defaultdict(list)
+
+    def give(self, card: Card) -> bool:
+        beside, never = self._holding[card.pk], self._had[card.pk]
+        if rater := self._team.another(self._language[card.pk], beside=beside, never=never):
+            self._given[rater].append(card)
+        return bool(rater)
+
+    def store(self) -> None:
+        heirs = [rater for rater in self._team.raters if rater.pk in self._given]
+        self._round.raters.add(*heirs)
+        give_cards({heir: self._given[heir.pk] for heir in heirs})
+        draw_samples(self._round, heirs)
+
+
+def current_raters(round: Round) -> list[User]:
+    """Those of the round's raters who have neither left the study nor handed their cards over."""
+    leavers = [rater for _, rater in handed_over([round.pk])]
+    dealt = set(round.raters.exclude(pk__in=leavers).values_list("user", flat=True))
+    return [user for user in raters_of(round.study) if user.pk in dealt]
+
+
+def hand_over(round: Round, *, leaver: Rater, successor: User | None, by: Actor) -> int:
+    """Give a rater's waiting cards to a successor, or let the partner's rating stand alone."""
+    return share_out(round, leaver=leaver, successors=[successor] if successor else [], by=by)
+
+
+@transaction.atomic
+def share_out(round: Round, *, leaver: Rater, successors: Sequence[User], by: Actor) -> int:
+    """Spread a rater's waiting cards over successors. With none, the partner's rating stands alone.
+
+    A card stays where it is if no successor may have it, or if nobody else would rate it.
+    Returns how many cards left the rater's queue.
+    """
+    waiting = leaver.assignments.filter(card__round=round, state=Assignment.State.WAITING)
+    locked = _locked(round.cards.filter(pk__in=waiting.values("card")))
+    still_waiting = set(waiting.values_list("card", flat=True))  # read again, now under the locks
+    dealer = _Dealer(round, successors, leaver)
+    moved = [
+        card
+        for card in locked
+        if card.pk in still_waiting and (dealer.give(card) if successors else card.ratings_due > 1)
+    ]
+    if not moved:
+        return 0
+    for batch in batches(moved):
+        waiting.filter(card__in=batch).update(state=Assignment.State.RELEASED)
+    dealer.store()
+    for card in () if successors else moved:
+        restate(card)
+    details = {"round": round.number, "from_user": leaver.user_id, "cards": len(moved)}
+    record(by, "handed cards over", round.study, **details, to_users=[u.pk for u in successors])
+    return len(moved)
+
+
+def _locked(cards: QuerySet[Card]) -> list[Card]:
+    return list(cards.select_for_update(of=["self"]).prefetch_related("test").order_by("pk"))
+
+
+@transaction.atomic
+def raise_overlap(round: Round, *, overlap: float, raters: Sequence[User], by: Actor) -> int:
+    """Have more of a round's cards rated twice, evenly over sources and stories.
+
+    A locked card is passed over: no rating of it could be independent. Returns how many cards
+    got a second rater.
+    """
+    check_share(overlap)
+    in_force = Slot.objects.filter(card__round=round, is_rated=True, successor=None)
+    cards = _locked(round.cards.filter(pk__in=in_force.values("card")))
+    missing = max(int(len(cards) * overlap + 0.5), overlap > 0)
+    missing -= sum(card.ratings_due > 1 for card in cards)
+    if missing <= 0:
+        return 0
+    dealer = _Dealer(round, raters)
+    added = _spread(_strata(round, cards), missing, dealer)
+    if not added:
+        raise InputError(
+            "No card could get a second rater. It takes one who reads the card's language and has "
+            "not had the card; choose more raters."
+        )
+    dealer.store()
+    for batch in batches(card.pk for card in added):
+        Card.objects.filter(pk__in=batch).update(ratings_due=2, state=Card.State.OPEN)
+    round.settings["raised_to"] = overlap
+    round.save(update_fields=["settings"])
+    record(by, "raised the share rated twice", round.study, round=round.number, cards=len(added))
+    return len(added)
+
+
+def _strata(round: Round, cards: list[Card]) -> list[list[Card]]:
+    held = Holding.objects.filter(slot__card__round=round).values_list("slot__card")
+    sources = dict(held.annotate(Min("response__sitting__run__source")))
+    strata = defaultdict(list)
+    for card in _chance.sample(cards, len(cards)):
+        strata[sources.get(card.pk), card.story_text_id].append(card)
+    return list(strata.values())
+
+
+def _spread(strata: list[list[Card]], count: int, dealer: _Dealer) -> list[Card]:
+    """Each next card comes from the stratum with the lowest share rated twice."""
+    heap = []
+    for place, stratum in enumerate(strata):
+        twice = sum(card.ratings_due > 1 for card in stratum)
+        free = (card for card in stratum if card.ratings_due == 1 and card.locked_at is None)
+        heap.append(((twice + 0.5) / len(stratum), _chance.random(), place, free))
+    heapq.heapify(heap)
+    added: list[Card] = []
+    while heap and len(added) < count:
+        share, tie, place, free = heapq.heappop(heap)
+        if card := next(filter(dealer.give, free), None):
+            added.append(card)
+            heapq.heappush(heap, (share + 1 / len(strata[place]), tie, place, free))
+    return added
+
+
+def check_share(overlap: float) -> None:
+    if not 0 <= overlap <= 1:
+        raise InputError("The share rated twice lies between none and all of the cards.")
+
+
+def check_team(raters: Sequence[User], overlap: float) -> None:
+    check_share(overlap)
+    if not raters:
+        raise InputError("Choose at least one rater.")
+    if overlap > 0 and len(set(raters)) < 2:
+        raise InputError("Rating cards twice takes two raters. Add one, or set that share to 0.")
+
+
+def choose_raters(
+    drafts: list[DraftCard], team: Team, overlap: float, languages: dict[int, str]
+) -> list[tuple[int, ...]]:
+    """Each card's raters. Every nth of the shuffled cards of a source and story is rated twice."""
+    count = len(drafts)
+    spoken = [languages[draft.story_text_id] for draft in drafts]
+    for language in sorted(set(spoken)):
+        team.require_readers(language, 2 if overlap else 1)
+    twice = max(round(count * overlap), 1) if overlap else 0
+    strata = sorted(
+        range(count),
+        key=lambda i: (drafts[i].test_id, drafts[i].source_id, drafts[i].story_text_id),
+    )
+    offset = _chance.randrange(count or 1)
+    sizes = {i: 1 + ((place * twice + offset) % count < twice) for place, i in enumerate(strata)}
+    readers = {language: len(team.readers(language)) for language in set(spoken)}
+    hands: list[tuple[int, ...]] = [()] * count
+    # The cards with the least choice go first, so that the others can even out the load.
+    for index in sorted(strata, key=lambda i: (readers[spoken[i]], -sizes[i])):
+        hands[index] = team.hand(spoken[index], sizes[index])
+    return hands
+
+
+def give_cards(hands: Mapping[Rater, Sequence[Card]]) -> None:
+    for rater, cards in hands.items():  # first, or all but one would seem to join later
+        enrol_newcomer(rater, cards)
+    for rater, cards in hands.items():
+        _enqueue(rater, cards)
+
+
+def _enqueue(rater: Rater, cards: Iterable[Card]) -> None:
+    """Add cards to a rater's queue: test by test, story by story, in an order of their own."""
+    stories = defaultdict(list)
+    for card in cards:
+        stories[card.test_id, card.story_text_id].append(card.pk)
+    ordered = []
+    for story in sorted(stories, key=lambda story: (story[0], _chance.random())):
+        _chance.shuffle(stories[story])
+        ordered += stories[story]
+    start = end_of_queue(rater.pk)
+    # Whoever takes over a card whose twin was opened rates it once, as its first rater would have.
+    unrated = Assignment.objects.filter(
+        rater__study=rater.study_id, state=Assignment.State.RELEASED
+    )
+    locked = set(unrated.filter(is_locked=True).values_list("card", flat=True))
+    waiting = Assignment.State.WAITING.value
+    insert_rows(
+        Assignment,
+        ["public_id", "card", "rater", "position", "state", "is_locked", "revision"],
+        (
+            (uuid.uuid4().hex, card_id, rater.pk, position, waiting, card_id in locked, 0)
+            for position, card_id in enumerate(ordered, start)
+        ),
+    )
+
+
+def enrol_newcomer(rater: Rater, cards: Iterable[Card]) -> None:
+    """Whoever joins the rating of a test later on has to reach its open pass marks too.
+
+    Call it before they are given these cards.
+    """
+    tests = {card.test_id for card in cards}
+    gates = Calibration.objects.filter(test__in=tests, pass_mark__isnull=False, closed_at=None)
+    for calibration in gates:
+        dealt = Assignment.objects.filter(card__test=calibration.test_id)
+        is_newcomer = dealt.exists() and not dealt.filter(rater=rater).exists()
+        member = Membership.objects.get(study=rater.study_id, user=rater.user_id)
+        languages = calibration.cards.values_list("wording__story_text__language", flat=True)
+        if is_newcomer and any(reads(member.languages, language) for language in languages):
+            Trainee.objects.get_or_create(calibration=calibration, rater=rater)

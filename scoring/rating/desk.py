@@ -1,0 +1,305 @@
+"""A rater's own cards, and storing what they send, exactly once."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Count, Max, QuerySet
+from pydantic import Field
+
+from runs.models.schemes import Criterion, Scheme
+from scoring.blinding.faces import CardFace, faces_of, manual_revisions, without_own_examples
+from scoring.models import Assignment, Rating, Slot, Submission
+from scoring.models.calibration import held_back
+from scoring.scores.rules import Rules, rated_slots, restate
+from tomlab.core.database import insert_rows
+from tomlab.core.prepared import prepared
+from tomlab.core.schemas import Body, Remark
+from tomlab.core.together import for_all
+from tomlab.errors import ConflictError, InputError
+from tomlab.labs.models import Membership
+
+_ROW = ("public_id", "card", "revision", "counted", "is_locked", "latest__flagged", "latest__note")
+
+Outcome = Literal["saved", "locked", "stale"]
+_Value = tuple[Slot, str, int]
+
+
+class Judgement(Body):
+    answer: int = Field(strict=True, description="The answer's position on the card.")
+    criterion: str
+    value: int = Field(strict=True)
+
+
+# A card may hold any number of values; the size of a request bounds them.
+Judgements = Annotated[list[Judgement], Field(fail_fast=True)]
+
+
+class DeskCard(Body):
+    """A card's face, and what this rater alone has done with it."""
+
+    id: UUID = Field(description="Random, and different for each rater.")
+    face: CardFace
+    revision: int
+    rated: bool
+    locked: bool = Field(description="Your rating of it can no longer change.")
+    ratings: list[Judgement]
+    flagged: bool
+    note: str
+
+
+class Progress(Body):
+    rated: int
+    waiting: int
+
+
+def user_behind(members: Sequence[Membership]) -> int:
+    """Memberships are read together only where they are one user's."""
+    (user_id,) = {member.user_id for member in members}
+    return user_id
+
+
+def own_assignments(*members: Membership) -> QuerySet[Assignment]:
+    studies = [member.study_id for member in members]
+    return Assignment.objects.filter(rater__study__in=studies, rater__user=user_behind(members))
+
+
+def progress_of(member: Membership) -> Progress:
+    rated, waiting = (counts.get(member.study_id, 0) for counts in _counts(member))
+    return Progress(rated=rated, waiting=waiting)
+
+
+@for_all
+def _counts(members: Sequence[Membership]) -> list[dict[int, int]]:
+    """Of rated and of waiting cards, by study."""
+    rated = own_assignments(*members).filter(state=Assignment.State.RATED)
+    return [
+        dict(cards.values_list("rater__study").annotate(Count("pk")))
+        for cards in (rated, _queue(*members))
+    ]
+
+
+def _queue(*members: Membership) -> QuerySet[Assignment]:
+    """A test's cards are held back from a rater who has yet to reach a calibration's pass mark."""
+    waiting = own_assignments(*members).filter(state=Assignment.State.WAITING)
+    return waiting.exclude(card__test__in=_tests_in_training(user_behind(members)))
+
+
+@lru_cache(maxsize=256)
+def _tests_in_training(user_id: int) -> QuerySet:
+    """Only ever a subquery, so the cache holds no rows; building it would slow down each save."""
+    return held_back().filter(rater__user=user_id).values("calibration__test")
+
+
+def end_of_queue(rater_id: int) -> int:
+    queue = Assignment.objects.filter(rater=rater_id)
+    return (queue.aggregate(last=Max("position"))["last"] or 0) + 1
+
+
+def next_cards(member: Membership, count: int, have: Collection[UUID] = ()) -> list[DeskCard]:
+    return _desk_cards(_next_rows(member.study_id, member.user_id, have, count=count))
+
+
+@prepared
+def _next_rows(study_id: int, user_id: int, have: Collection[UUID], *, count: int) -> QuerySet:
+    queue = _queue(Membership(study_id=study_id, user_id=user_id))
+    rows: QuerySet = queue.exclude(public_id__in=have).order_by("position").values(*_ROW)
+    return rows[:count]
+
+
+def rated_cards(member: Membership, count: int, offset: int = 0) -> list[DeskCard]:
+    """The most recent first."""
+    rated = own_assignments(member).filter(state=Assignment.State.RATED)
+    return _desk_cards(list(rated.order_by("-position").values(*_ROW)[offset : offset + count]))
+
+
+def own_card(member: Membership, public_id: UUID) -> DeskCard | None:
+    """None unless the rater has rated it, or may rate it now."""
+    rated = own_assignments(member).filter(state=Assignment.State.RATED)
+    rows = (rated | _queue(member)).filter(public_id=public_id).values(*_ROW)
+    cards = _desk_cards(list(rows))
+    return cards[0] if cards else None
+
+
+def _desk_cards(rows: Sequence[Mapping[str, Any]]) -> list[DeskCard]:
+    faces = faces_of([row["card"] for row in rows])
+    judgements = judgements_in([row["counted"] for row in rows if row["counted"]])
+    return [
+        DeskCard(
+            id=row["public_id"],
+            face=without_own_examples(faces[row["card"]]),
+            revision=row["revision"],
+            rated=bool(row["counted"]),
+            locked=bool(row["is_locked"] and row["counted"]),
+            ratings=judgements[row["counted"]],
+            flagged=bool(row["latest__flagged"]),
+            note=row["latest__note"] or "",
+        )
+        for row in rows
+    ]
+
+
+def judgements_in(submission_ids: Collection[int]) -> dict[int, list[Judgement]]:
+    judgements = defaultdict(list)
+    if submission_ids:
+        ratings = Rating.objects.filter(submission__in=submission_ids).order_by("pk")
+        for submission, answer, criterion, value in ratings.values_list(
+            "submission", "slot__position", "criterion", "value"
+        ):
+            judgements[submission].append(
+                Judgement(answer=answer, criterion=criterion, value=value)
+            )
+    return judgements
+
+
+class Sending(Body):
+    id: UUID = Field(description="Made by the client. Sending the same id again changes nothing.")
+    card: UUID
+    action: Literal["rate", "skip", "withdraw", "note"] = "rate"
+    ratings: Judgements = []
+    manuals: dict[int, int] = Field(
+        default={}, description="By answer, the manual's revision that was shown (default: latest)."
+    )
+    based_on: int | None = Field(
+        default=None, description="The card's `revision`; an older one makes this stale."
+    )
+    follows: UUID | None = Field(
+        default=None,
+        description="The `id` of your previous submission on this card, if you have not fetched "
+        "the card since. Unless that is the last one to have taken effect, this is stale.",
+    )
+    flagged: bool = False
+    note: Remark = ""
+    seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+
+
+@transaction.atomic
+def submit(member: Membership, sending: Sending) -> Outcome:
+    """Keep a rater's submission, and let it count unless their rating is locked or newer."""
+    assignment = next(iter(_lock_assignment(member.study_id, member.user_id, sending.card)), None)
+    if assignment is None:
+        raise InputError("card: this card is not one of yours.")
+    if earlier := next(iter(_submission(sending.id)), None):
+        if earlier.assignment_id != assignment.pk:
+            raise ConflictError(
+                "This id was used for another card. Give each submission a new one."
+            )
+        return _outcome(earlier)
+    card = assignment.card
+    slots = rated_slots(card)
+    if sending.ratings and sending.action != "rate":
+        raise InputError(f'ratings: leave these out when the action is "{sending.action}".')
+    values = _checked(card.test.scheme, slots, sending.ratings) if sending.action == "rate" else []
+    submission = Submission.objects.create(
+        client_id=sending.id,
+        assignment=assignment,
+        action=sending.action,
+        independent=not (assignment.is_locked and assignment.counted_id),
+        stale=_is_stale(sending, assignment),
+        flagged=sending.flagged,
+        note=sending.note,
+        seconds=sending.seconds,
+    )
+    _store_ratings(submission, values, sending.manuals)
+    if not submission.stale:
+        _apply(assignment, submission)
+        restate(card, slots)
+    return _outcome(submission)
+
+
+def _is_stale(sending: Sending, assignment: Assignment) -> bool:
+    if assignment.state == Assignment.State.RELEASED:
+        return True
+    # Two windows that each count their own submissions can arrive at the same revision.
+    if sending.follows:
+        return assignment.latest is None or assignment.latest.client_id != sending.follows
+    return sending.based_on is not None and sending.based_on < assignment.revision
+
+
+@prepared
+def _lock_assignment(study_id: int, user_id: int, public_id: UUID) -> QuerySet[Assignment]:
+    mine = own_assignments(Membership(study_id=study_id, user_id=user_id))
+    found = mine.filter(public_id=public_id).select_related("card__test")
+    return found.select_for_update(of=["card", "self"])
+
+
+@prepared
+def _submission(client_id: UUID) -> QuerySet[Submission]:
+    return Submission.objects.filter(client_id=client_id)
+
+
+def _outcome(submission: Submission) -> Outcome:
+    if submission.stale:
+        return "stale"
+    return "saved" if submission.independent or submission.action == "note" else "locked"
+
+
+def _checked(scheme: Scheme, slots: list[Slot], judgements: Sequence[Judgement]) -> list[_Value]:
+    given = {(judgement.answer, judgement.criterion): judgement.value for judgement in judgements}
+    if len(given) < len(judgements):
+        raise InputError("ratings: an answer has two values for one criterion.")
+    values, said_no = [], False
+    for slot in slots:
+        if slot.is_withheld or (slot.follows_up and said_no):
+            continue
+        rules = Rules(scheme, slot.wording.question)
+        here = [
+            (
+                slot,
+                criterion.name,
+                _level(slot, criterion, given.pop((slot.position, criterion.name), None)),
+            )
+            for criterion in rules.criteria
+        ]
+        if rules.is_gate:
+            said_no = here[0][2] == rules.value_of_no
+        values += here
+    if given:
+        position, name = next(iter(given))
+        raise InputError(f'ratings: answer {position} of this card is not rated on "{name}".')
+    return values
+
+
+def _level(slot: Slot, criterion: Criterion, value: int | None) -> int:
+    if value is None and criterion.marker:
+        return criterion.values[0]
+    if value is None or value not in criterion.values:
+        allowed = ", ".join(map(str, criterion.values))
+        found = "it is missing" if value is None else f"{value} is outside the scale"
+        raise InputError(
+            f'ratings: "{criterion.name}" of answer {slot.position} is one of {allowed}; {found}.'
+        )
+    return value
+
+
+def _store_ratings(submission: Submission, values: list[_Value], shown: dict[int, int]) -> None:
+    manuals: dict[tuple[int, int | None], int] = {}
+    for wording, found in manual_revisions({slot.wording_id for slot, _, _ in values}).items():
+        for revised in found:
+            manuals[wording, revised.revision] = manuals[wording, None] = revised.pk
+    rows = []
+    for slot, criterion, value in values:
+        manual = manuals.get((slot.wording_id, shown.get(slot.position)))
+        if manual is None:
+            raise InputError(f"manuals: the manual of answer {slot.position} has no such revision.")
+        rows.append((submission.pk, slot.pk, manual, criterion, value))
+    insert_rows(Rating, ["submission", "slot", "manual", "criterion", "value"], rows)
+
+
+def _apply(assignment: Assignment, submission: Submission) -> None:
+    before = assignment.latest if assignment.flag_dismissed_at else None
+    if before and (before.flagged, before.note) != (submission.flagged, submission.note):
+        assignment.flag_dismissed_at = None
+    assignment.latest = submission
+    assignment.revision += 1
+    if submission.independent and submission.action == Submission.Action.RATE:
+        assignment.counted, assignment.state = submission, Assignment.State.RATED
+    elif submission.independent and submission.action == Submission.Action.WITHDRAW:
+        assignment.counted, assignment.state = None, Assignment.State.WAITING
+    elif submission.action == Submission.Action.SKIP and assignment.counted_id is None:
+        assignment.position = end_of_queue(assignment.rater_id)
+    changed = ["latest", "revision", "counted", "state", "position", "flag_dismissed_at"]
+    assignment.save(update_fields=changed)

@@ -1,0 +1,45 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from scoring.rating.review.manual_changes import Amendment, amendments, mark_read
+from scoring.rating.review.ratings import Overruling, overrulings
+from scoring.rating.review.views import Reading
+from tomlab.core.schemas import Body, parse
+from tomlab.labs.access import StudyApiView
+from tomlab.web.api import respond
+
+
+class Overrulings(Body):
+    results: list[Overruling]
+
+
+class Amendments(Body):
+    results: list[Amendment]
+
+
+class Overruled(StudyApiView):
+    role = "rater"
+
+    @extend_schema(tags=["desk"], responses=Overrulings)
+    def get(self, request: Request, **route: Any) -> Response:
+        """The decisions that went against your rating. 409 while cards wait for you."""
+        found = Overrulings(results=overrulings(self.membership))
+        return respond(found)
+
+
+class ManualChanges(StudyApiView):
+    role = "rater"
+
+    @extend_schema(tags=["desk"], responses=Amendments)
+    def get(self, request: Request, **route: Any) -> Response:
+        """What has changed in the manual since you first got cards, newest first."""
+        return respond(Amendments(results=amendments(self.membership)))
+
+    @extend_schema(tags=["desk"], request=Reading, responses=Amendments)
+    def post(self, request: Request, **route: Any) -> Response:
+        """Say that you have read the changes up to a time."""
+        mark_read(self.membership, parse(Reading, request.data).up_to)
+        return self.get(request)

@@ -1,0 +1,213 @@
+"""A rater's own ratings side by side, and where a decision went against them."""
+
+import uuid
+from collections import defaultdict
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+
+from runs.models import Story, Wording
+from runs.models.schemes import Criterion
+from scoring.blinding.faces import CardFace, faces_of
+from scoring.models import Assignment, Card, Decision, Rating
+from scoring.rating.desk import Judgement, Outcome, Sending, own_assignments, submit
+from scoring.scores.rules import Rules, rated_slots
+from tomlab.core.schemas import Body
+from tomlab.errors import ConflictError, InputError
+from tomlab.labs.models import Membership
+
+
+class OwnRating(Body):
+    card: UUID
+    answer: int
+    text: str
+    value: int
+    revision: int
+    locked: bool
+
+
+class Revision(Body):
+    card: UUID
+    answer: int
+    criterion: str
+    value: int
+    based_on: int
+    follow_ups: list[Judgement] = []
+
+
+class FollowUps(NamedTuple):
+    """What has to be rated before a change can count."""
+
+    face: CardFace  # on which only these have criteria
+    earlier: list[Judgement]  # from when the rater last rated them, if they did
+
+
+class RatedQuestion(NamedTuple):
+    wording: int
+    test: str
+    story_id: str
+    question_id: str
+    language: str
+    text: str
+    answers: int
+
+
+def own_ratings(member: Membership) -> QuerySet[Rating]:
+    """Without those of a question that is rated afresh: the rater is to start from nothing."""
+    return Rating.objects.filter(
+        submission__counted_for__rater__study=member.study_id,
+        submission__counted_for__rater__user=member.user_id,
+        slot__successor=None,
+    )
+
+
+def rated_questions(member: Membership) -> list[RatedQuestion]:
+    answers = Count("slot", distinct=True)
+    counts = dict(own_ratings(member).values_list("slot__wording").annotate(answers))
+    wordings = Wording.objects.filter(question__story__test__study=member.study_id).order_by(
+        "question__story__test", "question__story__position", "question__position", "pk"
+    )
+    stories = Story.objects.filter(test__study=member.study_id).in_bulk()
+    rows = wordings.values_list(
+        *("pk", "question__story__test__name", "question__story", "question__code"),
+        *("story_text__language", "text"),
+    )
+    return [
+        RatedQuestion(pk, test, stories[story].blind_code, question, language, text, counts[pk])
+        for pk, test, story, question, language, text in rows
+        if pk in counts
+    ]
+
+
+def piles(member: Membership, wording: Wording, criterion: Criterion) -> dict[int, list[OwnRating]]:
+    """By value, and in alphabetical order, which puts like beside like."""
+    ratings = own_ratings(member).filter(slot__wording=wording, criterion=criterion.name)
+    found = defaultdict(list)
+    for card, answer, text, value, revision, locked in ratings.values_list(
+        *("submission__counted_for__public_id", "slot__position", "slot__text", "value"),
+        *("submission__counted_for__revision", "submission__counted_for__is_locked"),
+    ):
+        fields = {"card": card, "answer": answer, "text": text, "value": value}
+        found[value].append(OwnRating(**fields, revision=revision, locked=locked))
+    return {
+        v: sorted(found[v], key=lambda r: (r.text.casefold(), r.card)) for v in criterion.values
+    }
+
+
+@transaction.atomic
+def revise(member: Membership, change: Revision) -> Outcome | FollowUps:
+    """Change one value and keep the card's others.
+
+    Where a "no" becomes a "yes", the change needs the follow-ups' values too. Until it has them,
+    the earlier rating stands.
+    """
+    mine = own_assignments(member).select_related("card__test", "latest")
+    assignment = mine.filter(public_id=change.card, counted__isnull=False).first()
+    if assignment is None or assignment.latest is None:
+        raise InputError("You have no rating of this card to change.")
+    before = Rating.objects.filter(submission=assignment.counted_id).select_related(
+        "slot", "manual"
+    )
+    values = {(rating.slot.position, rating.criterion): rating.value for rating in before}
+    if (change.answer, change.criterion) not in values:
+        raise InputError("You have no rating of this answer to change.")
+    criterion = assignment.card.test.scheme.criterion(change.criterion)
+    if criterion is None or change.value not in criterion.values:
+        raise InputError(f'value: {change.value} is outside the scale of "{change.criterion}".')
+    if values[change.answer, change.criterion] == change.value:
+        return "saved"
+    values[change.answer, change.criterion] = change.value
+    due = _due(assignment.card, values)
+    fields = {"id": uuid.uuid4(), "card": change.card, "based_on": change.based_on}
+    fields |= {"flagged": assignment.latest.flagged, "note": assignment.latest.note}
+    if unrated := due - {answer for answer, _ in values}:
+        if assignment.is_locked:
+            return "locked"
+        if not change.follow_ups:
+            return _follow_ups(assignment, unrated)
+        values |= {
+            (r.answer, r.criterion): r.value for r in change.follow_ups if r.answer in unrated
+        }
+    fields["ratings"] = [
+        Judgement(answer=answer, criterion=name, value=value)
+        for (answer, name), value in values.items()
+        if answer in due
+    ]
+    fields["manuals"] = {
+        r.slot.position: r.manual.revision for r in before if r.slot.position != change.answer
+    }
+    return submit(member, Sending.model_validate(fields))
+
+
+def _follow_ups(assignment: Assignment, positions: set[int]) -> FollowUps:
+    face = faces_of([assignment.card_id])[assignment.card_id]
+    answers = [
+        a if a.position in positions else a.model_copy(update={"criteria": []})
+        for a in face.answers
+    ]
+    given = Rating.objects.filter(submission__assignment=assignment, slot__position__in=positions)
+    rows = given.order_by("pk").values_list("slot__position", "criterion", "value")
+    last = {(answer, name): value for answer, name, value in rows}
+    earlier = [Judgement(answer=a, criterion=name, value=v) for (a, name), v in last.items()]
+    return FollowUps(face.model_copy(update={"answers": answers}), earlier)
+
+
+def _due(card: Card, values: dict[tuple[int, str], int]) -> set[int]:
+    """The positions of the answers that a card with these values must rate."""
+    slots, scheme = rated_slots(card), card.test.scheme
+    said_no = any(
+        rules.is_gate and values[slot.position, scheme.main_criterion.name] == rules.value_of_no
+        for slot in slots
+        for rules in [Rules(scheme, slot.wording.question)]
+    )
+    return {s.position for s in slots if not (s.is_withheld or (s.follows_up and said_no))}
+
+
+class Overruling(Body):
+    test: str
+    story_id: str
+    story: str
+    question: str
+    text: str
+    criterion: str
+    rated: str
+    decided: str
+    reason: str
+    way: str
+
+
+def overrulings(member: Membership) -> list[Overruling]:
+    """Refused while cards wait: the decisions would steer the ratings that are still to come."""
+    if own_assignments(member).filter(state=Assignment.State.WAITING).exists():
+        raise ConflictError("You can see the decisions once no card is waiting for you.")
+    ratings = own_ratings(member).filter(slot__card__locked_at__isnull=False)
+    mine = {(slot, name): v for slot, name, v in ratings.values_list("slot", "criterion", "value")}
+    decisions = Decision.objects.filter(slot__in=ratings.values("slot")).select_related(
+        "slot__wording__story_text", "slot__wording__question__story"
+    )
+    last = {(decision.slot_id, decision.criterion): decision for decision in decisions}
+    tests = member.study.tests.in_bulk()
+    found = []
+    for item, decision in sorted(last.items(), key=lambda entry: entry[1].slot.wording_id):
+        wording = decision.slot.wording
+        test = tests[wording.question.story.test_id]
+        criterion = test.scheme.criterion(decision.criterion)
+        if criterion and item in mine and decision.value not in (None, mine[item]):
+            labels = {level.value: f"{level.value} {level.label}" for level in criterion.levels}
+            found.append(
+                Overruling(
+                    test=test.name,
+                    story_id=wording.question.story.blind_code,
+                    story=wording.story_text.text,
+                    question=wording.text,
+                    text=decision.slot.text,
+                    criterion=criterion.label,
+                    rated=labels[mine[item]],
+                    decided=labels[decision.value or 0],
+                    reason=decision.reason,
+                    way=decision.way,
+                )
+            )
+    return found

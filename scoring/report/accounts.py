@@ -1,0 +1,185 @@
+"""What a report says beside the numbers, and freezing both under a name."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import Max, Min
+from django.utils import timezone
+
+from runs.models import Call, Run, Sitting, Test
+from scoring.agreement.kappa import agreement_of
+from scoring.models import FrozenSitting, Holding, Slot, Snapshot
+from scoring.report.methods.machines import machine_sentences, scoring_sentences, split_sentences
+from scoring.results.designs import Design
+from scoring.results.snapshots import (
+    CARD_TABLES,
+    FROZEN_TABLES,
+    LONGEST_NAME,
+    SITTING_TABLES,
+    Account,
+    Edition,
+    PackedSitting,
+    PackedTest,
+    Reliability,
+    RunFacts,
+    Scope,
+    pack,
+)
+from scoring.results.tables import SITTING_COLUMNS, TABLES, Row
+from scoring.scores.rules import corrections
+from tomlab.errors import ConflictError, InputError
+from tomlab.labs.audit import Actor, record
+from tomlab.labs.models import Study
+
+# Each adds sentences on scoring to the methods paragraph. They must name no participant.
+SCORING_SENTENCES: list[Callable[[Test], list[str]]] = [
+    split_sentences,
+    scoring_sentences,
+    machine_sentences,
+]
+
+_OF_THE_LAB = ("address", "connection")
+
+_WHOSE = slice(SITTING_COLUMNS.index("run"), SITTING_COLUMNS.index("language") + 1)
+
+
+def account_of(test: Test) -> Account:
+    return Account(
+        provenance=test.provenance,
+        runs=_runs(test),
+        scoring_sentences=[sentence for write in SCORING_SENTENCES for sentence in write(test)],
+        reliabilities=[
+            Reliability(
+                a.criterion.name,
+                a.criterion.label,
+                a.controls,
+                a.kappa,
+                a.kappa_by_response,
+                a.weighted,
+                a.gwet_ac1,
+            )
+            for a in agreement_of(test)
+        ],
+        designs=[Design.model_validate(saved.design) for saved in test.comparisons.all()],
+    )
+
+
+def _runs(test: Test) -> list[RunFacts]:
+    calls = Call.objects.filter(sitting__run__test=test, failure="").order_by()
+    times: dict[int, list[datetime]] = defaultdict(list)
+    served = defaultdict(set)
+    by_model = calls.values_list("sitting__run", "served_model")
+    for run, model, *ends in by_model.annotate(Min("ended_at"), Max("ended_at")):
+        times[run] += ends
+        served[run].add(model)
+    online = Sitting.objects.filter(run__test=test).order_by().values_list("run")
+    for run, *ends in online.annotate(Min("participant__started_at"), Max("participant__seen_at")):
+        times[run] += filter(None, ends)
+    return [
+        _facts(run, times[run.pk] or [run.created_at], sorted(served[run.pk] - {""}))
+        for run in test.runs.select_related("source")
+    ]
+
+
+def _facts(run: Run, times: list[datetime], served_as: list[str]) -> RunFacts:
+    settings = {name: value for name, value in run.settings.items() if name not in _OF_THE_LAB}
+    first, last = (timezone.localdate(moment) for moment in (min(times), max(times)))
+    return RunFacts(
+        run.pk, run.source.label, run.method, settings, run.factors, first, last, served_as
+    )
+
+
+def freeze(scope: Scope, name: str, *, by: Actor) -> Snapshot:
+    study, name = scope.study, name.strip()
+    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        raise InputError(
+            f"Name: give one of up to {LONGEST_NAME} characters, such as Submission 1."
+        )
+    taken = ConflictError(f'Results are frozen as "{name}" already. Choose another name.')
+    if study.snapshots.filter(name=name).exists():
+        raise taken
+    try:
+        with scope.held_still():
+            parts = [(e.test, _head(e), _sittings(e)) for e in scope.with_responses(by=by)]
+        with transaction.atomic():
+            # An erasure takes this lock too: it is either over by now, or will find these rows.
+            Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+            snapshot = study.snapshots.create(name=name, by=by.user)
+            for test, head, sittings in parts:
+                assert test
+                frozen = snapshot.tests.create(test=test, original_test_id=test.pk, packed=head)
+                still_there = Sitting.objects.filter(run__test=test)
+                if sittings.keys() - set(still_there.values_list("pk", flat=True)):
+                    raise ConflictError(
+                        "A sitting was deleted meanwhile. Freeze the results again."
+                    )
+                FrozenSitting.objects.bulk_create(
+                    (
+                        FrozenSitting(frozen_test=frozen, sitting_id=pk, packed=packed)
+                        for pk, packed in sittings.items()
+                    ),
+                    batch_size=200,
+                )
+            record(by, "froze the results", study, snapshot=snapshot.pk)
+    except IntegrityError:
+        raise taken from None
+    return snapshot
+
+
+@transaction.atomic
+def delete_snapshot(snapshot: Snapshot, *, by: Actor) -> None:
+    record(by, "deleted frozen results", snapshot.study, snapshot=snapshot.pk)
+    snapshot.delete()
+
+
+def _head(edition: Edition) -> bytes:
+    columns = {table: TABLES[table].columns for table in FROZEN_TABLES}
+    bare, questions = replace(edition.dataset, all_sittings=[]), list(edition.rows("questions"))
+    return pack(PackedTest(bare, edition.account, edition.materials, columns, questions))
+
+
+def _sittings(edition: Edition) -> dict[int, bytes]:
+    rows: dict[Row, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for table in SITTING_TABLES:
+        for row in edition.rows(table):
+            rows[row[_WHOSE]][table].append(row)
+    packs = {
+        sitting.id: PackedSitting(sitting, rows[sitting.run, sitting.label, sitting.language])
+        for sitting in edition.dataset.all_sittings
+    }
+    for table, row, sittings in _card_rows(edition):
+        for sitting in sittings & packs.keys():
+            packs[sitting].rows[table].append(row)
+    return {pk: pack(content) for pk, content in packs.items()}
+
+
+def _card_rows(edition: Edition) -> Iterator[tuple[str, Row, set[int]]]:
+    """Each row with its number before it, and the sittings whose answers it is about."""
+    assert edition.test
+    cards = dict(Slot.objects.filter(card__test=edition.test).values_list("pk", "card"))
+    sittings = _sittings_by_card(edition.test)
+    corrected = iter(corrections(edition.test).values_list("response__sitting", flat=True))
+    for table in CARD_TABLES:
+        for number, row in enumerate(edition.rows(table)):
+            cells: dict[str, Any] = dict(zip(TABLES[table].columns, row, strict=True))
+            card = cells.get("card") or cards.get(cells["answer_id"], 0)
+            is_from_file = table == "decisions" and cells["answer_id"] is None
+            whose = set(islice(corrected, 1)) if is_from_file else sittings[card]
+            yield table, (number, *row), whose
+
+
+def _sittings_by_card(test: Test) -> dict[int, set[int]]:
+    sittings = defaultdict(set)
+    holdings = Holding.objects.filter(slot__card__test=test)
+    for card, sitting in holdings.values_list("slot__card", "response__sitting"):
+        sittings[card].add(sitting)
+    # A card that was rated afresh has passed its responses on. The latest cards come first.
+    replaced = Slot.objects.filter(card__test=test, successor__isnull=False).order_by("-card")
+    for card, successor in replaced.values_list("card", "successor__card"):
+        sittings[card] |= sittings[successor]
+    return sittings

@@ -1,0 +1,217 @@
+"""What a report holds, in order; and that as one HTML file that needs nothing else."""
+
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from scoring.report.methods.responses import day, methods_paragraphs
+from scoring.results import descriptives
+from scoring.results.blocks import (
+    NONE,
+    Cell,
+    Paragraph,
+    Table,
+    fixed,
+    lowered,
+    percentage,
+    plain_row,
+    short,
+)
+from scoring.results.comparisons import Finding, find, finding_tables
+from scoring.results.dataset import Dataset
+from scoring.results.descriptives import count_blocks
+from scoring.results.designs import Design
+from scoring.results.experiments.tables import design_blocks, result_blocks
+from scoring.results.figures import Chart, battery_chart, charts_of
+from scoring.results.groups import Split, Tally, split_of, tags_naming_stories, tags_of, tallies
+from scoring.results.snapshots import Edition, Reliability, Scope
+from tomlab.errors import InputError
+from tomlab.stats.agreement import Kappa
+from tomlab.stats.apa import bounded, listed
+from tomlab.stats.sentences import kappa_bounds
+
+_MOST_COLUMNS, _MOST_COLUMNS_OF_GROUPS = 7, 6
+_MOST_GROUPS_IN_A_SENTENCE = 8
+_FEWEST_FOR_A_BOX = 5
+
+
+class Heading(NamedTuple):
+    text: str
+    level: int
+
+
+_Content = Heading | Paragraph | Table | Chart
+
+
+class Block(NamedTuple):
+    kind: str  # heading, paragraph, table or chart
+    number: int  # among those of its kind
+    content: _Content
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    subtitle: str
+    blocks: list[Block]
+
+    @property
+    def charts(self) -> dict[int, Chart]:
+        """By their number."""
+        return {number: chart for _, number, chart in self.blocks if isinstance(chart, Chart)}
+
+
+def compose(scope: Scope, editions: Sequence[Edition]) -> Report:
+    contents: list[_Content] = []
+    if battery := battery_chart([edition.dataset for edition in editions]):
+        contents += [Heading("Overview", 1), battery]
+    for edition in editions:
+        contents += _of_test(edition)
+    counts: Counter[str] = Counter()
+    blocks = []
+    for content in contents:
+        kind = type(content).__name__.lower()
+        counts[kind] += 1
+        blocks.append(Block(kind, counts[kind], content))
+    if frozen := scope.frozen:
+        subtitle = f"Results frozen as “{frozen}” on {day(timezone.localdate(frozen.at))}"
+    else:
+        subtitle = f"Results as of {day(timezone.localdate())}"
+    return Report(scope.study.name, subtitle, blocks)
+
+
+def findings_of(edition: Edition) -> Iterator[Finding | Design]:
+    """The saved comparisons, or else the proposed one. A design alone no longer fits the data."""
+    for design in edition.account.designs or [Design()]:
+        try:
+            yield find(edition.dataset, design)
+        except InputError:
+            if edition.account.designs:
+                yield design
+
+
+def _of_test(edition: Edition) -> Iterator[_Content]:
+    split = split_of(edition.dataset)
+    yield from (Heading(edition.dataset.name, 1), Heading("Method", 2))
+    yield from map(Paragraph, methods_paragraphs(edition))
+    yield from design_blocks(edition.dataset)
+    if edition.account.reliabilities:
+        yield _agreement_table(edition.account.reliabilities, edition.dataset)
+    yield Heading("Results", 2)
+    yield from count_blocks(edition.dataset)
+    yield from result_blocks(split) if edition.dataset.modifications else _descriptives(split)
+    for number, finding in enumerate(findings_of(edition), 1):
+        yield from _comparison(number, finding, split)
+
+
+def _descriptives(split: Split) -> Iterator[_Content]:
+    found = [tally for tally in tallies(split) if tally.complete]
+    if not found:
+        yield Paragraph("No sitting is complete yet, so there are no totals to report.")
+        return
+    if len(found) <= _MOST_GROUPS_IN_A_SENTENCE:
+        scale = lowered(split.scale.label)
+        yield Paragraph(f"On the scale “{scale}”, {listed([_scored(t) for t in found])}.")
+    charts = {chart.name: chart for chart in charts_of(split)}
+    if max(len(tally.complete) for tally in found) < _FEWEST_FOR_A_BOX:
+        charts.pop("boxes", None)
+
+    def drawn(*names: str) -> list[_Content]:
+        return [charts[name] for name in names if name in charts]
+
+    def printed(*tables: Table | None, most: int = _MOST_COLUMNS_OF_GROUPS) -> list[_Content]:
+        return [part for table in tables if table and table.rows for part in table.in_parts(most)]
+
+    yield from printed(descriptives.summary_table(split), most=_MOST_COLUMNS)
+    yield from drawn("dots", "boxes", "means")
+    yield from printed(descriptives.norm_table(split), descriptives.scales_table(split))
+    in_the_story_table = tags_naming_stories(split)
+    for number, tag in enumerate(tags_of(split), 1):
+        if tag not in in_the_story_table:
+            yield from printed(descriptives.tag_table(split, tag)) + drawn(f"tag-{number}")
+    yield from printed(descriptives.marker_table(split)) + drawn("markers")
+    yield from printed(descriptives.story_table(split)) + drawn("stories")
+    yield from printed(descriptives.consistency_table(split))
+
+
+def _scored(tally: Tally) -> str:
+    points, share = tally.points, percentage(tally.percent.mean)
+    if points.n == 1:
+        return f"{tally.group.name} reached {share} ({short(points.mean)} points, n = 1)"
+    figures = f"M = {fixed(points.mean)}, SD = {fixed(points.sd)}, n = {points.n:,}"
+    return f"{tally.group.name} reached {share} ({figures})"
+
+
+def _comparison(number: int, finding: Finding | Design, main: Split) -> Iterator[_Content]:
+    if isinstance(finding, Design):
+        # Its own message could quote a participant's id.
+        yield Heading(f"Comparison {number}: {finding.scale} by {listed(finding.by)}", 2)
+        yield Paragraph("This comparison no longer fits the data. Its page in tomlab says why.")
+        return
+    yield Heading(f"Comparison {number}: {lowered(finding.title)}", 2)
+    yield Paragraph(f"{finding.unit} {finding.reason}")
+    if finding.sentences:
+        yield Paragraph(" ".join(finding.sentences))
+    yield from (Paragraph(f"Caution: {warning}") for warning in finding.warnings)
+    yield from finding_tables(finding)
+    split = finding.sample.split
+    if (split.scale, split.by) != (main.scale, main.by):
+        yield from islice(charts_of(finding.sample.shown), 1)
+
+
+def _agreement_table(reliabilities: list[Reliability], dataset: Dataset) -> Table:
+    def cell(kappa: Kappa) -> Cell:
+        if kappa.value is None:
+            return Cell("undefined")
+        return Cell(bounded(kappa.value), kappa_bounds(kappa))
+
+    weights = list(dict.fromkeys(name for found in reliabilities for name in found.weighted))
+    rows = [
+        [
+            *plain_row(found.label + ", control questions" * found.controls, f"{found.kappa.n:,}"),
+            Cell(percentage(100 * (found.kappa.agreement or 0))),
+            *map(cell, (found.reported, found.by_response)),
+            *(cell(found.weighted[w]) if w in found.weighted else Cell(NONE) for w in weights),
+        ]
+        for found in reliabilities
+    ]
+    columns = ["Criterion", "n", "Rated alike", "κ", "κ by response", *(f"κ, {w}" for w in weights)]
+    note = (
+        "Cohen’s κ with its 95% interval, from independent ratings of n distinct answers. “By "
+        "response” counts an answer as often as it was given. κ is undefined if all ratings are "
+        "the same"
+    )
+    if dataset.has_symmetric_intervals:
+        note += ", and has no interval if the raters never differed or one of them never varied."
+        by_card = (
+            " The interval of κ is bootstrapped by card where enough cards differ; otherwise, and "
+            "in the other columns, it takes a card’s answers as independent."
+        )
+    else:
+        note += (
+            ". Intervals are percentiles of a Dirichlet posterior, in which each cell of the "
+            "raters’ table has its count plus 1/q² for q levels."
+        )
+        by_card = " Except by response, they weight whole cards (Bayesian bootstrap)."
+    if dataset.scheme.card == "story":
+        note += by_card
+    return Table("Agreement between raters", columns, rows, note)
+
+
+def report_html(report: Report) -> bytes:
+    blocks = [
+        (
+            block,
+            b64encode(block.content.file("svg")).decode()
+            if isinstance(block.content, Chart)
+            else "",
+        )
+        for block in report.blocks
+    ]
+    return render_to_string("results/report.html", {"report": report, "blocks": blocks}).encode()

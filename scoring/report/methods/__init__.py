@@ -1,0 +1,1 @@
+"""The methods text, from what really happened."""

@@ -1,0 +1,272 @@
+"""The methods paragraphs, from what really happened. No sentence names a participant."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import date
+from importlib.metadata import version
+
+from runs.llm.settings import ASKING
+from runs.models import Run
+from runs.models.responses import NOT_OBTAINED
+from runs.models.schemes import MAIN_SCALE
+from scoring.models.results import GROUNDS
+from scoring.results.blocks import fixed, lowered, span
+from scoring.results.dataset import LANGUAGE, SittingRecord
+from scoring.results.descriptives import is_generation
+from scoring.results.groups import erasures, gaps, split_of
+from scoring.results.snapshots import Edition, RunFacts
+from tomlab.core.text import counted
+from tomlab.stats.apa import listed
+from tomlab.stats.descriptives import describe
+from tomlab.tables import parse_number
+
+_SETTINGS = {
+    "top_p": "top-p {}",
+    "top_k": "top-k {}",
+    "beams": "{} beams",
+    "max_tokens": "at most {} tokens",
+    "seed": "seed {}",
+    "reasoning_effort": "reasoning effort {}",
+}
+_MOST_CATEGORIES = 5
+_USUAL_GENDER = re.compile(r"\w|(fe)?male|(wo)?man|another|other|non-?binary|diverse?", re.I)
+_FEWEST_ALIKE = 3
+
+
+def methods_paragraphs(edition: Edition) -> list[str]:
+    paragraphs = (
+        (_materials, _models, _uploads, _participants, _unanswered),
+        (_rules, _scoring, _unrated),
+        (_exclusions, _gaps, _software),
+    )
+    return [" ".join(s for write in writers for s in write(edition)) for writers in paragraphs]
+
+
+def day(date: date) -> str:
+    return f"{date.day} {date:%B %Y}"
+
+
+def _materials(edition: Edition) -> Iterator[str]:
+    dataset = edition.dataset
+    stories = len({item.story for item in dataset.items.values()})
+    since = " after exclusions" * bool(dataset.exclusions)
+    extent = f"{counted(stories, 'story,stories')} with {counted(len(dataset.items), 'question')}"
+    if is_generation(dataset):
+        extent = f"{counted(stories, 'pair')} of stories to write"
+    yield f"The test “{dataset.name}” had {extent}{since}."
+    if provenance := edition.account.provenance.strip():
+        yield f"Its provenance is given as “{provenance.rstrip('.')}.”"
+    asked = defaultdict(set)
+    for sitting in dataset.sittings:
+        for reply in sitting.replies:
+            asked[reply.item, sitting.language].add(reply.wording)
+    if revised := {item for (item, _), wordings in asked.items() if len(wordings) > 1}:
+        yield f"Answers to different revisions of {counted(len(revised), 'question')} were pooled."
+
+
+def _runs(edition: Edition) -> Iterator[tuple[RunFacts, list[SittingRecord]]]:
+    sittings = defaultdict(list)
+    for sitting in filter(_took_place, edition.dataset.all_sittings):
+        sittings[sitting.run].append(sitting)
+    return ((run, sittings[run.id]) for run in edition.account.runs if sittings[run.id])
+
+
+def _took_place(sitting: SittingRecord) -> bool:
+    """A stopped run leaves sittings that were only planned. An upload may hold just a total."""
+    obtained = any(reply.status not in NOT_OBTAINED for reply in sitting.replies)
+    return obtained or not sitting.replies or sitting.method == Run.Method.UPLOAD
+
+
+def _unanswered(edition: Edition) -> Iterator[str]:
+    sittings = edition.dataset.all_sittings
+    answered = {sitting.source for sitting in sittings if _took_place(sitting)}
+    for source, count in Counter(s.source for s in sittings if not _took_place(s)).items():
+        noun = "further sitting" if source in answered else "sitting"
+        yield f"Of {source}, {counted(count, noun)} brought no answer."
+
+
+def _models(edition: Edition) -> Iterator[str]:
+    alike = defaultdict(list)
+    for run, sittings in _runs(edition):
+        if run.method == Run.Method.API:
+            repetitions = counted(len({sitting.label for sitting in sittings}), "repetition")
+            alike[f"{repetitions} in {_languages(sittings)}", _manner(run)].append(run)
+    for (extent, manner), runs in alike.items():
+        names = list(dict.fromkeys(map(_model_name, runs)))
+        verb, each = ("was", "") if len(names) == 1 else ("were", " each")
+        yield f"{listed(names)} {verb} asked {_when(runs)}, with {extent}{each} ({manner})."
+
+
+def _model_name(run: RunFacts) -> str:
+    model = run.settings.get("model") or run.source
+    others = [] if model == run.source else [model]
+    if served := [name for name in run.served_as if name != model]:
+        others.append(f"served as {listed(served)}")
+    return f"{run.source} ({', '.join(others)})" if others else run.source
+
+
+def _manner(run: RunFacts) -> str:
+    settings, temperature = run.settings, run.settings.get("temperature")
+    parts = [f"prompt version “{settings['version']}”"] if "version" in settings else []
+    if settings.get("asking") == "generation":
+        parts = ["all stories in one reply"]
+    parts += [lowered(ASKING[settings["asking"]])] if settings.get("asking") in ASKING else []
+    parts += ["as plain completion"] * (settings.get("form") == "completion")
+    parts += ["the instruction as a system message"] * (
+        settings.get("instruction_role") == "system"
+    )
+    parts.append(
+        "the default temperature" if temperature is None else f"temperature {temperature:g}"
+    )
+    parts += [
+        t.format(settings[key]) for key, t in _SETTINGS.items() if settings.get(key) is not None
+    ]
+    return "; ".join(parts)
+
+
+def _uploads(edition: Edition) -> Iterator[str]:
+    alike: dict[tuple[str, str], list[SittingRecord]] = defaultdict(list)
+    for run, sittings in _runs(edition):
+        if run.method == Run.Method.UPLOAD and sittings[0].kind != "people":
+            alike[
+                run.source, "".join(f"; {n} {level}" for n, level in sorted(run.factors.items()))
+            ] += sittings
+    described = [
+        f"{source} ({counted(len(sittings), 'sitting')} in {_languages(sittings)}{factors})"
+        for (source, factors), sittings in alike.items()
+    ]
+    if described:
+        yield f"The answers of {listed(described)} were collected elsewhere and imported."
+
+
+def _participants(edition: Edition) -> Iterator[str]:
+    sources = defaultdict(list)
+    for run, sittings in _runs(edition):
+        if sittings[0].kind == "people":
+            sources[run.source, run.method == Run.Method.ONLINE].append((run, sittings))
+    for (source, is_online), runs in sources.items():
+        sittings = [sitting for _, of_run in runs for sitting in of_run]
+        people = list({sitting.respondent: sitting for sitting in sittings}.values())
+        about = "; ".join([*_ages(people), *_genders(people)])
+        who = counted(len(people), "participant") + (f" ({about})" if about else "")
+        how = f"online {_when([run for run, _ in runs])}" if is_online else "outside tomlab"
+        languages = _languages(sittings) if len(sittings) > len(people) else _one_each(sittings)
+        yield f"In the group “{source}”, {who} took the test in {languages}, {how}."
+        if is_online and (left := sum(s.factors.get("finished") == "no" for s in sittings)):
+            yield f"Of these, {left:,} did not finish."
+        if len(sittings) > len(people):
+            had = counted(len(sittings), "sitting")
+            yield f"They had {had}; those with the same id count as one person."
+
+
+def _stated(people: list[SittingRecord], *names: str) -> list[str]:
+    stated = (pair for p in people for pair in (p.demographics | p.factors).items())
+    return [level for name, level in stated if name.casefold() in names]
+
+
+def _ages(people: list[SittingRecord]) -> Iterator[str]:
+    ages = describe(map(parse_number, _stated(people, "age")))
+    if ages.n > 2:
+        whose = "age" if ages.n == len(people) else f"age of {ages.n:,}"
+        spread = f"SD = {fixed(ages.sd, 1)}, range {span(ages.minimum, ages.maximum)}"
+        yield f"{whose}: M = {fixed(ages.mean, 1)}, {spread}"
+
+
+def _genders(people: list[SittingRecord]) -> Iterator[str]:
+    """A file may hold what someone typed about themselves, which is counted but not quoted."""
+    stated = Counter(_stated(people, "gender") or _stated(people, "sex"))
+    counts: Counter[str] = Counter()
+    for level, count in stated.items():
+        is_category = count >= _FEWEST_ALIKE or _USUAL_GENDER.fullmatch(level)
+        counts[level if is_category else "with another answer"] += count
+    if counts and len(counts) <= _MOST_CATEGORIES and len(people) > 2:
+        yield ", ".join(f"{count:,} {level}" for level, count in counts.most_common())
+
+
+def _rules(edition: Edition) -> Iterator[str]:
+    dataset = edition.dataset
+    scale = dataset.scale(MAIN_SCALE)
+    levels = ", ".join(f"{v.value} = {lowered(v.label)}" for v in dataset.criterion(scale).levels)
+    yield f"Answers were scored under the scheme “{dataset.scheme.title}” ({levels})."
+    if scale.reduce == "all right":
+        yield "A story earned its point only if all of its answers were right."
+    if scale.gate:
+        yield f"A story scored 0 if its {scale.gate} question was answered wrongly."
+        items = dataset.items.values()
+        gated = {item.story for item in items if item.role == scale.gate}
+        if free := {item.story for item in items if item.is_in(scale)} - gated:
+            stories = counted(len(free), "story,stories")
+            yield f"This did not apply to {stories} in which that question was absent or excluded."
+
+
+def _scoring(edition: Edition) -> list[str]:
+    return edition.account.scoring_sentences
+
+
+def _unrated(edition: Edition) -> Iterator[str]:
+    main = edition.dataset.scheme.main_criterion
+    replies = [reply for sitting in edition.dataset.sittings for reply in sitting.replies]
+    origins = Counter(reply.scores[main.name].origin.value for reply in replies)
+    statuses = Counter(reply.status for reply in replies)
+    if blank := origins["blank"]:
+        yield f"Blank answers ({blank:,}) scored {main.values[0]} without a rater."
+    if (skipped := origins["skipped"]) and (rule := edition.dataset.scheme.skip):
+        right = f"right in {listed(rule.right_in)} stories and otherwise as " * bool(rule.right_in)
+        yield f"Follow-up questions after a “no” ({skipped:,}) counted as {right}wrong."
+    if unusual := [f"{statuses[s]:,} {s}" for s in ("truncated", "refused") if statuses[s]]:
+        yield f"Among the responses were {listed(unusual)}."
+
+
+def _exclusions(edition: Edition) -> Iterator[str]:
+    dataset = edition.dataset
+    for target, _ in dataset.exclusions:
+        yield f"{target} was excluded{_why([dataset.grounds.get(target, '')])}."
+    left_out = defaultdict(list)
+    for sitting in dataset.all_sittings:
+        if sitting.excluded_for:
+            left_out[sitting.source].append(sitting.ground)
+    for source, grounds in left_out.items():
+        verb = "was" if len(grounds) == 1 else "were"
+        yield f"Of {source}, {counted(len(grounds), 'sitting')} {verb} excluded{_why(grounds)}."
+    if dataset.drop_failed_controls:
+        yield "A story was left out for a sitting that failed one of its control questions."
+    elif not (dataset.exclusions or left_out):
+        yield "No story, question or sitting was excluded."
+
+
+def _why(grounds: list[str]) -> str:
+    """Only reasons from the list, with their counts if they differ."""
+    counts = Counter(lowered(GROUNDS[ground]) for ground in grounds if ground in GROUNDS)
+    parts = [f"{reason}: {count:,}" for reason, count in counts.most_common()]
+    if not parts:
+        return ""
+    if others := len(grounds) - counts.total():
+        parts.append(f"other reasons: {others:,}")
+    return f" ({'; '.join(parts if len(parts) > 1 else counts)})"
+
+
+def _gaps(edition: Edition) -> Iterator[str]:
+    yield from gaps(split_of(edition.dataset))
+    yield from erasures(edition.dataset)
+
+
+def _software(edition: Edition) -> Iterator[str]:
+    yield f"Statistics are from tomlab {version('tomlab')}; tests are two-sided, with α = .05."
+
+
+def _languages(sittings: list[SittingRecord]) -> str:
+    return listed(sorted({sitting.factors[LANGUAGE] for sitting in sittings}))
+
+
+def _one_each(sittings: list[SittingRecord]) -> str:
+    """The languages, where nobody took the test in more than one."""
+    counts = sorted(Counter(sitting.factors[LANGUAGE] for sitting in sittings).items())
+    if len(counts) == 1:
+        return counts[0][0]
+    return " or ".join(f"{language} (n = {count:,})" for language, count in counts)
+
+
+def _when(runs: list[RunFacts]) -> str:
+    first, last = min(run.first_day for run in runs), max(run.last_day for run in runs)
+    return f"on {day(first)}" if first == last else f"between {day(first)} and {day(last)}"

@@ -1,0 +1,173 @@
+"""The page of the report, the bundle and frozen results; and following their jobs."""
+
+from django import forms
+from django.contrib import messages
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    QueryDict,
+)
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from scoring.report import accounts, printouts
+from scoring.report.bundle import REPORT_FORMATS, report_file, write_bundle
+from scoring.report.printouts import printouts_of
+from scoring.report.sharing import Sharing, participant_details
+from scoring.results import exports
+from scoring.results.addresses import file_reply, scope_of
+from scoring.results.exports import filename
+from scoring.results.snapshots import LONGEST_NAME, Scope, read_together
+from scoring.results.views import frame
+from tomlab.errors import InputError
+from tomlab.jobs.control import cancel_job
+from tomlab.jobs.models import ACTIVE, Job
+from tomlab.labs.access import lead_page
+from tomlab.labs.audit import actor_of
+from tomlab.labs.models import Study
+from tomlab.web.downloads import attachment
+from tomlab.web.pages import problems_as_messages, problems_on
+
+_FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "sav": "SPSS", "json": "JSON"}
+
+_TYPES = {**REPORT_FORMATS, "zip": "application/zip"}
+
+
+@lead_page
+def publish(request: HttpRequest, study: Study, test: int | None = None) -> HttpResponse:
+    scope, by = scope_of(request, study, test), actor_of(request)
+    editions = read_together(scope.editions(by=by))
+    form = FreezeForm(request.POST or None)
+    if form.is_valid():
+        with problems_on(form):
+            made = accounts.freeze(Scope(study, scope.test), form.cleaned_data["name"], by=by)
+            messages.success(request, f"The results are frozen as “{made}”.")
+            return redirect(request.path)
+    snapshots = study.snapshots.filter(tests__test=test) if test else study.snapshots.all()
+    context = {
+        "form": form,
+        "snapshots": snapshots,
+        "printouts": printouts_of(study).filter(
+            test=scope.test, frozen=scope.frozen, job__state__in=(*ACTIVE, Job.State.DONE)
+        ),
+        "has_responses": any(edition.dataset.all_sittings for edition in editions),
+        "details": participant_details(editions),
+        "tables": exports.descriptions(frozen=bool(scope.frozen)),
+        "formats": _FORMAT_NAMES,
+    }
+    return render(request, "results/publish.html", frame(scope) | context)
+
+
+@lead_page
+@require_POST
+def delete_snapshot(request: HttpRequest, study: Study, snapshot: int) -> HttpResponse:
+    accounts.delete_snapshot(get_object_or_404(study.snapshots, pk=snapshot), by=actor_of(request))
+    messages.success(request, "Those frozen results are deleted.")
+    return redirect("results", study.slug)
+
+
+@lead_page
+def export(
+    request: HttpRequest, study: Study, table: str, format: str, test: int | None = None
+) -> HttpResponseBase:
+    scope, by = scope_of(request, study, test), actor_of(request)
+    with problems_as_messages(request):
+        return exports.download(scope, table, format=format, by=by)
+    return redirect("results", study.slug)
+
+
+def _publish_url(scope: Scope) -> str:
+    query = {"frozen": scope.frozen.pk} if scope.frozen else None
+    if scope.test:
+        return reverse("publish-test", args=[scope.study.slug, scope.test.pk], query=query)
+    return reverse("publish", args=[scope.study.slug], query=query)
+
+
+@lead_page
+@require_POST
+def start(request: HttpRequest, study: Study, test: int | None = None) -> HttpResponse:
+    scope = scope_of(request, study, test)
+    with problems_as_messages(request):
+        sharing = asked_sharing(request.POST) if "bundle" in request.POST else None
+        started = printouts.start_printout(scope, sharing, by=actor_of(request))
+        return redirect("printout", study.slug, started.pk)
+    return redirect(_publish_url(scope))
+
+
+@lead_page
+def printout(request: HttpRequest, study: Study, printout: int) -> HttpResponse:
+    found = printouts.printouts_of(study).filter(pk=printout).first()
+    if request.headers.get("HX-Request") and not (found and found.job.is_active):
+        return HttpResponseClientRefresh()
+    if found is None:
+        return _gone(request, study)
+    scope, by = printouts.scope_of(found), actor_of(request)
+    scope.editions(by=by)
+    if request.method == "POST":
+        cancel_job(found.job, by=by)
+        return redirect(_publish_url(scope))
+    if request.headers.get("HX-Request"):
+        return render(request, "results/printout_progress.html", {"job": found.job})
+    context = {
+        "printout": found,
+        "job": found.job,
+        "back": _publish_url(scope),
+        "is_outdated": printouts.is_outdated(found),
+    }
+    return render(request, "results/printout.html", frame(scope) | context)
+
+
+@lead_page
+def printout_file(request: HttpRequest, study: Study, printout: int, name: str) -> HttpResponse:
+    if (found := printouts.printouts_of(study).filter(pk=printout).first()) is None:
+        return _gone(request, study)
+    if (format := name.rpartition(".")[2]) not in _TYPES:
+        raise Http404
+    with problems_as_messages(request):
+        content = printouts.file_of(found, name, by=actor_of(request))
+        return file_reply(content, _TYPES[format], filename(printouts.scope_of(found), name))
+    return redirect("printout", study.slug, found.pk)
+
+
+def _gone(request: HttpRequest, study: Study) -> HttpResponse:
+    messages.info(
+        request,
+        "That file is no longer kept: it goes after an hour, when it is made again, or when a "
+        "participant is erased. Make it again under “Report and data”.",
+    )
+    return redirect("results", study.slug)
+
+
+def report_reply(request: HttpRequest, scope: Scope, format: str) -> HttpResponse:
+    content = report_file(scope, format, by=actor_of(request))
+    return file_reply(content, REPORT_FORMATS[format], filename(scope, f"report.{format}"))
+
+
+def asked_sharing(query: QueryDict) -> Sharing:
+    choices = {}
+    for name, is_wanted in (("with", True), ("without", False)):
+        for part in dict.fromkeys(query.getlist(name)):
+            if part not in ("stories", "answers"):
+                raise InputError(f'{name}: give stories or answers, not "{part}".')
+            if part in choices:
+                raise InputError(f"Ask for a bundle with {part} or without them, not both.")
+            choices[part] = is_wanted
+    return Sharing(**choices, details=tuple(query.getlist("detail")))
+
+
+def bundle_reply(request: HttpRequest, scope: Scope) -> FileResponse:
+    sharing = asked_sharing(request.GET)
+    return attachment(
+        lambda out: write_bundle(scope, sharing, out=out, by=actor_of(request)),
+        filename=filename(scope, "bundle.zip"),
+        content_type="application/zip",
+    )
+
+
+class FreezeForm(forms.Form):
+    name = forms.CharField(max_length=LONGEST_NAME, help_text="Such as “First submission”.")

@@ -1,1 +1,0 @@
-"""From a dataset to numbers, and from those to tables and sentences. No database."""

@@ -1,0 +1,399 @@
+"""Comparing a test's groups as a design says, and choosing comparisons for the report."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from runs.models import Test
+from runs.models.schemes import MAIN_SCALE
+from scoring.models import SavedComparison
+from scoring.results.blocks import (
+    NONE,
+    Cell,
+    Paragraph,
+    Table,
+    capital,
+    fixed,
+    interval,
+    lowered,
+    percentage,
+    plain_row,
+)
+from scoring.results.dataset import Dataset
+from scoring.results.designs import MIXED_MODEL, Design, Sample
+from scoring.results.groups import default_factors, groups_of, split_of
+from scoring.results.snapshots import Scope
+from tomlab.core.text import counted
+from tomlab.errors import InputError
+from tomlab.labs.audit import Actor, record
+from tomlab.stats.anova import Effect, GamesHowell
+from tomlab.stats.apa import bounded, listed, number, p_phrase, p_value
+from tomlab.stats.assumptions import ShapiroWilk
+from tomlab.stats.comparing import Comparison, Pair, compare
+from tomlab.stats.mixed_model import MixedModel, fit_mixed_model
+from tomlab.stats.proposing import ALPHA, TEST_NAMES
+from tomlab.stats.sentences import (
+    FOLLOW_UPS,
+    comparison_sentences,
+    mixed_model_sentences,
+    rank_notes,
+    statistic_text,
+)
+from tomlab.stats.t_tests import TTest
+from tomlab.stats.undefined import Undefined
+
+METHODS = {**TEST_NAMES, MIXED_MODEL: "Mixed-effects logistic regression"}
+_MOST_PAIRS_IN_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Finding:
+    """It has a `comparison` or, for the mixed model, a `model`."""
+
+    sample: Sample
+    method: str  # "" if no test fits
+    unit: str
+    reason: str
+    sentences: list[str]
+    warnings: list[str]
+    comparison: Comparison | None = None
+    model: MixedModel | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.sample.split.scale.label} by {listed(self.sample.split.by)}"
+
+    @property
+    def method_name(self) -> str:
+        return METHODS.get(self.method, "No test")
+
+    @property
+    def paragraphs(self) -> list[Paragraph]:
+        return [Paragraph(sentence) for sentence in self.sentences]
+
+
+def find(dataset: Dataset, design: Design) -> Finding:
+    if design.method and design.method not in METHODS:
+        raise InputError(f'There is no test "{design.method}". Choose: {", ".join(METHODS)}.')
+    if unknown := set(design.sources) - {sitting.source for sitting in dataset.all_sittings}:
+        raise InputError(f'"{dataset.name}" has no source "{min(unknown)}".')
+    sample = Sample(split_of(dataset, design.scale, design.by), design)
+    if len({sample.levels(unit[0]) for unit in sample.units}) < 2:
+        needed = "scored answers" if sample.needs_answers else "complete sittings"
+        raise InputError(
+            f"Fewer than two groups have {needed}, so there is nothing to compare. Choose other "
+            "factors or more sources, or finish the scoring."
+        )
+    return _fit(sample) if design.method == MIXED_MODEL else _compare(sample)
+
+
+def allows_mixed_model(sample: Sample) -> bool:
+    """Whether each point of the scale is one outcome, won or lost."""
+    scale = sample.split.scale
+    return scale.reduce != "sum" or sample.split.dataset.criterion(scale).values == (0, 1)
+
+
+def _compare(sample: Sample) -> Finding:
+    design, scale = sample.design, sample.split.scale
+    is_count = scale.reduce == "count" or sample.split.dataset.criterion(scale).marker
+    label = "total" if scale.name == MAIN_SCALE else lowered(scale.label)
+    outcome = f"the count of {label}" if is_count else f"the {label} score"
+    comparison = compare(
+        sample.observations,
+        factors=sample.split.by,
+        outcome=outcome + " (% of maximum)" * sample.in_percent,
+        arbitrary_pairs=design.pairing == "sitting"
+        and any(unit[0].kind != "people" or unit[0].method == "online" for unit in sample.units),
+    )
+    proposal, method = comparison.proposal, design.method or comparison.proposal.test
+    if method and method not in comparison.tests:
+        raise InputError(
+            f"{METHODS[method]} does not apply to these groups and this pairing. Choose one of: "
+            f"{'; '.join(METHODS[test] for test in comparison.tests)}."
+        )
+    reason = proposal.reason
+    if method != proposal.test:
+        reason = f"This test was chosen instead of the proposed one ({proposal.name}). {reason}"
+    sentences = _sentences(comparison, method) if method else []
+    warnings = [*_omissions(sample), *_dependence(sample), *map(_for_a_study, comparison.warnings)]
+    if method == "one_case_t":
+        warnings += _not_compared(sample)
+    return Finding(sample, method, _unit(sample), reason, sentences, warnings, comparison)
+
+
+def _sentences(comparison: Comparison, method: str) -> list[str]:
+    sentences = comparison_sentences(comparison, method)
+    opening = sentences[:1] if method in comparison.overall else []
+    pairwise = FOLLOW_UPS.get(method, method)
+    pairs = len(sentences) - len(opening) - len(rank_notes(comparison, pairwise))
+    if len(opening) + pairs <= _MOST_PAIRS_IN_WORDS + 1:
+        return sentences
+    return [*opening, _pairs_in_short(comparison, pairwise)]
+
+
+def _pairs_in_short(comparison: Comparison, test: str) -> str:
+    ps = [
+        pair.p_holm.get(test, result.p)
+        for pair in comparison.pairs
+        if (result := pair.tests.get(test)) and not isinstance(result, Undefined)
+    ]
+    if not ps:
+        return "No pair of groups could be compared; the table of pairs says why."
+    adjusted = " after Holm’s adjustment" * (sum(test in p.p_holm for p in comparison.pairs) > 1)
+    return (
+        f"Of {counted(len(ps), 'pair')} of groups tested, {sum(p < ALPHA for p in ps) or 'none'} "
+        f"differed significantly in {comparison.outcome}{adjusted}; see the table of pairs."
+    )
+
+
+def _fit(sample: Sample) -> Finding:
+    scale = sample.split.scale
+    if not allows_mixed_model(sample):
+        raise InputError(
+            f'Logistic regression needs answers that are right or wrong, but "{scale.label}" adds '
+            "up graded scores. Choose another test, or pair by story."
+        )
+    outcomes, conditions, stories = zip(*sample.outcomes(), strict=True)
+    model = fit_mixed_model(
+        outcomes, conditions, stories, reference=sample.design.reference or None
+    )
+    noun = "story of one sitting" if scale.reduce == "all right" else "answer"
+    unit = f"The unit of analysis is one {noun} (N = {model.n:,})."
+    if any(len(sittings) > 1 for sittings in sample.units):
+        unit += " Of repetitions that count as one observation, the first is used."
+    sentences = mixed_model_sentences(model, outcome=f"a point on the scale “{scale.label}”")
+    if test := model.condition_test:
+        sentences.append(
+            f"A likelihood-ratio test of all conditions together gave χ²({test.df}) = "
+            f"{number(test.chi_squared)}, {p_phrase(test.p)}."
+        )
+    warnings = [*_omissions(sample), *model.warnings]
+    if any(sittings[0].kind == "people" for sittings in sample.units):
+        warnings.append(
+            "The model has no intercept per participant: it takes one person’s answers as "
+            "independent, which makes p too small if people differ."
+        )
+    if scale.gate:
+        warnings.append("A gate sets a whole story to 0, so its answers are not independent.")
+    reason = "A random intercept per story allows for some stories being harder than others."
+    return Finding(sample, MIXED_MODEL, unit, reason, sentences, warnings, model=model)
+
+
+def _unit(sample: Sample) -> str:
+    if sample.design.pairing == "story":
+        stories = len({observation.pair for observation in sample.observations})
+        return (
+            f"The unit of analysis is the story (N = {stories:,}): each group’s mean percentage on "
+            "it, paired across groups."
+        )
+    text = (
+        "The unit of analysis is the sitting, that is, one participant or one repetition of a "
+        f"model (N = {len(sample.units):,})."
+    )
+    if merged := [unit for unit in sample.units if len(unit) > 1]:
+        sources = listed(list(dict.fromkeys(unit[0].source for unit in merged)))
+        when = ""
+        if sample.design.repetitions == "auto":
+            ways = {
+                "at temperature 0" if u[0].at_temperature_zero else "with identical answers"
+                for u in merged
+            }
+            when = f" {' or '.join(sorted(ways))}"
+        text += (
+            f" The repetitions{when} of {sources} count as one observation per condition, "
+            "their mean."
+        )
+    if sample.in_percent:
+        text += " The maxima differ, so percentages are compared."
+    return text
+
+
+def _omissions(sample: Sample) -> Iterator[str]:
+    split, used = sample.split, [sitting for unit in sample.units for sitting in unit]
+    if unplaced := len(sample.chosen) - len(sample.placed):
+        yield f"Left out for having no {' or '.join(split.by)}: {counted(unplaced, 'sitting')}."
+    if lacking := len(sample.placed) - len(used):
+        why = "lacking scored answers" if sample.needs_answers else "being incomplete"
+        yield f"Left out for {why}: {counted(lacking, 'sitting')}."
+    groups = len(groups_of(used, split.by))
+    if pooled := [
+        factor
+        for factor in default_factors(split.dataset)
+        if len(groups_of(used, (*split.by, factor))) > groups
+    ]:
+        yield f"A group pools sittings that differ in {listed(pooled)}."
+
+
+def _not_compared(sample: Sample) -> Iterator[str]:
+    sizes = Counter("/".join(observation.levels) for observation in sample.observations)
+    if len(several := [group for group, size in sizes.items() if size > 1]) > 1:
+        yield (
+            f"This test does not compare {listed(several)} with each other. To do that, choose "
+            "only their sources, or fewer factors."
+        )
+
+
+def _dependence(sample: Sample) -> Iterator[str]:
+    """Where the pairing does not match who the participants are."""
+    people = [unit[0] for unit in sample.units if unit[0].kind == "people"]
+    if not sample.design.pairing:
+        sittings = Counter(sitting.respondent for sitting in people)
+        if repeated := sum(count > 1 for count in sittings.values()):
+            yield (
+                f"Going by their ids, {counted(repeated, 'participant')} had more than one of "
+                "these sittings, which this test takes as independent. Pair by participant, unless "
+                "they are different people."
+            )
+    elif sample.design.pairing == "sitting" and len({s.source for s in people}) > 1:
+        yield (
+            "Participants of different sources are paired by their ids. That holds only if an id "
+            "stands for the same person, or for matched people, in each."
+        )
+
+
+def _for_a_study(warning: str) -> str:
+    return warning.replace(
+        "keep one and use the one-case test", "count the repetitions as one observation"
+    )
+
+
+def finding_tables(finding: Finding) -> Iterator[Table]:
+    if finding.model:
+        yield _model_table(finding.model)
+    if comparison := finding.comparison:
+        yield _group_table(comparison)
+        if isinstance(effects := comparison.overall.get(finding.method), list):
+            yield _anova_table(effects)
+        if (test := pair_test(finding)) and len(comparison.pairs) > 1:
+            yield _pair_table(comparison, test)
+
+
+def pair_test(finding: Finding) -> str:
+    """The key of the pairwise test that goes with the finding's method, if one does."""
+    test = FOLLOW_UPS.get(finding.method, finding.method)
+    pairs = finding.comparison.pairs if finding.comparison else []
+    return test if any(test in pair.tests for pair in pairs) else ""
+
+
+def _group_table(comparison: Comparison) -> Table:
+    rows = [
+        plain_row(
+            *(group.name, f"{group.summary.n:,}"),
+            *map(fixed, (group.summary.mean, group.summary.sd, group.summary.median)),
+            *_normality(group.shapiro_wilk),
+        )
+        for group in comparison.groups
+    ]
+    levene = statistic_text(comparison.levene).partition(", η²")[0].rstrip(".")
+    note = (
+        "W and p are Shapiro-Wilk’s test of normality, which needs three values that are not all "
+        f"the same. Levene’s test of equal variances, around medians: {levene}."
+    )
+    columns = ["Group", "n", "M", "SD", "Mdn", "W", "p"]
+    return Table(
+        f"Observations and assumption checks for {comparison.outcome}", columns, rows, note
+    )
+
+
+def _normality(check: ShapiroWilk | Undefined) -> tuple[str, str]:
+    return (NONE, NONE) if isinstance(check, Undefined) else (bounded(check.w, 3), p_value(check.p))
+
+
+def _anova_table(effects: list[Effect]) -> Table:
+    names = [effects[0].term, effects[1].term, f"{effects[0].term} × {effects[1].term}"]
+    rows = [
+        plain_row(
+            *(capital(name), fixed(e.ss), f"{e.df1}, {e.df2}", fixed(e.f), p_value(e.p)),
+            bounded(e.partial_eta_squared),
+        )
+        for name, e in zip(names, effects, strict=True)
+    ]
+    note = "Type III sums of squares with sum contrasts."
+    return Table("Two-way ANOVA", ["Effect", "SS", "df", "F", "p", "Partial η²"], rows, note)
+
+
+def _pair_table(comparison: Comparison, test: str) -> Table:
+    pairs = [pair for pair in comparison.pairs if test in pair.tests]
+    rows = [_pair_row(pair, test) for pair in pairs]
+    columns = ["Groups", "Test", "Difference", "Adjusted p"]
+    if test == "games_howell":
+        note = "Games-Howell’s p and 95% interval allow for the number of pairs."
+        return Table("Games-Howell comparisons", columns, rows, note, left=2)
+    note = " ".join(
+        ["Adjusted by Holm’s method over the pairs shown.", *rank_notes(comparison, test)]
+    )
+    if all(row[2].text == NONE for row in rows):  # a rank test estimates no difference
+        columns, rows = [*columns[:2], columns[3]], [[*row[:2], row[3]] for row in rows]
+    else:
+        note += " The 95% intervals are not adjusted."
+    return Table(f"{METHODS[test]} for each pair", columns, rows, note, left=2)
+
+
+def _pair_row(pair: Pair, test: str) -> list[Cell]:
+    result, name = pair.tests[test], f"{pair.x} − {pair.y}"
+    if isinstance(result, Undefined):
+        return plain_row(name, str(result), NONE, NONE)
+    difference = Cell(NONE)
+    if isinstance(result, TTest | GamesHowell):
+        difference = Cell(fixed(result.difference), interval(result.low, result.high))
+    adjusted = p_value(pair.p_holm.get(test, result.p))
+    figures = statistic_text(result)
+    if isinstance(result, GamesHowell):  # its only p is the adjusted one
+        figures = figures.partition(", p ")[0]
+    return [*plain_row(name, figures), difference, Cell(adjusted)]
+
+
+def _model_table(model: MixedModel) -> Table:
+    terms = dict(zip((c.name for c in model.conditions[:1]), model.terms, strict=False))
+    terms |= {term.name: term for term in model.terms[1:]}
+    rows = []
+    for condition in model.conditions:
+        share = percentage(100 * condition.successes / condition.n)
+        is_reference = condition.name == model.reference
+        row = [
+            Cell(condition.name, "reference" if is_reference else ""),
+            Cell(share, f"{condition.successes:,} of {condition.n:,}"),
+        ]
+        if (term := terms.get(condition.name)) and term.p is not None:
+            row += plain_row(fixed(term.estimate), fixed(term.se), fixed(term.z), p_value(term.p))
+            ratio = Cell(
+                fixed(term.odds_ratio), interval(term.odds_ratio_low, term.odds_ratio_high)
+            )
+            row.append(Cell(NONE) if is_reference else ratio)
+        else:
+            row += plain_row(*[NONE] * 5)
+        rows.append(row)
+    note = (
+        "For the reference, b is the intercept; for the others, the log odds ratio against it, "
+        "with Wald’s test and 95% interval. A dash means that no finite estimate exists."
+    )
+    columns = ["Condition", "Points", "b", "SE", "z", "p", "OR"]
+    return Table("Mixed-effects logistic regression", columns, rows, note)
+
+
+def save_comparison(test: Test, design: Design, *, by: Actor) -> SavedComparison:
+    (edition,) = Scope(test.study, test).editions(by=by)
+    # The factors are written out: a later run could change the default ones.
+    design = design.model_copy(update={"by": find(edition.dataset, design).sample.split.by})
+    with transaction.atomic():
+        saved, is_new = test.comparisons.get_or_create(
+            digest=design.digest(), defaults={"design": design.model_dump(mode="json")}
+        )
+        if is_new:
+            record(
+                by,
+                "added a comparison to the report",
+                test.study,
+                test=test.pk,
+                comparison=saved.pk,
+            )
+    return saved
+
+
+@transaction.atomic
+def remove_comparison(saved: SavedComparison, *, by: Actor) -> None:
+    test = saved.test
+    record(by, "took a comparison out of the report", test.study, test=test.pk, comparison=saved.pk)
+    saved.delete()

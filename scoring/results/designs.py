@@ -1,0 +1,151 @@
+"""What a lead chooses for a comparison, and the observations that follow from it."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import fmean
+from typing import Any, Literal
+from urllib.parse import urlencode
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from runs.models.schemes import MAIN_SCALE
+from scoring.results.dataset import SittingRecord
+from scoring.results.groups import Split, is_repetition, level_name, levels_of
+from tomlab.errors import InputError
+from tomlab.stats.comparing import Observation
+
+MIXED_MODEL = "mixed_model"
+REPETITIONS = {
+    "auto": "As one if identical or at temperature 0",
+    "merge": "Always as one",
+    "each": "Always singly",
+}
+PAIRINGS = {"": "Not paired", "sitting": "By participant or repetition", "story": "By story"}
+
+
+class Design(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    scale: str = MAIN_SCALE
+    by: tuple[str, ...] = ()  # none: the source, and what sets its runs apart
+    sources: tuple[str, ...] = ()  # none: all
+    repetitions: Literal["auto", "merge", "each"] = "auto"
+    pairing: Literal["", "sitting", "story"] = ""
+    method: str = ""  # a key of TEST_NAMES, MIXED_MODEL, or none for the proposed test
+    reference: str = ""  # the mixed model's
+
+    def query(self) -> str:
+        return urlencode(self.model_dump(exclude_defaults=True), doseq=True)
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.query().encode()).hexdigest()
+
+
+def checked_design(values: Mapping[str, Any]) -> Design:
+    try:
+        return Design.model_validate({name: value for name, value in values.items() if value})
+    except ValidationError as error:
+        raise InputError(*(f"{e['loc'][0]}: {e['msg']}." for e in error.errors())) from None
+
+
+def named_levels(factors: Mapping[str, str], by: Sequence[str]) -> tuple[str, ...]:
+    return tuple(level_name(name, factors.get(name, "")) or f"no {name}" for name in by)
+
+
+Unit = list[SittingRecord]  # sittings that count as one observation
+
+
+@dataclass(frozen=True)
+class Sample:
+    split: Split
+    design: Design
+
+    @cached_property
+    def chosen(self) -> list[SittingRecord]:
+        sources, scale = self.design.sources, self.split.scale.name
+        sittings = self.split.dataset.sittings
+        return [s for s in sittings if (not sources or s.source in sources) and scale in s.totals]
+
+    @cached_property
+    def placed(self) -> list[SittingRecord]:
+        """Those that have a level of at least one factor."""
+        return [sitting for sitting in self.chosen if any(levels_of(sitting, self.split.by))]
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        units = defaultdict(list)
+        for sitting in self.placed:
+            total = sitting.totals[self.split.scale.name]
+            if total.complete and total.maximum and not (self.needs_answers and total.imported):
+                key = self._condition(sitting) if self._merges(sitting) else sitting.id
+                units[key].append(sitting)
+        return list(units.values())
+
+    @property
+    def shown(self) -> Split:
+        """For a figure of just the sittings that are compared."""
+        used = [sitting for unit in self.units for sitting in unit]
+        return replace(self.split, dataset=replace(self.split.dataset, all_sittings=used))
+
+    @property
+    def needs_answers(self) -> bool:
+        return self.design.pairing == "story" or self.design.method == MIXED_MODEL
+
+    @cached_property
+    def in_percent(self) -> bool:
+        maxima = {s.totals[self.split.scale.name].maximum for unit in self.units for s in unit}
+        return len(maxima) > 1 or self.design.pairing == "story"
+
+    def levels(self, sitting: SittingRecord) -> tuple[str, ...]:
+        return named_levels(sitting.factors, self.split.by)
+
+    @cached_property
+    def observations(self) -> list[Observation]:
+        if self.design.pairing == "story":
+            return list(self._of_stories())
+        return [
+            Observation(fmean(map(self._value, unit)), self.levels(unit[0]), self._pair(unit[0]))
+            for unit in self.units
+        ]
+
+    def outcomes(self) -> Iterator[tuple[int, str, str]]:
+        """For the mixed model: each point won or lost, with its condition and its story."""
+        for first, *_ in self.units:
+            condition = "/".join(self.levels(first))
+            for story, part in self.split.dataset.parts(first, self.split.scale).items():
+                yield from (
+                    (int(at < part.points), condition, str(story)) for at in range(part.maximum)
+                )
+
+    def _condition(self, sitting: SittingRecord) -> tuple[object, ...]:
+        """Not the run: asking again in the same way only adds repetitions."""
+        of_run = levels_of(sitting, self.split.dataset.run_factors)
+        return sitting.source, sitting.language, of_run, self.levels(sitting)
+
+    def _merges(self, sitting: SittingRecord) -> bool:
+        if self.design.repetitions == "merge":
+            return is_repetition(sitting)
+        return self.design.repetitions == "auto" and sitting.is_deterministic
+
+    def _value(self, sitting: SittingRecord) -> float:
+        total = sitting.totals[self.split.scale.name]
+        return 100 * total.points / total.maximum if self.in_percent else total.points
+
+    def _pair(self, sitting: SittingRecord) -> str | None:
+        return sitting.label if self.design.pairing == "sitting" else None
+
+    def _of_stories(self) -> Iterator[Observation]:
+        means = defaultdict(list)
+        for unit in self.units:
+            percents = defaultdict(list)
+            for sitting in unit:
+                for story, part in self.split.dataset.parts(sitting, self.split.scale).items():
+                    percents[story].append(100 * part.points / part.maximum)
+            for story, found in percents.items():
+                means[self.levels(unit[0]), str(story)].append(fmean(found))
+        for (levels, code), found in means.items():
+            # Rounded, so that equal means tie in a rank test however they were summed.
+            yield Observation(round(fmean(found), 10), levels, code)

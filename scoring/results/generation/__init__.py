@@ -1,0 +1,1 @@
+"""Stories that models write, from asking for them to their counts."""

@@ -1,0 +1,367 @@
+"""A test's results as they are now, or frozen under a name."""
+
+import json
+import zlib
+from argparse import ArgumentParser
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache, cached_property
+from typing import Any, Protocol, cast
+
+import yaml
+from django.db.models import Count, Max, QuerySet
+from django.shortcuts import get_object_or_404
+from pydantic import TypeAdapter
+
+from runs.definitions.files import export_test, scheme_as_yaml
+from runs.definitions.outlines import outline_of
+from runs.definitions.tests import find_test
+from runs.models import Call, Response, Run, Sitting, Test
+from scoring.blinding.leads import note_sighting, show_results
+from scoring.models import (
+    Decision,
+    Exclusion,
+    FrozenSitting,
+    FrozenTest,
+    ImportedRating,
+    Recheck,
+    Sighting,
+    Snapshot,
+    Submission,
+)
+from scoring.results.dataset import Dataset, SittingRecord, gather
+from scoring.results.designs import Design
+from scoring.results.tables import TABLES, Row
+from tomlab.core.together import remembering, rows_per, together
+from tomlab.errors import ConflictError, InputError
+from tomlab.labs.audit import Actor
+from tomlab.labs.models import Study
+from tomlab.labs.studies import find_study
+from tomlab.stats.agreement import Kappa
+
+SITTING_TABLES = ("totals", "scores", "ratings", "responses", "factors")
+# A card's rows are frozen with each sitting that it stands for, so they go with the last of these.
+CARD_TABLES = ("decisions", "rating-history")
+FROZEN_TABLES = (*SITTING_TABLES, *CARD_TABLES, "questions")
+
+LONGEST_NAME = 100
+
+
+@dataclass(frozen=True)
+class RunFacts:
+    id: int
+    source: str
+    method: str
+    settings: dict[str, Any]
+    factors: dict[str, Any]
+    first_day: date
+    last_day: date
+    served_as: list[str]
+
+
+@dataclass(frozen=True)
+class Reliability:
+    criterion: str
+    label: str
+    controls: bool
+    kappa: Kappa
+    by_response: Kappa
+    weighted: dict[str, Kappa]
+    gwet_ac1: Kappa | None = None
+    by_card: Kappa | None = None  # only an earlier version kept this apart from `kappa`
+
+    @property
+    def reported(self) -> Kappa:
+        return self.by_card if self.by_card and self.by_card.interval else self.kappa
+
+
+@dataclass(frozen=True)
+class Account:
+    provenance: str
+    runs: list[RunFacts]
+    scoring_sentences: list[str]
+    reliabilities: list[Reliability]
+    designs: list[Design]
+
+
+@dataclass(frozen=True)
+class Materials:
+    test_file: str
+    scheme_file: str
+    requests: dict[int, str]  # by run: those of its first repetition, a line of JSON each
+
+
+class Edition(Protocol):
+    @property
+    def test(self) -> Test | None: ...  # None if it was deleted after it was frozen
+
+    @property
+    def dataset(self) -> Dataset: ...
+
+    @property
+    def account(self) -> Account: ...
+
+    @property
+    def materials(self) -> Materials: ...
+
+    @property
+    def run_factors(self) -> dict[int, dict[str, Any]]:
+        """By run, as in the account, which takes far longer to make."""
+
+    def rows(self, table: str) -> Iterator[Row]:
+        """Those of one of `TABLES`."""
+
+
+@dataclass
+class Live:
+    test: Test
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return gather(remembering(self.test))
+
+    @cached_property
+    def account(self) -> Account:
+        from scoring.report.accounts import account_of
+
+        return account_of(remembering(self.test))
+
+    @cached_property
+    def materials(self) -> Materials:
+        return materials_of(self.test)
+
+    @cached_property
+    def run_factors(self) -> dict[int, dict[str, Any]]:
+        return dict(_run_factors(self.test))
+
+    def rows(self, table: str) -> Iterator[Row]:
+        return TABLES[table].rows(self.test)
+
+
+@rows_per("test")
+def _run_factors() -> QuerySet[Run, tuple[int, dict[str, Any]]]:
+    return Run.objects.values_list("pk", "factors")
+
+
+@dataclass
+class PackedTest:
+    dataset: Dataset  # without its sittings
+    account: Account
+    materials: Materials
+    columns: dict[str, tuple[str, ...]]
+    questions: list[tuple[Any, ...]]
+
+
+@dataclass
+class PackedSitting:
+    record: SittingRecord
+    rows: dict[str, list[tuple[Any, ...]]]  # those of `CARD_TABLES` begin with their number
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def pack(content: PackedTest | PackedSitting) -> bytes:
+    return zlib.compress(_adapter(cast(Any, type(content))).dump_json(content))
+
+
+def unpack(kind: Any, packed: bytes | memoryview) -> Any:
+    return _adapter(kind).validate_json(zlib.decompress(packed))
+
+
+@dataclass
+class Frozen:
+    stored: FrozenTest
+
+    @property
+    def test(self) -> Test | None:
+        return self.stored.test
+
+    @cached_property
+    def shown_test(self) -> Test:
+        """Its test or, if that was deleted, a stand-in that pages can name and link to."""
+        if self.test:
+            return self.test
+        dataset, experiment = self._head.dataset, None
+        if dataset.modifications:
+            experiment = yaml.safe_load(self.materials.test_file)["experiment"]
+        return Test(
+            pk=self.stored.original_test_id,
+            name=dataset.name,
+            scheme_definition=dataset.scheme.model_dump(mode="json"),
+            experiment_definition=experiment,
+        )
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        records = [sitting.record for sitting in self._sittings()]
+        return replace(self._head.dataset, all_sittings=records, erased=self.stored.erased)
+
+    @property
+    def account(self) -> Account:
+        return self._head.account
+
+    @property
+    def materials(self) -> Materials:
+        return self._head.materials
+
+    @cached_property
+    def run_factors(self) -> dict[int, dict[str, Any]]:
+        return {run.id: run.factors for run in self.account.runs}
+
+    def rows(self, table: str) -> Iterator[Row]:
+        if table not in self._head.columns:
+            raise InputError(f'Frozen results do not hold the table "{table}".')
+        if table == "questions":
+            rows = iter(self._head.questions)
+        else:
+            rows = (row for sitting in self._sittings() for row in sitting.rows.get(table, ()))
+        if table in CARD_TABLES:
+            numbered = {row[0]: row[1:] for row in rows}
+            rows = (numbered[number] for number in sorted(numbered))
+        # By name, since a later version of tomlab may have more columns.
+        then = self._head.columns[table]
+        places = [then.index(name) if name in then else None for name in TABLES[table].columns]
+        return (tuple(None if at is None else row[at] for at in places) for row in rows)
+
+    @cached_property
+    def _head(self) -> PackedTest:
+        head: PackedTest = unpack(PackedTest, self.stored.packed)
+        return head
+
+    def _sittings(self) -> Iterator[PackedSitting]:
+        for (packed,) in _packed_sittings(self.stored):
+            yield unpack(PackedSitting, packed)
+
+
+@rows_per("frozen_test")
+def _packed_sittings() -> QuerySet[FrozenSitting, tuple[bytes | memoryview]]:
+    return FrozenSitting.objects.values_list("packed")
+
+
+def read_together(editions: Sequence[Edition]) -> list[Edition]:
+    """For pages: the queries of one test serve all. A file takes each in turn, to spare memory."""
+    live = together(edition.test for edition in editions if isinstance(edition, Live))
+    frozen = together(edition.stored for edition in editions if isinstance(edition, Frozen))
+    return [*map(Live, live), *map(Frozen, frozen)]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which results are meant: a study's or one test's, as they are or as they were frozen."""
+
+    study: Study
+    test: Test | None = None
+    frozen: Snapshot | None = None
+
+    def tests(self) -> list[Test]:
+        """Those that it can be narrowed to. Frozen results keep tests that were deleted since."""
+        if self.frozen:
+            return [Frozen(one).shown_test for one in self.frozen.tests.select_related("test")]
+        return list(self.study.tests.all())
+
+    def editions(self, *, by: Actor, need_sight: bool = True) -> list[Edition]:
+        found: list[Edition]
+        if self.frozen:
+            stored = self.frozen.tests.select_related("test__generation")
+            chosen = stored.filter(original_test_id=self.test.pk) if self.test else stored
+            found = [Frozen(one) for one in chosen]
+            if not found:
+                raise InputError(f'"{self.frozen}" was frozen before "{self.test}" had responses.')
+        else:
+            tests = [self.test] if self.test else self.study.tests.select_related("generation")
+            found = [Live(test) for test in tests]
+        if need_sight:
+            show_results(*(edition.test for edition in found if edition.test), by=by)
+        return found
+
+    def note_answers_shown(self, *, with_scores: bool = True, by: Actor) -> None:
+        """Call it once all its answers have been handed over beside their source."""
+        sittings = Sitting.objects.filter(run__test__study=self.study)
+        if self.test:
+            sittings = sittings.filter(run__test=self.test.pk)
+        if self.frozen:
+            held = FrozenSitting.objects.filter(frozen_test__snapshot=self.frozen)
+            sittings = sittings.filter(pk__in=held.values("sitting_id"))
+        note_sighting(by.user, sittings, Sighting.What.SOURCE)
+        if with_scores:
+            note_sighting(by.user, sittings, Sighting.What.SCORES)
+
+    def with_responses(self, *, by: Actor) -> list[Edition]:
+        if found := [edition for edition in self.editions(by=by) if edition.dataset.all_sittings]:
+            return found
+        raise InputError(f'"{self.test or self.study}" has no responses yet, so it has no results.')
+
+    @contextmanager
+    def held_still(self) -> Iterator[None]:
+        """For reading results several times over. A transaction would keep raters from saving."""
+        before = self.state()
+        yield
+        if self.state() != before:
+            raise ConflictError(
+                "Answers or ratings changed while the results were being read, so their parts "
+                "might not match. Try again when nobody is answering or rating."
+            )
+
+    def state(self) -> list[object]:
+        """It differs once an answer, a rating, a decision or an exclusion does."""
+        if self.frozen:
+            return list(self.frozen.tests.values_list("erased"))
+        tests = [self.test] if self.test else self.study.tests.all()
+        responses = Response.objects.visible().filter(sitting__run__test__in=tests)
+        counted = (
+            Submission.objects.filter(assignment__card__test__in=tests),
+            Decision.objects.filter(slot__card__test__in=tests),
+            Recheck.objects.filter(test__in=tests, value__isnull=False),
+            ImportedRating.objects.filter(response__in=responses),
+            Exclusion.objects.filter(test__in=tests, lifted_at=None),
+        )
+        statuses = responses.values_list("status").annotate(Count("pk")).order_by("status")
+        return [*(rows.aggregate(Count("pk"), Max("pk")) for rows in counted), *statuses]
+
+
+def frozen_scope(snapshot: Snapshot, test_id: int | None) -> Scope:
+    if test_id is None:
+        return Scope(snapshot.study, None, snapshot)
+    stored = get_object_or_404(snapshot.tests, original_test_id=test_id)
+    return Scope(snapshot.study, Frozen(stored).shown_test, snapshot)
+
+
+def materials_of(test: Test) -> Materials:
+    calls = Call.objects.filter(sitting__run__test=test, sitting__label="1", failure="")
+    requests: dict[int, str] = defaultdict(str)
+    for run, request in calls.order_by("sitting", "wording").values_list("sitting__run", "request"):
+        requests[run] += json.dumps(request, ensure_ascii=False) + "\n"
+    return Materials(
+        export_test(outline_of(test), "yaml").decode(),
+        scheme_as_yaml(test.full_scheme),
+        dict(requests),
+    )
+
+
+def find_snapshot(study: Study, name: str) -> Snapshot:
+    snapshots = {snapshot.name: snapshot for snapshot in study.snapshots.all()}
+    if name not in snapshots:
+        known = f"Its names are: {', '.join(snapshots)}." if snapshots else "It has none."
+        raise InputError(f'The study has no results frozen as "{name}". {known}')
+    return snapshots[name]
+
+
+def add_scope_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--study", required=True)
+    parser.add_argument("--test", help="default: all of the study's tests")
+    parser.add_argument("--frozen", metavar="NAME", help="use the results frozen under this name")
+
+
+def named_scope(options: Mapping[str, Any]) -> Scope:
+    study = find_study(options["study"])
+    frozen = find_snapshot(study, options["frozen"]) if options["frozen"] else None
+    if not (name := options["test"]):
+        return Scope(study, None, frozen)
+    test = next((one for one in Scope(study, None, frozen).tests() if one.name == name), None)
+    return Scope(study, test or find_test(study, name), frozen)

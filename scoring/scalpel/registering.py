@@ -1,2 +1,0 @@
-def register() -> None:
-    """Called once, when Django starts."""

@@ -1,0 +1,1 @@
+"""A response’s final score, and the totals that follow from it."""

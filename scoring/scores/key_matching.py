@@ -1,0 +1,145 @@
+"""Scoring answers by their keys. Verdicts are derived, so they follow the key and the mode."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.crypto import salted_hmac
+
+from runs.models import Question, Response, Test
+from runs.models.schemes import Criterion, Scheme
+from runs.models.tests import manuals_in_force, wordings_of
+from scoring.models import Card, Holding, Matching
+from scoring.scores.keys import Key
+from scoring.scores.rules import Item, Rules, Score, slot_scores
+from tomlab.core.together import rows_per
+from tomlab.errors import InputError
+from tomlab.labs.audit import Actor, record
+
+Mode = Matching.Mode
+
+
+def matching_of(test: Test) -> Matching:
+    return next(iter(_matchings(test)), None) or Matching(test=test, seed=_seed(test))
+
+
+@rows_per("test")
+def _matchings() -> QuerySet[Matching]:
+    return Matching.objects.all()
+
+
+def _seed(test: Test) -> str:
+    """Known before matching is first set, so that a preview draws the audit that will be dealt."""
+    return salted_hmac("audit", f"{test.pk} {test.created_at.timestamp()}").hexdigest()[:32]
+
+
+@transaction.atomic
+def set_matching(*, test: Test, mode: str, by: Actor, audit_share: float | None = None) -> Matching:
+    """`audit_share` of the cards with matched answers go to raters all the same. None keeps it."""
+    if mode not in Mode.values:
+        raise InputError(f'There is no matching mode "{mode}". Choose off, strict or tolerant.')
+    if audit_share is not None and not 0 <= audit_share <= 1:
+        raise InputError("The audit's share lies between none and all of the matched answers.")
+    matching, _ = Matching.objects.select_for_update().get_or_create(
+        test=test, defaults={"seed": _seed(test)}
+    )
+    wanted = mode, matching.audit_share if audit_share is None else audit_share
+    if wanted != (matching.mode, matching.audit_share):
+        matching.mode, matching.audit_share = wanted
+        matching.save()
+        details = {"test": test.pk, "mode": str(mode), "audit_share": matching.audit_share}
+        record(by, "set key matching", test.study, **details)
+    return matching
+
+
+def is_uncertainty(criterion: Criterion) -> bool:
+    return criterion.marker and criterion.name == "uncertainty"
+
+
+def can_match(scheme: Scheme, question: Question) -> bool:
+    """A key tells right from wrong. Finer levels and other criteria take a rater."""
+    main, *others = question.criteria(scheme)
+    return len(main.levels) == 2 and all(map(is_uncertainty, others))
+
+
+class Matcher:
+    """A test's keys as they are now. Each distinct answer is read once."""
+
+    def __init__(self, test: Test, mode: str, rated: Mapping[Item, Score] | None = None) -> None:
+        """Pass the test's `slot_scores` if you have them."""
+        self.test, self.mode, self._rated = test, mode, rated
+        self.manuals, self.wordings = manuals_in_force(test), wordings_of(test)
+        self._keys: dict[int, Key | None] = {}
+        self._read: dict[tuple[int, str, str], int | None] = {}
+
+    def value(self, wording: int, text: str, status: str) -> int | None:
+        """The score on the main criterion, or None where a rater has to give it."""
+        value = self.reading(wording, text, status)
+        return None if value is None or (wording, text.strip()) in self._overruled else value
+
+    def reading(self, wording: int, text: str, status: str) -> int | None:
+        """The same, whatever raters have said."""
+        if (answer := (wording, text, status)) not in self._read:
+            is_right = self._is_right(wording, text.strip(), status)
+            levels = self.test.scheme.main_criterion.values
+            self._read[answer] = None if is_right is None else levels[is_right]
+        return self._read[answer]
+
+    def _is_right(self, wording: int, text: str, status: str) -> bool | None:
+        if not text or not (key := self._key(wording)):
+            return None
+        if self.mode == Mode.STRICT:
+            return key.strict(text)
+        return key.tolerant(text) if status == Response.Status.ANSWERED else None
+
+    def _key(self, pk: int) -> Key | None:
+        if pk not in self._keys:
+            wording, scheme = self.wordings.get(pk), self.test.scheme
+            self._keys[pk] = None
+            if wording and pk in self.manuals and can_match(scheme, wording.question):
+                self._keys[pk] = Key(
+                    self.manuals[pk].key,
+                    self.manuals[pk].alternatives,
+                    type=wording.question.type,
+                    question=wording.text,
+                    options=wording.options,
+                    story=wording.story_text.text,
+                    language=wording.story_text.language,
+                    marks_uncertainty=len(wording.question.criteria(scheme)) > 1,
+                )
+        return self._keys[pk]
+
+    @cached_property
+    def _overruled(self) -> set[tuple[int, str]]:
+        """Answers whose card raters scored otherwise. A later twin is to share that score."""
+        scheme = self.test.scheme
+        if scheme.card != "answer":  # there, the same words on another card are no twin
+            return set()
+        read = {
+            (slot, wording, text.strip()): value
+            for slot, wording, text in _rated_answers(self.test)
+            if (value := self.reading(wording, text, Response.Status.ANSWERED)) is not None
+        }
+        rated = self._rated
+        if read and rated is None:
+            rules = {pk: Rules(scheme, wording.question) for pk, wording in self.wordings.items()}
+            rated = slot_scores(self.test, rules, among={slot for slot, _, _ in read})
+        return {
+            (wording, text)
+            for (slot, wording, text), value in read.items()
+            if rated and (score := rated.get((slot, scheme.main_criterion.name)))
+            if score.value != value  # or they have yet to settle it
+        }
+
+
+@rows_per("slot__card__test")
+def _rated_answers() -> QuerySet[Holding, tuple[int, int, str]]:
+    held = Holding.objects.exclude(slot__card__state=Card.State.OPEN)
+    return held.values_list("slot", "response__wording", "response__text").distinct()
+
+
+def matcher_of(test: Test, rated: Mapping[Item, Score] | None = None) -> Matcher | None:
+    """None while matching is off."""
+    mode = matching_of(test).mode
+    return None if mode == Mode.OFF else Matcher(test, mode, rated)

@@ -1,0 +1,248 @@
+"""The one engine that turns scores into totals, and the totals of a test's sittings."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from runs.models import ImportedTotal, Question, Sitting, Test
+from runs.models.schemes import MAIN_SCALE, Criterion, Scale, Scheme
+from runs.models.tests import wordings_of
+from scoring.scores.exclusions import excluded_stories, standing_exclusions
+from scoring.scores.final import ScoredResponse, scored_responses
+from tomlab.core.database import batches
+from tomlab.core.together import rows_per
+
+
+class Answer(NamedTuple):
+    """One question that a sitting was asked."""
+
+    story: object  # equal for the answers that belong together
+    kind: str
+    role: str
+    type: str
+    tags: Mapping[str, str]
+    values: Mapping[str, int | None]  # by criterion; None while there is no score
+
+
+Stories = Mapping[object, list[Answer]]
+
+
+class Part(NamedTuple):
+    points: int
+    maximum: int
+    complete: bool
+
+
+class Total(NamedTuple):
+    scale: str
+    label: str
+    points: float  # of what is scored so far
+    maximum: int
+    complete: bool
+    imported: bool = False  # the total itself came from a file
+
+
+def totals_of(
+    scheme: Scheme, answers: Sequence[Answer], *, drop_failed_controls: bool = False
+) -> list[Total]:
+    """A total for each scale that the sitting was asked anything of, and always the main one."""
+    stories, totals = by_story(answers), []
+    for scale in scales_of(scheme, (answer.tags for answer in answers)):
+        parts = story_parts(scheme, scale, stories, drop_failed_controls=drop_failed_controls)
+        if parts or scale.name == MAIN_SCALE:
+            totals.append(Total(scale.name, scale.label, *added(parts.values())))
+    return totals
+
+
+def by_story(answers: Iterable[Answer]) -> Stories:
+    stories = defaultdict(list)
+    for answer in answers:
+        stories[answer.story].append(answer)
+    return stories
+
+
+def story_parts(
+    scheme: Scheme, scale: Scale, stories: Stories, *, drop_failed_controls: bool
+) -> dict[object, Part]:
+    """What each story adds to a scale, for those that it takes in."""
+    return {
+        story: part
+        for story, answers in stories.items()
+        if (part := _story_part(scheme, scale, answers, drop_failed_controls))
+    }
+
+
+def added(parts: Collection[Part]) -> Part:
+    points, maximum = sum(p.points for p in parts), sum(p.maximum for p in parts)
+    return Part(points, maximum, bool(parts) and all(part.complete for part in parts))
+
+
+def scales_of(scheme: Scheme, tags: Iterable[Mapping[str, str]]) -> Iterator[Scale]:
+    """The scheme's scales, with one for each value of each tag where it asks for that."""
+    pairs = sorted({pair for of_one in tags for pair in of_one.items()})
+    names = {scale.name for scale in scheme.scales}
+    is_one_of_several = sum(scale.per_tag for scale in scheme.scales) > 1
+    for scale in scheme.scales:
+        if not scale.per_tag:
+            yield scale
+            continue
+        for tag, value in pairs:
+            if scale.select.tags.get(tag, value) == value:
+                part = narrowed(scale, tag, value)
+                name = part.name
+                label = f"{scale.label}, {name}" if is_one_of_several else part.label
+                while name in names:  # the first keeps the short name, as norms and comparisons do
+                    name = f"{scale.name}, {name}"
+                names.add(name)
+                yield part.model_copy(update={"name": name, "label": label})
+
+
+def narrowed(scale: Scale, tag: str, value: str) -> Scale:
+    select = scale.select.model_copy(update={"tags": {**scale.select.tags, tag: value}})
+    name = f"{tag}: {value}"
+    return scale.model_copy(
+        update={"name": name, "label": name[0].upper() + name[1:], "select": select}
+    )
+
+
+def _story_part(
+    scheme: Scheme, scale: Scale, story: list[Answer], drop_failed_controls: bool
+) -> Part | None:
+    chosen = [
+        a
+        for a in story
+        if scale.criterion in a.values
+        and scale.select.includes(role=a.role, kind=a.kind, type=a.type, tags=a.tags)
+    ]
+    if not chosen:
+        return None
+    main = scheme.main_criterion
+    controls = []
+    if drop_failed_controls and any(a.role not in scheme.control_roles for a in chosen):
+        controls = [a.values[main.name] for a in story if a.role in scheme.control_roles]
+    if main.values[0] in controls:
+        return None
+
+    criterion = scheme.criterion(scale.criterion)
+    assert criterion
+    part = _reduce(scale, criterion, [answer.values[scale.criterion] for answer in chosen])
+    gates = [a.values[main.name] for a in story if scale.gate and a.role == scale.gate]
+    if main.values[0] in gates:
+        part = Part(0, part.maximum, complete=True)
+    elif None in gates:
+        part = Part(0, part.maximum, complete=False)
+    return part._replace(complete=False) if None in controls else part
+
+
+def _reduce(scale: Scale, criterion: Criterion, values: list[int | None]) -> Part:
+    best, complete = criterion.values[-1], None not in values
+    if scale.reduce == "all right":
+        return Part(int(all(value == best for value in values)), 1, complete)
+    if scale.reduce == "count":
+        return Part(values.count(scale.value), len(values), complete)
+    return Part(sum(value or 0 for value in values), best * len(values), complete)
+
+
+class SittingTotals(NamedTuple):
+    sitting: Sitting
+    totals: dict[str, Total]  # by scale
+
+
+@rows_per("run__test")
+def sittings_of() -> QuerySet[Sitting]:
+    return Sitting.objects.visible().prefetch_related("run__source").order_by("run", "pk")
+
+
+@rows_per("sitting__run__test")
+def _from_files() -> QuerySet[ImportedTotal]:
+    return ImportedTotal.objects.all()
+
+
+def sitting_totals(test: Test, scored: list[ScoredResponse] | None = None) -> list[SittingTotals]:
+    """For each sitting that is not excluded. Pass the test's scored responses if you have them."""
+    exclusions = standing_exclusions(test)
+    stories, questions = excluded_stories(test, exclusions), {e.question_id for e in exclusions}
+    answers = _by_sitting(
+        response
+        for response in (scored_responses(test) if scored is None else scored)
+        if response.wording.question_id not in questions
+        and response.wording.question.story_id not in stories
+    )
+
+    # A file's total cannot follow a change in what counts, so it is not used after one.
+    is_whole = not (test.drop_failed_controls or any(stories | questions))
+    rules = ("", _rule(test.scheme))
+    imported = {t.sitting_id: t for t in _from_files(test) if t.rule in rules} if is_whole else {}
+    full_marks = _full_marks(test) if imported else {}
+    left_out = {exclusion.sitting_id for exclusion in exclusions}
+    found = []
+    for sitting in sittings_of(test):
+        if sitting.pk in left_out:
+            continue
+        asked = answers[sitting.pk]
+        totals = totals_of(test.scheme, asked, drop_failed_controls=test.drop_failed_controls)
+        by_scale = {total.scale: total for total in totals}
+        if (given := imported.get(sitting.pk)) and not (main := by_scale[MAIN_SCALE]).complete:
+            maximum = given.maximum or main.maximum or full_marks.get(sitting.language, 0)
+            if given.points <= maximum and (main.maximum == maximum or not asked):
+                points = int(given.points) if given.points.is_integer() else given.points
+                by_scale[MAIN_SCALE] = main._replace(
+                    points=points, maximum=maximum, complete=True, imported=True
+                )
+        found.append(SittingTotals(sitting, by_scale))
+    return found
+
+
+def pin_imported_totals(test: Test) -> None:
+    """Note what each is out of, and under which rule, before the test changes."""
+    loose = ImportedTotal.objects.filter(sitting__run__test=test, rule="")
+    if not (sittings := list(loose.values_list("sitting", "sitting__language"))):
+        return
+    answers, full_marks = _by_sitting(scored_responses(test)), _full_marks(test)
+    by_maximum = defaultdict(list)
+    for pk, language in sittings:
+        by_maximum[_maximum(test, answers[pk]) or full_marks.get(language, 0)].append(pk)
+    for maximum, ids in by_maximum.items():
+        for batch in batches(ids):
+            loose.filter(sitting__in=batch).update(maximum=maximum, rule=_rule(test.scheme))
+
+
+def _rule(scheme: Scheme) -> str:
+    """Changes when the main scale adds up otherwise. Stored, so it names its fields itself."""
+    scale = next(scale for scale in scheme.scales if scale.name == MAIN_SCALE)
+    values = next(c.values for c in scheme.criteria if c.name == scale.criterion)
+    select = scale.select
+    chosen = [sorted(x) for x in (select.roles, select.kinds, select.types, select.tags.items())]
+    rule = [scale.criterion, values, chosen, scale.reduce, scale.value, scale.gate]
+    return hashlib.sha256(json.dumps(rule).encode()).hexdigest()
+
+
+def _by_sitting(scored: Iterable[ScoredResponse]) -> dict[int, list[Answer]]:
+    answers = defaultdict(list)
+    for response in scored:
+        if response.scores:
+            values = {name: score.value for name, score in response.scores.items()}
+            answers[response.sitting_id].append(_answer(response.wording.question, values))
+    return answers
+
+
+def _maximum(test: Test, answers: list[Answer]) -> int:
+    return next(t.maximum for t in totals_of(test.scheme, answers) if t.scale == MAIN_SCALE)
+
+
+def _answer(question: Question, values: dict[str, int | None]) -> Answer:
+    story = question.story
+    return Answer(story.pk, story.kind, question.role, question.type, question.all_tags, values)
+
+
+def _full_marks(test: Test) -> dict[str, int]:
+    """The main scale's maximum in each language, for a sitting that was asked everything."""
+    asked = defaultdict(list)
+    for wording in (one for one in wordings_of(test).values() if one.is_current):
+        unscored = dict.fromkeys(c.name for c in wording.question.criteria(test.scheme))
+        asked[wording.story_text.language].append(_answer(wording.question, unscored))
+    return {language: _maximum(test, answers) for language, answers in asked.items()}

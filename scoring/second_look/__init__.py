@@ -1,0 +1,1 @@
+"""A classifier that points out likely slips."""

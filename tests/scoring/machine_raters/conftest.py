@@ -1,0 +1,49 @@
+import pytest
+
+from runs.llm import pacing
+from runs.llm.connections import save_connection
+from scoring.machine_raters import raters
+from scoring.machine_raters.raters import JudgeSettings
+from scoring.models import Judge
+from scoring.second_look import classifier, looks
+from tests.mock_model import mock_model
+from tests.scoring.machine_raters.mock_judge import by_third_digit
+from tomlab.jobs.leases import work
+from tomlab.labs.audit import COMMAND
+
+
+@pytest.fixture(autouse=True)
+def _short_waits_and_no_queue(monkeypatch):
+    monkeypatch.setattr(pacing, "FIRST_WAIT_SECONDS", 0.002)
+    monkeypatch.setattr(raters, "_TICK_SECONDS", 0.02)
+    monkeypatch.setattr("tomlab.jobs.control.wake", lambda job_id: None)
+
+
+@pytest.fixture
+def in_this_process(monkeypatch, transactional_db):
+    """Spares a test the seconds that a new process takes to load scikit-learn."""
+    monkeypatch.setattr(
+        looks, "guesses", lambda lessons, _: map(classifier.cross_validate, lessons)
+    )
+
+
+@pytest.fixture
+def server():
+    with mock_model(by_third_digit) as running:
+        yield running
+
+
+@pytest.fixture
+def connection(transactional_db, server):
+    return save_connection(name="Mock", address=server.url, key="sk-test-secret-key", by=COMMAND)
+
+
+@pytest.fixture
+def ask(connection, by):
+    def asked(test, with_answers=True, **settings):
+        chosen = JudgeSettings(model="judge", with_answers=with_answers, **settings)
+        judge = raters.start_judge(test, connection, chosen, by=by)
+        assert work(judge.job_id)
+        return Judge.objects.get(pk=judge.pk)
+
+    return asked

@@ -1,0 +1,122 @@
+import io
+import zipfile
+
+import pytest
+from django.utils import timezone
+
+from runs.erasure import erase_sitting
+from scoring.models import Printout
+from scoring.report import printouts
+from scoring.results.dataset import name_instrument
+from scoring.results.figures import Chart
+from tests import making
+from tests.rating import deal
+from tests.scoring.results.scored import scored_run, with_totals
+from tomlab.jobs.leases import work
+from tomlab.jobs.models import Job
+
+
+@pytest.fixture
+def test(transactional_db, study, monkeypatch, quick_figures):
+    monkeypatch.setattr("tomlab.jobs.control.wake", lambda job_id: None)
+    test = making.small_test(study)
+    scored_run(test, "people", with_totals([1, 3], 4), kind="people")
+    return test
+
+
+@pytest.fixture
+def client(lead, client_of):
+    return client_of(lead)
+
+
+@pytest.fixture
+def start(client, study, test):
+    return lambda **sent: client.post(f"{study.url}results/files/", sent)["Location"]
+
+
+def finish():
+    assert work(Job.objects.get().pk)
+
+
+def while_drawing(monkeypatch, act):
+    draw, seen = Chart.file, []
+
+    def file(chart, format):
+        if not seen:
+            seen.append(act())
+        return draw(chart, format)
+
+    monkeypatch.setattr(Chart, "file", file)
+    return seen
+
+
+def test_a_report_is_made_once_shows_its_progress_and_says_when_it_is_out_of_date(
+    client, start, test, by, monkeypatch
+):
+    page = start()
+    assert start() == page and "not ready" in client.get(f"{page}report.html", follow=True).text
+    seen = while_drawing(monkeypatch, lambda: client.get(page).text)
+    finish()
+    assert "Drawing figure 1 of 3" in seen[0]
+    assert "people reached 50.0%" in client.get(f"{page}report.html").text
+    assert client.get(f"{page}report.docx").content.startswith(b"PK")
+    assert "is ready" in client.get(page).text and "out of date" not in client.get(page).text
+    name_instrument(test, "social-stories", by=by)
+    assert "out of date" in client.get(page).text
+    assert start() != page and "no longer kept" in client.get(page, follow=True).text
+
+
+def test_a_bundle_leaves_out_what_was_ticked_and_goes_after_an_hour(client, start):
+    assert "give stories or answers" in client.get(start(bundle="", without="all")).text
+    page = start(bundle="", without="stories")
+    finish()
+    with zipfile.ZipFile(io.BytesIO(client.get(f"{page}bundle.zip").content)) as bundle:
+        assert b"Story 1 in" not in bundle.read("data/questions.csv")
+        assert "data/rating-history.csv" not in bundle.namelist()
+    printouts.discard_old_printouts()
+    assert Job.objects.update(ended_at=timezone.now() - printouts.KEPT_FOR)
+    assert client.get(f"{page}bundle.zip").status_code == 302
+    printouts.discard_old_printouts()
+    assert not Printout.objects.exists()
+
+
+def test_a_cancelled_report_leaves_no_file(client, start, monkeypatch):
+    page = start()
+    while_drawing(monkeypatch, lambda: client.post(page))
+    finish()
+    assert Printout.objects.get().archive is None and "cancelled" in client.get(page).text
+
+
+def test_an_erasure_takes_the_files_that_are_made_or_being_made(start, test, by, monkeypatch):
+    first, second = test.runs.get().sittings.all()
+    start(bundle="")
+    finish()
+    erase_sitting(first, by=by)
+    assert not Printout.objects.exists()
+    start(bundle="")
+    seen = while_drawing(monkeypatch, lambda: erase_sitting(second, by=by))
+    finish()
+    assert seen and not Printout.objects.exists()
+
+
+def test_a_round_opened_later_hides_the_file_and_stops_a_waiting_job(
+    client, start, test, rater, partner
+):
+    page = start()
+    finish()
+    start(bundle="")
+    deal(test, [rater, partner])
+    assert client.get(f"{page}report.html").status_code == 403
+    job = Job.objects.latest("pk")
+    work(job.pk)
+    job.refresh_from_db()
+    assert job.state == "failed" and "hidden from you" in job.message
+
+
+def test_without_responses_the_page_says_why_and_the_api_needs_no_job(client, start, study, test):
+    report = client.get(f"/api/v1/studies/{study.slug}/report/")
+    assert "people reached" in report.text and not Job.objects.exists()
+    test.runs.all().delete()
+    page = start()
+    finish()
+    assert "has no responses yet" in client.get(page).text

@@ -1,0 +1,101 @@
+"""What the bundle's R script checks, and the intervals of results that were frozen earlier."""
+
+import json
+import zlib
+
+import pytest
+
+from scoring.report.accounts import freeze
+from scoring.report.bundle import report_file
+from scoring.results.descriptives import summary_table
+from scoring.results.snapshots import Scope
+from scoring.scores.key_matching import set_matching
+from tests import making
+from tests.experiments import LOOKS, PLAIN, answered, small_experiment
+from tests.rating import deal, one_question, rate_by_digits
+from tests.scoring.report.test_bundle import rows, unpacked
+from tests.scoring.results.experiments.test_analysis import COUNTS, with_counts
+from tests.scoring.results.scored import scored_run, split, texts, with_totals
+from tomlab.labs.audit import COMMAND
+
+pytestmark = pytest.mark.usefixtures("quick_figures")
+
+
+def test_a_means_interval_ends_where_the_scale_does(study):
+    test = making.small_test(study, kinds=[""] * 4)
+    scored_run(test, "high", with_totals([6, 7, 8], 8))
+    scored_run(test, "low", with_totals([0, 1, 2], 8))
+    # t.test(6:8) gives 4.52 to 9.48.
+    assert [row[4] for row in texts(summary_table(split(test)))] == ["[4.52, 8.00]", "[0.00, 3.48]"]
+
+
+def test_the_script_checks_an_experiments_accuracies_and_models(study, by, tmp_path):
+    test = small_experiment(study, 5, [PLAIN, LOOKS])
+    answered(test, "model", with_counts(COUNTS), 5)
+    set_matching(test=test, mode="strict", by=by)
+    run = unpacked(study, tmp_path)
+    models = rows((tmp_path / "check/models.csv").read_bytes())
+    assert [row["condition"] for row in models] == ["original", "plain", "original", "looks"]
+    assert float(models[3]["estimate"]) == pytest.approx(3.4123, abs=2e-4)  # glmer's
+    result = run()
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "- Accuracies" in result.stdout
+    # Without lme4 it checks no model, and must not say that all agree.
+    assert ("- Mixed models" in result.stdout) == ("All of these" in result.stdout)
+    samples = tmp_path / "check/samples.csv"
+    samples.write_bytes(samples.read_bytes().replace(b",S1,1", b",S1,0", 1))
+    assert "differ from the report" in run().stderr
+
+
+def test_the_script_fails_when_it_has_nothing_to_check(study, tmp_path):
+    one_question(study, ["not rated yet"])
+    result = unpacked(study, tmp_path)()
+    assert "Nothing was checked" in result.stderr
+    assert result.returncode and "agree" not in result.stdout
+
+
+@pytest.fixture
+def graded(study, rater, partner):
+    """Three levels, and so one-sided that the report adds AC1."""
+    pairs = ["22"] * 26 + ["11", "21", "12", "20"]
+    test = one_question(study, [f"{pair} {n}" for n, pair in enumerate(pairs)], "sct")
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    return test
+
+
+def test_the_script_checks_the_interval_of_every_coefficient_printed(graded, study, tmp_path):
+    run = unpacked(study, tmp_path)
+    result = run()
+    assert result.returncode == 0, result.stdout + result.stderr
+    intervals = result.stdout.split("Intervals of agreement")[1]
+    assert all(name in intervals for name in ("linear", "quadratic", "AC1", "response"))
+    file = tmp_path / "check/kappa.csv"
+    low = rows(file.read_bytes())[3]["low"]
+    file.write_bytes(file.read_bytes().replace(low.encode(), b"0.2"))
+    assert "differ from the report" in run().stderr
+
+
+def as_first_released(snapshot):
+    """Version 0.1.0 stored Wald's limits as `low` and `high`, and had no later field."""
+    for stored in snapshot.tests.all():
+        head = json.loads(zlib.decompress(stored.packed))
+        del head["dataset"]["has_symmetric_intervals"]
+        for found in head["account"]["reliabilities"]:
+            del found["gwet_ac1"]
+            for kappa in (found["kappa"], found["by_response"], *found["weighted"].values()):
+                kappa["low"], kappa["high"] = kappa.pop("wald_low"), kappa.pop("wald_high")
+        stored.packed = zlib.compress(json.dumps(head).encode())
+        stored.save()
+    return snapshot
+
+
+def test_results_frozen_earlier_keep_their_intervals_and_still_check(graded, study, tmp_path):
+    scored_run(making.small_test(study, kinds=[""] * 4), "a", with_totals([6, 7, 8], 8))
+    frozen = as_first_released(freeze(Scope(study), "Submitted", by=COMMAND))
+    report = report_file(Scope(study, frozen=frozen), "html", by=COMMAND).decode()
+    assert "[4.52, 9.48]" in report
+    assert "Dirichlet" not in report
+    result = unpacked(study, tmp_path, frozen)()
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "- Wald's intervals" in result.stdout

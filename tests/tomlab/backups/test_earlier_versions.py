@@ -1,0 +1,94 @@
+"""Each released version's database, backup and study file still give the same exports."""
+
+import gzip
+import json
+import sqlite3
+from collections import Counter
+from contextlib import closing
+
+import pytest
+
+from scoring.models import Assignment, Judge
+from tests.tomlab.backups.filling import as_rows, comparable, exports, members_of
+from tests.tomlab.backups.preserving import BACKUP, DATABASE, EXPORTS, STUDY_FILE, VERSIONS
+from tomlab.backups.restore import restore
+from tomlab.backups.study_files import import_study
+from tomlab.core.versions import kept_models
+from tomlab.labs.audit import COMMAND
+from tomlab.labs.commands import prepare_database
+from tomlab.labs.models import Study
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(params=sorted(VERSIONS.iterdir()), ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+def then_and_now(release):
+    """A later version may add tables and columns, and so change the codebook."""
+    then = json.loads(gzip.decompress((release / EXPORTS).read_bytes()))
+    then = {name: rows for name, rows in then.items() if not name.endswith("codebook")}
+    now = as_rows(exports(Study.objects.get()))
+    assert len(then["live/ratings"]) > 20
+    return then, {
+        name: [{column: row[column] for column in rows[0]} if rows else row for row in now[name]]
+        for name, rows in then.items()
+    }
+
+
+def rows_lacking(file):
+    """A migration that drops rows on purpose, or renames a model, has to be allowed for here."""
+    tables = json.loads(members_of(file.read_bytes())["manifest.json"])["tables"]
+    then = Counter({label: table["rows"] for label, table in tables.items()})
+    del then["scoring.seal"]  # now a flag on the card's assignments
+    return then - Counter({m._meta.label_lower: m._base_manager.count() for m in kept_models()})
+
+
+def test_its_database_opens(release, installation, tmp_path):
+    (tmp_path / "old").write_bytes(gzip.decompress((release / DATABASE).read_bytes()))
+    with installation(database=tmp_path / "old"):
+        prepare_database()
+        assert not rows_lacking(release / BACKUP)
+        then, now = then_and_now(release)
+    assert now == then
+
+
+def test_ratings_of_a_locked_or_sealed_card_of_the_first_release_stay_locked(
+    installation, tmp_path
+):
+    (tmp_path / "old").write_bytes(gzip.decompress((VERSIONS / "0.1.0" / DATABASE).read_bytes()))
+    with closing(sqlite3.connect(tmp_path / "old")) as old, old:
+        locked, sealed, _free = old.execute("SELECT id FROM scoring_card LIMIT 3").fetchall()
+        old.execute("UPDATE scoring_card SET locked_at = iif(id = ?, '2026-01-01', NULL)", locked)
+        old.execute("UPDATE scoring_seal SET card_id = ?", sealed)
+    with installation(database=tmp_path / "old"):
+        prepare_database()
+        assert set(Assignment.objects.filter(is_locked=True).values_list("card")) == {
+            locked,
+            sealed,
+        }
+
+
+@pytest.mark.parametrize("name", [BACKUP, STUDY_FILE])
+def test_a_machine_rater_of_the_first_release_goes_on_with_people_s_answers(installation, name):
+    with installation(), (path := VERSIONS / "0.1.0" / name).open("rb") as file:
+        restore(path, by=COMMAND) if name == BACKUP else import_study(file, name, by=COMMAND)
+        assert {judge.settings["with_answers"] for judge in Judge.objects.all()} == {True}
+
+
+def test_its_backup_restores(release, installation):
+    with installation():
+        restore(release / BACKUP, by=COMMAND)
+        assert not rows_lacking(release / BACKUP)
+        then, now = then_and_now(release)
+    assert now == then
+
+
+def test_its_study_file_imports(release, installation):
+    with installation(), (release / STUDY_FILE).open("rb") as file:
+        import_study(file, STUDY_FILE, by=COMMAND)
+        assert not rows_lacking(release / STUDY_FILE)
+        then, now = then_and_now(release)
+    assert comparable(now) == comparable(then)

@@ -1,0 +1,1 @@
+"""Plumbing that knows no study and no request."""

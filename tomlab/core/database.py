@@ -1,0 +1,79 @@
+"""Writing many rows, and taking SQLite's one write lock in turn.
+
+Left to itself SQLite has each of them poll, ever more rarely, so that in a crowd the one who has
+waited longest is the least likely to get in, and in the end gets an error. Here only the first in
+line polls, and it need only outwait the one transaction before it.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from django.db import connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import Model
+
+_Item = TypeVar("_Item")
+_PAUSE_SECONDS = 0.02
+_VALUES_PER_STATEMENT = 999  # what every build of SQLite allows
+
+_WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
+_SHORT_SECONDS = 0.1
+_lines: dict[str, threading.Lock] = {}  # by file
+_last_in: dict[str, BaseDatabaseWrapper] = {}
+
+
+def batches(items: Iterable[_Item], size: int = 500) -> Iterator[list[_Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def let_others_write() -> None:
+    """Call between a bulk job's transactions. SQLite's waiting writers poll; they do not queue."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(_PAUSE_SECONDS)
+
+
+def insert_rows(
+    model: type[Model], fields: Sequence[str], rows: Iterable[Sequence[object]]
+) -> None:
+    """Like `bulk_create`, but several times as fast: no instances, defaults or returned ids.
+
+    Values go to the database as they are, so they must be text, numbers, booleans or None.
+    """
+    quote = connection.ops.quote_name
+    columns = {field.name: field.column for field in model._meta.fields}
+    names = ", ".join(quote(str(columns[name])) for name in fields)
+    start = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES "
+    marks = f"({', '.join(['%s'] * len(fields))})"
+    # Not `executemany`: it takes twice as long, and waits for the interpreter after every row.
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        for batch in batches(list(rows), _VALUES_PER_STATEMENT // len(fields)):
+            values: list[Any] = list(chain.from_iterable(batch))
+            cursor.execute(start + ", ".join([marks] * len(batch)), values)
+
+
+def line_up_writers(connection: BaseDatabaseWrapper, **signal: object) -> None:
+    if connection.vendor == "sqlite" and _in_turn not in connection.execute_wrappers:
+        connection.execute_wrappers.insert(0, _in_turn)  # a temporary one is taken off the end
+
+
+def _in_turn(execute: Callable, sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
+    database = context["connection"]
+    if database.connection.in_transaction or not sql.startswith(_WRITES):
+        return execute(sql, params, many, context)
+    file = str(database.settings_dict["NAME"])
+    with _lines.setdefault(file, threading.Lock()):
+        _watch(_last_in.get(file, database))
+        _last_in[file] = database
+        return execute(sql, params, many, context)
+
+
+def _watch(writer: BaseDatabaseWrapper) -> None:
+    """SQLite would sleep well past the end of a short transaction."""
+    patience = time.monotonic() + _SHORT_SECONDS
+    while writer.in_atomic_block and time.monotonic() < patience:
+        time.sleep(0.001)

@@ -1,0 +1,191 @@
+"""Doing a job under a lease, and noticing that its holder has died.
+
+A handler may be called again after a crash, a pause or a restart, so it must find out from the
+database what is left to do, and each of its writes must be safe to repeat.
+"""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from tomlab.errors import InputError
+from tomlab.jobs.control import claimable, free_leases_of_the_dead, holding, sweep
+from tomlab.jobs.models import Job
+
+_log = logging.getLogger(__name__)
+_handlers: dict[str, str] = {}
+_WATCH_SECONDS = 0.5
+_RETRY_SECONDS = (1, 5, 15)
+
+shutting_down = threading.Event()
+
+
+class PauseJob(Exception):
+    """Raised by a handler to wait for a person; the message says what to mend."""
+
+
+def register_handler(kind: str, dotted_path: str) -> None:
+    """Name the function, taking a `Lease`, that does jobs of this kind."""
+    _handlers[kind] = dotted_path
+
+
+class Lease:
+    """One worker's hold on a job."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._lost = threading.Event()
+        self._released = threading.Event()
+
+    def should_stop(self) -> bool:
+        """True once the job is paused or cancelled, or the process is ending. Asks no database."""
+        return self._lost.is_set() or shutting_down.is_set()
+
+    def is_held(self) -> bool:
+        """Ask the database. Inside a transaction, a yes holds until that transaction ends."""
+        return bool(self._running().update(lease_until=_lease_end()))
+
+    def state(self) -> str | None:
+        """Like `is_held`, whatever the job's state: that state, or None if the lease is lost."""
+        self._own().update(lease_until=_lease_end())
+        return self._own().values_list("state", flat=True).first()
+
+    def pause(self, message: str) -> None:
+        """Show the job as paused now, though the handler has yet to tidy up."""
+        self._running().update(state=Job.State.PAUSED, message=message)
+
+    def report(self, done: int, total: int | None = None, **details: object) -> None:
+        self.job.done = done
+        self.job.total = self.job.total if total is None else total
+        self.job.details.update(details)
+        given = {} if total is None else {"total": total}  # someone may have added work meanwhile
+        self._own().update(done=done, details=self.job.details, **given)
+
+    def _own(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, lease=self.job.lease)
+
+    def _running(self) -> QuerySet[Job]:
+        return self._own().filter(state=Job.State.RUNNING)
+
+    def _keep(self) -> None:
+        renewed = time.monotonic()
+        while not self._released.wait(_WATCH_SECONDS):
+            try:
+                if time.monotonic() - renewed > settings.JOB_LEASE_SECONDS / 6:
+                    self._own().update(lease_until=_lease_end())
+                    renewed = time.monotonic()
+                if not self._running().exists():
+                    self._lost.set()
+            except DatabaseError:
+                _log.warning("Could not renew the lease of job %s; trying again.", self.job.pk)
+                connection.close()
+        connection.close()
+
+    def _release(self, state: Job.State, message: str) -> None:
+        ended_at = timezone.now() if state in (Job.State.DONE, Job.State.FAILED) else None
+        try:
+            self._running().update(state=state, message=message, ended_at=ended_at)
+            self._own().update(lease=None, lease_until=None)
+        finally:
+            self._released.set()
+
+
+def _lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)
+
+
+def work(job_id: int) -> bool:
+    """Do a job here and now, unless another worker has it or it is over. Say whether we did."""
+    waiting = claimable().filter(pk=job_id)
+    if shutting_down.is_set() or not waiting.exists():
+        return False
+    with holding(token := uuid.uuid4()):
+        if not waiting.update(state=Job.State.RUNNING, lease=token, lease_until=_lease_end()):
+            return False
+        job = Job.objects.select_related("study").get(pk=job_id)
+        job.lease = token
+        _work_under(Lease(job))
+    return True
+
+
+def _work_under(lease: Lease) -> None:
+    keeper = threading.Thread(target=lease._keep, name=f"lease-{lease.job.pk}", daemon=True)
+    keeper.start()
+    outcome = Job.State.PENDING, ""  # what Ctrl-C leaves behind
+    try:
+        outcome = _call_handler(lease)
+    finally:
+        lease._release(*outcome)
+        keeper.join()
+
+
+def _call_handler(lease: Lease) -> tuple[Job.State, str]:
+    try:
+        _persist(import_string(_handlers[lease.job.kind]), lease)
+    except PauseJob as pause:
+        return Job.State.PAUSED, str(pause)
+    except InputError as error:
+        return Job.State.FAILED, str(error)
+    except Exception as error:
+        _log.exception("Job %s (%s) failed.", lease.job.pk, lease.job.kind)
+        return Job.State.FAILED, (
+            f"tomlab met an unexpected error ({type(error).__name__}). What was stored is safe, "
+            "and you can try again. The server's log has the details."
+        )
+    return (Job.State.PENDING if lease.should_stop() else Job.State.DONE), ""
+
+
+def _persist(handler: Callable[[Lease], None], lease: Lease) -> None:
+    """A deadlock, a busy database or a restarted one is over in a moment."""
+    for seconds in _RETRY_SECONDS:
+        try:
+            return handler(lease)
+        except (OperationalError, InterfaceError) as error:
+            _log.warning("Job %s lost the database (%s); trying again.", lease.job.pk, error)
+            connection.close()
+        if shutting_down.wait(seconds) or lease.should_stop():
+            return None
+    return handler(lease)
+
+
+def work_and_disconnect(job_id: int) -> None:
+    """For a server's workers. A message may be from before a restore, when the id was another's."""
+    try:
+        is_ours = Job.objects.filter(pk=job_id, is_attended=False).exists()
+        if is_ours and work(job_id) and not shutting_down.is_set():
+            sweep()  # the job may have been resumed while we were leaving, or be followed in a lane
+    finally:
+        connection.close()
+
+
+def work_and_wait(job: Job, on_progress: Callable[[Job], None] = lambda job: None) -> Job:
+    """For commands: do the job, or follow the worker that has it, until it is no longer active."""
+    finished = threading.Event()
+
+    def follow() -> None:
+        while not finished.wait(_WATCH_SECONDS):
+            on_progress(Job.objects.get(pk=job.pk))
+        connection.close()
+
+    follower = threading.Thread(target=follow, daemon=True)
+    follower.start()
+    try:
+        while Job.objects.get(pk=job.pk).is_active:
+            free_leases_of_the_dead()
+            if not work(job.pk):
+                time.sleep(_WATCH_SECONDS)
+    finally:
+        finished.set()
+        follower.join()
+    job.refresh_from_db()
+    on_progress(job)
+    return job

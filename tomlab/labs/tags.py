@@ -1,0 +1,43 @@
+"""Tags and filters that every template has."""
+
+import uuid
+from typing import Any
+
+from django import template
+from django.middleware.csrf import get_token
+from django.urls import reverse
+from django.utils.html import format_html
+
+from tomlab.core.text import counted, percent
+from tomlab.labs.idempotency import FIELD
+from tomlab.labs.navigation import all_sections
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def form_guard(context: template.RequestContext) -> str:
+    """Put this in every POST form: the CSRF token, and a key that makes resending harmless."""
+    return format_html(
+        '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
+        '<input type="hidden" name="{}" value="{}">',
+        get_token(context.request),
+        FIELD,
+        uuid.uuid4().hex,
+    )
+
+
+@register.inclusion_tag("parts/study_navigation.html", takes_context=True)
+def study_navigation(context: template.RequestContext) -> dict[str, Any]:
+    study, request = context["study"], context.request
+    membership = getattr(request, "membership", None)
+    links = []
+    for section in all_sections() if membership and membership.is_lead else ():
+        url = reverse(section.url_name, args=[study.slug])
+        here = request.path.startswith((url, *(study.url + part for part in section.also_under)))
+        links.append({"title": section.title, "url": url, "here": here, "step": section.is_step})
+    return {"study": study, "links": links, "at_home": request.path == study.url}
+
+
+register.filter(counted)
+register.filter(percent)

@@ -1,0 +1,1 @@
+"""Commands that run tomlab, or compute statistics from a file."""

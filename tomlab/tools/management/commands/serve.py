@@ -1,0 +1,87 @@
+import os
+import signal
+import socket
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.utils.module_loading import import_string
+
+from tomlab.backups.databases import clear_remnants
+from tomlab.core import logs
+from tomlab.errors import InputError
+from tomlab.jobs import workers
+from tomlab.labs import links
+from tomlab.labs.commands import BaseCommand
+from tomlab.web.middleware import LARGEST_REQUEST
+
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+class Command(BaseCommand):
+    help = "Serve tomlab's pages and API, and do its background work."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--demo", action="store_true", help="make a demo study and print ways in"
+        )
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="address to listen on (default: this machine only)"
+        )
+        parser.add_argument(
+            "--port", type=int, default=8000, help="default 8000; 0 picks a free one"
+        )
+
+    def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
+        from waitress.server import create_server
+
+        listener = _listen(host, port)
+        name = f"[{host}]" if ":" in host else host
+        settings.ALLOWED_HOSTS.append("*" if host in _EVERY_ADDRESS else name)
+        shown = socket.gethostname() if host in _EVERY_ADDRESS else name
+        address = settings.PUBLIC_URL or f"http://{shown}:{listener.getsockname()[1]}"
+        server = create_server(
+            get_wsgi_application(),
+            sockets=[listener],
+            threads=8,
+            connection_limit=1000,
+            asyncore_use_poll=True,
+            max_request_body_size=LARGEST_REQUEST,
+            ident="tomlab",
+            clear_untrusted_proxy_headers=not settings.PROXIES,
+        )
+        ways_in = import_string("scoring.demo.study.prepare_demo")() if demo else {}
+        if not demo and links.needs_first_account():
+            ways_in["Create the first account"] = links.first_account_link()
+        logs.log_failed_threads()
+        if not settings.REDIS_URL:
+            workers.start_worker()
+        workers.start_sweeper()
+
+        self.stderr.write(f"Data is kept in {settings.DATA_DIR}. Ctrl-C stops the server.")
+        if demo:
+            self.stderr.write("To be lead and rater at once, open one link in a private window.")
+        self.stdout.write(f"tomlab is running at {address}/")
+        for label, path in ways_in.items():
+            self.stdout.write(f"{label}: {address}{path}")
+        self.stdout.flush()
+
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        server.run()  # returns on Ctrl-C
+        workers.wind_down()
+        clear_remnants(however_large=True)
+        sys.stderr.flush()
+        os._exit(0)  # a plain exit would wait for the worker's threads
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"tomlab cannot listen on {host}, port {port}: {error}. "
+            "If another program uses that port, choose a different one with --port."
+        ) from error
