@@ -1,17 +1,26 @@
-"""Means, spreads and shares."""
+"""A sample's mean and spread, and what else all tests share."""
 
 import math
+import re
 import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from tomlab.stats.agreement import Z_95
-from tomlab.stats.distributions import t_95
-
 Values = Iterable[float | None]
 
+Z_95 = 1.959963984540054
 # Scores that differ by less than this share of their size differ only by binary rounding.
 _ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Undefined:
+    """Why the data do not allow a test. A template can ask any result for `.undefined`."""
+
+    undefined: str
+
+    def __str__(self) -> str:
+        return self.undefined
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,7 @@ def describe(values: Values) -> Summary:
     sample = present(values)
     if not sample:
         return Summary(0)
-    n, centre = len(sample), mean(sample)
+    n, centre = len(sample), statistics.fmean(sample)
     sd = math.sqrt(variance(sample)) if n > 1 else None
     se = None if sd is None else sd / math.sqrt(n)
     reach = t_95(n - 1) * se if se else None
@@ -42,15 +51,11 @@ def describe(values: Values) -> Summary:
     return Summary(n, centre, sd, statistics.median(sample), sample[0], sample[-1], se, low, high)
 
 
-def proportion_interval(successes: float, total: float) -> tuple[float, float] | None:
-    """Wilson's (1927) 95% interval, as R's prop.test gives without continuity correction."""
-    if not total:
-        return None
-    centre = successes + Z_95**2 / 2
-    reach = Z_95 * math.sqrt(successes * (total - successes) / total + Z_95**2 / 4)
-    return max((centre - reach) / (total + Z_95**2), 0), min(
-        (centre + reach) / (total + Z_95**2), 1
-    )
+def t_95(df: float) -> float:
+    """How many standard errors a 95% interval reaches to each side."""
+    from scipy.special import stdtrit  # scipy.stats takes three times as long to import
+
+    return float(stdtrit(df, 0.975))
 
 
 def is_missing(value: float | None) -> bool:
@@ -74,22 +79,32 @@ def differences(x: Values, y: Values) -> list[float]:
     return sorted(round(a - b, digits) for a, b in pairs)
 
 
-def mean(sample: list[float]) -> float:
-    return math.fsum(sample) / len(sample)
-
-
 def is_constant(sample: list[float]) -> bool:
     least, most = min(sample), max(sample)
     return most - least <= _ROUNDING * max(abs(least), abs(most))
 
 
-def sum_of_squares(sample: list[float]) -> float:
-    """Around the mean, and exactly 0 for values that are all the same."""
+def residuals(sample: list[float]) -> list[float]:
+    """Each value less the mean, and exactly 0 for values that are all the same."""
     if is_constant(sample):
-        return 0.0
-    centre = mean(sample)
-    return math.fsum((value - centre) ** 2 for value in sample)
+        return [0.0] * len(sample)
+    centre = statistics.fmean(sample)
+    return [value - centre for value in sample]
+
+
+def sum_of_squares(sample: list[float]) -> float:
+    return math.fsum(residual**2 for residual in residuals(sample))
 
 
 def variance(sample: list[float]) -> float:
     return sum_of_squares(sample) / (len(sample) - 1)
+
+
+def natural_key(name: str) -> tuple[list[str], str]:
+    """Sorts "story 2" before "story 10", and ignores case."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [part.zfill(20) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=natural_key)

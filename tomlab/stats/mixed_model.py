@@ -7,10 +7,7 @@ from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
 from tomlab.errors import InputError
-from tomlab.stats.agreement import Z_95
-from tomlab.stats.descriptives import is_missing
-from tomlab.stats.distributions import chi_squared_p, normal_p
-from tomlab.stats.ordering import in_natural_order
+from tomlab.stats.descriptives import Z_95, in_natural_order, is_missing
 
 INTERCEPT = "(Intercept)"
 MOST_CONDITIONS = 100
@@ -178,7 +175,9 @@ def _is_separated_within_groups(tally: _Tally) -> bool:
 
 
 def _fit(model: MixedModel, usable: list[str], tally: _Tally, group_name: str) -> MixedModel:
-    from tomlab.stats._likelihood import maximise
+    from scipy.special import chdtrc
+
+    from tomlab.stats.likelihood import maximise
 
     groups = sorted({group for group, _, _ in tally})
     successes = [[tally[group, name, 1] for name in usable] for group in groups]
@@ -203,7 +202,7 @@ def _fit(model: MixedModel, usable: list[str], tally: _Tally, group_name: str) -
     null = maximise(pooled[0], pooled[1], model.quadrature_points)
     if null and len(usable) == len(model.conditions):
         gain, df = max(2 * (fit.log_likelihood - null.log_likelihood), 0), len(usable) - 1
-        test = LikelihoodRatio(gain, df, chi_squared_p(gain, df))
+        test = LikelihoodRatio(gain, df, float(chdtrc(df, gain)))
     return replace(
         model,
         terms=terms,
@@ -216,10 +215,13 @@ def _fit(model: MixedModel, usable: list[str], tally: _Tally, group_name: str) -
 
 
 def _term(name: str, estimate: float, variance: float) -> Term:
+    from scipy.special import ndtr
+
     se = math.sqrt(variance)
+    z = estimate / se
     # The cap only keeps a useless interval's end from overflowing.
-    ratios = (math.exp(min(estimate + side * Z_95 * se, 700)) for side in (0, -1, 1))
-    return Term(name, estimate, se, estimate / se, normal_p(estimate / se), *ratios)  # type: ignore[arg-type]
+    ratio, low, high = (math.exp(min(estimate + side * Z_95 * se, 700)) for side in (0, -1, 1))
+    return Term(name, estimate, se, z, float(2 * ndtr(-abs(z))), ratio, low, high)
 
 
 def _warnings(model: MixedModel, sd: float, group_name: str) -> list[str]:

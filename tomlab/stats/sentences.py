@@ -2,15 +2,12 @@
 
 from tomlab.errors import InputError
 from tomlab.stats.agreement import Kappa
-from tomlab.stats.anova import Anova, Effect, GamesHowell
 from tomlab.stats.apa import bounded, degrees, listed, number, p_phrase
-from tomlab.stats.comparing import Comparison, Group, Pair, PairResult
-from tomlab.stats.kolmogorov import KolmogorovSmirnov
+from tomlab.stats.comparisons import ALPHA, TEST_NAMES, Comparison, Group, Pair, PairResult
+from tomlab.stats.descriptives import Undefined
 from tomlab.stats.mixed_model import MixedModel, Term
-from tomlab.stats.proposing import ALPHA, TEST_NAMES
-from tomlab.stats.ranks import KruskalWallis, MannWhitney, Wilcoxon
-from tomlab.stats.t_tests import TTest
-from tomlab.stats.undefined import Undefined
+from tomlab.stats.parametric import Anova, Effect, GamesHowell, TTest
+from tomlab.stats.ranks import KolmogorovSmirnov, KruskalWallis, MannWhitney, Wilcoxon
 
 _NAMES_IN_A_SENTENCE = {
     "two_way_anova": "A two-way ANOVA",
@@ -36,38 +33,29 @@ FOLLOW_UPS = {
 
 def statistic_text(result: PairResult | Anova | Effect | KruskalWallis) -> str:
     """The figures that follow a claim, such as "t(18) = -1.15, p = .264, d = -0.52"."""
-    match result:
-        case Undefined():
-            return f"undefined: {result}"
-        case Effect():
-            return f"{_f_text(result)}, partial η² = {bounded(result.partial_eta_squared)}"
-        case Anova():
-            return f"{_f_text(result)}, η² = {bounded(result.eta_squared)}"
-        case KruskalWallis():
-            start, end = (
-                f"H({result.df}) = {number(result.h)}",
-                f", ε² = {bounded(result.epsilon_squared)}",
-            )
-        case TTest():
-            start, end = (
-                f"t({degrees(result.df)}) = {number(result.t)}",
-                f", d = {number(result.d)}",
-            )
-        case GamesHowell():
-            start, end = f"t({degrees(result.df)}) = {number(result.t)}", ""
-        case Wilcoxon():
-            start, end = f"z = {number(result.z)}", f", r = {bounded(result.r)}"
-        case MannWhitney():
-            start, end = (
-                f"U = {degrees(result.u)}, z = {number(result.z)}",
-                f", r = {bounded(result.r)}",
-            )
-        case KolmogorovSmirnov():
-            start, end = f"D = {bounded(result.d)}", ""
-    kind = ""
+    if isinstance(result, Undefined):
+        return f"undefined: {result}"
+    p = p_phrase(result.p)
     if isinstance(result, Wilcoxon | MannWhitney):
-        kind = "exact " if result.exact else "continuity-corrected "
-    return f"{start}, {kind}{p_phrase(result.p)}{end}"
+        p = f"exact {p}" if result.exact else f"continuity-corrected {p}"
+    match result:
+        case Effect():
+            return f"{_f_text(result)}, {p}, partial η² = {bounded(result.partial_eta_squared)}"
+        case Anova():
+            return f"{_f_text(result)}, {p}, η² = {bounded(result.eta_squared)}"
+        case KruskalWallis():
+            size = bounded(result.epsilon_squared)
+            return f"H({result.df}) = {number(result.h)}, {p}, ε² = {size}"
+        case TTest():
+            return f"t({degrees(result.df)}) = {number(result.t)}, {p}, d = {number(result.d)}"
+        case GamesHowell():
+            return f"t({degrees(result.df)}) = {number(result.t)}, {p}"
+        case Wilcoxon():
+            return f"z = {number(result.z)}, {p}, r = {bounded(result.r)}"
+        case MannWhitney():
+            return f"U = {degrees(result.u)}, z = {number(result.z)}, {p}, r = {bounded(result.r)}"
+        case KolmogorovSmirnov():
+            return f"D = {bounded(result.d)}, {p}"
 
 
 def kappa_text(kappa: Kappa, symbol: str = "κ") -> str:
@@ -152,16 +140,11 @@ def _term_sentence(term: Term, reference: str) -> str:
 
 
 def _two_way_sentences(comparison: Comparison, effects: list[Effect]) -> list[str]:
+    labels = [f"main effect of {factor}" for factor in comparison.factors]
+    labels.append(f"interaction of {listed(comparison.factors)}")
     first, second, both = (
         f"{_verdict(effect.p)} {label}, {statistic_text(effect)}"
-        for effect, label in zip(
-            effects,
-            [
-                *(f"main effect of {factor}" for factor in comparison.factors),
-                f"interaction of {listed(comparison.factors)}",
-            ],
-            strict=True,
-        )
+        for effect, label in zip(effects, labels, strict=True)
     )
     return [
         f"A two-way ANOVA (type III sums of squares) of {comparison.outcome} showed {first}, and "
@@ -211,7 +194,7 @@ def _described(group: Group, *, by_rank: bool) -> str:
 
 
 def _f_text(result: Anova | Effect) -> str:
-    return f"F({result.df1}, {degrees(result.df2)}) = {number(result.f)}, {p_phrase(result.p)}"
+    return f"F({result.df1}, {degrees(result.df2)}) = {number(result.f)}"
 
 
 def _verdict(p: float) -> str:

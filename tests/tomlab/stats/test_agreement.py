@@ -8,9 +8,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tomlab import stats
-from tomlab.stats import reliability
-from tomlab.stats.agreement import cohen_kappa, count_table, gwet_ac1, pabak
-from tomlab.stats.bootstrap import bootstrap_kappa
+from tomlab.stats.agreement import (
+    bootstrap_kappa,
+    cohen_kappa,
+    count_table,
+    fleiss_kappa,
+    gwet_ac1,
+    icc_2_1,
+    krippendorff_alpha,
+    multirater_ac1,
+    multirater_pabak,
+    pabak,
+)
 
 TABLES = st.integers(2, 4).flatmap(
     lambda size: st.lists(
@@ -64,8 +73,8 @@ def test_kappa_does_not_depend_on_who_is_first(table, weights):
 def test_two_raters_get_the_same_from_the_table_as_from_their_ratings(table):
     size = len(table)
     ratings = {(i, j): n for i, row in enumerate(table) for j, n in enumerate(row) if n}
-    ac1 = reliability.multirater_ac1(ratings, categories=size)
-    adjusted = reliability.multirater_pabak(ratings, categories=size)
+    ac1 = multirater_ac1(ratings, categories=size)
+    adjusted = multirater_pabak(ratings, categories=size)
     assert figures(gwet_ac1(table)) == pytest.approx(figures(ac1), abs=1e-9)
     assert figures(pabak(table)) == pytest.approx(figures(adjusted), abs=1e-9)
 
@@ -73,9 +82,9 @@ def test_two_raters_get_the_same_from_the_table_as_from_their_ratings(table):
 @given(st.lists(st.tuples(*[st.sampled_from([0, 1, 2.5, None])] * 3), max_size=6))
 def test_any_ratings_give_a_coefficient_or_a_reason(ratings):
     for result in (
-        reliability.fleiss_kappa(ratings),
-        reliability.krippendorff_alpha(ratings, level="ordinal"),
-        reliability.icc_2_1(ratings),
+        fleiss_kappa(ratings),
+        krippendorff_alpha(ratings, level="ordinal"),
+        icc_2_1(ratings),
     ):
         assert bool(result.undefined) if result.value is None else result.value <= 1 + 1e-9
 
@@ -121,7 +130,19 @@ def test_the_docs_name_all_that_is_public_and_their_example_runs(capsys):
 
 def test_importing_statistics_and_tables_loads_no_heavy_library():
     script = (
-        "import sys, tomlab.tables, tomlab.stats.sentences, tomlab.stats.files.assessing\n"
+        "import sys, tomlab.tables, tomlab.stats\n"
         "print(*{'numpy', 'scipy', 'pandas', 'django'} & set(sys.modules), end='')"
     )
     assert subprocess.check_output([sys.executable, "-c", script]) == b""
+
+
+def test_what_the_live_agreement_page_shows_needs_no_scipy():
+    script = (
+        "import sys\n"
+        "from tomlab.stats import agreement as a, proportions as p\n"
+        "good, poor = [[50, 1], [1, 48]], [[30, 15], [5, 40]]\n"
+        "a.cohen_kappa(good), a.gwet_ac1(good), a.pabak(good)\n"
+        "p.find_drop([good, poor]), p.against_a_half(31, 40)\n"
+        "print('scipy' in sys.modules, end='')"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]) == b"False"

@@ -159,3 +159,10 @@ def test_the_same_words_on_two_story_cards_are_two_answers(tmp_path):
 def test_unclear_ratings_are_refused_with_the_cause(tmp_path, text, options, message):
     with pytest.raises(InputError, match=message):
         run("agreement", saved(tmp_path, text), *options)
+
+
+def test_the_command_prints_no_limit_beyond_one(tmp_path):
+    path = saved(tmp_path, "Ann,Ben\n" + "1,1\n" * 20 + "0,0\n" * 9 + "1,0\n")
+    lines = [line for line in run("agreement", path).splitlines() if "[" in line]
+    assert [line.split()[0] for line in lines] == ["Cohen's", "Fleiss'", "Gwet's", "PABAK"]
+    assert all(float(line.split("]")[0].split()[-1]) <= 1 for line in lines)

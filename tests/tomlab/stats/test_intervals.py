@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.tomlab.stats.reference import run, saved
 from tomlab.stats import bootstrap_kappa, cohen_kappa, fleiss_kappa, gwet_ac1, icc_2_1, pabak
 
 # Pairs, kappa, the share of the commonest level, and the number of levels.
@@ -116,13 +115,6 @@ def test_a_table_has_one_interval_in_every_process_and_whoever_is_first():
     script = "from tomlab.stats import cohen_kappa as k; print(k([[20, 1], [4, 7]]).low)"
     elsewhere = float(subprocess.check_output([sys.executable, "-c", script]))
     assert cohen_kappa([[20, 4], [1, 7]]).low == pytest.approx(elsewhere, abs=1e-12)
-
-
-def test_the_command_prints_no_limit_beyond_one(tmp_path):
-    path = saved(tmp_path, "Ann,Ben\n" + "1,1\n" * 20 + "0,0\n" * 9 + "1,0\n")
-    lines = [line for line in run("agreement", path).splitlines() if "[" in line]
-    assert [line.split()[0] for line in lines] == ["Cohen's", "Fleiss'", "Gwet's", "PABAK"]
-    assert all(float(line.split("]")[0].split()[-1]) <= 1 for line in lines)
 
 
 def test_the_icc_has_no_interval_where_most_items_are_rated_alike():

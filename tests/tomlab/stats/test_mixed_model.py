@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.tomlab.stats.reference import rows_of
+from tests.tomlab.stats.reference import TOLERANCES, cases, rows_of
 from tomlab.errors import InputError
 from tomlab.stats.mixed_model import fit_mixed_model
 
@@ -17,6 +17,31 @@ def reference_rows(name):
 
 def fit(rows, **options):
     return fit_mixed_model(*zip(*rows, strict=True), **options)
+
+
+@pytest.mark.parametrize(("case", "shuffled"), cases("glmm"))
+def test_mixed_models_equal_glmer(case, shuffled):
+    rows = rows_of(case["file"], shuffled)
+    for expected in case["results"]:
+        model = fit_mixed_model(
+            [int(row["correct"]) for row in rows],
+            [row["condition"] for row in rows],
+            [row["scenario"] for row in rows],
+            quadrature_points=expected["args"]["nAGQ"],
+        )
+        if expected["status"] == "not_identified":
+            assert 'Every outcome in "modified" is 1' in model.undefined
+            assert (model.terms, model.random_sd) == ([], None)
+            continue
+        values, within = expected["values"], TOLERANCES[f"glmm_logit_{expected['args']['control']}"]
+        assert [term.name for term in model.terms] == values["terms"]
+        for name in ("estimate", "z", "p"):
+            found = [getattr(term, name) for term in model.terms]
+            assert found == pytest.approx(values[name], abs=within[name])
+        assert [t.se for t in model.terms] == pytest.approx(values["se"], rel=within["se_relative"])
+        assert model.random_sd == pytest.approx(values["random_sd"], abs=within["random_sd"])
+        assert model.log_likelihood == pytest.approx(values["logLik"], abs=within["logLik"])
+        assert model.singular == values["singular"] == ("Singular" in "".join(model.warnings))
 
 
 def test_another_reference_reverses_the_effect():

@@ -3,7 +3,7 @@ import pytest
 from tomlab.errors import InputError
 from tomlab.stats import apa
 from tomlab.stats.agreement import Kappa
-from tomlab.stats.comparing import Observation, compare
+from tomlab.stats.comparisons import Observation, compare
 from tomlab.stats.sentences import comparison_sentences, kappa_text
 
 

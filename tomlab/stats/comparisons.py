@@ -1,25 +1,51 @@
 """Compare groups by every test that applies, and propose the one to report."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 from tomlab.errors import InputError
-from tomlab.stats import anova, ranks, t_tests
-from tomlab.stats.anova import Anova, Effect, GamesHowell
-from tomlab.stats.apa import listed
-from tomlab.stats.assumptions import ShapiroWilk, levene, residuals, shapiro_wilk
-from tomlab.stats.corrections import holm
-from tomlab.stats.descriptives import Summary, describe, differences, is_constant, is_missing
-from tomlab.stats.kolmogorov import KolmogorovSmirnov, kolmogorov_smirnov
-from tomlab.stats.ordering import natural_key
-from tomlab.stats.proposing import TEST_NAMES, Proposal, propose_paired_test, propose_test
-from tomlab.stats.ranks import KruskalWallis, MannWhitney, Wilcoxon
-from tomlab.stats.t_tests import TTest
-from tomlab.stats.undefined import Undefined
+from tomlab.stats import parametric, ranks
+from tomlab.stats.apa import listed, p_phrase
+from tomlab.stats.descriptives import (
+    Summary,
+    Undefined,
+    describe,
+    differences,
+    is_constant,
+    is_missing,
+    natural_key,
+    residuals,
+)
+from tomlab.stats.parametric import (
+    MOST_FOR_SHAPIRO_WILK,
+    Anova,
+    Effect,
+    GamesHowell,
+    ShapiroWilk,
+    TTest,
+    levene,
+    shapiro_wilk,
+)
+from tomlab.stats.ranks import KolmogorovSmirnov, KruskalWallis, MannWhitney, Wilcoxon
 
 MOST_GROUPS = 40
+ALPHA = 0.05
+
+TEST_NAMES = {
+    "two_way_anova": "Two-way ANOVA",
+    "one_way_anova": "One-way ANOVA",
+    "welch_anova": "Welch's ANOVA with Games-Howell comparisons",
+    "kruskal_wallis": "Kruskal-Wallis test",
+    "student_t": "Student's t test",
+    "welch_t": "Welch's t test",
+    "paired_t": "Paired t test",
+    "one_case_t": "One-case t test",
+    "wilcoxon": "Wilcoxon signed-rank test",
+    "mann_whitney": "Mann-Whitney test",
+    "kolmogorov_smirnov": "Kolmogorov-Smirnov test",
+}
 
 PairResult = TTest | Wilcoxon | MannWhitney | KolmogorovSmirnov | GamesHowell | Undefined
 OverallResult = list[Effect] | Anova | KruskalWallis | Undefined
@@ -56,6 +82,18 @@ class Pair:
     y: str
     tests: dict[str, PairResult]
     p_holm: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`test` is a key of TEST_NAMES, or "" when no test fits."""
+
+    test: str
+    reason: str
+
+    @property
+    def name(self) -> str:
+        return TEST_NAMES.get(self.test, "No test")
 
 
 @dataclass(frozen=True)
@@ -105,12 +143,12 @@ def compare(
     values = {name: sample.values for name, sample in samples.items()}
     paired = any(sample.by_pair for sample in samples.values())
     overall = _overall_tests(samples, factors)
-    if paired and not arbitrary_pairs and (matched := _paired_differences(samples)):
-        proposal = propose_paired_test(matched)
+    matched = _paired_differences(samples)
+    if matched and not arbitrary_pairs:
+        proposal = _propose_paired_test(matched)
     else:
         crossed = isinstance(overall.get("two_way_anova"), list)
-        can_match = paired and bool(_paired_differences(samples))
-        proposal = propose_test(values, crossed=crossed, paired=can_match)
+        proposal = _propose_test(values, crossed=crossed, paired=bool(matched))
     return Comparison(
         outcome=outcome,
         factors=tuple(factors),
@@ -119,9 +157,11 @@ def compare(
             for name, sample in samples.items()
         ],
         missing=sum(is_missing(observation.value) for observation in given),
-        shapiro_wilk_residuals=shapiro_wilk(residuals(values.values())),
-        levene=levene(values.values()),
-        levene_mean=levene(values.values(), center="mean"),
+        shapiro_wilk_residuals=shapiro_wilk(
+            [r for sample in values.values() for r in residuals(sample)]
+        ),
+        levene=levene(list(values.values())),
+        levene_mean=levene(list(values.values()), center="mean"),
         overall=overall,
         pairs=_pairs(samples, paired),
         proposal=proposal,
@@ -159,26 +199,21 @@ def _overall_tests(samples: dict[str, _Sample], factors: Sequence[str]) -> dict[
     tests: dict[str, OverallResult] = {}
     if len(samples) < 2:
         return tests
+    cells = {sample.levels: sample.values for sample in samples.values()}
     if len(factors) == 2:
-        rows = [(value, *sample.levels) for sample in samples.values() for value in sample.values]
-        values, first, second = zip(*rows, strict=True)
-        names = (factors[0], factors[1])
-        tests["two_way_anova"] = anova.two_way_anova(values, first, second, names=names)
-        tests["two_way_anova_type_2"] = anova.two_way_anova(
-            values, first, second, names=names, type=2
-        )
-    groups = [sample.values for sample in samples.values()]
-    tests["one_way_anova"] = anova.one_way_anova(groups)
-    tests["welch_anova"] = anova.welch_anova(groups)
+        tests["two_way_anova"] = parametric.two_way_anova(cells, factors)
+        tests["two_way_anova_type_2"] = parametric.two_way_anova(cells, factors, type=2)
+    groups = list(cells.values())
+    tests["one_way_anova"] = parametric.one_way_anova(groups)
+    tests["welch_anova"] = parametric.welch_anova(groups)
     tests["kruskal_wallis"] = ranks.kruskal_wallis(groups)
     return tests
 
 
 def _pairs(samples: dict[str, _Sample], paired: bool) -> list[Pair]:
-    post_hoc = anova.games_howell({name: sample.values for name, sample in samples.items()})
     pairs = [
-        Pair(x, y, {"games_howell": result, **_pair_tests(samples[x], samples[y], paired)}, {})
-        for (x, y), result in post_hoc.items()
+        Pair(x, y, _pair_tests(samples[x], samples[y], len(samples), paired), {})
+        for x, y in combinations(samples, 2)
     ]
     for test in TEST_NAMES:
         raw = [getattr(pair.tests.get(test), "p", None) for pair in pairs]
@@ -188,29 +223,32 @@ def _pairs(samples: dict[str, _Sample], paired: bool) -> list[Pair]:
     return pairs
 
 
-def _pair_tests(x: _Sample, y: _Sample, paired: bool) -> dict[str, PairResult]:
+def _pair_tests(x: _Sample, y: _Sample, groups: int, paired: bool) -> dict[str, PairResult]:
+    welch = parametric.welch_t(x.values, y.values)
     tests: dict[str, PairResult] = {
-        "student_t": t_tests.student_t(x.values, y.values),
-        "welch_t": t_tests.welch_t(x.values, y.values),
+        "games_howell": parametric.games_howell(welch, groups),
+        "student_t": parametric.student_t(x.values, y.values),
+        "welch_t": welch,
         "mann_whitney": ranks.mann_whitney(x.values, y.values),
-        "kolmogorov_smirnov": kolmogorov_smirnov(x.values, y.values),
+        "kolmogorov_smirnov": ranks.kolmogorov_smirnov(x.values, y.values),
     }
     if paired:
-        tests["paired_t"] = t_tests.paired_t(*_matched(x, y))
+        tests["paired_t"] = parametric.paired_t(*_matched(x, y))
         tests["wilcoxon"] = ranks.wilcoxon_signed_rank(*_matched(x, y))
-    if len(x.values) == 1 < len(y.values):
-        tests["one_case_t"] = t_tests.one_case_t(x.values[0], y.values)
-    elif len(y.values) == 1 < len(x.values):
-        tests["one_case_t"] = _reversed(t_tests.one_case_t(y.values[0], x.values))
+    if (len(x.values) == 1) != (len(y.values) == 1):
+        tests["one_case_t"] = parametric.one_case_t(x.values, y.values)
     return tests
 
 
-def _reversed(test: TTest | Undefined) -> TTest | Undefined:
-    if isinstance(test, Undefined):
-        return test
-    return replace(
-        test, difference=-test.difference, t=-test.t, d=-test.d, low=-test.high, high=-test.low
-    )
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's (1979) adjusted p-values, in the order given. None stays None and is not counted."""
+    ordered = sorted((p, position) for position, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    floor = 0.0
+    for step, (p, position) in enumerate(ordered):
+        floor = max(floor, min((len(ordered) - step) * p, 1.0))
+        adjusted[position] = floor
+    return adjusted
 
 
 def _matched(x: _Sample, y: _Sample) -> tuple[list[float], list[float]]:
@@ -246,3 +284,75 @@ def _warnings(samples: dict[str, _Sample], paired: bool, arbitrary_pairs: bool) 
             "Some values have no partner in another group; paired tests leave them out."
         )
     return warnings
+
+
+def _propose_test(groups: Mapping[str, list[float]], *, crossed: bool, paired: bool) -> Proposal:
+    """Holl-Etten et al.'s rule: ANOVA or t, Welch for unequal variances, ranks if not normal.
+
+    `crossed` says that the groups are all combinations of two factors, and `paired` that a rank
+    test may match their values.
+    """
+    if len(groups) < 2:
+        return Proposal("", "There is only one group, so there is nothing to compare.")
+    singles = [name for name, sample in groups.items() if len(sample) == 1]
+    if all(map(is_constant, groups.values())):
+        return Proposal(
+            "",
+            "No group's values vary, so there is no chance variation to test against. Report the "
+            "values themselves.",
+        )
+    if singles:
+        return Proposal(
+            "one_case_t",
+            f"There is a single observation for {listed(singles)}, so the question is whether it "
+            "could be one of another group's.",
+        )
+    if doubt := _doubt_about_normality(groups):
+        test = "wilcoxon" if paired else "mann_whitney"
+        return Proposal(test, f"{doubt} A rank test does not need normal values.")
+    return _propose_parametric_test(groups, crossed)
+
+
+def _propose_paired_test(differences: Mapping[str, list[float]]) -> Proposal:
+    """For matched values, from the differences within the pairs of each two groups."""
+    if doubt := _doubt_about_normality(differences):
+        return Proposal(
+            "wilcoxon", f"The values are paired. {doubt} A rank test does not need normal values."
+        )
+    return Proposal(
+        "paired_t",
+        "The values are paired, and Shapiro-Wilk finds no departure from normality in their "
+        "differences.",
+    )
+
+
+def _propose_parametric_test(groups: Mapping[str, list[float]], crossed: bool) -> Proposal:
+    normal = "Shapiro-Wilk finds no departure from normality"
+    if any(len(sample) > MOST_FOR_SHAPIRO_WILK for sample in groups.values()):
+        normal += f" (it is not needed for groups of over {MOST_FOR_SHAPIRO_WILK:,})"
+    variances, two = levene(list(groups.values())), len(groups) == 2
+    if isinstance(variances, Anova) and variances.p >= ALPHA:
+        return Proposal(
+            "student_t" if two else "two_way_anova" if crossed else "one_way_anova",
+            f"{normal}, and Levene's test no difference in variances ({p_phrase(variances.p)}).",
+        )
+    finding = (
+        "the variances cannot be shown to be equal"
+        if isinstance(variances, Undefined)
+        else f"the variances differ (Levene's test, {p_phrase(variances.p)})"
+    )
+    return Proposal("welch_t" if two else "welch_anova", f"{normal}, but {finding}.")
+
+
+def _doubt_about_normality(samples: Mapping[str, list[float]]) -> str:
+    if small := [name for name, sample in samples.items() if len(sample) < 3]:
+        return f"There are too few values in {listed(small)} to check normality."
+    if flat := [name for name, sample in samples.items() if is_constant(sample)]:
+        return f"All values in {listed(flat)} are the same, which no normal distribution gives."
+    checks = {name: shapiro_wilk(sample) for name, sample in samples.items()}
+    failed = [
+        f"{name} ({p_phrase(check.p)})"
+        for name, check in checks.items()
+        if not isinstance(check, Undefined) and check.p < ALPHA
+    ]
+    return f"Shapiro-Wilk finds a departure from normality in {listed(failed)}." if failed else ""

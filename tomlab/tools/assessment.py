@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from tomlab.errors import InputError
-from tomlab.stats import reliability
-from tomlab.stats.agreement import Kappa, cohen_kappa, count_table
-from tomlab.stats.bootstrap import bootstrap_kappa
-from tomlab.stats.files.columns import canonical, is_missing_mark
-from tomlab.stats.files.ratings import RatingSet
-from tomlab.stats.ordering import in_natural_order
+from tomlab.stats import agreement
+from tomlab.stats.agreement import Kappa, bootstrap_kappa, cohen_kappa, count_table
+from tomlab.stats.descriptives import in_natural_order
 from tomlab.tables import parse_number
+from tomlab.tools.columns import canonical, is_missing_mark
+from tomlab.tools.ratings import RatingSet
 
 # More different numbers than this are measurements, such as totals, rather than categories.
 MOST_CATEGORIES = 30
@@ -66,11 +65,11 @@ def assess(ratings: RatingSet, *, scale: list[str] | None = None, seed: int = 0)
     numbers = [n for category in categories if (n := parse_number(category)) is not None]
     is_numeric = len(numbers) == len(categories)
     values = numbers if is_numeric else list(map(float, range(len(categories))))
-    patterns: Counter[reliability.Pattern] = Counter()
+    patterns: Counter[agreement.Pattern] = Counter()
     for (row, _), count in coded.items():
         if row.count(None) < len(row):
             patterns[tuple(None if index is None else values[index] for index in row)] += count
-    full = reliability.complete(patterns)
+    full = agreement.complete(patterns)
     alike = sum(count for row, count in full.items() if len(set(row)) == 1)
     ordered = is_numeric or bool(declared)
     left_out = {mark: marks[mark] for mark in in_natural_order(marks) if mark not in position}
@@ -138,23 +137,21 @@ def _pair(
 
 
 def _coefficients(
-    patterns: Counter[reliability.Pattern], size: int, *, ordered: bool
+    patterns: Counter[agreement.Pattern], size: int, *, ordered: bool
 ) -> dict[str, Kappa]:
     found = {}
     if size <= MOST_CATEGORIES:
         found = {
-            "fleiss_kappa": reliability.fleiss_kappa(reliability.complete(patterns)),
-            "fleiss_kappa_all_items": reliability.fleiss_kappa(patterns),
-            "gwet_ac1": reliability.multirater_ac1(patterns, categories=size),
-            "pabak": reliability.multirater_pabak(patterns, categories=size),
-            "krippendorff_alpha_nominal": reliability.krippendorff_alpha(patterns),
+            "fleiss_kappa": agreement.fleiss_kappa(agreement.complete(patterns)),
+            "fleiss_kappa_all_items": agreement.fleiss_kappa(patterns),
+            "gwet_ac1": agreement.multirater_ac1(patterns, categories=size),
+            "pabak": agreement.multirater_pabak(patterns, categories=size),
+            "krippendorff_alpha_nominal": agreement.krippendorff_alpha(patterns),
         }
     if ordered:
         found |= {
-            "krippendorff_alpha_ordinal": reliability.krippendorff_alpha(patterns, level="ordinal"),
-            "krippendorff_alpha_interval": reliability.krippendorff_alpha(
-                patterns, level="interval"
-            ),
-            "icc_2_1": reliability.icc_2_1(patterns),
+            "krippendorff_alpha_ordinal": agreement.krippendorff_alpha(patterns, level="ordinal"),
+            "krippendorff_alpha_interval": agreement.krippendorff_alpha(patterns, level="interval"),
+            "icc_2_1": agreement.icc_2_1(patterns),
         }
     return found

@@ -1,8 +1,9 @@
-"""Numbers, labels and outcomes from a table's columns."""
+"""The file that a command is given, and the numbers, labels and outcomes in its columns."""
 
 import re
 import sys
 import unicodedata
+from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,6 +21,12 @@ _DECIMAL_COMMA = re.compile(r"[-+−]?(0?,\d+|\d+,(\d{1,2}|\d{4,}))")
 _THOUSANDS_POINT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _SUMMARIES = {"total", "sum", "mean", "average", "sd", "summe", "gesamt", "mittelwert"}
 _LARGEST_VALUE = 1e100
+
+
+def add_file_options(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a CSV, TSV, Excel, JSON or YAML table")
+    parser.add_argument("--sheet", metavar="NAME", help="the sheet to read in a workbook")
+    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
 
 
 def open_table(path: str, expected: Iterable[str], sheet: str | None) -> Table:

@@ -6,7 +6,10 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from tomlab.errors import InputError
-from tomlab.stats.files.columns import (
+from tomlab.stats.descriptives import in_natural_order, natural_key
+from tomlab.tables import Table, header_key
+from tomlab.tables.grid import quoted
+from tomlab.tools.columns import (
     canonical,
     distinct_columns,
     is_missing_mark,
@@ -14,9 +17,6 @@ from tomlab.stats.files.columns import (
     refuse_stray_text,
     with_rows,
 )
-from tomlab.stats.ordering import in_natural_order, natural_key
-from tomlab.tables import Table, header_key
-from tomlab.tables.grid import quoted
 
 ITEM = ("item", "item_id", "unit", "response_id", "answer_id", "subject", "case", "id")
 RATER = ("rater", "rater_id", "coder", "grader", "annotator", "judge", "scorer", "observer")

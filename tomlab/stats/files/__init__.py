@@ -1,1 +1,0 @@
-"""What `tomlab agreement`, `compare` and `mixed-model` read and print."""
