@@ -10,7 +10,7 @@ from runs.models import Source, Test
 from scoring.agreement.kappa import Agreement
 from scoring.agreement.pairs import VALUES, paired, rater_names
 from scoring.models import Guess
-from tomlab.stats.halves import Share, against_a_half
+from tomlab.stats.proportions import Share, against_a_half
 
 _SOURCE = "slot__holdings__response__sitting__run__source__label"
 

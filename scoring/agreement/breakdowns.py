@@ -31,7 +31,7 @@ from tomlab.core.schemas import Body
 from tomlab.errors import InputError
 from tomlab.labs.models import User
 from tomlab.stats.agreement import Kappa, cohen_kappa
-from tomlab.stats.halves import against_a_half
+from tomlab.stats.proportions import against_a_half
 
 _LONGEST_CARD_SECONDS = 300  # beyond that, the rater was away
 

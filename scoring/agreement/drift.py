@@ -21,7 +21,7 @@ from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
 from tomlab.stats.agreement import Kappa, cohen_kappa
 from tomlab.stats.apa import number
-from tomlab.stats.drift import Drop, find_drop
+from tomlab.stats.proportions import Drop, find_drop
 
 USUAL_THRESHOLD = 0.7
 FEWEST_PAIRS = 30  # in a stretch, and for any notice: below that an interval says little

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
 from django.db.models import Max, Min, Q, QuerySet
@@ -29,10 +29,19 @@ from scoring.scores.rules import Item, Origin, RatedSlot, Rules, Score, judge
 from scoring.scores.totals import Answer, totals_of
 from tomlab.core.together import rows_per
 from tomlab.labs.models import User
-from tomlab.stats import reliability
-from tomlab.stats.agreement import Kappa, cohen_kappa, drawn_coefficients, gwet_ac1, pabak
-from tomlab.stats.posterior import Clusters, drawn_tables, limits
-from tomlab.stats.reliability import icc_2_1
+from tomlab.stats.agreement import (
+    Clusters,
+    Kappa,
+    cohen_kappa,
+    drawn_coefficients,
+    drawn_tables,
+    fleiss_kappa,
+    gwet_ac1,
+    icc_2_1,
+    krippendorff_alpha,
+    limits,
+    pabak,
+)
 
 _TOO_FEW = "It needs two sittings whose answers have all been rated twice."
 
@@ -116,7 +125,7 @@ class Agreement:
 
     @cached_property
     def fleiss_kappa(self) -> Kappa:
-        kappa = reliability.fleiss_kappa(self.distinct)
+        kappa = fleiss_kappa(self.distinct)
         if kappa.value is None or not self._cards:
             return kappa
         tables = drawn_tables(self._cards, len(self.matrix))
@@ -125,8 +134,8 @@ class Agreement:
 
     @cached_property
     def krippendorff_alpha(self) -> Kappa:
-        level: reliability.Level = "ordinal" if self.criterion.ordered else "nominal"
-        return reliability.krippendorff_alpha(self.distinct, level=level)
+        level: Literal["ordinal", "nominal"] = "ordinal" if self.criterion.ordered else "nominal"
+        return krippendorff_alpha(self.distinct, level=level)
 
     @property
     def commonest(self) -> tuple[Level, float]:

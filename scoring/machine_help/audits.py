@@ -17,7 +17,7 @@ from scoring.scores.key_matching import Mode
 from scoring.scores.rules import Origin
 from tomlab.core.together import rows_per
 from tomlab.labs.models import User
-from tomlab.stats.halves import Share, against_a_half
+from tomlab.stats.proportions import Share, against_a_half
 
 
 class Mismatch(NamedTuple):

@@ -28,12 +28,11 @@ from scoring.results.snapshots import Scope
 from tomlab.core.text import counted
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
-from tomlab.stats.anova import Effect, GamesHowell
 from tomlab.stats.apa import bounded, listed, number, p_phrase, p_value
-from tomlab.stats.assumptions import ShapiroWilk
-from tomlab.stats.comparing import Comparison, Pair, compare
+from tomlab.stats.comparisons import ALPHA, TEST_NAMES, Comparison, Pair, compare
+from tomlab.stats.descriptives import Undefined
 from tomlab.stats.mixed_model import MixedModel, fit_mixed_model
-from tomlab.stats.proposing import ALPHA, TEST_NAMES
+from tomlab.stats.parametric import Effect, GamesHowell, ShapiroWilk, TTest
 from tomlab.stats.sentences import (
     FOLLOW_UPS,
     comparison_sentences,
@@ -41,8 +40,6 @@ from tomlab.stats.sentences import (
     rank_notes,
     statistic_text,
 )
-from tomlab.stats.t_tests import TTest
-from tomlab.stats.undefined import Undefined
 
 METHODS = {**TEST_NAMES, MIXED_MODEL: "Mixed-effects logistic regression"}
 _MOST_PAIRS_IN_WORDS = 6

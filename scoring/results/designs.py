@@ -15,7 +15,7 @@ from runs.models.schemes import MAIN_SCALE
 from scoring.results.dataset import SittingRecord
 from scoring.results.groups import Split, is_repetition, level_name, levels_of
 from tomlab.errors import InputError
-from tomlab.stats.comparing import Observation
+from tomlab.stats.comparisons import Observation
 
 MIXED_MODEL = "mixed_model"
 REPETITIONS = {

@@ -24,7 +24,7 @@ from scoring.results.groups import (
 from tomlab.core.figures import COLOURS, MUTED, Drawing, label_text
 from tomlab.errors import InputError
 from tomlab.stats.apa import listed
-from tomlab.stats.comparing import MOST_GROUPS
+from tomlab.stats.comparisons import MOST_GROUPS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

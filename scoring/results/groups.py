@@ -17,9 +17,8 @@ from scoring.scores.totals import Part, Total, added, narrowed
 from tomlab.core.text import counted
 from tomlab.errors import InputError
 from tomlab.stats.apa import listed
-from tomlab.stats.comparing import MOST_GROUPS
-from tomlab.stats.descriptives import Summary, describe
-from tomlab.stats.ordering import natural_key
+from tomlab.stats.comparisons import MOST_GROUPS
+from tomlab.stats.descriptives import Summary, describe, natural_key
 
 _SAYS_LITTLE = re.compile(r"[-+\d.,]+|yes|no|true|false|none", re.I)
 

@@ -22,9 +22,9 @@ from scoring.scores.rules import Origin
 from tomlab.core.text import counted
 from tomlab.errors import InputError
 from tomlab.stats.apa import listed
-from tomlab.stats.corrections import holm
-from tomlab.stats.descriptives import proportion_interval
+from tomlab.stats.comparisons import holm
 from tomlab.stats.mixed_model import MixedModel, Term, fit_mixed_model
+from tomlab.stats.proportions import proportion_interval
 
 
 class Sample(NamedTuple):

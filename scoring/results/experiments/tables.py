@@ -37,7 +37,7 @@ from tomlab.core.text import counted
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.stats.apa import listed, number, p_phrase, p_value
-from tomlab.stats.proposing import ALPHA
+from tomlab.stats.comparisons import ALPHA
 from tomlab.stats.sentences import mixed_model_sentences
 from tomlab.tables import FORMATS, write_table
 from tomlab.web.downloads import attachment

@@ -16,8 +16,7 @@ from scoring.agreement.pairs import Asked, Tally
 from tests import making
 from tests.rating import deal, decide_next, one_question, rate_by_digits
 from tomlab.stats import cohen_kappa
-from tomlab.stats.drift import find_drop
-from tomlab.stats.halves import against_a_half
+from tomlab.stats.proportions import against_a_half, find_drop
 
 
 def simulated(seed, *, drifts=False, slips=lambda story: 0.03):

@@ -4,12 +4,10 @@ from typing import Any
 
 from tomlab.errors import InputError
 from tomlab.labs.commands import BaseCommand
-from tomlab.stats.files.agreement_text import agreement_lines
-from tomlab.stats.files.assessing import assess
-from tomlab.stats.files.columns import open_table, split_list
-from tomlab.stats.files.layout import as_json
-from tomlab.stats.files.options import add_file_options
-from tomlab.stats.files.ratings import ITEM, RATER, RATING, find_ratings
+from tomlab.tools.assessment import assess
+from tomlab.tools.columns import add_file_options, open_table, split_list
+from tomlab.tools.output import agreement_lines, as_json
+from tomlab.tools.ratings import ITEM, RATER, RATING, find_ratings
 
 
 class Command(BaseCommand):

@@ -5,14 +5,12 @@ from typing import Any
 
 from tomlab.errors import InputError
 from tomlab.labs.commands import BaseCommand
-from tomlab.stats.comparing import Observation, compare
-from tomlab.stats.files import columns
-from tomlab.stats.files.comparison_text import comparison_lines
-from tomlab.stats.files.layout import as_json
-from tomlab.stats.files.options import add_file_options
-from tomlab.stats.proposing import TEST_NAMES
+from tomlab.stats.comparisons import TEST_NAMES, Observation, compare
 from tomlab.stats.sentences import comparison_sentences
 from tomlab.tables import header_key
+from tomlab.tools import columns
+from tomlab.tools.columns import add_file_options
+from tomlab.tools.output import as_json, comparison_lines
 
 _REPETITION = re.compile("repetition.*|rep|repeat|run|iteration|sample|sitting")
 

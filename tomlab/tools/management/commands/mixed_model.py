@@ -4,11 +4,10 @@ from typing import Any
 
 from tomlab.errors import InputError
 from tomlab.labs.commands import BaseCommand
-from tomlab.stats.files import columns
-from tomlab.stats.files.layout import as_json
-from tomlab.stats.files.mixed_model_text import mixed_model_lines
-from tomlab.stats.files.options import add_file_options
 from tomlab.stats.mixed_model import fit_mixed_model
+from tomlab.tools import columns
+from tomlab.tools.columns import add_file_options
+from tomlab.tools.output import as_json, mixed_model_lines
 
 
 class Command(BaseCommand):
