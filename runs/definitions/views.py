@@ -69,7 +69,7 @@ from runs.models.schemes import built_in_scheme
 from runs.models.vocabulary import language_code, language_name
 from tomlab.core.text import counted
 from tomlab.errors import ConflictError, InputError
-from tomlab.labs.access import lead_page
+from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
 from tomlab.tables import read_sheets
@@ -121,6 +121,7 @@ def download(data: bytes, name: str, format: str) -> HttpResponse:
 
 
 @lead_page
+@when_archived("hidden")
 def import_test(request: HttpRequest, study: Study, test: int | None = None) -> HttpResponse:
     """With `test`, the file updates that test."""
     target = None if test is None else test_in(study, test)
@@ -251,6 +252,7 @@ def template(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @lead_page
+@when_archived("hidden")
 def new_test(request: HttpRequest, study: Study) -> HttpResponse:
     """Two steps, so that no test is ever stored without a story."""
     start = NewTestForm(request.GET or None, study=study, is_saving=request.method == "POST")
@@ -269,6 +271,7 @@ def new_test(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @lead_page
+@when_archived("hidden")
 def new_story(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     found = test_in(study, test)
     if found.experiment:
@@ -285,6 +288,7 @@ def new_story(request: HttpRequest, study: Study, test: int) -> HttpResponse:
 
 
 @lead_page
+@when_archived("hidden")
 def edit_story(request: HttpRequest, study: Study, test: int, story: int) -> HttpResponse:
     found = test_in(study, test).current_stories().filter(pk=story).first()
     if found is None:

@@ -16,13 +16,14 @@ from runs.experiments import forms, revisions
 from runs.experiments.revisions import experiment_in
 from runs.models.experiments import MODIFICATION, SCENARIO, Experiment, Modification
 from tomlab.errors import InputError
-from tomlab.labs.access import lead_page
+from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
 from tomlab.web.pages import problems_as_messages, problems_on
 
 
 @lead_page
+@when_archived("hidden")
 def new_experiment(request: HttpRequest, study: Study) -> HttpResponse:
     form = forms.NewExperimentForm(request.POST or None, initial={"id": "S1"})
     if form.is_valid():
@@ -37,6 +38,7 @@ def new_experiment(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @lead_page
+@when_archived("hidden")
 def scenario(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     """A new one, or with `?id=` that one."""
     found, experiment = experiment_in(study, test)
@@ -73,6 +75,7 @@ def scenario(request: HttpRequest, study: Study, test: int) -> HttpResponse:
 
 
 @lead_page
+@when_archived("hidden")
 def modification(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     """A new one, or with `?name=` that one. htmx asks it for the differences while one types."""
     found, experiment = experiment_in(study, test)
@@ -116,6 +119,7 @@ def _differences(
 
 
 @lead_page
+@when_archived("hidden")
 def design(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     found, experiment = experiment_in(study, test)
     version = request.POST.get("version") or revisions.design_version(experiment)

@@ -43,7 +43,7 @@ from runs.llm.trials import check_connection, start_trial
 from runs.models import Connection, Response, Run, Test, Trial
 from runs.models.vocabulary import language_name
 from tomlab.errors import InputError
-from tomlab.labs.access import admin_page, lead_page
+from tomlab.labs.access import admin_page, lead_page, when_archived
 from tomlab.labs.audit import Actor, actor_of, user_of
 from tomlab.labs.models import Study
 from tomlab.tables import FORMATS
@@ -139,6 +139,7 @@ def delete_connection(request: HttpRequest, connection: int) -> HttpResponse:
 
 
 @lead_page
+@when_archived("hidden")
 def new_collection(request: HttpRequest, study: Study) -> HttpResponse:
     tests, connections = list(study.tests.all()), list(Connection.objects.all())
     test = _chosen(request, tests)
@@ -223,6 +224,7 @@ def _previews(plan: Plan) -> list[dict[str, Any]]:
 
 @lead_page
 @require_POST
+@when_archived("hidden")
 def new_trial(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     chosen = get_object_or_404(study.tests, pk=test)
     context: dict[str, Any] = {"study": study}

@@ -15,7 +15,7 @@ from runs.models.portal import OnlinePlan
 from runs.portal import participants, portals
 from runs.portal.participants import OnlineProgress, progress_of
 from tomlab.core.schemas import Body, parse
-from tomlab.labs.access import StudyApiView
+from tomlab.labs.access import StudyApiView, when_archived
 from tomlab.web.api import respond
 from tomlab.web.pages import shareable_url
 
@@ -148,6 +148,7 @@ class OneParticipant(_AboutPortal):
         return Response(status=204)
 
     @extend_schema(tags=_TAGS, responses={204: None})
+    @when_archived("open")
     def delete(self, request: Request, participant: int, **route: Any) -> Response:
         """Erase a participant and their answers, also from rounds."""
         person = participants.find_participant(self.portal(), participant)
@@ -157,6 +158,7 @@ class OneParticipant(_AboutPortal):
 
 class OneSitting(StudyApiView):
     @extend_schema(tags=_TAGS, responses={204: None})
+    @when_archived("open")
     def delete(self, request: Request, run: int, sitting: int, **route: Any) -> Response:
         """Erase a person by their sitting, whether it was uploaded or answered online."""
         erasure.erase_sitting(participants.find_sitting(self.study, run, sitting), by=self.actor)

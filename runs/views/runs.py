@@ -12,7 +12,7 @@ from runs.forms import RunForm
 from runs.hooks import scoring
 from runs.models import Arrival, ImportedTotal, Response, Run, Upload
 from runs.uploads.uploads import additions, clear_leftovers
-from tomlab.labs.access import lead_page
+from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
 from tomlab.web.pages import problems_as_messages, problems_on
@@ -97,6 +97,7 @@ def show_sitting(request: HttpRequest, study: Study, run: int, sitting: int) -> 
 
 
 @lead_page
+@when_archived("hidden")
 def edit_run(request: HttpRequest, study: Study, run: int) -> HttpResponse:
     found = get_object_or_404(overview.visible_runs(study), pk=run)
     initial = {"source": found.source.label, "kind": found.source.kind, "factors": found.factors}

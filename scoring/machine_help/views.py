@@ -14,7 +14,7 @@ from scoring.rating.progress import waiting_in
 from scoring.scores.key_matching import Mode, matching_of, set_matching
 from scoring.scores.words import MARKERS
 from tomlab.core.together import together
-from tomlab.labs.access import lead_page
+from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
 from tomlab.web.pages import problems_on
@@ -73,6 +73,7 @@ def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
 
 
 @lead_page
+@when_archived("hidden")
 def marker_words(request: HttpRequest, study: Study) -> HttpResponse:
     form = MarkersForm(markers.marker_list(study), request.POST or None)
     if form.is_valid():

@@ -18,7 +18,7 @@ from scoring.scores.rules import waiting_rechecks
 from scoring.second_look import looks
 from tomlab.core.text import counted
 from tomlab.errors import InputError
-from tomlab.labs.access import lead_page
+from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
 from tomlab.web.pages import problems_as_messages, problems_on
@@ -105,6 +105,7 @@ def machine_raters(request: HttpRequest, study: Study, test: int) -> HttpRespons
 
 
 @lead_page
+@when_archived("hidden")
 def new_judge(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     shown = get_object_or_404(study.tests, pk=test)
     names = list(Connection.objects.values_list("model_names", flat=True))

@@ -36,7 +36,7 @@ from scoring.rating.progress import RoundProgress, progress_of_rounds
 from scoring.rating.rounds import open_round, rate_afresh
 from tomlab.core.schemas import Body, parse
 from tomlab.errors import InputError
-from tomlab.labs.access import StudyApiView, StudyListView
+from tomlab.labs.access import StudyApiView, StudyListView, when_archived
 from tomlab.labs.audit import user_of
 from tomlab.labs.navigation import tasks_of
 from tomlab.labs.studies import set_languages
@@ -261,6 +261,7 @@ class OwnLock(StudyApiView):
 
 class Unblinding(StudyApiView):
     @extend_schema(tags=["rounds"], request=None, responses={204: None})
+    @when_archived("open")
     def post(self, request: Request, test: int, **route: Any) -> Response:
         """See this test's sources although you have cards to rate or decide. This is logged."""
         lift_blinding(get_object_or_404(self.study.tests, pk=test), by=self.actor)

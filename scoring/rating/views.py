@@ -24,7 +24,7 @@ from scoring.rating.progress import progress_of_rounds, savings_in, waiting_in
 from scoring.rating.rounds import open_round, rate_afresh
 from tomlab.core.schemas import parse
 from tomlab.core.text import counted
-from tomlab.labs.access import lead_page, membership_of, rater_page
+from tomlab.labs.access import lead_page, membership_of, rater_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Membership, Study, User
 from tomlab.labs.navigation import tasks_of
@@ -49,6 +49,7 @@ def rounds(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @lead_page
+@when_archived("hidden")
 def new_round(request: HttpRequest, study: Study) -> HttpResponse:
     form = RoundForm(study, request.POST or None, only=request.GET.get("test", ""))
     is_preview = "HX-Request" in request.headers
@@ -80,6 +81,7 @@ def close_round(request: HttpRequest, study: Study, round: int) -> HttpResponse:
 
 @lead_page
 @require_POST
+@when_archived("open")
 def lift_blinding(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     leads.lift_blinding(get_object_or_404(study.tests, pk=test), by=actor_of(request))
     return _back(request, reverse("results", args=[study.slug]))
@@ -101,6 +103,7 @@ def _back(request: HttpRequest, otherwise: str) -> HttpResponse:
 
 @rater_page
 @ensure_csrf_cookie
+@when_archived("hidden")
 def desk(request: HttpRequest, study: Study) -> HttpResponse:
     user = user_of(request)
     setup = {
@@ -168,6 +171,7 @@ def raise_overlap(request: HttpRequest, study: Study, round: int) -> HttpRespons
 
 
 @lead_page
+@when_archived("hidden")
 def afresh(request: HttpRequest, study: Study) -> HttpResponse:
     initial = {"questions": request.GET.getlist("question")}
     form = AfreshForm(study, request.POST or None, initial=initial, reader=user_of(request))

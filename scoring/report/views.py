@@ -27,7 +27,7 @@ from scoring.results.views import frame
 from tomlab.errors import InputError
 from tomlab.jobs.control import cancel_job
 from tomlab.jobs.models import ACTIVE, Job
-from tomlab.labs.access import lead_page
+from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
 from tomlab.web.downloads import attachment
@@ -90,6 +90,7 @@ def _publish_url(scope: Scope) -> str:
 
 @lead_page
 @require_POST
+@when_archived("open")
 def start(request: HttpRequest, study: Study, test: int | None = None) -> HttpResponse:
     scope = scope_of(request, study, test)
     with problems_as_messages(request):
@@ -100,6 +101,7 @@ def start(request: HttpRequest, study: Study, test: int | None = None) -> HttpRe
 
 
 @lead_page
+@when_archived("open")
 def printout(request: HttpRequest, study: Study, printout: int) -> HttpResponse:
     found = printouts.printouts_of(study).filter(pk=printout).first()
     if request.headers.get("HX-Request") and not (found and found.job.is_active):

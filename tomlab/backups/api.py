@@ -15,7 +15,7 @@ from tomlab.backups import archive, backups, transfers
 from tomlab.jobs.control import cancel_job
 from tomlab.jobs.models import Job
 from tomlab.labs import audit, views
-from tomlab.labs.access import StudyApiView
+from tomlab.labs.access import StudyApiView, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.web.api import A_FILE
 from tomlab.web.pages import AnyAccept
@@ -100,6 +100,7 @@ class Archive(StudyApiView):
     def get(self, request: Request, **route: Any) -> Response:
         return Response({"archived": self.study.archived_at is not None})
 
+    @when_archived("open")
     def put(self, request: Request, **route: Any) -> Response:
         change = archive.archive_study if self.sent()["archived"] else archive.unarchive_study
         change(self.study, by=self.actor)
@@ -112,6 +113,7 @@ class StudyDeletion(StudyApiView):
 
     serializer_class = StudyDeletionSerializer
 
+    @when_archived("open")
     def post(self, request: Request, **route: Any) -> Response:
         archive.delete_study(self.study, **self.sent(), by=self.actor)
         return Response(status=204)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from tomlab.backups import archive, backups, format, transfers
 from tomlab.backups.forms import DeletionForm, ImportForm
 from tomlab.jobs.control import cancel_job
-from tomlab.labs.access import admin_page, lead_page
+from tomlab.labs.access import admin_page, lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Audit, Study
 from tomlab.web.pages import problems_as_messages, problems_on
@@ -27,7 +27,7 @@ def list_backups(request: HttpRequest) -> HttpResponse:
         "place_of_key": format.place_of_key(),
         "without_the_key": format.WITHOUT_THE_KEY,
     }
-    return render(request, "keeping/backups.html", context)
+    return render(request, "backups/backups.html", context)
 
 
 @admin_page
@@ -62,7 +62,7 @@ def transfer(request: HttpRequest, transfer: int) -> HttpResponse:
         messages.success(request, said if job.details["is_new"] else again)
         return redirect(reverse("study", args=[job.details["slug"]]))
     context = {"job": job, "is_backup": job.kind == transfers.BACKUP}
-    return render(request, f"keeping/{'progress' if is_update else 'transfer'}.html", context)
+    return render(request, f"backups/{'progress' if is_update else 'transfer'}.html", context)
 
 
 @lead_page
@@ -79,11 +79,12 @@ def import_study(request: HttpRequest) -> HttpResponse:
             file, name = form.cleaned_data["file"], form.cleaned_data["name"]
             job = transfers.start_import(file, file.name, name=name, by=actor_of(request))
             return redirect("transfer", job.pk)
-    return render(request, "keeping/import_study.html", {"form": form})
+    return render(request, "backups/import_study.html", {"form": form})
 
 
 @lead_page
 @require_POST
+@when_archived("open")
 def archive_study(request: HttpRequest, study: Study) -> HttpResponse:
     with problems_as_messages(request):
         archive.archive_study(study, by=actor_of(request))
@@ -93,6 +94,7 @@ def archive_study(request: HttpRequest, study: Study) -> HttpResponse:
 
 @lead_page
 @require_POST
+@when_archived("open")
 def unarchive_study(request: HttpRequest, study: Study) -> HttpResponse:
     archive.unarchive_study(study, by=actor_of(request))
     messages.success(request, "The study can be changed again. Its online runs stay closed.")
@@ -100,6 +102,7 @@ def unarchive_study(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @lead_page
+@when_archived("open")
 def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
     form = DeletionForm(request.POST or None)
     form.fields["confirmation"].label = f"To confirm, type {study.slug}"
@@ -109,4 +112,4 @@ def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
             messages.success(request, f"“{study}” is deleted.")
             return redirect("home")
     context = {"study": study, "form": form, "holdings": archive.holdings_of(study)}
-    return render(request, "keeping/delete_study.html", context)
+    return render(request, "backups/delete_study.html", context)

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from tomlab.errors import InputError
 from tomlab.labs import links, studies
-from tomlab.labs.access import StudyApiView, StudyListView
+from tomlab.labs.access import StudyApiView, StudyListView, when_archived
 from tomlab.labs.audit import actor_of, details_of, user_of
 from tomlab.labs.forms import ROLES
 from tomlab.labs.models import Audit, Link, Membership
@@ -110,6 +110,7 @@ class OneMember(StudyApiView):
     serializer_class = RolesSerializer
 
     @extend_schema(responses=MemberSerializer)
+    @when_archived("open")
     def put(self, request: Request, user: int, **route: Any) -> Response:
         """Set a member's roles."""
         member = get_object_or_404(Membership.objects.current(), study=self.study, user=user)
@@ -119,6 +120,7 @@ class OneMember(StudyApiView):
         )
         return Response(MemberSerializer(changed).data)
 
+    @when_archived("open")
     def delete(self, request: Request, user: int, **route: Any) -> Response:
         """End a member's access at once. Their ratings stay."""
         member = get_object_or_404(self.study.memberships, user=user)
@@ -139,6 +141,7 @@ class Invitations(StudyListView):
         request=NewInvitationSerializer,
         responses={200: MadeInvitationSerializer, 201: MadeInvitationSerializer},
     )
+    @when_archived("open")
     def post(self, request: Request, **route: Any) -> Response:
         """Make a link that lets one person join. A repeat changes nothing and gets 200."""
         asked = NewInvitationSerializer(data=request.data)
@@ -165,6 +168,7 @@ class Invitations(StudyListView):
 
 class OneInvitation(StudyApiView):
     @extend_schema(tags=["studies"], responses={204: None})
+    @when_archived("open")
     def delete(self, request: Request, invitation: int, **route: Any) -> Response:
         """Withdraw an invitation."""
         link = get_object_or_404(self.study.links, pk=invitation, kind=Link.Kind.INVITATION)

@@ -16,8 +16,7 @@ from filelock import BaseFileLock, FileLock
 
 from tomlab.core import versions
 from tomlab.core.files import written_whole
-from tomlab.errors import InputError
-from tomlab.labs.access import guard_command
+from tomlab.errors import ConflictError, InputError
 from tomlab.labs.studies import find_study_or_none
 
 _DJANGO_OPTIONS = {
@@ -30,6 +29,7 @@ class BaseCommand(base.BaseCommand):
     """Raise InputError for bad input: `tomlab` prints it and exits with status 1."""
 
     needs_data = True
+    when_archived = "read"  # as for views: "open" if it may run on an archived study
     requires_system_checks = []
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> base.CommandParser:
@@ -43,9 +43,15 @@ class BaseCommand(base.BaseCommand):
         self.stderr.style_func = None  # progress is no error: not red
         if self.needs_data:
             prepare_database()
-            if isinstance(named := options.get("study"), str):
-                guard_command(type(self).__module__.rpartition(".")[2], find_study_or_none(named))
+            if isinstance(named := options.get("study"), str) and self.when_archived != "open":
+                _refuse_archived(named)
         return super().execute(*args, **options)
+
+
+def _refuse_archived(named: str) -> None:
+    if (study := find_study_or_none(named)) and study.archived_at:
+        undo = f"tomlab archive-study --study {study.slug} --undo"
+        raise ConflictError(f'"{study}" is archived, so it cannot be changed. Run `{undo}` first.')
 
 
 def migration_lock() -> BaseFileLock:

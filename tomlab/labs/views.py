@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST
 
 from tomlab.core.together import together
 from tomlab.labs import accounts, audit, links, studies, throttles, tokens
-from tomlab.labs.access import admin_page, lead_page, member_page, membership_of
+from tomlab.labs.access import admin_page, lead_page, member_page, membership_of, when_archived
 from tomlab.labs.audit import Actor, actor_of, record, user_of
 from tomlab.labs.forms import (
     AccountForm,
@@ -302,6 +302,7 @@ def audit_log(request: HttpRequest, study: Study) -> HttpResponseBase:
 
 
 @lead_page
+@when_archived("open")
 def members(request: HttpRequest, study: Study) -> HttpResponse:
     form = InvitationForm(request.POST or None)
     if form.is_valid():
@@ -333,6 +334,7 @@ def members(request: HttpRequest, study: Study) -> HttpResponse:
 
 @lead_page
 @require_POST
+@when_archived("open")
 def change_member(request: HttpRequest, study: Study, user: int) -> HttpResponse:
     member = get_object_or_404(Membership.objects.current(), study=study, user=user).user
     by, roles = actor_of(request), request.POST.getlist("roles")
@@ -350,6 +352,7 @@ def change_member(request: HttpRequest, study: Study, user: int) -> HttpResponse
 
 @lead_page
 @require_POST
+@when_archived("open")
 def withdraw_invitation(request: HttpRequest, study: Study, invitation: int) -> HttpResponse:
     link = get_object_or_404(study.links, pk=invitation, kind=Link.Kind.INVITATION)
     links.withdraw_invitation(link, by=actor_of(request))

@@ -18,6 +18,7 @@ from tomlab.labs.studies import find_study
 
 class Command(BaseCommand):
     help = "Write a test as YAML or a spreadsheet, which import-test reads back unchanged."
+    when_archived = "open"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--study", required=True)

@@ -27,7 +27,7 @@ from runs.portal.plans import page_language, speaking, template_texts
 from runs.portal.views.participants import Screen, group_path, move_in, own_name, preferred_language
 from tomlab.core.schemas import parse
 from tomlab.errors import InputError
-from tomlab.labs.access import lead_page
+from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
 from tomlab.tables import FORMATS, write_table
@@ -98,6 +98,7 @@ class _Settings:
 
 
 @lead_page
+@when_archived("hidden")
 def new_online_run(request: HttpRequest, study: Study) -> HttpResponse:
     tests = list(study.tests.all())
     named = [test for test in tests if str(test.pk) == request.GET.get("test")] or tests
@@ -349,6 +350,7 @@ def show_participant(
 
 @lead_page
 @require_POST
+@when_archived("open")
 def erase_participant(
     request: HttpRequest, study: Study, run: int, participant: int
 ) -> HttpResponse:
@@ -360,6 +362,7 @@ def erase_participant(
 
 @lead_page
 @require_POST
+@when_archived("open")
 def erase_sitting(request: HttpRequest, study: Study, run: int, sitting: int) -> HttpResponse:
     with problems_as_messages(request):
         erasure.erase_sitting(participants.find_sitting(study, run, sitting), by=actor_of(request))

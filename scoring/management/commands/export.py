@@ -19,6 +19,7 @@ from tomlab.tables import FORMATS
 
 class Command(BaseCommand):
     help = "Write one of a study's tables, such as its totals."
+    when_archived = "open"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("table", metavar="TABLE", help=", ".join(descriptions()))

@@ -22,6 +22,7 @@ _OWN_FIGURE = re.compile(
 
 class Command(BaseCommand):
     help = "Write a study's report as HTML and Word, with its figures as SVG, PNG and PDF."
+    when_archived = "open"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_scope_options(parser)

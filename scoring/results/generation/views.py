@@ -25,7 +25,7 @@ from scoring.results.generation.generations import (
     create_generation,
     generations_of,
 )
-from tomlab.labs.access import lead_page
+from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
 from tomlab.web.pages import problems_on
@@ -39,6 +39,7 @@ def _found(study: Study, test: int) -> tuple[Generation, dict[str, Any]]:
 
 
 @lead_page
+@when_archived("hidden")
 def new_generation(request: HttpRequest, study: Study) -> HttpResponse:
     earlier = {str(generation.pk): generation for generation in generations_of(study)}
     like, language = earlier.get(request.GET.get("like", "")), request.GET.get("language", "")
@@ -66,6 +67,7 @@ def new_generation(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @lead_page
+@when_archived("hidden")
 def ask_for_stories(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     generation, context = _found(study, test)
     models = ModelsForm(request.POST or None)
@@ -162,6 +164,7 @@ def list_stories(request: HttpRequest, study: Study, test: int) -> HttpResponse:
 
 
 @lead_page
+@when_archived("hidden")
 def new_test(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     generation, context = _found(study, test)
     by = actor_of(request)

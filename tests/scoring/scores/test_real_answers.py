@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 from django.core.management import call_command
+from scoring.assist import reading
 
 from runs.models import Test
-from scoring.assist import reading
 from scoring.machine_help.audits import trials_of
 from scoring.models import ImportedRating
 from scoring.scores.final import scored_responses

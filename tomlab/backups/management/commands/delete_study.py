@@ -9,6 +9,7 @@ from tomlab.labs.studies import find_study
 
 class Command(BaseCommand):
     help = "Delete a study with all that it holds. This cannot be undone."
+    when_archived = "open"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--study", required=True, metavar="S")

@@ -12,6 +12,7 @@ from tomlab.labs.studies import find_study
 
 class Command(BaseCommand):
     help = "Write a whole study to a file that another installation can import."
+    when_archived = "open"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--study", required=True, metavar="S")

@@ -22,6 +22,7 @@ def day(text: str) -> date:
 
 class Command(BaseCommand):
     help = "Write a study's audit log, or the site's."
+    when_archived = "open"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--study", metavar="S", help="default: the site's own log")
