@@ -1,7 +1,6 @@
 """Tests. Stories and questions are stable identities; what respondents read has revisions."""
 
 import json
-from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from django.db import models
@@ -9,7 +8,6 @@ from django.db.models import Count, Min, Q, QuerySet
 
 from runs.models.experiments import MODIFICATION, SCENARIO, Experiment
 from runs.models.schemes import Criterion, Scheme, Selection
-from tomlab.core.together import for_all, rows_per
 from tomlab.labs.models import Study, User
 
 
@@ -75,9 +73,7 @@ class Test(models.Model):
         wordings = Wording.objects.filter(question__story__test=self, is_current=True)
         if language:
             wordings = wordings.filter(story_text__language=language)
-        return wordings.select_related("question__story", "story_text").order_by(
-            "question__story__position", "question__position", "pk"
-        )
+        return _in_order(wordings)
 
 
 class Story(models.Model):
@@ -187,18 +183,17 @@ def latest_manuals(**filters: object) -> dict[int, Manual]:
     return {m.wording_id: m for m in Manual.objects.filter(**filters).order_by("revision")}
 
 
+def manuals_in_force(test: Test) -> dict[int, Manual]:
+    """By the wording's id, for earlier wordings too."""
+    return latest_manuals(wording__question__story__test=test)
+
+
 def wordings_of(test: Test) -> dict[int, Wording]:
     """Every revision, by id, in the test's order."""
-    return {wording.pk: wording for wording in _wordings(test)}
+    wordings = _in_order(Wording.objects.filter(question__story__test=test))
+    return {wording.pk: wording for wording in wordings}
 
 
-@rows_per("question__story__test")
-def _wordings() -> QuerySet[Wording]:
-    ordered = Wording.objects.order_by("question__story__position", "question__position", "pk")
+def _in_order(wordings: QuerySet[Wording]) -> QuerySet[Wording]:
+    ordered = wordings.order_by("question__story__position", "question__position", "pk")
     return ordered.select_related("question__story", "story_text")
-
-
-@for_all
-def manuals_in_force(tests: Sequence[Test]) -> Mapping[int, Manual]:
-    """To look up by a wording's id."""
-    return latest_manuals(wording__question__story__test__in=tests)
