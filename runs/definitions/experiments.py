@@ -297,7 +297,7 @@ def standings(experiment: Experiment) -> list[Standing]:
 
 
 def overview(experiment: Experiment) -> dict[str, Any]:
-    """The context of variants/overview.html."""
+    """The context of experiments/overview.html."""
     return {
         "experiment": experiment,
         "standings": standings(experiment),

@@ -34,7 +34,7 @@ def new_experiment(request: HttpRequest, study: Study) -> HttpResponse:
             )
             messages.success(request, f'"{test}" is saved. Add more scenarios, then modifications.')
             return redirect("test", study.slug, test.pk)
-    return render(request, "variants/new.html", {"study": study, "form": form})
+    return render(request, "experiments/new.html", {"study": study, "form": form})
 
 
 @lead_page
@@ -71,7 +71,7 @@ def scenario(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "is_answered": former in revisions.answered(found, SCENARIO),
         "by_hand": [one.name for one in experiment.modifications if former in one.by_hand],
     }
-    return render(request, "variants/scenario.html", context)
+    return render(request, "experiments/scenario.html", context)
 
 
 @lead_page
@@ -88,7 +88,7 @@ def modification(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         shown = forms.modification_in(request.POST, experiment)
     context = {"study": study, "test": found, **_differences(request, experiment, shown)}
     if "HX-Request" in request.headers:
-        return render(request, "variants/fits_update.html", context)
+        return render(request, "experiments/fits_update.html", context)
     initial = shown.model_dump() | {"version": fingerprint(shown)}
     form = forms.ModificationForm(request.POST or None, initial=initial)
     if form.is_valid():
@@ -103,7 +103,7 @@ def modification(request: HttpRequest, study: Study, test: int) -> HttpResponse:
             return redirect("test", study.slug, test)
     context |= {"form": form, "former": former, "how": forms.HOW}
     context["is_answered"] = former in revisions.answered(found, MODIFICATION)
-    return render(request, "variants/modification.html", context)
+    return render(request, "experiments/modification.html", context)
 
 
 def _differences(
@@ -140,7 +140,7 @@ def design(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         except InputError as error:
             context["problems"] = error.problems
     context["form"] = forms.design_fields(experiment)
-    return render(request, "variants/design.html", context)
+    return render(request, "experiments/design.html", context)
 
 
 @lead_page

@@ -62,7 +62,7 @@ def test(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     context["removed"] = found.stories.exclude(pk__in=found.current_stories())
     page = "definitions/test.html"
     if found.experiment:
-        page = f"variants/{'versions' if request.GET.get('as') == 'versions' else 'test'}.html"
+        page = f"experiments/{'versions' if request.GET.get('as') == 'versions' else 'test'}.html"
         context["follow_ups"] = follow_ups(found)
     return render(request, page, context | shown(request, outline, found))
 
