@@ -1,4 +1,4 @@
-# tomlab for a lab's server. Copy .env.example to .env, then see docs/administrators.md.
+# tomlab for a lab's server. Copy .env.example to .env, then see docs/administrators/.
 
 x-tomlab: &tomlab
   build:

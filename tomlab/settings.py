@@ -1,4 +1,4 @@
-"""Django's settings. What a lab may change comes from the environment: see docs/settings.md."""
+"""Django's settings. What a lab may change is in docs/administrators/settings.md."""
 
 import hashlib
 import os

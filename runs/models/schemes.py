@@ -1,6 +1,6 @@
 """Schemes: the criteria that raters apply, and the rules that turn scores into totals.
 
-A scheme is data, described in docs/schemes.md. No code branches on a scheme's name.
+A scheme is data, described in docs/leads/schemes.md. No code branches on a scheme's name.
 """
 
 from collections.abc import Iterable, Mapping

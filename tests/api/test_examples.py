@@ -1,4 +1,4 @@
-"""The examples in docs/api.md, as they stand there."""
+"""The examples in docs/programmers/api.md, as they stand there."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from tests.rating import deal, decide_next, one_question, rate_by_digits
 from tomlab.labs.tokens import create_token
 from tomlab.web.api import Paging
 
-DOCS = Path(__file__).parents[2] / "docs" / "api.md"
+DOCS = Path(__file__).parents[2] / "docs/programmers/api.md"
 
 
 def _r():

@@ -10,7 +10,7 @@ PACKAGES = ("tomlab", "runs", "scoring")
 
 
 def test_every_command_is_listed_with_options_that_it_has():
-    page = (ROOT / "docs" / "commands.md").read_text()
+    page = (ROOT / "docs/programmers/commands.md").read_text()
     listed = dict(re.findall(r"^\| `([a-z-]+)([^`]*)`", page, re.M))
     own = {
         name.replace("_", "-"): load_command_class(app, name)
@@ -32,5 +32,7 @@ def test_every_setting_is_listed():
         *re.findall(r'(?:os\.environ\.get\(|os\.environ\[|environment\()"([A-Z_]+)"', code),
         *re.findall(r"(?:\$\{|^#?)([A-Z_]+)[:=]", compose, re.M),
     }
-    rows = re.findall(r"^\| (`.+?`) \|", (ROOT / "docs" / "settings.md").read_text(), re.M)
+    rows = re.findall(
+        r"^\| (`.+?`) \|", (ROOT / "docs/administrators/settings.md").read_text(), re.M
+    )
     assert set(re.findall(r"[A-Z_]+", " ".join(rows))) == used

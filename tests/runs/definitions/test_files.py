@@ -336,7 +336,7 @@ def test_tombench_has_20_stories_and_80_choices(real_data):
 
 
 def test_the_examples_in_the_manual_import():
-    manual = (Path(__file__).parents[3] / "docs/file-formats.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/leads/tests.md").read_text(encoding="utf-8")
     examples = re.findall(r"```(csv|yaml)\n(.*?)```", manual, re.DOTALL)
     last = [flat(outline(text, f"t.{format}"))[-1][3:] for format, text in examples]
     assert last == [("Where will Mia look?", "In the box")] * 4

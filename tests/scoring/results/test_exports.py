@@ -134,7 +134,7 @@ def test_spss_files_label_their_variables(fetch, tmp_path):
 
 def test_the_codebook_and_the_manual_cover_every_table_and_column(fetch):
     book = {(r["table"], r["column"]): r["meaning"] for r in fetch("codebook") if not r["value"]}
-    manual = (Path(__file__).parents[3] / "docs/results.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/leads/results.md").read_text(encoding="utf-8")
     for table in set(descriptions()) - {"codebook"}:
         header = fetch(table, "csv").decode("utf-8-sig").splitlines()[0]
         assert all(book[table, column] for column in header.split(",")), table

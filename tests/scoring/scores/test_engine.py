@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from runs.models.schemes import Scheme, built_in_scheme, built_in_schemes
 from scoring.scores.totals import Answer, totals_of
 
-DOC = (Path(__file__).parents[3] / "docs/schemes.md").read_text(encoding="utf-8")
+DOC = (Path(__file__).parents[3] / "docs/leads/schemes.md").read_text(encoding="utf-8")
 EXAMPLES = [
     (section.split("`")[0], *row)
     for section in DOC.split("\n## Uncertainty")[0].split("### `")[1:]

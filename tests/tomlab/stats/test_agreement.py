@@ -121,7 +121,7 @@ def test_a_card_or_two_do_not_show_agreement_beyond_chance(tables):
 
 
 def test_the_docs_name_all_that_is_public_and_their_example_runs(capsys):
-    docs = (Path(__file__).parents[3] / "docs" / "statistics.md").read_text("utf-8")
+    docs = (Path(__file__).parents[3] / "docs/leads/statistics.md").read_text("utf-8")
     section = docs.partition("## From Python")[2].partition("\n## ")[0]
     assert all(f"`{getattr(stats, name).__name__}`" in section for name in stats.__all__)
     exec(section.partition("```python")[2].partition("```")[0], {})
