@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
-
 from runs.models import Test, Wording
 from runs.models.tests import manuals_in_force
 from scoring.blinding.locks import hidden_ids
@@ -15,7 +13,6 @@ from scoring.rating.cards import Stacker
 from scoring.scores.final import FROM_RATERS, raters_values, scored_responses
 from scoring.scores.key_matching import Mode
 from scoring.scores.rules import Origin
-from tomlab.core.together import rows_per
 from tomlab.labs.models import User
 from tomlab.stats.proportions import Share, against_a_half
 
@@ -60,11 +57,15 @@ def errs_often(mismatches: int, checked: int) -> bool:
 
 def audits_of(test: Test, reader: User | None = None) -> list[Audit]:
     """One for each mode that answers were drawn under. A blind lead may see only the counts."""
-    if not (answers := _drawn(test)):
+    drawn = AuditedAnswer.objects.filter(slot__card__test=test)
+    if not (answers := drawn.select_related("manual").order_by("pk")):
         return []
     hidden = hidden_ids(test, reader)
     wordings, values = raters_values(test, test.scheme.main_criterion, hidden)
-    manuals, slots = manuals_in_force(test), {row[0]: row for row in _rated_slots(test)}
+    manuals = manuals_in_force(test)
+    rated = Slot.objects.filter(card__test=test, is_rated=True)
+    rows = rated.values_list("pk", "successor", "card", "card__public_id", "card__state", "text")
+    slots = {row[0]: row for row in rows}
     audits: dict[str, Audit] = {}
     for answer in answers:
         audit = audits.setdefault(answer.mode, Audit(answer.mode))
@@ -84,17 +85,6 @@ def audits_of(test: Test, reader: User | None = None) -> list[Audit]:
             found = Mismatch(card, wording, text, then.key, answer.value, values[slot])
             audit.mismatches.append(found)
     return list(audits.values())
-
-
-@rows_per("slot__card__test")
-def _drawn() -> QuerySet[AuditedAnswer]:
-    return AuditedAnswer.objects.select_related("manual").order_by("pk")
-
-
-@rows_per("card__test")
-def _rated_slots() -> QuerySet[Slot, tuple[int, int | None, int, UUID, str, str]]:
-    rated = Slot.objects.filter(is_rated=True)
-    return rated.values_list("pk", "successor", "card", "card__public_id", "card__state", "text")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from scoring.rating.cards import Stacker
 from scoring.rating.progress import waiting_in
 from scoring.scores.key_matching import Mode, matching_of, set_matching
 from scoring.scores.words import MARKERS
-from tomlab.core.together import together
 from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
@@ -24,7 +23,7 @@ _MOST_LISTED = 50
 
 @lead_page
 def machine_help(request: HttpRequest, study: Study) -> HttpResponse:
-    tests, user = together(study.tests.all()), user_of(request)
+    tests, user = list(study.tests.all()), user_of(request)
     rows = [(t, matching_of(t), progress.is_matchable(t), audits_of(t, user)) for t in tests]
     idle = [t for t, matching, *uses in rows if matching.mode == Mode.OFF and not any(uses)]
     context = {

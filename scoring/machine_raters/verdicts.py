@@ -1,10 +1,8 @@
 """Single answers with what a machine made of them: never with a source, nor to sway a rating."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
-from operator import or_
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 
@@ -25,7 +23,6 @@ from scoring.scores.rules import waiting_rechecks
 from scoring.second_look.classifier import gist
 from scoring.second_look.looks import Doubt, Finals, doubts_of
 from tomlab.core.schemas import Body
-from tomlab.core.together import by_owner, for_all
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import User
@@ -51,10 +48,9 @@ def _holds(test: Test) -> Q:
     return holds
 
 
-def standing_verdicts(*tests: Test) -> QuerySet[Verdict]:
+def standing_verdicts(test: Test) -> QuerySet[Verdict]:
     """Oldest first."""
-    standing = reduce(or_, (_holds(test) & Q(judge__test=test) for test in tests))
-    return Verdict.objects.filter(standing).order_by("pk")
+    return Verdict.objects.filter(_holds(test), judge__test=test).order_by("pk")
 
 
 def lapsed_verdicts(test: Test) -> QuerySet[Verdict]:
@@ -268,13 +264,9 @@ def verdicts(judge: Judge, user: User | None, show: str = "all") -> Listing[List
 def machine_ratings(test: Test) -> dict[int, list[tuple[str, str, int | None, int]]]:
     """By response: the rater, the criterion, the value and the manual's revision."""
     ratings = defaultdict(list)
-    for response, label, name, value, revision in _given(test)[test.pk]:
+    given = standing_verdicts(test).exclude(value=None)
+    for response, label, name, value, revision in given.values_list(
+        "response", "judge__label", "criterion", "value", "manual_revision"
+    ):
         ratings[response].append((label, name, value, revision))
     return ratings
-
-
-@for_all
-def _given(tests: Sequence[Test]) -> Mapping[int, list[tuple[int, str, str, int | None, int]]]:
-    valid = standing_verdicts(*tests).exclude(value=None)
-    rows = valid.values_list("response", "judge__label", "criterion", "value", "manual_revision")
-    return by_owner(tests, "judge__test", rows)

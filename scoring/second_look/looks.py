@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import IO, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.models import Response, Test
@@ -21,7 +20,6 @@ from scoring.models import Card, Look, Prediction
 from scoring.scores.final import Final, finals_of
 from scoring.second_look import classifier
 from tomlab.core.database import batches, insert_rows, let_others_write
-from tomlab.core.together import rows_per
 from tomlab.errors import InputError
 from tomlab.jobs.control import cancel_job, start_job
 from tomlab.jobs.leases import Lease, work_and_wait
@@ -80,18 +78,7 @@ def too_few(test: Test) -> str:
 
 
 def finished_look(test: Test) -> Look | None:
-    return next(reversed(_finished_looks(test)), None)
-
-
-@rows_per("test")
-def _finished_looks() -> QuerySet[Look]:
-    return Look.objects.exclude(finished_at=None)
-
-
-@rows_per("look__test")
-def _predictions() -> QuerySet[Prediction, tuple[int, int, str, str]]:
-    finished = Prediction.objects.exclude(look__finished_at=None)
-    return finished.values_list("look", "response", "criterion", "chances")
+    return test.looks.exclude(finished_at=None).last()
 
 
 def start_look(test: Test, *, by: Actor) -> Look:
@@ -212,8 +199,8 @@ def doubts_of(test: Test, finals: Finals | None = None) -> list[Doubt]:
         return []
     finals = finals_of(test) if finals is None else finals
     doubts = []
-    for of_look, response, name, stored in _predictions(test):
-        if of_look == look.pk and (final := finals.get((response, name))):
+    for response, name, stored in look.predictions.values_list("response", "criterion", "chances"):
+        if final := finals.get((response, name)):
             chances = {int(level): chance for level, chance in json.loads(stored).items()}
             doubt = round(1 - chances.get(final.value, 0), 6)
             doubts.append(Doubt(final, max(chances, key=chances.__getitem__), doubt))
