@@ -12,7 +12,6 @@ from itertools import pairwise
 from string import ascii_uppercase
 from typing import Literal
 
-from django.db.models import QuerySet
 from pydantic import Field
 
 from runs.models import Manual, Question, StoryText, Test, Wording
@@ -20,7 +19,6 @@ from runs.models.schemes import Criterion, Scheme
 from scoring.blinding.masks import without_gaps
 from scoring.models import Slot
 from scoring.scores.rules import Rules
-from tomlab.core.prepared import prepared
 from tomlab.core.schemas import Body
 
 
@@ -82,15 +80,10 @@ class CardFace(Body):
     answers: list[AnswerFace]
 
 
-@prepared
-def _slots_on(card_ids: Collection[int]) -> QuerySet[Slot]:
-    slots = Slot.objects.filter(card__in=card_ids)
-    return slots.select_related("wording__question__story__test", "wording__story_text")
-
-
 def faces_of(card_ids: Collection[int], *, said_yes: bool | None = None) -> dict[int, CardFace]:
     """`said_yes` is what the gate was settled as. Without it, a gate's own words decide."""
-    slots = _slots_on(card_ids)
+    slots = Slot.objects.filter(card__in=card_ids)
+    slots = slots.select_related("wording__question__story__test", "wording__story_text")
     cards = defaultdict(list)
     for slot in slots:
         cards[slot.card_id].append(slot)
@@ -179,15 +172,10 @@ def _lettered(wording: Wording) -> list[str]:
     return [f"{letter}. {text}" for letter, text in zip(ascii_uppercase, options, strict=False)]
 
 
-@prepared
-def _manuals(wording_ids: Collection[int]) -> QuerySet[Manual]:
-    return Manual.objects.filter(wording__in=wording_ids).order_by("revision")
-
-
 def manual_revisions(wording_ids: Collection[int]) -> dict[int, list[Manual]]:
     """By the wording's id, oldest first."""
     revisions = defaultdict(list)
-    for manual in _manuals(wording_ids):
+    for manual in Manual.objects.filter(wording__in=wording_ids).order_by("revision"):
         revisions[manual.wording_id].append(manual)
     return revisions
 

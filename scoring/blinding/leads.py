@@ -1,6 +1,6 @@
 """When a lead is blind, and what is noted once they see sources."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -10,8 +10,6 @@ from runs.models import Sitting, Story, Test
 from scoring.blinding.locks import lock_ratings, revisable
 from scoring.models import Assignment, Card, ImportedRating, Sighting, Unblinding
 from scoring.scores.rules import waiting_rechecks
-from tomlab.core.prepared import prepared
-from tomlab.core.together import for_all, rows_per, together
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import User
 
@@ -35,17 +33,15 @@ def is_blind(user: User | None, test: Test) -> bool:
     So does one whose rating they can revise, or the blinding's end would say that the two agree.
     Commands have no user and are never blind.
     """
-    return user is not None and test.pk in _blind_among(test, user.pk)
+    return test.pk in blind_among(user, [test])
 
 
-@for_all
-def _blind_among(tests: Sequence[Test], user_id: int) -> set[int]:
-    return set(_blind_ids([test.pk for test in tests], user_id))
-
-
-@prepared
-def _blind_ids(test_ids: Collection[int], user_id: int) -> QuerySet[Test, int]:
-    return blind_tests(user_id).filter(pk__in=test_ids).values_list("pk", flat=True)
+def blind_among(user: User | None, tests: Iterable[Test]) -> set[int]:
+    """The ids of those for which `is_blind` holds."""
+    if user is None:
+        return set()
+    blind = blind_tests(user.pk).filter(pk__in=[test.pk for test in tests])
+    return set(blind.values_list("pk", flat=True))
 
 
 def blind_tests(user_id: int) -> QuerySet[Test]:
@@ -74,19 +70,24 @@ def blind_tests(user_id: int) -> QuerySet[Test]:
 
 def story_codes(test: Test, reader: User | None) -> dict[int, str]:
     """By story. Those of an experiment name their modification, so a blind lead gets another."""
-    hides = test.experiment_definition is not None and is_blind(reader, test)
-    return {story.pk: story.blind_code if hides else story.code for story in _stories(test)}
+    return story_codes_among([test], reader)
 
 
-@rows_per("test")
-def _stories() -> QuerySet[Story]:
-    return Story.objects.all()
+def story_codes_among(tests: Sequence[Test], reader: User | None) -> dict[int, str]:
+    """The `story_codes` of all these tests."""
+    experiments = [test for test in tests if test.experiment_definition is not None]
+    blind = blind_among(reader, experiments) if experiments else set()
+    return {
+        story.pk: story.blind_code if story.test_id in blind else story.code
+        for story in Story.objects.filter(test__in=tests)
+    }
 
 
 def require_sight(*tests: Test, by: Actor) -> None:
     """Refuse a blind lead. What any other then sees must not move a rating that they have given."""
-    for test in together(tests):
-        if is_blind(by.user, test):
+    blind = blind_among(by.user, tests)
+    for test in tests:
+        if test.pk in blind:
             raise StillBlind(test)
     if tests and by.user:
         own = Assignment.objects.filter(card__test__in=tests, rater__user=by.user)

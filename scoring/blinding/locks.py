@@ -9,7 +9,6 @@ from django.utils import timezone
 from runs.models import Test
 from scoring.models import Assignment, Card, Round
 from tomlab.core.database import batches
-from tomlab.core.together import shared
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study, User
@@ -35,11 +34,9 @@ def hidden_cards(study_id: int, user_id: int) -> QuerySet[Card]:
 
 def hidden_ids(test: Test, reader: User | None) -> set[int]:
     """Of the study's `hidden_cards`. Every figure that a blind lead sees leaves them out."""
-    return shared(test, _hidden_ids, test.study_id, reader.pk) if reader else set()
-
-
-def _hidden_ids(study_id: int, user_id: int) -> set[int]:
-    scored = hidden_cards(study_id, user_id).exclude(state=Card.State.OPEN)
+    if reader is None:
+        return set()
+    scored = hidden_cards(test.study_id, reader.pk).exclude(state=Card.State.OPEN)
     return set(scored.values_list("pk", flat=True))
 
 

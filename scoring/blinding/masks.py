@@ -10,9 +10,8 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from runs.models import Response, Sitting, Source, StoryText, Test, Wording
-from scoring.blinding.leads import is_blind
+from scoring.blinding.leads import blind_among
 from scoring.models import Slot
-from tomlab.core.together import together
 from tomlab.labs.models import Study, User
 
 MASK = "[…]"
@@ -124,7 +123,7 @@ def giveaways(study: Study, reader: User | None) -> list[Giveaway]:
     stories = dict(StoryText.objects.filter(story__test__study=study).values_list("pk", "text"))
     labels = study.sources.filter(kind=Source.Kind.MODEL).values_list("label", flat=True)
     names = [phrase_pattern(label) for label in labels if _is_a_name(label)]
-    hidden = {test.pk for test in together(study.tests.all()) if is_blind(reader, test)}
+    hidden = blind_among(reader, study.tests.all())
     waiting = awaiting_a_round().filter(sitting__run__test__study=study)
     rows = waiting.values_list("sitting__run__test", "wording__story_text", "text")
     spelling: dict[str, str] = {}

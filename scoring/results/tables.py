@@ -24,7 +24,7 @@ from scoring.models import (
 )
 from scoring.scores.exclusions import excluded_stories, standing_exclusions
 from scoring.scores.final import ScoredResponse, scored_responses
-from scoring.scores.rules import corrected_rows
+from scoring.scores.rules import corrections
 from scoring.scores.totals import sitting_totals, sittings_of
 from scoring.second_look.looks import doubts_of
 from tomlab.core.together import rows_per, shared, stream_per
@@ -222,8 +222,7 @@ def _decision_rows() -> QuerySet[Decision, tuple]:
 def _decisions(test: Test) -> Iterator[Row]:
     for *cells, at in _decision_rows(test):
         yield test.name, *cells, at.isoformat(timespec="seconds")
-    for *cells, by, when in corrected_rows(
-        test,
+    for *cells, by, when in corrections(test).values_list(
         *("response__wording__question__story__code", "response__wording__question__code"),
         *("response__text", "criterion", "value", "reason", "by__username", "at"),
     ):

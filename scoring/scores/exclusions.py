@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.models import Question, Sitting, Story, Test
 from runs.models.experiments import SCENARIO
 from scoring.models import Exclusion
-from tomlab.core.together import rows_per
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 
@@ -57,21 +55,17 @@ def exclude(
     return exclusion
 
 
-@rows_per("test")
-def standing_exclusions() -> QuerySet[Exclusion]:
-    return Exclusion.objects.filter(lifted_at=None).select_related("story", "question__story")
-
-
-@rows_per("test")
-def _story_tags() -> QuerySet[Story, tuple[int, dict[str, str]]]:
-    return Story.objects.values_list("pk", "tags")
+def standing_exclusions(test: Test) -> list[Exclusion]:
+    standing = Exclusion.objects.filter(test=test, lifted_at=None)
+    return list(standing.select_related("story", "question__story"))
 
 
 def excluded_stories(test: Test, exclusions: Sequence[Exclusion]) -> set[int]:
     """The ids of those that are left out themselves, or with their scenario."""
     stories = {exclusion.story_id for exclusion in exclusions if exclusion.story_id}
     if scenarios := {exclusion.scenario for exclusion in exclusions if exclusion.scenario}:
-        stories |= {pk for pk, tags in _story_tags(test) if tags[SCENARIO] in scenarios}
+        tagged = test.stories.values_list("pk", "tags")
+        stories |= {pk for pk, tags in tagged if tags[SCENARIO] in scenarios}
     return stories
 
 

@@ -2,17 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable
-from typing import Any, NamedTuple
-
-from django.db.models import Q, QuerySet
+from typing import NamedTuple
 
 from runs.models import Response, Sitting, Test, Wording
 from runs.models.schemes import Criterion
 from runs.models.tests import wordings_of
-from scoring.models import Holding, ImportedRating
+from scoring.models import Card, Holding, ImportedRating
 from scoring.scores.key_matching import matcher_of
 from scoring.scores.rules import UNRATED, Origin, Rules, Score, corrected_values, slot_scores
-from tomlab.core.together import rows_per
 
 FROM_RATERS = (Origin.DECIDED, Origin.AGREED, Origin.SINGLE)
 
@@ -44,14 +41,14 @@ def scored_responses(
     rules = {pk: Rules(test.scheme, wording.question) for pk, wording in wordings.items()}
     rated = slot_scores(test, rules, hidden=hidden)
     matcher = matcher_of(test, rated) if with_imported else None
-    imported = defaultdict(set)
-    if with_imported:
-        for response, name, value in _from_files(test, sitting):
-            imported[response, name].add(value)
-
+    imported = _from_files(test, sitting) if with_imported else {}
     corrected = corrected_values(test) if imported else {}
+    responses = Response.objects.visible().filter(sitting__run__test=test)
+    if sitting:
+        responses = responses.filter(sitting=sitting)
+    rows = responses.values_list("pk", "sitting", "wording", "text", "status", "holding__slot")
     scored = []
-    for pk, sitting_id, wording, text, status, slot in _responses(test, sitting):
+    for pk, sitting_id, wording, text, status, slot in rows:
         rule, scores = rules[wording], {}
         if status != Response.Status.SKIPPED or rule.can_be_skipped:
             for criterion in rule.criteria:
@@ -69,17 +66,16 @@ def scored_responses(
     return sorted(scored, key=lambda response: (response.sitting_id, places[response.wording.pk]))
 
 
-@rows_per("sitting__run__test")
-def _responses(only: Sitting | None) -> QuerySet[Response, tuple[int, int, int, str, str, Any]]:
-    responses = Response.objects.visible().filter(Q(sitting=only) if only else Q())
-    return responses.values_list("pk", "sitting", "wording", "text", "status", "holding__slot")
-
-
-@rows_per("response__sitting__run__test")
-def _from_files(only: Sitting | None) -> QuerySet[ImportedRating, tuple[int, str, int]]:
-    given = ImportedRating.objects.filter(Q(response__sitting=only) if only else Q())
+def _from_files(test: Test, sitting: Sitting | None) -> dict[tuple[int, str], set[int]]:
+    """The values that files gave, by response and criterion."""
+    given = ImportedRating.objects.filter(response__sitting__run__test=test)
     given = given.exclude(response__sitting__state=Sitting.State.STAGED)
-    return given.values_list("response", "criterion", "value")
+    if sitting:
+        given = given.filter(response__sitting=sitting)
+    values = defaultdict(set)
+    for response, criterion, value in given.values_list("response", "criterion", "value"):
+        values[response, criterion].add(value)
+    return values
 
 
 def _matched(rules: Rules, criterion: Criterion, value: int | None) -> Score:
@@ -135,14 +131,10 @@ class Final(NamedTuple):
         return self.slot or from_file, self.criterion
 
 
-@rows_per("slot__card__test")
-def _rated_in() -> QuerySet[Holding, tuple[int, int]]:
-    return Holding.objects.exclude(slot__card__state="open").values_list("response", "slot")
-
-
 def finals_of(test: Test, hidden: Collection[int] = ()) -> dict[tuple[int, str], Final]:
     """By response and criterion."""
-    slots = dict(_rated_in(test))
+    held = Holding.objects.filter(slot__card__test=test).exclude(slot__card__state=Card.State.OPEN)
+    slots = dict(held.values_list("response", "slot"))
     return {
         (scored.id, name): Final(
             scored,

@@ -1,10 +1,9 @@
 """Scoring answers by their keys. Verdicts are derived, so they follow the key and the mode."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
 from runs.models import Question, Response, Test
@@ -13,7 +12,6 @@ from runs.models.tests import manuals_in_force, wordings_of
 from scoring.models import Card, Holding, Matching
 from scoring.scores.keys import Key
 from scoring.scores.rules import Item, Rules, Score, slot_scores
-from tomlab.core.together import rows_per
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 
@@ -21,12 +19,13 @@ Mode = Matching.Mode
 
 
 def matching_of(test: Test) -> Matching:
-    return next(iter(_matchings(test)), None) or Matching(test=test, seed=_seed(test))
+    return matchings_of([test])[test.pk]
 
 
-@rows_per("test")
-def _matchings() -> QuerySet[Matching]:
-    return Matching.objects.all()
+def matchings_of(tests: Sequence[Test]) -> dict[int, Matching]:
+    """By the test's id."""
+    stored = {matching.test_id: matching for matching in Matching.objects.filter(test__in=tests)}
+    return {test.pk: stored.get(test.pk) or Matching(test=test, seed=_seed(test)) for test in tests}
 
 
 def _seed(test: Test) -> str:
@@ -116,9 +115,12 @@ class Matcher:
         scheme = self.test.scheme
         if scheme.card != "answer":  # there, the same words on another card are no twin
             return set()
+        held = Holding.objects.filter(slot__card__test=self.test)
+        held = held.exclude(slot__card__state=Card.State.OPEN)
+        answers = held.values_list("slot", "response__wording", "response__text").distinct()
         read = {
             (slot, wording, text.strip()): value
-            for slot, wording, text in _rated_answers(self.test)
+            for slot, wording, text in answers
             if (value := self.reading(wording, text, Response.Status.ANSWERED)) is not None
         }
         rated = self._rated
@@ -131,12 +133,6 @@ class Matcher:
             if rated and (score := rated.get((slot, scheme.main_criterion.name)))
             if score.value != value  # or they have yet to settle it
         }
-
-
-@rows_per("slot__card__test")
-def _rated_answers() -> QuerySet[Holding, tuple[int, int, str]]:
-    held = Holding.objects.exclude(slot__card__state=Card.State.OPEN)
-    return held.values_list("slot", "response__wording", "response__text").distinct()
 
 
 def matcher_of(test: Test, rated: Mapping[Item, Score] | None = None) -> Matcher | None:

@@ -1,7 +1,7 @@
 """What a card's ratings and decisions add up to."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -10,11 +10,8 @@ from django.db.models import F, Q, QuerySet
 from runs.models import Question, Test
 from runs.models.schemes import Criterion, Scheme
 from scoring.models import Assignment, Card, Decision, Rating, Recheck, Slot
-from tomlab.core.prepared import prepared
-from tomlab.core.together import is_alone, rows_per
 
 Item = tuple[int, str]  # a slot's id and a criterion's name
-_Decided = tuple[int, str, int | None]  # and the value, or None where it was reopened
 _MOST_NAMED = 10_000  # ids in one query
 
 
@@ -97,13 +94,8 @@ def _settle(values: Sequence[int], decision: int | None) -> Score:
 
 
 def rated_slots(card: Card) -> list[Slot]:
-    return _rated_slots(card.pk)
-
-
-@prepared
-def _rated_slots(card_id: int) -> QuerySet[Slot]:
-    slots = Slot.objects.filter(card=card_id, is_rated=True)
-    return slots.select_related("wording__question__story")
+    slots = Slot.objects.filter(card=card, is_rated=True)
+    return list(slots.select_related("wording__question__story"))
 
 
 def in_force(slots: Sequence[Slot]) -> list[Slot]:
@@ -115,9 +107,8 @@ def card_scores(card: Card, slots: Sequence[Slot] | None = None) -> dict[Item, S
     scheme = card.test.scheme
     slots = in_force(rated_slots(card) if slots is None else slots)
     judged = [RatedSlot(s.pk, s.follows_up, Rules(scheme, s.wording.question)) for s in slots]
-    ids = [slot.pk for slot in slots]
-    decisions = _standing(_decided(Q(slot__in=ids))) if card.locked_at else {}
-    return judge(judged, _by_item(_counted_in_slots(ids)), decisions)
+    own = Q(slot__in=slots)
+    return judge(judged, _counted_values(own), _decided_values(own) if card.locked_at else {})
 
 
 def slot_scores(
@@ -131,77 +122,43 @@ def slot_scores(
 
     `rules` are by wording. The `hidden` cards get no scores.
     """
-    is_few = among is not None and len(among) <= _MOST_NAMED and is_alone(test)
-    named = frozenset(among or ()) if is_few else None
-    ratings, decisions = _by_item(_counted_in(test, named)), _standing(_decided_in(test, named))
-    cards = defaultdict(list)
-    for pk, card, wording, follows_up in _slots_in(test, named):
+    cards = Card.objects.filter(test=test)
+    if among is not None and len(among) <= _MOST_NAMED:
+        cards = Card.objects.filter(slots__in=among)
+    ratings = _counted_values(Q(slot__card__in=cards))
+    decisions = _decided_values(Q(slot__card__in=cards))
+    slots = Slot.objects.filter(card__in=cards, is_rated=True, successor=None)
+    slots = slots.exclude(card__state=Card.State.OPEN)
+    by_card = defaultdict(list)
+    for pk, card, wording, follows_up in slots.values_list("pk", "card", "wording", "follows_up"):
         if card not in hidden:
-            cards[card].append(RatedSlot(pk, follows_up, rules[wording]))
+            by_card[card].append(RatedSlot(pk, follows_up, rules[wording]))
     scores = {}
-    for judged in cards.values():
+    for judged in by_card.values():
         scores.update(judge(judged, ratings, decisions))
     return scores
 
 
-def _on_cards_with(slot_ids: Collection[int] | None, card: str) -> Q:
-    if slot_ids is None:
-        return Q()
-    return Q(**{f"{card}__in": Card.objects.filter(slots__in=slot_ids)})
-
-
-@rows_per("card__test")
-def _slots_in(named: Collection[int] | None) -> QuerySet[Slot, tuple[int, int, int, bool]]:
-    slots = Slot.objects.filter(_on_cards_with(named, "card"), is_rated=True, successor=None)
-    slots = slots.exclude(card__state=Card.State.OPEN)
-    return slots.values_list("pk", "card", "wording", "follows_up")
-
-
-@rows_per("slot__card__test")
-def _counted_in(named: Collection[int] | None) -> QuerySet[Rating, tuple[int, str, int]]:
-    return _counted(_on_cards_with(named, "slot__card"))
-
-
-@rows_per("slot__card__test")
-def _decided_in(named: Collection[int] | None) -> QuerySet[Decision, _Decided]:
-    return _decided(_on_cards_with(named, "slot__card"))
-
-
-def _counted(where: Q) -> QuerySet[Rating, tuple[int, str, int]]:
+def _counted_values(where: Q) -> dict[Item, list[int]]:
+    """Each rater's last independent rating."""
     counted = Rating.objects.filter(where, submission__counted_for__isnull=False)
-    return counted.values_list("slot", "criterion", "value")
-
-
-@prepared
-def _counted_in_slots(slot_ids: Collection[int]) -> QuerySet[Rating, tuple[int, str, int]]:
-    return _counted(Q(slot__in=slot_ids))
-
-
-def _by_item(ratings: Iterable[tuple[int, str, int]]) -> dict[Item, list[int]]:
     values = defaultdict(list)
-    for slot, criterion, value in ratings:
+    for slot, criterion, value in counted.values_list("slot", "criterion", "value"):
         values[slot, criterion].append(value)
     return values
 
 
-def _decided(where: Q) -> QuerySet[Decision, _Decided]:
-    return Decision.objects.filter(where).order_by("pk").values_list("slot", "criterion", "value")
-
-
-def _standing(decisions: Iterable[_Decided]) -> dict[Item, int]:
-    last = {(slot, criterion): value for slot, criterion, value in decisions}
+def _decided_values(where: Q) -> dict[Item, int]:
+    """The last decision holds. One without a value has reopened the one before it."""
+    rows = Decision.objects.filter(where).order_by("pk").values_list("slot", "criterion", "value")
+    last = {(slot, criterion): value for slot, criterion, value in rows}
     return {item: value for item, value in last.items() if value is not None}
-
-
-@prepared
-def _assignment_states(card_id: int) -> QuerySet[Assignment, str]:
-    held = Assignment.objects.filter(card=card_id).exclude(state=Assignment.State.RELEASED)
-    return held.values_list("state", flat=True)
 
 
 def restate(card: Card, slots: Sequence[Slot] | None = None) -> None:
     """Bring a card's state up to date. Call it holding the card's row lock."""
-    states = _assignment_states(card.pk)
+    held = Assignment.objects.filter(card=card).exclude(state=Assignment.State.RELEASED)
+    states = list(held.values_list("state", flat=True))
     if Assignment.State.WAITING in states:
         state = Card.State.OPEN
     elif DISPUTED in card_scores(card, slots).values():
@@ -221,21 +178,12 @@ def waiting_rechecks() -> QuerySet[Recheck]:
 
 
 def corrections(test: Test) -> QuerySet[Recheck]:
-    """Oldest first."""
-    return _corrections().filter(test=test)
-
-
-def _corrections() -> QuerySet[Recheck]:
-    return Recheck.objects.filter(slot=None, value__isnull=False).exclude(value=F("before"))
-
-
-@rows_per("test")
-def corrected_rows(*fields: str) -> QuerySet[Recheck, tuple]:
-    """These fields of a test's `corrections`."""
-    return _corrections().values_list(*fields)
+    """The scores from files that were changed when they were judged again, oldest first."""
+    judged = Recheck.objects.filter(test=test, slot=None, value__isnull=False)
+    return judged.exclude(value=F("before"))
 
 
 def corrected_values(test: Test) -> dict[tuple[int, str], int]:
     """By response and criterion: the decided value that stands in place of the file's."""
-    rows = corrected_rows(test, "response", "criterion", "value")
+    rows = corrections(test).values_list("response", "criterion", "value")
     return {(response, name): value for response, name, value in rows if value is not None}

@@ -6,15 +6,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from django.db.models import QuerySet
-
 from runs.models import ImportedTotal, Question, Sitting, Test
 from runs.models.schemes import MAIN_SCALE, Criterion, Scale, Scheme
 from runs.models.tests import wordings_of
 from scoring.scores.exclusions import excluded_stories, standing_exclusions
 from scoring.scores.final import ScoredResponse, scored_responses
 from tomlab.core.database import batches
-from tomlab.core.together import rows_per
 
 
 class Answer(NamedTuple):
@@ -152,14 +149,9 @@ class SittingTotals(NamedTuple):
     totals: dict[str, Total]  # by scale
 
 
-@rows_per("run__test")
-def sittings_of() -> QuerySet[Sitting]:
-    return Sitting.objects.visible().prefetch_related("run__source").order_by("run", "pk")
-
-
-@rows_per("sitting__run__test")
-def _from_files() -> QuerySet[ImportedTotal]:
-    return ImportedTotal.objects.all()
+def sittings_of(test: Test) -> list[Sitting]:
+    sittings = Sitting.objects.visible().filter(run__test=test)
+    return list(sittings.prefetch_related("run__source").order_by("run", "pk"))
 
 
 def sitting_totals(test: Test, scored: list[ScoredResponse] | None = None) -> list[SittingTotals]:
@@ -176,7 +168,8 @@ def sitting_totals(test: Test, scored: list[ScoredResponse] | None = None) -> li
     # A file's total cannot follow a change in what counts, so it is not used after one.
     is_whole = not (test.drop_failed_controls or any(stories | questions))
     rules = ("", _rule(test.scheme))
-    imported = {t.sitting_id: t for t in _from_files(test) if t.rule in rules} if is_whole else {}
+    from_files = ImportedTotal.objects.filter(sitting__run__test=test, rule__in=rules)
+    imported = {total.sitting_id: total for total in from_files} if is_whole else {}
     full_marks = _full_marks(test) if imported else {}
     left_out = {exclusion.sitting_id for exclusion in exclusions}
     found = []
