@@ -174,15 +174,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": [
-        "tomlab.web.api.JSONParser",
-        "rest_framework.parsers.FormParser",
-        "rest_framework.parsers.MultiPartParser",
-    ],
-    "DEFAULT_RENDERER_CLASSES": ["tomlab.web.pages.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "tomlab.web.api.Paging",
-    "DEFAULT_FILTER_BACKENDS": ["tomlab.web.api.Filtering"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "tomlab.web.api.Schema",
     "EXCEPTION_HANDLER": "tomlab.web.api.explain_error",
     "URL_FORMAT_OVERRIDE": None,  # exports use ?format= themselves
     "DEFAULT_METADATA_CLASS": None,  # the schema describes the API, so OPTIONS need not

@@ -7,10 +7,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import parsers, serializers
-from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from runs.definitions import tests
 from runs.definitions.files import (
@@ -33,7 +31,7 @@ from runs.models import Manual, Test
 from runs.models.schemes import Scheme, built_in_schemes
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
-from tomlab.web.api import A_FILE, Filter, Whole
+from tomlab.web.api import A_FILE, ApiView, Filter, Whole
 
 _TAGS = ["tests"]
 
@@ -245,7 +243,7 @@ class StoryHistory(_TestView):
 
 
 @extend_schema(tags=_TAGS, responses=LibraryTestSerializer(many=True))
-class Library(GenericAPIView):
+class Library(ApiView):
     """The built-in tests. They are model-written and not validated."""
 
     pagination_class = Whole
@@ -259,7 +257,7 @@ class Library(GenericAPIView):
 
 
 @extend_schema(tags=_TAGS, responses=BuiltInSchemesSerializer)
-class Schemes(APIView):
+class Schemes(ApiView):
     """The built-in schemes, written out."""
 
     def get(self, request: Request) -> Response:

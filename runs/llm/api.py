@@ -22,7 +22,7 @@ from tomlab.errors import InputError
 from tomlab.jobs.models import Job
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.labs.audit import actor_of, user_of
-from tomlab.web.api import Filter
+from tomlab.web.api import ApiView, Filter
 
 _TAGS = ["models"]
 
@@ -165,7 +165,7 @@ class _IsAdmin(permissions.IsAuthenticated):
         return super().has_permission(request, view) and user_of(request).is_admin
 
 
-class _ConnectionView(generics.GenericAPIView):
+class _ConnectionView(ApiView):
     permission_classes = [_IsAdmin]
     serializer_class: type[BaseSerializer] = ConnectionSerializer
     queryset = Connection.objects.all()

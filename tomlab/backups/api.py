@@ -1,67 +1,72 @@
 """The API for whole studies, the log's export and backups."""
 
+from datetime import date, datetime
 from typing import Any
 
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import permissions, serializers
-from rest_framework.generics import GenericAPIView
+from pydantic import Field
+from rest_framework import permissions
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tomlab.backups import archive, backups, transfers
+from tomlab.core.schemas import Body, File, Name, Text
 from tomlab.jobs.control import cancel_job
 from tomlab.jobs.models import Job
 from tomlab.labs import audit, views
 from tomlab.labs.access import StudyApiView, when_archived
 from tomlab.labs.audit import actor_of, user_of
-from tomlab.web.api import A_FILE
-from tomlab.web.pages import AnyAccept
+from tomlab.web.api import A_FILE, ApiView, ListView, respond
 
 _STUDIES, _BACKUPS = ["studies"], ["backups"]
 
 
-class TransferSerializer(serializers.ModelSerializer):
-    study = serializers.CharField(
-        source="details.slug", default=None, allow_null=True, help_text="Once it is imported."
-    )
-    backup = serializers.CharField(
-        source="details.backup", default=None, allow_null=True, help_text="Once it is made."
-    )
-
-    class Meta:
-        model = Job
-        fields = ["id", "kind", "state", "done", "total", "message", "study", "backup"]
+class TransferState(Body):
+    id: int
+    kind: str
+    state: str
+    done: int
+    total: int
+    message: str
+    study: str | None = Field(description="Once it is imported.")
+    backup: str | None = Field(description="Once it is made.")
 
 
-class StudyImportSerializer(serializers.Serializer):
-    file = serializers.FileField()
-    name = serializers.CharField(max_length=200, default="", allow_blank=True)
+class StudyImport(Body):
+    file: File
+    name: Text = Field(default="", max_length=200)
 
 
-class ArchiveSerializer(serializers.Serializer):
-    archived = serializers.BooleanField()
+class ArchiveState(Body):
+    archived: bool
 
 
-class StudyDeletionSerializer(serializers.Serializer):
-    confirmation = serializers.CharField(help_text="The study's slug.")
+class Confirmation(Body):
+    confirmation: Name = Field(description="The study's slug.")
 
 
-class LogQuerySerializer(serializers.Serializer):
-    format = serializers.ChoiceField(audit.LOG_FORMATS, default="csv")
-    user = serializers.CharField(required=False, help_text="A username, :command or :participant.")
-    action = serializers.CharField(required=False, help_text="Any part of one.")
-    since = serializers.DateField(required=False)
-    until = serializers.DateField(required=False)
+class LogQuery(Body):
+    format: audit.LogFormat = "csv"
+    user: Text = Field(default="", description="A username, :command or :participant.")
+    action: Text = Field(default="", description="Any part of one.")
+    since: date | None = None
+    until: date | None = None
 
 
-class BackupSerializer(serializers.Serializer):
-    name = serializers.CharField()
-    occasion = serializers.CharField(help_text=", ".join(backups.OCCASIONS))
-    made_at = serializers.DateTimeField()
-    size = serializers.IntegerField(help_text="In bytes.")
+class BackupFacts(Body):
+    name: str
+    occasion: str = Field(description=", ".join(backups.OCCASIONS))
+    made_at: datetime
+    size: int = Field(description="In bytes.")
+
+
+def _state_of(job: Job, status: int = 200) -> Response:
+    made = {"study": job.details.get("slug"), "backup": job.details.get("backup")}
+    own = {name: getattr(job, name) for name in TransferState.model_fields.keys() - made.keys()}
+    return respond(TransferState(**own, **made), status)
 
 
 @extend_schema(
@@ -76,70 +81,64 @@ class StudyFile(StudyApiView):
         return transfers.study_file(self.study, request.GET, by=self.actor)
 
 
-@extend_schema(tags=_STUDIES, responses={202: TransferSerializer})
-class StudyImports(GenericAPIView):
+@extend_schema(tags=_STUDIES, request=StudyImport, responses={202: TransferState})
+class StudyImports(ApiView):
     """Start importing a study file. The same file under the same name is imported once."""
 
-    serializer_class = StudyImportSerializer
     parser_classes = [MultiPartParser]
 
     def post(self, request: Request) -> Response:
-        sent = self.get_serializer(data=request.data)
-        sent.is_valid(raise_exception=True)
-        file, name = sent.validated_data["file"], sent.validated_data["name"]
-        job = transfers.start_import(file, file.name, name=name, by=actor_of(request))
-        return Response(TransferSerializer(job).data, status=202)
+        sent, by = self.body(StudyImport), actor_of(request)
+        job = transfers.start_import(sent.file, sent.file.name or "", name=sent.name, by=by)
+        return _state_of(job, 202)
 
 
-@extend_schema(tags=_STUDIES)
+@extend_schema(tags=_STUDIES, request=ArchiveState, responses=ArchiveState)
 class Archive(StudyApiView):
     """Whether the study is archived, and so read-only."""
-
-    serializer_class = ArchiveSerializer
 
     def get(self, request: Request, **route: Any) -> Response:
         return Response({"archived": self.study.archived_at is not None})
 
     @when_archived("open")
     def put(self, request: Request, **route: Any) -> Response:
-        change = archive.archive_study if self.sent()["archived"] else archive.unarchive_study
+        change = (
+            archive.archive_study if self.body(ArchiveState).archived else archive.unarchive_study
+        )
         change(self.study, by=self.actor)
         return self.get(request)
 
 
-@extend_schema(tags=_STUDIES, responses={204: None})
+@extend_schema(tags=_STUDIES, request=Confirmation, responses={204: None})
 class StudyDeletion(StudyApiView):
     """Delete the study with all that it holds. This cannot be undone."""
 
-    serializer_class = StudyDeletionSerializer
-
     @when_archived("open")
     def post(self, request: Request, **route: Any) -> Response:
-        archive.delete_study(self.study, **self.sent(), by=self.actor)
+        archive.delete_study(self.study, **dict(self.body(Confirmation)), by=self.actor)
         return Response(status=204)
 
 
-@extend_schema(tags=_STUDIES, parameters=[LogQuerySerializer], responses=A_FILE)
+@extend_schema(tags=_STUDIES, parameters=[LogQuery], responses=A_FILE)
 class LogFile(StudyApiView):
     """The study's log as a table, oldest first."""
 
     def get(self, request: Request, **route: Any) -> HttpResponseBase:
-        asked = LogQuerySerializer(data=request.query_params)
-        asked.is_valid(raise_exception=True)
-        format = (filters := dict(asked.validated_data)).pop("format")
+        filters = dict(self.query(LogQuery))
+        format = filters.pop("format")
         entries = audit.filtered(audit.entries_of(self.study), **filters)
         return views.log_file(entries, self.study, format, self.actor)
 
 
 @extend_schema(tags=_BACKUPS)
-class Transfer(GenericAPIView):
+class Transfer(ApiView):
     """How a backup or an import of yours stands. DELETE cancels it."""
 
-    serializer_class = TransferSerializer
-
+    @extend_schema(responses=TransferState)
     def get(self, request: Request, transfer: int) -> Response:
-        return Response(TransferSerializer(self._job(transfer)).data)
+        return _state_of(self._job(transfer))
 
+    @extend_schema(responses={204: None})
     def delete(self, request: Request, transfer: int) -> Response:
         cancel_job(self._job(transfer), by=actor_of(request))
         return Response(status=204)
@@ -156,29 +155,25 @@ class _IsAdmin(permissions.BasePermission):
 
 
 @extend_schema(tags=_BACKUPS)
-class Backups(GenericAPIView):
+class Backups(ListView):
     """The backups on the server, newest first. POST starts another."""
 
     permission_classes = [_IsAdmin]
-    serializer_class = BackupSerializer
+    item = BackupFacts
 
-    @extend_schema(operation_id="backups_list", responses=BackupSerializer(many=True))
-    def get(self, request: Request) -> Response:
-        stored: Any = backups.stored_backups()  # a list is paged like a queryset
-        page: Any = self.paginate_queryset(stored)
-        return self.get_paginated_response(BackupSerializer(page, many=True).data)
+    def get_queryset(self) -> Any:
+        return backups.stored_backups()
 
-    @extend_schema(request=None, responses={202: TransferSerializer})
+    @extend_schema(request=None, responses={202: TransferState})
     def post(self, request: Request) -> Response:
         job = transfers.start_backup(by=actor_of(request))
-        return Response(TransferSerializer(job).data, status=202)
+        return _state_of(job, 202)
 
 
 @extend_schema(tags=_BACKUPS)
-class OneBackup(GenericAPIView):
+class OneBackup(ApiView):
     """Download a backup, or delete it."""
 
-    content_negotiation_class = AnyAccept
     permission_classes = [_IsAdmin]
 
     @extend_schema(responses=A_FILE)

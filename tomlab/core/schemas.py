@@ -1,25 +1,57 @@
-"""API bodies that are described by pydantic models."""
+"""What the API takes and gives, as pydantic models."""
 
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from django.core.files.uploadedfile import UploadedFile
+from pydantic import (
+    AfterValidator,
+    AliasPath,
+    BaseModel,
+    ConfigDict,
+    Field,
+    InstanceOf,
+    StringConstraints,
+    ValidationError,
+    WithJsonSchema,
+)
 
 from tomlab.errors import InputError
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    """A misspelt field is refused. `model_validate` also reads any object's attributes."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, from_attributes=True)
 
 
 _Body = TypeVar("_Body", bound=Body)
 
-# PostgreSQL cannot store the NUL character.
+
+def _storable(text: str) -> str:
+    if "\0" in text:  # PostgreSQL can neither store it nor search for it
+        raise ValueError("it holds a NUL character")
+    return text
+
+
+Text = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True),
+    Field(coerce_numbers_to_str=True),
+    AfterValidator(_storable),
+]
+Name = Annotated[Text, Field(min_length=1)]
 Remark = Annotated[str, Field(max_length=5000), AfterValidator(lambda text: text.replace("\0", ""))]
+File = Annotated[InstanceOf[UploadedFile], WithJsonSchema({"type": "string", "format": "binary"})]
+
+
+def taken_from(path: str, **options: Any) -> Any:
+    """A reply's field that comes from another attribute, such as "user.username"."""
+    return Field(validation_alias=AliasPath(*path.split(".")), **options)
 
 
 def parse(model: type[_Body], data: Any) -> _Body:
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, from_attributes=False)
     except ValidationError as error:
         raise InputError(
             *(f"{'.'.join(map(str, e['loc'])) or 'body'}: {e['msg']}." for e in error.errors())

@@ -11,16 +11,13 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import Resolver404, resolve
-from rest_framework.generics import GenericAPIView
-from rest_framework.mixins import ListModelMixin
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from tomlab.errors import ConflictError
 from tomlab.labs.audit import Actor, actor_of, user_of
 from tomlab.labs.models import Membership, Study, User
-from tomlab.web.pages import AnyAccept
+from tomlab.web.api import ApiView, ListView
 
 Role = Literal["member", "lead", "rater"]
 _View = Callable[..., HttpResponseBase]
@@ -80,10 +77,9 @@ def admin_page(view: _View) -> _View:
     return login_required(guarded)
 
 
-class StudyApiView(GenericAPIView):
+class StudyApiView(ApiView):
     """An API view under a route with a `study` slug; for leads unless `role` says otherwise."""
 
-    content_negotiation_class = AnyAccept
     role: Role = "lead"
     study: Study
     membership: Membership
@@ -97,15 +93,14 @@ class StudyApiView(GenericAPIView):
         self.actor = actor_of(request)
 
     def sent(self) -> dict[str, Any]:
-        """The request's body, validated by the view's serializer."""
+        """TRANSITION: use `body`."""
         serializer = self.get_serializer(data=self.request.data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 
 
-class StudyListView(ListModelMixin, StudyApiView):
-    def get(self, request: Request, **route: Any) -> Response:
-        return self.list(request)
+class StudyListView(ListView, StudyApiView):
+    pass
 
 
 class Archived(PermissionDenied):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, BinaryIO, Literal
+from typing import Any, BinaryIO, Literal, get_args
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -16,7 +16,8 @@ from tomlab.tables import write_table
 _PURPOSE = "tomlab log"
 
 COLUMNS = ("at", "study", "user", "via", "action", "details", "details_json")
-LOG_FORMATS = ("csv", "xlsx", "json")
+LogFormat = Literal["csv", "xlsx", "json"]
+LOG_FORMATS = get_args(LogFormat)
 # Who acts without an account, by their `via`. No username has a colon.
 NAMELESS = {":command": "Commands", ":participant": "Participants"}
 

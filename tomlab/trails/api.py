@@ -6,111 +6,107 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_serializer
-from rest_framework import serializers
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from tomlab.core.schemas import Body, Text, taken_from
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.trails import downloads, simulations
 from tomlab.trails.engine.parameters import PRESETS
 from tomlab.trails.models import Experiment
-from tomlab.web.api import A_FILE
+from tomlab.web.api import A_FILE, respond
 
 _TAGS = ["coloured trails"]
 
 
-@extend_schema_serializer(component_name="TrailsExperiment")
-class ExperimentSerializer(serializers.Serializer):
-    id = serializers.IntegerField(read_only=True)
-    name = serializers.CharField(max_length=200, default="", allow_blank=True)
-    preset = serializers.ChoiceField(list(PRESETS), default="quick")
-    parameters = serializers.DictField(
-        source="settings", default=dict, help_text="Send only those that differ from the preset."
+class NewSimulation(Body):
+    name: Text = Field(default="", max_length=200)
+    preset: Text = Field(default="quick", json_schema_extra={"enum": list(PRESETS)})
+    parameters: dict[str, Any] = Field(
+        default={}, description="Only those that differ from the preset."
     )
-    state = serializers.CharField(read_only=True)
-    games_played = serializers.IntegerField(source="job.done", read_only=True)
-    games_in_all = serializers.IntegerField(source="job.total", read_only=True)
-    message = serializers.CharField(source="job.message", read_only=True)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        # A parameter put beside "parameters" would be ignored, and the wrong experiment played.
-        if stray := [name for name in self.initial_data if name not in self.fields]:
-            problem = 'There is no such field. Parameters go inside "parameters".'
-            raise serializers.ValidationError(dict.fromkeys(stray, problem))
-        return attrs
 
 
-@extend_schema_serializer(component_name="TrailsExperimentWithSummary")
-class ExperimentWithSummarySerializer(ExperimentSerializer):
-    summary = serializers.DictField(read_only=True, allow_null=True)
+class Simulation(Body):
+    id: int
+    name: str
+    preset: str
+    parameters: dict[str, Any] = taken_from("settings")
+    state: str
+    games_played: int = taken_from("job.done")
+    games_in_all: int = taken_from("job.total")
+    message: str = taken_from("job.message")
+
+
+class SimulationWithSummary(Simulation):
+    summary: dict[str, Any] | None
 
 
 @extend_schema(tags=_TAGS)
-class Experiments(StudyListView):
+class Simulations(StudyListView):
     """The study's experiments, newest first."""
 
-    serializer_class = ExperimentSerializer
+    item = Simulation
 
     def get_queryset(self) -> QuerySet[Experiment]:
         return simulations.experiments_of(self.study)
 
-    @extend_schema(responses={201: ExperimentSerializer, 200: ExperimentSerializer})
+    @extend_schema(request=NewSimulation, responses={201: Simulation, 200: Simulation})
     def post(self, request: Request, **route: Any) -> Response:
         """Start an experiment. Settings that the study has already give that one, with 200."""
-        sent = self.sent()
+        sent = self.body(NewSimulation)
         experiment, is_new = simulations.start_experiment(
             study=self.study,
-            preset=sent["preset"],
-            changes=sent["settings"],
-            name=sent["name"],
+            preset=sent.preset,
+            changes=sent.parameters,
+            name=sent.name,
             by=self.actor,
         )
-        return Response(self.get_serializer(experiment).data, status=201 if is_new else 200)
+        return respond(Simulation.model_validate(experiment), 201 if is_new else 200)
 
 
-class _ExperimentView(StudyApiView):
-    serializer_class = ExperimentSerializer
-
+class _SimulationView(StudyApiView):
     def experiment(self) -> Experiment:
         own = simulations.experiments_of(self.study)
         return get_object_or_404(own, pk=self.kwargs["experiment"])
 
 
 @extend_schema(tags=_TAGS)
-class OneExperiment(_ExperimentView):
-    serializer_class = ExperimentWithSummarySerializer
-
+class OneSimulation(_SimulationView):
+    @extend_schema(responses=SimulationWithSummary)
     def get(self, request: Request, **route: Any) -> Response:
         """Its progress and, once it is done, its summary."""
-        return Response(self.get_serializer(self.experiment()).data)
+        return respond(SimulationWithSummary.model_validate(self.experiment()))
 
+    @extend_schema(responses={204: None})
     def delete(self, request: Request, **route: Any) -> Response:
         """Delete it with its results and checkpoints."""
         simulations.delete_experiment(self.experiment(), by=self.actor)
         return Response(status=204)
 
 
-@extend_schema(tags=_TAGS, request=None)
-class Cancel(_ExperimentView):
+@extend_schema(tags=_TAGS, request=None, responses=Simulation)
+class CancelSimulation(_SimulationView):
     """Stop playing, and keep the checkpoints."""
 
     def post(self, request: Request, **route: Any) -> Response:
         simulations.cancel_experiment(experiment := self.experiment(), by=self.actor)
-        return Response(self.get_serializer(experiment).data)
+        return respond(Simulation.model_validate(experiment))
 
 
-@extend_schema(tags=_TAGS, request=None)
-class Resume(_ExperimentView):
+@extend_schema(tags=_TAGS, request=None, responses=Simulation)
+class ResumeSimulation(_SimulationView):
     """Go on from the last checkpoint."""
 
     def post(self, request: Request, **route: Any) -> Response:
         simulations.resume_experiment(experiment := self.experiment(), by=self.actor)
-        return Response(self.get_serializer(experiment).data)
+        return respond(Simulation.model_validate(experiment))
 
 
 @extend_schema(tags=_TAGS, responses=A_FILE)
-class File(_ExperimentView):
+class SimulationFile(_SimulationView):
     """A table or figure, such as summary.csv or belief.svg.
 
     Tables (csv, xlsx, json, sav): summary, comparisons, runs, games, self-play-games.
@@ -129,7 +125,7 @@ _PLACE = {"board": str, "condition": str, "run": int, "game": int}
     parameters=[OpenApiParameter(name, kind) for name, kind in _PLACE.items()],
     responses=OpenApiTypes.OBJECT,
 )
-class Replay(_ExperimentView):
+class GameReplay(_SimulationView):
     """One game, offer by offer, with the responder's belief. Runs and games count from 1."""
 
     def get(self, request: Request, **route: Any) -> Response:

@@ -13,12 +13,12 @@ _pages = [
 ]
 
 _api = [
-    path("", api.Experiments.as_view(), name="api-trails"),
-    path("<int:experiment>/", api.OneExperiment.as_view(), name="api-trails-experiment"),
-    path("<int:experiment>/cancel/", api.Cancel.as_view(), name="api-trails-cancel"),
-    path("<int:experiment>/resume/", api.Resume.as_view(), name="api-trails-resume"),
-    path("<int:experiment>/replay/", api.Replay.as_view(), name="api-trails-replay"),
-    path("<int:experiment>/files/<str:file>", api.File.as_view(), name="api-trails-file"),
+    path("", api.Simulations.as_view(), name="api-trails"),
+    path("<int:experiment>/", api.OneSimulation.as_view(), name="api-trails-experiment"),
+    path("<int:experiment>/cancel/", api.CancelSimulation.as_view(), name="api-trails-cancel"),
+    path("<int:experiment>/resume/", api.ResumeSimulation.as_view(), name="api-trails-resume"),
+    path("<int:experiment>/replay/", api.GameReplay.as_view(), name="api-trails-replay"),
+    path("<int:experiment>/files/<str:file>", api.SimulationFile.as_view(), name="api-trails-file"),
 ]
 
 urlpatterns = [

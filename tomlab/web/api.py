@@ -1,28 +1,34 @@
 """What the API accepts, how it filters and pages lists, and how its replies and errors read."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar, get_args, get_origin
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.db.models import QuerySet
+from django.http import QueryDict
+from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
 from pydantic import BaseModel
-from rest_framework import exceptions, parsers
+from rest_framework import exceptions, mixins, negotiation, parsers, renderers
 from rest_framework.filters import BaseFilterBackend
+from rest_framework.generics import GenericAPIView
 from rest_framework.pagination import BasePagination, PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.views import exception_handler
 
+from tomlab.core.schemas import Body, parse
 from tomlab.errors import ConflictError, InputError
 from tomlab.tables import limits
 from tomlab.web.pages import shareable_url
 
 A_FILE: Any = {(200, "application/octet-stream"): OpenApiTypes.BINARY}  # as a view's `responses`
 
+_Body = TypeVar("_Body", bound=Body)
 _PAGING = ("page", "page_size")
 
 
@@ -35,14 +41,32 @@ class JSONParser(parsers.JSONParser):
         raise exceptions.ParseError(f"body: {limits.TOO_DEEP}")
 
 
+class AnyAccept(negotiation.DefaultContentNegotiation):
+    """A route decides what it sends, so a client that asks for CSV is not turned away."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class _Escaping(renderers.JSONRenderer):
+    ensure_ascii = True
+
+
+class JSONRenderer(renderers.JSONRenderer):
+    def render(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().render(*arguments, **options)
+        except UnicodeEncodeError:
+            # A message quotes half a character that was sent. Only an escape can spell that.
+            return _Escaping().render(*arguments, **options)
+
+
 def respond(body: BaseModel, status: int = 200) -> Response:
     return Response(body.model_dump(mode="json"), status=status)
 
 
 def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
     """Every error has one shape: {"problems": [sentence, ...]}."""
-    from rest_framework.views import exception_handler  # that module loads this one
-
     if isinstance(error, InputError):
         status = 409 if isinstance(error, ConflictError) else 400
         return Response({"problems": error.problems}, status=status)
@@ -142,8 +166,65 @@ class Paging(PageNumberPagination):
 class Whole(BasePagination):
     """A list that is not cut into pages. Like every list, it stands under `results`."""
 
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        return list(queryset)
+
     def get_paginated_response(self, data: Any) -> Response:
         return Response({"results": data})
 
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
         return {"type": "object", "required": ["results"], "properties": {"results": schema}}
+
+
+class ApiView(GenericAPIView):
+    parser_classes = [JSONParser, parsers.FormParser, parsers.MultiPartParser]
+    renderer_classes = [JSONRenderer]
+    content_negotiation_class = AnyAccept
+    pagination_class: type[BasePagination] = Paging
+    filter_backends = [Filtering]
+
+    def body(self, model: type[_Body]) -> _Body:
+        """What was sent, as JSON or as a form."""
+        data = self.request.data
+        return parse(model, _as_dict(data, model) if isinstance(data, QueryDict) else data)
+
+    def query(self, model: type[_Body]) -> _Body:
+        """The address's parameters that the model has."""
+        given = _as_dict(self.request.query_params, model)
+        return parse(model, {name: given[name] for name in model.model_fields if name in given})
+
+
+def _as_dict(form: QueryDict, model: type[Body]) -> dict[str, Any]:
+    """A form repeats a list's name, and leaves an unused field empty."""
+    given: dict[str, Any] = {}
+    for name in form.keys() - {"csrfmiddlewaretoken"}:
+        field = model.model_fields.get(name)
+        kinds = (field.annotation, *get_args(field.annotation)) if field else ()
+        if any(get_origin(kind) in (list, set, tuple) for kind in kinds):
+            given[name] = form.getlist(name)
+        elif form[name] != "":
+            given[name] = form[name]
+    return given
+
+
+class ListView(mixins.ListModelMixin, ApiView):
+    """GET gives a page of `get_queryset()`, which may also be a list, each row as an `item`."""
+
+    item: type[Body]
+
+    def get(self, request: Request, **route: Any) -> Response:
+        if not hasattr(self, "item"):  # TRANSITION
+            return self.list(request)
+        rows = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
+        items = map(self.item.model_validate, self.completed(rows or []))
+        return self.get_paginated_response([item.model_dump(mode="json") for item in items])
+
+    def completed(self, rows: Sequence[Any]) -> Iterable[Any]:
+        """The place to add what a page's rows need, in queries that serve them all."""
+        return rows
+
+
+class Schema(AutoSchema):
+    def get_response_serializers(self) -> Any:
+        item = getattr(self.view, "item", None)
+        return item if item and self.method == "GET" else super().get_response_serializers()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -11,7 +10,6 @@ from django.forms import BaseForm
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from rest_framework import negotiation, renderers
 
 from tomlab.errors import InputError
 
@@ -28,26 +26,6 @@ def printable_url(path: str) -> str:
 
 def is_on_this_machine(url: str) -> bool:
     return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
-
-
-class AnyAccept(negotiation.DefaultContentNegotiation):
-    """A route decides what it sends, so a client that asks for CSV is not turned away."""
-
-    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
-        return renderers[0], renderers[0].media_type
-
-
-class _Escaping(renderers.JSONRenderer):
-    ensure_ascii = True
-
-
-class JSONRenderer(renderers.JSONRenderer):
-    def render(self, *arguments: Any, **options: Any) -> Any:
-        try:
-            return super().render(*arguments, **options)
-        except UnicodeEncodeError:
-            # A message quotes half a character that was sent. Only an escape can spell that.
-            return _Escaping().render(*arguments, **options)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:

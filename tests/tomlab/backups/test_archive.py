@@ -2,7 +2,7 @@ import io
 import re
 
 import pytest
-from django.core.management import call_command, get_commands
+from django.core.management import call_command
 from django.db import connection
 from django.urls import reverse
 
@@ -19,10 +19,15 @@ from tomlab.backups.archive import archive_study, delete_study
 from tomlab.backups.study_files import import_study
 from tomlab.errors import InputError
 from tomlab.jobs.models import Job
-from tomlab.labs.access import EDITORS, OPEN_COMMANDS, OPEN_ROUTES, OPEN_TO_DELETE
 from tomlab.labs.audit import COMMAND, Actor
 from tomlab.labs.models import Audit, Study, User
 from tomlab.trails.models import Experiment
+
+STAY_OPEN = """
+    archive-study unarchive-study delete-study api-study-deletion
+    members change-member withdraw-invitation api-invitations lift-blinding api-unblinding
+    start-printout start-test-printout printout erase-participant erase-sitting
+""".split()  # noqa: SIM905
 
 
 def settle(study):
@@ -31,17 +36,12 @@ def settle(study):
         end_open_sittings(portal, by=COMMAND)
 
 
-def test_what_stays_open_exists():
-    assert set(ROUTES) >= OPEN_ROUTES | OPEN_TO_DELETE | EDITORS
-    assert set(get_commands()) >= OPEN_COMMANDS
-
-
 def test_every_route_of_an_archived_study_refuses_changes(world, client_of):  # noqa: F811
     settle(world.study)
     archive_study(world.study, by=world.by)
     client, refused = client_of(world.lead), set()
     before = everything_stored()
-    for name in set(ROUTES) - OPEN_ROUTES - OPEN_TO_DELETE:
+    for name in set(ROUTES) - set(STAY_OPEN):
         if f"/studies/{world.study.slug}/" in (url := world.url(name)):
             reply = client.post(url)
             if reply.status_code in (403, 409) and b"is archived" in reply.content:
