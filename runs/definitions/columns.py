@@ -40,6 +40,8 @@ TEST_MEANINGS = {
     "test_drop_failed_controls": "Control-question setting",
 }
 TAGS = ("tag", "story_tag", "question_tag")
+OPTION_SEPARATORS = "\n|;,"
+ALTERNATIVE_SEPARATORS = "\n|;"
 
 _STORY = (
     "story, story text, description, scenario, vignette, passage, context, narrative, text, txt, "
@@ -268,6 +270,13 @@ def join_cell(items: list[str], separators: str = "\n|") -> str:
     return (
         lines if split_cell(lines, separators) == items else json.dumps(items, ensure_ascii=False)
     )
+
+
+def whole_numbers(ids: list[str]) -> list[str]:
+    """pandas and SPSS write the ids 1, 2, 3 as 1.0, 2.0, 3.0."""
+    if all(re.fullmatch(r"\s*([0-9]+\.0)?\s*", id) for id in ids):
+        return [id.partition(".")[0] for id in ids]
+    return ids
 
 
 def unguarded(cell: str) -> str:

@@ -26,8 +26,8 @@ from tomlab.core.text import UNSTORABLE
 from tomlab.errors import InputError
 from tomlab.tables.grid import quoted
 
-MOST_QUESTIONS = 20_000  # in all versions together
-MOST_MODIFICATIONS = 50
+_MOST_QUESTIONS = 20_000  # in all versions together
+_MOST_MODIFICATIONS = 50
 _LONGEST_NAME = 40
 _LONGEST_TEMPLATE = 5_000
 
@@ -50,6 +50,29 @@ def checked(experiment: Experiment, place: str = "") -> Experiment:
     if problems:
         raise InputError(*(f"{place}, {p}" if place else p[0].upper() + p[1:] for p in problems))
     return tidy
+
+
+def cautions(experiment: Experiment) -> list[str]:
+    """What is allowed, but may not be meant."""
+    found = []
+    for modification in experiment.modifications:
+        fits = fits_of(experiment, modification)
+        if ids := [fit.scenario.id for fit in fits if fit.state == "misfit"]:
+            found.append(
+                f"The edit of “{modification.name}” does not fit: {listed(ids, 30)}. Word them by "
+                "hand or leave them out; until then they are not asked under it."
+            )
+    if ids := [s.id for s in experiment.scenarios if _spells_out(s, experiment)]:
+        found.append(
+            "The value of a swapped slot is also written out in a wording or a question, where it "
+            f"is not swapped, in: {listed(ids, 30)}."
+        )
+    if ids := [s.id for s in experiment.scenarios if _ignores_swap(s, experiment)]:
+        found.append(
+            "Swapping the slots changes the key but not the text, in some wording of: "
+            f"{listed(ids, 30)}. Use the slots there."
+        )
+    return found
 
 
 def _tidied(part: object) -> object:
@@ -105,13 +128,13 @@ def _obstacles(experiment: Experiment) -> Iterator[str]:
     yield from _of_names("scenario", (scenario.id for scenario in experiment.scenarios))
     yield from _of_names("question", (question.id for question in experiment.questions))
     yield from _of_names("modification", [ORIGINAL, *(m.name for m in experiment.modifications)])
-    if len(experiment.modifications) > MOST_MODIFICATIONS:
-        yield f"experiment: it can have at most {MOST_MODIFICATIONS} modifications."
+    if len(experiment.modifications) > _MOST_MODIFICATIONS:
+        yield f"experiment: it can have at most {_MOST_MODIFICATIONS} modifications."
     cells = len(experiment.scenarios) * (len(experiment.modifications) + 1)
-    if (size := cells * version_count(experiment) * len(experiment.questions)) > MOST_QUESTIONS:
+    if (size := cells * version_count(experiment) * len(experiment.questions)) > _MOST_QUESTIONS:
         yield (
             f"experiment: its versions would hold {size:,} questions, and the limit is "
-            f"{MOST_QUESTIONS:,}. Split it into several."
+            f"{_MOST_QUESTIONS:,}. Split it into several."
         )
 
 
@@ -190,29 +213,6 @@ def _of_modification(modification: Modification, scenarios: dict[str, Scenario])
                 f"the wording for scenario {quoted(id)} is the same as the original. Change it, "
                 "or leave the scenario out."
             )
-
-
-def cautions(experiment: Experiment) -> list[str]:
-    """What is allowed, but may not be meant."""
-    found = []
-    for modification in experiment.modifications:
-        fits = fits_of(experiment, modification)
-        if ids := [fit.scenario.id for fit in fits if fit.state == "misfit"]:
-            found.append(
-                f"The edit of “{modification.name}” does not fit: {listed(ids, 30)}. Word them by "
-                "hand or leave them out; until then they are not asked under it."
-            )
-    if ids := [s.id for s in experiment.scenarios if _spells_out(s, experiment)]:
-        found.append(
-            "The value of a swapped slot is also written out in a wording or a question, where it "
-            f"is not swapped, in: {listed(ids, 30)}."
-        )
-    if ids := [s.id for s in experiment.scenarios if _ignores_swap(s, experiment)]:
-        found.append(
-            "Swapping the slots changes the key but not the text, in some wording of: "
-            f"{listed(ids, 30)}. Use the slots there."
-        )
-    return found
 
 
 def _ignores_swap(scenario: Scenario, experiment: Experiment) -> bool:

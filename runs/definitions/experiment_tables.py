@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from runs.definitions.columns import named_column, split_cell
+from runs.definitions.columns import OPTION_SEPARATORS, named_column, split_cell, whole_numbers
 from runs.definitions.experiments import NAME, slots_in
 from runs.definitions.findings import listed
 from runs.models.experiments import Experiment
@@ -26,7 +26,7 @@ class Templates:
 
 def holds_templates(table: Table) -> bool:
     """Whether most of its stories have a slot that another column fills."""
-    if _column(table, REST) is not None:
+    if table.column(REST) is not None:
         return True
     if (text := _meaning(table, "story")) is None:
         return False
@@ -47,7 +47,7 @@ def read_templates(table: Table, language: str, only_type: str = "") -> Template
         raise InputError(f'{table.place} has no column "story". Put each template in one.')
     found = Templates({"language": language})
     rows = _rows(table, only_type, found.notes)
-    rest = _column(table, REST)
+    rest = table.column(REST)
     written = [row.cells[rest] for row in table.rows if row.cells[rest]] if rest is not None else []
     columns = _slot_columns(table, text, is_export=bool(written))
     scenarios: list[dict[str, Any]] = [
@@ -90,11 +90,6 @@ def rest_of(experiment: Experiment) -> dict[str, Any]:
     return {"language": experiment.language, **rest}
 
 
-def _column(table: Table, name: str) -> int | None:
-    keys = [header_key(header) for header in table.headers]
-    return keys.index(header_key(name)) if header_key(name) in keys else None
-
-
 def _meaning(table: Table, *meanings: str) -> int | None:
     named = [named_column(header) for header in table.headers]
     plain = [(at, c.meaning) for at, c in enumerate(named) if c and c.number is None]
@@ -126,8 +121,8 @@ def _ids(table: Table, rows: list[Row], notes: list[str]) -> list[str]:
     at, kind = _meaning(table, "story_id", "some id"), _meaning(table, "some type")
     if at is not None:
         ids = [row.cells[at].strip() for row in rows]
-        if all(re.fullmatch(r"[0-9]+\.0", id) for id in ids) and _column(table, REST) is None:
-            ids = [id.removesuffix(".0") for id in ids]
+        if table.column(REST) is None:
+            ids = whole_numbers(ids)
         typed = [
             f"{_type(row, kind)[:30]} {id}" if kind is not None else id
             for id, row in zip(ids, rows, strict=True)
@@ -156,7 +151,8 @@ def _slot_columns(table: Table, text: int, *, is_export: bool) -> dict[str, int]
         name, column = _slot_name(header), named_column(header)
         is_free = not is_export and (not column or column.number is not None)
         if name == header.strip(" []"):
-            name = spelt.get(header_key(name), "_".join(name.lower().split()) * is_free)
+            own_name = "_".join(name.lower().split()) if is_free else ""
+            name = spelt.get(header_key(name), own_name)
         if at != text and re.fullmatch(NAME, name) and columns.setdefault(name, at) != at:
             raise InputError(f"{table.place}: two columns fill the slot [{name}]. Keep one.")
     return columns
@@ -245,7 +241,7 @@ def _options(
             return ["[o1]", "[o2]"]
         named = sorted({scenario["slots"][name] for scenario in scenarios for name in keys})
         return named if len(named) > 1 else []
-    lists = [split_cell(row.cells[at], "\n|;,") for row in rows]
+    lists = [split_cell(row.cells[at], OPTION_SEPARATORS) for row in rows]
     for row, own in zip(rows, lists, strict=True):
         if len(own) != len(lists[0]):
             raise InputError(

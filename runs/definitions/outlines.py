@@ -4,26 +4,22 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from django.db.models import Count, Min
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from runs.models import Manual, Question, Story, Test, Wording
-from runs.models.experiments import Experiment
+from runs.models.experiments import DefinitionPart, Experiment
 from runs.models.schemes import DEFAULT_SCHEME, Scheme, built_in_scheme
 from runs.models.tests import latest_manuals
-from runs.models.vocabulary import language_name
+from runs.models.vocabulary import QuestionType, language_name
 
 _Code = Annotated[str, Field(min_length=1, max_length=100)]
 _Language = Annotated[str, Field(min_length=1, max_length=20)]
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-
-
-class WordingOutline(_Part):
+class WordingOutline(DefinitionPart):
     text: str = Field(min_length=1)
     options: list[str] = []
     key: str = ""
@@ -32,15 +28,15 @@ class WordingOutline(_Part):
     examples: dict[int, list[str]] = {}
 
 
-class QuestionOutline(_Part):
+class QuestionOutline(DefinitionPart):
     id: _Code
     role: str = Field(default="", max_length=100)
-    type: Literal["open", "yes-no", "choice", "blank", "line"] = "open"
+    type: QuestionType = "open"
     tags: dict[str, str] = {}
     wordings: dict[_Language, WordingOutline] = Field(min_length=1)
 
 
-class StoryOutline(_Part):
+class StoryOutline(DefinitionPart):
     id: _Code
     kind: str = Field(default="", max_length=100)
     tags: dict[str, str] = {}
@@ -48,7 +44,7 @@ class StoryOutline(_Part):
     questions: list[QuestionOutline] = Field(min_length=1)
 
 
-class Outline(_Part):
+class Outline(DefinitionPart):
     format: int = Field(default=1, ge=1, le=1)
     name: str = Field(default="", max_length=200)
     description: str = ""
@@ -61,6 +57,9 @@ class Outline(_Part):
 
     def resolved_scheme(self) -> Scheme:
         return built_in_scheme(self.scheme) if isinstance(self.scheme, str) else self.scheme
+
+    def scheme_in_use(self) -> Scheme:
+        return self.resolved_scheme().without_optional(keep=self.optional_criteria)
 
     def languages(self) -> list[str]:
         return list(dict.fromkeys(language for story in self.stories for language in story.text))
@@ -76,7 +75,7 @@ def fingerprint(part: BaseModel, *, without: str = "") -> str:
 
 
 @dataclass
-class Summary:
+class TestSummary:
     test: Test
     stories: int = 0
     questions: int = 0
@@ -87,8 +86,8 @@ class Summary:
         return [language_name(code) for code in self.languages]
 
 
-def summaries(tests: Iterable[Test]) -> list[Summary]:
-    found = {test.pk: Summary(test) for test in tests}
+def summaries(tests: Iterable[Test]) -> list[TestSummary]:
+    found = {test.pk: TestSummary(test) for test in tests}
     current = Wording.objects.filter(question__story__test__in=found, is_current=True)
     for test, stories, questions in current.values_list("question__story__test").annotate(
         Count("question__story", distinct=True), Count("question", distinct=True)
@@ -101,6 +100,7 @@ def summaries(tests: Iterable[Test]) -> list[Summary]:
 
 
 def outline_of(test: Test) -> Outline:
+    """The test as it is asked now."""
     manuals = latest_manuals(wording__question__story__test=test, wording__is_current=True)
     stories: dict[int, dict[str, Any]] = {}
     questions: dict[int, dict[str, Any]] = {}

@@ -3,16 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Count
 
-from runs.definitions.experiment_checks import with_experiment
 from runs.definitions.experiments import stories_of
 from runs.definitions.files import chosen
-from runs.definitions.findings import Findings, Place, by_ids, listed
+from runs.definitions.findings import Findings, Place, by_ids, listed, placeholder_problems
 from runs.definitions.outlines import (
     Outline,
     StoryOutline,
@@ -22,9 +21,8 @@ from runs.definitions.outlines import (
     wording_outline,
 )
 from runs.definitions.tests import (
-    Renames,
-    refuse_placeholders_online,
-    refuse_stranding,
+    WAY_OUT,
+    Edit,
     rewrite_stories,
     share_change,
     test_fields,
@@ -32,30 +30,18 @@ from runs.definitions.tests import (
 )
 from runs.definitions.validation import validated, validated_wording
 from runs.hooks import scoring
-from runs.models import Manual, Story, Test, Wording
+from runs.models import Manual, Question, Response, Story, Test, Wording
 from runs.models.schemes import Scheme
-from runs.models.vocabulary import language_name, term_for
+from runs.models.vocabulary import term_for
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 
-_MANUAL_PARTS = {
-    "key": "Keys",
-    "alternatives": "Alternatives",
-    "guidance": "Guidance",
-    "examples": "Examples",
-}
 
-
-@dataclass
-class Edit:
-    before: Outline
-    after: Outline
-    is_stale: bool = False
-    renames: Renames = field(default_factory=Renames)
-    current_wording_only: bool = False  # answers to earlier wordings keep their manuals
-    is_change: bool = False
-    notes: list[str] = field(default_factory=list)  # what was assumed
-    new_wordings: int = 0  # revisions made because the earlier wording had been answered
+@dataclass(frozen=True)
+class WordingHistory:
+    wording: Wording
+    responses: int
+    manuals: list[Manual]  # the one in force first
 
 
 def settings_version(outline: Outline) -> str:
@@ -114,7 +100,8 @@ def change_story(
         edit.is_stale = version != fingerprint(edit.before.stories[position])
         edit.after.stories[position] = outline
         edit.current_wording_only = current_wording_only
-        edit.renames = Renames(position, edit.before.stories[position].id, dict(former_ids or {}))
+        edit.story_ids = {position: edit.before.stories[position].id}
+        edit.question_ids = former_ids or {}
     return edit
 
 
@@ -162,17 +149,6 @@ def change_manual(
 
 
 @contextmanager
-def _editing_stories(test: Test, by: Actor) -> Iterator[Edit]:
-    with editing(test, by) as edit:
-        if edit.before.experiment:
-            raise InputError(
-                "This test's stories are made from its templates. Change its scenarios, questions "
-                "or modifications instead."
-            )
-        yield edit
-
-
-@contextmanager
 def editing(test: Test, by: Actor) -> Iterator[Edit]:
     """Lock the test, let the caller shape `after`, then validate and store it."""
     with transaction.atomic():
@@ -190,6 +166,40 @@ def editing(test: Test, by: Actor) -> Iterator[Edit]:
         if edit.is_change:
             with scoring().following_renames(Test.objects.filter(pk=test.pk)):
                 _store(locked, edit, by)
+
+
+def story_history(story: Story) -> list[WordingHistory]:
+    """By question and language, the newest first."""
+    manuals = defaultdict(list)
+    of_story = Manual.objects.filter(wording__question__story=story).select_related("created_by")
+    for manual in of_story.order_by("-revision"):
+        manuals[manual.wording_id].append(manual)
+    wordings = (
+        Wording.objects.filter(question__story=story)
+        .select_related("question", "story_text")
+        .annotate(answers=Count("responses"))
+        .order_by("question__position", "-revision")
+    )
+    languages = list(story.texts.order_by("pk").values_list("language", flat=True))
+    in_order = sorted(
+        wordings, key=lambda w: (w.question.position, languages.index(w.story_text.language))
+    )
+    return [WordingHistory(wording, wording.answers, manuals[wording.pk]) for wording in in_order]
+
+
+def is_rated(test: Test) -> bool:
+    return scoring().is_in_a_round(Response.objects.filter(sitting__run__test=test))
+
+
+@contextmanager
+def _editing_stories(test: Test, by: Actor) -> Iterator[Edit]:
+    with editing(test, by) as edit:
+        if edit.before.experiment:
+            raise InputError(
+                "This test's stories are made from its templates. Change its scenarios, questions "
+                "or modifications instead."
+            )
+        yield edit
 
 
 def _keep_unchanged_versions(edit: Edit) -> None:
@@ -213,34 +223,72 @@ def _store(test: Test, edit: Edit, by: Actor) -> None:
     name = edit.after.name
     if test.study.tests.exclude(pk=test.pk).filter(name=name).exists():
         raise InputError(f'This study already has a test "{name}". Choose another name.')
-    refuse_stranding(test, edit.before, edit.after)
+    _refuse_stranding(test, edit.before, edit.after)
     scoring().pin_imported_totals(test)
     Test.objects.filter(pk=test.pk).update(**test_fields(edit.after))
-    rewritten = rewrite_stories(
-        test,
-        edit.before,
-        edit.after,
-        edit.renames,
-        by,
-        current_wording_only=edit.current_wording_only,
-    )
-    refuse_placeholders_online(test)
-    edit.new_wordings = rewritten.tally["wordings"]
-    if rewritten.kept_apart:
+    rewrite_stories(test, edit, by)
+    _refuse_placeholders_online(test)
+    if edit.kept_apart:
         edit.notes.append(
             "Answers to an earlier wording keep their key and guidance in: "
-            f"{listed(rewritten.kept_apart)}. If the change is meant for them too, make it under "
+            f"{listed(edit.kept_apart)}. If the change is meant for them too, make it under "
             "the story's History."
         )
-    if settings_version(edit.before) != settings_version(edit.after):
-        before, after = (o.model_dump(exclude={"stories"}) for o in (edit.before, edit.after))
-        changed = [name for name in after if before[name] != after[name]]
+    before, after = edit.before.model_dump(), edit.after.model_dump()
+    if changed := [name for name in after if name != "stories" and before[name] != after[name]]:
         record(by, "changed a test's settings", test.study, test=test.pk, changed=changed)
-    if [s.model_dump() for s in edit.before.stories] != [
-        s.model_dump() for s in edit.after.stories
-    ]:
-        revised = {f"revised_{name}": count for name, count in rewritten.tally.items()}
+    if before["stories"] != after["stories"]:
+        revised = {"revised_wordings": edit.new_wordings, "revised_manuals": edit.new_manuals}
         record(by, "edited a test's stories", test.study, test=test.pk, **revised)
+
+
+def _refuse_stranding(test: Test, before: Outline, after: Outline) -> None:
+    old, new = before.scheme_in_use(), after.scheme_in_use()
+    if _what_is_rated(old) != _what_is_rated(new) and is_rated(test):
+        raise InputError(
+            "A round holds this test's answers, so its criteria, their levels, its cards and its "
+            f"skip rule are fixed. Labels, descriptions and scales can still change. {WAY_OUT}"
+        )
+    is_kept = all(
+        (now := new.criterion(criterion.name)) and now.values == criterion.values
+        for criterion in old.criteria
+    )
+    if not is_kept and test.uploads.filter(arrivals__scores_by__gt="").exists():
+        raise InputError(
+            "Scores were imported for this test, and this change would drop their criteria or "
+            f"change their levels. Undo those uploads first. {WAY_OUT}"
+        )
+    if (old.kinds, old.roles) != (new.kinds, new.roles):
+        _refuse_losing_removed(test, new)
+
+
+def _refuse_losing_removed(test: Test, scheme: Scheme) -> None:
+    """What was answered and then removed is in no outline, so nothing fits it to a new scheme."""
+    removed = Question.objects.filter(story__test=test).exclude(wordings__is_current=True)
+    for question in removed.select_related("story"):
+        story = question.story
+        if (scheme.roles and question.role not in scheme.roles) or (
+            scheme.kinds and story.kind not in scheme.kinds
+        ):
+            raise InputError(
+                f'Story "{story.code}", question "{question.code}" was answered and then removed. '
+                "It has no role or kind in this scheme, so it would drop out of the totals. Add it "
+                f"again under its id, change the scheme, and remove it once more. {WAY_OUT}"
+            )
+
+
+def _refuse_placeholders_online(test: Test) -> None:
+    """Call it with the edit stored, in its transaction: the next participant would get it."""
+    plans = test.runs.filter(portal__is_open=True).values_list("portal__plan_definition", flat=True)
+    languages = {language for plan in plans for language in plan["languages"]}
+    wordings = test.current_wordings().filter(story_text__language__in=languages)
+    for problem in placeholder_problems(wordings):
+        raise InputError(f"{problem} To save it as it is, first close this test's online runs.")
+
+
+def _what_is_rated(scheme: Scheme) -> object:
+    criteria = [(c.name, c.values, c.marker, c.applies_to.model_dump()) for c in scheme.criteria]
+    return scheme.card, scheme.skip and scheme.skip.model_dump(), criteria
 
 
 def _position(story: Story, outline: Outline) -> int:
@@ -255,126 +303,4 @@ def _conflict() -> ConflictError:
     return ConflictError(
         "Someone else changed this while you were editing, so nothing was saved. "
         "Open the current version, and make your change there."
-    )
-
-
-@dataclass(frozen=True)
-class Revision:
-    wording: Wording
-    responses: int
-    manuals: list[Manual]  # the one in force first
-
-
-def story_history(story: Story) -> list[Revision]:
-    """By question and language, the newest first."""
-    manuals = defaultdict(list)
-    of_story = Manual.objects.filter(wording__question__story=story).select_related("created_by")
-    for manual in of_story.order_by("-revision"):
-        manuals[manual.wording_id].append(manual)
-    wordings = (
-        Wording.objects.filter(question__story=story)
-        .select_related("question", "story_text")
-        .annotate(answers=Count("responses"))
-        .order_by("question__position", "-revision")
-    )
-    languages = list(story.texts.order_by("pk").values_list("language", flat=True))
-    in_order = sorted(
-        wordings, key=lambda w: (w.question.position, languages.index(w.story_text.language))
-    )
-    return [Revision(wording, wording.answers, manuals[wording.pk]) for wording in in_order]
-
-
-def updated(test: Outline, file: Outline) -> Outline:
-    """A file replaces what the test has in the file's languages, and leaves the others."""
-    others, stories = _other_languages(test, file), file.stories
-    if test.experiment and file.experiment:
-        if others:
-            raise InputError(
-                f"An experiment has one language, and this one is in {language_name(others[0])}. "
-                "Import the file as a new test."
-            )
-        if not file.experiment.modifications:  # a sheet of scenarios has no place for them
-            kept = {"modifications": test.experiment.modifications}
-            file = with_experiment(file, file.experiment.model_copy(update=kept))
-            stories = file.stories
-    elif others:
-        given = {story.id: story for story in file.stories}
-        joined = [_joined(story, given.pop(story.id, None), others) for story in test.stories]
-        stories = [story for story in joined if story.text] + list(given.values())
-    return validated(test.model_copy(update={"stories": stories, "experiment": file.experiment}))
-
-
-def _other_languages(test: Outline, file: Outline) -> list[str]:
-    own = file.languages()
-    return [language for language in test.languages() if language not in own]
-
-
-def _joined(stored: StoryOutline, given: StoryOutline | None, others: list[str]) -> StoryOutline:
-    """What all languages share stays as stored: a translator's file seldom repeats it."""
-    story = stored.model_copy(deep=True)
-    story.text = {code: text for code, text in story.text.items() if code in others}
-    questions = {asked.id: asked for asked in story.questions}
-    for asked in story.questions:
-        asked.wordings = {code: asked.wordings[code] for code in story.text}
-    if given:
-        story.text |= given.text
-        for asked in given.questions:
-            questions.setdefault(asked.id, asked).wordings |= asked.wordings
-    story.questions = [asked for asked in questions.values() if asked.wordings]
-    return story
-
-
-def changes(test: Outline, file: Outline, after: Outline) -> list[str]:
-    """`after` is what `updated` made of the two."""
-    old, new = ({story.id: story for story in outline.stories} for outline in (test, after))
-    kept = [code for code in new if code in old]
-    groups: dict[str, list[str]] = {}
-    languages = list(dict.fromkeys(test.languages() + after.languages()))
-    for language in languages:
-        was, now = _in_language(test, language), _in_language(after, language)
-        where = f" in {language_name(language)}" if len(languages) > 1 else ""
-        groups[f"Added{where}"] = [code for code in now if code not in was]
-        groups[f"Changed{where}"] = [code for code in now if was.get(code, now[code]) != now[code]]
-        groups[f"Removed{where}"] = [code for code in was if code not in now]
-    groups["Questions removed"] = [
-        f"{code}.{asked.id}"
-        for code in kept
-        for asked in old[code].questions
-        if all(asked.id != other.id for other in new[code].questions)
-    ]
-    for part, name in _MANUAL_PARTS.items():
-        groups[f"{name} removed"] = [code for code in kept if _loses(old[code], new[code], part)]
-    found = [f"{what}: {listed(codes, 30)}." for what, codes in groups.items() if codes]
-    if kept != [code for code in old if code in new]:
-        found.append("The stories' order changes.")
-    if test.experiment != after.experiment:
-        found.insert(0, "The templates become those of the file.")
-    found = found or ["The file's stories are the same as the test's."]
-    if others := _other_languages(test, file):
-        found.append(
-            f"The file has no {listed(map(language_name, others))}, which stays as it is. So do "
-            "the stories' order, kinds, roles, types and tags."
-        )
-    return found
-
-
-def _in_language(outline: Outline, language: str) -> dict[str, object]:
-    return {
-        story.id: (
-            story.model_dump(include={"kind", "tags"}),
-            story.text[language],
-            [asked.model_dump(exclude={"wordings"}) for asked in story.questions],
-            [asked.wordings[language].model_dump() for asked in story.questions],
-        )
-        for story in outline.stories
-        if language in story.text
-    }
-
-
-def _loses(old: StoryOutline, new: StoryOutline, part: str) -> bool:
-    was = {(q.id, code): worded for q in old.questions for code, worded in q.wordings.items()}
-    return any(
-        getattr(was.get((asked.id, code)), part, None) and not getattr(worded, part)
-        for asked in new.questions
-        for code, worded in asked.wordings.items()
     )

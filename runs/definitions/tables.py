@@ -3,16 +3,21 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from runs.definitions.columns import MEANINGS, TAGS, Column, split_cell, tag_name
+from runs.definitions.columns import (
+    ALTERNATIVE_SEPARATORS,
+    MEANINGS,
+    OPTION_SEPARATORS,
+    TAGS,
+    Column,
+    split_cell,
+    tag_name,
+)
 from runs.definitions.findings import Findings, Place, listed
 from runs.definitions.outlines import QuestionOutline, StoryOutline, WordingOutline
 from runs.models.vocabulary import language_code
 from tomlab.errors import InputError
 from tomlab.tables import Row, Table, header_key
 from tomlab.tables.grid import quoted
-
-OPTION_SEPARATORS = "\n|;,"
-ALTERNATIVE_SEPARATORS = "\n|;"
 
 _OF_STORY = ("story_id", "story", "kind", "language", "story_tag")
 _OF_WORDING = ("question", "answer", "options", "option", "alternatives", "guidance")
@@ -28,7 +33,8 @@ class _Entry:
     positions: dict[str, list[int]]
 
     def cell(self, meaning: str) -> str:
-        return next(iter(self.cells(meaning)), "")
+        cells = self.cells(meaning)
+        return cells[0] if cells else ""
 
     def cells(self, meaning: str) -> list[str]:
         return [self.row.cells[at].strip() for at in self.positions.get(meaning, ())]

@@ -12,7 +12,7 @@ from runs.models.vocabulary import QUESTION_TYPES, language_code, language_name,
 from tomlab.core.text import UNSTORABLE
 from tomlab.tables.grid import quoted
 
-LONGEST_TEXT = 30_000  # so that a test always fits the cells of a workbook
+_LONGEST_TEXT = 30_000  # so that a test always fits the cells of a workbook
 MOST_WORDINGS = 50_000
 _LONGEST_CODE = 100
 _LONGEST_NAME = 200
@@ -35,7 +35,7 @@ def validated(outline: Outline, findings: Findings | None = None) -> Outline:
     ]
     _check_story_ids(stories, findings)
     _check_story_texts(stories, findings)
-    fit_to_scheme(stories, scheme, findings)
+    _fit_to_scheme(stories, scheme, findings)
     head = {
         "name": _code(outline.name, Place(field="name"), findings, _LONGEST_NAME),
         "description": _text(outline.description, Place(field="description"), findings),
@@ -44,6 +44,60 @@ def validated(outline: Outline, findings: Findings | None = None) -> Outline:
     }
     findings.raise_problems()
     return outline.model_copy(update={**head, "scheme": scheme, "stories": stories})
+
+
+def validated_wording(
+    worded: WordingOutline, type_: str, scheme: Scheme, place: Place, findings: Findings
+) -> WordingOutline:
+    text = _text(worded.text, place.at("text"), findings)
+    if not text:
+        findings.problem(place.at("text"), "write the question.")
+    options = _texts(worded.options, place.at("options"), findings)
+    key = _text(worded.key, place.at("key"), findings)
+    if type_ == "choice" or (type_ == "blank" and options):
+        options, key = _choice(options, key, place, findings)
+    elif options and type_ == "open":
+        findings.problem(
+            place.at("options"),
+            f'a question of the type "{type_}" has no options. Delete them, or make it "choice".',
+        )
+    return WordingOutline.model_construct(
+        text=text,
+        options=options,
+        key=key,
+        alternatives=_texts(worded.alternatives, place.at("alternatives"), findings),
+        guidance=_text(worded.guidance, place.at("guidance"), findings),
+        examples=_examples(worded.examples, scheme, place, findings),
+    )
+
+
+def cautions(outline: Outline) -> list[str]:
+    """What is allowed in a valid test, but may not be meant."""
+    scheme, stories = outline.resolved_scheme(), outline.stories
+    found = experiment_checks.cautions(outline.experiment) if outline.experiment else []
+    total = next(scale for scale in scheme.scales if scale.name == MAIN_SCALE)
+    if not any(_selected(story, total.select) for story in stories):
+        found.append("No question counts towards the total. Check the kinds and roles.")
+    if not any(text for story in stories for text in story.text.values()):
+        found.append("No story has a text, so the questions are asked on their own.")
+    lacking: dict[tuple[str, ...], list[str]] = {}
+    for story in stories:
+        asked = {question.role for question in story.questions}
+        if roles := tuple(role for role in scheme.roles if role not in asked):
+            lacking.setdefault(roles, []).append(story.id)
+    found += [
+        f"No question has the role {listed(roles)} in: {listed(ids)}. "
+        "Totals and maxima count only what is asked."
+        for roles, ids in lacking.items()
+    ]
+    if ids := [story.id for story in stories if any(map(_has_stray_key, story.questions))]:
+        found.append(f"A key is none of the answers that its question allows in: {listed(ids)}.")
+    for language in outline.languages():
+        if ids := [story.id for story in stories if language not in story.text]:
+            found.append(
+                f"Not yet in {language_name(language)}, and so not asked in it: {listed(ids)}."
+            )
+    return found
 
 
 def _check_size(outline: Outline, findings: Findings) -> None:
@@ -169,31 +223,6 @@ def _type(question: QuestionOutline, place: Place, findings: Findings) -> str:
     return type_ or ""
 
 
-def validated_wording(
-    worded: WordingOutline, type_: str, scheme: Scheme, place: Place, findings: Findings
-) -> WordingOutline:
-    text = _text(worded.text, place.at("text"), findings)
-    if not text:
-        findings.problem(place.at("text"), "write the question.")
-    options = _texts(worded.options, place.at("options"), findings)
-    key = _text(worded.key, place.at("key"), findings)
-    if type_ == "choice" or (type_ == "blank" and options):
-        options, key = _choice(options, key, place, findings)
-    elif options and type_ == "open":
-        findings.problem(
-            place.at("options"),
-            f'a question of the type "{type_}" has no options. Delete them, or make it "choice".',
-        )
-    return WordingOutline.model_construct(
-        text=text,
-        options=options,
-        key=key,
-        alternatives=_texts(worded.alternatives, place.at("alternatives"), findings),
-        guidance=_text(worded.guidance, place.at("guidance"), findings),
-        examples=_examples(worded.examples, scheme, place, findings),
-    )
-
-
 def _choice(given: list[str], key: str, place: Place, findings: Findings) -> tuple[list[str], str]:
     """The options without their letters, and the key as the full text of its option."""
     if not 2 <= len(given) <= len(ascii_uppercase):
@@ -287,7 +316,7 @@ def _texts(texts: Iterable[str], place: Place, findings: Findings) -> list[str]:
     return [tidy for text in texts if (tidy := _text(text, place, findings))]
 
 
-def _text(text: str, place: Place, findings: Findings, most: int = LONGEST_TEXT) -> str:
+def _text(text: str, place: Place, findings: Findings, most: int = _LONGEST_TEXT) -> str:
     # Browsers send CRLF for every line end; that alone must not make a new revision.
     tidy = text.replace("\r\n", "\n").replace("\r", "\n").strip()
     if len(tidy) > most:
@@ -297,7 +326,7 @@ def _text(text: str, place: Place, findings: Findings, most: int = LONGEST_TEXT)
     return UNSTORABLE.sub("", tidy)
 
 
-def fit_to_scheme(stories: Sequence[StoryOutline], scheme: Scheme, findings: Findings) -> None:
+def _fit_to_scheme(stories: Sequence[StoryOutline], scheme: Scheme, findings: Findings) -> None:
     """Put kinds and roles into the scheme's words, in place, and fill in those that follow."""
     roleless = [story for story in stories if not any(asked.role for asked in story.questions)]
     kindless = [story for story in stories if not story.kind]
@@ -395,35 +424,6 @@ def _selected(story: StoryOutline, selection: Selection) -> list[QuestionOutline
             role=asked.role, kind=story.kind, type=asked.type, tags=story.tags | asked.tags
         )
     ]
-
-
-def cautions(outline: Outline) -> list[str]:
-    """What is allowed in a valid test, but may not be meant."""
-    scheme, stories = outline.resolved_scheme(), outline.stories
-    found = experiment_checks.cautions(outline.experiment) if outline.experiment else []
-    total = next(scale for scale in scheme.scales if scale.name == MAIN_SCALE)
-    if not any(_selected(story, total.select) for story in stories):
-        found.append("No question counts towards the total. Check the kinds and roles.")
-    if not any(text for story in stories for text in story.text.values()):
-        found.append("No story has a text, so the questions are asked on their own.")
-    lacking: dict[tuple[str, ...], list[str]] = {}
-    for story in stories:
-        asked = {question.role for question in story.questions}
-        if roles := tuple(role for role in scheme.roles if role not in asked):
-            lacking.setdefault(roles, []).append(story.id)
-    found += [
-        f"No question has the role {listed(roles)} in: {listed(ids)}. "
-        "Totals and maxima count only what is asked."
-        for roles, ids in lacking.items()
-    ]
-    if ids := [story.id for story in stories if any(map(_has_stray_key, story.questions))]:
-        found.append(f"A key is none of the answers that its question allows in: {listed(ids)}.")
-    for language in outline.languages():
-        if ids := [story.id for story in stories if language not in story.text]:
-            found.append(
-                f"Not yet in {language_name(language)}, and so not asked in it: {listed(ids)}."
-            )
-    return found
 
 
 def _has_stray_key(question: QuestionOutline) -> bool:

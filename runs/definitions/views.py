@@ -49,19 +49,18 @@ from runs.definitions.outlines import (
     wording_outline,
 )
 from runs.definitions.revisions import (
-    Edit,
     add_story,
     change_manual,
     change_scheme,
     change_settings,
     change_story,
-    changes,
+    is_rated,
     replace_test,
     settings_version,
     story_history,
-    updated,
 )
-from runs.definitions.tests import create_test, is_rated
+from runs.definitions.tests import Edit, create_test
+from runs.definitions.updates import changes, updated
 from runs.definitions.validation import cautions
 from runs.models import Question, Response, Story, Test
 from runs.models.experiments import SCENARIO

@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404
 
 from runs.definitions.experiment_checks import with_experiment
 from runs.definitions.outlines import Outline, fingerprint
-from runs.definitions.revisions import Edit, editing
-from runs.definitions.tests import create_test
+from runs.definitions.revisions import editing
+from runs.definitions.tests import Edit, create_test
 from runs.models import Response, Test
 from runs.models.experiments import MODIFICATION, SCENARIO, Experiment, Modification, Scenario
 from tomlab.errors import ConflictError, InputError

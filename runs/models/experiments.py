@@ -10,24 +10,26 @@ SCENARIO, MODIFICATION, SLOTS, OPTIONS = "scenario", "modification", "slots", "o
 EDITS = {"replace": "Replace", "insert before": "Insert before", "insert after": "Insert after"}
 
 
-class _Part(BaseModel):
+class DefinitionPart(BaseModel):
+    """Of a test as a file holds it. An id such as 1 needs no quotation marks there."""
+
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
-class Scenario(_Part):
+class Scenario(DefinitionPart):
     id: str
     text: str = Field(description="With slots in square brackets.")
     slots: dict[str, str] = {}
 
 
-class QuestionTemplate(_Part):
+class QuestionTemplate(DefinitionPart):
     id: str
     text: str
     options: list[str] = []
     key: str
 
 
-class Modification(_Part):
+class Modification(DefinitionPart):
     name: str
     hypothesis: str = ""
     edit: Literal["replace", "insert before", "insert after"] = "replace"
@@ -38,7 +40,7 @@ class Modification(_Part):
     left_out: list[str] = Field(default=[], description="Scenario ids.")
 
 
-class Experiment(_Part):
+class Experiment(DefinitionPart):
     language: str = "en"
     swap: list[str] = Field(default=[], description="Two slots that trade their values.")
     rotate_options: bool = True

@@ -6,31 +6,32 @@ A scheme is data, described in docs/leads/schemes.md. No code branches on a sche
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from runs.models.vocabulary import QuestionType
 from tomlab.errors import InputError
 
 DEFAULT_SCHEME = "correct"
 MAIN_SCALE = "total"
-DESK_KEYS = frozenset("abfsz?")  # the desk's own shortcuts
+_DESK_KEYS = frozenset("abfsz?")  # the desk's own shortcuts
 
 _FOLDER = Path(__file__).parent / "built_in_schemes"
 _Name = Annotated[str, Field(min_length=1, max_length=50)]
 
 
-class _Part(BaseModel):
+class _SchemePart(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
-class Selection(_Part):
+class Selection(_SchemePart):
     """Which questions something applies to. An empty field restricts nothing."""
 
     roles: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()
-    types: tuple[Literal["open", "yes-no", "choice", "blank", "line"], ...] = ()
+    types: tuple[QuestionType, ...] = ()
     tags: dict[str, str] = {}
 
     def includes(self, *, role: str, kind: str, type: str, tags: Mapping[str, str]) -> bool:
@@ -42,14 +43,14 @@ class Selection(_Part):
         )
 
 
-class Level(_Part):
+class Level(_SchemePart):
     value: int = Field(ge=0, le=1000)
     label: str = Field(min_length=1)
     key: str = Field(default="", pattern=r"^[a-z0-9]?$")
     description: str = ""
 
 
-class Criterion(_Part):
+class Criterion(_SchemePart):
     name: _Name
     label: str = Field(min_length=1)
     description: str = ""
@@ -69,15 +70,16 @@ class Criterion(_Part):
             raise ValueError("give the levels different values, from the lowest to the highest")
         if self.marker and len(self.levels) != 2:
             raise ValueError("a marker has two levels: absent and present")
-        keys = [level.key for level in self.levels[self.marker :]]
+        pressed = self.levels[1:] if self.marker else self.levels
+        keys = [level.key for level in pressed]
         if not all(keys) or len(set(keys)) < len(keys):
             raise ValueError("give each level a key of its own, such as 0 or 1")
-        if taken := DESK_KEYS.intersection(keys):
+        if taken := _DESK_KEYS.intersection(keys):
             raise ValueError(f"the desk itself uses the key {min(taken)}; choose another")
         return self
 
 
-class Scale(_Part):
+class Scale(_SchemePart):
     name: _Name
     label: str = Field(min_length=1)
     criterion: str = "score"
@@ -88,7 +90,7 @@ class Scale(_Part):
     per_tag: bool = False  # one scale for each value of each tag
 
 
-class SkipRule(_Part):
+class SkipRule(_SchemePart):
     """After a "no" to the question with the role `after`, people skip those with `roles`."""
 
     after: str
@@ -96,7 +98,7 @@ class SkipRule(_Part):
     right_in: tuple[str, ...] = ()  # story kinds in which "no", and so skipping, is right
 
 
-class Scheme(_Part):
+class Scheme(_SchemePart):
     name: _Name
     title: str = Field(min_length=1)
     description: str = ""
@@ -116,6 +118,9 @@ class Scheme(_Part):
     def is_built_in(self) -> bool:
         built_in = built_in_schemes().get(self.name)
         return built_in is not None and built_in.model_dump() == self.model_dump()
+
+    def as_document(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
 
     def criterion(self, name: str) -> Criterion | None:
         return next((criterion for criterion in self.criteria if criterion.name == name), None)

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from typing import Literal, get_args
 
 from django.conf.locale import LANG_INFO
 
 from tomlab.tables import header_key
 
 DEFAULT_LANGUAGE = "en"
-QUESTION_TYPES = ("open", "yes-no", "choice", "blank", "line")
+QuestionType = Literal["open", "yes-no", "choice", "blank", "line"]
+QUESTION_TYPES: tuple[str, ...] = get_args(QuestionType)
 
 _SYNONYMS = {
     "faux pas": "fp, f, faux pas story, target, experimental",
