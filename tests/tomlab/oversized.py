@@ -18,6 +18,7 @@ from tests.tomlab.tables.making import (
 MB = 2**20
 QUESTIONS = [f"S{story}.{number}" for story in range(1, 11) for number in range(1, 11)]
 TOO_MANY = "takes 1,000,000 at a time"
+TOO_COSTLY = "gives a file 600 MB of memory"
 
 
 def sparse(path):
@@ -85,6 +86,11 @@ _RESPONSES = {
     "widest.csv": text(lambda: wide(120_000)),
     "long.csv": text(lambda: long(1_000_001)),
     "mostly-missing.csv": text(lambda: wide(1_000_000, QUESTIONS[:1])),
+    "sheets.xlsx": binary(lambda: excel_sheets(10, 8_000)),
+    "wide.xls": binary(lambda: old_excel_sheet(25_000)),
+    "wide.json": text(lambda: entries(10_001)),
+}
+_COSTLY = {
     "widest.json": text(lambda: entries(80_000)),
     "keyed.json": text(lambda: f'{{"title": "All", "data": {entries(80_000)}}}'),
     "tables.json": text(lambda: under_keys(range(500), entries(160))),
@@ -92,27 +98,20 @@ _RESPONSES = {
     "columns.json": text(lambda: under_keys(QUESTIONS, json.dumps(["no"] * 80_000))),
     "keyed.yaml": text(lambda: yaml_entries(60_000)),
     "columns.yaml": text(lambda: "".join(f"{q}: [{'no,' * 90_000}]\n" for q in QUESTIONS)),
-    "sheets.xlsx": binary(lambda: excel_sheets(10, 8_000)),
     "widest.ods": binary(lambda: open_document(open_row(QUESTIONS) + repeated("no", 120_000, 100))),
-    "wide.xls": binary(lambda: old_excel_sheet(25_000)),
+    "widest.xls": binary(lambda: old_excel_sheet(65_000)),
+    "columns-most.json": text(lambda: "[" + under_keys(range(4_000_000), '"no"') + "]"),
+    "shared-text.xlsx": binary(lambda: written([["x" * 32_000] * 200] * 150)),
 }
 FILES = {
     "large.csv": (sparse, "larger than 100 MB"),
     "bomb.xlsx": (zip_bomb, "unpacks to more than 500 MB"),
-    "shared-text.xlsx": (
-        binary(lambda: written([["x" * 32_000] * 200] * 100)),
-        "unpacks to more than 500 MB",
-    ),
     **{f"responses-{name}": (make, TOO_MANY) for name, make in _RESPONSES.items()},
-    "widest.xls": (binary(lambda: old_excel_sheet(65_000)), "too large to be read as .xls"),
+    **{f"costly-{name}": (make, TOO_COSTLY) for name, make in _COSTLY.items()},
     "columns.csv": (text(lambda: "ab," * 20_001), "more than 20,000 columns"),
     "columns-late.csv": (text(lambda: "a,b\n" * 300 + "ab," * 15_000_000), "20,000 columns"),
     "columns.json": (
         text(lambda: json.dumps([dict.fromkeys(range(20_001), "")])),
-        "more than 20,000 columns",
-    ),
-    "columns-most.json": (
-        text(lambda: "[" + under_keys(range(4_000_000), '"no"') + "]"),
         "more than 20,000 columns",
     ),
     "answer.csv": (

@@ -1,16 +1,18 @@
-"""CSV and its relatives, whatever their separator."""
+"""CSV and its relatives, whatever their separator. They need no child process."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import dropwhile, islice
 
 from tomlab.errors import InputError
 from tomlab.tables import limits
-from tomlab.tables.foreseeing import FIRST_ROWS, Foresight, Glimpse
 from tomlab.tables.grid import Row, Sheet
+
+# Gets a very large table's first rows and the number of all, and may raise.
+LengthCheck = Callable[[Sheet, int], None]
 
 # In a tie the earlier wins: prose and decimals hold commas, but seldom tabs.
 _SEPARATORS = "\t;,|"
@@ -31,7 +33,7 @@ _HOW_TO_QUOTE = (
 )
 
 
-def read_delimited(text: str, filename: str, foresee: Foresight | None = None) -> Sheet:
+def read_delimited(text: str, filename: str, check_length: LengthCheck | None = None) -> Sheet:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS))
     text = _with_plain_line_ends(text)
     declared = _DECLARATION.match(text)
@@ -48,10 +50,10 @@ def read_delimited(text: str, filename: str, foresee: Foresight | None = None) -
     spaced = _is_spaced(outline, separator)
     if separators + text.count("\n") > _LARGE:
         rows = _rows(text, separator, filename, spaced=spaced)
-        first = list(islice(rows, FIRST_ROWS))
-        later = sum(1 for _ in rows)
-        if foresee and first:
-            foresee([Glimpse(Sheet("", first, filename), later)])
+        first = list(islice(rows, _SAMPLE_ROWS))
+        length = len(first) + sum(1 for _ in rows)
+        if check_length and first:
+            check_length(Sheet("", first, filename), length)
     return Sheet("", list(_rows(text, separator, filename, spaced=spaced)), filename)
 
 

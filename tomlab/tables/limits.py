@@ -1,4 +1,4 @@
-"""How much a file may hold. Each limit is checked before the memory is spent."""
+"""How much a file may hold, and what reading it may cost."""
 
 from tomlab.errors import InputError
 
@@ -16,12 +16,11 @@ MAX_RESPONSES_PER_UPLOAD = 1_000_000
 MAX_ROWS = 1_048_576
 # Empty cells count, since a grid holds them too.
 MAX_CELLS = 20_000_000
+# What the child process may spend on one file.
+MAX_PARSER_BYTES = 600 * MEGABYTE
+MAX_PARSER_SECONDS = 60
 
 TOO_DEEP = f"lists and entries are nested more than {MAX_NESTING} deep. Flatten them."
-
-
-class ShapeError(InputError):
-    """Too many rows, columns or cells, which no more of the file could mend."""
 
 
 def is_too_deep(value: object) -> bool:
@@ -72,7 +71,7 @@ def check_shape(place: str, *, rows: int = 0, columns: int = 0, cells: int = 0) 
         excess = f"{MAX_CELLS:,} cells, counting empty ones"
     else:
         return
-    raise ShapeError(
+    raise InputError(
         f"{place} has more than {excess}, the most that tomlab reads. Delete any stray cells far "
         "below or to the right of the table, or split it into smaller files."
     )

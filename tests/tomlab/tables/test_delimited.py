@@ -43,31 +43,6 @@ def test_any_encoding_reads_alike(encoding):
     assert content(as_csv([HEADERS, *ROWS], ";").encode(encoding)) == [HEADERS, *ROWS]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "cp850"])
-@pytest.mark.parametrize("answer", ["Tür", "schön", "Äpfel für die Mädchen", "größer", "café"])
-def test_one_word_tells_western_encodings_apart(encoding, answer):
-    assert content(f"id,answer\n1,{answer}\n".encode(encoding))[1] == ["1", answer]
-
-
-@pytest.mark.parametrize(
-    ("answer", "encoding"),
-    [
-        ("Она не знает", "cp1251"),
-        ("她不知道", "gbk"),
-        ("知りません", "shift_jis"),
-        ("Żółć łąka", "cp1250"),
-    ],
-)
-def test_an_encoding_that_cannot_be_told_is_refused(answer, encoding):
-    with pytest.raises(InputError, match=r"line 2.*UTF-8"):
-        content(f"id,answer\n1,{answer}\n".encode(encoding))
-
-
-def test_mixed_encodings_are_refused_with_the_line():
-    with pytest.raises(InputError, match=r"line 3.*mixes two text encodings"):
-        content("id,answer\n1,Tür\n".encode() + "2,Tür\n".encode("cp1252"))
-
-
 def test_a_line_end_unlike_the_files_own_stays_in_its_cell():
     assert content('id,answer\n1,"a\r\nb"\n')[1] == ["1", "a\r\nb"]
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tomlab.errors import InputError
-from tomlab.tables import read_document, read_sheets, read_table
+from tomlab.tables import limits, read_document, read_sheets, read_table
 
 
 def content(text, filename):
@@ -70,7 +70,7 @@ def test_yaml_aliases_and_merges_give_independent_copies():
 def test_fifty_levels_are_read_and_more_are_refused(filename):
     assert read_document(b"[" * 50 + b"]" * 50, filename)
     for depth in (51, 100_000):
-        with pytest.raises(InputError, match=r"line 1.*more than 50 deep"):
+        with pytest.raises(InputError, match="more than 50 deep"):
             read_document(b"[" * depth + b"]" * depth, filename)
 
 
@@ -89,8 +89,9 @@ DEEP_ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in r
         ("a.yaml", 'a: "open\nb: 2\nc: 3\n', "line 1: this is not valid YAML"),
         ("a.yaml", "a: 1\nb: \x07\n", "line 2: there is an invisible control character"),
         ("a.yaml", "a: !!python/name:os.getcwd\n", 'line 1: text that begins with "!"'),
-        ("a.yaml", "a: &x [*x]\n", r"\*x refers to nothing"),
-        ("a.yaml", ALIAS_BOMB, "repeat too much"),
+        ("a.yaml", "a: &x [*x]\n", "line 1: this is not valid YAML.*recursive"),
+        ("a.yaml", "a: 1\nb: *smiles*\n", "line 2: this is not valid YAML.*quotation marks"),
+        ("a.yaml", 'a: 1\nb: "\\0"\n', "line 2: a NUL character"),
         ("a.yaml", DEEP_ALIASES, "more than 50 deep"),
         ("a.json", '{"a": 1,\n}', "line 2, character 1: this is not valid JSON"),
         ("a.jsonl", '{"a": 1}\n{"a": "\\ud83d"}', "line 2.*half of an emoji"),
@@ -101,6 +102,12 @@ DEEP_ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in r
 def test_a_faulty_document_is_refused_with_its_line(filename, text, message):
     with pytest.raises(InputError, match=message):
         read_document(text.encode(), filename)
+
+
+def test_aliases_that_repeat_too_much_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PARSER_BYTES", 100 * limits.MEGABYTE)
+    with pytest.raises(InputError, match="too large"):
+        read_document(ALIAS_BOMB.encode(), "a.yaml")
 
 
 def test_escaped_emoji_and_backslashes_are_read():

@@ -12,7 +12,7 @@ from scoring.models import ImportedRating
 from tests import making
 from tests.runs.uploads.uploading import answers, upload
 from tests.tomlab.tables.making import open_document
-from tomlab.tables import number_formats, read_sheets
+from tomlab.tables import read_sheets, workbooks
 
 
 def formatted(*rows):
@@ -82,7 +82,7 @@ def test_a_formulas_result_reads_as_shown_in_a_workbook_that_counts_from_1904():
 
 @given(st.floats() | st.integers(), st.text('0#?.,%/ ;"\\_*[]$-ymdhsAPME@', max_size=12))
 def test_no_format_code_breaks_the_reading(value, code):
-    assert "\0" not in number_formats.formatted(str(value), code, datetime.fromordinal(693594))
+    assert "\0" not in workbooks.formatted(str(value), code, datetime.fromordinal(693594))
 
 
 def test_a_key_reads_as_open_document_shows_it():

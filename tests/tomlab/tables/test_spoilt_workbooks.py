@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tests import spoiling
 from tests.tomlab.tables.making import old_excel, open_document, repeated, workbook
-from tests.tomlab.tables.test_reading import assert_table_or_input_error
+from tests.tomlab.tables.test_readers import assert_table_or_input_error
 
 ROWS = [["a", "b", "c"], ["x", 1.5, date(2020, 1, 2)], [None, True, "=A1"]]
 EXCEL = workbook({"S": ROWS}, lambda sheet: sheet.merge_cells("A2:A3"))
@@ -20,7 +20,7 @@ def test_a_workbook_that_is_spoilt_inside_gives_a_table_or_an_input_error(data):
     assert_table_or_input_error(data, "a.xlsx")
 
 
-@spoiling.examples(10)  # each starts a process
+@spoiling.examples(30)
 @given(
     st.sampled_from([at for at, byte in enumerate(OLD_EXCEL) if 0 < byte < 255]),
     st.binary(min_size=1, max_size=4),

@@ -1,14 +1,22 @@
 import io
 import struct
-import sys
 from datetime import date
 
 import pytest
 import xlsxwriter
 
-from tests.tomlab.tables.making import old_excel, open_document, repeated, workbook, written, zipped
+from tests.tomlab.tables.making import (
+    excel_of_xml,
+    old_excel,
+    open_document,
+    repeated,
+    workbook,
+    written,
+    zipped,
+)
 from tomlab.errors import InputError
 from tomlab.tables import limits, read_sheets, read_table
+from tomlab.tables.workbooks import parse_workbook
 
 
 def cells(data):
@@ -110,8 +118,6 @@ def test_formatting_far_away_does_not_count_as_size():
         (lambda: workbook({"S": [["a"]]}, lambda s: s.cell(1_000_000, 15, "x")), "stray cells"),
         (lambda: open_document(repeated("", 999_999) + repeated("a", 1, 15)), "stray cells"),
         (lambda: old_excel({(0, 0): 1, (65_535, 65_535): 2}), "damaged"),
-        (lambda: written([["x" * 32_000] * 200] * 100), "unpacks to more than 500 MB"),
-        (lambda: open_document(repeated("x" * 32_000, 200, 100)), "unpacks to more than 500 MB"),
         (lambda: zipped({"answers.csv": "a,b"}), "zip archive"),
         (lambda: written([["a"]])[:-200], "damaged"),
     ],
@@ -121,7 +127,26 @@ def test_a_workbook_that_is_huge_or_damaged_is_refused(make, message):
         read_sheets(make(), "a.xlsx")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the memory limit")
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: written([["x" * 32_000] * 200] * 100),
+        lambda: open_document(repeated("x" * 32_000, 200, 100)),
+    ],
+)
+def test_a_small_workbook_that_would_fill_the_memory_is_refused(make, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PARSER_BYTES", 100 * limits.MEGABYTE)
+    with pytest.raises(InputError, match="too large"):
+        read_sheets(make(), "a.xlsx")
+
+
+def test_a_shared_text_counts_in_each_cell_of_each_sheet(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", limits.MEGABYTE)
+    row = "<row>" + '<c t="s"><v>0</v></c>' * 20 + "</row>"
+    with pytest.raises(InputError, match="unpacks to more than 1 MB"):
+        parse_workbook(excel_of_xml({"A": row, "B": row}, ["x" * 32_000]), "a.xlsx", False)
+
+
 def test_a_sparse_old_excel_file_is_refused():
     with pytest.raises(InputError, match="stray cells"):
         read_sheets(old_excel({(0, 0): 1, (65_535, 255): 2}), "a.xls")
@@ -132,6 +157,6 @@ def test_a_zip_bomb_is_refused_whether_or_not_it_declares_its_size(monkeypatch):
     size = 2 * limits.MEGABYTE
     data = zipped({"xl/workbook.xml": " " * size})
     with pytest.raises(InputError, match="unpacks to more than 1 MB"):
-        read_sheets(data, "a.xlsx")
+        parse_workbook(data, "a.xlsx", False)
     with pytest.raises(InputError, match="damaged"):
         read_sheets(data.replace(struct.pack("<I", size), struct.pack("<I", 10)), "a.xlsx")

@@ -1,25 +1,28 @@
-"""Read any table file: tell its format, and hand it to that format's reader."""
+"""Read any file: tell its format, and hand it to that format's parser."""
 
-import re
 from os import PathLike
-from pathlib import Path, PurePath
+from pathlib import Path
+from typing import Any
 
 from tomlab.errors import InputError
 from tomlab.tables import limits
-from tomlab.tables.decoding import decode
-from tomlab.tables.delimited import read_delimited
-from tomlab.tables.documents import JSON_LINES_SUFFIXES, YAML_SUFFIXES
-from tomlab.tables.foreseeing import Foresight
-from tomlab.tables.foreseeing.documents import foresee_json, foresee_yaml
-from tomlab.tables.foreseeing.workbooks import foresee_workbook
-from tomlab.tables.grid import Sheet, Table, about_hidden, header_key, quoted
-from tomlab.tables.headers import Known, count_known, find_table, header_position
-from tomlab.tables.parsing_json import parse_json, parse_json_lines
-from tomlab.tables.parsing_yaml import parse_yaml
-from tomlab.tables.records import sheet_of_entries, sheets_of_document
-from tomlab.tables.workbooks import is_workbook, read_workbook
+from tomlab.tables.charsets import decode
+from tomlab.tables.child_process import parse_in_child
+from tomlab.tables.delimited import LengthCheck, read_delimited
+from tomlab.tables.documents import is_document, parse_document, parse_sheets
+from tomlab.tables.grid import (
+    Known,
+    Sheet,
+    Table,
+    about_hidden,
+    count_known,
+    find_table,
+    header_key,
+    header_position,
+    quoted,
+)
+from tomlab.tables.workbooks import is_workbook, parse_workbook
 
-_LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"[^"\n]*"\s*:')
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF document",
     b"{\\rtf": "a word processor's document",
@@ -52,21 +55,37 @@ def read_file(path: str | PathLike[str]) -> bytes:
     return data
 
 
+def read_document(data: bytes, filename: str, *, encoding: str = "") -> Any:
+    """Dictionaries, lists, text and None, from JSON or YAML alike.
+
+    Every scalar but null stays text (`No`, `007`, `1.10`, `true`): only the caller knows its type.
+    """
+    limits.check_file_size(len(data), filename)
+    text = decode(data, filename, encoding)
+    if not text.strip():
+        raise InputError(f"{filename} is empty.")
+    return parse_in_child(parse_document, text, filename)
+
+
 def read_sheets(
-    data: bytes, filename: str, *, keep_shown: bool = False, foresee: Foresight | None = None
+    data: bytes,
+    filename: str,
+    *,
+    keep_shown: bool = False,
+    encoding: str = "",
+    check_length: LengthCheck | None = None,
 ) -> list[Sheet]:
     """Every sheet that holds anything, at least one, with each cell as verbatim text.
 
     With `keep_shown`, a workbook's cells remember for `grid.as_shown` how they are formatted.
-    `foresee` is internal: it sees the first rows of very large tables before the rest is in memory.
+    `encoding` replaces the guess for a text file that is not Unicode.
+    `check_length` is internal: it can refuse a very large CSV file before that is in memory.
     """
     limits.check_file_size(len(data), filename)
     if is_workbook(data):
-        if foresee:
-            foresee_workbook(data, filename, foresee)
-        sheets = read_workbook(data, filename, keep_shown=keep_shown)
+        sheets = parse_in_child(parse_workbook, data, filename, keep_shown)
     else:
-        sheets = _read_text(data, filename, foresee)
+        sheets = _read_text(data, filename, encoding, check_length)
     sheets = [sheet for sheet in sheets if sheet.rows]
     if not sheets:
         raise InputError(f"{filename} is empty.")
@@ -80,9 +99,10 @@ def read_table(
     known: Known | None = None,
     sheet: str | None = None,
     keep_shown: bool = False,
+    encoding: str = "",
 ) -> Table:
     """The table on the named sheet, or else on the one with the most `known` headers."""
-    sheets = read_sheets(data, filename, keep_shown=keep_shown)
+    sheets = read_sheets(data, filename, keep_shown=keep_shown, encoding=encoding)
     if sheet:
         return find_table(_named(sheets, sheet, filename), known=known)
     table = find_table(_likeliest(sheets, known, filename), known=known)
@@ -90,25 +110,18 @@ def read_table(
     return table
 
 
-def _read_text(data: bytes, filename: str, foresee: Foresight | None) -> list[Sheet]:
+def _read_text(
+    data: bytes, filename: str, encoding: str, check_length: LengthCheck | None
+) -> list[Sheet]:
     for signature, kind in _OTHER_FORMATS.items():
         if data[: len(signature)].lower() == signature.lower():
             raise InputError(f"{filename} is {kind}. Save the table as CSV or as .xlsx instead.")
-    text = decode(data, filename)
+    text = decode(data, filename, encoding)
     if not text.strip():
         return []
-    suffix = PurePath(filename).suffix.lower()
-    if suffix in YAML_SUFFIXES:
-        if foresee:
-            foresee_yaml(text, filename, foresee)
-        return sheets_of_document(parse_yaml(text, filename), filename)
-    if suffix not in (".json", *JSON_LINES_SUFFIXES) and not _LOOKS_LIKE_JSON.match(text):
-        return [read_delimited(text, filename, foresee)]
-    if foresee:
-        foresee_json(text, filename, foresee)
-    if suffix in JSON_LINES_SUFFIXES and not text.lstrip().startswith("["):
-        return [sheet_of_entries(parse_json_lines(text, filename), filename, unit="line")]
-    return sheets_of_document(parse_json(text, filename), filename)
+    if is_document(text, filename):
+        return parse_in_child(parse_sheets, text, filename)
+    return [read_delimited(text, filename, check_length)]
 
 
 def _named(sheets: list[Sheet], name: str, filename: str) -> Sheet:

@@ -8,7 +8,7 @@ import pyreadstat
 import pytest
 
 from tomlab.errors import InputError
-from tomlab.tables import FORMATS, read_table, write_table, write_workbook, writing_excel
+from tomlab.tables import FORMATS, read_table, write_table, write_workbook, writers
 
 ANSWERS = [
     "None",
@@ -86,7 +86,7 @@ def test_a_cell_too_long_for_the_format_is_refused_not_cut(format, text):
 
 
 def test_too_many_rows_for_excel_are_refused_not_cut(monkeypatch):
-    monkeypatch.setattr(writing_excel, "_MOST_ROWS", 3)
+    monkeypatch.setattr(writers, "_EXCEL_ROWS", 3)
     assert written(["a"], [[1], [2]], "xlsx")
     with pytest.raises(InputError, match="at most 3 rows"):
         written(["a"], [[1], [2], [3]], "xlsx")

@@ -1,0 +1,67 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from tomlab.errors import InputError
+from tomlab.tables import limits, read_document
+from tomlab.tables.child_process import parse_in_child
+
+
+def process_id(content, filename):
+    return os.getpid()
+
+
+def hoard_and_spin(content, filename):
+    kept = b"x" * (int(content) * limits.MEGABYTE)
+    while kept:
+        pass
+
+
+def die(content, filename):
+    os._exit(1)
+
+
+def fail(content, filename):
+    raise KeyError(content)
+
+
+def child():
+    return parse_in_child(process_id, "", "a")
+
+
+def test_one_child_reads_one_small_file_after_another():
+    assert child() == child() != os.getpid()
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "megabytes"),
+    [("MAX_PARSER_BYTES", 100 * limits.MEGABYTE, "150"), ("MAX_PARSER_SECONDS", 0.2, "1")],
+)
+def test_a_parser_that_takes_too_much_is_ended(monkeypatch, limit, value, megabytes):
+    monkeypatch.setattr(limits, limit, value)
+    first = child()
+    with pytest.raises(InputError, match=r"a\.xlsx is damaged or too large"):
+        parse_in_child(hoard_and_spin, megabytes, "a.xlsx")
+    assert not psutil.pid_exists(first)
+    assert read_document(b"a: b", "a.yaml") == {"a": "b"}
+
+
+def test_a_parser_that_dies_takes_nothing_with_it():
+    with pytest.raises(InputError, match="damaged or too large"):
+        parse_in_child(die, "", "a.xlsx")
+    assert read_document(b"a: b", "a.yaml") == {"a": "b"}
+
+
+def test_a_fault_of_the_program_is_not_blamed_on_the_file():
+    with pytest.raises(KeyError):
+        parse_in_child(fail, "", "a.xlsx")
+
+
+def test_files_that_are_read_at_once_do_not_mix():
+    def read(number):
+        return read_document(b"[%d]" % number, "a.json")
+
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(read, range(6))) == [[str(number)] for number in range(6)]

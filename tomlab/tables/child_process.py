@@ -1,0 +1,132 @@
+"""Parsers run in a child process, which is ended if it takes too much memory or time.
+
+A workbook or a YAML file of a few kilobytes can ask for all of a machine's memory, and calamine
+aborts its process when there is none. The parent watches, since only Linux enforces such limits.
+"""
+
+import atexit
+import gc
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import IO, Any, TypeVar
+
+import psutil
+
+from tomlab.errors import InputError
+from tomlab.tables import limits
+
+_T = TypeVar("_T")
+
+_SECONDS_BETWEEN_LOOKS = 0.02
+# A child that is no larger than this waits for the next file, which saves starting one.
+_IDLE_BYTES = 80 * limits.MEGABYTE
+# By the parent's process id, so that a forked worker never talks to another's child.
+_idle: dict[int, "_Child"] = {}
+
+
+def parse_in_child(parse: Callable[..., _T], content: bytes | str, filename: str, *more: Any) -> _T:
+    """What `parse(content, filename, *more)` returns or raises."""
+    child = _idle.pop(os.getpid(), None)
+    if child is None or child.popen.poll() is not None:
+        child = _Child()
+    try:
+        result: _T | Exception = child.call(parse, (content, filename, *more))
+        is_kept = child.memory() < _IDLE_BYTES and _idle.setdefault(os.getpid(), child) is child
+    except (EOFError, OSError, MemoryError, pickle.UnpicklingError, psutil.Error):
+        raise _too_costly(filename) from None
+    if not is_kept:
+        child.stop()
+    if isinstance(result, MemoryError):
+        raise _too_costly(filename)
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _too_costly(filename: str) -> InputError:
+    return InputError(
+        f"{filename} is damaged or too large: tomlab gives a file "
+        f"{limits.MAX_PARSER_BYTES // limits.MEGABYTE} MB of memory and "
+        f"{limits.MAX_PARSER_SECONDS} seconds. Delete any stray cells far below or to the right of "
+        "the table, and save it as CSV or split it into smaller files."
+    )
+
+
+class _Child:
+    def __init__(self) -> None:
+        # Not multiprocessing, which would run the caller's script again and fails in a worker.
+        self.popen = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # a parser's last words may quote the file
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+        assert self.popen.stdin and self.popen.stdout
+        self.requests, self.replies = self.popen.stdin, self.popen.stdout
+        # On Windows, what was started is only a launcher.
+        self.process = psutil.Process(pickle.load(self.replies))
+
+    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        deadline = self.seconds() + limits.MAX_PARSER_SECONDS
+        with ThreadPoolExecutor(1) as thread:
+            reply = thread.submit(self._exchange, (function, arguments))
+            try:
+                while not wait([reply], _SECONDS_BETWEEN_LOOKS).done:
+                    if self.memory() > limits.MAX_PARSER_BYTES or self.seconds() > deadline:
+                        raise TimeoutError
+                return reply.result()
+            except BaseException:
+                self.stop()
+                raise
+
+    def _exchange(self, request: object) -> Any:
+        _send(request, self.requests)
+        return pickle.load(self.replies)
+
+    def memory(self) -> int:
+        return self.process.memory_info().rss
+
+    def seconds(self) -> float:
+        """Processor time, so that a busy machine refuses nothing more."""
+        times = self.process.cpu_times()
+        return times.user + times.system
+
+    def stop(self) -> None:
+        self.popen.kill()
+        self.popen.wait()
+        self.replies.close()
+        with suppress(OSError):  # part of a request may be left
+            self.requests.close()
+
+
+@atexit.register
+def _stop_idle_child() -> None:
+    if child := _idle.pop(os.getpid(), None):
+        child.stop()
+
+
+def serve() -> None:
+    """The child's life. It ends with an EOFError when the parent is gone."""
+    gc.disable()  # it would go through every row again and again
+    _send(os.getpid(), sys.stdout.buffer)
+    while True:
+        _answer(*pickle.load(sys.stdin.buffer))
+
+
+def _answer(function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+    try:
+        result = function(*arguments)
+    except Exception as error:
+        result = error
+    _send(result, sys.stdout.buffer)
+
+
+def _send(message: object, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
