@@ -31,6 +31,7 @@ from runs.models import Manual, Test
 from runs.models.schemes import Scheme, built_in_schemes
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
+from tomlab.tables.charsets import ENCODING_HELP, legacy_text
 from tomlab.web.api import A_FILE, ApiView, Filter, Whole
 
 _TAGS = ["tests"]
@@ -83,6 +84,7 @@ class TestFileSerializer(serializers.Serializer):
     scheme = serializers.CharField(default="", help_text="A built-in name, or a scheme in YAML.")
     language = serializers.CharField(default="", help_text="If the file names none; en otherwise.")
     sheet = serializers.CharField(default="")
+    encoding = serializers.CharField(default="", help_text=f"The encoding {ENCODING_HELP}.")
     template_type = serializers.CharField(default="", help_text="Import only these templates.")
     column = serializers.ListField(
         child=serializers.CharField(), default=list, help_text="HEADER=MEANING"
@@ -179,10 +181,14 @@ class TestImport(_TestView):
             scheme=read_scheme(sent["scheme"], "scheme") if sent["scheme"] else None,
             language=sent["language"],
             sheet=sent["sheet"],
+            encoding=sent["encoding"],
             template_type=sent["template_type"],
             corrections=sent["column"],
         )
-        reading = read_test(uploaded_bytes(sent["file"]), sent["file"].name, choices)
+        data, filename = uploaded_bytes(sent["file"]), sent["file"].name
+        reading = read_test(data, filename, choices)
+        if text := legacy_text(data, filename, choices.encoding):
+            reading.notes.append(str(text))
         if sent["preview"]:
             return Response(_described(reading.require_outline(), None, reading.notes))
         return self.create(reading.require_outline(), reading.notes)

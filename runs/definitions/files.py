@@ -196,6 +196,7 @@ class Choices:
     scheme: Scheme | None = None
     language: str = ""  # of text for which the file names none
     sheet: str = ""
+    encoding: str = ""  # of a file that is not Unicode
     template_type: str = ""  # in a table of templates, read only those of this type
     corrections: Sequence[str] = ()  # each HEADER=MEANING
     columns: dict[int, mapping.Column] = field(default_factory=dict)  # the same, by position
@@ -235,7 +236,9 @@ def read_test(data: bytes, filename: str, choices: Choices) -> Reading:
                 f"{quoted(choices.language)} is no language. Use a code such as en or de."
             )
         is_document = PurePath(filename).suffix.lower() in _DOCUMENT_SUFFIXES
-        if is_document and is_nested_test(document := read_document(data, filename)):
+        if is_document and is_nested_test(
+            document := read_document(data, filename, encoding=choices.encoding)
+        ):
             outline = outline_from(document, filename, language)
             findings = Findings(by_ids(outline, filename))
         else:
@@ -267,7 +270,12 @@ def _read_rows(
     data: bytes, filename: str, choices: Choices, language: str, reading: Reading
 ) -> tuple[Outline, Findings]:
     table = read_table(
-        data, filename, known=mapping.is_known_header, sheet=choices.sheet or None, keep_shown=True
+        data,
+        filename,
+        known=mapping.is_known_header,
+        sheet=choices.sheet or None,
+        keep_shown=True,
+        encoding=choices.encoding,
     )
     if len(table.rows) > MOST_WORDINGS or len(table.headers) > MOST_COLUMNS:
         raise InputError(

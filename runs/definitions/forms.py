@@ -144,6 +144,7 @@ class ImportForm(forms.Form):
         initial="English", max_length=50, required=False, help_text="If the file names none."
     )
     sheet = forms.CharField(required=False, strip=False)
+    encoding = forms.CharField(required=False)
     template_type = forms.CharField(required=False)
 
     def __init__(self, *args: Any, study: Study, **options: Any) -> None:
@@ -154,7 +155,8 @@ class ImportForm(forms.Form):
 
     def chosen_scheme(self) -> Scheme | None:
         if file := self.cleaned_data["scheme_file"]:
-            return scheme_from(read_document(uploaded_bytes(file), file.name), file.name)
+            data, encoding = uploaded_bytes(file), self.cleaned_data["encoding"]
+            return scheme_from(read_document(data, file.name, encoding=encoding), file.name)
         return self._schemes[key][1] if (key := self.cleaned_data["scheme"]) else None
 
 

@@ -72,6 +72,7 @@ from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
 from tomlab.tables import read_sheets
+from tomlab.web.encodings import check_of_sent_files
 from tomlab.web.pages import problems_as_messages, problems_on
 
 _STORIES_PREVIEWED = 2
@@ -147,6 +148,7 @@ def import_test(request: HttpRequest, study: Study, test: int | None = None) -> 
         context |= shown(request, outline)
         context["stories"] = context["stories"][:_STORIES_PREVIEWED]
         if "preview" not in request.GET:
+            context["encoding"].require_confirmed()
             url = reverse("test", args=[study.slug, _store(request, study, target, outline).pk])
             is_htmx = "HX-Request" in request.headers
             return HttpResponse(headers={"HX-Redirect": url}) if is_htmx else redirect(url)
@@ -165,6 +167,7 @@ def _read(
         raise InputError(
             *(f"{form[name].label}: {texts[0]}" for name, texts in form.errors.items())
         )
+    context["encoding"] = check_of_sent_files(request)
     sent = form.cleaned_data
     data, filename = uploaded_bytes(sent["file"]), sent["file"].name
     sheets = []
@@ -179,6 +182,7 @@ def _read(
         scheme=target.full_scheme if target else form.chosen_scheme(),
         language=sent["language"],
         sheet=sheet,
+        encoding=sent["encoding"],
         template_type=sent["template_type"] if is_mapped else "",
         columns=_corrections(request.POST) if is_mapped else {},
     )

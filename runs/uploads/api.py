@@ -23,6 +23,7 @@ from runs.uploads.uploads import hand_over, plan_of
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.tables import FORMATS
+from tomlab.tables.charsets import ENCODING_HELP
 from tomlab.web.api import Filter
 
 
@@ -63,6 +64,7 @@ class NewUploadSerializer(UploadChoicesSerializer):
     test = serializers.IntegerField(min_value=1, max_value=2**62)
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), min_length=1)
     sheet = _text("Read only this sheet of a workbook.")
+    encoding = _text(f"The encoding {ENCODING_HELP}.")
     no_header = _switch("The files have no header row.")
     confirm = _switch("Store it at once, without a preview.")
 

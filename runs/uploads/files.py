@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from os.path import commonprefix
@@ -37,7 +36,7 @@ from tomlab.tables import (
     header_key,
     read_sheets,
 )
-from tomlab.tables.foreseeing import Glimpse
+from tomlab.tables.charsets import legacy_encoding
 from tomlab.tables.grid import about_hidden, quoted
 
 _KEY_COLUMN = re.compile(r"(correctanswer|answerkey|key)\d*")
@@ -287,45 +286,14 @@ def _in(languages: set[str], texts: dict[str, str]) -> list[str]:
     return [text for language, text in texts.items() if language in languages]
 
 
-class TooManyError(InputError):
-    """No further file need be read."""
-
-
-@dataclass
-class Tally:
-    questions: Questions
-    choices: Choices
-    _parts: list[Part] = field(default_factory=list)
-    _counted: list[int] = field(default_factory=list)
-
-    def add(self, parts: list[Part]) -> None:
-        self._parts += parts
-        self.refuse_excess([])
-
-    def refuse_excess(self, ahead: list[tuple[Part, int]]) -> None:
-        """`ahead` are the first rows of the next file's tables, and how many more each has."""
-        tables = [*((part, 0) for part in self._parts), *ahead]
-        cells = sum((len(p.table.rows) + later) * len(p.table.headers) for p, later in tables)
-        if cells <= MAX_RESPONSES_PER_UPLOAD:
-            return
-        known = len(self._counted)
-        counts = self._counted + [
-            self._responses(number, *table) for number, table in enumerate(tables[known:], known)
-        ]
-        self._counted = counts[: len(self._parts)]
-        _refuse(sum(counts))
-
-    def _responses(self, number: int, part: Part, later: int) -> int:
-        own = self.choices.parts.get(number, PartChoices())
-        if own.leave_out:
-            return 0
-        reading = map_columns(part, own, self.questions, self.choices)
-        rows = len(part.table.rows) + later
-        if reading.layout == Layout.PER_RESPONDENT and _is_each_row_a_sitting(reading):
-            # A sitting has a response for every question, also where the file has no column.
-            asked = min(len(self.questions.asked_in(code)) for code in self.questions.languages)
-            _refuse(rows * asked)
-        return rows * len(reading.headers_used_as("answer"))
+def count_responses(part: Part, rows: int, questions: Questions, choices: Choices) -> int:
+    """Of a part with so many rows. Too many are refused here, before a draft holds them."""
+    reading = map_columns(part, PartChoices(), questions, choices)
+    is_large = rows * len(part.table.headers) > MAX_RESPONSES_PER_UPLOAD
+    if is_large and reading.layout == Layout.PER_RESPONDENT and _is_each_row_a_sitting(reading):
+        # A sitting has a response for every question, also where the file has no column.
+        refuse_excess(rows * min(len(questions.asked_in(code)) for code in questions.languages))
+    return rows * len(reading.headers_used_as("answer"))
 
 
 def _is_each_row_a_sitting(reading: Reading) -> bool:
@@ -337,9 +305,9 @@ def _is_each_row_a_sitting(reading: Reading) -> bool:
     return all(any(row.cells[at].strip() for at in answers) for row in rows)
 
 
-def _refuse(responses: int) -> None:
+def refuse_excess(responses: int) -> None:
     if problems := too_many(responses):
-        raise TooManyError(*problems)
+        raise InputError(*problems)
 
 
 def names_a_source(sheet: str) -> bool:
@@ -347,41 +315,38 @@ def names_a_source(sheet: str) -> bool:
     return not _PLAIN_SHEET_NAME.fullmatch(header_key(sheet))
 
 
-def extract(data: bytes, filename: str, tally: Tally) -> list[Part]:
-    questions, choices = tally.questions, tally.choices
-    sheets = read_sheets(
-        data, PurePath(filename).name, keep_shown=True, foresee=partial(_foresee, tally)
-    )
+def extract(data: bytes, filename: str, questions: Questions, choices: Choices) -> list[Part]:
+    name, check = PurePath(filename).name, partial(_check_length, questions, choices)
+    encoding = legacy_encoding(data, name, choices.encoding)
+    sheets = read_sheets(data, name, keep_shown=True, encoding=encoding, check_length=check)
     hidden = about_hidden(sheets[0].hidden_sheets)
     if choices.sheet:
         names = ", ".join(f'"{sheet.name}"' for sheet in sheets if sheet.name)
-        sheets = [sheet for sheet in sheets if _is_chosen(sheet, choices)]
+        sheets = [sheet for sheet in sheets if header_key(sheet.name) == header_key(choices.sheet)]
         if not sheets:
             others = f"Its sheets are {names}." if names else "It is a single table."
             raise InputError(f'{filename} has no sheet "{choices.sheet}". {others}', *hidden)
     parts = [_part(sheet, questions, choices) for sheet in sheets]
     for part in parts:
         part.notes += hidden
+        part.encoding = encoding
+        if encoding:
+            part.notes.append(f"The text is not Unicode, and was read as {encoding}.")
         for position, header in enumerate(part.table.headers):
             if is_id_header(header):
                 code_addresses(part, position, questions.test.study_id)
         withhold_identifiers(part, questions)
-    tally.add(parts)
     return parts
 
 
-def _foresee(tally: Tally, glimpses: list[Glimpse]) -> None:
-    ahead = []
-    for first, later in glimpses:
-        # The whole file gives the better message. Of jsPsych's rows, few are answers.
-        with suppress(InputError):
-            if _is_chosen(first, tally.choices) and not is_jspsych(find_table(first)):
-                ahead.append((_part(first, tally.questions, tally.choices), later))
-    tally.refuse_excess(ahead)
-
-
-def _is_chosen(sheet: Sheet, choices: Choices) -> bool:
-    return not choices.sheet or header_key(sheet.name) == header_key(choices.sheet)
+def _check_length(questions: Questions, choices: Choices, first: Sheet, length: int) -> None:
+    try:
+        part = _part(first, questions, choices)
+    except InputError:  # the whole file gives the better message
+        return
+    if part.tool != "jsPsych":  # few of its rows are answers
+        rows = len(part.table.rows) + length - len(first.rows)
+        refuse_excess(count_responses(part, rows, questions, choices))
 
 
 def _part(sheet: Sheet, questions: Questions, choices: Choices) -> Part:

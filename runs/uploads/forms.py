@@ -8,6 +8,7 @@ from runs.forms import FactorsField, kind_field
 from runs.uploads.parts import IDENTICAL_REPETITIONS, OPTIONS
 from tomlab.labs.models import Study
 from tomlab.tables import check_file_size
+from tomlab.web.encodings import encoding_field
 
 
 def contents(files: Iterable[UploadedFile]) -> Iterator[tuple[str, bytes]]:
@@ -40,6 +41,7 @@ class FilesForm(forms.Form):
         help_text="Who answered, such as gpt-4 or Adults. Leave it empty to take it from the "
         "files' names.",
     )
+    encoding = encoding_field()
     no_header = forms.BooleanField(
         label="The files have no header row",
         help_text="A row per sitting, and a column per question in the test's order.",

@@ -4,6 +4,7 @@ import json
 import zlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -11,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from tomlab.core.text import digest
 from tomlab.errors import InputError
 from tomlab.tables import Row, Table
+from tomlab.tables.charsets import LegacyText, excerpts
 from tomlab.tables.grid import Formatted, with_shown
 
 _Label = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
@@ -38,6 +40,7 @@ class Part:
     table: Table
     tool: str = ""  # the survey tool that wrote it
     has_header: bool = True
+    encoding: str = ""  # if it is not Unicode
     labels: dict[str, str] = field(default_factory=dict)  # a header -> the question as shown
     suggested: dict[str, str] = field(default_factory=dict)  # a header -> what the tool means by it
     withheld: dict[str, str] = field(default_factory=dict)  # a header -> how it identifies people
@@ -48,6 +51,22 @@ class Part:
     def shape(self) -> str:
         """The same for all parts with these headers."""
         return digest(self.table.headers)[:12]
+
+
+def legacy_texts(parts: list[Part], *, in_sight: bool) -> list[LegacyText]:
+    """From the cells that are kept, so without identifiers. A blind lead gets only the letters."""
+    texts = []
+    for part in parts:
+        if not part.encoding:
+            continue
+        rows = (row.cells for row in part.table.rows)
+        cells = chain(part.table.headers, part.labels.values(), chain.from_iterable(rows))
+        lines = excerpts(dict.fromkeys(cell for cell in cells if not cell.isascii()))
+        if lines and not in_sight:
+            lines = [" ".join(sorted({c for c in "".join(lines) if not c.isascii()}))]
+        if lines:
+            texts.append(LegacyText(part.table.filename, part.encoding, lines))
+    return texts
 
 
 def distinct(names: list[str]) -> list[str]:
@@ -143,6 +162,7 @@ class Choices(_Strict):
     identical_repetitions: str = Field(default="", pattern="^(one|each|)$")
     no_header: bool = False
     sheet: _Label = ""
+    encoding: _Label = ""
     columns: dict[str, str] = {}  # a header -> its use, in every file
     shapes: dict[str, dict[str, str]] = {}  # the same, for the files with one set of headers
     parts: dict[int, PartChoices] = {}

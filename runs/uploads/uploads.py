@@ -33,7 +33,7 @@ from runs.models import (
     Upload,
 )
 from runs.models.responses import NOT_OBTAINED
-from runs.uploads.files import Tally, TooManyError, extract
+from runs.uploads.files import count_responses, extract, refuse_excess
 from runs.uploads.matches import are_held, uploaded_runs
 from runs.uploads.parts import Choices, Part, pack, unpack
 from runs.uploads.plans import Plan, kind_of, make_plan
@@ -84,14 +84,16 @@ def read_files(test: Test, files: Iterable[tuple[str, bytes]], choices: Choices)
     questions, parts, problems = Questions(test), [], []
     if not questions.items:
         raise InputError(f'The test "{test}" has no questions yet. Add them first.')
-    tally = Tally(questions, choices)
+    responses = 0
     for name, data in files:
         try:
-            parts += extract(data, name, tally)
-        except TooManyError:
-            raise
+            own = extract(data, name, questions, choices)
         except InputError as error:
             problems += error.problems
+            continue
+        responses += sum(count_responses(p, len(p.table.rows), questions, choices) for p in own)
+        refuse_excess(responses)
+        parts += own
     if problems or not parts:
         raise InputError(*problems or ["Choose at least one file."])
     return parts

@@ -13,7 +13,7 @@ from runs.models import Upload
 from runs.overview import visible_runs
 from runs.uploads import plans, uploads
 from runs.uploads.forms import FilesForm, OptionsForm, contents
-from runs.uploads.parts import checked_choices, listed
+from runs.uploads.parts import checked_choices, legacy_texts, listed
 from runs.uploads.plans import Plan
 from runs.uploads.questions import blank_workbook_download
 from runs.uploads.uploads import additions, hand_over, plan_of, summary
@@ -22,6 +22,7 @@ from tomlab.errors import ConflictError, InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
+from tomlab.web.encodings import EncodingCheck
 from tomlab.web.pages import problems_as_messages, problems_on
 
 _CHANGES_SHOWN = 100
@@ -80,6 +81,9 @@ def _preview(request: HttpRequest, upload: Upload, plan: Plan, context: dict) ->
     initial = plan.choices.model_dump()
     initial["identical_repetitions"] = plan.choices.identical_repetitions or "one"
     form = OptionsForm(languages, request.POST or None, initial=initial)
+    in_sight = not scoring().is_blind(user_of(request), upload.test)
+    parts = [reading.part for reading in plan.readings]
+    encoding = EncodingCheck(request, legacy_texts(parts, in_sight=in_sight))
     if form.is_valid():
         with problems_on(form):
             choices = plans.corrected_choices(plan, form.cleaned_data, request.POST)
@@ -87,18 +91,19 @@ def _preview(request: HttpRequest, upload: Upload, plan: Plan, context: dict) ->
             # What is stored is always what the lead has seen.
             is_as_shown = request.POST.get("shown") == _mark(upload)
             if "store" in request.POST and is_as_shown and not plan.problems:
+                encoding.require_confirmed()
                 hand_over(upload, plan)
                 uploads.confirm_upload(upload, by=actor_of(request))
             elif "store" in request.POST:
                 messages.info(request, "The preview has changed. Check it, and then store it.")
             return redirect("upload", upload.test.study.slug, upload.pk)
-    in_sight = not scoring().is_blind(user_of(request), upload.test)
     report = plan.report()
     sources = list(dict.fromkeys(reading.source for reading in plan.readings if reading.source))
     form.fields["source"].widget.attrs["placeholder"] = listed(report["sources"] or sources, 2)
     context |= {
         "form": form,
         "plan": plan,
+        "encoding": encoding,
         "problems": InputError(*plan.problems).problems,
         "shown": _mark(upload),
         "report": report,

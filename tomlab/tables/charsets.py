@@ -46,6 +46,7 @@ _SUPERSETS = {
     "big5hkscs": "cp950",
     "euc_kr": "cp949",
 }
+ENCODING_HELP = "of a file that is not Unicode, such as cp1250 or shift_jis (default: a guess)"
 _SAVE_AS_UTF8 = 'Save it again as UTF-8 (in Excel: "CSV UTF-8") or as an Excel workbook.'
 # UTF-32's mark begins like UTF-16's, so it is tried first.
 _BYTE_ORDER_MARKS = (
@@ -78,7 +79,7 @@ class LegacyText:
     def __str__(self) -> str:
         lines = "".join(f"\n    {line}" for line in self.lines)
         return (
-            f"{self.filename} is not Unicode, and was read as {self.label}. If these lines look "
+            f"{self.filename} is not Unicode. It was read as {self.label}. If these lines look "
             f"wrong, name its encoding with --encoding:{lines}"
         )
 
@@ -139,10 +140,13 @@ def decode(data: bytes, filename: str, encoding: str = "") -> str:
                 "Lines or YAML."
             ) from None
         before = data[: error.start].decode(name, "replace")
-        cause = f"is not in {legacy}" if legacy else "mixes two text encodings"
+        if legacy:
+            cause = f"is not in {legacy}. Name another encoding"
+        else:
+            cause = "mixes two text encodings. Type that character again"
         raise InputError(
             f"{filename}, line {line_at(before, len(before))}: a character is damaged, or the "
-            f"file {cause}. Type that character again. {_SAVE_AS_UTF8}"
+            f"file {cause}. {_SAVE_AS_UTF8}"
         ) from None
     # Old Windows programs end a file with Ctrl-Z.
     text = text.lstrip("\ufeff").rstrip("\x1a")

@@ -5,11 +5,13 @@ import sys
 import unicodedata
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from tomlab.errors import InputError
 from tomlab.tables import Row, Table, header_key, parse_number, read_file, read_table
+from tomlab.tables.charsets import ENCODING_HELP, legacy_text
 from tomlab.tables.grid import about_hidden, quoted
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", ".", "-", "–", "—"}
@@ -26,14 +28,23 @@ _LARGEST_VALUE = 1e100
 def add_file_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a CSV, TSV, Excel, JSON or YAML table")
     parser.add_argument("--sheet", metavar="NAME", help="the sheet to read in a workbook")
+    parser.add_argument("--encoding", default="", metavar="NAME", help=ENCODING_HELP)
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
 
 
-def open_table(path: str, expected: Iterable[str], sheet: str | None) -> Table:
-    keys = set(map(header_key, expected))
+def open_table(options: Mapping[str, Any], expected: Iterable[str]) -> Table:
+    """The table that the options of `add_file_options` name."""
+    data, name = read_file(options["file"]), Path(options["file"]).name
+    keys, encoding = set(map(header_key, expected)), options["encoding"]
     table = read_table(
-        read_file(path), Path(path).name, known=lambda cell: header_key(cell) in keys, sheet=sheet
+        data,
+        name,
+        known=lambda cell: header_key(cell) in keys,
+        sheet=options["sheet"],
+        encoding=encoding,
     )
+    if text := legacy_text(data, name, encoding):
+        print(text, file=sys.stderr)
     for note in about_hidden(table.hidden_sheets):
         print(note, file=sys.stderr)  # only commands come here, and --json must stay pure
     if not table.rows:

@@ -15,6 +15,7 @@ from runs.uploads.parts import (
     Choices,
     Part,
     checked_choices,
+    legacy_texts,
     option,
 )
 from runs.uploads.plans import make_plan
@@ -26,6 +27,7 @@ from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.studies import find_study
 from tomlab.tables import read_file
+from tomlab.tables.charsets import ENCODING_HELP
 
 _SWITCHES = {
     "--empty-means-blank": "empty cells mean blank: asked and left empty, which scores 0",
@@ -64,6 +66,7 @@ class Command(BaseCommand):
         add("--repetition", type=int, metavar="N", help="which of the source's repetitions this is")
         add("--scores-by", metavar="RATER", help="import the file's scores as this rater's")
         add("--sheet", metavar="NAME", help="read only this sheet of a workbook")
+        add("--encoding", metavar="NAME", help=ENCODING_HELP)
         add(
             "--identical-repetitions",
             choices=list(IDENTICAL_REPETITIONS),
@@ -96,6 +99,8 @@ class Command(BaseCommand):
         choices = checked_choices(**{name: v for name, v in given.items() if v is not None})
         files = ((path, read_file(path)) for path in options["files"])
         parts = uploads.read_files(test, files, choices)
+        for text in legacy_texts(parts, in_sight=True):
+            self.stderr.write(str(text))
         choices = uploads.with_earlier_mapping(test, parts, choices)
         if options["dry_run"]:
             plan = make_plan(test, parts, choices)

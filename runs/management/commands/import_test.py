@@ -14,6 +14,7 @@ from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import BaseCommand
 from tomlab.labs.studies import create_study, find_study_or_none
 from tomlab.tables import read_document, read_file
+from tomlab.tables.charsets import ENCODING_HELP, legacy_text
 
 _LIBRARY = "library:"
 
@@ -30,6 +31,7 @@ class Command(BaseCommand):
         add("--scheme", help=f"{schemes}, or a YAML file (default: the file's, or correct)")
         add("--language", default="", help="of a file that names none (default: en)")
         add("--sheet", default="", help="which sheet of a workbook")
+        add("--encoding", default="", metavar="NAME", help=ENCODING_HELP)
         add("--template-type", default="", help="of a table of templates, import only this type")
         add(
             "--column",
@@ -40,7 +42,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        outline, notes = _read(options)
+        outline, notes = self._read(options)
         with transaction.atomic():
             study = find_study_or_none(options["study"])
             study = study or create_study(name=options["study"], by=COMMAND)
@@ -59,27 +61,34 @@ class Command(BaseCommand):
             f"in {', '.join(outline.languages())}."
         )
 
+    def _read(self, options: dict[str, Any]) -> tuple[Outline, list[str]]:
+        file, encoding = options["file"], options["encoding"]
+        scheme = self._scheme(options["scheme"], encoding)
+        name = " ".join(options["name"].split())
+        if file.startswith(_LIBRARY):
+            return chosen(library_test(file.removeprefix(_LIBRARY)), name, scheme), []
+        choices = Choices(
+            name=name,
+            scheme=scheme,
+            language=options["language"],
+            sheet=options["sheet"],
+            encoding=encoding,
+            template_type=options["template_type"],
+            corrections=options["column"],
+        )
+        reading = read_test(self._content(file, encoding), Path(file).name, choices)
+        return reading.require_outline(), reading.notes
 
-def _read(options: dict[str, Any]) -> tuple[Outline, list[str]]:
-    scheme, file = _scheme(options["scheme"]), options["file"]
-    name = " ".join(options["name"].split())
-    if file.startswith(_LIBRARY):
-        return chosen(library_test(file.removeprefix(_LIBRARY)), name, scheme), []
-    choices = Choices(
-        name=name,
-        scheme=scheme,
-        language=options["language"],
-        sheet=options["sheet"],
-        template_type=options["template_type"],
-        corrections=options["column"],
-    )
-    reading = read_test(read_file(file), Path(file).name, choices)
-    return reading.require_outline(), reading.notes
+    def _scheme(self, given: str | None, encoding: str) -> Scheme | None:
+        if not given:
+            return None
+        if given in built_in_schemes() or not (Path(given).suffix or Path(given).is_file()):
+            return built_in_scheme(given)
+        document = read_document(self._content(given, encoding), given, encoding=encoding)
+        return scheme_from(document, given)
 
-
-def _scheme(given: str | None) -> Scheme | None:
-    if not given:
-        return None
-    if given in built_in_schemes() or not (Path(given).suffix or Path(given).is_file()):
-        return built_in_scheme(given)
-    return scheme_from(read_document(read_file(given), given), given)
+    def _content(self, path: str, encoding: str) -> bytes:
+        data = read_file(path)
+        if text := legacy_text(data, Path(path).name, encoding):
+            self.stderr.write(str(text))
+        return data

@@ -265,12 +265,16 @@ class _Answer(NamedTuple):
     answer: PracticeCard
 
 
-def import_cards(calibration: Calibration, data: bytes, filename: str) -> int:
+def import_cards(calibration: Calibration, data: bytes, filename: str, encoding: str = "") -> int:
     """Store all of a file's cards or none. Returns how many were new."""
     test = calibration.test
     known = {header_key(name) for names in _NAMES.values() for name in names}
     table = read_table(
-        data, filename, known=lambda cell: header_key(cell) in known, keep_shown=True
+        data,
+        filename,
+        known=lambda cell: header_key(cell) in known,
+        keep_shown=True,
+        encoding=encoding,
     )
     problems: list[str] = []
     cards = _cards(test, list(_answers(test, table, problems)))

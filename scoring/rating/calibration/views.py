@@ -1,5 +1,6 @@
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -31,7 +32,7 @@ from tomlab.errors import InputError
 from tomlab.labs.access import lead_page, membership_of, rater_page
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
-from tomlab.tables import check_file_size
+from tomlab.web.encodings import check_of_sent_files
 from tomlab.web.pages import problems_as_messages, problems_on
 
 _Levels = tuple[str, str, str]  # a criterion's label, the rater's level and the reference
@@ -71,11 +72,16 @@ def calibration(request: HttpRequest, study: Study, calibration: int) -> HttpRes
     card_form = CardForm(shown.test, sent if "add" in sent else None, request.GET.dict())
     opening_form = OpeningForm(shown, sent if "open" in sent else None)
     file_form = FileForm(*(sent, request.FILES) if "upload" in sent else ())
+    encoding = None
+    if "HX-Request" in request.headers and "preview" in request.GET:
+        with suppress(InputError):  # uploading the file reports the same fault
+            encoding = check_of_sent_files(request)
+        return render(request, "parts/encoding.html", {"encoding": encoding})
     if file_form.is_valid():
         with problems_on(file_form):
-            file = file_form.cleaned_data["file"]
-            check_file_size(file.size, file.name)
-            new = calibrations.import_cards(shown, file.read(), file.name)
+            file, encoding = file_form.cleaned_data["file"], check_of_sent_files(request)
+            encoding.require_confirmed()
+            new = calibrations.import_cards(shown, file.read(), file.name, sent.get("encoding", ""))
             messages.success(request, f"{file.name} brought {counted(new, 'new card')}.")
             return redirect(f"{here}#top")
     elif card_form.is_valid():
@@ -105,6 +111,7 @@ def calibration(request: HttpRequest, study: Study, calibration: int) -> HttpRes
         "card_count": len({card.card for card in report.cards}),
         "card_form": card_form,
         "file_form": file_form,
+        "encoding": encoding,
         "opening_form": opening_form,
     }
     return render(request, "calibration/calibration.html", context)

@@ -4,17 +4,16 @@ import json
 
 import pytest
 
-from runs.uploads.files import TooManyError
 from runs.uploads.uploads import plan_of
 from tests.runs.uploads.uploading import draft
+from tomlab.errors import InputError
 
 
 @pytest.fixture(autouse=True)
 def _twelve_responses_at_most(monkeypatch):
     """That is three sittings of the test's four questions."""
-    for module in ("counting", "reading"):
-        monkeypatch.setattr(f"runs.uploads.{module}.MAX_RESPONSES_PER_UPLOAD", 12)
-    monkeypatch.setattr("tomlab.tables.foreseeing.documents._LARGE", 12)
+    monkeypatch.setattr("runs.uploads.files.MAX_RESPONSES_PER_UPLOAD", 12)
+    monkeypatch.setattr("tomlab.tables.delimited._LARGE", 12)
 
 
 LINES = (json.dumps({"id": name, "S1.1": "a", "gaze": [1] * 300}) for name in ("P1", "P2", "P3"))
@@ -32,5 +31,5 @@ def test_an_upload_at_the_limit_is_taken(test, name):
 
 @pytest.mark.parametrize("first", ["respondent", "seen"])
 def test_questions_that_a_file_lacks_count_too(test, first):
-    with pytest.raises(TooManyError, match="at least 20 responses"):
+    with pytest.raises(InputError, match="at least 20 responses"):
         draft(test, f"{first},S1.1,S1.2\n" + "".join(f"P{n},a,b\n" for n in range(5)))

@@ -38,9 +38,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         raters, scale, cluster = options["raters"], options["scale"], options["cluster"]
-        table = open_table(
-            options["file"], [*ITEM, *RATER, *RATING, *(raters or [])], options["sheet"]
-        )
+        table = open_table(options, [*ITEM, *RATER, *RATING, *(raters or [])])
         sets = find_ratings(
             table, raters=raters, scale=scale, cluster=cluster, criterion=options["criterion"]
         )

@@ -44,7 +44,7 @@ class Command(BaseCommand):
         if not by:
             raise InputError("--by needs at least one column, such as --by model.")
         names = [options["value"], *by, *([paired_by] if paired_by else [])]
-        table = columns.open_table(options["file"], names, options["sheet"])
+        table = columns.open_table(options, names)
         value, *others = columns.distinct_columns(table, names)
         values = columns.number_column(table, value)
         labels = zip(*(columns.label_column(table, column) for column in others), strict=True)

@@ -39,7 +39,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         names = [options["outcome"], options["condition"], options["group"]]
-        table = columns.open_table(options["file"], names, options["sheet"])
+        table = columns.open_table(options, names)
         positions = columns.distinct_columns(table, names)
         outcome, condition, group = (table.headers[position] for position in positions)
         outcomes = columns.outcome_column(table, positions[0])
