@@ -1,17 +1,37 @@
-"""What erasing a person removes, whether they answered online or came in a file."""
+"""Erasing a person, whether they answered online or came in a file.
+
+What goes:
+
+- their sitting and, by cascade, their answers, attributes, consent, panel ids and exclusions;
+- what rounds, manuals, frozen results and waiting reports hold of them: see `scoring/erasure.py`;
+- the file names, warnings and notes of the uploads that held them;
+- any draft upload that holds them;
+- an uploaded run, and its source, if they were the last in it;
+- on SQLite, the deleted bytes in the database's file.
+
+What stays:
+
+- an entry in the log, by which the lead can clean earlier exports;
+- hashes that keep them from coming back: an `Entry` for their link or panel id, `Erasure` marks
+  for a later upload, and a `Revocation` for a restore.
+
+Deleting a run or undoing an upload removes the same of everyone in it, drafts apart. It bars
+nobody, since it may be a mistake or a correction.
+"""
 
 import hmac
 import json
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Min, QuerySet
 from django.utils import timezone
 
+from runs.cleanup import discard_draft, remove_sittings, remove_unused
 from runs.hooks import scoring
 from runs.models import (
     DraftTables,
@@ -29,21 +49,16 @@ from runs.models import (
 )
 from tomlab.backups.databases import note_remnants
 from tomlab.backups.restore import key_of
-from tomlab.core.database import batches, let_others_write
 from tomlab.core.text import digest
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import cancel_job
 from tomlab.labs.audit import Actor, record, sealed
 from tomlab.labs.models import Revocation
 
-_THEMSELVES = Actor(None, "participant")
-_ERASED = "erased a participant"
+ERASED = "(erased)"  # stands where a text of theirs stood
+ANYWHERE = ""  # the place of a mark that holds in any run
 
-_RESPONSES_PER_TRANSACTION = 1000
-
-ERASED = "(erased)"
-
-ANYWHERE = ""
+_ACTION = "erased a participant"
 _FEWEST_OWN_WORDS = 10  # with fewer, two people may well answer alike
 
 Mark = list[object]
@@ -51,24 +66,68 @@ Mark = list[object]
 
 @transaction.atomic
 def erase_sitting(sitting: Sitting, *, by: Actor) -> None:
-    """Delete a person's answers, with the cards, ratings and decisions that are theirs alone."""
+    """Erase the person whose sitting this is."""
     one = Sitting.objects.filter(pk=sitting.pk)
     if one.exists() and not people_among(one).exists():
         raise InputError("This sitting is a model's. To leave it out, exclude it under Results.")
-    if online := Participant.objects.filter(sitting=sitting).first():
-        erase_participant(online, by=by)
-        return
-    if any(upload.is_storing for upload in sitting.run.test.uploads.select_related("job")):
-        raise ConflictError("An upload to this test is being stored. Try again when it is done.")
-    _erase_uploaded(sitting.pk, _ERASED, by)
+    if participant := Participant.objects.filter(sitting=sitting).first():
+        erase_participant(participant, by=by)
+    else:
+        _refuse_during_upload(sitting.run.test)
+        _erase_uploaded(sitting.pk, _ACTION, by)
 
 
 def erase_participant(participant: Participant, *, by: Actor) -> None:
-    _erase_online(participant.pk, _ERASED, by)
+    _erase_online(participant.pk, _ACTION, by)
 
 
 def withdraw(participant: Participant) -> None:
-    _erase_online(participant.pk, "withdrew and was erased", _THEMSELVES)
+    _erase_online(participant.pk, "withdrew and was erased", Actor(None, "participant"))
+
+
+def delete_run(run: Run, *, by: Actor) -> None:
+    """Delete a run with its responses and imported scores."""
+    test = run.test
+    with transaction.atomic():
+        if run.job and run.job.is_active:
+            raise ConflictError("This run is still collecting. Stop it first, then delete it.")
+        _refuse_during_upload(test)
+        hidden = hide_sittings(run.sittings.all(), "run")
+        if run.job:
+            cancel_job(run.job, by=by)
+        uploads = set(test.uploads.filter(arrivals__sitting__run=run).values_list("pk", flat=True))
+        record(by, "deleted a run", test.study, run=run.pk, test=test.pk, sittings=hidden)
+    remove_sittings(run.sittings.filter(state=Sitting.State.STAGED))
+    with transaction.atomic():
+        Run.objects.filter(pk=run.pk, sittings=None).delete()
+        emptied = test.uploads.filter(pk__in=uploads, arrivals=None)
+        emptied.filter(state=Upload.State.STORED).update(state=Upload.State.UNDONE, report={})
+        remove_unused(test)
+        note_remnants()
+
+
+def hide_sittings(sittings: QuerySet[Sitting], noun: str) -> int:
+    """The first step of deleting them, and the only one that anybody sees. Needs a transaction."""
+    if scoring().is_in_a_round(Response.objects.filter(sitting__in=sittings)):
+        raise ConflictError(
+            f"A round holds responses of this {noun}, so they cannot be deleted. To leave them out "
+            "of the totals, exclude their sittings under Results."
+        )
+    _forget_people(people_among(sittings))
+    return sittings.update(state=Sitting.State.STAGED)
+
+
+def people_among(sittings: QuerySet[Sitting]) -> QuerySet[Sitting]:
+    """A source of unstated kind may be people, and is treated so."""
+    return sittings.exclude(run__method=Run.Method.API).exclude(run__source__kind=Source.Kind.MODEL)
+
+
+def _refuse_during_upload(test: Test) -> None:
+    if any(upload.is_storing for upload in test.uploads.select_related("job")):
+        raise ConflictError("An upload to this test is being stored. Try again when it is done.")
+
+
+# What goes
 
 
 @transaction.atomic
@@ -79,7 +138,7 @@ def _erase_online(pk: int, action: str, by: Actor) -> None:
     run, sitting = participant.portal.run, participant.sitting
     named = {"sitting": sitting.label, "language": sitting.language} if sitting else {}
     record(by, action, run.test.study, run=run.pk, **named, participant=pk)
-    _revoke(_online_keys(one))
+    _revoke(_online_keys(one).values())
     if sitting:
         _delete(sitting, by)
     else:
@@ -95,37 +154,154 @@ def _erase_uploaded(pk: int, action: str, by: Actor) -> None:
     # Sealed, since an id from a file may be a name, and the log travels in study files.
     named = {"sitting": sealed(sitting.label), "language": sitting.language}
     record(by, action, test.study, run=sitting.run_id, **named)
-    _revoke(_uploaded_keys(one))
+    _revoke(_uploaded_keys(one).values())
     _delete(sitting, by)
     remove_unused(test)
 
 
 def _delete(sitting: Sitting, by: Actor) -> None:
-    one, drafts = Sitting.objects.filter(pk=sitting.pk), drafts_holding(sitting)
-    remember_erasure(sitting)
-    forget_people(one)
+    one = Sitting.objects.filter(pk=sitting.pk)
+    drafts = _drafts_holding(sitting)
+    _store_marks(sitting)
+    _forget_people(one)
     one.delete()
     note_remnants()
     for draft in drafts:
         discard_draft(draft, by=by)
 
 
-def _revoke(keys: Iterator[tuple[str, int]]) -> None:
-    for key, _ in keys:
-        Revocation.objects.get_or_create(key=key, defaults={"at": timezone.now()})
+def _forget_people(people: QuerySet[Sitting]) -> None:
+    """Clear what deleting their sittings, all of one test, would leave. Needs a transaction."""
+    runs = Run.objects.filter(pk__in=people.values("run")).select_related("test", "source")
+    if not runs:
+        return
+    others = Sitting.objects.visible().filter(run__in=runs).exclude(pk__in=people)
+    emptied = runs.filter(method=Run.Method.UPLOAD).exclude(pk__in=others.values("run"))
+    _forget_in_uploads(people, {run.source.label for run in emptied})
+    scoring().forget_sittings(runs[0].test, people, {run.pk for run in emptied})
 
 
-def _online_keys(people: QuerySet[Participant]) -> Iterator[tuple[str, int]]:
-    rows = people.values_list("pk", "portal__run__test__study__slug", "consented_at", "code")
-    return ((key_of("online", *identity), pk) for pk, *identity in rows)
+def _forget_in_uploads(people: QuerySet[Sitting], gone_sources: Collection[str]) -> None:
+    """A source that goes with them may have been named after their file."""
+    uploads = Upload.objects.filter(test__in=people.values("run__test"))
+    theirs = set(uploads.filter(arrivals__sitting__in=people).values_list("pk", flat=True))
+    sources = set(people.values_list("run__source__label", flat=True))
+    labels = set(people.values_list("label", flat=True))
+    for upload in uploads.exclude(state=Upload.State.DRAFT):
+        if upload.pk in theirs or _may_have_met(upload, sources, labels):
+            upload.forget_filenames()
+            upload.choices |= {"source": "", "sheet": "", "parts": {}}
+            if upload.report:
+                left = [ERASED if one in gone_sources else one for one in upload.report["sources"]]
+                upload.report |= {"sources": left, "warnings": [], "notes": []}
+            upload.save(update_fields=["filenames", "choices", "report"])
 
 
-def _uploaded_keys(sittings: QuerySet[Sitting]) -> Iterator[tuple[str, int]]:
-    dated = sittings.annotate(came=Min("arrivals__upload__created_at"))
-    rows = dated.values_list(
-        "pk", "run__test__study__slug", "run__created_at", "came", "language", "label"
-    )
-    return ((key_of("uploaded", *identity), pk) for pk, *identity in rows)
+def _may_have_met(upload: Upload, sources: set[str], labels: set[str]) -> bool:
+    """An upload that finds someone stored already has no arrival to show for it."""
+    report = upload.report
+    if not report or (report["already_stored"] and sources & set(report["sources"])):
+        return True
+    return names_any(" ".join(report["warnings"]), labels)
+
+
+def names_any(text: str, labels: Collection[str]) -> bool:
+    """A bare number or letter is far more likely to be something else."""
+    found = (one for one in labels if one in text and len(one) > 1 and not one.isdecimal())
+    return any(re.search(rf"(?<!\w){re.escape(label)}(?!\w)", text) for label in found)
+
+
+def _drafts_holding(sitting: Sitting) -> list[Upload]:
+    """Those with a cell that is this person's id or an answer that nobody else gave."""
+    theirs = {sitting.label, *_own_responses(sitting).values_list("text", flat=True)}
+    theirs = {text.strip() for text in theirs} - {""}
+    found = []
+    for tables in DraftTables.objects.filter(upload__test=sitting.run.test_id).iterator(1):
+        if tables.upload.is_open and any(cell.strip() in theirs for cell in tables.cells()):
+            found.append(tables.upload)
+    return found
+
+
+def _own_responses(sitting: Sitting) -> QuerySet[Response]:
+    """Those with a text that nobody else gave in this test."""
+    others = Response.objects.filter(sitting__run__test=sitting.run.test).exclude(sitting=sitting)
+    return sitting.responses.exclude(text__in=others.values("text"))
+
+
+# Keeping them out of later uploads
+
+
+class Marks:
+    """Salted hashes by which a file's row is known for an erased person's."""
+
+    def __init__(self, erasures: Iterable[Erasure]) -> None:
+        self._by_salt: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        for erasure in erasures:
+            known = self._by_salt[erasure.salt]
+            known.add((erasure.place, erasure.digest))
+            if erasure.run:  # which may have been renamed since
+                known.add((_home_of(erasure.run), erasure.digest))
+
+    def __bool__(self) -> bool:
+        return bool(self._by_salt)
+
+    def has(self, place: str, mark: Mark) -> bool:
+        return any((place, _salted(salt, mark)) in known for salt, known in self._by_salt.items())
+
+
+def _store_marks(sitting: Sitting) -> None:
+    run, texts = sitting.run, _texts_of(sitting)
+    written = _own_responses(sitting).filter(wording__question__type=Question.Type.OPEN)
+    own_words = {word for text in written.values_list("text", flat=True) for word in text.split()}
+    placed = [(_home_of(run), mark) for mark in _marks_at_home(sitting, texts)]
+    if len(own_words) >= _FEWEST_OWN_WORDS:  # which find them even under another source or code
+        placed.append((ANYWHERE, ["answers", texts]))
+    elif own_words and run.method == Run.Method.ONLINE:
+        placed.append((ANYWHERE, ["online", sitting.label, texts]))
+    # One salt for a test, so that a file's row is hashed once however many were erased.
+    salt = run.test.erasures.values_list("salt", flat=True).first() or secrets.token_hex(16)
+    for where, mark in placed:
+        Erasure.objects.update_or_create(
+            test=run.test,
+            place=where,
+            digest=_salted(salt, mark),
+            defaults={"salt": salt, "run": run if where else None},
+        )
+
+
+def _marks_at_home(sitting: Sitting, texts: list[str]) -> list[Mark]:
+    """Those that hold only under their own source and factors."""
+    language, label = sitting.language, sitting.label
+    if sitting.run.method == Run.Method.ONLINE:
+        return [[language, "online", label], [language, "online", label, texts]]
+    marks: list[Mark] = []
+    for origin, above in sitting.arrivals.exclude(origin="").values_list("origin", "fingerprint"):
+        marks += [[language, "row", origin, texts], [language, "rows", above]]
+    return marks or [[language, "id", label]]
+
+
+def _texts_of(sitting: Sitting) -> list[str]:
+    return plain_texts(sitting.responses.values_list("text", flat=True))
+
+
+def _home_of(run: Run) -> str:
+    """An export does not bring an online run's factors back as a run's."""
+    return place_of(run.source.label, {} if run.method == Run.Method.ONLINE else run.factors)
+
+
+def place_of(source: str, factors: dict[str, str]) -> str:
+    return digest([source, sorted(factors.items())])
+
+
+def plain_texts(texts: Iterable[str]) -> list[str]:
+    return sorted(filter(None, (" ".join(text.split()) for text in texts)))
+
+
+def _salted(salt: str, mark: object) -> str:
+    return hmac.new(salt.encode(), json.dumps(mark).encode(), "sha256").hexdigest()
+
+
+# Erasing them again after a restore
 
 
 class EarlierErasures:
@@ -137,21 +313,27 @@ class EarlierErasures:
         )
         self._marks = list(
             Erasure.objects.values(
-                *("test__study__slug", "test__created_at", "run__created_at"),
-                *("place", "salt", "digest"),
+                "test__study__slug",
+                "test__created_at",
+                "run__created_at",
+                "place",
+                "salt",
+                "digest",
             )
         )
 
     def __call__(self, by: Actor) -> int:
         """Erase those whom the backup brought back, and return their number."""
         revoked = set(Revocation.objects.values_list("key", flat=True))
-        online = {pk for key, pk in _online_keys(Participant.objects.all()) if key in revoked}
-        online |= self._with_used_entries()
+        online = self._with_used_entries()
+        online |= {
+            pk for pk, key in _online_keys(Participant.objects.all()).items() if key in revoked
+        }
         from_files = Sitting.objects.filter(run__method=Run.Method.UPLOAD)
-        uploaded = {pk for key, pk in _uploaded_keys(from_files) if key in revoked}
+        uploaded = {pk for pk, key in _uploaded_keys(from_files).items() if key in revoked}
         marked = [(test, self._put_marks_back(test)) for test in Test.objects.all()]
         for test, marks in marked:
-            uploaded |= sittings_marked_by(marks, test)
+            uploaded |= _sittings_marked_by(marks, test)
         action = "erased a participant again after a restore"
         for pk in sorted(online):
             _erase_online(pk, action, by)
@@ -188,186 +370,13 @@ class EarlierErasures:
         return added
 
 
-def delete_run(run: Run, *, by: Actor) -> None:
-    """Delete a run with its responses and imported scores."""
-    test = run.test
-    with transaction.atomic():
-        if run.job and run.job.is_active:
-            raise ConflictError("This run is still collecting. Stop it first, then delete it.")
-        if any(upload.is_storing for upload in test.uploads.select_related("job")):
-            raise ConflictError(
-                "An upload to this test is being stored. Try again when it is done."
-            )
-        hidden = hide_sittings(run.sittings.all(), "run")
-        if run.job:
-            cancel_job(run.job, by=by)
-        uploads = set(test.uploads.filter(arrivals__sitting__run=run).values_list("pk", flat=True))
-        record(by, "deleted a run", test.study, run=run.pk, test=test.pk, sittings=hidden)
-    remove_sittings(run.sittings.filter(state=Sitting.State.STAGED))
-    with transaction.atomic():
-        Run.objects.filter(pk=run.pk, sittings=None).delete()
-        emptied = test.uploads.filter(pk__in=uploads, arrivals=None)
-        emptied.filter(state=Upload.State.STORED).update(state=Upload.State.UNDONE, report={})
-        remove_unused(test)
-        note_remnants()
-
-
-def hide_sittings(sittings: QuerySet[Sitting], noun: str) -> int:
-    """The first step of deleting them, and the only one that anybody sees. Needs a transaction."""
-    if scoring().is_in_a_round(Response.objects.filter(sitting__in=sittings)):
-        raise ConflictError(
-            f"A round holds responses of this {noun}, so they cannot be deleted. To leave them out "
-            "of the totals, exclude their sittings under Results."
-        )
-    forget_people(people_among(sittings))
-    return sittings.update(state=Sitting.State.STAGED)
-
-
-def people_among(sittings: QuerySet[Sitting]) -> QuerySet[Sitting]:
-    """A source of unstated kind may be people, and is treated so."""
-    return sittings.exclude(run__method=Run.Method.API).exclude(run__source__kind=Source.Kind.MODEL)
-
-
-def forget_people(people: QuerySet[Sitting]) -> None:
-    """Clear what deleting their sittings, all of one test, would leave. Needs a transaction."""
-    runs = Run.objects.filter(pk__in=people.values("run")).select_related("test", "source")
-    if not runs:
-        return
-    others = Sitting.objects.visible().filter(run__in=runs).exclude(pk__in=people)
-    emptied = runs.filter(method=Run.Method.UPLOAD).exclude(pk__in=others.values("run"))
-    forget_in_uploads(people, {run.source.label for run in emptied})
-    scoring().forget_sittings(runs[0].test, people, {run.pk for run in emptied})
-
-
-def remove_sittings(sittings: QuerySet[Sitting]) -> None:
-    ids = list(sittings.values_list("pk", flat=True))
-    each = Response.objects.filter(sitting__in=ids[:1]).count()
-    for batch in batches(ids, max(1, _RESPONSES_PER_TRANSACTION // (each + 2))):
-        Sitting.objects.filter(pk__in=batch, state=Sitting.State.STAGED).delete()
-        let_others_write()
-
-
-@transaction.atomic
-def remove_unused(test: Test) -> None:
-    """An uploaded run exists for its sittings' sake, and a source for its runs'."""
-    list(Test.objects.select_for_update(no_key=True).filter(pk=test.pk).values_list("pk"))
-    test.runs.filter(method=Run.Method.UPLOAD, sittings=None).delete()
-    test.study.sources.filter(runs=None).delete()
-
-
-def numbered_files(upload: Upload) -> list[str]:
-    """For an upload that held someone who is gone: which file was named after them is unknown."""
-    return [f"File {number}" for number, _ in enumerate(upload.filenames, 1)]
-
-
-def forget_in_uploads(people: QuerySet[Sitting], gone_sources: Collection[str]) -> None:
-    """Of one test. A source that goes with them may have been named after their file."""
-    uploads = Upload.objects.filter(test__in=people.values("run__test"))
-    theirs = set(uploads.filter(arrivals__sitting__in=people).values_list("pk", flat=True))
-    sources = set(people.values_list("run__source__label", flat=True))
-    labels = set(people.values_list("label", flat=True))
-    for upload in uploads.exclude(state=Upload.State.DRAFT):
-        if upload.pk in theirs or _may_have_met(upload, sources, labels):
-            _forget(upload, gone_sources)
-
-
-def _may_have_met(upload: Upload, sources: set[str], labels: set[str]) -> bool:
-    """An upload that finds someone stored already has no arrival to show for it."""
-    report = upload.report
-    if not report or (report["already_stored"] and sources & set(report["sources"])):
-        return True
-    return names_any(" ".join(report["warnings"]), labels)
-
-
-def names_any(text: str, labels: Collection[str]) -> bool:
-    """A bare number or letter is far more likely to be something else."""
-    found = (one for one in labels if one in text and len(one) > 1 and not one.isdecimal())
-    return any(re.search(rf"(?<!\w){re.escape(label)}(?!\w)", text) for label in found)
-
-
-def _forget(upload: Upload, gone_sources: Collection[str]) -> None:
-    upload.filenames = numbered_files(upload)
-    upload.choices |= {"source": "", "sheet": "", "parts": {}}
-    if upload.report:
-        sources = [ERASED if one in gone_sources else one for one in upload.report["sources"]]
-        upload.report |= {"sources": sources, "warnings": [], "notes": []}
-    upload.save(update_fields=["filenames", "choices", "report"])
-
-
-def drafts_holding(sitting: Sitting) -> list[Upload]:
-    """Those with a cell that is this person's id or an answer that nobody else gave."""
-    others = Response.objects.filter(sitting__run__test=sitting.run.test).exclude(sitting=sitting)
-    own = sitting.responses.exclude(text__in=others.values("text"))
-    theirs = {sitting.label, *own.values_list("text", flat=True)}
-    theirs = {text.strip() for text in theirs} - {""}
-    found = []
-    for tables in DraftTables.objects.filter(upload__test=sitting.run.test_id).iterator(1):
-        if tables.upload.is_open and any(cell.strip() in theirs for cell in tables.cells()):
-            found.append(tables.upload)
-    return found
-
-
-def remember_erasure(sitting: Sitting) -> None:
-    """Call it before the sitting is deleted."""
-    run, texts, own_words = sitting.run, _texts_of(sitting), _own_words(sitting)
-    placed = [(_home_of(run), mark) for mark in _marks_at_home(sitting, texts)]
-    if own_words >= _FEWEST_OWN_WORDS:  # which find them even under another source or code
-        placed.append((ANYWHERE, ["answers", texts]))
-    elif own_words and run.method == Run.Method.ONLINE:
-        placed.append((ANYWHERE, ["online", sitting.label, texts]))
-    # One salt for a test, so that a file's row is hashed once however many were erased.
-    salt = run.test.erasures.values_list("salt", flat=True).first() or secrets.token_hex(16)
-    for where, mark in placed:
-        Erasure.objects.update_or_create(
-            test=run.test,
-            place=where,
-            digest=_salted(salt, mark),
-            defaults={"salt": salt, "run": run if where else None},
-        )
-
-
-def _marks_at_home(sitting: Sitting, texts: list[str]) -> list[Mark]:
-    language, label = sitting.language, sitting.label
-    if sitting.run.method == Run.Method.ONLINE:
-        return [[language, "online", label], [language, "online", label, texts]]
-    marks: list[Mark] = []
-    for origin, above in sitting.arrivals.exclude(origin="").values_list("origin", "fingerprint"):
-        marks += [[language, "row", origin, texts], [language, "rows", above]]
-    return marks or [[language, "id", label]]
-
-
-def _texts_of(sitting: Sitting) -> list[str]:
-    return plain_texts(sitting.responses.values_list("text", flat=True))
-
-
-def _own_words(sitting: Sitting) -> int:
-    written = sitting.responses.filter(wording__question__type=Question.Type.OPEN)
-    others = Response.objects.filter(sitting__run__test=sitting.run.test).exclude(sitting=sitting)
-    own = written.exclude(text__in=others.values("text")).values_list("text", flat=True)
-    return len({word for text in own for word in text.split()})
-
-
-class Marks:
-    def __init__(self, erasures: Iterable[Erasure]) -> None:
-        self._by_salt: dict[str, set[tuple[str, str]]] = defaultdict(set)
-        for erasure in erasures:
-            known = self._by_salt[erasure.salt]
-            known.add((erasure.place, erasure.digest))
-            if erasure.run:  # which may have been renamed since
-                known.add((_home_of(erasure.run), erasure.digest))
-
-    def __bool__(self) -> bool:
-        return bool(self._by_salt)
-
-    def has(self, place: str, mark: Mark) -> bool:
-        return any((place, _salted(salt, mark)) in known for salt, known in self._by_salt.items())
-
-
-def sittings_marked_by(erasures: list[Erasure], test: Test) -> set[int]:
+def _sittings_marked_by(erasures: list[Erasure], test: Test) -> set[int]:
     """The ids of the uploaded sittings that these would have kept out."""
+    if not erasures:
+        return set()
     marks, found = Marks(erasures), set()
     uploaded = Sitting.objects.filter(run__test=test, run__method=Run.Method.UPLOAD)
-    for sitting in uploaded.select_related("run__source") if marks else ():
+    for sitting in uploaded.select_related("run__source"):
         texts, home = _texts_of(sitting), _home_of(sitting.run)
         own = (mark for mark in _marks_at_home(sitting, texts) if mark[1] != "rows")
         if marks.has(ANYWHERE, ["answers", texts]) or any(marks.has(home, mark) for mark in own):
@@ -375,39 +384,19 @@ def sittings_marked_by(erasures: list[Erasure], test: Test) -> set[int]:
     return found
 
 
-def _home_of(run: Run) -> str:
-    """An export does not bring an online run's factors back as a run's."""
-    return place_of(run.source.label, {} if run.method == Run.Method.ONLINE else run.factors)
+def _revoke(keys: Iterable[str]) -> None:
+    for key in keys:
+        Revocation.objects.get_or_create(key=key, defaults={"at": timezone.now()})
 
 
-def place_of(source: str, factors: dict[str, str]) -> str:
-    return digest([source, sorted(factors.items())])
+def _online_keys(people: QuerySet[Participant]) -> dict[int, str]:
+    rows = people.values_list("pk", "portal__run__test__study__slug", "consented_at", "code")
+    return {pk: key_of("online", *identity) for pk, *identity in rows}
 
 
-def plain_texts(texts: Iterable[str]) -> list[str]:
-    return sorted(filter(None, (" ".join(text.split()) for text in texts)))
-
-
-def _salted(salt: str, mark: object) -> str:
-    return hmac.new(salt.encode(), json.dumps(mark).encode(), "sha256").hexdigest()
-
-
-def cancel_upload(upload: Upload, *, by: Actor) -> None:
-    """Stop storing it. It is a draft again, and nothing of it is left in any run."""
-    if upload.job and upload.job.is_active and upload.state == Upload.State.DRAFT:
-        cancel_job(upload.job, by=by)
-    upload.refresh_from_db()
-    if upload.state == Upload.State.STORED:
-        raise ConflictError("The upload was already stored. You can still undo it.")
-    clear_staged(upload)
-
-
-def discard_draft(upload: Upload, *, by: Actor) -> None:
-    cancel_upload(upload, by=by)
-    Upload.objects.filter(pk=upload.pk, state=Upload.State.DRAFT).delete()
-
-
-def clear_staged(upload: Upload) -> None:
-    staged = Sitting.objects.filter(state=Sitting.State.STAGED, arrivals__upload=upload)
-    remove_sittings(staged)
-    remove_unused(upload.test)
+def _uploaded_keys(sittings: QuerySet[Sitting]) -> dict[int, str]:
+    dated = sittings.annotate(came=Min("arrivals__upload__created_at"))
+    rows = dated.values_list(
+        "pk", "run__test__study__slug", "run__created_at", "came", "language", "label"
+    )
+    return {pk: key_of("uploaded", *identity) for pk, *identity in rows}

@@ -1,3 +1,5 @@
+"""Uploads, what each brought, and the marks that keep erased people out of them."""
+
 import json
 import zlib
 from collections.abc import Iterator
@@ -38,6 +40,10 @@ class Upload(models.Model):
     def is_open(self) -> bool:
         """Whether it waits for the lead to correct, confirm or discard it."""
         return self.state == self.State.DRAFT and not self.is_storing
+
+    def forget_filenames(self) -> None:
+        """Once someone in it is erased: which of its files was named after them is unknown."""
+        self.filenames = [f"File {number}" for number, _ in enumerate(self.filenames, 1)]
 
 
 class DraftTables(models.Model):

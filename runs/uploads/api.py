@@ -11,7 +11,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from runs import erasure
+from runs import cleanup
 from runs.models import Source, Upload
 from runs.overview import ProgressSerializer
 from runs.uploads import uploads
@@ -170,7 +170,7 @@ class Uploads(StudyListView):
             try:
                 _require_sound(upload)
             except InputError:
-                erasure.discard_draft(upload, by=self.actor)
+                cleanup.discard_draft(upload, by=self.actor)
                 raise
             uploads.confirm_upload(upload, by=self.actor)
         return _described(upload, status=201)
@@ -201,7 +201,7 @@ class OneUpload(_AboutUpload):
         """Discard a draft, also while it is being stored; or undo an upload that no round holds."""
         upload = self.upload()
         if upload.state == Upload.State.DRAFT:
-            erasure.discard_draft(upload, by=self.actor)
+            cleanup.discard_draft(upload, by=self.actor)
         else:
             uploads.undo_upload(upload, by=self.actor)
         return Response(status=204)

@@ -11,14 +11,8 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs.erasure import (
-    clear_staged,
-    discard_draft,
-    hide_sittings,
-    numbered_files,
-    remove_sittings,
-    remove_unused,
-)
+from runs.cleanup import clear_staged, discard_draft, remove_sittings, remove_unused
+from runs.erasure import hide_sittings
 from runs.hooks import FileScore, scoring
 from runs.models import (
     Arrival,
@@ -374,7 +368,7 @@ def _show(upload: Upload, plan: Plan, by: Actor) -> None:
     insert_rows(ImportedTotal, ["sitting", "points", "upload"], totals)
     upload.state, upload.report = Upload.State.STORED, plan.report()
     if plan.erased:
-        upload.filenames = numbered_files(upload)
+        upload.forget_filenames()
         note_remnants()
     upload.save(update_fields=["state", "report", "filenames"])
     DraftTables.objects.filter(upload=upload).delete()

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from runs import erasure
+from runs import cleanup
 from runs.hooks import scoring
 from runs.models import Upload
 from runs.overview import visible_runs
@@ -130,10 +130,10 @@ def steer_upload(request: HttpRequest, study: Study, upload: int) -> HttpRespons
     with problems_as_messages(request):
         match request.POST.get("action"):
             case "cancel":
-                erasure.cancel_upload(found, by=by)
+                cleanup.cancel_upload(found, by=by)
                 messages.success(request, "The upload is cancelled, and nothing was stored.")
             case "discard":
-                erasure.discard_draft(found, by=by)
+                cleanup.discard_draft(found, by=by)
                 messages.success(request, "The files are discarded, and nothing was stored.")
                 return redirect("runs", study.slug)
             case "undo":

@@ -37,7 +37,7 @@ _WITHOUT_TEXT = """
     SplitCheck.before Test.optional_criteria Verdict.scale
 """
 # On at least so many routes it must arrive whole, by kind of user and of file.
-_ARRIVES = {"lead": 150, "lead who rates": 5, "rater": 15, "participant": 4}
+_ARRIVES = {"lead": 150, "lead who rates": 5, "rater": 15, "participant": 5}
 _ARRIVES |= {"html": 90, "json": 50, "csv": 8, "xlsx": 5, "svg": 3, "yaml": 2, "docx": 1}
 _ADDRESSES = ("href", "src", "action", "formaction", "hx-get", "hx-post")
 _ALTERED = re.compile(rf"<{ELEMENT}>(?!{re.escape(TAIL)})[^…]{{0,6}}[}}%]|&lt;{ELEMENT}")
@@ -121,6 +121,11 @@ def _kind_of(reply):
     return named[1] if named else re.split(r"[/;]", reply.get("Content-Type", "/"))[1]
 
 
+def _kind_of_user(visitor):
+    """A browser holds one sitting, so it takes several visitors to reach a participant's pages."""
+    return "participant" if visitor.startswith(("newcomer", "participant")) else visitor
+
+
 def test_hostile_text_stays_text_everywhere(shared_world, draw_only):
     draw_only("svg")  # the other formats are saved from the same figure
     world = shared_world
@@ -147,7 +152,7 @@ def test_hostile_text_stays_text_everywhere(shared_world, draw_only):
             assert not made.reply.get("Location", "").startswith(("javascript:", *FIRST))
             for kind, text in texts_in(made.body, _kind_of(made.reply)):
                 if HOSTILE in text or (kind == "svg" and "$\\q$" in text):
-                    arrived[who].add(made.route)
+                    arrived[_kind_of_user(who)].add(made.route)
                     arrived[kind].add(made.route)
         except AssertionError as fault:
             faults[f"{who}: {made.url}"] = str(fault).partition("\n")[0]

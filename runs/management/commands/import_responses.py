@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from tqdm import tqdm
 
-from runs import erasure
+from runs import cleanup
 from runs.definitions.tests import find_test
 from runs.models import Test, Upload
 from runs.uploads import uploads
@@ -131,7 +131,7 @@ class Command(BaseCommand):
         finally:
             upload.refresh_from_db()
             if upload.state == Upload.State.DRAFT:
-                erasure.discard_draft(upload, by=COMMAND)
+                cleanup.discard_draft(upload, by=COMMAND)
         if upload.state == Upload.State.DRAFT:
             raise InputError(
                 _with_flags(job.message) or "The upload was cancelled, and nothing was stored."

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from runs import erasure
+from runs import cleanup
 from runs.models import DraftTables, ImportedTotal, Response, Run, Sitting, Source, Upload
 from runs.overview import visible_runs
 from runs.uploads import uploads
@@ -97,7 +97,7 @@ def test_nothing_is_visible_until_the_end(test, midway):
 
 def test_a_cancelled_upload_leaves_nothing_and_can_be_confirmed_again(test, midway):
     made = draft(test, WIDE)
-    midway(lambda: erasure.cancel_upload(made, by=COMMAND))
+    midway(lambda: cleanup.cancel_upload(made, by=COMMAND))
     work(uploads.confirm_upload(made, by=COMMAND).pk)
     assert is_empty()
     work(uploads.confirm_upload(made, by=COMMAND).pk)

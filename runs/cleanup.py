@@ -1,0 +1,50 @@
+"""Clearing away what nobody sees: draft uploads, staged sittings and runs that are left empty."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from runs.models import Response, Run, Sitting, Test, Upload
+from tomlab.core.database import batches, let_others_write
+from tomlab.errors import ConflictError
+from tomlab.jobs.control import cancel_job
+from tomlab.labs.audit import Actor
+
+_RESPONSES_PER_TRANSACTION = 1000
+
+
+def cancel_upload(upload: Upload, *, by: Actor) -> None:
+    """Stop storing it. It is a draft again, and nothing of it is left in any run."""
+    if upload.job and upload.job.is_active and upload.state == Upload.State.DRAFT:
+        cancel_job(upload.job, by=by)
+    upload.refresh_from_db()
+    if upload.state == Upload.State.STORED:
+        raise ConflictError("The upload was already stored. You can still undo it.")
+    clear_staged(upload)
+
+
+def discard_draft(upload: Upload, *, by: Actor) -> None:
+    cancel_upload(upload, by=by)
+    Upload.objects.filter(pk=upload.pk, state=Upload.State.DRAFT).delete()
+
+
+def clear_staged(upload: Upload) -> None:
+    staged = Sitting.objects.filter(state=Sitting.State.STAGED, arrivals__upload=upload)
+    remove_sittings(staged)
+    remove_unused(upload.test)
+
+
+def remove_sittings(sittings: QuerySet[Sitting]) -> None:
+    """Those of them that are staged, a few at a time, so that raters can save meanwhile."""
+    ids = list(sittings.values_list("pk", flat=True))
+    each = Response.objects.filter(sitting__in=ids[:1]).count()
+    for batch in batches(ids, max(1, _RESPONSES_PER_TRANSACTION // (each + 2))):
+        Sitting.objects.filter(pk__in=batch, state=Sitting.State.STAGED).delete()
+        let_others_write()
+
+
+@transaction.atomic
+def remove_unused(test: Test) -> None:
+    """An uploaded run exists for its sittings' sake, and a source for its runs'."""
+    Test.objects.select_for_update(no_key=True).filter(pk=test.pk).values_list("pk").first()
+    test.runs.filter(method=Run.Method.UPLOAD, sittings=None).delete()
+    test.study.sources.filter(runs=None).delete()
