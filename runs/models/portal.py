@@ -22,35 +22,6 @@ QUOTED_LETTERS = 4
 _CODE_LETTERS = "ACDEFHJKLMNPRTUVWXY34679"  # none that is easily taken for another
 
 
-class Check(Body):
-    text: str
-    options: list[str]
-    accepted: list[int]
-
-
-class Step(Body):
-    kind: Literal["instructions", "story", "check"]
-    label: str  # for the lead
-    story: int = 0  # its place among this participant's stories, from 1
-    wordings: list[int] = []
-    gate: int | None = None  # the wording after whose "no" the follow-ups are not asked
-    follow_ups: list[int] = []
-    is_gate: bool = False
-    check: Check | None = None
-
-
-class Route(Body):
-    steps: list[Step]
-    can_go_back: bool
-    require_answers: bool
-    word_limit: int | None
-    record_behaviour: bool
-
-    @property
-    def story_count(self) -> int:
-        return max(step.story for step in self.steps)
-
-
 def _text(longest: int, shortest: int = 0) -> StringConstraints:
     return StringConstraints(
         strip_whitespace=True, min_length=shortest, max_length=longest, pattern=r"^[^\x00]*$"
@@ -81,12 +52,12 @@ class OwnQuestion(Body):
     accepted: list[int] = Field(default=[], description="The options that pass, counted from 0.")
 
 
-class Condition(Body):
+class ParticipantCondition(Body):
     name: _Name
     instructions: dict[str, _Prose] = Field(default={}, description="Added to the common ones.")
 
 
-class Group(Body):
+class ParticipantGroup(Body):
     """People join a group by their age or, where it has no ages, by a link of its own."""
 
     name: _Name
@@ -110,8 +81,8 @@ class OnlinePlan(Body):
     min_age: _Age = None
     max_age: _Age = None
     questions: list[OwnQuestion] = Field(default=[], max_length=50)
-    groups: list[Group] = Field(default=[], max_length=50)
-    conditions: list[Condition] = Field(default=[], max_length=50)
+    groups: list[ParticipantGroup] = Field(default=[], max_length=50)
+    conditions: list[ParticipantCondition] = Field(default=[], max_length=50)
 
     shuffle: bool = False
     one_at_a_time: bool = Field(default=False, description="And no way back.")
@@ -156,6 +127,35 @@ class OnlinePlan(Body):
         common = self.texts[language].instructions if language in self.texts else ""
         own = [c.instructions.get(language, "") for c in self.conditions if c.name == condition]
         return "\n\n".join(filter(None, [common, *own]))
+
+
+class AttentionCheck(Body):
+    text: str
+    options: list[str]
+    accepted: list[int]
+
+
+class Step(Body):
+    kind: Literal["instructions", "story", "check"]
+    label: str  # for the lead
+    story: int = 0  # its place among this participant's stories, from 1
+    wordings: list[int] = []
+    gate: int | None = None  # the wording after whose "no" the follow-ups are not asked
+    follow_ups: list[int] = []
+    is_gate: bool = False
+    check: AttentionCheck | None = None
+
+
+class Route(Body):
+    steps: list[Step]
+    can_go_back: bool
+    require_answers: bool
+    word_limit: int | None
+    record_behaviour: bool
+
+    @property
+    def story_count(self) -> int:
+        return max(step.story for step in self.steps)
 
 
 def age_limits(youngest: int | None, oldest: int | None) -> range:

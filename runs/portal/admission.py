@@ -13,7 +13,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from runs.models import Consent, Entry, PanelIds, Participant, Portal, Response, Sitting
-from runs.models.portal import HOLDING_A_PLACE, new_code, new_key
+from runs.models.portal import HOLDING_A_PLACE, OnlinePlan, new_code, new_key
 from runs.portal import routes
 from runs.portal.answers import expire_idle
 from runs.portal.portals import locked
@@ -40,11 +40,11 @@ class Ticket:
     form_key: str = field(default_factory=new_key)  # of the consent form that it came with
 
     def digest(self, portal: Portal) -> str:
-        return salted(portal, self.kind, self.value.casefold())
+        return _salted(portal, self.kind, self.value.casefold())
 
     def own_key(self, portal: Portal) -> str:
         """The key of the own link that it earns. Only the same form can earn it again."""
-        return salted(portal, "own link", self.digest(portal), self.form_key)[:32]
+        return _salted(portal, "own link", self.digest(portal), self.form_key)[:32]
 
     def opens(self, holder: Participant) -> bool:
         """A personal link is a secret. A panel id is none, and a form stays in the browser.
@@ -55,33 +55,6 @@ class Ticket:
             return True
         is_untouched = not (holder.about or holder.ended_at or holder.visits.exists())
         return holder.key == self.own_key(holder.portal) and is_untouched
-
-
-def salted(portal: Portal, *parts: str) -> str:
-    return hmac.new(portal.salt.encode(), ":".join(parts).encode(), "sha256").hexdigest()
-
-
-def holder_of(portal: Portal, ticket: Ticket) -> Participant | None:
-    entries = Entry.objects.filter(portal=portal, digest=ticket.digest(portal))
-    entry = entries.select_related("participant").first()
-    if entry and entry.participant is None:
-        raise TurnedAway("withdrawn")
-    return entry.participant if entry else None
-
-
-def languages_on_offer(portal: Portal) -> list[str]:
-    """The plan's, less any that the test has lost since."""
-    known = portal.run.test.languages()
-    return [language for language in portal.plan.languages if language in known]
-
-
-def require_room(portal: Portal) -> None:
-    if not portal.is_open or not languages_on_offer(portal):
-        raise TurnedAway("closed")
-    expire_idle(portal)
-    quota = portal.plan.quota
-    if quota and portal.participants.filter(state__in=HOLDING_A_PLACE).count() >= quota:
-        raise TurnedAway("full")
 
 
 @transaction.atomic
@@ -127,20 +100,53 @@ def screen(participant: Participant, about: Mapping[str, str]) -> None:
             entering.update(state=Participant.State.SCREENED_OUT, ended_at=timezone.now())
 
 
+def holder_of(portal: Portal, ticket: Ticket) -> Participant | None:
+    entries = Entry.objects.filter(portal=portal, digest=ticket.digest(portal))
+    entry = entries.select_related("participant").first()
+    if entry and entry.participant is None:
+        raise TurnedAway("withdrawn")
+    return entry.participant if entry else None
+
+
+def languages_on_offer(portal: Portal) -> list[str]:
+    """The plan's, less any that the test has lost since."""
+    known = portal.run.test.languages()
+    return [language for language in portal.plan.languages if language in known]
+
+
+def require_room(portal: Portal) -> None:
+    if not portal.is_open or not languages_on_offer(portal):
+        raise TurnedAway("closed")
+    expire_idle(portal)
+    quota = portal.plan.quota
+    if quota and portal.participants.filter(state__in=HOLDING_A_PLACE).count() >= quota:
+        raise TurnedAway("full")
+
+
+def group_path(portal: Portal, group: str) -> str:
+    return f"{portal.path}?g={_group_token(portal, group)}" if group else portal.path
+
+
+def group_by_token(portal: Portal, token: str) -> str:
+    groups = {_group_token(portal, group.name): group.name for group in portal.plan.groups}
+    return groups.get(token, "")
+
+
 def _give_place(portal: Portal, participant: Participant, about: Mapping[str, str]) -> None:
     plan, test = portal.plan, portal.run.test
-    participant.group = participant.group or routes.group_by_age(plan, about)
+    participant.group = participant.group or _group_by_age(plan, about)
     participant.condition, participant.language = _emptiest_cell(portal, participant)
     wordings = routes.choose_wordings(test, participant.language, participant)
     route = routes.lay_out(test, plan, participant.language, wordings, _chance)
     portal.admitted += 1
     portal.save(update_fields=["admitted"])
-    assigned = {"group": participant.group, "condition": participant.condition}
+    factors = {"group": participant.group, "condition": participant.condition}
+    factors |= {q.name: about.get(q.name, "") for q in plan.questions if q.purpose == "factor"}
     participant.sitting = sitting = Sitting.objects.create(
         run=portal.run,
         label=f"P{portal.admitted:03}",
         language=participant.language,
-        factors={k: v for k, v in assigned.items() if v} | routes.factors_in(plan, about),
+        factors={name: level for name, level in factors.items() if level},
         state=Sitting.State.OPEN,
     )
     insert_rows(
@@ -153,6 +159,11 @@ def _give_place(portal: Portal, participant: Participant, about: Mapping[str, st
     participant.reached = route.steps[0].label
     participant.started_at = participant.turned_at = participant.seen_at = timezone.now()
     participant.save()
+
+
+def _group_by_age(plan: OnlinePlan, about: Mapping[str, str]) -> str:
+    age = int(about.get("age", -1))
+    return next((group.name for group in plan.groups if age in group.ages), "")
 
 
 def _emptiest_cell(portal: Portal, participant: Participant) -> tuple[str, str]:
@@ -168,8 +179,18 @@ def _emptiest_cell(portal: Portal, participant: Participant) -> tuple[str, str]:
     for condition, language, group, count in cells:
         by_condition[condition] += count
         by_language[language] += count
-        in_group[condition, language] += count if group == participant.group else 0
+        if group == participant.group:
+            in_group[condition, language] += count
     return min(
         product([condition.name for condition in portal.plan.conditions] or [""], languages),
         key=lambda c: (by_condition[c[0]], in_group[c], by_language[c[1]], _chance.random()),
     )
+
+
+def _group_token(portal: Portal, group: str) -> str:
+    """Not the group's name, which would tell people what they are compared on."""
+    return _salted(portal, "group", group)[:8]
+
+
+def _salted(portal: Portal, *parts: str) -> str:
+    return hmac.new(portal.salt.encode(), ":".join(parts).encode(), "sha256").hexdigest()

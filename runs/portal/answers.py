@@ -13,7 +13,6 @@ from django.utils import timezone
 from runs.models import Participant, Portal, Response, Sitting, Visit, Wording
 from runs.models.portal import Route, Step
 from runs.portal import routes
-from runs.portal.routes import Prompt, wordings_due
 
 Move = Literal["next", "leave empty", "back"]
 _MOST_EVENTS = 10_000
@@ -30,10 +29,15 @@ class Page:
 
     def __post_init__(self) -> None:
         due = routes.wordings_due(self.step, self.answers)
-        self.wordings: list[Wording] = routes.load_wordings(due)
-        self.prompts: list[Prompt] = routes.prompts_of(self.step, self.wordings, self.answers)
-        if self.step.check and self.visit.chosen is not None:
-            self.prompts[0].answer = self.step.check.options[self.visit.chosen]
+        found = Wording.objects.select_related("question", "story_text").in_bulk(due)
+        self.wordings = [found[pk] for pk in due]
+        self.prompts = [
+            routes.prompt_of(w, self.answers.get(w.pk, ""), is_gate=w.pk == self.step.gate)
+            for w in self.wordings
+        ]
+        if check := self.step.check:
+            answer = "" if self.visit.chosen is None else check.options[self.visit.chosen]
+            self.prompts = [routes.Prompt("check", check.text, check.options, answer=answer)]
 
     @property
     def step(self) -> Step:
@@ -88,11 +92,6 @@ def current_step(participant: Participant) -> int:
     return routes.step_before(participant.route, participant.position + 1, _answers(participant))
 
 
-def _answers(participant: Participant) -> dict[int, str]:
-    responses = Response.objects.filter(sitting=participant.sitting_id)
-    return dict(responses.values_list("wording", "text"))
-
-
 def keep_place(participant: Participant) -> None:
     """Opening a page is a sign of life. One that follows a sending needs no write of its own."""
     now = timezone.now()
@@ -138,79 +137,18 @@ def turn_page(
     return page if page.has_faults else target
 
 
-def _locked_page(participant: Participant, number: int) -> Page | None:
-    fresh = Participant.objects.select_for_update().filter(pk=participant.pk).first()
-    return page_of(fresh, number) if fresh else None
-
-
-def _target(participant: Participant, page: Page, move: Move) -> int | None:
-    if page.has_faults or (move == "back" and not page.route.can_go_back):
-        return page.number
-    if move == "back":
-        return page.preceding
-    return _first_gap(participant, page) if page.following is None else page.following
-
-
-def _first_gap(participant: Participant, page: Page) -> int | None:
-    """Someone who went back and changed a "no" may have jumped over the follow-ups since."""
-    responses = Response.objects.filter(sitting=participant.sitting_id)
-    missing = set(
-        responses.filter(status=Response.Status.MISSING).values_list("wording", flat=True)
-    )
-    for number, step in enumerate(page.route.steps):
-        if missing.intersection(routes.wordings_due(step, page.answers)):
-            return number
-    return None
-
-
-def _store(page: Page, posted: Mapping[str, str], move: Move | None = None) -> None:
-    """Faulty answers are stored too: nothing typed is lost. Empty is `blank` once it is final."""
-    before = dict(page.answers)
-    page.take(posted)
-    if move:
-        page.check(move)
-    is_final = move in ("next", "leave empty") and not page.has_faults
-    responses = Response.objects.filter(sitting=page.visit.participant.sitting_id)
-    for wording, prompt in zip(page.wordings, page.prompts, strict=False):
-        is_due = prompt.answer != before[wording.pk] or (is_final and prompt.is_empty)
-        if is_due and prompt.can_be_stored:
-            empty = Response.Status.BLANK if is_final else Response.Status.MISSING
-            responses.filter(wording=wording).update(
-                text="" if prompt.is_empty else prompt.answer,
-                status=empty if prompt.is_empty else Response.Status.ANSWERED,
-            )
-    _note_behaviour(page, posted, is_final)
-
-
-def _note_behaviour(page: Page, posted: Mapping[str, str], is_final: bool) -> None:
-    visit, check = page.visit, page.step.check
-    if check and not page.prompts[0].is_empty:
-        visit.chosen = check.options.index(page.prompts[0].answer)
-    if check and is_final:
-        visit.passed = visit.chosen in check.accepted
-    if page.wordings and is_final:
-        visit.story, visit.words = page.step.story, len(page.wordings[0].story_text.text.split())
-    if page.route.record_behaviour and page.wordings:
-        # Browsers send running totals, so that a repeated request adds nothing.
-        visit.pastes = max(visit.pastes, min(_count(posted.get("pastes")), _MOST_EVENTS))
-        visit.absences = max(visit.absences, min(_count(posted.get("absences")), _MOST_EVENTS))
-
-
-def _count(sent: str | None) -> int:
-    return int(sent) if sent and sent.isdecimal() and len(sent) < 18 else 0
-
-
 def end_sitting(participant: Participant, state: Participant.State) -> None:
     """Call it holding the participant's row."""
-    responses = Response.objects.filter(sitting=participant.sitting_id)
-    answers = dict(responses.values_list("wording", "text"))
+    answers = _answers(participant)
     # Only now: until the end they may go back, say "yes" after all, and find their answers again.
     skipped = [
         wording
         for step in participant.route.steps
-        for wording in set(step.wordings) - set(wordings_due(step, answers))
+        for wording in set(step.wordings) - set(routes.wordings_due(step, answers))
     ]
-    responses.filter(wording__in=skipped).update(text="", status=Response.Status.SKIPPED)
+    _responses(participant).filter(wording__in=skipped).update(
+        text="", status=Response.Status.SKIPPED
+    )
     sitting = Sitting.objects.get(participant=participant)
     sitting.factors["finished"] = "yes" if state == Participant.State.FINISHED else "no"
     still_open = Sitting.objects.filter(pk=sitting.pk, state=Sitting.State.OPEN)
@@ -244,3 +182,71 @@ def expire_all_idle() -> None:
     under_way = Participant.objects.filter(state=Participant.State.ANSWERING)
     for portal in Portal.objects.filter(pk__in=under_way.values("portal")):
         expire_idle(portal)
+
+
+def _responses(participant: Participant) -> QuerySet[Response]:
+    return Response.objects.filter(sitting=participant.sitting_id)
+
+
+def _answers(participant: Participant) -> dict[int, str]:
+    return dict(_responses(participant).values_list("wording", "text"))
+
+
+def _locked_page(participant: Participant, number: int) -> Page | None:
+    fresh = Participant.objects.select_for_update().filter(pk=participant.pk).first()
+    return page_of(fresh, number) if fresh else None
+
+
+def _target(participant: Participant, page: Page, move: Move) -> int | None:
+    if page.has_faults or (move == "back" and not page.route.can_go_back):
+        return page.number
+    if move == "back":
+        return page.preceding
+    return _first_gap(participant, page) if page.following is None else page.following
+
+
+def _first_gap(participant: Participant, page: Page) -> int | None:
+    """Someone who went back and changed a "no" may have jumped over the follow-ups since."""
+    gaps = _responses(participant).filter(status=Response.Status.MISSING)
+    missing = set(gaps.values_list("wording", flat=True))
+    for number, step in enumerate(page.route.steps):
+        if missing.intersection(routes.wordings_due(step, page.answers)):
+            return number
+    return None
+
+
+def _store(page: Page, posted: Mapping[str, str], move: Move | None = None) -> None:
+    """Faulty answers are stored too: nothing typed is lost. Empty is `blank` once it is final."""
+    before = dict(page.answers)
+    page.take(posted)
+    if move:
+        page.check(move)
+    is_final = move in ("next", "leave empty") and not page.has_faults
+    responses = _responses(page.visit.participant)
+    for wording, prompt in zip(page.wordings, page.prompts, strict=False):
+        is_due = prompt.answer != before[wording.pk] or (is_final and prompt.is_empty)
+        if is_due and prompt.can_be_stored:
+            empty = Response.Status.BLANK if is_final else Response.Status.MISSING
+            responses.filter(wording=wording).update(
+                text="" if prompt.is_empty else prompt.answer,
+                status=empty if prompt.is_empty else Response.Status.ANSWERED,
+            )
+    _note_behaviour(page, posted, is_final)
+
+
+def _note_behaviour(page: Page, posted: Mapping[str, str], is_final: bool) -> None:
+    visit, check = page.visit, page.step.check
+    if check and not page.prompts[0].is_empty:
+        visit.chosen = check.options.index(page.prompts[0].answer)
+    if check and is_final:
+        visit.passed = visit.chosen in check.accepted
+    if page.wordings and is_final:
+        visit.story, visit.words = page.step.story, len(page.wordings[0].story_text.text.split())
+    if page.route.record_behaviour and page.wordings:
+        # Browsers send running totals, so that a repeated request adds nothing.
+        visit.pastes = max(visit.pastes, min(_count(posted.get("pastes")), _MOST_EVENTS))
+        visit.absences = max(visit.absences, min(_count(posted.get("absences")), _MOST_EVENTS))
+
+
+def _count(sent: str | None) -> int:
+    return int(sent) if sent and sent.isdecimal() and len(sent) < 18 else 0

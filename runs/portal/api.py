@@ -48,7 +48,7 @@ class NewPersonalLinks(Body):
     group: str = Field(default="", pattern=r"^[^\x00]*$")  # no database can look for that
 
 
-class ParticipantGroup(Body):
+class GroupChange(Body):
     group: str
 
 
@@ -140,11 +140,11 @@ class Participants(_AboutPortal):
 
 
 class OneParticipant(_AboutPortal):
-    @extend_schema(tags=_TAGS, request=ParticipantGroup, responses={204: None})
+    @extend_schema(tags=_TAGS, request=GroupChange, responses={204: None})
     def patch(self, request: Request, participant: int, **route: Any) -> Response:
         """Put a participant in another group."""
         person = participants.find_participant(self.portal(), participant)
-        portals.set_group(person, parse(ParticipantGroup, request.data).group, by=self.actor)
+        portals.set_group(person, parse(GroupChange, request.data).group, by=self.actor)
         return Response(status=204)
 
     @extend_schema(tags=_TAGS, responses={204: None})

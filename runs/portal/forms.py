@@ -1,19 +1,23 @@
-"""The form in which a lead settles an online run's plan."""
+"""The forms in which a lead settles an online run's plan."""
 
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django import forms
+from django.http import HttpRequest
 
 from runs.models import Test
-from runs.models.portal import OLDEST
+from runs.models.portal import OLDEST, OnlinePlan
 from runs.models.vocabulary import language_name
+from runs.portal.plans import page_language, template_texts
+from tomlab.core.schemas import parse
 
+_MOST_ROWS = 50
 _GROUP = re.compile(r"(.+?)\s*:\s*(\d{1,3})?\s*(?:[-–+]|to)\s*(\d{1,3})?")
 
 
-class Prose(forms.CharField):
+class _Prose(forms.CharField):
     def __init__(self, label: str, rows: int, help_text: str = "", longest: int = 50_000) -> None:
         widget = forms.Textarea({"rows": rows})
         super().__init__(
@@ -24,7 +28,7 @@ class Prose(forms.CharField):
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
-class _Groups(Prose):
+class _Groups(_Prose):
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(map(_group_line, value)) if isinstance(value, list) else value
 
@@ -71,7 +75,7 @@ class PlanForm(forms.Form):
         max_length=200,
         help_text="As in your tables and figures. Participants do not see it.",
     )
-    contact = Prose(
+    contact = _Prose(
         "Contact",
         2,
         "Who is responsible, and how to reach them. It stands under the consent text.",
@@ -153,13 +157,13 @@ class PlanForm(forms.Form):
 
 class TextsForm(forms.Form):
     title = _line("Title", 500, "It should not give away what the test is about.")
-    consent = Prose(
+    consent = _Prose(
         "Information and consent",
         14,
         "A template: put in what your ethics approval asks for. Each version is kept.",
     )
-    instructions = Prose("Instructions", 4)
-    debrief = Prose("Debrief", 4)
+    instructions = _Prose("Instructions", 4)
+    debrief = _Prose("Debrief", 4)
 
 
 class _RowForm(forms.Form):
@@ -195,7 +199,7 @@ class _RowForm(forms.Form):
 
 class ConditionForm(_RowForm):
     def fields_in(self, language: str) -> Iterator[tuple[str, forms.Field]]:
-        yield "instructions", Prose(f"Added instructions in {language}", 2)
+        yield "instructions", _Prose(f"Added instructions in {language}", 2)
 
     @staticmethod
     def initial_from(part: Mapping[str, Any]) -> dict[str, Any]:
@@ -220,14 +224,16 @@ class QuestionForm(_RowForm):
     def fields_in(self, language: str) -> Iterator[tuple[str, forms.Field]]:
         hint = "One a line; none for a typed answer. Put * before those that pass."
         yield "text", _line(f"Question in {language}", 500)
-        yield "options", Prose(f"Options in {language}", 3, hint)
+        yield "options", _Prose(f"Options in {language}", 3, hint)
 
     @staticmethod
     def initial_from(part: Mapping[str, Any]) -> dict[str, Any]:
         initial = {"name": part["name"], "purpose": part["purpose"]}
         initial |= {f"text_{code}": text for code, text in part["text"].items()}
         for code, options in part["options"].items():
-            lines = ("* " * (at in part["accepted"]) + option for at, option in enumerate(options))
+            lines = (
+                f"* {one}" if at in part["accepted"] else one for at, one in enumerate(options)
+            )
             initial[f"options_{code}"] = "\n".join(lines)
         return initial
 
@@ -250,5 +256,67 @@ class QuestionForm(_RowForm):
             "purpose": self.cleaned_data["purpose"] or "about",
             "text": self.by_language("text"),
             "options": {c: [o.lstrip("* ") for o in own] for c, own in self._lines().items()},
-            "accepted": list(next(iter(self._marks()), ())),
+            "accepted": list(min(self._marks(), default=())),
         }
+
+
+_ROWS: dict[str, type[QuestionForm | ConditionForm]] = {
+    "questions": QuestionForm,
+    "conditions": ConditionForm,
+}
+
+
+class SettingsForms:
+    """The page's forms. "Add" comes back with one more row, so that it needs no script."""
+
+    def __init__(
+        self, request: HttpRequest, test: Test, plan: OnlinePlan, source: str = ""
+    ) -> None:
+        """Only a new run has a `source` to name."""
+        data, stored, languages = request.POST or None, plan.model_dump(), test.languages()
+        self.adding = request.POST.get("add", "")
+        initial = stored | {"source": source}
+        self.main = PlanForm(data, test=test, is_new=bool(source), initial=initial)
+        self.texts = {
+            code: TextsForm(
+                data,
+                prefix=f"texts-{code}",
+                initial=(plan.texts.get(code) or template_texts(code)).model_dump(),
+            )
+            for code in languages
+        }
+        self.rows: dict[str, list[QuestionForm | ConditionForm]] = {}
+        for name, form in _ROWS.items():
+            parts = [form.initial_from(part) for part in stored[name]]
+            if data:
+                sent = sum(f"{name}-{at}-name" in data for at in range(_MOST_ROWS))
+                if self.adding == name:
+                    sent += 1
+                parts = [{}] * min(sent, _MOST_ROWS)
+            self.rows[name] = [
+                form(data, prefix=f"{name}-{at}", initial=part, languages=languages)
+                for at, part in enumerate(parts)
+            ]
+
+    @property
+    def has_errors(self) -> bool:
+        rows = (row for rows in self.rows.values() for row in rows)
+        return any(form.errors for form in (self.main, *self.texts.values(), *rows))
+
+    def is_ready(self) -> bool:
+        return self.main.is_bound and not self.has_errors and not self.adding
+
+    def plan(self) -> OnlinePlan:
+        given = {name: v for name, v in self.main.cleaned_data.items() if name != "source"}
+        given["attention_checks"] = given["attention_checks"] or 0
+        given["texts"] = {code: form.cleaned_data for code, form in self.texts.items()}
+        for name, rows in self.rows.items():
+            given[name] = [row.part() for row in rows if row.is_filled]
+        return parse(OnlinePlan, given)
+
+    def context(self) -> dict[str, Any]:
+        texts = [
+            (language_name(code), code.split("-")[0] == page_language(code), form)
+            for code, form in self.texts.items()
+        ]
+        return {"form": self.main, "texts": texts, "has_errors": self.has_errors, **self.rows}

@@ -6,7 +6,6 @@ Some derive from answers, so whoever shows them beside a person calls `require_s
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Count, Max, Q, QuerySet, Sum
@@ -26,11 +25,10 @@ from tomlab.labs.models import Study
 
 _State = Participant.State
 _MOST_LEVELS = 12
-
-FASTEST_WORDS_A_SECOND = 10
-SHARE_OF_FAST_STORIES = 0.25
-ABSENCES = 3
-LONG_ANSWER_CHARACTERS = 60
+_FASTEST_WORDS_A_SECOND = 10
+_SHARE_OF_FAST_STORIES = 0.25
+_MANY_ABSENCES = 3
+_LONG_ANSWER_CHARACTERS = 60
 
 Rows = tuple[list[str], list[list[object]]]
 
@@ -70,7 +68,40 @@ class OnlineProgress(Body):
     demographics: list[DemographicRow]
 
 
-def participants_of(portal: Portal) -> QuerySet[Participant]:
+class Flag(NamedTuple):
+    name: str
+    detail: str
+
+
+def find_portal(study: Study, run: int) -> Portal:
+    portals = Portal.objects.select_related("run__test__study", "run__source")
+    return get_object_or_404(portals, run__test__study=study, run=run)
+
+
+def find_participant(portal: Portal, participant: int) -> Participant:
+    return get_object_or_404(_participants(portal), pk=participant)
+
+
+def find_sitting(study: Study, run: int, sitting: int) -> Sitting:
+    sittings = Sitting.objects.visible().filter(run__test__study=study, run=run)
+    return get_object_or_404(sittings.select_related("run__test", "run__source"), pk=sitting)
+
+
+def matching(portal: Portal, sought: str) -> QuerySet[Participant]:
+    """By label, code, panel id or own link: whatever someone who writes in can quote."""
+    everyone, sought = _participants(portal), sought.replace("\0", "").strip()
+    if not sought:
+        return everyone
+    return everyone.filter(
+        Q(sitting__label__iexact=sought)
+        | (Q(code__istartswith=sought) if len(sought) >= QUOTED_LETTERS else Q())
+        | Q(panel_ids__person__iexact=sought)
+        | Q(personal_code=as_personal_code(sought))
+        | Q(key__in=sought.split("/"))
+    )
+
+
+def _participants(portal: Portal) -> QuerySet[Participant]:
     return portal.participants.select_related("sitting", "consent").defer(
         "route_definition", "consent__text"
     )
@@ -107,9 +138,9 @@ def _state(portal: Portal, states: Counter[str]) -> str:
         return "complete"
     if not portal.is_open:
         return "closed"
-    return (
-        "full" if quota and states[_State.FINISHED] + states[_State.ANSWERING] >= quota else "open"
-    )
+    if quota and states[_State.FINISHED] + states[_State.ANSWERING] >= quota:
+        return "full"
+    return "open"
 
 
 def _cells(started: Sequence[Participant]) -> list[CellCount]:
@@ -177,11 +208,6 @@ def _mean(ages: list[int]) -> str:
     return f"{statistics.fmean(ages):.1f} ({statistics.stdev(ages):.1f})"
 
 
-class Flag(NamedTuple):
-    name: str
-    detail: str
-
-
 def flags_of(portal: Portal) -> dict[int, list[Flag]]:
     """By participant id, for those who have any."""
     flags = defaultdict(list)
@@ -202,7 +228,7 @@ def _from_behaviour(portal: Portal) -> Iterator[tuple[int, Flag]]:
             yield who, Flag("failed check", f"Failed {failed} of {counted(checks, 'check')}.")
         if pastes:
             yield who, Flag("pasted", f"Pasted text {counted(pastes, 'time')}.")
-        if absences >= ABSENCES:
+        if absences >= _MANY_ABSENCES:
             yield who, Flag("left the tab", f"Left the tab {counted(absences, 'time')}.")
 
 
@@ -213,9 +239,9 @@ def _from_speed(portal: Portal) -> Iterator[tuple[int, Flag]]:
     stories = visits.values_list("participant", "story").annotate(Sum("seconds"), Max("words"))
     for who, _, seconds, words in stories:
         read[who] += 1
-        fast[who] += words > seconds * FASTEST_WORDS_A_SECOND
+        fast[who] += words > seconds * _FASTEST_WORDS_A_SECOND
     for who, count in fast.items():
-        if count >= read[who] * SHARE_OF_FAST_STORIES:
+        if count >= read[who] * _SHARE_OF_FAST_STORIES:
             stories_read = counted(read[who], "story,stories")
             yield who, Flag("fast", f"Left {count} of {stories_read} too soon to have read them.")
 
@@ -227,7 +253,7 @@ def _twins(portal: Portal) -> Iterator[tuple[int, Flag]]:
     stories = {pk: _plain(text) for pk, text in texts}
     long = Response.objects.alias(length=Length("text")).filter(
         sitting__participant__portal__run__test=test,
-        length__gte=LONG_ANSWER_CHARACTERS,
+        length__gte=_LONG_ANSWER_CHARACTERS,
         wording__options=[],
     )
     writers = defaultdict(set)
@@ -251,41 +277,44 @@ def participants_table(portal: Portal, *, with_panel_ids: bool = False, by: Acto
     """`run` and `sitting` join it to the study's other exports."""
     run = portal.run
     scoring().require_sight(run.test, by=by)
-    people, flags = list(participants_of(portal)), flags_of(portal)
+    people, flags = list(_participants(portal)), flags_of(portal)
+    columns: dict[str, Callable[[Participant], object]] = {
+        "id": lambda p: p.pk,
+        "test": lambda p: run.test.name,
+        "source": lambda p: run.source.label,
+        "run": lambda p: run.pk,
+        "sitting": lambda p: p.sitting.label if p.sitting else "",
+        "language": lambda p: p.language,
+        "state": lambda p: p.state,
+        "group": lambda p: p.group,
+        "condition": lambda p: p.condition,
+        "code": lambda p: p.code,
+        "consent_language": lambda p: p.consent.language,
+        "consent_version": lambda p: p.consent.version,
+        "consented_at": lambda p: p.consented_at.isoformat(timespec="seconds"),
+        "seconds": lambda p: None if p.seconds is None else round(p.seconds),
+        "last_page": lambda p: p.reached,
+        "flags": lambda p: "; ".join(flag.name for flag in flags.get(p.pk, ())),
+    }
     names = about_names(people)
-    columns = [
-        *("id", "test", "source", "run", "sitting"),
-        *("language", "state", "group", "condition", "code"),
-        *("consent_language", "consent_version", "consented_at", "seconds", "last_page", "flags"),
-        *names,
-    ]
-    rows: list[list[object]] = [
-        [
-            *(p.pk, run.test.name, run.source.label, run.pk, p.sitting.label if p.sitting else ""),
-            *(p.language, p.state, p.group, p.condition, p.code),
-            *(p.consent.language, p.consent.version, _time(p.consented_at)),
-            None if p.seconds is None else round(p.seconds),
-            p.reached,
-            "; ".join(flag.name for flag in flags.get(p.pk, ())),
-            *(int(p.about[n]) if n == "age" and n in p.about else p.about.get(n) for n in names),
-        ]
-        for p in people
-    ]
+    headers = [*columns, *names]
+    rows = [[cell(p) for cell in columns.values()] + [_about(p, n) for n in names] for p in people]
     if with_panel_ids:
         ids = PanelIds.objects.filter(participant__portal=portal)
         known = {
             pk: own for pk, *own in ids.values_list("participant", "person", "study", "session")
         }
-        columns += portal.plan.panel_parameters
+        headers += portal.plan.panel_parameters
         for row, person in zip(rows, people, strict=True):
             row += known.get(person.pk, ["", "", ""])
     action = "exported participants with panel ids" if with_panel_ids else "exported participants"
     record(by, action, run.test.study, run=run.pk)
-    return columns, rows
+    return headers, rows
 
 
-def _time(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds")
+def _about(person: Participant, name: str) -> object:
+    answer = person.about.get(name)
+    return int(answer) if name == "age" and answer else answer
 
 
 def links_table(portal: Portal, address_of: Callable[[str], str]) -> Rows:
@@ -293,36 +322,10 @@ def links_table(portal: Portal, address_of: Callable[[str], str]) -> Rows:
     states = dict(portal.entries.values_list("digest", "participant__state"))
     return ["number", "link", "group", "state"], [
         [
-            *(link.number, address_of(link.path), link.group),
+            link.number,
+            address_of(link.path),
+            link.group,
             states.get(Ticket("link", link.key).digest(portal), "unused") or "erased",
         ]
         for link in portal.links.all()
     ]
-
-
-def find_portal(study: Study, run: int) -> Portal:
-    portals = Portal.objects.select_related("run__test__study", "run__source")
-    return get_object_or_404(portals, run__test__study=study, run=run)
-
-
-def find_participant(portal: Portal, participant: int) -> Participant:
-    return get_object_or_404(participants_of(portal), pk=participant)
-
-
-def find_sitting(study: Study, run: int, sitting: int) -> Sitting:
-    sittings = Sitting.objects.visible().filter(run__test__study=study, run=run)
-    return get_object_or_404(sittings.select_related("run__test", "run__source"), pk=sitting)
-
-
-def matching(portal: Portal, sought: str) -> QuerySet[Participant]:
-    """By label, code, panel id or own link: whatever someone who writes in can quote."""
-    everyone, sought = participants_of(portal), sought.replace("\0", "").strip()
-    if not sought:
-        return everyone
-    return everyone.filter(
-        Q(sitting__label__iexact=sought)
-        | (Q(code__istartswith=sought) if len(sought) >= QUOTED_LETTERS else Q())
-        | Q(panel_ids__person__iexact=sought)
-        | Q(personal_code=as_personal_code(sought))
-        | Q(key__in=sought.split("/"))
-    )

@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 from runs.definitions.findings import placeholder_problems
 from runs.models import Test
 from runs.models.portal import (
-    Check,
+    AttentionCheck,
     Demographic,
-    Group,
     OnlinePlan,
     OwnQuestion,
     PageTexts,
+    ParticipantGroup,
     age_limits,
 )
 from runs.models.vocabulary import language_name
@@ -50,52 +50,6 @@ def problems_of(plan: OnlinePlan, test: Test) -> Iterator[str]:
     for label, url in (("Completion", plan.completion_url), ("Screen-out", plan.screen_out_url)):
         if url and not _is_web_address(url):
             yield f"{label} address: give the whole address, beginning with https://."
-
-
-def _language_problems(plan: OnlinePlan, test: Test) -> Iterator[str]:
-    known = test.languages()
-    if not plan.languages:
-        yield "Languages: choose at least one."
-    for language in plan.languages:
-        if language not in known:
-            yield f'Languages: "{test}" is not in "{language}". It has: {", ".join(known)}.'
-        elif not (plan.texts[language].title and plan.texts[language].consent):
-            yield f"{language_name(language)}: give a title, and the text that people agree to."
-        yield from placeholder_problems(test.current_wordings(language))
-
-
-def _group_problems(groups: list[Group]) -> Iterator[str]:
-    for place, group in enumerate(groups):
-        if not age_limits(group.min_age, group.max_age):
-            yield f'Groups: in "{group.name}", the youngest age is above the oldest.'
-        for other in groups[:place]:
-            if set(group.ages) & set(other.ages):
-                yield f'Groups: the ages of "{other.name}" and "{group.name}" overlap.'
-
-
-def _question_problems(question: OwnQuestion, languages: list[str]) -> Iterator[str]:
-    if question.name.casefold() in _RESERVED:
-        yield "tomlab uses this name itself. Choose another."
-    for language in languages:
-        if not question.text.get(language):
-            yield f"write it in {language_name(language)} too."
-    counts = {len(question.options.get(language, ())) for language in languages} or {0}
-    if len(counts) > 1:
-        yield "give it the same options, in the same order, in every language."
-    elif min(counts) < 2 and (min(counts) or question.purpose != "about"):
-        yield "give it at least two options."
-    elif question.purpose in ("eligibility", "check") and not (
-        question.accepted and set(question.accepted) < set(range(min(counts)))
-    ):
-        yield "mark the options that pass, and leave at least one that does not."
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return False
-    return parts.scheme in ("http", "https") and bool(parts.hostname) and len(url.split()) == 1
 
 
 def page_language(language: str) -> str:
@@ -159,12 +113,14 @@ def template_texts(language: str) -> PageTexts:
         )
 
 
-def standard_checks(language: str) -> list[Check]:
+def standard_checks(language: str) -> list[AttentionCheck]:
     with speaking(language):
         colours = [_("Red"), _("Green"), _("Blue"), _("Yellow"), _("White")]
         text = _("This question checks that you are reading. Please choose “%(option)s”.")
         return [
-            Check(text=text % {"option": colours[right]}, options=colours, accepted=[right])
+            AttentionCheck(
+                text=text % {"option": colours[right]}, options=colours, accepted=[right]
+            )
             for right in (3, 1, 2)
         ]
 
@@ -191,3 +147,49 @@ def demographic_question(name: Demographic) -> tuple[str, dict[str, str]]:
             "": _("I would rather not say"),
         }
     return _("What is your first language?"), {}
+
+
+def _language_problems(plan: OnlinePlan, test: Test) -> Iterator[str]:
+    known = test.languages()
+    if not plan.languages:
+        yield "Languages: choose at least one."
+    for language in plan.languages:
+        if language not in known:
+            yield f'Languages: "{test}" is not in "{language}". It has: {", ".join(known)}.'
+        elif not (plan.texts[language].title and plan.texts[language].consent):
+            yield f"{language_name(language)}: give a title, and the text that people agree to."
+        yield from placeholder_problems(test.current_wordings(language))
+
+
+def _group_problems(groups: list[ParticipantGroup]) -> Iterator[str]:
+    for place, group in enumerate(groups):
+        if not age_limits(group.min_age, group.max_age):
+            yield f'Groups: in "{group.name}", the youngest age is above the oldest.'
+        for other in groups[:place]:
+            if set(group.ages) & set(other.ages):
+                yield f'Groups: the ages of "{other.name}" and "{group.name}" overlap.'
+
+
+def _question_problems(question: OwnQuestion, languages: list[str]) -> Iterator[str]:
+    if question.name.casefold() in _RESERVED:
+        yield "tomlab uses this name itself. Choose another."
+    for language in languages:
+        if not question.text.get(language):
+            yield f"write it in {language_name(language)} too."
+    counts = {len(question.options.get(language, ())) for language in languages} or {0}
+    if len(counts) > 1:
+        yield "give it the same options, in the same order, in every language."
+    elif min(counts) < 2 and (min(counts) or question.purpose != "about"):
+        yield "give it at least two options."
+    elif question.purpose in ("eligibility", "check") and not (
+        question.accepted and set(question.accepted) < set(range(min(counts)))
+    ):
+        yield "mark the options that pass, and leave at least one that does not."
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.hostname) and len(url.split()) == 1

@@ -10,7 +10,7 @@ from runs.portal.plans import problems_of, template_texts
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 
-MOST_LINKS_AT_ONCE = 5000
+_MOST_LINKS_AT_ONCE = 5000
 
 
 @transaction.atomic
@@ -36,6 +36,65 @@ def change_plan(portal: Portal, plan: OnlinePlan, *, by: Actor) -> Portal:
         _keep_consent_texts(portal)
         _record(by, "changed an online run", portal, settings=changed)
     return portal
+
+
+@transaction.atomic
+def set_open(portal: Portal, is_open: bool, *, by: Actor) -> None:
+    """A closed run admits nobody new. Those under way may still finish."""
+    for language in portal.plan.languages if is_open else ():
+        refuse_placeholders(portal.run.test.current_wordings(language))
+    if Portal.objects.filter(pk=portal.pk, is_open=not is_open).update(is_open=is_open):
+        _record(by, "opened an online run" if is_open else "closed an online run", portal)
+    portal.is_open = is_open
+
+
+@transaction.atomic
+def end_open_sittings(portal: Portal, *, by: Actor) -> int:
+    """Count those under way as dropped out, so that a round can take what they have answered."""
+    ended = answers.abandon(locked(portal).participants.all())
+    if ended:
+        _record(by, "ended an online run's open sittings", portal, sittings=ended)
+    return ended
+
+
+@transaction.atomic
+def add_personal_links(
+    portal: Portal, count: int, *, group: str = "", by: Actor
+) -> list[PersonalLink]:
+    portal = locked(portal)
+    if not 0 < count <= _MOST_LINKS_AT_ONCE:
+        raise InputError(f"Personal links: ask for 1 to {_MOST_LINKS_AT_ONCE:,} at a time.")
+    _require_group(portal, group)
+    first = portal.links.count() + 1
+    links = PersonalLink.objects.bulk_create(
+        PersonalLink(portal=portal, number=number, group=group)
+        for number in range(first, first + count)
+    )
+    _record(by, "made personal links", portal, links=count)
+    return links
+
+
+@transaction.atomic
+def top_up_links(portal: Portal, total: int, *, group: str = "", by: Actor) -> None:
+    """Make what the group lacks of `total`, so that asking again changes nothing."""
+    has = locked(portal).links.filter(group=group).count()
+    if total < max(has, 1):
+        raise InputError(f"Personal links: there are {has:,} already. Give a higher total.")
+    if total > has:
+        add_personal_links(portal, total - has, group=group, by=by)
+
+
+@transaction.atomic
+def set_group(participant: Participant, group: str, *, by: Actor) -> None:
+    portal = locked(participant.portal)
+    _require_group(portal, group)
+    if not portal.participants.filter(pk=participant.pk).exclude(group=group).update(group=group):
+        return
+    for sitting in Sitting.objects.filter(participant=participant):
+        others = {name: level for name, level in sitting.factors.items() if name != "group"}
+        sitting.factors = others | ({"group": group} if group else {})
+        sitting.save(update_fields=["factors"])
+    _record(by, "changed a participant's group", portal, participant=participant.pk)
 
 
 def locked(portal: Portal) -> Portal:
@@ -71,65 +130,6 @@ def _keep_consent_texts(portal: Portal) -> None:
         if last is None or last.text != text:
             version = last.version + 1 if last else 1
             Consent.objects.create(portal=portal, language=language, version=version, text=text)
-
-
-@transaction.atomic
-def set_open(portal: Portal, is_open: bool, *, by: Actor) -> None:
-    """A closed run admits nobody new. Those under way may still finish."""
-    for language in portal.plan.languages if is_open else ():
-        refuse_placeholders(portal.run.test.current_wordings(language))
-    if Portal.objects.filter(pk=portal.pk, is_open=not is_open).update(is_open=is_open):
-        _record(by, "opened an online run" if is_open else "closed an online run", portal)
-    portal.is_open = is_open
-
-
-@transaction.atomic
-def end_open_sittings(portal: Portal, *, by: Actor) -> int:
-    """Count those under way as dropped out, so that a round can take what they have answered."""
-    ended = answers.abandon(locked(portal).participants.all())
-    if ended:
-        _record(by, "ended an online run's open sittings", portal, sittings=ended)
-    return ended
-
-
-@transaction.atomic
-def add_personal_links(
-    portal: Portal, count: int, *, group: str = "", by: Actor
-) -> list[PersonalLink]:
-    portal = locked(portal)
-    if not 0 < count <= MOST_LINKS_AT_ONCE:
-        raise InputError(f"Personal links: ask for 1 to {MOST_LINKS_AT_ONCE:,} at a time.")
-    _require_group(portal, group)
-    first = portal.links.count() + 1
-    links = PersonalLink.objects.bulk_create(
-        PersonalLink(portal=portal, number=number, group=group)
-        for number in range(first, first + count)
-    )
-    _record(by, "made personal links", portal, links=count)
-    return links
-
-
-@transaction.atomic
-def top_up_links(portal: Portal, total: int, *, group: str = "", by: Actor) -> None:
-    """Make what the group lacks of `total`, so that asking again changes nothing."""
-    has = locked(portal).links.filter(group=group).count()
-    if total < max(has, 1):
-        raise InputError(f"Personal links: there are {has:,} already. Give a higher total.")
-    if total > has:
-        add_personal_links(portal, total - has, group=group, by=by)
-
-
-@transaction.atomic
-def set_group(participant: Participant, group: str, *, by: Actor) -> None:
-    portal = locked(participant.portal)
-    _require_group(portal, group)
-    if not portal.participants.filter(pk=participant.pk).exclude(group=group).update(group=group):
-        return
-    for sitting in Sitting.objects.filter(participant=participant):
-        others = {name: level for name, level in sitting.factors.items() if name != "group"}
-        sitting.factors = others | ({"group": group} if group else {})
-        sitting.save(update_fields=["factors"])
-    _record(by, "changed a participant's group", portal, participant=participant.pk)
 
 
 def _require_group(portal: Portal, group: str) -> None:

@@ -1,4 +1,4 @@
-"""The pages of one participant: which they get, and what is wrong with their answers."""
+"""A participant's route: which pages they get, the prompts on each, and faults in the answers."""
 
 import hashlib
 import re
@@ -19,7 +19,7 @@ from runs.models.experiments import SCENARIO
 from runs.models.portal import (
     HOLDING_A_PLACE,
     OLDEST,
-    Check,
+    AttentionCheck,
     Demographic,
     OnlinePlan,
     OwnQuestion,
@@ -32,9 +32,7 @@ from runs.portal.plans import demographic_question, standard_checks
 from tomlab.tables import MAX_ANSWER_CHARACTERS
 
 _SECTIONS_OF = "story"  # stories with one value of this tag are sections of a longer one
-
 _NUMBERED_LINE = re.compile(r"^\s*\(?(\w{1,3})[.):]\s+\S.*$", re.MULTILINE)
-
 _LONGEST_ANSWER = 200
 
 
@@ -45,7 +43,9 @@ def choose_wordings(
     wordings = list(test.current_wordings(language))
     if not test.experiment_definition:
         return wordings
-    return one_version_each(wordings, *(_versions_given(newcomer) if newcomer else ()))
+    if newcomer is None:
+        return one_version_each(wordings)
+    return one_version_each(wordings, *_versions_given(newcomer))
 
 
 def _versions_given(newcomer: Participant) -> tuple[Counter[int], Counter[int]]:
@@ -61,7 +61,8 @@ def _versions_given(newcomer: Participant) -> tuple[Counter[int], Counter[int]]:
     everyone: Counter[int] = Counter()
     for story, group, condition, count in rows.annotate(Count("sitting", distinct=True)):
         everyone[story] += count
-        alike[story] += count * ((group, condition) == (newcomer.group, newcomer.condition))
+        if (group, condition) == (newcomer.group, newcomer.condition):
+            alike[story] += count
     return alike, everyone
 
 
@@ -119,12 +120,35 @@ def _story_steps(
         )
 
 
-def _checks(plan: OnlinePlan, language: str) -> list[Check]:
+def _checks(plan: OnlinePlan, language: str) -> list[AttentionCheck]:
     return standard_checks(language)[: plan.attention_checks] + [
-        Check(text=own.text[language], options=own.options[language], accepted=own.accepted)
+        AttentionCheck(
+            text=own.text[language], options=own.options[language], accepted=own.accepted
+        )
         for own in plan.questions
         if own.purpose == "check"
     ]
+
+
+def wordings_due(step: Step, answers: Mapping[int, str]) -> list[int]:
+    """The step's wordings, less those that a "no" skips."""
+    gate = answers.get(step.gate or 0, "")
+    skipped = step.follow_ups if says_yes(gate) is False else []
+    return [wording for wording in step.wordings if wording not in skipped]
+
+
+def is_shown(step: Step, answers: Mapping[int, str]) -> bool:
+    return step.kind != "story" or bool(wordings_due(step, answers))
+
+
+def step_after(route: Route, number: int, answers: Mapping[int, str]) -> int | None:
+    later = range(number + 1, len(route.steps))
+    return next((at for at in later if is_shown(route.steps[at], answers)), None)
+
+
+def step_before(route: Route, number: int, answers: Mapping[int, str]) -> int:
+    earlier = reversed(range(number))
+    return next((at for at in earlier if is_shown(route.steps[at], answers)), 0)
 
 
 @dataclass
@@ -179,38 +203,6 @@ def _fingerprint(answer: str) -> str:
     return hashlib.sha256(answer.encode()).hexdigest()[:16]
 
 
-def wordings_due(step: Step, answers: Mapping[int, str]) -> list[int]:
-    """The step's wordings, less those that a "no" skips."""
-    gate = answers.get(step.gate or 0, "")
-    skipped = step.follow_ups if says_yes(gate) is False else []
-    return [wording for wording in step.wordings if wording not in skipped]
-
-
-def is_shown(step: Step, answers: Mapping[int, str]) -> bool:
-    return step.kind != "story" or bool(wordings_due(step, answers))
-
-
-def step_after(route: Route, number: int, answers: Mapping[int, str]) -> int | None:
-    later = range(number + 1, len(route.steps))
-    return next((at for at in later if is_shown(route.steps[at], answers)), None)
-
-
-def step_before(route: Route, number: int, answers: Mapping[int, str]) -> int:
-    earlier = reversed(range(number))
-    return next((at for at in earlier if is_shown(route.steps[at], answers)), 0)
-
-
-def load_wordings(ids: Sequence[int]) -> list[Wording]:
-    found = Wording.objects.select_related("question", "story_text").in_bulk(ids)
-    return [found[pk] for pk in ids]
-
-
-def prompts_of(step: Step, wordings: Sequence[Wording], answers: Mapping[int, str]) -> list[Prompt]:
-    if step.check:
-        return [Prompt("check", step.check.text, step.check.options)]
-    return [prompt_of(w, answers.get(w.pk, ""), is_gate=w.pk == step.gate) for w in wordings]
-
-
 def prompt_of(wording: Wording, answer: str = "", *, is_gate: bool = False) -> Prompt:
     kind, story = wording.question.type, wording.story_text
     options = list(wording.options)
@@ -226,8 +218,8 @@ def prompt_of(wording: Wording, answer: str = "", *, is_gate: bool = False) -> P
     return prompt
 
 
-def mark_faults(prompts: Sequence[Prompt], route: Route, *, may_be_empty: bool) -> bool:
-    """Give each prompt its error, in the active language, and say whether there is any."""
+def mark_faults(prompts: Sequence[Prompt], route: Route, *, may_be_empty: bool) -> None:
+    """Give each prompt its error, in the active language."""
     for prompt in prompts:
         words = 0 if prompt.options else len(prompt.answer.split())
         if not prompt.can_be_stored:
@@ -239,7 +231,6 @@ def mark_faults(prompts: Sequence[Prompt], route: Route, *, may_be_empty: bool) 
             }
         elif prompt.is_empty and (route.require_answers or not may_be_empty):
             prompt.error = _("Please answer this question.")
-    return any(prompt.error for prompt in prompts)
 
 
 def about_prompts(plan: OnlinePlan, language: str) -> dict[str, Prompt]:
@@ -276,7 +267,7 @@ def _stored_options(plan: OnlinePlan, question: OwnQuestion) -> list[str]:
 
 
 def read_about(prompts: Mapping[str, Prompt], posted: Mapping[str, str]) -> dict[str, str] | None:
-    """The answers that were given; or None, and the prompts say what to mend."""
+    """The answers that were given; or None, and the prompts say what to correct."""
     for prompt in prompts.values():
         prompt.take(posted)
         prompt.answer = prompt.answer.strip()
@@ -298,21 +289,7 @@ def is_eligible(plan: OnlinePlan, about: Mapping[str, str]) -> bool:
     if "age" in about and int(about["age"]) not in plan.eligible_ages:
         return False
     return all(
-        about.get(own.name) in _at(_stored_options(plan, own), own.accepted)
+        about.get(own.name) in [_stored_options(plan, own)[place] for place in own.accepted]
         for own in plan.questions
         if own.purpose == "eligibility"
     )
-
-
-def _at(options: Sequence[str], places: Sequence[int]) -> list[str]:
-    return [options[place] for place in places]
-
-
-def group_by_age(plan: OnlinePlan, about: Mapping[str, str]) -> str:
-    age = int(about.get("age", -1))
-    return next((group.name for group in plan.groups if age in group.ages), "")
-
-
-def factors_in(plan: OnlinePlan, about: Mapping[str, str]) -> dict[str, str]:
-    names = [own.name for own in plan.questions if own.purpose == "factor"]
-    return {name: about[name] for name in names if name in about}

@@ -14,6 +14,16 @@ from tests.runs.portal.test_admission import PANEL, whole_database
 from tomlab.errors import InputError
 
 
+@pytest.fixture
+def test(study):
+    return making.small_test(study, languages=("en", "de"))
+
+
+@pytest.fixture
+def faux_pas(study):
+    return making.small_test(study, "faux-pas", kinds=("faux pas", "control"))
+
+
 def sitting(label):
     return Sitting.objects.get(label=label)
 

@@ -24,7 +24,7 @@ from django.views.decorators.http import require_POST
 
 from runs import erasure
 from runs.models import PanelIds, Participant, PersonalLink, Portal
-from runs.models.portal import OnlinePlan, PageTexts, as_personal_code, new_key
+from runs.models.portal import OnlinePlan, as_personal_code, new_key
 from runs.portal import admission, answers, limits, routes
 from runs.portal.admission import Ticket, TurnedAway
 from runs.portal.answers import Move, Page, stamp_now
@@ -46,69 +46,6 @@ _FORM_KEY = re.compile(r"[\w-]{20,40}", re.ASCII)
 _State = Participant.State
 
 
-class Closed(Exception):
-    """This address belongs to a sitting that the browser no longer holds."""
-
-
-def _derived(key: str, purpose: str, length: int) -> str:
-    return hmac.new(key.encode(), purpose.encode(), "sha256").hexdigest()[:length]
-
-
-def alias_of(key: str) -> str:
-    return _derived(key, "alias", _ALIAS_LENGTH)
-
-
-def save_key_of(participant: Participant) -> str:
-    """Lets unsent answers be saved after their owner has left. It reads nothing."""
-    return f"{_SAVE_PREFIX}{participant.pk}-{_derived(participant.key, 'save', 32)}"
-
-
-def find(request: HttpRequest, key: str) -> Participant:
-    """By the key of their own link, or by its alias together with the cookie."""
-    if len(key) == _ALIAS_LENGTH:
-        held = request.COOKIES.get(_COOKIE, "")
-        if alias_of(held) != key or "\0" in held:
-            raise Closed
-        key = held
-    return get_object_or_404(Participant.objects.select_related("portal"), key=key)
-
-
-def find_to_save(request: HttpRequest, key: str) -> Participant:
-    if not key.startswith(_SAVE_PREFIX):
-        try:
-            return find(request, key)
-        except Closed:
-            raise Http404 from None
-    number = key.removeprefix(_SAVE_PREFIX).partition("-")[0]
-    if not (number.isdecimal() and len(number) < 18):
-        raise Http404
-    participant = get_object_or_404(Participant.objects.select_related("portal"), pk=number)
-    if not constant_time_compare(key, save_key_of(participant)):
-        raise Http404
-    return participant
-
-
-def keeps_cookies(request: HttpRequest) -> bool:
-    return _COOKIE in request.COOKIES
-
-
-def let_in(request: HttpRequest, participant: Participant) -> HttpResponse:
-    key = alias_of(participant.key) if keeps_cookies(request) else participant.key
-    return hold(redirect("participant-resume", key), participant)
-
-
-def hold(response: HttpResponse, participant: Participant | None) -> HttpResponse:
-    """Until the browser is closed, it holds this person's sitting or nobody's."""
-    response.set_cookie(
-        _COOKIE,
-        participant.key if participant else _NOBODY,
-        secure=settings.SESSION_COOKIE_SECURE,
-        httponly=True,
-        samesite="Lax",
-    )
-    return response
-
-
 @dataclass
 class Screen:
     request: HttpRequest
@@ -117,11 +54,10 @@ class Screen:
     common: dict[str, Any] = field(default_factory=dict)
 
     def show(self, template: str, *, status: int = 200, **context: Any) -> HttpResponse:
-        texts: PageTexts | None = self.plan.texts.get(self.language) if self.plan else None
         context |= {
             "language": self.language,
             "page_language": page_language(self.language),
-            "texts": texts,
+            "texts": self.plan.texts.get(self.language) if self.plan else None,
             "contact": self.plan.contact if self.plan else "",
         }
         with speaking(self.language):
@@ -130,6 +66,20 @@ class Screen:
             )
         response["X-Robots-Tag"] = "noindex"
         return response
+
+    def about(self) -> dict[str, str] | HttpResponse:
+        """What was sent about the person, or else the page that asks for it."""
+        assert self.plan
+        posted = self.request.POST.dict()
+        with speaking(self.language):
+            prompts = routes.about_prompts(self.plan, self.language)
+            about = routes.read_about(prompts, posted) if posted else None
+        return self.show("about", prompts=list(prompts.values())) if about is None else about
+
+    def done(self, code: str, *, way_back: bool) -> HttpResponse:
+        assert self.plan
+        code = self.plan.completion_code or code
+        return self.show("done", code=code, way_back=way_back, goes_on=self.plan.has_next_part)
 
     def step(self, page: Page, condition: str) -> HttpResponse:
         assert self.plan
@@ -171,7 +121,7 @@ def own_name(language: str) -> str:
         return language
 
 
-def public_page(view: _View) -> _View:
+def _public_page(view: _View) -> _View:
     """A page that needs no account. Its address cannot be guessed, so it needs no CSRF token."""
 
     @wraps(view)
@@ -180,9 +130,9 @@ def public_page(view: _View) -> _View:
         try:
             try:
                 return view(request, **arguments)
-            except Closed:
+            except _NotHeld:
                 response = screen.show("code", reason="closed")
-                return response if keeps_cookies(request) else hold(response, None)
+                return response if _keeps_cookies(request) else _hold(response, None)
             except Http404:
                 limits.ARRIVALS.count(limits.address_of(request))
                 return screen.show("notice", status=404, reason="unknown")
@@ -194,40 +144,100 @@ def public_page(view: _View) -> _View:
     return csrf_exempt(guarded)
 
 
-def group_path(portal: Portal, group: str) -> str:
-    return f"{portal.path}?g={_group_token(portal, group)}"
+def _own_page(view: _View) -> _View:
+    """Finds the participant. Their own link moves on to its alias, and so out of the history."""
+
+    @wraps(view)
+    def found(request: HttpRequest, key: str, **arguments: Any) -> HttpResponse:
+        participant = _present(_find(request, key))
+        if key != participant.key:
+            return view(request, participant, key, **arguments)
+        if request.method == "GET" and _keeps_cookies(request):
+            address = request.get_full_path().replace(key, alias_of(key), 1)
+            return _hold(redirect(address), participant)
+        return _hold(view(request, participant, key, **arguments), participant)
+
+    return _public_page(found)
 
 
-def _group_token(portal: Portal, group: str) -> str:
-    """Not the group's name, which would tell people what they are compared on."""
-    return admission.salted(portal, "group", group)[:8]
-
-
-@public_page
+@_public_page
 def take_part(request: HttpRequest, key: str) -> HttpResponse:
     limits.ARRIVALS.count(limits.address_of(request))
     link = PersonalLink.objects.filter(key=key).select_related("portal").first()
-    portal = link.portal if link else Portal.objects.filter(key=key).first()
-    if portal is None:
-        raise Http404
+    portal = link.portal if link else get_object_or_404(Portal, key=key)
     screen = Screen(request, preferred_language(request, portal.plan.languages), portal.plan)
     outcome = _arrive(screen, portal, link)
     if isinstance(outcome, Participant):
-        return let_in(request, outcome)
-    return hold(outcome, None)
+        return _let_in(request, outcome)
+    return _hold(outcome, None)
 
 
-@public_page
+@_public_page
 def come_back(request: HttpRequest) -> HttpResponse:
     """Opening this page is also how someone signs out."""
     screen = Screen(request, preferred_language(request, TRANSLATED))
     if request.method != "POST":
-        return hold(screen.show("code"), None)
+        return _hold(screen.show("code"), None)
     limits.CODES.count(limits.address_of(request))
     code = as_personal_code(request.POST.get("code", ""))
     if participant := Participant.objects.filter(personal_code=code).first():
-        return let_in(request, participant)
+        return _let_in(request, participant)
     return screen.show("code", reason="wrong")
+
+
+@_own_page
+def resume(request: HttpRequest, participant: Participant, key: str) -> HttpResponse:
+    screen = _screen(request, participant, key)
+    if participant.state == _State.ANSWERING:
+        return redirect("participant-step", key, answers.current_step(participant))
+    if participant.state == _State.ENTERING:
+        return _ask_about(screen, participant, key)
+    way_back = bool(_return_address(participant))
+    if participant.state == _State.FINISHED:
+        return screen.done(participant.code, way_back=way_back)
+    return screen.show("notice", reason=participant.state, way_back=way_back)
+
+
+@_own_page
+def show_step(request: HttpRequest, participant: Participant, key: str, step: int) -> HttpResponse:
+    if request.method == "POST":
+        return _turn(request, participant, key, step)
+    page = answers.page_of(participant, step)
+    if page is None:
+        return redirect("participant-resume", key)
+    answers.keep_place(participant)
+    if "review" in request.GET:
+        with speaking(participant.language):
+            page.check("next")
+    return _screen(request, participant, key).step(page, participant.condition)
+
+
+@_public_page
+@require_POST
+def save_step(request: HttpRequest, key: str, step: int) -> HttpResponse:
+    participant = _present(_find_to_save(request, key))
+    is_taken = answers.save_draft(participant, step, request.POST.dict())
+    return HttpResponse(status=204 if is_taken else 409)
+
+
+@_public_page
+def return_to_panel(request: HttpRequest, key: str) -> HttpResponse:
+    address = _return_address(_present(_find(request, key)))
+    return redirect(address) if address else redirect("participant-resume", key)
+
+
+@_own_page
+def show_information(request: HttpRequest, participant: Participant, key: str) -> HttpResponse:
+    return _screen(request, participant, key).show("information", participant=participant)
+
+
+@_own_page
+def withdraw(request: HttpRequest, participant: Participant, key: str) -> HttpResponse:
+    if request.method != "POST":
+        return _screen(request, participant, key).show("withdraw")
+    erasure.withdraw(participant)
+    screen = Screen(request, participant.language, participant.portal.plan)
+    return screen.show("notice", reason="erased")
 
 
 def _arrive(
@@ -252,8 +262,7 @@ def _arrive(
 
 def _ticket(request: HttpRequest, portal: Portal) -> Ticket | None:
     plan = portal.plan
-    tokens = {_group_token(portal, group.name): group.name for group in plan.groups}
-    group = tokens.get(request.GET.get("g", ""), "")
+    group = admission.group_by_token(portal, request.GET.get("g", ""))
     sent = request.POST.get("form_key", "")
     form_key = sent if _FORM_KEY.fullmatch(sent) else None
     if plan.access != "panel":
@@ -300,23 +309,7 @@ def _ask_consent(screen: Screen, portal: Portal, ticket: Ticket | None) -> HttpR
     )
 
 
-def _own_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Finds the participant. Their own link moves on to its alias, and so out of the history."""
-
-    @wraps(view)
-    def found(request: HttpRequest, key: str, **arguments: Any) -> HttpResponse:
-        participant = _arrived(find(request, key))
-        if key != participant.key:
-            return view(request, participant, key, **arguments)
-        if request.method == "GET" and keeps_cookies(request):
-            address = request.get_full_path().replace(key, alias_of(key), 1)
-            return hold(redirect(address), participant)
-        return hold(view(request, participant, key, **arguments), participant)
-
-    return public_page(found)
-
-
-def _arrived(participant: Participant) -> Participant:
+def _present(participant: Participant) -> Participant:
     limits.OWN_REQUESTS.count(participant.key)
     seen_at = participant.seen_at if participant.state == _State.ANSWERING else None
     if seen_at and seen_at < answers.idle_since(participant.portal):
@@ -329,55 +322,25 @@ def _screen(request: HttpRequest, participant: Participant, key: str) -> Screen:
     common = {
         "key": key,
         "alias": alias_of(participant.key),
-        "save_key": save_key_of(participant),
+        "save_key": _save_key(participant),
         "own_link": shareable_url(request, participant.path),
         "personal_code": participant.personal_code,
     }
     return Screen(request, participant.language, participant.portal.plan, common)
 
 
-@_own_page
-def resume(request: HttpRequest, participant: Participant, key: str) -> HttpResponse:
-    screen, plan = _screen(request, participant, key), participant.portal.plan
-    if participant.state == _State.ANSWERING:
-        return redirect("participant-step", key, answers.current_step(participant))
-    if participant.state == _State.ENTERING:
-        return _ask_about(screen, participant, key)
-    way_back = bool(_return_address(participant))
-    if participant.state == _State.FINISHED:
-        code = plan.completion_code or participant.code
-        return screen.show("done", code=code, way_back=way_back, goes_on=plan.has_next_part)
-    return screen.show("notice", reason=participant.state, way_back=way_back)
-
-
 def _ask_about(screen: Screen, participant: Participant, key: str) -> HttpResponse:
-    plan, request = participant.portal.plan, screen.request
+    plan = participant.portal.plan
     if screen.language not in plan.languages:
         screen.language = plan.languages[0]
-    with speaking(screen.language):
-        prompts = routes.about_prompts(plan, screen.language)
-        about = routes.read_about(prompts, request.POST.dict()) if request.POST else None
-    if about is None:
-        return screen.show("about", prompts=list(prompts.values()))
+    about = screen.about()
+    if isinstance(about, HttpResponse):
+        return about
     try:
         admission.screen(participant, about)
-    except admission.TurnedAway as refusal:
+    except TurnedAway as refusal:
         return screen.show("notice", reason=refusal.reason)
     return redirect("participant-resume", key)
-
-
-@_own_page
-def show_step(request: HttpRequest, participant: Participant, key: str, step: int) -> HttpResponse:
-    if request.method == "POST":
-        return _turn(request, participant, key, step)
-    page = answers.page_of(participant, step)
-    if page is None:
-        return redirect("participant-resume", key)
-    answers.keep_place(participant)
-    if "review" in request.GET:
-        with speaking(participant.language):
-            page.check("next")
-    return _screen(request, participant, key).step(page, participant.condition)
 
 
 def _turn(request: HttpRequest, participant: Participant, key: str, step: int) -> HttpResponse:
@@ -391,20 +354,6 @@ def _turn(request: HttpRequest, participant: Participant, key: str, step: int) -
         # Shown from a GET: a reload would otherwise send these answers again, over newer ones.
         return redirect(f"{request.path}?review")
     return _screen(request, participant, key).step(outcome, participant.condition)
-
-
-@public_page
-@require_POST
-def save_step(request: HttpRequest, key: str, step: int) -> HttpResponse:
-    participant = _arrived(find_to_save(request, key))
-    is_taken = answers.save_draft(participant, step, request.POST.dict())
-    return HttpResponse(status=204 if is_taken else 409)
-
-
-@public_page
-def return_to_panel(request: HttpRequest, key: str) -> HttpResponse:
-    address = _return_address(_arrived(find(request, key)))
-    return redirect(address) if address else redirect("participant-resume", key)
 
 
 def _return_address(participant: Participant) -> str:
@@ -423,15 +372,67 @@ def _return_address(participant: Participant) -> str:
     return address
 
 
-@_own_page
-def show_information(request: HttpRequest, participant: Participant, key: str) -> HttpResponse:
-    return _screen(request, participant, key).show("information", participant=participant)
+# The cookie and the alias
 
 
-@_own_page
-def withdraw(request: HttpRequest, participant: Participant, key: str) -> HttpResponse:
-    if request.method != "POST":
-        return _screen(request, participant, key).show("withdraw")
-    erasure.withdraw(participant)
-    screen = Screen(request, participant.language, participant.portal.plan)
-    return screen.show("notice", reason="erased")
+class _NotHeld(Exception):
+    """This address belongs to a sitting that the browser no longer holds."""
+
+
+def alias_of(key: str) -> str:
+    return _derived(key, "alias", _ALIAS_LENGTH)
+
+
+def _save_key(participant: Participant) -> str:
+    """Lets unsent answers be saved after their owner has left. It reads nothing."""
+    return f"{_SAVE_PREFIX}{participant.pk}-{_derived(participant.key, 'save', 32)}"
+
+
+def _derived(key: str, purpose: str, length: int) -> str:
+    return hmac.new(key.encode(), purpose.encode(), "sha256").hexdigest()[:length]
+
+
+def _find(request: HttpRequest, key: str) -> Participant:
+    """By the key of their own link, or by its alias together with the cookie."""
+    if len(key) == _ALIAS_LENGTH:
+        held = request.COOKIES.get(_COOKIE, "")
+        if alias_of(held) != key or "\0" in held:
+            raise _NotHeld
+        key = held
+    return get_object_or_404(Participant.objects.select_related("portal"), key=key)
+
+
+def _find_to_save(request: HttpRequest, key: str) -> Participant:
+    if not key.startswith(_SAVE_PREFIX):
+        try:
+            return _find(request, key)
+        except _NotHeld:
+            raise Http404 from None
+    number = key.removeprefix(_SAVE_PREFIX).partition("-")[0]
+    if not (number.isdecimal() and len(number) < 18):
+        raise Http404
+    participant = get_object_or_404(Participant.objects.select_related("portal"), pk=number)
+    if not constant_time_compare(key, _save_key(participant)):
+        raise Http404
+    return participant
+
+
+def _keeps_cookies(request: HttpRequest) -> bool:
+    return _COOKIE in request.COOKIES
+
+
+def _let_in(request: HttpRequest, participant: Participant) -> HttpResponse:
+    key = alias_of(participant.key) if _keeps_cookies(request) else participant.key
+    return _hold(redirect("participant-resume", key), participant)
+
+
+def _hold(response: HttpResponse, participant: Participant | None) -> HttpResponse:
+    """Until the browser is closed, it holds this person's sitting or nobody's."""
+    response.set_cookie(
+        _COOKIE,
+        participant.key if participant else _NOBODY,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from runs.models import Participant, Sitting
 from runs.portal import limits, portals
-from runs.portal.views.participants import group_path
+from runs.portal.admission import group_path
 from scoring.results.tables import TABLES
 from tests.runs.portal.taking import Visitor, admit, online_run, replan
 

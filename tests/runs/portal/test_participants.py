@@ -35,7 +35,7 @@ def read_slowly():
 
 
 def rows(reply):
-    return list(csv.DictReader(io.StringIO(reply.content.decode("utf-8-sig"))))
+    return list(csv.DictReader(io.StringIO(reply.getvalue().decode("utf-8-sig"))))
 
 
 def test_a_lead_sets_up_a_run_in_the_form_and_saving_it_again_changes_nothing(

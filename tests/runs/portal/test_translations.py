@@ -5,7 +5,7 @@ import polib
 from tests.runs.portal.catalogue import COMPILED, SOURCE, texts_in_use
 from tests.runs.portal.taking import Visitor, online_run
 
-MEND = "run python -m tests.runs.portal.catalogue"
+HINT = "run python -m tests.runs.portal.catalogue"
 
 
 def translations(catalogue):
@@ -14,7 +14,7 @@ def translations(catalogue):
 
 def test_every_text_has_a_translation_with_the_same_placeholders():
     german = translations(polib.pofile(str(SOURCE)))
-    assert set(german) == set(texts_in_use()), MEND
+    assert set(german) == set(texts_in_use()), HINT
     for text, translation in german.items():
         assert translation, text
         assert set(re.findall(r"%\(\w+\)s", text)) == set(re.findall(r"%\(\w+\)s", translation))
@@ -22,7 +22,7 @@ def test_every_text_has_a_translation_with_the_same_placeholders():
 
 def test_the_compiled_catalogue_is_in_step_with_its_source():
     compiled, source = polib.mofile(str(COMPILED)), polib.pofile(str(SOURCE))
-    assert translations(compiled) == translations(source), MEND
+    assert translations(compiled) == translations(source), HINT
 
 
 def test_a_german_sitting_shows_no_english_and_the_leads_pages_stay_english(test, lead, client_of):
