@@ -1,88 +1,87 @@
 """The API for runs, sittings and responses."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, Literal
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import response, serializers
+from pydantic import Field
+from rest_framework import response
 from rest_framework.request import Request
 
 from runs import erasure, overview, sources
 from runs.hooks import scoring
 from runs.models import Response, Run, Sitting, Source
-from runs.overview import ProgressSerializer
+from runs.overview import JobProgress
+from tomlab.core.schemas import Body, Name, taken_from
 from tomlab.labs.access import StudyApiView, StudyListView
-from tomlab.web.api import Filter
+from tomlab.web.api import Filter, respond
+
+SourceKind = Literal["model", "people", ""]
 
 
-class RunSerializer(serializers.ModelSerializer):
-    source = serializers.CharField(source="source.label")  # type: ignore[assignment]
-    kind = serializers.ChoiceField(Source.Kind.choices, source="source.kind")
-    factors = serializers.DictField(child=serializers.CharField())
-    sittings = serializers.IntegerField(source="sitting_count")
-    responses = serializers.IntegerField(source="response_count")
-    not_obtained = serializers.IntegerField(source="gap_count")
-    progress = ProgressSerializer(source="job", allow_null=True)
-
-    class Meta:
-        model = Run
-        fields = [
-            *("id", "test", "source", "kind", "method", "factors", "created_at"),
-            *("sittings", "responses", "not_obtained", "progress"),
-        ]
+class RunSummary(Body):
+    id: int
+    test: int = taken_from("test_id")
+    source: str = taken_from("source.label")
+    kind: SourceKind = taken_from("source.kind")
+    method: str = Field(description=", ".join(Run.Method.values))
+    factors: dict[str, str]
+    created_at: datetime
+    sittings: int = taken_from("sitting_count")
+    responses: int = taken_from("response_count")
+    not_obtained: int = taken_from("gap_count")
+    progress: JobProgress | None = taken_from("job")
 
 
-class RunEditSerializer(serializers.Serializer):
-    source = serializers.CharField(max_length=200, required=False)  # type: ignore[assignment]
-    kind = serializers.ChoiceField(Source.Kind.choices, required=False)
-    factors = serializers.DictField(child=serializers.CharField(), required=False)
-    in_every_run = serializers.BooleanField(
-        required=False, help_text="Use the new name in the source's other runs too."
+class RunEdit(Body):
+    """What is left out stays as it is."""
+
+    source: Name = Field(default="", max_length=200)
+    kind: SourceKind = ""
+    factors: dict[str, Name] = {}
+    in_every_run: bool = Field(
+        default=False, description="Use the new name in the source's other runs too."
     )
 
 
-class SittingSerializer(serializers.ModelSerializer):
-    factors = serializers.DictField(child=serializers.CharField())
-    responses = serializers.IntegerField(source="response_count")
-    not_obtained = serializers.IntegerField(source="gap_count")
-    imported_total = serializers.FloatField(source="imported_total.points", allow_null=True)
-
-    class Meta:
-        model = Sitting
-        fields = [
-            *("id", "label", "language", "state", "factors"),
-            *("responses", "not_obtained", "imported_total"),
-        ]
+class SittingSummary(Body):
+    id: int
+    label: str
+    language: str
+    state: str = Field(description=", ".join(Sitting.State.values))
+    factors: dict[str, str]
+    responses: int = taken_from("response_count")
+    not_obtained: int = taken_from("gap_count")
+    imported_total: float | None = taken_from("imported_total.points", default=None)
 
 
-class ResponseSerializer(serializers.ModelSerializer):
-    sitting = serializers.CharField(source="sitting.label")
-    language = serializers.CharField(source="sitting.language")
-    story_id = serializers.CharField(source="wording.question.story.code")
-    question_id = serializers.CharField(source="wording.question.code")
-    response = serializers.CharField(source="text")
-
-    class Meta:
-        model = Response
-        fields = ["id", "sitting", "language", "story_id", "question_id", "response", "status"]
+class StoredResponse(Body):
+    id: int
+    sitting: str = taken_from("sitting.label")
+    language: str = taken_from("sitting.language")
+    story_id: str = taken_from("wording.question.story.code")
+    question_id: str = taken_from("wording.question.code")
+    response: str = taken_from("text")
+    status: str = Field(description=", ".join(Response.Status.values))
 
 
 class _AboutRun(StudyApiView):
     def run(self) -> Run:
         return get_object_or_404(overview.counted_runs(self.study), pk=self.kwargs["run"])
 
-    def run_in_sight(self) -> Run:
+    def unblinded_run(self) -> Run:
         run = get_object_or_404(overview.visible_runs(self.study), pk=self.kwargs["run"])
         scoring().require_sight(run.test, by=self.actor)
         return run
 
 
 @extend_schema(tags=["runs"])
-class Runs(StudyListView):
+class RunList(StudyListView):
     """The study's runs, however they were collected."""
 
-    serializer_class = RunSerializer
+    item = RunSummary
     filters = {
         "test": Filter("test", int),
         "source": Filter("source__label"),
@@ -96,21 +95,21 @@ class Runs(StudyListView):
 
 @extend_schema(tags=["runs"])
 class OneRun(_AboutRun):
-    serializer_class = RunEditSerializer
-
-    @extend_schema(responses=RunSerializer)
+    @extend_schema(responses=RunSummary)
     def get(self, request: Request, **route: Any) -> response.Response:
         """One run."""
-        return response.Response(RunSerializer(self.run()).data)
+        return respond(RunSummary.model_validate(self.run()))
 
-    @extend_schema(responses=RunSerializer)
+    @extend_schema(request=RunEdit, responses=RunSummary)
     def patch(self, request: Request, **route: Any) -> response.Response:
         """Change a run's source or factors."""
         run = self.run()
         present = {"source": run.source.label, "kind": run.source.kind, "factors": run.factors}
-        sources.edit_run(run, **present | self.sent(), by=self.actor)
+        sent = self.body(RunEdit).model_dump(exclude_unset=True)
+        sources.edit_run(run, **present | sent, by=self.actor)
         return self.get(request)
 
+    @extend_schema(responses={204: None})
     def delete(self, request: Request, **route: Any) -> response.Response:
         """Delete a run that no round holds, with its responses."""
         erasure.delete_run(self.run(), by=self.actor)
@@ -118,10 +117,10 @@ class OneRun(_AboutRun):
 
 
 @extend_schema(tags=["runs"])
-class Sittings(_AboutRun, StudyListView):
+class SittingList(_AboutRun, StudyListView):
     """A run's sittings. Refused while you are blind to the test's sources."""
 
-    serializer_class = SittingSerializer
+    item = SittingSummary
     filters = {
         "label": Filter("label"),
         "language": Filter("language"),
@@ -129,14 +128,14 @@ class Sittings(_AboutRun, StudyListView):
     }
 
     def get_queryset(self) -> QuerySet[Sitting]:
-        return overview.counted_sittings(self.run_in_sight())
+        return overview.counted_sittings(self.unblinded_run())
 
 
 @extend_schema(tags=["runs"])
-class Responses(_AboutRun, StudyListView):
+class ResponseList(_AboutRun, StudyListView):
     """A run's responses. Refused while you are blind to the test's sources."""
 
-    serializer_class = ResponseSerializer
+    item = StoredResponse
     filters = {
         "sitting": Filter("sitting__label"),
         "language": Filter("sitting__language"),
@@ -146,7 +145,7 @@ class Responses(_AboutRun, StudyListView):
     }
 
     def get_queryset(self) -> QuerySet[Response]:
-        run = self.run_in_sight()
+        run = self.unblinded_run()
         sittings = run.sittings.all()
         if labels := self.request.query_params.getlist("sitting"):
             sittings = sittings.filter(label__in=labels)

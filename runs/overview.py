@@ -3,14 +3,23 @@
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.urls import reverse
+from pydantic import Field
 from rest_framework import serializers
 
 from runs.models import Response, Run, Sitting, Upload
 from runs.models.responses import NOT_OBTAINED
+from tomlab.core.schemas import Body
 from tomlab.core.text import counted
 from tomlab.jobs.models import ACTIVE, Job
 from tomlab.labs.models import Membership, Study
 from tomlab.labs.navigation import Standing
+
+
+class JobProgress(Body):
+    state: str = Field(description=", ".join(Job.State.values))
+    done: int
+    total: int
+    message: str
 
 
 def visible_runs(study: Study) -> QuerySet[Run]:

@@ -22,10 +22,10 @@ _runs = [
 ]
 
 _runs_api = [
-    path("", api.Runs.as_view(), name="api-runs"),
+    path("", api.RunList.as_view(), name="api-runs"),
     path("<int:run>/", api.OneRun.as_view(), name="api-run"),
-    path("<int:run>/sittings/", api.Sittings.as_view(), name="api-sittings"),
-    path("<int:run>/responses/", api.Responses.as_view(), name="api-responses"),
+    path("<int:run>/sittings/", api.SittingList.as_view(), name="api-sittings"),
+    path("<int:run>/responses/", api.ResponseList.as_view(), name="api-responses"),
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [
