@@ -1,5 +1,8 @@
 """Where a study's last three steps stand, and what waits for each member."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 from django.urls import reverse
 
 from runs.models import Response
@@ -8,46 +11,48 @@ from scoring.adjudication.rechecks import count_of, queue_of
 from scoring.adjudication.referrals import awaiting
 from scoring.blinding.locks import own_revisable, revisable
 from scoring.models import Card
-from scoring.rating.calibration.practice import unfinished_by_study
-from scoring.rating.desk import progress_of
+from scoring.rating.calibration.practice import traineeships
+from scoring.rating.desk import progress_of, waiting_by_study
 from scoring.rating.guesses import guesses_by_study
 from scoring.rating.progress import card_counts, rater_progress, unscored_in, waiting_in
-from scoring.rating.review.manual_changes import amendments
+from scoring.rating.review.manual_changes import amendments_by_study
 from tomlab.core.text import counted
 from tomlab.labs.models import Membership
 from tomlab.labs.navigation import Standing, Task
 
 
-def waiting_cards(member: Membership) -> list[Task]:
-    progress = progress_of(member)
-    if not (member.is_rater and progress.waiting):
-        return []
-    action = "Continue rating" if progress.rated else "Start rating"
-    desk = reverse("desk", args=[member.study.slug])
-    return [Task(f"{counted(progress.waiting, 'card')} waiting for you.", action, desk)]
+def rater_tasks(members: Sequence[Membership]) -> dict[int, list[Task]]:
+    """For one user's memberships, by study, in the order in which the tasks are best done."""
+    members = [member for member in members if member.is_rater]
+    slugs = {member.study_id: member.study.slug for member in members}
+    tasks: dict[int, list[Task]] = defaultdict(list)
+    if not members:
+        return tasks
 
+    def add(study: int, summary: str, action: str, route: str, *arguments: object) -> None:
+        tasks[study].append(Task(summary, action, reverse(route, args=[slugs[study], *arguments])))
 
-def rater_tasks(member: Membership) -> list[Task]:
-    """In the order in which they are best done."""
-    if not member.is_rater:
-        return []
-    slug, tasks = member.study.slug, []
-    if changed := {amendment.wording for amendment in amendments(member, only_new=True)}:
-        summary = f"The manual has changed for {counted(len(changed), 'question')}."
-        tasks.append(Task(summary, "See what changed", reverse("manual-changes", args=[slug])))
-    for trainee in unfinished_by_study(member)[member.study_id]:
+    for study, amendments in amendments_by_study(members, only_new=True).items():
+        if changed := {amendment.wording for amendment in amendments}:
+            summary = f"The manual has changed for {counted(len(changed), 'question')}."
+            add(study, summary, "See what changed", "manual-changes")
+    for trainee in traineeships(*members).filter(done_at=None):
         calibration = trainee.calibration
         mark = f"; the pass mark is {calibration.pass_mark}%" if calibration.pass_mark else ""
         summary = f"Practice cards of {calibration.test}{mark}."
-        tasks.append(Task(summary, "Practise", reverse("practice", args=[slug, calibration.pk])))
-    tasks += waiting_cards(member)
-    if guesses := guesses_by_study(member)[member.study_id]:
+        add(calibration.test.study_id, summary, "Practise", "practice", calibration.pk)
+    for study, progress in waiting_by_study(members).items():
+        action = "Continue rating" if progress.rated else "Start rating"
+        add(study, f"{counted(progress.waiting, 'card')} waiting for you.", action, "desk")
+    for study, guesses in guesses_by_study(members).items():
         summary = f"Person or model? {counted(guesses, 'quick guess,quick guesses')} to make."
-        tasks.append(Task(summary, "Guess", reverse("guesses", args=[slug])))
-    if referrals := awaiting(member):
-        first = reverse("difference", args=[slug, referrals[0].card.public_id])
-        summary = f"Raters differ on {counted(len(referrals), 'card')}, and it is your turn."
-        tasks.append(Task(summary, "Settle", first))
+        add(study, summary, "Guess", "guesses")
+    referred = defaultdict(list)
+    for study, card in awaiting(*members).values_list("card__test__study", "card__public_id"):
+        referred[study].append(card)
+    for study, cards in referred.items():
+        summary = f"Raters differ on {counted(len(cards), 'card')}, and it is your turn."
+        add(study, summary, "Settle", "difference", cards[0])
     return tasks
 
 
@@ -56,7 +61,7 @@ def rating(member: Membership) -> Standing:
     cards = card_counts(study)
     total, still_open = cards.total(), cards[Card.State.OPEN]
     done = f"{total - still_open:,} of {counted(total, 'card')} fully rated."
-    if tasks := rater_tasks(member):
+    if tasks := rater_tasks([member])[study.pk]:
         summary = f"{done} {tasks[0].summary}" if total else tasks[0].summary
         return Standing("to do", summary, tasks[0].action, tasks[0].url)
     if still_open and (gone := [p for p in rater_progress(study) if p.waiting and not p.is_member]):
@@ -70,7 +75,7 @@ def rating(member: Membership) -> Standing:
     if waiting.audit:
         summary = f"{counted(waiting.audit, 'matched response')} waiting for the audit."
         return Standing("to do", summary, "Open a round", new_round)
-    matched = f"{counted(waiting.spared, 'response')} matched to the key." * bool(waiting.spared)
+    matched = f"{counted(waiting.spared, 'response')} matched to the key." if waiting.spared else ""
     if total:
         summary = f"{done} {matched}".strip()
         unlocked = revisable().filter(rater__study=study)

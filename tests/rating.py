@@ -86,3 +86,10 @@ def say(study, user, card, kind, *value, proposal=None):
     values = score(*value) if value else []
     sent = NewPost(id=uuid.uuid4(), kind=kind, text="Because.", values=values, proposal=proposal)
     post(study.memberships.get(user=user), card.public_id, sent, by=Actor(user))
+
+
+def dealt_test(study, name, answers, raters):
+    test = making.small_test(study, name=name, kinds=[""], questions=1)
+    making.run(test, "a", {answer: [answer] for answer in answers})
+    deal(test, raters)
+    return test

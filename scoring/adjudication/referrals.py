@@ -1,7 +1,7 @@
 """Disputed cards that go to a third rater, or back to their two raters to discuss."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Literal
 from uuid import UUID
 
@@ -18,7 +18,6 @@ from scoring.rating.assignment import Team, rater_for, raters_of, reads
 from scoring.rating.desk import Judgement, Judgements, own_assignments, user_behind
 from tomlab.core.database import batches
 from tomlab.core.schemas import Body, Remark
-from tomlab.core.together import by_owner, for_all
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Membership, Study, User
@@ -91,16 +90,10 @@ def open_referrals(*members: Membership) -> QuerySet[Referral]:
     return still_open.order_by("card__story_text", "card__public_id")
 
 
-def awaiting(member: Membership) -> list[Referral]:
+def awaiting(*members: Membership) -> QuerySet[Referral]:
     """Those in which it is this rater's turn."""
-    referrals = _open_by_study(member)[member.study_id]
-    return [r for r in referrals if r.last_author != member.user_id]  # type: ignore[attr-defined]
-
-
-@for_all
-def _open_by_study(members: Sequence[Membership]) -> Mapping[int, list[Referral]]:
-    referrals = open_referrals(*members).select_related("card")
-    return by_owner([member.study for member in members], "card__test__study", referrals)
+    turn = Q(last_author=None) | ~Q(last_author=user_behind(members))
+    return open_referrals(*members).filter(turn).select_related("card")
 
 
 def third_raters(study: Study, cards: QuerySet[Card]) -> list[User]:

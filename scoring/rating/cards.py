@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 
 from runs.models import Question, Response, Run, Sitting, Test
 from runs.models.schemes import SkipRule
@@ -16,7 +16,6 @@ from runs.models.vocabulary import says_yes
 from scoring.blinding.masks import AS_WRITTEN, Display, awaiting_a_round, is_a_no, opening_of
 from scoring.rating.pool import Answer, EarlierCard, Pool, Sparing, Verdict, spare
 from scoring.rating.splits import split_warnings
-from tomlab.core.together import rows_per, together
 
 
 @dataclass(frozen=True)
@@ -101,12 +100,9 @@ class Stacker:
         self._parts: dict[object, Stack] = {}
 
     def pool(self, test: Test) -> Pool:
-        self._add_pools([test])
+        if test.pk not in self._pools:
+            self._pools[test.pk] = Pool(test)
         return self._pools[test.pk]
-
-    def _add_pools(self, tests: Iterable[Test]) -> None:
-        new = together(test for test in tests if test.pk not in self._pools)
-        self._pools |= {test.pk: Pool(test) for test in new}
 
     def stack(
         self,
@@ -118,7 +114,6 @@ class Stacker:
     ) -> Stack:
         """`mode` tries a way of key matching, in place of each test's own."""
         stack = Stack()
-        self._add_pools(pick.test for pick in picks)
         for pick in picks:
             pool, runs = self.pool(pick.test), frozenset(run.pk for run in pick.runs)
             asked = frozenset(pk for pk, w in pool.wordings.items() if pick.takes(w.question))
@@ -322,7 +317,7 @@ def cautions(
     for status, what in (("truncated", "cut off"), ("refused", "refused or filtered")):
         if count := statuses[status]:
             yield f"Responses to {name} that were {what}: {count:,}. They are rated as they stand."
-    if any(run in sources for (run,) in _collecting(pool.test)):
+    if Sitting.objects.filter(run__in=sources, state=Sitting.State.OPEN).exists():
         yield f"Some sittings of {name} are still being collected. They wait for a later round."
     if shows_gaps:
         yield (
@@ -335,11 +330,6 @@ def cautions(
             f"In {name}, sources answered different revisions of {', '.join(sorted(stories))}. "
             "A rater who notices the changed wording can tell them apart."
         )
-
-
-@rows_per("run__test")
-def _collecting() -> QuerySet[Sitting, tuple[int]]:
-    return Sitting.objects.filter(state=Sitting.State.OPEN).order_by().values_list("run").distinct()
 
 
 def _telling_revisions(pool: Pool, answered: set[tuple[int, int]]) -> set[str]:

@@ -16,9 +16,7 @@ from scoring.models import Assignment, Rating, Slot, Submission
 from scoring.models.calibration import held_back
 from scoring.scores.rules import Rules, rated_slots, restate
 from tomlab.core.database import insert_rows
-from tomlab.core.prepared import prepared
 from tomlab.core.schemas import Body, Remark
-from tomlab.core.together import for_all
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import Membership
 
@@ -57,7 +55,7 @@ class Progress(Body):
 
 
 def user_behind(members: Sequence[Membership]) -> int:
-    """Memberships are read together only where they are one user's."""
+    """The id of the one user to whom these memberships belong."""
     (user_id,) = {member.user_id for member in members}
     return user_id
 
@@ -68,18 +66,16 @@ def own_assignments(*members: Membership) -> QuerySet[Assignment]:
 
 
 def progress_of(member: Membership) -> Progress:
-    rated, waiting = (counts.get(member.study_id, 0) for counts in _counts(member))
-    return Progress(rated=rated, waiting=waiting)
+    rated = own_assignments(member).filter(state=Assignment.State.RATED)
+    return Progress(rated=rated.count(), waiting=_queue(member).count())
 
 
-@for_all
-def _counts(members: Sequence[Membership]) -> list[dict[int, int]]:
-    """Of rated and of waiting cards, by study."""
-    rated = own_assignments(*members).filter(state=Assignment.State.RATED)
-    return [
-        dict(cards.values_list("rater__study").annotate(Count("pk")))
-        for cards in (rated, _queue(*members))
-    ]
+def waiting_by_study(members: Sequence[Membership]) -> dict[int, Progress]:
+    """One user's progress in those of their studies where cards wait for them."""
+    waiting = dict(_queue(*members).values_list("rater__study").annotate(Count("pk")))
+    done = own_assignments(*members).filter(state=Assignment.State.RATED)
+    rated = dict(done.values_list("rater__study").annotate(Count("pk")))
+    return {pk: Progress(rated=rated.get(pk, 0), waiting=count) for pk, count in waiting.items()}
 
 
 def _queue(*members: Membership) -> QuerySet[Assignment]:
@@ -100,14 +96,8 @@ def end_of_queue(rater_id: int) -> int:
 
 
 def next_cards(member: Membership, count: int, have: Collection[UUID] = ()) -> list[DeskCard]:
-    return _desk_cards(_next_rows(member.study_id, member.user_id, have, count=count))
-
-
-@prepared
-def _next_rows(study_id: int, user_id: int, have: Collection[UUID], *, count: int) -> QuerySet:
-    queue = _queue(Membership(study_id=study_id, user_id=user_id))
-    rows: QuerySet = queue.exclude(public_id__in=have).order_by("position").values(*_ROW)
-    return rows[:count]
+    rows = _queue(member).exclude(public_id__in=have).order_by("position").values(*_ROW)
+    return _desk_cards(list(rows[:count]))
 
 
 def rated_cards(member: Membership, count: int, offset: int = 0) -> list[DeskCard]:
@@ -179,10 +169,11 @@ class Sending(Body):
 @transaction.atomic
 def submit(member: Membership, sending: Sending) -> Outcome:
     """Keep a rater's submission, and let it count unless their rating is locked or newer."""
-    assignment = next(iter(_lock_assignment(member.study_id, member.user_id, sending.card)), None)
+    mine = own_assignments(member).filter(public_id=sending.card).select_related("card__test")
+    assignment = mine.select_for_update(of=["card", "self"]).first()
     if assignment is None:
         raise InputError("card: this card is not one of yours.")
-    if earlier := next(iter(_submission(sending.id)), None):
+    if earlier := Submission.objects.filter(client_id=sending.id).first():
         if earlier.assignment_id != assignment.pk:
             raise ConflictError(
                 "This id was used for another card. Give each submission a new one."
@@ -217,18 +208,6 @@ def _is_stale(sending: Sending, assignment: Assignment) -> bool:
     if sending.follows:
         return assignment.latest is None or assignment.latest.client_id != sending.follows
     return sending.based_on is not None and sending.based_on < assignment.revision
-
-
-@prepared
-def _lock_assignment(study_id: int, user_id: int, public_id: UUID) -> QuerySet[Assignment]:
-    mine = own_assignments(Membership(study_id=study_id, user_id=user_id))
-    found = mine.filter(public_id=public_id).select_related("card__test")
-    return found.select_for_update(of=["card", "self"])
-
-
-@prepared
-def _submission(client_id: UUID) -> QuerySet[Submission]:
-    return Submission.objects.filter(client_id=client_id)
 
 
 def _outcome(submission: Submission) -> Outcome:

@@ -8,7 +8,7 @@ from django.db.models import Max
 from django.http import QueryDict
 
 from runs.models import Manual, Question, Run, Test
-from scoring.blinding.leads import story_codes
+from scoring.blinding.leads import story_codes_among
 from scoring.blinding.masks import Display, Giveaway
 from scoring.models import Slot
 from scoring.rating.assignment import raters_of
@@ -17,7 +17,6 @@ from scoring.rating.desk import Judgement
 from scoring.rating.guesses import LARGEST_SAMPLE, USUAL_SAMPLE
 from scoring.rating.progress import waiting_in
 from scoring.rating.rounds import display_of
-from tomlab.core.together import together
 from tomlab.labs.models import Study, User
 
 _FIELD = re.compile(r"value-([0-9]{1,4})-(.+)")
@@ -75,9 +74,7 @@ class AfreshForm(ShareForm):
         manuals = Manual.objects.filter(wording__question__story__test__study=study)
         revised = dict(manuals.values_list("wording__question").annotate(Max("created_at")))
         self._changed = {pk for pk, at in dealt.items() if revised[pk] > at}
-        codes: dict[int, str] = {}
-        for test in together(study.tests.all()):
-            codes |= story_codes(test, reader)
+        codes = story_codes_among(list(study.tests.all()), reader)
         questions = Question.objects.filter(story__test__study=study).select_related("story__test")
         named = defaultdict(list)  # to a blind lead, the versions of a scenario are one story
         for q in questions.order_by("story__test", "story__position", "position"):

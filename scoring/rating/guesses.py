@@ -16,7 +16,6 @@ from scoring.blinding.leads import blind_tests
 from scoring.models import Assignment, Guess, Holding, Rater, Round
 from scoring.rating.desk import own_assignments, user_behind
 from tomlab.core.schemas import Body
-from tomlab.core.together import for_all
 from tomlab.errors import InputError
 from tomlab.labs.models import Membership
 
@@ -100,7 +99,6 @@ def open_guesses(*members: Membership) -> QuerySet[Guess]:
     return guesses.order_by("pk")
 
 
-@for_all
 def guesses_by_study(members: Sequence[Membership]) -> Counter[int]:
     """How many are open."""
     return Counter(open_guesses(*members).values_list("assignment__rater__study", flat=True))

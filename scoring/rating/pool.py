@@ -4,18 +4,15 @@ import hashlib
 import json
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from typing import Any, NamedTuple
-
-from django.db.models import Q, QuerySet
+from typing import NamedTuple
 
 from runs.models import Response, Sitting, Test, Wording
 from runs.models.tests import wordings_of
 from scoring.blinding.masks import Display, levelled
 from scoring.models import AuditedAnswer, ImportedRating, Round, Slot
 from scoring.scores.key_matching import Matcher, Mode, matching_of
-from tomlab.core.together import by_owner, for_all, rows_per, shared
 
 Words = tuple[tuple[int, str], ...]  # of a card: each wording's id, and the answer as shown
 
@@ -28,7 +25,10 @@ class Answer(NamedTuple):
     text: str  # without outer spaces
     status: str
     is_held: bool
-    is_waiting: bool  # it has text, and no round holds it
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self.text) and not self.is_held
 
 
 class EarlierCard(NamedTuple):
@@ -50,20 +50,28 @@ class Pool:
 
     @cached_property
     def answers(self) -> list[Answer]:
-        """Of the sittings that have ended, oldest first."""
-        runs, rows = dict(_ended(self.test)), _responses(self.test)[self.test.pk]
+        """Of the sittings that have ended, oldest first. Held ones only where they are context."""
+        responses = Response.objects.filter(
+            sitting__run__test=self.test, sitting__state=Sitting.State.ENDED
+        )
+        if self.test.scheme.card == "answer":
+            responses = responses.filter(holding=None)
+        rows = responses.values_list(
+            "pk", "sitting", "sitting__run", "wording", "text", "status", "holding"
+        )
         return sorted(
-            Answer(pk, sitting, runs[sitting], wording, text, status, held, bool(text) and not held)
-            for pk, sitting, wording, whole, status, holding in rows
-            if sitting in runs  # one may have ended between the two queries
-            for text, held in [(whole.strip(), holding is not None)]
+            Answer(pk, sitting, run, wording, text.strip(), status, is_held=holding is not None)
+            for pk, sitting, run, wording, text, status, holding in rows
         )
 
     @cached_property
     def earlier(self) -> dict[Words, list[EarlierCard]]:
         """The cards that there are."""
         slots = defaultdict(list)
-        for card, fingerprint, wording, text, is_rated in _slots(self.test):
+        rows = Slot.objects.filter(card__test=self.test).values_list(
+            "card", "card__fingerprint", "wording", "text", "is_rated"
+        )
+        for card, fingerprint, wording, text, is_rated in rows:
             slots[card, fingerprint].append((wording, text, is_rated))
         cards = defaultdict(list)
         for (card, fingerprint), on_card in slots.items():
@@ -78,7 +86,9 @@ class Pool:
 
     @cached_property
     def earlier_displays(self) -> set[Display]:
-        rounds = shared(self.test, _round_settings, self.test.study_id) if self.earlier else []
+        if not self.earlier:
+            return set()
+        rounds = Round.objects.filter(study=self.test.study_id).values_list("settings", flat=True)
         return {Display(tuple(s.get("masks", ())), s.get("levelled", False)) for s in rounds}
 
     def words(self, answers: Sequence[Answer], display: Display) -> Words:
@@ -92,46 +102,18 @@ class Pool:
     @cached_property
     def imported(self) -> dict[int, set[int]]:
         """The scores that files gave on the main criterion, by response."""
-        main = self.test.scheme.main_criterion.name
+        given = ImportedRating.objects.filter(
+            response__sitting__run__test=self.test, criterion=self.test.scheme.main_criterion.name
+        )
         values: dict[int, set[int]] = {}
-        for response, criterion, value in _imported(self.test):
-            if criterion == main:
-                values.setdefault(response, set()).add(value)
+        for response, value in given.values_list("response", "value"):
+            values.setdefault(response, set()).add(value)
         return values
 
     def matcher(self, mode: str) -> Matcher | None:
         if mode != Mode.OFF and mode not in self._matchers:
             self._matchers[mode] = Matcher(self.test, mode)
         return self._matchers.get(mode)
-
-
-@rows_per("run__test")
-def _ended() -> QuerySet[Sitting, tuple[int, int]]:
-    return Sitting.objects.filter(state=Sitting.State.ENDED).values_list("pk", "run")
-
-
-@for_all
-def _responses(tests: Sequence[Test]) -> Mapping[int, list[tuple[int, int, int, str, str, Any]]]:
-    """Held ones only where they are context."""
-    by_story = [test for test in tests if test.scheme.card != "answer"]
-    wanted = Q(holding=None) | Q(sitting__run__test__in=by_story)
-    responses = Response.objects.filter(wanted, sitting__state=Sitting.State.ENDED)
-    rows = responses.values_list("pk", "sitting", "wording", "text", "status", "holding")
-    return by_owner(tests, "sitting__run__test", rows)
-
-
-@rows_per("card__test")
-def _slots() -> QuerySet[Slot, tuple[int, str, int, str, bool]]:
-    return Slot.objects.values_list("card", "card__fingerprint", "wording", "text", "is_rated")
-
-
-def _round_settings(study_id: int) -> list[dict[str, Any]]:
-    return list(Round.objects.filter(study=study_id).values_list("settings", flat=True))
-
-
-@rows_per("response__sitting__run__test")
-def _imported() -> QuerySet[ImportedRating, tuple[int, str, int]]:
-    return ImportedRating.objects.values_list("response", "criterion", "value")
 
 
 class Verdict(NamedTuple):
@@ -165,17 +147,12 @@ def spare(pool: Pool, mode: str, cards: Iterable[Sequence[Answer]]) -> Sparing:
             lots = lots or drawing.lots(card)
             matched.append((lots[place], answer, value))
     drawn = [one for one in matched if one[0] < share]
-    if matched and share and not drawn and pool.test.pk not in _audited_before(pool.test):
+    audited_before = AuditedAnswer.objects.filter(slot__card__test=pool.test)
+    if matched and share and not drawn and not audited_before.exists():
         lowest = min(lot for lot, _, _ in matched)
         drawn = [one for one in matched if one[0] == lowest]
     audited = {a.id: Verdict(matcher.manuals[a.wording_id].pk, mode, v) for _, a, v in drawn}
     return Sparing({answer.id for _, answer, _ in matched} - audited.keys(), audited)
-
-
-@for_all
-def _audited_before(tests: Sequence[Test]) -> set[int]:
-    drawn = AuditedAnswer.objects.filter(slot__card__test__in=tests)
-    return set(drawn.values_list("slot__card__test", flat=True).distinct())
 
 
 class _Drawing:

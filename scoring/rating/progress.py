@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from django.db.models import Count, Exists, Func, IntegerField, OuterRef, QuerySet, Subquery, Sum
 
-from runs.models import Question, Run, Test
+from runs.models import Question, Test
 from scoring.blinding.locks import hidden_cards, revisable
 from scoring.blinding.masks import Display, awaiting_a_round
 from scoring.models import Assignment, Card, Holding, ImportedRating, Matching, Rater, Round, Slot
@@ -16,8 +16,6 @@ from scoring.rating.assignment import handed_over, rating_members
 from scoring.rating.cards import Pick, Stack, Stacker
 from scoring.rating.rounds import display_of
 from scoring.scores.key_matching import Matcher, Mode, can_match
-from tomlab.core.prepared import prepared
-from tomlab.core.together import by_owner, rows_per, together
 from tomlab.labs.models import Study, User
 
 
@@ -57,7 +55,9 @@ class RoundProgress:
 def card_counts(study: Study, reader: User | None = None) -> Counter[str]:
     """How many cards are in each state. Those that are hidden from the reader count as open."""
     counts: Counter[str] = Counter()
-    for row in _cards_by_test(study.pk):
+    cards = Card.objects.filter(test=OuterRef("pk"))
+    by_state = [_number_of(cards.filter(state=state)) for state in Card.State.values]
+    for row in study.tests.values_list(*by_state):
         counts.update(dict(zip(Card.State.values, row, strict=True)))
     if reader:
         hidden = hidden_cards(study.pk, reader.pk).values_list("state").annotate(Count("pk"))
@@ -73,29 +73,16 @@ def _number_of(rows: QuerySet) -> Subquery:
     return Subquery(rows.order_by().values(n=count))
 
 
-@prepared
-def _cards_by_test(study_id: int) -> QuerySet:
-    cards = Card.objects.filter(test=OuterRef("pk"))
-    counts = [_number_of(cards.filter(state=state)) for state in Card.State.values]
-    return Test.objects.filter(study=study_id).values_list(*counts)
-
-
 def rater_progress(study: Study) -> list[RaterProgress]:
-    raters = _raters(study.pk)
-    return [RaterProgress(r, r.is_member, r.rated, r.waiting, r.is_practising) for r in raters]
-
-
-@prepared
-def _raters(study_id: int) -> QuerySet[Any]:
-    raters = Rater.objects.filter(study=study_id, kind=Rater.Kind.PERSON).select_related("user")
     own = Assignment.objects.filter(rater=OuterRef("pk"))
-    members = rating_members().filter(study=study_id)
-    return raters.annotate(
-        is_member=Exists(members.filter(user=OuterRef("user"))),
+    raters = study.raters.filter(kind=Rater.Kind.PERSON).select_related("user")
+    counted = raters.annotate(
+        is_member=Exists(rating_members().filter(study=study, user=OuterRef("user"))),
         is_practising=Exists(held_back().filter(rater=OuterRef("pk"))),
         rated=_number_of(own.filter(state=Assignment.State.RATED)),
         waiting=_number_of(own.filter(state=Assignment.State.WAITING)),
     )
+    return [RaterProgress(r, r.is_member, r.rated, r.waiting, r.is_practising) for r in counted]
 
 
 def progress_of_rounds(study: Study, rounds: Iterable[Round]) -> list[RoundProgress]:
@@ -104,8 +91,10 @@ def progress_of_rounds(study: Study, rounds: Iterable[Round]) -> list[RoundProgr
     for pk, due, count in cards.annotate(Count("pk")):
         progress = found[pk]
         progress.cards += count
-        progress.once += count * (due == 1)
-        progress.twice += count * (due > 1)
+        if due == 1:
+            progress.once += count
+        elif due > 1:
+            progress.twice += count
     for pk in (
         revisable().filter(card__round__in=found).values_list("card__round", flat=True).distinct()
     ):
@@ -120,10 +109,11 @@ def progress_of_rounds(study: Study, rounds: Iterable[Round]) -> list[RoundProgr
     rows = dealt.values_list("card__round", "rater", "state").annotate(Count("pk"))
     counts = Counter({row[:3]: row[3] for row in rows})
     teams = set(Round.raters.through.objects.filter(round__in=found).values_list("round", "rater"))
-    for rater in _raters(study.pk):
+    for overall in rater_progress(study):
+        rater = overall.rater
         for pk in (pk for pk in found if (pk, rater.pk) in teams):
             rated, waiting = counts[pk, rater.pk, "rated"], counts[pk, rater.pk, "waiting"]
-            entry = RaterProgress(rater, rater.is_member, rated, waiting, rater.is_practising)
+            entry = replace(overall, rated=rated, waiting=waiting, sharers=[])
             found[pk].raters.append(entry)
     leavers = handed_over(list(found))
     for pk, progress in found.items():
@@ -144,9 +134,10 @@ class Waiting(NamedTuple):
 
 
 def _matched_tests(study: Study) -> dict[Test, str]:
-    matchings = Matching.objects.filter(test__study=study).exclude(mode=Mode.OFF)
-    modes = {matching.test: matching.mode for matching in matchings.select_related("test")}
-    return {test: modes[test] for test in together(modes)}
+    """The mode of each test in which key matching is on, and some response waits."""
+    waiting = awaiting_a_round().filter(sitting__run__test=OuterRef("test"))
+    matchings = Matching.objects.filter(Exists(waiting), test__study=study).exclude(mode=Mode.OFF)
+    return {matching.test: matching.mode for matching in matchings.select_related("test")}
 
 
 def unscored_in(study: Study) -> int:
@@ -155,11 +146,10 @@ def unscored_in(study: Study) -> int:
     unheld = awaiting_a_round().filter(sitting__run__test__study=study).exclude(pk__in=from_files)
     tests = _matched_tests(study)
     count = unheld.exclude(sitting__run__test__in=list(tests)).count()
-    distinct = unheld.order_by().values_list("wording", "text", "status").annotate(Count("pk"))
-    answers = by_owner(list(tests), "sitting__run__test", distinct)
     for test, mode in tests.items():
         matcher = Matcher(test, mode)
-        for wording, text, status, twins in answers[test.pk]:
+        answers = unheld.filter(sitting__run__test=test).values_list("wording", "text", "status")
+        for wording, text, status, twins in answers.order_by().annotate(Count("pk")):
             if text.strip() and matcher.value(wording, text, status) is None:
                 count += twins
     return count
@@ -170,8 +160,7 @@ def waiting_in(study: Study, stacker: Stacker | None = None) -> Waiting:
     unheld = awaiting_a_round().filter(sitting__run__test__study=study)
     unheld = unheld.exclude(sitting__run__test__in=list(tests))
     by_run = Counter(dict(unheld.values_list("sitting__run").annotate(Count("pk"))))
-    runs = by_owner(list(tests), "test", Run.objects.all())
-    stack = (stacker or Stacker()).stack([Pick(test, runs[test.pk]) for test in tests])
+    stack = (stacker or Stacker()).stack([Pick(test, list(test.runs.all())) for test in tests])
     audit = {pk for card in stack.new_cards for at in card.audited for pk in card.responses[at]}
     # A matched twin of an earlier card has a score, and adds nothing to the audit.
     twins = {pk for card in stack.cards if card.existing_id for ids in card.responses for pk in ids}
@@ -209,13 +198,20 @@ class Saving:
 
 def is_matchable(test: Test) -> bool:
     """Whether some question has a key, under a scheme that a key can score."""
-    return any(can_match(test.scheme, question) for question in _keyed_questions(test))
+    return test.pk in matchable_among([test])
 
 
-@rows_per("story__test")
-def _keyed_questions() -> QuerySet[Question]:
-    keyed = Question.objects.filter(wordings__is_current=True, wordings__manuals__key__gt="")
-    return keyed.select_related("story")
+def matchable_among(tests: Iterable[Test]) -> set[int]:
+    """The ids of those for which `is_matchable` holds."""
+    schemes = {test.pk: test.scheme for test in tests}
+    keyed = Question.objects.filter(
+        story__test__in=schemes, wordings__is_current=True, wordings__manuals__key__gt=""
+    )
+    return {
+        question.story.test_id
+        for question in keyed.select_related("story")
+        if can_match(schemes[question.story.test_id], question)
+    }
 
 
 def loads_of(test: Test, stacker: Stacker | None = None) -> list[Load]:
@@ -229,8 +225,10 @@ def savings_in(
     stacker: Stacker, picks: Sequence[Pick], display: Display, *, merge_identical: bool
 ) -> list[Saving]:
     """For each test of a prepared round in which matching finds anything."""
-    savings = []
-    for pick in (pick for pick in picks if is_matchable(stacker.pool(pick.test).test)):
+    savings, matchable = [], matchable_among(pick.test for pick in picks)
+    for pick in picks:
+        if pick.test.pk not in matchable:
+            continue
         own = stacker.pool(pick.test).matching.mode
         without, matched = (
             _load(stacker.stack([pick], display, merge_identical=merge_identical, mode=mode), mode)

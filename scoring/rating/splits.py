@@ -7,7 +7,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 from runs.models import Call, Response, Sitting, Test
 from scoring.models import SplitCheck
 from tomlab.core.text import counted
-from tomlab.core.together import rows_per
 from tomlab.labs.models import Study
 
 
@@ -22,14 +21,9 @@ def unchecked_calls() -> QuerySet[Call]:
     return generated.filter(~Exists(checks), ~Exists(held))
 
 
-@rows_per("sitting__run__test")
-def _runs_of_unchecked() -> QuerySet[Call, tuple[int]]:
-    return unchecked_calls().values_list("sitting__run")
-
-
 def split_warnings(test: Test, runs: Sequence[int]) -> list[str]:
     """For a round that is about to take these runs."""
-    count = sum(run in runs for (run,) in _runs_of_unchecked(test))
+    count = unchecked_calls().filter(sitting__run__in=runs).count()
     warning = (
         f"Nobody has checked how {counted(count, 'reply was,replies were')} split into the stories "
         f'of "{test}". Do that first, under Tests: a story cannot change once a round holds it.'

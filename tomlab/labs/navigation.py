@@ -1,6 +1,6 @@
 """A study's navigation and steps. Upper packages add theirs in `AppConfig.ready()`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,7 +40,8 @@ class Task:
 
 
 _sections: dict[str, Section] = {}
-_task_finders: list[Callable[[Membership], list[Task]]] = []
+_TaskFinder = Callable[[Sequence[Membership]], Mapping[int, list[Task]]]  # by study
+_task_finders: list[_TaskFinder] = []
 
 
 def register_section(section: Section) -> None:
@@ -51,9 +52,18 @@ def all_sections() -> list[Section]:
     return sorted(_sections.values(), key=lambda section: section.order)
 
 
-def register_tasks(finder: Callable[[Membership], list[Task]]) -> None:
+def register_tasks(finder: _TaskFinder) -> None:
     _task_finders.append(finder)
 
 
 def tasks_of(membership: Membership) -> list[Task]:
-    return [task for finder in _task_finders for task in finder(membership)]
+    return tasks_by_study([membership])[membership.study_id]
+
+
+def tasks_by_study(memberships: Sequence[Membership]) -> dict[int, list[Task]]:
+    """For the memberships of one user, in as many queries as for one of them."""
+    found = [finder(memberships) for finder in _task_finders]
+    return {
+        one.study_id: [task for tasks in found for task in tasks.get(one.study_id, [])]
+        for one in memberships
+    }

@@ -15,7 +15,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from tomlab.core.together import together
 from tomlab.labs import accounts, audit, links, studies, throttles, tokens
 from tomlab.labs.access import admin_page, lead_page, member_page, membership_of, when_archived
 from tomlab.labs.audit import Actor, actor_of, record, user_of
@@ -31,7 +30,7 @@ from tomlab.labs.forms import (
     explain_passwords,
 )
 from tomlab.labs.models import Audit, Link, Membership, Study, User
-from tomlab.labs.navigation import all_sections, tasks_of
+from tomlab.labs.navigation import all_sections, tasks_by_study, tasks_of
 from tomlab.tables import FORMATS
 from tomlab.web.downloads import attachment
 from tomlab.web.pages import is_on_this_machine, problems_as_messages, problems_on, shareable_url
@@ -242,9 +241,10 @@ def home(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     memberships = user.memberships.filter(left_at=None).select_related("study")
     memberships = memberships.order_by("study__name")
-    active = together(one for one in memberships if not one.study.archived_at)
+    active = [one for one in memberships if not one.study.archived_at]
+    tasks = tasks_by_study(active)
     context = {
-        "entries": [(one, tasks_of(one)) for one in active],
+        "entries": [(one, tasks[one.study_id]) for one in active],
         "archived": [one for one in memberships if one.study.archived_at],
         "unled": studies.studies_without_lead() if user.is_admin else [],
     }

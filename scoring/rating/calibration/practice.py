@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from uuid import UUID
 
@@ -17,7 +17,6 @@ from scoring.rating.assignment import reads
 from scoring.rating.calibration.calibrations import answers_of, as_cards, cards_of, checked_values
 from scoring.rating.desk import Judgement, user_behind
 from tomlab.core.schemas import Body
-from tomlab.core.together import by_owner, for_all, rows_per, together
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import Membership
 
@@ -61,19 +60,13 @@ def traineeships(*members: Membership) -> QuerySet[Trainee]:
     return own.filter(calibration__closed_at=None).select_related("calibration__test")
 
 
-@for_all
-def unfinished_by_study(members: Sequence[Membership]) -> Mapping[int, list[Trainee]]:
-    unfinished = traineeships(*members).filter(done_at=None)
-    return by_owner([member.study for member in members], "rater__study", unfinished)
-
-
 def find_trainee(member: Membership, calibration: int) -> Trainee:
     if trainee := traineeships(member).filter(calibration=calibration).first():
         return trainee
     raise InputError("This calibration is closed, or is not one of yours.")
 
 
-def _cards(member: Membership, trainee: Trainee) -> list[_Card]:
+def _cards(member: Membership, trainee: Trainee, answers: Iterable[PracticeCard]) -> list[_Card]:
     """Story by story, in another order for each rater and attempt."""
 
     def luck(of: object) -> bytes:
@@ -81,22 +74,11 @@ def _cards(member: Membership, trainee: Trainee) -> list[_Card]:
 
     cards = [
         card
-        for card in as_cards(_answers(trainee)[trainee.calibration_id])
+        for card in as_cards(a for a in answers if a.calibration_id == trainee.calibration_id)
         if reads(member.languages, card[0].wording.story_text.language)
         and any(answer.reference for answer in card)  # an erasure may have left only context
     ]
     return sorted(cards, key=lambda c: (luck(c[0].wording.story_text_id), luck(c[0].public_id)))
-
-
-@for_all
-def _answers(trainees: Sequence[Trainee]) -> Mapping[int, list[PracticeCard]]:
-    calibrations = [trainee.calibration for trainee in trainees]
-    return by_owner(calibrations, "calibration", answers_of(calibrations))
-
-
-@rows_per("trainee")
-def _ratings() -> QuerySet[PracticeRating]:
-    return PracticeRating.objects.all()
 
 
 def attempts_of(ratings: list[PracticeRating]) -> list[Attempt]:
@@ -106,18 +88,27 @@ def attempts_of(ratings: list[PracticeRating]) -> list[Attempt]:
     return [Attempt(number=n, rated=len(m), matched=sum(m)) for n, m in sorted(matches.items())]
 
 
-def _standing(member: Membership, trainee: Trainee) -> tuple[Attempt, list[_Card], bool]:
+def _standing(
+    member: Membership, trainee: Trainee, answers: Iterable[PracticeCard]
+) -> tuple[Attempt, list[_Card], bool]:
     """The attempt under way, its cards that are left, and whether the rater is done."""
-    ratings = [rating for rating in _ratings(trainee) if rating.attempt == trainee.attempt]
+    ratings = [rating for rating in trainee.ratings.all() if rating.attempt == trainee.attempt]
     rated = {rating.card_id for rating in ratings}
-    left = [card for card in _cards(member, trainee) if rated.isdisjoint(a.pk for a in card)]
-    attempt = next(iter(attempts_of(ratings)), Attempt(number=trainee.attempt, rated=0, matched=0))
+    cards = _cards(member, trainee, answers)
+    left = [card for card in cards if rated.isdisjoint(a.pk for a in card)]
+    matched = sum(rating.matches for rating in ratings)
+    attempt = Attempt(number=trainee.attempt, rated=len(ratings), matched=matched)
     has_passed = 100 * attempt.matched >= (trainee.calibration.pass_mark or 0) * attempt.rated
     return attempt, left, bool(trainee.done_at) or (not left and has_passed)
 
 
-def practices_of(member: Membership, trainees: Iterable[Trainee]) -> list[Practice]:
-    standings = [(trainee, *_standing(member, trainee)) for trainee in together(trainees)]
+def practices_of(member: Membership, trainees: QuerySet[Trainee]) -> list[Practice]:
+    return _practices(member, list(trainees.prefetch_related("ratings")))
+
+
+def _practices(member: Membership, trainees: Sequence[Trainee]) -> list[Practice]:
+    answers = list(answers_of([trainee.calibration for trainee in trainees]))
+    standings = [(trainee, *_standing(member, trainee, answers)) for trainee in trainees]
     faces = iter(_faces([left[0] for _, _, left, _ in standings if left], before_rating=True))
     return [
         _practice(trainee, attempt, left, is_done, next(faces) if left else None)
@@ -126,7 +117,7 @@ def practices_of(member: Membership, trainees: Iterable[Trainee]) -> list[Practi
 
 
 def practice_of(member: Membership, trainee: Trainee) -> Practice:
-    return practices_of(member, [trainee])[0]
+    return _practices(member, [trainee])[0]
 
 
 def _practice(
@@ -178,7 +169,8 @@ def rate(
 ) -> Feedback:
     """The first rating of a card in an attempt stands, since the reference is shown after it."""
     trainee = Trainee.objects.select_for_update().get(pk=trainee.pk)
-    practised = next((c for c in _cards(member, trainee) if c[0].public_id == card), None)
+    cards = _cards(member, trainee, answers_of([trainee.calibration]))
+    practised = next((c for c in cards if c[0].public_id == card), None)
     if practised is None:
         raise InputError("card: this is not one of your practice cards.")
     for position, answer in enumerate(practised):
@@ -221,7 +213,7 @@ def feedback_on(trainee: Trainee, card: UUID) -> Feedback | None:
 @transaction.atomic
 def try_again(member: Membership, trainee: Trainee) -> None:
     trainee = Trainee.objects.select_for_update().get(pk=trainee.pk)
-    attempt, left, is_done = _standing(member, trainee)
+    attempt, left, is_done = _standing(member, trainee, answers_of([trainee.calibration]))
     if is_done or (left and attempt.rated):
         raise ConflictError("Another attempt starts only after one that missed the pass mark.")
     if attempt.rated:

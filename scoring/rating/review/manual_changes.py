@@ -1,9 +1,9 @@
 """What has changed in the manual since a rater was first given a test."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from itertools import pairwise
-from typing import NamedTuple
 
 from django.db.models import Min, Q
 from django.utils import timezone
@@ -14,7 +14,6 @@ from scoring.models import Assignment, Rater, Trainee
 from scoring.rating.assignment import reads
 from scoring.rating.desk import user_behind
 from tomlab.core.schemas import Body
-from tomlab.core.together import by_owner, for_all
 from tomlab.labs.models import Membership
 
 
@@ -29,13 +28,58 @@ class Amendment(Body):
     changes: list[ManualChange]
 
 
-class _Revised(NamedTuple):
-    """For one user in their studies."""
+def amendments(member: Membership) -> list[Amendment]:
+    """The newest first. A change of their own is not new to a lead."""
+    return amendments_by_study([member])[member.study_id]
 
-    raters: dict[int, Rater]  # by study
-    since: dict[int, datetime]
-    wordings: Mapping[int, list[Wording]]  # by study
-    revisions: Mapping[int, list[Manual]]  # by wording
+
+def amendments_by_study(
+    members: Sequence[Membership], *, only_new: bool = False
+) -> dict[int, list[Amendment]]:
+    """For the memberships of one user."""
+    languages = {member.study_id: member.languages for member in members}
+    own = Rater.objects.filter(study__in=languages, user=user_behind(members))
+    raters = {rater.study_id: rater for rater in own}
+    found: dict[int, list[Amendment]] = defaultdict(list)
+    if not (ids := _revised_wordings(raters.values(), only_new)):
+        return found
+    since, revisions = _since(raters.values()), manual_revisions(ids)
+    wordings = Wording.objects.filter(pk__in=ids).order_by("pk")
+    for wording in wordings.select_related("question__story__test", "story_text"):
+        story = wording.question.story
+        study = story.test.study_id
+        if story.test_id not in since or not reads(languages[study], wording.story_text.language):
+            continue
+        found[study] += [
+            Amendment(
+                wording=wording.pk,
+                test=story.test.name,
+                story_id=story.blind_code,
+                question_id=wording.question.code,
+                question=wording.text,
+                at=after.created_at,
+                is_new=_is_new(after, raters[study]),
+                changes=changes(before, after),
+            )
+            for before, after in pairwise(revisions[wording.pk])
+            if after.created_at > since[story.test_id]
+            and (_is_new(after, raters[study]) or not only_new)
+        ]
+    for of_study in found.values():
+        of_study.sort(key=lambda amendment: amendment.at, reverse=True)
+    return found
+
+
+def _revised_wordings(raters: Collection[Rater], only_new: bool) -> set[int]:
+    wanted = Q(pk__in=[])
+    for rater in raters:
+        theirs = Q(wording__question__story__test__study=rater.study_id)
+        if only_new:
+            theirs &= ~Q(created_by=rater.user_id)
+        if only_new and rater.manual_read_at:
+            theirs &= Q(created_at__gt=rater.manual_read_at)
+        wanted |= theirs
+    return set(Manual.objects.filter(wanted, revision__gt=1).values_list("wording", flat=True))
 
 
 def _since(raters: Collection[Rater]) -> dict[int, datetime]:
@@ -45,57 +89,6 @@ def _since(raters: Collection[Rater]) -> dict[int, datetime]:
     trained = Trainee.objects.filter(rater__in=raters)
     starts = [*dealt, *trained.values_list("calibration__test", "calibration__opened_at")]
     return dict(sorted(starts, reverse=True))
-
-
-@for_all
-def _revised(members: Sequence[Membership], only_new: bool) -> _Revised | None:
-    user_id, studies = user_behind(members), [member.study for member in members]
-    raters = list(Rater.objects.filter(study__in=studies, user=user_id))
-    wanted = Q(pk__in=[])
-    for rater in raters:
-        unread = only_new and rater.manual_read_at
-        later = Q(created_at__gt=unread) if unread else Q()
-        wanted |= Q(wording__question__story__test__study=rater.study_id) & later
-    revised = Manual.objects.filter(wanted, revision__gt=1)
-    revised = revised.exclude(created_by=user_id) if only_new else revised
-    if not (ids := set(revised.values_list("wording", flat=True))):
-        return None
-    wordings = Wording.objects.filter(pk__in=ids).order_by("pk")
-    wordings = wordings.select_related("question__story__test", "story_text")
-    return _Revised(
-        raters={rater.study_id: rater for rater in raters},
-        since=_since(raters),
-        wordings=by_owner(studies, "question__story__test__study", wordings),
-        revisions=manual_revisions(ids),
-    )
-
-
-def amendments(member: Membership, *, only_new: bool = False) -> list[Amendment]:
-    """The newest first. A change of their own is not new to a lead."""
-    if (revised := _revised(member, only_new)) is None:
-        return []
-    raters, since, wordings, revisions = revised
-    found = []
-    for wording in wordings[member.study_id]:
-        story = wording.question.story
-        if story.test_id not in since or not reads(member.languages, wording.story_text.language):
-            continue
-        found += [
-            Amendment(
-                wording=wording.pk,
-                test=story.test.name,
-                story_id=story.blind_code,
-                question_id=wording.question.code,
-                question=wording.text,
-                at=after.created_at,
-                is_new=_is_new(after, raters[member.study_id]),
-                changes=changes(before, after),
-            )
-            for before, after in pairwise(revisions[wording.pk])
-            if after.created_at > since[story.test_id]
-        ]
-    shown = [amendment for amendment in found if amendment.is_new or not only_new]
-    return sorted(shown, key=lambda amendment: amendment.at, reverse=True)
 
 
 def _is_new(manual: Manual, rater: Rater) -> bool:

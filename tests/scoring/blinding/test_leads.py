@@ -1,8 +1,10 @@
 import pytest
 
-from scoring.blinding.leads import is_blind, lift_blinding
+from scoring.blinding.leads import blind_among, is_blind, lift_blinding
+from scoring.blinding.locks import lock_own_ratings
 from tests import making
-from tests.rating import deal, decide_next, rate_all
+from tests.rating import deal, dealt_test, decide_next, rate_all
+from tomlab.labs.audit import Actor
 
 
 @pytest.fixture
@@ -58,3 +60,20 @@ def test_a_new_round_makes_the_lead_blind_again(test, lead, rater, partner, by):
     making.run(test, "later", {"1": ["another answer"]})
     deal(test, [rater, partner])
     assert is_blind(lead, test)
+
+
+def test_a_lead_is_blind_test_by_test(study, lead, rater, partner, by):
+    pair = [rater, partner]
+    settled = dealt_test(study, "Settled", "x", pair)
+    for user in pair:
+        rate_all(study, user, lambda text: 1)
+    under_way, lifted, dealt_again = (dealt_test(study, name, "x", pair) for name in "ABC")
+    lift_blinding(lifted, by=by)
+    lift_blinding(dealt_again, by=by)
+    making.run(dealt_again, "b", {"1": ["y"]})
+    deal(dealt_again, pair)
+    all_four = [settled, under_way, lifted, dealt_again]
+    assert [is_blind(lead, test) for test in all_four] == [False, True, False, True]
+    assert blind_among(lead, all_four) == {under_way.pk, dealt_again.pk}
+    lock_own_ratings(study, by=Actor(rater))
+    assert [is_blind(rater, test) for test in all_four] == [False, True, True, True]
