@@ -13,6 +13,7 @@ from scoring.agreement.breakdowns import Slice, breakdowns, habits, paces
 from scoring.agreement.kappa import (
     Agreement,
     agreement_of,
+    agreements_of,
     before_discussion,
     icc_of_totals,
     reratings,
@@ -21,7 +22,6 @@ from scoring.agreement.pairs import rater_names
 from scoring.agreement.views import pairs_file
 from scoring.blinding.leads import show_results
 from tomlab.core.schemas import parse
-from tomlab.core.together import remembering, together
 from tomlab.labs.access import StudyApiView
 from tomlab.web.api import Whole
 
@@ -74,8 +74,8 @@ class StudyAgreement(StudyApiView):
     @extend_schema(tags=["agreement"], responses=TestAgreementSerializer(many=True))
     def get(self, request: Request, **route: Any) -> Response:
         """Cohen's kappa for each test and criterion, less the cards that you can still revise."""
-        own, reader = together(self.study.tests.all()), self.actor.user
-        tests = [{"test": test.name, "criteria": agreement_of(test, reader)} for test in own]
+        found = agreements_of(list(self.study.tests.all()), self.actor.user)
+        tests = [{"test": test.name, "criteria": criteria} for test, criteria in found.items()]
         return self.get_paginated_response(TestAgreementSerializer(tests, many=True).data)
 
 
@@ -142,7 +142,7 @@ class AgreementDetail(StudyApiView):
     )
     def get(self, request: Request, test: int, **route: Any) -> Response:
         """One test's agreement by question, story, language and pair, and over rating order."""
-        shown, reader = remembering(get_object_or_404(self.study.tests, pk=test)), self.actor.user
+        shown, reader = get_object_or_404(self.study.tests, pk=test), self.actor.user
         early = {one.query: one.kappa for one in before_discussion(shown, reader) or ()}
         detail = {
             "criteria": [
@@ -150,13 +150,13 @@ class AgreementDetail(StudyApiView):
                 for found in agreement_of(shown, reader)
             ],
             "icc_of_totals": icc_of_totals(shown, reader),
-            "paces": paces(shown, rater_names(shown)),
+            "paces": paces(shown, rater_names(shown.study_id)),
             "reratings": reratings(shown, reader),
         }
         return Response(AgreementDetailSerializer(detail).data)
 
     def _detail(self, test: Test, found: Agreement) -> dict[str, Any]:
-        names = rater_names(test)
+        names = rater_names(test.study_id)
         courses = drift.courses(found, names)
         return {
             "overall": found,

@@ -44,7 +44,7 @@ def guess_check(test: Test) -> GuessCheck:
         if says_model is not None and kind:
             made[rater] += 1
             right[rater] += says_model == (kind == Source.Kind.MODEL)
-    names = rater_names(test)
+    names = rater_names(test.study_id)
     by_rater = [(names[r], against_a_half(right[r], made[r])) for r in sorted(made)]
     return GuessCheck(len(rows), against_a_half(right.total(), made.total()), by_rater)
 
@@ -52,7 +52,7 @@ def guess_check(test: Test) -> GuessCheck:
 def agreement_by_source(test: Test) -> list[tuple[str, Agreement]]:
     """On the main criterion. An answer that several sources gave counts once under each."""
     main = test.scheme.main_criterion
-    pairs = paired(test).filter(criterion=main.name)
+    pairs = paired([test]).filter(criterion=main.name)
     pairs = pairs.exclude(slot__wording__question__role__in=test.scheme.control_roles)
     # Where identical cards were rated each on its own, a source's first one stands for the rest.
     rows = pairs.order_by("-slot").values_list(

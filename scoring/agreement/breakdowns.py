@@ -19,10 +19,10 @@ from scoring.agreement.pairs import (
     FIRST,
     SECOND,
     VALUES,
-    Tally,
-    asked_by_wording,
+    PairCount,
     distinct_cells,
     paired,
+    question_labels,
     table_of,
 )
 from scoring.blinding.leads import is_blind
@@ -36,7 +36,7 @@ from tomlab.stats.proportions import against_a_half
 _LONGEST_CARD_SECONDS = 300  # beyond that, the rater was away
 
 
-_Named = Callable[[Tally], tuple[str, str]]  # the part's label, and its value in a query
+_Named = Callable[[PairCount], tuple[str, str]]  # the part's label, and its value in a query
 
 _Id = Annotated[int, Field(ge=0, lt=2**31)]
 _Name = Annotated[str, Field(pattern=r"^[^\x00]*$")]
@@ -48,14 +48,14 @@ PAIR_COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Part:
+class KappaPart:
     label: str
     kappa: Kappa
     differences: int
     query: str  # selects its disagreements
 
 
-def breakdowns(found: Agreement, names: Mapping[int, str]) -> dict[str, list[Part]]:
+def breakdowns(found: Agreement, names: Mapping[int, str]) -> dict[str, list[KappaPart]]:
     """By question, story, role, language and pair, where there is more than one; worst first."""
     ways: dict[str, _Named] = {
         "question": lambda t: (_question(t), str(t.asked.question)),
@@ -70,23 +70,25 @@ def breakdowns(found: Agreement, names: Mapping[int, str]) -> dict[str, list[Par
     return {way: found for way, found in parts.items() if len(found) > 1}
 
 
-def _question(tally: Tally) -> str:
-    asked = tally.asked
+def _question(count: PairCount) -> str:
+    asked = count.asked
     return f"{asked.story_code}, question {asked.question_code}" + (
         asked.role and f" ({asked.role})"
     )
 
 
-def _parts(found: Agreement, way: str, named: _Named) -> list[Part]:
+def _parts(found: Agreement, way: str, named: _Named) -> list[KappaPart]:
     groups = defaultdict(list)
-    for tally in found.tallies:
-        groups[named(tally)].append(tally)
+    for count in found.counts:
+        groups[named(count)].append(count)
     parts = []
-    for (label, value), tallies in groups.items():
-        cells = distinct_cells(tallies)
+    for (label, value), counts in groups.items():
+        cells = distinct_cells(counts)
         differences = sum(count for (a, b), count in cells.items() if a != b)
         kappa = cohen_kappa(table_of(cells, found.criterion))
-        parts.append(Part(label, kappa, differences, f"{found.query}&{urlencode({way: value})}"))
+        parts.append(
+            KappaPart(label, kappa, differences, f"{found.query}&{urlencode({way: value})}")
+        )
     # Kappa is undefined only where nobody differs, which is no cause for concern.
     return sorted(
         parts,
@@ -118,10 +120,10 @@ def habits(found: Agreement, names: Mapping[int, str]) -> list[Habit]:
     if len(found.criterion.levels) > 2 and not found.criterion.ordered:
         return []
     own: dict[int, Counter[tuple[int, int]]] = defaultdict(Counter)
-    for tally in found.tallies:
-        if not tally.is_repeat:
-            own[tally.raters[0]][tally.cell] += tally.answers
-            own[tally.raters[1]][tally.cell[::-1]] += tally.answers
+    for count in found.counts:
+        if not count.is_repeat:
+            own[count.raters[0]][count.cell] += count.answers
+            own[count.raters[1]][count.cell[::-1]] += count.answers
     found_habits = [_habit(names[rater], cells) for rater, cells in own.items()]
     return sorted(found_habits, key=lambda habit: (habit.mean - habit.partners_mean, habit.rater))
 
@@ -174,7 +176,7 @@ def _pairs(test: Test, chosen: Slice, reader: User | None) -> QuerySet[Rating]:
         raise InputError(f'criterion: "{test}" has no "{name}". It has: {known}.')
     wordings = [
         pk
-        for pk, asked in asked_by_wording(test, reader).items()
+        for pk, asked in question_labels([test], reader).items()
         if (asked.role in test.scheme.control_roles) == chosen.controls
         and all(
             getattr(chosen, way) in (None, getattr(asked, way))
@@ -186,12 +188,12 @@ def _pairs(test: Test, chosen: Slice, reader: User | None) -> QuerySet[Rating]:
         where &= Q(**dict(zip((FIRST, SECOND), chosen.pair.split("-"), strict=True)))
     if reader:
         where &= Q(slot__card__in=cards_in_view(test.study, reader))
-    return paired(test, where)
+    return paired([test], where)
 
 
 def pair_rows(test: Test, chosen: Slice, reader: User | None) -> Iterator[tuple[object, ...]]:
     """A blind reader gets the rows without what tells which answer each one is."""
-    asked, blind = asked_by_wording(test, reader), is_blind(reader, test)
+    asked, blind = question_labels([test], reader), is_blind(reader, test)
     labels = dict(Rater.objects.filter(study=test.study_id).values_list("pk", "label"))
     rows = _pairs(test, chosen, reader).values_list(
         *("slot__wording", "criterion", "slot__card__round__number", FIRST, SECOND, *VALUES),
@@ -233,7 +235,7 @@ def disagreements(test: Test, chosen: Slice, reader: User) -> "QuerySet[Rating, 
 
 
 def disagreement_rows(test: Test, rows: list[tuple], reader: User) -> list[Disagreement]:
-    cards, asked = [row[0] for row in rows], asked_by_wording(test)
+    cards, asked = [row[0] for row in rows], question_labels([test])
     away = {r.card_id: r.way.value for r in under_way().filter(card__in=cards)}
     stories = {story.pk: story.blind_code for story in test.stories.all()}
     return [

@@ -1,21 +1,17 @@
 """Kappa over each rater's order of rating, its plot, and the notices that it gives a lead."""
 
 import math
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from runs.models.schemes import Criterion
 from scoring.agreement.kappa import Agreement
-from scoring.agreement.pairs import Tally, table_of
+from scoring.agreement.pairs import PairCount, table_of
 from scoring.models import Threshold
-from tomlab.core.prepared import prepared
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
@@ -34,12 +30,8 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 470, 12, 172
 
 
 def threshold_of(study: Study) -> float:
-    return next(iter(_own_threshold(study.pk)), USUAL_THRESHOLD)
-
-
-@prepared
-def _own_threshold(study_id: int) -> QuerySet[Threshold, float]:
-    return Threshold.objects.filter(study=study_id).values_list("kappa", flat=True)
+    own = Threshold.objects.filter(study=study).first()
+    return own.kappa if own else USUAL_THRESHOLD
 
 
 @transaction.atomic
@@ -69,31 +61,35 @@ class Course:
 
 
 def courses(found: Agreement, names: Mapping[int, str]) -> list[Course]:
-    raters = sorted({rater for tally in found.tallies for rater in tally.raters})
+    raters = sorted({rater for count in found.counts for rater in count.raters})
     all_courses = (
-        Course(r, names[r], _stretches(found.tallies, r, found.criterion)) for r in raters
+        Course(r, names[r], _stretches(found.counts, r, found.criterion)) for r in raters
     )
     return [course for course in all_courses if course.tables]
 
 
-def _stretches(tallies: Iterable[Tally], rater: int, criterion: Criterion) -> list[list[list[int]]]:
-    times: dict[tuple[int, int], list[int]] = defaultdict(list)
-    for tally in tallies:
-        if rater in tally.raters and not tally.is_repeat:
-            seat = tally.raters.index(rater)
-            times[tally.cell[seat], tally.cell[1 - seat]] += tally.submissions[seat]
-    for ids in times.values():
-        ids.sort()
-    order = sorted(chain.from_iterable(times.values()))
-    count = min(len(order) // FEWEST_PAIRS, _MOST_STRETCHES)
-    if count < 2:
+def _stretches(
+    counts: Iterable[PairCount], rater: int, criterion: Criterion
+) -> list[list[list[int]]]:
+    import numpy as np
+
+    parts = defaultdict(list)
+    for count in counts:
+        if rater in count.raters and not count.is_repeat:
+            seat = count.raters.index(rater)
+            parts[count.cell[seat], count.cell[1 - seat]].append(count.submissions[seat])
+    times = {cell: np.sort(np.concatenate(ids)) for cell, ids in parts.items()}
+    stretches = min(sum(map(len, times.values())) // FEWEST_PAIRS, _MOST_STRETCHES)
+    if stretches < 2:
         return []
-    starts = sorted({order[len(order) * k // count] for k in range(count)})
-    cells = [
-        Counter({c: bisect_left(ids, end) - bisect_left(ids, start) for c, ids in times.items()})
-        for start, end in zip(starts, [*starts[1:], order[-1] + 1], strict=True)
+    order = np.sort(np.concatenate(list(times.values())))
+    starts = sorted({order[len(order) * k // stretches] for k in range(stretches)})
+    edges = [*starts, order[-1] + 1]
+    sizes = {cell: np.diff(np.searchsorted(ids, edges)).tolist() for cell, ids in times.items()}
+    return [
+        table_of(Counter({cell: size[at] for cell, size in sizes.items()}), criterion)
+        for at in range(len(starts))
     ]
-    return [table_of(stretch, criterion) for stretch in cells]
 
 
 @dataclass(frozen=True)
@@ -144,15 +140,16 @@ def _is_one_story(found: Agreement, course: Course) -> bool:
     """Raters go story by story, so one hard story looks like drift until it is left out."""
     differing: Counter[int] = Counter()
     answers: Counter[int] = Counter()
-    for tally in found.tallies:
-        if course.rater_id in tally.raters:
-            answers[tally.asked.story] += tally.answers
-            differing[tally.asked.story] += tally.answers * (tally.cell[0] != tally.cell[1])
+    for count in found.counts:
+        if course.rater_id in count.raters:
+            answers[count.asked.story] += count.answers
+            if count.cell[0] != count.cell[1]:
+                differing[count.asked.story] += count.answers
     if len(answers) < 4:  # too little would be left
         return False
     usual = differing.total() / answers.total()
     hardest = max(answers, key=lambda story: differing[story] - usual * answers[story])
-    rest = (tally for tally in found.tallies if tally.asked.story != hardest)
+    rest = (count for count in found.counts if count.asked.story != hardest)
     stretches = _stretches(rest, course.rater_id, found.criterion)
     return find_drop(stretches, alpha=0.05) is None
 

@@ -1,25 +1,25 @@
 """Cohen's kappa of a test's raters, now and earlier, and their agreement on totals."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
-from django.db.models import Max, Min, Q, QuerySet
+from django.db.models import Max, Min, Q
 
 from runs.models import Test, Wording
 from runs.models.schemes import MAIN_SCALE, Criterion, Level
 from runs.models.tests import wordings_of
 from scoring.agreement.pairs import (
     Cells,
-    Tally,
-    asked_by_wording,
+    PairCount,
+    pair_counts,
+    pair_counts_where,
+    question_labels,
     rater_names,
     table_of,
-    tallies_of,
 )
 from scoring.blinding.leads import story_codes
 from scoring.blinding.locks import hidden_ids
@@ -27,7 +27,6 @@ from scoring.models import Card, Holding, ImportedRating, Rating, Referral, Roun
 from scoring.scores.final import ScoredResponse, scored_responses
 from scoring.scores.rules import Item, Origin, RatedSlot, Rules, Score, judge
 from scoring.scores.totals import Answer, totals_of
-from tomlab.core.together import rows_per
 from tomlab.labs.models import User
 from tomlab.stats.agreement import (
     Clusters,
@@ -54,7 +53,7 @@ class Agreement:
     distinct: Cells = field(default_factory=Counter)
     by_response: Cells = field(default_factory=Counter)
     pairs: list["Agreement"] = field(default_factory=list)  # where it pools several pairs
-    tallies: list[Tally] = field(default_factory=list, repr=False)
+    counts: list[PairCount] = field(default_factory=list, repr=False)
     has_story_cards: bool = False
 
     @property
@@ -100,19 +99,19 @@ class Agreement:
         """The answers on a story card hang together, which an interval must respect."""
         import numpy as np
 
-        tallies = [t for t in self.tallies if not t.is_repeat] if self.has_story_cards else []
-        if not tallies:
+        counts = [t for t in self.counts if not t.is_repeat] if self.has_story_cards else []
+        if not counts:
             return None
-        values, cells = self.criterion.values, sorted({tally.cell for tally in tallies})
+        values, cells = self.criterion.values, sorted({count.cell for count in counts})
         places = [(values.index(first), values.index(second)) for first, second in cells]
-        sent = np.fromiter(chain.from_iterable(t.submissions[0] for t in tallies), dtype=np.int64)
+        sent = np.concatenate([t.submissions[0] for t in counts])
         cards, card = np.unique(sent, return_inverse=True)
-        cell = np.repeat([cells.index(t.cell) for t in tallies], [t.answers for t in tallies])
-        counts = np.zeros((len(cards), len(cells)))
-        np.add.at(counts, (card, cell), 1)
+        cell = np.repeat([cells.index(t.cell) for t in counts], [t.answers for t in counts])
+        by_card = np.bincount(card * len(cells) + cell, minlength=len(cards) * len(cells))
+        rows = by_card.reshape(len(cards), len(cells)).astype(float).tolist()
         return {
             tuple(sorted((*at, n) for at, n in zip(places, row, strict=True) if n)): count
-            for row, count in Counter(map(tuple, counts.tolist())).items()
+            for row, count in Counter(map(tuple, rows)).items()
         }
 
     @cached_property
@@ -150,16 +149,23 @@ class Agreement:
 
 def agreement_of(test: Test, reader: User | None = None) -> list[Agreement]:
     """One for each criterion that has a complete pair, and those of control questions after."""
-    return agreements_from(test, tallies_of(test, reader=reader))
+    return agreements_of([test], reader)[test]
 
 
-def agreements_from(
-    test: Test, tallies: Iterable[Tally], names: Mapping[int, str] | None = None
+def agreements_of(tests: Sequence[Test], reader: User | None) -> dict[Test, list[Agreement]]:
+    """`agreement_of` several tests of one study, in the queries that one takes."""
+    counts = pair_counts(tests, reader)
+    names = rater_names(tests[0].study_id) if tests else {}
+    return {test: _agreements(test, counts[test.pk], names) for test in tests}
+
+
+def _agreements(
+    test: Test, counts: Iterable[PairCount], names: Mapping[int, str]
 ) -> list[Agreement]:
-    scheme, names = test.scheme, names or rater_names(test)
-    groups: dict[tuple[bool, str], list[Tally]] = defaultdict(list)
-    for tally in tallies:
-        groups[tally.asked.role in scheme.control_roles, tally.criterion].append(tally)
+    scheme = test.scheme
+    groups: dict[tuple[bool, str], list[PairCount]] = defaultdict(list)
+    for count in counts:
+        groups[count.asked.role in scheme.control_roles, count.criterion].append(count)
     found = [
         _pool(criterion, controls, group, names)
         for controls in (False, True)
@@ -173,20 +179,20 @@ def agreements_from(
 
 
 def _pool(
-    criterion: Criterion, controls: bool, tallies: list[Tally], names: Mapping[int, str]
+    criterion: Criterion, controls: bool, counts: list[PairCount], names: Mapping[int, str]
 ) -> Agreement:
     pairs = {
         (first, second): Agreement(criterion, (names[first], names[second]), controls)
-        for first, second in sorted({tally.raters for tally in tallies})
+        for first, second in sorted({count.raters for count in counts})
     }
-    for tally in tallies:
-        pair = pairs[tally.raters]
-        pair.distinct[tally.cell] += 0 if tally.is_repeat else tally.answers
-        pair.by_response[tally.cell] += tally.responses
-        pair.tallies.append(tally)
+    for count in counts:
+        pair = pairs[count.raters]
+        pair.distinct[count.cell] += 0 if count.is_repeat else count.answers
+        pair.by_response[count.cell] += count.responses
+        pair.counts.append(count)
     if len(pairs) == 1:
         return pair
-    pooled = Agreement(criterion, ("First rater", "Second rater"), controls, tallies=tallies)
+    pooled = Agreement(criterion, ("First rater", "Second rater"), controls, counts=counts)
     for pair in pairs.values():
         pooled.distinct.update(pair.distinct)
         pooled.by_response.update(pair.by_response)
@@ -196,7 +202,11 @@ def _pool(
 
 def imported_agreement(test: Test, reader: User | None = None) -> list[Agreement]:
     """Each imported rater against the final scores of the study's raters, response by response."""
-    if not (rows := _imported_and_held(test)):
+    held = ImportedRating.objects.filter(response__holding__slot__card__test=test)
+    rows = held.values_list(
+        "response", "response__wording__question__role", "rater__label", "criterion", "value"
+    )
+    if not rows:
         return []
     scored = scored_responses(test, with_imported=False, hidden=hidden_ids(test, reader))
     scores = {response.id: response.scores for response in scored}
@@ -208,13 +218,6 @@ def imported_agreement(test: Test, reader: User | None = None) -> list[Agreement
             blank = Agreement(criterion, (f"{rater} (imported)", "Final score"), controls)
             agreements.setdefault((rater, controls, name), blank).distinct[value, score.value] += 1
     return [agreements[key] for key in sorted(agreements)]
-
-
-@rows_per("response__sitting__run__test")
-def _imported_and_held() -> QuerySet[ImportedRating, tuple[int, str, str, str, int]]:
-    return ImportedRating.objects.filter(response__holding__isnull=False).values_list(
-        "response", "response__wording__question__role", "rater__label", "criterion", "value"
-    )
 
 
 def before_discussion(test: Test, reader: User | None = None) -> list[Agreement] | None:
@@ -248,7 +251,7 @@ def before_discussion(test: Test, reader: User | None = None) -> list[Agreement]
     for rater, sent, slot, name, value in by_rater:
         if slot in wordings:
             given[slot, name].append((rater, value, [sent]))
-    asked, scheme = asked_by_wording(test), test.scheme
+    asked, scheme = question_labels([test]), test.scheme
     seats, by_story = ("First rater", "Second rater"), scheme.card == "story"
     found = {
         (controls, criterion.name): Agreement(criterion, seats, controls, has_story_cards=by_story)
@@ -260,7 +263,7 @@ def before_discussion(test: Test, reader: User | None = None) -> list[Agreement]
             about, (who, cell, ids) = asked[wordings[slot]], zip(*both, strict=True)
             agreement = found[about.role in scheme.control_roles, name]
             agreement.distinct[cell] += 1
-            agreement.tallies.append(Tally(about, name, False, who, cell, 1, 1, ids))
+            agreement.counts.append(PairCount(about, name, False, who, cell, 1, 1, ids))
     return [agreement for agreement in found.values() if agreement.distinct]
 
 
@@ -282,16 +285,17 @@ def reratings(test: Test, reader: User | None = None) -> list[Rerating]:
             "wording__question__story", "wording__question__code"
         )
         named = (f"{stories[story]}, question {question}" for story, question in codes.distinct())
-        before = _main(test, Q(successor__card__round=round), reader)
-        after = _main(test, Q(card__round=round), reader)
+        before = _main(test, Q(slot__successor__card__round=round), reader)
+        after = _main(test, Q(slot__card__round=round), reader)
         found.append(Rerating(round.number, list(dict.fromkeys(named)), before, after))
     return found
 
 
 def _main(test: Test, where: Q, reader: User | None) -> Agreement | None:
     name = test.scheme.main_criterion.name
-    main = [tally for tally in tallies_of(test, where, reader) if tally.criterion == name]
-    return next(iter(agreements_from(test, main)), None)
+    counts = pair_counts_where(test, where & Q(criterion=name), reader)
+    found = _agreements(test, counts, rater_names(test.study_id))
+    return found[0] if found else None
 
 
 def icc_of_totals(test: Test, reader: User | None = None) -> Kappa:

@@ -1,9 +1,9 @@
-import io
+from typing import BinaryIO
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -22,43 +22,38 @@ from scoring.agreement.breakdowns import (
     paces,
     pair_rows,
 )
-from scoring.agreement.drift import plots
 from scoring.agreement.kappa import (
-    agreements_from,
+    agreement_of,
+    agreements_of,
     before_discussion,
     icc_of_totals,
     imported_agreement,
     reratings,
 )
-from scoring.agreement.pairs import live_tallies, rater_names, raters_of
+from scoring.agreement.pairs import rater_names
 from scoring.blinding.leads import is_blind, show_results
 from scoring.models import Card, Rater
 from scoring.rating.progress import card_counts, rater_progress
-from tomlab.core.prepared import prepared
 from tomlab.core.schemas import parse
-from tomlab.core.together import remembering, together
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import Actor, actor_of, record, user_of
 from tomlab.labs.models import Study
 from tomlab.stats.apa import p_phrase
 from tomlab.tables import FORMATS, write_table
+from tomlab.web.downloads import attachment
 from tomlab.web.pages import problems_as_messages
-
-
-@prepared
-def _tests_with_cards(study_id: int) -> QuerySet[Test]:
-    cards = Card.objects.filter(test=OuterRef("pk"))
-    due_twice = cards.filter(ratings_due__gt=1)
-    return Test.objects.filter(Exists(cards), study=study_id).annotate(is_waiting=Exists(due_twice))
 
 
 @lead_page
 def agreement(request: HttpRequest, study: Study) -> HttpResponse:
-    threshold, tests, unpaired = drift.threshold_of(study), [], []
-    raters, user = raters_of(study.pk), user_of(request)
-    names = {rater.pk: str(rater) for rater in raters}
-    for test in together(_tests_with_cards(study.pk)):
-        if found := agreements_from(test, live_tallies(test, user), names):
+    threshold, user = drift.threshold_of(study), user_of(request)
+    own = Card.objects.filter(test=OuterRef("pk"))
+    dealt = study.tests.filter(Exists(own)).annotate(
+        is_waiting=Exists(own.filter(ratings_due__gt=1))
+    )
+    names, tests, unpaired = rater_names(study.pk), [], []
+    for test, found in agreements_of(list(dealt), user).items():
+        if found:
             noted = [(a, drift.notices(a, drift.courses(a, names), threshold)) for a in found]
             tests.append((test, noted))
         else:
@@ -68,18 +63,14 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
         "study": study,
         "raters": rater_progress(study),
         "cards": dict(cards),
-        "away": cards["disputed"] and _with_raters(study),
+        "away": cards["disputed"] and under_way().filter(card__test__study=study).count(),
         "tests": tests,
         "unpaired": unpaired,
         "threshold": threshold,
-        "has_imported": any(rater.kind == Rater.Kind.IMPORTED for rater in raters),
+        "has_imported": study.raters.filter(kind=Rater.Kind.IMPORTED).exists(),
     }
     is_refresh = "HX-Request" in request.headers
     return render(request, f"agreement/{'live' if is_refresh else 'agreement'}.html", context)
-
-
-def _with_raters(study: Study) -> int:
-    return under_way().filter(card__test__study=study).count()
 
 
 @lead_page
@@ -103,8 +94,8 @@ def _slice(request: HttpRequest) -> Slice:
 @lead_page
 def test_agreement(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     shown, chosen = get_object_or_404(study.tests, pk=test), _slice(request)
-    names = rater_names(shown)
-    found = agreements_from(shown, live_tallies(shown, user_of(request)), names)
+    names = rater_names(shown.study_id)
+    found = agreement_of(shown, user_of(request))
     context = {"study": study, "test": shown, "agreements": found}
     if found:
         wanted = chosen.criterion, chosen.controls
@@ -114,7 +105,7 @@ def test_agreement(request: HttpRequest, study: Study, test: int) -> HttpRespons
             "agreement": one,
             "threshold": threshold,
             "notices": drift.notices(one, courses, threshold),
-            "plots": plots(courses, threshold),
+            "plots": drift.plots(courses, threshold),
             "fewest": 2 * drift.FEWEST_PAIRS,
             "breakdowns": breakdowns(one, names),
             "habits": habits(one, names),
@@ -127,7 +118,7 @@ def test_agreement(request: HttpRequest, study: Study, test: int) -> HttpRespons
 @lead_page
 def further(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     """These figures take a pass over every rating, so they have a page of their own."""
-    shown, user = remembering(get_object_or_404(study.tests, pk=test)), user_of(request)
+    shown, user = get_object_or_404(study.tests, pk=test), user_of(request)
     context = {
         "study": study,
         "test": shown,
@@ -160,18 +151,16 @@ def pairs(request: HttpRequest, study: Study, test: int) -> FileResponse:
 
 
 def pairs_file(test: Test, chosen: Slice, by: Actor) -> FileResponse:
-    out = io.BytesIO()
-    rows = pair_rows(test, chosen, by.user)
-    write_table(PAIR_COLUMNS, rows, format="csv", out=out)
-    record(by, "exported the counted pairs", test.study, test=test.pk)
-    out.seek(0)
-    name = f"{test.study.slug}-pairs.csv"
-    return FileResponse(out, as_attachment=True, filename=name, content_type=FORMATS["csv"])
+    def write(out: BinaryIO) -> None:
+        write_table(PAIR_COLUMNS, pair_rows(test, chosen, by.user), format="csv", out=out)
+        record(by, "exported the counted pairs", test.study, test=test.pk)
+
+    return attachment(write, filename=f"{test.study.slug}-pairs.csv", content_type=FORMATS["csv"])
 
 
 @lead_page
 def imported(request: HttpRequest, study: Study) -> HttpResponse:
-    own, user = together(study.tests.all()), user_of(request)
+    own, user = study.tests.all(), user_of(request)
     tests = [(test, found) for test in own if (found := imported_agreement(test, user))]
     return render(request, "agreement/imported.html", {"study": study, "tests": tests})
 

@@ -76,10 +76,10 @@ def comparison_of(
     machines = [_machine(*source, finals, answers) for source in sources]
     raters = Machine("", None, defaultdict(Counter), defaultdict(Counter))
     for agreement in agreement_of(test, reader):
-        for tally in agreement.tallies:
-            place = tally.asked.question, tally.criterion
-            raters.distinct[place] += distinct_cells([tally])
-            raters.by_response[place][tally.cell] += tally.responses
+        for count in agreement.counts:
+            place = count.asked.question, count.criterion
+            raters.distinct[place] += distinct_cells([count])
+            raters.by_response[place][count.cell] += count.responses
     questions = Question.objects.filter(story__test=test).select_related("story")
     in_order = list(questions.order_by("story__position", "position"))
     codes, sheets = story_codes(test, reader), []

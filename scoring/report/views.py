@@ -22,7 +22,7 @@ from scoring.report.sharing import Sharing, participant_details
 from scoring.results import exports
 from scoring.results.addresses import file_reply, scope_of
 from scoring.results.exports import filename
-from scoring.results.snapshots import LONGEST_NAME, Scope, read_together
+from scoring.results.snapshots import LONGEST_NAME, Scope
 from scoring.results.views import frame
 from tomlab.errors import InputError
 from tomlab.jobs.control import cancel_job
@@ -41,7 +41,7 @@ _TYPES = {**REPORT_FORMATS, "zip": "application/zip"}
 @lead_page
 def publish(request: HttpRequest, study: Study, test: int | None = None) -> HttpResponse:
     scope, by = scope_of(request, study, test), actor_of(request)
-    editions = read_together(scope.editions(by=by))
+    editions = scope.editions(by=by)
     form = FreezeForm(request.POST or None)
     if form.is_valid():
         with problems_on(form):

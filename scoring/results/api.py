@@ -51,7 +51,6 @@ from scoring.results.groups import (
     tags_of,
     tallies,
 )
-from scoring.results.snapshots import read_together
 from scoring.results.tables import TABLES, Row
 from scoring.scores import exclusions
 from tomlab.core import figures
@@ -109,7 +108,7 @@ class RowsView(StudyApiView):
         wanted = [(table.columns.index(column), set(given)) for column, given in asked.items()]
         rows: Any = [
             row
-            for edition in read_together(editions)
+            for edition in editions
             for row in edition.rows(name)
             if all(_spelled(row[at]) in values for at, values in wanted)
         ]

@@ -6,17 +6,16 @@ Snapshots store these classes as JSON, so a new field needs a default.
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from runs.models import Participant, Question, Sitting, Source, Test, Wording
 from runs.models.schemes import MAIN_SCALE, Criterion, Scale, Scheme
 from runs.models.tests import wordings_of
 from runs.models.vocabulary import language_name
 from runs.uploads.matches import are_copies, may_hold_copies, stated_temperature
-from scoring.models import Exclusion, Instrument, OwnNorm, Unblinding
+from scoring.models import Exclusion, Instrument, OwnNorm
 from scoring.scores.exclusions import excluded_stories, standing_exclusions
 from scoring.scores.final import scored_responses
 from scoring.scores.rules import Score
@@ -31,7 +30,6 @@ from scoring.scores.totals import (
     sittings_of,
     story_parts,
 )
-from tomlab.core.together import rows_per
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 
@@ -195,7 +193,7 @@ def gather(test: Test) -> Dataset:
     left_out = {exclusion.sitting_id: exclusion for exclusion in exclusions}
     totals = {sitting.pk: found for sitting, found in sitting_totals(test, scored)}
     sittings = [s for s in sittings_of(test) if s.pk in totals or s.pk in left_out]
-    about = dict(_about_participants(test))
+    about = dict(Participant.objects.filter(portal__run__test=test).values_list("sitting", "about"))
     copies = _copies([s for s in sittings if s.pk not in left_out], replies)
     return Dataset(
         name=test.name,
@@ -209,7 +207,7 @@ def gather(test: Test) -> Dataset:
         unblindings=[
             f"{lifted.user} lifted their blinding on {lifted.at.day} {lifted.at:%b %Y}, before "
             "the rating was settled."
-            for lifted in _unblindings(test)
+            for lifted in test.unblindings.select_related("user").order_by("user", "up_to_round")
         ],
         norms=norms_of(test),
         has_symmetric_intervals=False,
@@ -227,16 +225,6 @@ def gather(test: Test) -> Dataset:
             for s in sittings
         ],
     )
-
-
-@rows_per("portal__run__test")
-def _about_participants() -> QuerySet[Participant, tuple[Any, dict[str, str]]]:
-    return Participant.objects.values_list("sitting", "about")
-
-
-@rows_per("test")
-def _unblindings() -> QuerySet[Unblinding]:
-    return Unblinding.objects.select_related("user").order_by("user", "up_to_round")
 
 
 def factor_name(given: str) -> str:
@@ -342,22 +330,13 @@ INSTRUMENTS = {
 
 
 def instrument_of(test: Test) -> str:
-    return next((instrument.name for instrument in _instruments(test)), "")
-
-
-@rows_per("test")
-def _instruments() -> QuerySet[Instrument]:
-    return Instrument.objects.all()
-
-
-@rows_per("test")
-def _own_norms() -> QuerySet[OwnNorm]:
-    return OwnNorm.objects.all()
+    instrument = Instrument.objects.filter(test=test).first()
+    return instrument.name if instrument else ""
 
 
 def norms_of(test: Test) -> list[Norm]:
     published = INSTRUMENTS.get(instrument_of(test))
-    own = (Norm(n.scale, n.group, n.citation, n.percent, n.n, n.sd) for n in _own_norms(test))
+    own = (Norm(n.scale, n.group, n.citation, n.percent, n.n, n.sd) for n in test.norms.all())
     return [*(published.norms if published else ()), *own]
 
 

@@ -4,7 +4,7 @@ import json
 import zlib
 from argparse import ArgumentParser
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
@@ -12,14 +12,14 @@ from functools import cache, cached_property
 from typing import Any, Protocol, cast
 
 import yaml
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max
 from django.shortcuts import get_object_or_404
 from pydantic import TypeAdapter
 
 from runs.definitions.files import export_test, scheme_as_yaml
 from runs.definitions.outlines import outline_of
 from runs.definitions.tests import find_test
-from runs.models import Call, Response, Run, Sitting, Test
+from runs.models import Call, Response, Sitting, Test
 from scoring.blinding.leads import note_sighting, show_results
 from scoring.models import (
     Decision,
@@ -35,7 +35,6 @@ from scoring.models import (
 from scoring.results.dataset import Dataset, SittingRecord, gather
 from scoring.results.designs import Design
 from scoring.results.tables import TABLES, Row
-from tomlab.core.together import remembering, rows_per, together
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
@@ -121,13 +120,13 @@ class Live:
 
     @cached_property
     def dataset(self) -> Dataset:
-        return gather(remembering(self.test))
+        return gather(self.test)
 
     @cached_property
     def account(self) -> Account:
         from scoring.report.accounts import account_of
 
-        return account_of(remembering(self.test))
+        return account_of(self.test)
 
     @cached_property
     def materials(self) -> Materials:
@@ -135,15 +134,10 @@ class Live:
 
     @cached_property
     def run_factors(self) -> dict[int, dict[str, Any]]:
-        return dict(_run_factors(self.test))
+        return dict(self.test.runs.values_list("pk", "factors"))
 
     def rows(self, table: str) -> Iterator[Row]:
         return TABLES[table].rows(self.test)
-
-
-@rows_per("test")
-def _run_factors() -> QuerySet[Run, tuple[int, dict[str, Any]]]:
-    return Run.objects.values_list("pk", "factors")
 
 
 @dataclass
@@ -235,20 +229,8 @@ class Frozen:
         return head
 
     def _sittings(self) -> Iterator[PackedSitting]:
-        for (packed,) in _packed_sittings(self.stored):
+        for packed in self.stored.sittings.values_list("packed", flat=True):
             yield unpack(PackedSitting, packed)
-
-
-@rows_per("frozen_test")
-def _packed_sittings() -> QuerySet[FrozenSitting, tuple[bytes | memoryview]]:
-    return FrozenSitting.objects.values_list("packed")
-
-
-def read_together(editions: Sequence[Edition]) -> list[Edition]:
-    """For pages: the queries of one test serve all. A file takes each in turn, to spare memory."""
-    live = together(edition.test for edition in editions if isinstance(edition, Live))
-    frozen = together(edition.stored for edition in editions if isinstance(edition, Frozen))
-    return [*map(Live, live), *map(Frozen, frozen)]
 
 
 @dataclass(frozen=True)

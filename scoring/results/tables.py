@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
-
-from django.db.models import QuerySet
+from typing import NamedTuple
 
 from runs.models import Manual, Response, Sitting, Test, Wording
 from runs.models.tests import manuals_in_force, wordings_of
@@ -27,7 +25,6 @@ from scoring.scores.final import ScoredResponse, scored_responses
 from scoring.scores.rules import corrections
 from scoring.scores.totals import sitting_totals, sittings_of
 from scoring.second_look.looks import doubts_of
-from tomlab.core.together import rows_per, shared, stream_per
 
 Row = tuple[object, ...]
 
@@ -60,28 +57,23 @@ def _response_cells(test: Test) -> Callable[[int, Wording, str, str], Row]:
     return cells
 
 
-@stream_per("sitting__run__test")
-def _response_rows() -> QuerySet[Response, tuple[int, Any, int, int, str, str]]:
-    responses = Response.objects.visible().order_by("sitting")
-    return responses.values_list("pk", "holding__slot", "sitting", "wording", "text", "status")
-
-
 def _responses_with_slots(test: Test) -> Iterator[tuple[int, int | None, Wording, Row]]:
     wordings, cells = wordings_of(test), _response_cells(test)
     places = {pk: place for place, pk in enumerate(wordings)}
+    responses = Response.objects.visible().filter(sitting__run__test=test).order_by("sitting")
+    rows = responses.values_list("pk", "holding__slot", "sitting", "wording", "text", "status")
     # A sitting at a time, so that the answers are never all in memory.
-    for _, own in groupby(_response_rows(test), key=itemgetter(2)):
+    for _, own in groupby(rows.iterator(), key=itemgetter(2)):
         for pk, slot, sitting, wording, text, status in sorted(own, key=lambda r: places[r[3]]):
             yield pk, slot, wordings[wording], cells(sitting, wordings[wording], text, status)
 
 
-@rows_per("sitting__run__test")
-def _asked_wordings() -> QuerySet[Response, tuple[int]]:
-    return Response.objects.values_list("wording").distinct()
-
-
 def _questions(test: Test) -> Iterator[Row]:
-    manuals, asked = manuals_in_force(test), {pk for (pk,) in _asked_wordings(test)}
+    responses = Response.objects.filter(sitting__run__test=test)
+    manuals, asked = (
+        manuals_in_force(test),
+        set(responses.values_list("wording", flat=True).distinct()),
+    )
     for wording in wordings_of(test).values():
         if wording.is_current or wording.pk in asked:
             question, text = wording.question, wording.story_text
@@ -97,50 +89,21 @@ def _responses(test: Test) -> Iterator[Row]:
     return ((*cells, wording.revision) for _, _, wording, cells in _responses_with_slots(test))
 
 
-def _rater_labels(study_id: int) -> dict[int, str]:
-    return dict(Rater.objects.filter(study=study_id).values_list("pk", "label"))
-
-
-def _raters_by_submission(study_id: int) -> dict[int | None, int]:
-    rated = Assignment.objects.filter(rater__study=study_id, state=Assignment.State.RATED)
-    return dict(rated.values_list("counted", "rater"))
-
-
-def _round_numbers(study_id: int) -> dict[int, int]:
-    return dict(Round.objects.filter(study=study_id).values_list("pk", "number"))
-
-
-@rows_per("wording__question__story__test")
-def _manual_revisions() -> QuerySet[Manual, tuple[int, int]]:
-    return Manual.objects.values_list("pk", "revision")
-
-
-@rows_per("card__test")
-def _repeated_slots() -> QuerySet[Slot, tuple[int]]:
-    return Slot.objects.filter(card__is_repeat=True).order_by().values_list("pk")
-
-
-@stream_per("slot__card__test")
-def _rating_rows() -> QuerySet[Rating, tuple[int, int, str, int, int, int]]:
-    ratings = Rating.objects.order_by("pk")
-    return ratings.values_list(
-        "submission", "slot", "criterion", "value", "manual", "slot__card__round"
-    )
-
-
-@rows_per("response__sitting__run__test")
-def _imported_rows() -> QuerySet[ImportedRating, tuple[int, int, str, int]]:
-    imported = ImportedRating.objects.order_by("pk")
-    return imported.values_list("response", "rater", "criterion", "value")
-
-
 def _counted_ratings(test: Test, labels: dict[int, str]) -> dict[int | None, list[Row]]:
     """By slot. Narrow queries: one that joins it all takes twice as long on a large study."""
-    raters = shared(test, _raters_by_submission, test.study_id)
-    rounds = shared(test, _round_numbers, test.study_id)
-    revisions, repeats = dict(_manual_revisions(test)), {pk for (pk,) in _repeated_slots(test)}
+    rated = Assignment.objects.filter(card__test=test, state=Assignment.State.RATED)
+    raters = dict(rated.values_list("counted", "rater"))
+    rounds = dict(Round.objects.filter(study=test.study_id).values_list("pk", "number"))
+    manuals = Manual.objects.filter(wording__question__story__test=test)
+    revisions = dict(manuals.values_list("pk", "revision"))
+    repeated = Slot.objects.filter(card__test=test, card__is_repeat=True)
+    repeats = set(repeated.values_list("pk", flat=True))
+    ratings = Rating.objects.filter(slot__card__test=test).order_by("pk")
+    rows = ratings.values_list(
+        "submission", "slot", "criterion", "value", "manual", "slot__card__round"
+    )
     of_slot: dict[int | None, list[Row]] = defaultdict(list)
-    for submission, slot, criterion, value, manual, round in _rating_rows(test):
+    for submission, slot, criterion, value, manual, round in rows.iterator():
         if submission in raters:
             given = rounds[round], labels[raters[submission]], "person", criterion, value
             of_slot[slot].append((*given, slot, revisions[manual], slot in repeats))
@@ -148,10 +111,13 @@ def _counted_ratings(test: Test, labels: dict[int, str]) -> dict[int | None, lis
 
 
 def _ratings(test: Test) -> Iterator[Row]:
-    labels = shared(test, _rater_labels, test.study_id)
+    labels = dict(Rater.objects.filter(study=test.study_id).values_list("pk", "label"))
     of_slot = _counted_ratings(test, labels)
     of_response: dict[int, list[Row]] = defaultdict(list)
-    for response, rater, criterion, value in _imported_rows(test):
+    imported = ImportedRating.objects.filter(response__sitting__run__test=test).order_by("pk")
+    for response, rater, criterion, value in imported.values_list(
+        "response", "rater", "criterion", "value"
+    ):
         of_response[response].append(
             (None, labels[rater], "imported", criterion, value, None, None, None)
         )
@@ -211,16 +177,19 @@ def _factors(test: Test) -> Iterator[Row]:
             yield *_sitting_cells(test, sitting), name, str(value)
 
 
-@rows_per("slot__card__test")
-def _decision_rows() -> QuerySet[Decision, tuple]:
-    return Decision.objects.values_list(
-        *("slot", "slot__wording__question__story__code", "slot__wording__question__code"),
-        *("slot__text", "criterion", "value", "reason", "way", "by__username", "at"),
-    )
-
-
 def _decisions(test: Test) -> Iterator[Row]:
-    for *cells, at in _decision_rows(test):
+    for *cells, at in Decision.objects.filter(slot__card__test=test).values_list(
+        "slot",
+        "slot__wording__question__story__code",
+        "slot__wording__question__code",
+        "slot__text",
+        "criterion",
+        "value",
+        "reason",
+        "way",
+        "by__username",
+        "at",
+    ):
         yield test.name, *cells, at.isoformat(timespec="seconds")
     for *cells, by, when in corrections(test).values_list(
         *("response__wording__question__story__code", "response__wording__question__code"),
@@ -236,17 +205,22 @@ def _decisions(test: Test) -> Iterator[Row]:
         )
 
 
-@rows_per("assignment__card__test")
-def _submission_rows() -> QuerySet[Submission, tuple]:
-    return Submission.objects.order_by("pk", "ratings__pk").values_list(
-        *("at", "counted_for", "assignment__card", "assignment__rater__label", "action"),
-        *("ratings__slot", "ratings__criterion", "ratings__value", "independent"),
-        *("flagged", "note", "seconds"),
-    )
-
-
 def _rating_history(test: Test) -> Iterator[Row]:
-    for at, counted, *cells in _submission_rows(test):
+    sent = Submission.objects.filter(assignment__card__test=test).order_by("pk", "ratings__pk")
+    for at, counted, *cells in sent.values_list(
+        "at",
+        "counted_for",
+        "assignment__card",
+        "assignment__rater__label",
+        "action",
+        "ratings__slot",
+        "ratings__criterion",
+        "ratings__value",
+        "independent",
+        "flagged",
+        "note",
+        "seconds",
+    ):
         yield test.name, *cells, counted is not None, at.isoformat(timespec="seconds")
 
 

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from runs.models import Sitting, Test
 from runs.models.tests import latest_manuals
-from scoring.blinding.leads import is_blind, note_sighting, show_results
+from scoring.blinding.leads import blind_among, note_sighting, show_results
 from scoring.models import Sighting
 from scoring.results import comparisons, dataset, descriptives
 from scoring.results.addresses import asked_design, asked_split, dataset_of, figure_reply, scope_of
@@ -23,11 +23,10 @@ from scoring.results.designs import Design
 from scoring.results.figures import battery_chart, charts_of, find_chart, why_no_charts
 from scoring.results.forms import DesignForm, ExclusionForm, InstrumentForm, NormForm, SplitForm
 from scoring.results.groups import Split, caveats, split_of
-from scoring.results.snapshots import Edition, Frozen, Scope, read_together
+from scoring.results.snapshots import Edition, Frozen, Scope
 from scoring.scores import exclusions
 from scoring.scores.final import scored_responses
 from scoring.scores.totals import sitting_totals
-from tomlab.core.together import together
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
@@ -95,14 +94,15 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
     with_runs = set(study.tests.filter(runs__isnull=False))
     editions = scope.editions(by=actor_of(request), need_sight=False)
     editions = [edition for edition in editions if scope.frozen or edition.test in with_runs]
-    tests = together(edition.test for edition in editions if edition.test)
-    hidden = {test for test in tests if is_blind(user_of(request), test)}
-    show_results(*(test for test in tests if test not in hidden), by=actor_of(request))
-    seen = read_together([edition for edition in editions if edition.test not in hidden])
-    in_sight = map(_overview, seen)
-    overviews = [_hidden(one.test) if one.test in hidden else next(in_sight) for one in editions]
-    battery = None if hidden else battery_chart([edition.dataset for edition in seen])
-    context = {"overviews": overviews, "any_blind": bool(hidden), "battery": battery}
+    tests = [edition.test for edition in editions if edition.test]
+    blind = blind_among(user_of(request), tests)
+    show_results(*(test for test in tests if test.pk not in blind), by=actor_of(request))
+    overviews = [
+        _hidden(one.test) if one.test and one.test.pk in blind else _overview(one)
+        for one in editions
+    ]
+    battery = None if blind else battery_chart([edition.dataset for edition in editions])
+    context = {"overviews": overviews, "any_blind": bool(blind), "battery": battery}
     return render(request, "results/results.html", frame(scope) | context)
 
 
@@ -155,7 +155,7 @@ def figure(request: HttpRequest, study: Study, test: int, figure: str, format: s
 @lead_page
 def battery_figure(request: HttpRequest, study: Study, format: str) -> HttpResponse:
     scope = scope_of(request, study)
-    editions = read_together(scope.editions(by=actor_of(request)))
+    editions = scope.editions(by=actor_of(request))
     chart = battery_chart([edition.dataset for edition in editions])
     with problems_as_messages(request):
         if chart is None:

@@ -185,7 +185,7 @@ def _settling(test: Test) -> Iterator[str]:
     rows = decisions.values_list("slot", "criterion", "slot__card", "way", "value", "by")
     standing = {(slot, name): rest for slot, name, *rest in rows}.values()
     decided = {(card, way) for card, way, value, _ in standing if value is not None}
-    pairs = paired(test).filter(slot__card__locked_at__isnull=False)
+    pairs = paired([test]).filter(slot__card__locked_at__isnull=False)
     differed = {card for card, a, b in pairs.values_list("slot__card", *VALUES) if a != b}
     ways = Counter(way for card, way in decided if card in differed)
     if ways:

@@ -9,10 +9,10 @@ from scipy import stats
 
 from runs.models.schemes import built_in_scheme
 from scoring.agreement import drift
-from scoring.agreement.breakdowns import Part, habits
+from scoring.agreement.breakdowns import KappaPart, habits
 from scoring.agreement.drift import plots
 from scoring.agreement.kappa import Agreement
-from scoring.agreement.pairs import Asked, Tally
+from scoring.agreement.pairs import PairCount, QuestionLabel
 from tests import making
 from tests.rating import deal, decide_next, one_question, rate_by_digits
 from tomlab.stats import cohen_kappa
@@ -31,9 +31,9 @@ def simulated(seed, *, drifts=False, slips=lambda story: 0.03):
             given[answer].append((int(value), time))
     found = Agreement(built_in_scheme("correct").main_criterion, ("A", "B"))
     for (story, _), ((a, first), (b, second)) in given.items():
-        asked = Asked(story, "1", "", story, "S", "en")
-        found.tallies.append(
-            Tally(asked, "score", False, (1, 2), (a, b), 1, 1, ([first], [second]))
+        asked = QuestionLabel(story, "1", "", story, "S", "en")
+        found.counts.append(
+            PairCount(asked, "score", False, (1, 2), (a, b), 1, 1, ([first], [second]))
         )
         found.distinct[a, b] += 1
     courses = drift.courses(found, {1: "A", 2: "B"})
@@ -113,11 +113,11 @@ def test_the_list_of_disagreements_is_as_long_as_its_link_says(
 
 def test_nobody_is_stricter_on_a_scale_of_categories():
     graded = built_in_scheme("sct").main_criterion
-    asked, names = Asked(1, "1", "", 1, "S1", "en"), {1: "A", 2: "B"}
-    tallies = [Tally(asked, "score", False, (1, 2), (0, 2), 9, 9, ([], []))]
-    assert habits(Agreement(graded, ("A", "B"), tallies=tallies), names)[0].leaning == "lower"
+    asked, names = QuestionLabel(1, "1", "", 1, "S1", "en"), {1: "A", 2: "B"}
+    counts = [PairCount(asked, "score", False, (1, 2), (0, 2), 9, 9, ([], []))]
+    assert habits(Agreement(graded, ("A", "B"), counts=counts), names)[0].leaning == "lower"
     categories = graded.model_copy(update={"ordered": False})
-    assert habits(Agreement(categories, ("A", "B"), tallies=tallies), names) == []
+    assert habits(Agreement(categories, ("A", "B"), counts=counts), names) == []
 
 
 def test_a_kappa_just_below_zero_is_not_written_with_a_minus():
@@ -125,7 +125,7 @@ def test_a_kappa_just_below_zero_is_not_written_with_a_minus():
     found = Agreement(built_in_scheme("correct").main_criterion, ("A", "B"), distinct=cells)
     (notice,) = drift.notices(found, [], 0.7)
     assert notice.text.startswith("Kappa is 0.00, and")
-    parts = [Part("S1", found.kappa, 0, "")]
+    parts = [KappaPart("S1", found.kappa, 0, "")]
     context = {"parts": parts, "study": {"slug": "pilot"}, "test": {"pk": 1}}
     assert ">0.00<" in render_to_string("agreement/parts.html", context)
 

@@ -1,4 +1,4 @@
-"""The live pages catch up on what changed, and must say what a full count says."""
+"""Cached counts must say what a full count says."""
 
 import random
 from collections import Counter
@@ -9,31 +9,26 @@ from django.db.models import Max
 from runs.erasure import erase_sitting
 from runs.models import Question, Sitting
 from scoring.agreement import pairs
-from scoring.agreement.kappa import agreements_from
-from scoring.agreement.pairs import VALUES, live_tallies, paired
+from scoring.agreement.kappa import agreement_of
+from scoring.agreement.pairs import VALUES, paired
+from scoring.blinding.locks import lock_own_ratings
 from scoring.models import Assignment, Submission
 from scoring.rating.desk import rated_cards
 from scoring.rating.rounds import rate_afresh
 from tests import making
 from tests.rating import deal, one_question, rate_all, send, waiting
+from tomlab.labs.audit import Actor
 
 
 def live_cells(test):
-    return +sum((a.by_response for a in agreements_from(test, live_tallies(test))), Counter())
+    return +sum((a.by_response for a in agreement_of(test)), Counter())
 
 
 def joined_cells(test):
     cells = Counter()
-    for first, second, weight in paired(test).values_list(*VALUES, "slot__weight"):
+    for first, second, weight in paired([test]).values_list(*VALUES, "slot__weight"):
         cells[first, second] += weight
     return +cells
-
-
-@pytest.fixture
-def full_counts(monkeypatch):
-    made, count = [], pairs.pairs_of
-    monkeypatch.setattr(pairs, "pairs_of", lambda test: made.append(test) or count(test))
-    return made
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -84,14 +79,29 @@ def test_it_follows_ratings_twins_erasure_and_rating_afresh(study, rater, partne
     assert len(seen) > 5
 
 
-def test_new_ratings_need_no_full_count(study, rater, partner, full_counts):
-    test = one_question(study, ["a", "b"])
+def test_only_a_story_that_changed_is_counted_again(study, rater, partner, monkeypatch):
+    test = making.small_test(study, questions=1)
+    making.run(test, "model", {"1": ["a", "b"]})
     deal(test, [rater, partner])
-    assert live_cells(test) == {}
     rate_all(study, rater, lambda text: 1)
-    rate_all(study, partner, lambda text: int(text == "a"))
-    assert live_cells(test) == {(1, 1): 1, (1, 0): 1}
-    assert len(full_counts) == 1
+    counted, count = [], pairs._grouped
+    monkeypatch.setattr(pairs, "_grouped", lambda rows: counted.append(len(rows)) or count(rows))
+    for done, card in enumerate(waiting(study, partner), 1):
+        send(study, partner, card, 0)
+        assert live_cells(test) == live_cells(test) == {(1, 0): done}
+    assert counted == [1, 0, 1, 0]
+
+
+def test_what_one_reader_had_counted_does_not_reach_a_rater_who_can_revise(study, rater, partner):
+    test = one_question(study, ["a"])
+    deal(test, [rater, partner])
+    rate_all(study, rater, lambda text: 1)
+    rate_all(study, partner, lambda text: 0)
+    for _ in range(2):
+        assert live_cells(test) == {(1, 0): 1}
+        assert agreement_of(test, rater) == []
+    lock_own_ratings(study, by=Actor(rater))
+    assert agreement_of(test, rater)[0].distinct == {(1, 0): 1}
 
 
 def test_a_rating_that_is_committed_after_a_later_one_is_not_missed(study, rater, partner):
