@@ -45,9 +45,11 @@ class Brief(Body):
 
     @property
     def prompt(self) -> str:
-        examples = [wording(self.language)["joining_examples"], self.examples] * bool(self.examples)
-        request = self.request.replace("{pairs}", str(self.pairs))
-        return "\n\n".join([self.definition, *examples, request])
+        parts = [self.definition]
+        if self.examples:
+            parts += [wording(self.language)["joining_examples"], self.examples]
+        parts.append(self.request.replace("{pairs}", str(self.pairs)))
+        return "\n\n".join(parts)
 
 
 @cache

@@ -15,7 +15,7 @@ from runs.hooks import scoring
 from runs.llm import connections, control, grids, settings
 from runs.llm.control import calls_of, collected_runs, progress_of
 from runs.llm.grids import Plan, Target, start_grid
-from runs.llm.settings import Manner, Phrases, checked, phrases_with
+from runs.llm.settings import Phrases, phrases_with, settings_among
 from runs.llm.trials import check_connection
 from runs.models import Call, Connection, Run
 from tomlab.errors import InputError
@@ -98,7 +98,9 @@ class GridSerializer(serializers.Serializer):
     top_p = serializers.FloatField(allow_null=True, required=False)
     max_tokens = serializers.IntegerField(allow_null=True, required=False)
     seed = serializers.IntegerField(allow_null=True, required=False)
-    reasoning_effort = serializers.ChoiceField(settings.EFFORTS, allow_null=True, required=False)
+    reasoning_effort = serializers.ChoiceField(
+        settings.schema_of("reasoning_effort")["enum"], allow_null=True, required=False
+    )
     top_k = serializers.IntegerField(allow_null=True, required=False)
     beams = serializers.IntegerField(allow_null=True, required=False)
     option_probabilities = serializers.BooleanField(required=False)
@@ -235,7 +237,7 @@ class _GridView(StudyApiView):
             languages=languages,
             versions=sent["prompt_versions"],
             repetitions=sent["repetitions"],
-            manner=checked(Manner, {n: sent[n] for n in Manner.model_fields if n in sent}),
+            settings=settings_among(sent),
             phrases={code: phrases_with(code, given) for code, given in sent["phrases"].items()},
             token_cap=sent["token_cap"],
         )

@@ -1,43 +1,62 @@
-"""Asking a model, many calls at once: attempts, retries and conversations. No database.
+"""The one loop that asks a model, for runs, trials and machine raters.
 
-The thread that owns a `Dispatcher` hands it errands and takes outcomes from it. That thread does
-all the database work, so a slow write never holds up a call, and Ctrl-C never waits for one.
+A `CallLoop` hands errands to a `Dispatcher`, whose thread makes many calls at once, each with its
+retries. The loop's thread does all the database work, so a slow write never holds up a call, and
+Ctrl-C never waits for one.
 """
 
 import asyncio
 import contextlib
+import logging
 import queue
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import OperationalError, connection, transaction
 
 from runs.hooks import generating
 from runs.llm import prompts
 from runs.llm.client import Endpoint, Transport, open_transport
 from runs.llm.faults import TOKEN_LIMIT_NAMES, Fault, Remedy, Request
-from runs.llm.pacing import Halted, Pacer, backoff
-from runs.llm.prompts import Item, option_probabilities
+from runs.llm.pacing import Halted, OverCap, Pacer, backoff
+from runs.llm.prompts import Item
 from runs.llm.replies import Reply, read_reply, split_reply
 from runs.llm.settings import GENERATION, RunSettings
 from runs.models import Response
 from tomlab.core.text import storable
+from tomlab.jobs.leases import Lease, PauseJob, shutting_down
+from tomlab.jobs.models import Job
 
 MOST_ATTEMPTS = 5
 _MOST_ATTEMPTS_WHEN_TOLD_TO_WAIT = 12
+MOST_FAILURES_IN_A_ROW = 20
 USUAL_ANSWER_TOKENS = 150
 _LONGEST_RAW_REPLY = 1_000_000
 _SHORTEST_KEY_IN_AN_ANSWER = 16  # a shorter one, such as "anything", may be the model's own word
+_TICK_SECONDS = 0.1
+_GRACE_SECONDS = 1.0  # for calls in flight when the process is ending
+_RATE_SECONDS = 30
+_STORED_AT_ONCE = 400
+_MOST_STORING_FAILURES = 20
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Errand:
-    """What one sitting is still to be asked in one prompt or one conversation."""
+    """What is to be asked in one prompt or one conversation."""
 
     items: Sequence[Item]
     earlier: Sequence[tuple[Item, str]] = ()
     repetition: int = 1
-    sitting_id: int = 0
+    about: Any = None  # comes back with each outcome: a sitting's id, or a machine rater's card
     gap: int | None = None  # the first of the items that follows a question that has failed
 
 
@@ -45,7 +64,7 @@ class Errand:
 class Outcome:
     """How one call ended: with a reply, or with a failure."""
 
-    sitting_id: int
+    about: Any
     items: Sequence[Item]
     request: Request = field(default_factory=dict)
     reply: Reply | None = None
@@ -88,8 +107,149 @@ class Outcome:
 
     def probabilities(self) -> list[tuple[str, float | None]]:
         if self.reply and self.reply.logprobs and "logprobs" in self.request:
-            return list(option_probabilities(self.items[0], self.reply.logprobs).items())
+            return list(prompts.option_probabilities(self.items[0], self.reply.logprobs).items())
         return []
+
+
+class CallLoop(ABC):
+    """Keeps a dispatcher supplied under a job's lease, and is the one writer of what comes back."""
+
+    most_attempts = MOST_ATTEMPTS
+    failing = "failed"  # as in "20 calls in a row failed"
+
+    def __init__(self, lease: Lease, settings: RunSettings, endpoint: Endpoint, done: int) -> None:
+        self.lease, self.settings, self.endpoint = lease, settings, endpoint
+        self.supply = 4 * endpoint.concurrency + 100  # errands that the dispatcher holds at most
+        self.done = done
+        self._history: deque[tuple[float, int]] = deque()
+        self._waiting: list[Outcome] = []
+        self._failures_in_a_row = self._storing_failures = 0
+        self._last_failure = ""
+        self._is_dismissed = False
+
+    @abstractmethod
+    def store(self, outcomes: Sequence[Outcome]) -> int:
+        """Return how far they advance the job. It runs in a transaction that holds the lease."""
+
+    def token_allowance(self) -> int | None:
+        """What the loop may spend in all. Raises `ObjectDoesNotExist` if the work was deleted."""
+        return None
+
+    def failure_of(self, outcome: Outcome) -> str:
+        """Why a call was of no use, if it was not."""
+        return outcome.failure
+
+    def work_through(self, errands: Iterator[Errand]) -> None:
+        """Return when all are stored or the job should stop. Raise `PauseJob` for an obstacle."""
+        self._dispatcher = Dispatcher(self.settings, self.endpoint, self.most_attempts)
+        try:
+            is_through = self._feed(errands)
+            was_failing = self._is_failing()  # a late success must not pass the job off as done
+            if not is_through:
+                self.let_calls_land()
+        finally:
+            self._dispatcher.close()
+            self._store_arrivals()
+            while self._waiting:
+                self._store_arrivals()
+        self._explain_halt(was_failing)
+
+    def let_calls_land(self) -> None:
+        """Calls in flight are paid for: wait for them, unless the job or the process is ending."""
+        self._dispatcher.halt()
+        grace = _GRACE_SECONDS
+        while grace > 0 and not self._is_dismissed:
+            if self.lease.state() in (Job.State.CANCELLED, None):
+                return
+            if isinstance(self._dispatcher.obstacle, Fault):
+                self.lease.pause(str(self._dispatcher.obstacle))  # the lead need not wait
+            time.sleep(_TICK_SECONDS)
+            if not self._dispatcher.pacer.in_flight:
+                return
+            if shutting_down.is_set():
+                grace -= _TICK_SECONDS
+            self._store_arrivals()
+
+    def _feed(self, errands: Iterator[Errand]) -> bool:
+        """Say whether all errands have ended."""
+        self._heed_cap()
+        while not self._must_halt():
+            if not self._waiting:  # ask for nothing more while answers cannot be stored
+                unfinished = self._dispatcher.unfinished
+                due = list(islice(errands, self.supply - unfinished))
+                if not due and not unfinished:
+                    return True
+                self._dispatcher.give(due)
+            time.sleep(_TICK_SECONDS)
+            self._store_arrivals()
+        return False
+
+    def _must_halt(self) -> bool:
+        is_stopped = self.lease.should_stop() or self._is_dismissed
+        return is_stopped or self._is_failing() or self._dispatcher.obstacle is not None
+
+    def _is_failing(self) -> bool:
+        return self._failures_in_a_row >= MOST_FAILURES_IN_A_ROW
+
+    def _heed_cap(self) -> None:
+        """A cap can change while the job runs."""
+        try:
+            self._dispatcher.pacer.token_allowance = self.token_allowance()
+        except ObjectDoesNotExist:
+            self._is_dismissed = True
+
+    def _store_arrivals(self) -> None:
+        self._dispatcher.take_into(self._waiting)
+        try:
+            while batch := self._waiting[:_STORED_AT_ONCE]:
+                self._store_batch(batch)
+                del self._waiting[: len(batch)]
+        except OperationalError as error:
+            self._storing_failures += 1
+            if self._storing_failures >= _MOST_STORING_FAILURES:
+                raise
+            _log.warning("Could not store answers (%s); trying again.", error)
+            connection.close()
+            time.sleep(1)
+
+    def _store_batch(self, outcomes: list[Outcome]) -> None:
+        with turn_to_write(), transaction.atomic():
+            self._is_dismissed = self.lease.state() is None
+            self._heed_cap()
+            if self._is_dismissed:
+                return
+            done = self.done + self.store(outcomes)
+            self.lease.report(done, rate=self._rate(done), at_once=self._dispatcher.pacer.limit)
+        self.done, self._storing_failures = done, 0
+        for outcome in outcomes:
+            if not (failure := self.failure_of(outcome)):
+                self._failures_in_a_row = 0
+            elif outcome.attempts:
+                self._failures_in_a_row += 1
+                self._last_failure = failure
+
+    def _rate(self, done: int) -> float | None:
+        """The job's progress a second, of late."""
+        now = time.monotonic()
+        self._history.append((now, done))
+        while len(self._history) > 10 and now - self._history[0][0] > _RATE_SECONDS:
+            self._history.popleft()
+        then, done_then = self._history[0]
+        return (done - done_then) / (now - then) if now - then >= 1 else None
+
+    def _explain_halt(self, was_failing: bool) -> None:
+        obstacle = self._dispatcher.obstacle
+        if isinstance(obstacle, Fault):
+            raise PauseJob(str(obstacle))
+        if isinstance(obstacle, OverCap):
+            raise PauseJob("The next call could pass the cap on tokens. Raise the cap to go on.")
+        if obstacle:
+            raise obstacle
+        if was_failing and self.done < self.lease.job.total:
+            raise PauseJob(
+                f"{MOST_FAILURES_IN_A_ROW} calls in a row {self.failing}. "
+                f"The last: {self._last_failure}"
+            )
 
 
 class Asker:
@@ -101,7 +261,7 @@ class Asker:
         endpoint: Endpoint,
         transport: Transport,
         pacer: Pacer,
-        most_attempts: int = MOST_ATTEMPTS,
+        most_attempts: int,
     ) -> None:
         self._settings = settings
         self._endpoint = endpoint
@@ -116,7 +276,7 @@ class Asker:
         earlier = list(errand.earlier)
         is_broken = False
         for turn, items in enumerate(prompts.turns(errand.items, self._settings.asking)):
-            outcome = Outcome(errand.sitting_id, items)
+            outcome = Outcome(errand.about, items)
             outcome.holds_stories = self._settings.asking == GENERATION
             if is_broken or turn == errand.gap:
                 outcome.failure = "Not asked: an earlier question of the conversation failed."
@@ -196,9 +356,9 @@ class Asker:
 
 
 class Dispatcher:
-    def __init__(
-        self, settings: RunSettings, endpoint: Endpoint, most_attempts: int = MOST_ATTEMPTS
-    ) -> None:
+    """The thread that makes the calls. It never touches the database."""
+
+    def __init__(self, settings: RunSettings, endpoint: Endpoint, most_attempts: int) -> None:
         self._most_attempts = most_attempts
         self.pacer = Pacer(endpoint.concurrency)
         self.obstacle: Exception | None = None  # why it halted by itself
@@ -272,3 +432,29 @@ class Dispatcher:
         except Exception as error:  # a Fault, OverCap or a bug: the owner tells them apart
             self.obstacle = self.obstacle or error
             self.pacer.halt()
+
+
+class _Turns:
+    """On SQLite, this process's loops write one at a time, and at most half of the time.
+
+    SQLite's waiting writers poll rather than queue, so several loops could shut the raters out.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._free_until = 0.0
+
+    @contextlib.contextmanager
+    def take(self) -> Iterator[None]:
+        if connection.vendor != "sqlite":
+            yield
+            return
+        with self._lock:
+            shutting_down.wait(max(0, self._free_until - time.monotonic()))
+            began = time.monotonic()
+            yield
+            ended = time.monotonic()
+            self._free_until = ended + min(ended - began, 1)
+
+
+turn_to_write = _Turns().take

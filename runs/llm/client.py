@@ -1,7 +1,7 @@
 """Reaching a model: on an OpenAI-compatible server, or in a process on this machine.
 
-That keeps torch out of the web server, gives the memory back afterwards, and lets a run stop in
-the middle of an answer.
+A process of its own keeps torch out of the web server, gives the memory back afterwards, and
+lets a run stop in the middle of an answer.
 """
 
 import asyncio
@@ -12,19 +12,8 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
-from urllib.parse import quote, urlsplit
 
-import httpx2
-import openai
-
-from runs.llm import faults
 from runs.llm.faults import Fault, Remedy, Request
-from tomlab.web.pages import is_on_this_machine
-
-# The SDK adds headers from OPENAI_* variables, whatever server it calls. Only these pass.
-_PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "user-agent"}
-_BODY_HEADERS = {"content-type", "content-length"}
-_ACCOUNT_HEADERS = {"openai-organization", "openai-project"}
 
 NOT_INSTALLED = (
     "Running models on this machine needs transformers and torch. An administrator can add them: "
@@ -60,91 +49,10 @@ class Transport(Protocol):
 
 def open_transport(endpoint: Endpoint) -> Transport:
     if endpoint.kind == "local":
-        pass
-
         return LocalModel()
-    pass  # loads the SDK, which takes a second or two
+    from runs.llm.server import Server  # loads the SDK, which takes a second or two
 
     return Server(endpoint)
-
-
-class Server:
-    def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint = endpoint
-        self._allowed = _PLAIN_HEADERS | _BODY_HEADERS
-        if urlsplit(endpoint.address).hostname == "api.openai.com":
-            self._allowed |= _ACCOUNT_HEADERS
-        self._client = openai.AsyncOpenAI(
-            api_key="set in _set_headers",
-            base_url=endpoint.address,
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=10),
-            http_client=httpx2.AsyncClient(
-                follow_redirects=False,  # the key and the test go to this address alone
-                trust_env=not is_on_this_machine(endpoint.address),  # no proxy reaches loopback
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-                event_hooks={"request": [self._set_headers]},
-            ),
-        )
-
-    async def _set_headers(self, request: httpx2.Request) -> None:
-        headers = httpx2.Headers([h for h in request.headers.items() if h[0] in self._allowed])
-        headers["Cache-Control"] = "no-cache, no-store"  # asks gateways for a fresh answer
-        if self._endpoint.key and self._endpoint.kind == "azure":
-            headers["api-key"] = self._endpoint.key
-        elif self._endpoint.key:
-            headers["Authorization"] = f"Bearer {self._endpoint.key}"
-        request.headers = headers
-
-    def _path(self, request: Request) -> str:
-        route = "/chat/completions" if "messages" in request else "/completions"
-        if self._endpoint.kind != "azure":
-            return route
-        if version := self._endpoint.api_version:
-            deployment = quote(request["model"], safe="")
-            return f"/openai/deployments/{deployment}{route}?api-version={quote(version)}"
-        return f"/openai/v1{route}"
-
-    async def send(self, request: Request) -> str:
-        seconds = self._endpoint.timeout
-        try:
-            # One limit for the whole call: a server that trickles would outlast one per read.
-            async with asyncio.timeout(seconds):
-                body = await self._client.post(self._path(request), body=request, cast_to=bytes)
-        except TimeoutError:
-            raise Fault(f"No reply came within {seconds:g} s.", Remedy.EASE_OFF) from None
-        except openai.APIStatusError as error:
-            reply = error.response
-            text = self._endpoint.without_key(reply.content.decode(errors="replace"))
-            raise faults.of_error(reply.status_code, text, request, reply.headers) from None
-        except openai.APIConnectionError as error:
-            raise self._lost(error.__cause__) from None
-        return body.decode(errors="replace")
-
-    def _lost(self, cause: BaseException | None) -> Fault:
-        if not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-            return Fault("The server hung up before it had replied.")
-        advice = "Check the address, and that the server is running."
-        if "CERTIFICATE" in str(cause).upper():
-            advice = "Its certificate is not one that this machine trusts."
-        return Fault(f"tomlab cannot reach {self._endpoint.address}. {advice}", Remedy.RECONNECT)
-
-    async def model_names(self) -> list[str]:
-        if self._endpoint.kind == "azure":  # it lists models, but is called by deployment
-            return []
-        try:
-            async with asyncio.timeout(10):
-                listed = json.loads(await self._client.get("/models", cast_to=bytes))["data"]
-            return sorted(str(model["id"]) for model in listed)
-        except openai.APIConnectionError as error:
-            if (fault := self._lost(error.__cause__)).remedy is Remedy.RECONNECT:
-                raise fault from None
-            return []
-        except (openai.APIError, TimeoutError, ValueError, LookupError, TypeError):
-            return []
-
-    async def close(self) -> None:
-        await self._client.close()
 
 
 def is_installed() -> bool:
@@ -180,7 +88,9 @@ async def _start() -> asyncio.subprocess.Process:
     if not is_installed():
         raise Fault(NOT_INSTALLED, Remedy.PAUSE)
     return await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", Path(__file__).with_name("local_process.py")),
+        sys.executable,
+        "-P",
+        Path(__file__).with_name("local_process.py"),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         limit=64 * 1024 * 1024,

@@ -1,4 +1,4 @@
-"""Watching, pausing, resuming, extending and repeating a run that tomlab collects."""
+"""Watching, steering, following up and exporting a run that tomlab collects."""
 
 import json
 from collections import Counter, defaultdict
@@ -16,6 +16,7 @@ from runs.llm.grids import (
     LAID_OUT_AT_ONCE,
     Plan,
     calls_per_repetition,
+    cap_problems,
     check_plan,
     check_size,
     start_grid,
@@ -153,20 +154,15 @@ def rough_duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:,.1f} h"
 
 
-def locked_job(run: Run) -> Job:
-    """The collecting job takes the same lock whenever it stores answers."""
-    return Job.objects.select_for_update().get(pk=run.job_id or 0)
-
-
 @transaction.atomic
 def pause_run(run: Run, *, by: Actor) -> None:
-    pause_job(locked_job(run), by=by)
+    pause_job(_locked_job(run), by=by)
 
 
 @transaction.atomic
 def cancel_run(run: Run, *, by: Actor) -> None:
     """Keep what was obtained and release it for rating. The rest stays missing."""
-    job = locked_job(run)
+    job = _locked_job(run)
     if job.state == Job.State.FAILED:
         Job.objects.filter(pk=job.pk).update(state=Job.State.PAUSED)
     cancel_job(job, by=by)
@@ -176,27 +172,27 @@ def cancel_run(run: Run, *, by: Actor) -> None:
 @transaction.atomic
 def resume_run(run: Run, *, by: Actor) -> None:
     """Ask for whatever is missing, after a pause, a cancellation or an error."""
-    job = locked_job(run)
+    job = _locked_job(run)
     if not job.is_active and job.state != Job.State.DONE:
-        go_on(run, job, by)
+        _go_on(run, job, by)
 
 
 @transaction.atomic
 def retry_failed(run: Run, *, by: Actor) -> int:
     """Ask again for the responses that failed, and return how many they are."""
-    job = locked_job(run)
+    job = _locked_job(run)
     failed = Response.objects.filter(sitting__run=run, status=Response.Status.FAILED)
     if count := failed.update(status=Response.Status.MISSING):
         record(by, "retried a run's failed calls", job.study, run=run.pk, responses=count)
         Job.objects.filter(pk=job.pk).update(done=max(0, job.done - count))
-        go_on(run, job, by)
+        _go_on(run, job, by)
     return count
 
 
 @transaction.atomic
 def set_repetitions(run: Run, repetitions: int, *, by: Actor) -> None:
     """Add repetitions up to this number in all, with the run's own wordings and settings."""
-    job = locked_job(run)
+    job = _locked_job(run)
     collection = Collection.objects.get(run=run)
     if repetitions == collection.repetitions:
         return
@@ -211,30 +207,16 @@ def set_repetitions(run: Run, repetitions: int, *, by: Actor) -> None:
     if job.lease is None:  # or else the job may be laying out sittings itself
         lay_out(run, items, repetitions, LAID_OUT_AT_ONCE)
     record(by, "added repetitions to a run", job.study, run=run.pk, repetitions=repetitions)
-    go_on(run, job, by)
+    _go_on(run, job, by)
 
 
 @transaction.atomic
 def set_token_cap(run: Run, cap: int | None, *, by: Actor) -> None:
     """Set the cap of the run's whole grid."""
-    if cap is not None and not 1 <= cap <= 10**15:
-        raise InputError("Cap on tokens: give 1 or more, or leave it empty.")
+    if problems := cap_problems(cap):
+        raise InputError(*problems)
     if Grid.objects.filter(collections__run=run).exclude(token_cap=cap).update(token_cap=cap):
         record(by, "changed a cap on tokens", run.test.study, run=run.pk, cap=cap)
-
-
-def go_on(run: Run, job: Job, by: Actor) -> None:
-    if job.is_attended and by.via != "command":
-        raise InputError(
-            "This run was started by `tomlab collect`, which has its key. "
-            "Give the same command again to go on."
-        )
-    if not job.is_attended and not Collection.objects.get(run=run).connection_id:
-        raise InputError(
-            f'The connection "{run.settings["connection"]}" has been removed. Start a new run.'
-        )
-    reopen_incomplete(run)
-    resume_job(job, by=by)
 
 
 ACTIONS: dict[str, Callable[..., object]] = {
@@ -249,6 +231,25 @@ def grid_of(run: Run, action: str) -> QuerySet[Run]:
     """The runs that "all" means for an action. Only its own button revives a cancelled one."""
     runs = Run.objects.filter(collection__grid__collections__run=run, job__isnull=False)
     return runs if action == "cancel" else runs.exclude(job__state=Job.State.CANCELLED)
+
+
+def _locked_job(run: Run) -> Job:
+    """The collecting job takes the same lock whenever it stores answers."""
+    return Job.objects.select_for_update().get(pk=run.job_id or 0)
+
+
+def _go_on(run: Run, job: Job, by: Actor) -> None:
+    if job.is_attended and by.via != "command":
+        raise InputError(
+            "This run was started by `tomlab collect`, which has its key. "
+            "Give the same command again to go on."
+        )
+    if not job.is_attended and not Collection.objects.get(run=run).connection_id:
+        raise InputError(
+            f'The connection "{run.settings["connection"]}" has been removed. Start a new run.'
+        )
+    reopen_incomplete(run)
+    resume_job(job, by=by)
 
 
 class FollowUp(NamedTuple):
@@ -292,7 +293,7 @@ def follow_up(run: Run, *, by: Actor) -> int:
     """Ask each repetition what is new, under the run's own settings. Returns how many responses."""
     if not run.test.experiment_definition:
         raise InputError("Only an experiment's run can be followed up. Start a new run.")
-    job = locked_job(run)
+    job = _locked_job(run)
     due = next((one for one in follow_ups(run.test) if one.run == run), None)
     if due is None:
         return 0
@@ -313,7 +314,7 @@ def follow_up(run: Run, *, by: Actor) -> int:
     )
     Job.objects.filter(pk=job.pk).update(total=total)
     record(by, "followed up a run", job.study, run=run.pk, responses=due.responses)
-    go_on(run, job, by)
+    _go_on(run, job, by)
     return due.responses
 
 
@@ -399,7 +400,9 @@ def _rows(run: Run, options: int) -> Iterator[list[object]]:
         if response != previous:  # the others are failed calls that were retried
             pairs = [*probabilities, *[(None, None)] * (options - len(probabilities))]
             yield [
-                *(run.source.label, run.pk, *plain),
+                run.source.label,
+                run.pk,
+                *plain,
                 *(usage.get(name) for name in _TOKENS),
                 *(cell for pair in pairs for cell in pair),
                 json.dumps(request, ensure_ascii=False),

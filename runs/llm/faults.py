@@ -9,19 +9,16 @@ from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
+from runs.llm.settings import PARAMETERS, Sampling
+
 TOKEN_LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _LONGEST_WAIT = 600
 _SHORTEST_QUOTE = 24  # characters
 _SETTING_TITLES = {
-    "temperature": "Temperature",
-    "top_p": "Top-p",
-    "top_k": "Top-k",
-    "num_beams": "Beams",
-    "seed": "Seed",
-    "reasoning_effort": "Reasoning effort",
+    **{PARAMETERS[name]: field.title for name, field in Sampling.model_fields.items()},
     "top_logprobs": "Probabilities of the options",
     "logprobs": "Probabilities of the options",
-    **dict.fromkeys(TOKEN_LIMIT_NAMES, "Token limit"),
+    "max_completion_tokens": "Token limit",
 }
 _NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credit)|credit balance|billing_hard", re.I)
 _WRONG_KEY = re.compile(

@@ -1,27 +1,29 @@
 """The forms for a connection and for a grid."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
 
 from runs.definitions.experiments import paper_settings
 from runs.llm.connections import MOST_AT_ONCE, PRESETS
-from runs.llm.grids import MOST_CALLS, Plan, Target
+from runs.llm.grids import HIGHEST_CAP, MOST_CALLS, Plan, Target
 from runs.llm.settings import (
     ASKING,
-    EFFORTS,
     FORMS,
     INSTRUCTION_ROLES,
     VERSIONS,
-    Manner,
+    CallSettings,
     Phrases,
-    checked,
+    Sampling,
     default_phrases,
+    schema_of,
+    settings_among,
 )
 from runs.models import Connection, Grid, Run, Test
 from runs.models.vocabulary import language_name
+from tomlab.core.schemas import parse
 
 _LONG_PHRASES = ("instruction", "example")
 _PHRASE_HINTS = {
@@ -97,11 +99,57 @@ class ConnectionForm(forms.Form):
         }
 
 
-def _optional_number(label: str, low: int, high: int) -> forms.IntegerField:
-    return forms.IntegerField(label=label, required=False, min_value=low, max_value=high)
+def setting_field(name: str, **options: Any) -> forms.Field:
+    """With the label and the limits that `Sampling` gives it."""
+    schema = schema_of(name)
+    options = {"label": schema["title"], "required": False, **options}
+    if "enum" in schema:
+        choices = [("", "Unset"), *((choice, choice) for choice in schema["enum"])]
+        return forms.TypedChoiceField(choices=choices, empty_value=None, **options)
+    field = forms.IntegerField if schema["type"] == "integer" else forms.FloatField
+    return field(min_value=schema.get("minimum", 0), max_value=schema["maximum"], **options)
 
 
-class GridForm(forms.Form):
+def cap_field(help_text: str = "") -> forms.IntegerField:
+    return forms.IntegerField(
+        label="Cap on tokens",
+        required=False,
+        min_value=1,
+        max_value=HIGHEST_CAP,
+        help_text=help_text,
+    )
+
+
+class ModelsForm(forms.Form):
+    """Which models to ask, and how they sample."""
+
+    form = forms.ChoiceField(label="Kind of call", choices=FORMS.items())
+    token_cap = cap_field("For all of these runs together. They pause before they would pass it.")
+
+    def __init__(self, data: Any = None, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.connections = list(Connection.objects.all())
+        for name in Sampling.model_fields:
+            self.fields[name] = setting_field(name)
+        for connection in self.connections:
+            self.fields[f"models_{connection.pk}"] = forms.CharField(
+                label=f"Models on {connection}",
+                required=False,
+                widget=forms.TextInput(attrs={"autocomplete": "off", "spellcheck": "false"}),
+            )
+
+    def model_fields(self) -> Iterator[tuple[Connection, forms.BoundField]]:
+        return ((c, self[f"models_{c.pk}"]) for c in self.connections)
+
+    def targets(self) -> list[Target]:
+        return [
+            Target(model, connection)
+            for connection, field in self.model_fields()
+            for model in _names(self.cleaned_data[field.name])
+        ]
+
+
+class GridForm(ModelsForm):
     languages = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     versions = forms.MultipleChoiceField(
         label="Prompt versions",
@@ -118,23 +166,6 @@ class GridForm(forms.Form):
         initial="alone",
         widget=forms.RadioSelect,
     )
-    temperature = forms.FloatField(required=False, min_value=0, max_value=2)
-    max_tokens = _optional_number("Token limit", 1, 1_000_000)
-    token_cap = forms.IntegerField(
-        label="Cap on tokens",
-        required=False,
-        min_value=1,
-        max_value=10**15,
-        help_text="For all of these runs together. They pause before they would pass it.",
-    )
-    top_p = forms.FloatField(label="Top-p", required=False, min_value=0.0001, max_value=1)
-    seed = _optional_number("Seed", 0, 2_000_000_000)
-    top_k = _optional_number("Top-k", 1, 1_000_000)
-    beams = _optional_number("Beams", 1, 64)
-    reasoning_effort = forms.ChoiceField(
-        required=False, choices=[("", "Unset"), *((e, e) for e in EFFORTS)]
-    )
-    form = forms.ChoiceField(label="Kind of call", choices=FORMS.items())
     instruction_role = forms.ChoiceField(
         label="Where the instruction goes", choices=INSTRUCTION_ROLES.items()
     )
@@ -144,21 +175,12 @@ class GridForm(forms.Form):
         help_text="For closed questions, where the server gives log-probabilities.",
     )
 
-    def __init__(
-        self, *args: Any, test: Test, connections: Sequence[Connection], **options: Any
-    ) -> None:
-        super().__init__(*args, **options)
-        self.test, self.connections, self.codes = test, connections, test.languages()
+    def __init__(self, data: Any = None, *, test: Test, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.test, self.codes = test, test.languages()
         names = [(code, language_name(code)) for code in self.codes]
         self.fields["languages"].choices = names  # type: ignore[attr-defined]
         self.fields["languages"].initial = self.codes[:1]
-        self.fields["top_p"].widget.attrs["min"] = 0
-        for connection in connections:
-            self.fields[f"models_{connection.pk}"] = forms.CharField(
-                label=f"Models on {connection}",
-                required=False,
-                widget=forms.TextInput(attrs={"autocomplete": "off", "spellcheck": "false"}),
-            )
         for place, code in enumerate(self.codes):
             for name, text in default_phrases(code):
                 self.fields[f"{name}_{place}"] = self._phrase_field(name, code, text)
@@ -174,9 +196,6 @@ class GridForm(forms.Form):
             widget=forms.Textarea(attrs={"rows": 3 if name in _LONG_PHRASES else 1, "lang": code}),
         )
 
-    def model_fields(self) -> Iterator[tuple[Connection, forms.BoundField]]:
-        return ((c, self[f"models_{c.pk}"]) for c in self.connections)
-
     def phrase_fields(self) -> Iterator[tuple[str, str, list[forms.BoundField]]]:
         for place, code in enumerate(self.codes):
             fields = [self[f"{name}_{place}"] for name in Phrases.model_fields]
@@ -190,18 +209,13 @@ class GridForm(forms.Form):
 
     def plan(self) -> Plan:
         given = self.cleaned_data
-        manner = {name: given[name] for name in Manner.model_fields if given[name] != ""}
         return Plan(
             test=self.test,
-            targets=[
-                Target(model, connection)
-                for connection, field in self.model_fields()
-                for model in _names(given[field.name])
-            ],
+            targets=self.targets(),
             languages=given["languages"],
             versions=given["versions"],
             repetitions=given["repetitions"],
-            manner=checked(Manner, manner),
+            settings=settings_among(given),
             phrases={code: self._phrases(place) for place, code in enumerate(self.codes)},
             token_cap=given["token_cap"],
         )
@@ -209,7 +223,7 @@ class GridForm(forms.Form):
     def _phrases(self, place: int) -> Phrases:
         # Browsers send a typed line break as two characters.
         typed = {name: self.cleaned_data[f"{name}_{place}"] for name in Phrases.model_fields}
-        return checked(Phrases, {name: text.replace("\r\n", "\n") for name, text in typed.items()})
+        return parse(Phrases, {name: text.replace("\r\n", "\n") for name, text in typed.items()})
 
 
 def initial_for(test: Test) -> dict[str, Any]:
@@ -240,7 +254,7 @@ def _who_answered_last(test: Test) -> dict[str, Any]:
 def initial_like(run: Run) -> dict[str, Any]:
     """A grid form filled in as an earlier run was."""
     settings, collection = run.settings, run.collection
-    initial = {name: settings[name] for name in Manner.model_fields} | {
+    initial = {name: settings[name] for name in CallSettings.model_fields} | {
         f"models_{collection.connection_id}": settings["model"],
         "languages": list(settings["phrases"]),
         "versions": [settings["version"]],
@@ -257,4 +271,4 @@ class RepetitionsForm(forms.Form):
 
 
 class CapForm(forms.Form):
-    token_cap = _optional_number("Cap on tokens", 1, 10**15)
+    token_cap = cap_field()

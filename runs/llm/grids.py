@@ -19,7 +19,7 @@ from runs.llm.prompts import Item
 from runs.llm.settings import (
     GENERATION,
     VERSIONS,
-    Manner,
+    CallSettings,
     Phrases,
     RunSettings,
     default_phrases,
@@ -34,6 +34,7 @@ from tomlab.labs.models import Study
 
 MOST_CALLS = 1_000_000
 MOST_RUNS = 200
+HIGHEST_CAP = 10**15
 LOCAL_TOKEN_LIMIT = 200
 _HOLDS_INSTRUCTION = re.compile(
     r"\b(explain|justify) (your|the) (answer|reason)|\bgive (the |your )?reasons\b"
@@ -83,7 +84,7 @@ class Plan:
     languages: Sequence[str]
     versions: Sequence[str] = ("open",)
     repetitions: int = 1
-    manner: Manner = field(default_factory=Manner)
+    settings: CallSettings = field(default_factory=CallSettings)
     phrases: Mapping[str, Phrases] = field(default_factory=dict)  # by language, if not the defaults
     token_cap: int | None = None
     concurrency: int | None = None
@@ -107,17 +108,17 @@ class Plan:
             Cell(
                 f"{t.model} ({t.connection})"[:200] if names.count(t.model) > 1 else t.model,
                 t.connection,
-                self.settings(t, version),
+                self.run_settings(t, version),
             )
             for t in targets
             for version in dict.fromkeys(self.versions)
         ]
 
-    def settings(self, target: Target, version: str) -> RunSettings:
-        values = self.manner.model_dump()
+    def run_settings(self, target: Target, version: str) -> RunSettings:
+        values = self.settings.model_dump()
         connection = target.connection
         if connection and connection.is_local:
-            values["max_tokens"] = self.manner.max_tokens or LOCAL_TOKEN_LIMIT
+            values["max_tokens"] = self.settings.max_tokens or LOCAL_TOKEN_LIMIT
         values |= {
             "model": target.model,
             "connection": connection.name if connection else "",
@@ -136,7 +137,7 @@ def check_plan(plan: Plan) -> None:
     if len(plan.cells) > MOST_RUNS:
         raise InputError(f"That makes {len(plan.cells):,} runs. Start {MOST_RUNS} at most at once.")
     check_size(
-        calls_per_repetition(plan.items, plan.manner.asking) * plan.repetitions * len(plan.cells)
+        calls_per_repetition(plan.items, plan.settings.asking) * plan.repetitions * len(plan.cells)
     )
 
 
@@ -148,13 +149,19 @@ def check_size(calls: int) -> None:
         )
 
 
+def cap_problems(cap: int | None) -> list[str]:
+    if cap is None or 1 <= cap <= HIGHEST_CAP:
+        return []
+    return ["Cap on tokens: give 1 or more, or leave it empty."]
+
+
 def _problems(plan: Plan) -> Iterator[str]:
-    if plan.manner.asking != GENERATION and generating().asking_page(plan.test):
+    if plan.settings.asking != GENERATION and generating().asking_page(plan.test):
         yield f'Models write the stories of "{plan.test}". Ask them from its page, under Tests.'
     if not plan.targets:
         yield "Models: name at least one."
     for target in plan.targets:
-        yield from _problems_of_target(target, plan.manner)
+        yield from _problems_of_target(target, plan.settings)
     if not plan.languages:
         yield "Languages: choose at least one."
     for language in [language for language, items in plan.items.items() if not items]:
@@ -165,15 +172,14 @@ def _problems(plan: Plan) -> Iterator[str]:
         yield f"Prompt versions: choose one or more of {', '.join(VERSIONS)}."
     if plan.repetitions < 1:
         yield "Repetitions: give 1 or more."
-    if plan.token_cap is not None and not 1 <= plan.token_cap <= 10**15:
-        yield "Cap on tokens: give 1 or more, or leave it empty."
+    yield from cap_problems(plan.token_cap)
     if plan.concurrency is not None and not 1 <= plan.concurrency <= MOST_AT_ONCE:
         yield f"Concurrency: give a number from 1 to {MOST_AT_ONCE}."
-    if plan.manner.option_probabilities and plan.manner.asking == "together":
+    if plan.settings.option_probabilities and plan.settings.asking == "together":
         yield "Probabilities of the options: they need one question per call. Ask another way."
 
 
-def _problems_of_target(target: Target, manner: Manner) -> Iterator[str]:
+def _problems_of_target(target: Target, settings: CallSettings) -> Iterator[str]:
     model, connection = target.model, target.connection
     if not model.strip() or len(model) > 200 or not model.isprintable():
         yield "Models: a name has 1 to 200 characters, on one line."
@@ -181,14 +187,14 @@ def _problems_of_target(target: Target, manner: Manner) -> Iterator[str]:
         if model not in connection.model_names:
             known = ", ".join(connection.model_names)
             yield f'Models: "{connection}" runs only those that an administrator listed: {known}.'
-        if manner.reasoning_effort:
+        if settings.reasoning_effort:
             yield f'Reasoning effort: the models of "{connection}" have none. Leave it unset.'
         if not client.is_installed():
             yield client.NOT_INSTALLED
         return
-    if manner.beams:
+    if settings.beams:
         yield f"Beams: only models run by tomlab itself take them, not {model}. Leave it empty."
-    if manner.top_k and connection and connection.kind != Connection.Kind.COMPATIBLE:
+    if settings.top_k and connection and connection.kind != Connection.Kind.COMPATIBLE:
         yield f'Top-k: "{connection}" does not take it. Leave it empty.'
 
 
@@ -201,7 +207,7 @@ def estimate(plan: Plan) -> Estimate:
     """A plan that names no model yet is counted as for one."""
     sent = answered = 0
     for version in set(plan.versions):
-        settings = plan.settings(Target(""), version)
+        settings = plan.run_settings(Target(""), version)
         for items in plan.items.values():
             for group in prompts.grouped(items, settings.asking):
                 prompt, answer = _tokens_of_group(settings, group)
@@ -210,7 +216,7 @@ def estimate(plan: Plan) -> Estimate:
     runs = models * len(set(plan.versions))
     return Estimate(
         runs=runs,
-        calls=runs * plan.repetitions * calls_per_repetition(plan.items, plan.manner.asking),
+        calls=runs * plan.repetitions * calls_per_repetition(plan.items, plan.settings.asking),
         responses=runs * plan.repetitions * sum(map(len, plan.items.values())),
         prompt_tokens=_rounded(models * plan.repetitions * sent),
         reply_tokens=_rounded(models * plan.repetitions * answered),
@@ -235,9 +241,10 @@ def _tokens_of_group(settings: RunSettings, group: Sequence[Item]) -> tuple[int,
 
 def warnings(plan: Plan, own: Sequence[Run] = ()) -> Iterator[str]:
     """`own` are the plan's runs, if they are started already."""
-    manner = plan.manner
+    settings = plan.settings
     yield from stories_left_out(plan.test, plan.items)
-    yield from cautions(plan.test.experiment) if plan.test.experiment else ()
+    if plan.test.experiment:
+        yield from cautions(plan.test.experiment)
     items = [item for asked in plan.items.values() for item in asked]
     if instructed := [item.name for item in items if _HOLDS_INSTRUCTION.search(item.question)]:
         effect = (
@@ -259,14 +266,14 @@ def warnings(plan: Plan, own: Sequence[Run] = ()) -> Iterator[str]:
     if twin := next((run for run in others if run.settings in planned), None):
         more = "repetitions or new modifications" if plan.test.experiment else "repetitions"
         yield f"{twin} already has these very settings. Its page can add {more} to it."
-    if manner.temperature == 0 and plan.repetitions > 1:
+    if settings.temperature == 0 and plan.repetitions > 1:
         yield "At temperature 0, repetitions will give the same answers, or nearly."
-    if manner.option_probabilities and not any(item.closed_options for item in items):
+    if settings.option_probabilities and not any(item.closed_options for item in items):
         yield "No question of this test has options, so there are no probabilities to keep."
     is_local = [bool(t.connection and t.connection.is_local) for t in plan.targets]
-    if manner.max_tokens is None and any(is_local):
+    if settings.max_tokens is None and any(is_local):
         yield f"Models on this machine need a token limit, and get {LOCAL_TOKEN_LIMIT}."
-    if manner.max_tokens is None and manner.form == "completion" and not all(is_local):
+    if settings.max_tokens is None and settings.form == "completion" and not all(is_local):
         yield "Without a token limit, many servers end a plain completion after 16 tokens."
 
 

@@ -151,23 +151,16 @@ def request_for(
     """The body to send. It holds no parameter that is unset."""
     said = messages(settings, items, earlier)
     is_chat = settings.form == "chat"
-    request: Request = {
-        "model": settings.model,
-        "messages": said if is_chat else None,
-        "prompt": None if is_chat else _joined(message["content"] for message in said),
-        "temperature": settings.temperature,
-        "top_p": settings.top_p,
-        "top_k": settings.top_k,
-        "num_beams": settings.beams,
-        "max_tokens": settings.max_tokens,
-        # One seed for all would make every repetition a copy of the first.
-        "seed": None if settings.seed is None else settings.seed + repetition - 1,
-        "reasoning_effort": settings.reasoning_effort,
-    }
+    request: Request = {"model": settings.model}
+    if is_chat:
+        request["messages"] = said
+    else:
+        request["prompt"] = _joined(message["content"] for message in said)
+    request |= settings.parameters(repetition)
     if settings.option_probabilities and len(items) == 1 and items[0].closed_options:
         top = _TOP_TOKENS[settings.form]
         request |= {"logprobs": True, "top_logprobs": top} if is_chat else {"logprobs": top}
-    return {name: value for name, value in request.items() if value is not None}
+    return request
 
 
 def messages_in(request: Request) -> list[Message]:

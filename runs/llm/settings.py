@@ -1,12 +1,14 @@
 """A run's settings, and the words around its stories. Both are fixed when it starts."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field
 
-from tomlab.errors import InputError
+from tomlab.core.schemas import Body, parse
 
+Temperature = Annotated[float | None, Field(title="Temperature", ge=0, le=2)]
+TokenLimit = Annotated[int | None, Field(title="Token limit", ge=1, le=1_000_000)]
 _Text = Annotated[str, Field(max_length=20_000, pattern=r"^[^\x00]*$")]
 _YES_AND_NO = {
     "en": ("Yes", "No"),
@@ -29,13 +31,45 @@ VERSIONS = {
 }
 FORMS = {"chat": "Chat", "completion": "Plain completion"}
 INSTRUCTION_ROLES = {"user": "At the start of the prompt", "system": "As a system message"}
-EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh")
-_Settings = TypeVar("_Settings", bound=BaseModel)
 
 
-class Phrases(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+class Sampling(Body):
+    """How a model samples. Null is unset: the server's own default applies."""
 
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    temperature: Temperature = None
+    top_p: float | None = Field(default=None, title="Top-p", gt=0, le=1)
+    top_k: int | None = Field(default=None, title="Top-k", ge=1, le=1_000_000)
+    beams: int | None = Field(default=None, title="Beams", ge=1, le=64)
+    max_tokens: TokenLimit = None
+    seed: int | None = Field(default=None, title="Seed", ge=0, le=2_000_000_000)
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = Field(
+        default=None, title="Reasoning effort"
+    )
+
+    def parameters(self, repetition: int) -> dict[str, Any]:
+        """Those that are set, as a request carries them."""
+        given = {PARAMETERS[name]: getattr(self, name) for name in Sampling.model_fields}
+        if self.seed is not None:  # one for all would make every repetition a copy of the first
+            given["seed"] = self.seed + repetition - 1
+        return {name: value for name, value in given.items() if value is not None}
+
+
+# Each setting's name in a request.
+PARAMETERS = {name: name for name in Sampling.model_fields} | {"beams": "num_beams"}
+
+
+class CallSettings(Sampling):
+    """What the runs of one grid share."""
+
+    asking: Literal["alone", "conversation", "together", "generation"] = "alone"
+    form: Literal["chat", "completion"] = "chat"
+    instruction_role: Literal["user", "system"] = "user"
+    option_probabilities: bool = False
+
+
+class Phrases(Body):
     instruction: _Text = Field(title="Instruction")
     example: _Text = Field(default="", title="Example before the story")
     suffix: _Text = Field(default="", title="Suffix after the question")
@@ -46,6 +80,37 @@ class Phrases(BaseModel):
     letter: _Text = Field(title="Restricted: added to a multiple-choice question")
     option: _Text = Field(title="Restricted: added where a line is to be picked")
     brief: _Text = Field(title="Restricted: added to any other question")
+
+
+class RunSettings(CallSettings):
+    model: str = ""
+    connection: str = ""  # its name then; empty if a command gave the address
+    address: str = ""
+    version: Literal["open", "explain", "restricted"] = "open"
+    phrases: dict[str, Phrases]  # by language, for each that the run asks in
+
+    def factors(self) -> dict[str, str]:
+        factors = {"model": self.model, "prompt version": self.version, "asking": self.asking}
+        if self.asking == GENERATION:
+            factors = {"model": self.model}
+        if self.temperature is not None:
+            factors["temperature"] = f"{self.temperature:g}"
+        if self.reasoning_effort:
+            factors["reasoning effort"] = self.reasoning_effort
+        return factors
+
+
+def settings_among(values: Mapping[str, Any]) -> CallSettings:
+    """Out of a form's fields, a command's options or a request's body."""
+    given = {name: values[name] for name in CallSettings.model_fields if name in values}
+    return parse(CallSettings, given)
+
+
+def schema_of(name: str) -> dict[str, Any]:
+    """A sampling setting's title, type, limits and choices, for its form field or option."""
+    schema: dict[str, Any] = Sampling.model_json_schema()["properties"][name]
+    given, _null = schema.pop("anyOf")
+    return {**schema, **given}
 
 
 _DEFAULTS = {
@@ -126,49 +191,5 @@ def yes_and_no(language: str) -> tuple[str, ...]:
     return _YES_AND_NO.get(_code(language), ())
 
 
-class Manner(BaseModel):
-    """What the runs of one grid share. None is unset: the server's own default applies."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-    asking: Literal["alone", "conversation", "together", "generation"] = "alone"
-    form: Literal["chat", "completion"] = "chat"
-    instruction_role: Literal["user", "system"] = "user"
-    temperature: float | None = Field(default=None, ge=0, le=2)
-    top_p: float | None = Field(default=None, gt=0, le=1)
-    max_tokens: int | None = Field(default=None, ge=1, le=1_000_000)
-    seed: int | None = Field(default=None, ge=0, le=2_000_000_000)
-    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
-    top_k: int | None = Field(default=None, ge=1, le=1_000_000)
-    beams: int | None = Field(default=None, ge=1, le=64)
-    option_probabilities: bool = False
-
-
-class RunSettings(Manner):
-    model: str = ""
-    connection: str = ""  # its name then; empty if a command gave the address
-    address: str = ""
-    version: Literal["open", "explain", "restricted"] = "open"
-    phrases: dict[str, Phrases]  # by language, for each that the run asks in
-
-    def factors(self) -> dict[str, str]:
-        factors = {"model": self.model, "prompt version": self.version, "asking": self.asking}
-        if self.asking == GENERATION:
-            factors = {"model": self.model}
-        if self.temperature is not None:
-            factors["temperature"] = f"{self.temperature:g}"
-        if self.reasoning_effort:
-            factors["reasoning effort"] = self.reasoning_effort
-        return factors
-
-
-def checked(kind: type[_Settings], values: dict[str, Any]) -> _Settings:
-    try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors())
-        raise InputError(*problems) from None
-
-
 def phrases_with(language: str, changes: Mapping[str, str]) -> Phrases:
-    return checked(Phrases, {**default_phrases(language).model_dump(), **changes})
+    return parse(Phrases, {**default_phrases(language).model_dump(), **changes})

@@ -1,16 +1,14 @@
 """Trying before paying: a connection with one tiny call, or a grid with three items."""
 
 import asyncio
-import time
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import transaction
 
 from runs.llm import prompts
-from runs.llm.calls import Asker, Dispatcher, Errand, Outcome
+from runs.llm.calls import Asker, CallLoop, Errand, Outcome
 from runs.llm.client import Endpoint, open_transport
 from runs.llm.connections import endpoint_of
 from runs.llm.faults import Fault
@@ -22,26 +20,27 @@ from runs.models import Connection, Trial, Wording
 from tomlab.core.text import storable
 from tomlab.errors import InputError
 from tomlab.jobs.control import start_job
-from tomlab.jobs.leases import Lease
+from tomlab.jobs.leases import Lease, PauseJob
 from tomlab.labs.audit import Actor, record
 
 JOB_KIND = "trial"
 _ITEMS = 3
-_TRIAL_ATTEMPTS = 2  # someone is watching
 _TINY_LIMIT = 16
 _MOST_NAMES = 500
 
 
 @dataclass(frozen=True)
-class Check:
+class ConnectionCheck:
     model: str
     seconds: float
     model_names: list[str]
 
 
-def check_connection(connection: Connection, model: str = "") -> Check:
+def check_connection(connection: Connection, model: str = "") -> ConnectionCheck:
     """Make one tiny completion: some servers list their models to any key. Raise if it fails."""
-    model = model.strip() or next(iter(connection.model_names), "")
+    model = model.strip()
+    if not model and connection.model_names:
+        model = connection.model_names[0]
     if connection.is_local and model not in connection.model_names:
         raise InputError(f'Model: "{model}" is not among the models of "{connection}".')
     try:
@@ -50,7 +49,7 @@ def check_connection(connection: Connection, model: str = "") -> Check:
         raise InputError(str(fault)) from None
 
 
-async def _check(endpoint: Endpoint, model: str) -> Check:
+async def _check(endpoint: Endpoint, model: str) -> ConnectionCheck:
     transport = open_transport(endpoint)
     try:
         names = [storable(name)[:200] for name in await transport.model_names()][:_MOST_NAMES]
@@ -68,7 +67,7 @@ async def _check(endpoint: Endpoint, model: str) -> Check:
         await transport.close()
     if outcome.failure:
         raise InputError(outcome.failure)
-    return Check(settings.model, outcome.seconds or 0, names)
+    return ConnectionCheck(settings.model, outcome.seconds or 0, names)
 
 
 @transaction.atomic
@@ -93,7 +92,7 @@ def start_trial(plan: Plan, *, by: Actor) -> Trial:
 
 def _sample(plan: Plan) -> list[Sequence[Item]]:
     """Three calls' worth, taking the languages in turn."""
-    asking = plan.manner.asking
+    asking = plan.settings.asking
     by_language = [prompts.grouped(items, asking)[:_ITEMS] for items in plan.items.values()]
     in_turn = [groups[n] for n in range(_ITEMS) for groups in by_language if n < len(groups)]
     sample: list[Sequence[Item]] = []
@@ -106,19 +105,37 @@ def _sample(plan: Plan) -> list[Sequence[Item]]:
 
 
 def try_out(lease: Lease) -> None:
+    """The job."""
     trial = Trial.objects.filter(job=lease.job).first()
-    for cell in trial.cells[len(trial.results) :] if trial else ():
+    if trial is None:
+        return
+    for cell in trial.cells[len(trial.results) :]:
         result = {"label": cell["label"], "version": cell["settings"]["version"], "calls": []}
         try:
             result["calls"] = [_shown(outcome) for outcome in _ask(cell, lease)]
-        except (Fault, InputError) as error:
+        except (PauseJob, InputError) as error:
             result["problem"] = str(error)
         with transaction.atomic():
-            if lease.should_stop() or not lease.is_held() or not trial:
+            if lease.should_stop() or not lease.is_held():
                 return
             trial.results.append(result)
             trial.save(update_fields=["results"])
             lease.report(len(trial.results))
+
+
+class _TrialLoop(CallLoop):
+    most_attempts = 2  # someone is watching
+
+    def __init__(self, lease: Lease, settings: RunSettings, endpoint: Endpoint) -> None:
+        super().__init__(lease, settings, endpoint, lease.job.done)
+        self.outcomes: dict[int, Outcome] = {}  # by the first wording asked
+
+    def store(self, outcomes: Sequence[Outcome]) -> int:
+        self.outcomes |= {outcome.items[0].wording_id: outcome for outcome in outcomes}
+        return 0
+
+    def let_calls_land(self) -> None:
+        """Nothing is kept of a run's trial that halts, and the other runs are still tried."""
 
 
 def _ask(cell: dict[str, Any], lease: Lease) -> list[Outcome]:
@@ -127,20 +144,12 @@ def _ask(cell: dict[str, Any], lease: Lease) -> list[Outcome]:
     wordings = Wording.objects.select_related("question__story", "story_text").in_bulk(ids)
     if not connection or len(wordings) < len(ids):
         raise InputError("The connection or the test has changed. Try again.")
-    settings = RunSettings.model_validate(cell["settings"])
-    endpoint = endpoint_of(connection)
-    endpoint = replace(endpoint, concurrency=min(endpoint.concurrency, _ITEMS))
-    outcomes: list[Outcome] = []
-    with closing(Dispatcher(settings, endpoint, _TRIAL_ATTEMPTS)) as dispatcher:
-        dispatcher.give(
-            Errand([prompts.item_of(wordings[pk]) for pk in group]) for group in cell["groups"]
-        )
-        while dispatcher.unfinished and not lease.should_stop():
-            if dispatcher.obstacle:
-                raise dispatcher.obstacle
-            time.sleep(0.05)
-        dispatcher.take_into(outcomes)
-    return sorted(outcomes, key=lambda outcome: ids.index(outcome.items[0].wording_id))
+    endpoint = replace(endpoint_of(connection), concurrency=min(connection.concurrency, _ITEMS))
+    loop = _TrialLoop(lease, RunSettings.model_validate(cell["settings"]), endpoint)
+    loop.work_through(
+        Errand([prompts.item_of(wordings[pk]) for pk in group]) for group in cell["groups"]
+    )
+    return [loop.outcomes[pk] for pk in ids if pk in loop.outcomes]
 
 
 def _shown(outcome: Outcome) -> dict[str, Any]:

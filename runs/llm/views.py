@@ -1,7 +1,6 @@
 """Pages for connections, for starting a grid, and for watching its runs."""
 
 import json
-import tempfile
 from dataclasses import asdict
 from typing import Any
 
@@ -9,7 +8,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.forms import Form
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme, urlencode
@@ -19,16 +18,7 @@ from runs.definitions.experiments import version_count
 from runs.hooks import generating, scoring
 from runs.llm import client, connections, control, grids, prompts
 from runs.llm.connections import PRESETS, preset_of
-from runs.llm.control import (
-    calls_of,
-    collected_runs,
-    follow_up,
-    follow_ups,
-    progress_of,
-    rough_duration,
-    state_word,
-    write_calls,
-)
+from runs.llm.control import calls_of, collected_runs, state_word
 from runs.llm.forms import (
     CapForm,
     ConnectionForm,
@@ -38,7 +28,7 @@ from runs.llm.forms import (
     initial_like,
 )
 from runs.llm.grids import Plan, Target, start_grid
-from runs.llm.settings import ASKING, FORMS, VERSIONS
+from runs.llm.settings import ASKING, FORMS, VERSIONS, Sampling
 from runs.llm.trials import check_connection, start_trial
 from runs.models import Connection, Response, Run, Test, Trial
 from runs.models.vocabulary import language_name
@@ -47,19 +37,10 @@ from tomlab.labs.access import admin_page, lead_page, when_archived
 from tomlab.labs.audit import Actor, actor_of, user_of
 from tomlab.labs.models import Study
 from tomlab.tables import FORMATS
+from tomlab.web.downloads import attachment
 from tomlab.web.pages import problems_as_messages, problems_on
 
 _NAMES_SHOWN = 12
-
-_NUMBERS = {
-    "temperature": "Temperature",
-    "max_tokens": "Token limit",
-    "top_p": "Top-p",
-    "top_k": "Top-k",
-    "beams": "Beams",
-    "seed": "Seed of repetition 1",
-    "reasoning_effort": "Reasoning effort",
-}
 _STATUSES = ("answered", "truncated", "refused", "blank", "failed")
 
 
@@ -149,7 +130,7 @@ def new_collection(request: HttpRequest, study: Study) -> HttpResponse:
     if elsewhere := generating().asking_page(test):
         return redirect(elsewhere)
     initial = _initial(request, test, connections)
-    form = GridForm(request.POST or None, initial=initial, test=test, connections=connections)
+    form = GridForm(request.POST or None, initial=initial, test=test)
     if form.is_valid():
         with problems_on(form):
             runs = start_grid(form.plan(), by=actor_of(request))
@@ -178,7 +159,7 @@ def _initial(request: HttpRequest, test: Test, connections: list[Connection]) ->
 
 
 def _posted_plan(request: HttpRequest, test: Test) -> Plan:
-    form = GridForm(request.POST, test=test, connections=list(Connection.objects.all()))
+    form = GridForm(request.POST, test=test)
     if not form.is_valid():
         raise InputError(*(f"{field.label}: {field.errors[0]}" for field in form if field.errors))
     return form.plan()
@@ -212,7 +193,7 @@ def _previews(plan: Plan) -> list[dict[str, Any]]:
     previews = []
     for language, items in plan.items.items():
         for version in plan.versions if items else ():
-            settings = plan.settings(Target(""), version)
+            settings = plan.run_settings(Target(""), version)
             group = prompts.grouped(items, settings.asking)[0]
             *before, asked = prompts.turns(group, settings.asking)[:2]
             earlier = [(turn[0], "(the model's answer)") for turn in before]
@@ -250,7 +231,7 @@ def show_trial(request: HttpRequest, study: Study, trial: int) -> HttpResponse:
 @lead_page
 def collection(request: HttpRequest, study: Study, run: int) -> HttpResponse:
     shown = get_object_or_404(collected_runs(study), pk=run)
-    progress = progress_of(shown)
+    progress = control.progress_of(shown)
     grid = list(collected_runs(study).filter(collection__grid=shown.collection.grid_id))
     jobs = {member.pk: member.job for member in grid if member.job}
     # Buttons are drawn again only when this changes, so that they keep focus and typed numbers.
@@ -260,7 +241,7 @@ def collection(request: HttpRequest, study: Study, run: int) -> HttpResponse:
         "run": shown,
         "progress": progress,
         "word": state_word(jobs[shown.pk]),
-        "time_left": rough_duration(progress.seconds_left) if progress.seconds_left else "",
+        "time_left": control.rough_duration(progress.seconds_left) if progress.seconds_left else "",
         "rate": _rate(progress.rate),
         "grid": [(member, state_word(jobs[member.pk])) for member in grid],
         "is_live": any(job.is_active or job.lease for job in jobs.values()),
@@ -273,7 +254,7 @@ def collection(request: HttpRequest, study: Study, run: int) -> HttpResponse:
     }
     if request.headers.get("HX-Request"):
         return render(request, "llm/progress_update.html", context)
-    context["follow_ups"] = [due for due in follow_ups(shown.test) if due.run == shown]
+    context["follow_ups"] = [due for due in control.follow_ups(shown.test) if due.run == shown]
     return render(request, "llm/collection.html", context | {"facts": _facts(shown)})
 
 
@@ -283,21 +264,21 @@ def _rate(rate: float | None) -> tuple[str, str] | None:
     return (f"{rate:,.1f}", "a second") if rate >= 1 else (f"{rate * 60:.1f}", "a minute")
 
 
-def _facts(run: Run) -> list[tuple[str, object]]:
+def _facts(run: Run) -> list[tuple[str | None, object]]:
     settings = run.settings
-    return [
+    facts: list[tuple[str | None, object]] = [
         ("Model", settings["model"]),
         ("Connection", settings["connection"] or settings["address"]),
         ("Languages", ", ".join(map(language_name, settings["phrases"]))),
         ("Prompt version", VERSIONS[settings["version"]]),
         ("How asked", ASKING.get(settings["asking"], "For all the stories at once")),
         ("Kind of call", FORMS[settings["form"]]),
-        *(
-            (title, settings[name])
-            for name, title in _NUMBERS.items()
-            if settings[name] is not None
-        ),
     ]
+    for name, field in Sampling.model_fields.items():
+        if settings[name] is not None:
+            title = "Seed of repetition 1" if name == "seed" else field.title
+            facts.append((title, settings[name]))
+    return facts
 
 
 @lead_page
@@ -317,7 +298,7 @@ def _steer(request: HttpRequest, run: Run, by: Actor) -> None:
     elif action == "repeat":
         control.set_repetitions(run, _number(RepetitionsForm(request.POST)), by=by)
     elif action == "follow-up":
-        follow_up(run, by=by)
+        control.follow_up(run, by=by)
     elif action == "cap":
         control.set_token_cap(run, _number(CapForm(request.POST)), by=by)
     else:
@@ -349,13 +330,12 @@ def download_calls(request: HttpRequest, study: Study, run: int) -> HttpResponse
     shown = get_object_or_404(collected_runs(study), pk=run)
     scoring().show_answers(shown.test, sittings=shown.sittings.all(), by=actor_of(request))
     format = request.GET.get("format", "csv")
-    file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     with problems_as_messages(request):
-        write_calls(shown, format=format, out=file)
-        file.seek(0)
-        name = f"run-{run}-calls.{format}"
-        return FileResponse(file, as_attachment=True, filename=name, content_type=FORMATS[format])
-    file.close()
+        return attachment(
+            lambda out: control.write_calls(shown, format=format, out=out),
+            filename=f"run-{run}-calls.{format}",
+            content_type=FORMATS.get(format, ""),
+        )
     return redirect("calls", study.slug, run)
 
 

@@ -1,27 +1,15 @@
 from django import forms
 
+from runs.llm.forms import cap_field, setting_field
+from runs.llm.grids import MOST_CALLS
 from runs.models import Connection
-from scoring.machine_raters.raters import HIGHEST_CAP, MOST_CALLS, JudgeSettings
+from scoring.machine_raters.raters import JudgeSettings
 from scoring.machine_raters.verdicts import MOST_SENT
 from tomlab.core.schemas import parse
 
 
 class SendingForm(forms.Form):
     count = forms.IntegerField(label="How many", min_value=1, max_value=MOST_SENT, initial=20)
-
-
-def _cap_field(help_text: str = "") -> forms.IntegerField:
-    return forms.IntegerField(
-        label="Cap on tokens",
-        required=False,
-        min_value=1,
-        max_value=HIGHEST_CAP,
-        help_text=help_text,
-    )
-
-
-class CapForm(forms.Form):
-    token_cap = _cap_field()
 
 
 class JudgeForm(forms.Form):
@@ -49,21 +37,17 @@ class JudgeForm(forms.Form):
         help_text="Only if their consent covers it. A Hugging Face model on this machine gets "
         "them anyway.",
     )
-    temperature = forms.FloatField(
-        required=False,
+    temperature = setting_field(
+        "temperature",
         initial=0,
-        min_value=0,
-        max_value=2,
         help_text="0 gives the steadiest ratings. Leave it empty for a model that takes none.",
     )
-    max_tokens = forms.IntegerField(
+    max_tokens = setting_field(
+        "max_tokens",
         label="Token limit for a reply",
-        required=False,
-        min_value=1,
-        max_value=1_000_000,
         help_text="A reply that is cut off gives no rating. Leave it empty for the server’s own.",
     )
-    token_cap = _cap_field("For all its calls together. It pauses before it would pass this.")
+    token_cap = cap_field("For all its calls together. It pauses before it would pass this.")
 
     def settings(self) -> JudgeSettings:
         return parse(JudgeSettings, {n: self.cleaned_data[n] for n in JudgeSettings.model_fields})

@@ -1,24 +1,20 @@
 """Setting a language model up as an extra rater, steering it, and the job that asks it."""
 
-import time
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Sequence
 from functools import partial
-from itertools import count, islice
+from itertools import count
 from typing import Annotated, Any, Literal, NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 from pydantic import Field, StringConstraints
 
-from runs.llm.calls import USUAL_ANSWER_TOKENS, Dispatcher, Errand, Outcome
-from runs.llm.collection import MOST_FAILURES_IN_A_ROW, turn_to_write
+from runs.llm.calls import MOST_FAILURES_IN_A_ROW, USUAL_ANSWER_TOKENS, CallLoop, Errand, Outcome
+from runs.llm.client import Endpoint
 from runs.llm.connections import endpoint_of
-from runs.llm.faults import Fault
-from runs.llm.grids import LOCAL_TOKEN_LIMIT
-from runs.llm.pacing import OverCap
+from runs.llm.grids import HIGHEST_CAP, LOCAL_TOKEN_LIMIT, MOST_CALLS
 from runs.llm.prompts import Item, prompt_tokens, request_for
-from runs.llm.settings import RunSettings, default_phrases
+from runs.llm.settings import RunSettings, Temperature, TokenLimit, default_phrases
 from runs.models import Connection, Response, Test
 from scoring.blinding.faces import CardFace
 from scoring.machine_raters import prompts
@@ -31,22 +27,17 @@ from tomlab.core.schemas import Body
 from tomlab.core.text import counted, storable
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import cancel_job, pause_job, resume_job, start_job
-from tomlab.jobs.leases import Lease, PauseJob, shutting_down
+from tomlab.jobs.leases import Lease, PauseJob
 from tomlab.jobs.models import Job
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
 
 JOB_KIND = "machine rater"
-MOST_CALLS = 1_000_000
-HIGHEST_CAP = 10**15
 _SAMPLE = 100  # cards whose prompts are measured for an estimate
 Action = Literal["pause", "resume", "retry", "cancel"]
 _Model = StringConstraints(
     strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00]*$"
 )
-
-_TICK_SECONDS = 0.1
-_GRACE_SECONDS = 1.0
 _NOT_WHOLE: dict[str, str] = {
     Response.Status.TRUNCATED: "The reply was cut off at the token limit.",
     Response.Status.REFUSED: "The model refused, or a filter stopped it.",
@@ -55,8 +46,8 @@ _NOT_WHOLE: dict[str, str] = {
 
 class JudgeSettings(Body):
     model: Annotated[str, _Model]
-    temperature: float | None = Field(default=0, ge=0, le=2, description="Null: the server's own.")
-    max_tokens: int | None = Field(default=None, ge=1, le=1_000_000)
+    temperature: Temperature = Field(default=0, description="Null: the server's own.")
+    max_tokens: TokenLimit = None
     only_scored: bool = Field(default=False, description="Only cards with a score from people.")
     with_answers: bool = Field(default=False, description="Send people's own words too.")
     most_cards: int | None = Field(
@@ -285,107 +276,54 @@ def ask_judge(lease: Lease) -> None:
     digests = answer_digests(judge.test)  # first: a change meanwhile voids the verdict
     judge.verdicts.filter(response__in=lapsed_responses(judge)).delete()
     cards, _ = due_cards(judge.test, judge.connection, settings, judge)
-    done = judge.verdicts.values("card").distinct().count()
-    lease.report(done, done + len(cards))
+    loop = _RatingLoop(lease, judge, run_settings(settings, judge.connection), endpoint, digests)
+    lease.report(loop.done, loop.done + len(cards))
     faces = with_faces(judge.test, cards, quotes_people=settings.quotes_people(judge.connection))
-    with closing(Dispatcher(run_settings(settings, judge.connection), endpoint)) as calls:
-        _Hearing(lease, judge, calls, digests).work_through(faces)
+    loop.work_through(Errand([item_for(face)], about=(card, face)) for card, face in faces)
 
 
-class _Hearing:
+class _RatingLoop(CallLoop):
+    failing = "gave no rating"
+
     def __init__(
-        self, lease: Lease, judge: Judge, dispatcher: Dispatcher, digests: dict[int, str]
+        self,
+        lease: Lease,
+        judge: Judge,
+        settings: RunSettings,
+        endpoint: Endpoint,
+        digests: dict[int, str],
     ) -> None:
-        self._lease, self._judge, self._dispatcher = lease, judge, dispatcher
-        self._digests, self._scales = digests, scales_of(judge.test)
-        self._out: dict[int, tuple[JudgeCard, CardFace]] = {}
-        self._useless_in_a_row, self._last_problem = 0, ""
+        super().__init__(
+            lease, settings, endpoint, judge.verdicts.values("card").distinct().count()
+        )
+        self.supply = 2 * endpoint.concurrency + MOST_FAILURES_IN_A_ROW
+        self._judge, self._digests, self._scales = judge, digests, scales_of(judge.test)
 
-    def work_through(self, cards: Iterator[tuple[JudgeCard, CardFace]]) -> None:
-        dispatcher, numbered = self._dispatcher, enumerate(cards)
-        self._heed_cap()
-        supply = 2 * dispatcher.pacer.limit + MOST_FAILURES_IN_A_ROW
-        while not (self._lease.should_stop() or dispatcher.obstacle or self._is_futile):
-            due = dict(islice(numbered, supply - len(self._out)))
-            self._out |= due
-            if not self._out:
-                return
-            dispatcher.give(Errand([item_for(face)], sitting_id=n) for n, (_, face) in due.items())
-            time.sleep(_TICK_SECONDS)
-            self._store()
-        was_futile = self._is_futile
-        self._let_calls_land()
-        if isinstance(dispatcher.obstacle, Fault):
-            raise PauseJob(str(dispatcher.obstacle))
-        if isinstance(dispatcher.obstacle, OverCap):
-            raise PauseJob("The next call could pass the cap on tokens. Raise the cap to go on.")
-        if dispatcher.obstacle:
-            raise dispatcher.obstacle
-        if was_futile and self._lease.job.done < self._lease.job.total:
-            raise PauseJob(
-                f"{MOST_FAILURES_IN_A_ROW} calls in a row gave no rating. The last: "
-                f"{self._last_problem}"
-            )
-
-    def _heed_cap(self) -> None:
-        """Read anew each time, as it can change while the job runs."""
-        for settings in Judge.objects.filter(pk=self._judge.pk).values_list("settings", flat=True):
-            cap, spent_before = settings.get("token_cap"), self._judge.tokens
-            self._dispatcher.pacer.token_allowance = None if cap is None else cap - spent_before
-
-    @property
-    def _is_futile(self) -> bool:
-        return self._useless_in_a_row >= MOST_FAILURES_IN_A_ROW
-
-    def _let_calls_land(self) -> None:
-        """Calls in flight are paid for: wait for them, unless the job or the process is ending."""
-        self._dispatcher.halt()
-        grace = _GRACE_SECONDS
-        while True:
-            time.sleep(_TICK_SECONDS)
-            grace -= _TICK_SECONDS if shutting_down.is_set() else 0
-            have_landed = not self._dispatcher.pacer.in_flight
-            self._store()
-            if have_landed or grace <= 0 or self._lease.state() in (Job.State.CANCELLED, None):
-                return
-
-    def _store(self) -> None:
-        outcomes: list[Outcome] = []
-        self._dispatcher.take_into(outcomes)
-        if not outcomes:
-            return
-        verdicts = [verdict for outcome in outcomes for verdict in self._verdicts(outcome)]
+    def store(self, outcomes: Sequence[Outcome]) -> int:
+        for batch in batches([v for outcome in outcomes for v in self._verdicts(outcome)]):
+            # A participant may have been erased while their card was out.
+            still_there = Response.objects.filter(pk__in=[v.response_id for v in batch])
+            ids = set(still_there.values_list("pk", flat=True))
+            kept = [verdict for verdict in batch if verdict.response_id in ids]
+            Verdict.objects.bulk_create(kept, ignore_conflicts=True)
         served = {outcome.reply.served_model for outcome in outcomes if outcome.reply}
         self._judge.served_as = sorted({*self._judge.served_as, *served} - {""})[:20]
-        with turn_to_write(), transaction.atomic():
-            if self._lease.state() is None:
-                return
-            for batch in batches(verdicts):
-                # A participant may have been erased while their card was out.
-                still_there = Response.objects.filter(pk__in=[v.response_id for v in batch])
-                ids = set(still_there.values_list("pk", flat=True))
-                kept = [verdict for verdict in batch if verdict.response_id in ids]
-                Verdict.objects.bulk_create(kept, ignore_conflicts=True)
-            Judge.objects.filter(pk=self._judge.pk).update(
-                tokens=F("tokens") + sum(outcome.tokens for outcome in outcomes),
-                served_as=self._judge.served_as,
-            )
-            self._lease.report(self._lease.job.done + len(outcomes))
-        self._heed_cap()
+        Judge.objects.filter(pk=self._judge.pk).update(
+            tokens=F("tokens") + sum(outcome.tokens for outcome in outcomes),
+            served_as=self._judge.served_as,
+        )
+        return len(outcomes)
+
+    def token_allowance(self) -> int | None:
+        cap = Judge.objects.get(pk=self._judge.pk).settings.get("token_cap")
+        return None if cap is None else cap - self._judge.tokens
+
+    def failure_of(self, outcome: Outcome) -> str:
+        problems = [reading.problem for reading in _readings(outcome)]
+        return problems[0] if problems and all(problems) else ""
 
     def _verdicts(self, outcome: Outcome) -> list[Verdict]:
-        card, face = self._out.pop(outcome.sitting_id)
-        if not (reply := outcome.reply):
-            readings = prompts.no_ratings(face, f"The call failed: {outcome.failure}")
-        elif reply.status in _NOT_WHOLE:
-            readings = prompts.no_ratings(face, _NOT_WHOLE[reply.status], reply.text)
-        else:
-            readings = prompts.read_verdicts(face, reply.text)
-        if any(reading.value is not None for reading in readings):
-            self._useless_in_a_row = 0
-        elif readings:
-            self._useless_in_a_row += 1
-            self._last_problem = readings[0].problem
+        card, face = outcome.about
         return [
             Verdict(
                 judge=self._judge,
@@ -399,6 +337,15 @@ class _Hearing:
                 problem=reading.problem,
                 manual_revision=face.answers[reading.position].manual.revision,
             )
-            for reading in readings
+            for reading in _readings(outcome)
             for response in card.responses[reading.position]
         ]
+
+
+def _readings(outcome: Outcome) -> list[prompts.Reading]:
+    _, face = outcome.about
+    if not (reply := outcome.reply):
+        return prompts.no_ratings(face, f"The call failed: {outcome.failure}")
+    if reply.status in _NOT_WHOLE:
+        return prompts.no_ratings(face, _NOT_WHOLE[reply.status], reply.text)
+    return prompts.read_verdicts(face, reply.text)

@@ -6,12 +6,13 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from runs.llm.forms import CapForm
 from runs.models import Connection, Test
 from scoring.adjudication import rechecks
 from scoring.blinding.locks import hidden_ids
 from scoring.machine_raters import raters, verdicts
 from scoring.machine_raters.comparison import comparison_of
-from scoring.machine_raters.forms import CapForm, JudgeForm, SendingForm
+from scoring.machine_raters.forms import JudgeForm, SendingForm
 from scoring.machine_raters.raters import calls_of, problems_of, with_calls
 from scoring.scores.final import finals_of
 from scoring.scores.rules import waiting_rechecks

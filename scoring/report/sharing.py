@@ -9,7 +9,7 @@ import yaml
 
 from runs.definitions.files import export_test
 from runs.definitions.outlines import Outline, WordingOutline
-from runs.llm.settings import GENERATION, Manner
+from runs.llm.settings import GENERATION, CallSettings
 from runs.models import Test
 from scoring.results.dataset import Dataset, SittingRecord, factor_name
 from scoring.results.exports import records
@@ -30,7 +30,7 @@ _COLUMNS = {
 _COLUMNS_WITH_STORIES = {"story", "question", "answer", "options"}
 # Not its examples: adjudication copies answers there, and keeps no record of whose they were.
 _OF_A_WORDING = {"text", "options", "key", "alternatives", "guidance"}
-_SETTINGS = {"model", "version", *Manner.model_fields}
+_SETTINGS = {"model", "version", *CallSettings.model_fields}
 _PHRASES = {"suffix", "numbering", "explain", "yes_or_no", "quote", "letter", "option", "brief"}
 
 

@@ -63,7 +63,7 @@ def answer_calls(line):
 def during_a_run(desk, stick, test):
     from runs.llm.connections import save_connection
     from runs.llm.grids import Plan, Target, start_grid
-    from runs.llm.settings import Manner
+    from runs.llm.settings import CallSettings
     from tomlab.labs.audit import COMMAND
 
     # In a process of its own, or its threads would hold up the rater whom we time.
@@ -77,7 +77,9 @@ def during_a_run(desk, stick, test):
             name="Mock", address=address, key="", concurrency=AT_ONCE, by=COMMAND
         )
         targets = [Target("mock", connection)]
-        plan = Plan(test=test, languages=["en"], targets=targets, manner=Manner(), repetitions=20)
+        plan = Plan(
+            test=test, languages=["en"], targets=targets, settings=CallSettings(), repetitions=20
+        )
         start_grid(plan, by=COMMAND)
         line.recv()  # the server's sweeper has found the job
         rate_until(line.poll, desk, stick, "a run")

@@ -5,7 +5,7 @@ import uuid
 from runs.experiments.revisions import create_experiment
 from runs.generation.prompt import brief_with
 from runs.llm.grids import Plan, Target, start_grid
-from runs.llm.settings import Manner
+from runs.llm.settings import CallSettings
 from runs.llm.trials import start_trial
 from runs.models import Call, Connection, Erasure, ImportedTotal, Response, Sitting, Source
 from scoring.adjudication.cases import disputes
@@ -149,7 +149,9 @@ def _add_to_results(test, name):
 
 
 def _collect(test, name, connection):
-    plan = Plan(test=test, languages=["en"], targets=[Target(name, connection)], manner=Manner())
+    plan = Plan(
+        test=test, languages=["en"], targets=[Target(name, connection)], settings=CallSettings()
+    )
     start_grid(plan, by=COMMAND)
     start_trial(plan, by=COMMAND)
     admit(online_run(test, source=f"online {name}"))

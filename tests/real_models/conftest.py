@@ -5,7 +5,7 @@ import pytest
 from runs.definitions.library import library_test
 from runs.definitions.tests import create_test
 from runs.llm.grids import Plan, Target, start_grid
-from runs.llm.settings import Manner
+from runs.llm.settings import CallSettings
 from tomlab.jobs.leases import work
 from tomlab.labs.audit import COMMAND
 
@@ -20,12 +20,14 @@ def _only_when_asked():
 def collect(transactional_db, study):
     """Give a library test, or its first stories, to a model. Return the run when it stops."""
 
-    def collected(name, model, connection, stories=None, repetitions=1, **manner):
+    def collected(name, model, connection, stories=None, repetitions=1, **settings):
         outline = library_test(name)
         outline = outline.model_copy(update={"stories": outline.stories[:stories]})
         test = create_test(study=study, outline=outline, by=COMMAND)
         targets = [Target(model, connection)]
-        plan = Plan(test, targets, ["en"], repetitions=repetitions, manner=Manner(**manner))
+        plan = Plan(
+            test, targets, ["en"], repetitions=repetitions, settings=CallSettings(**settings)
+        )
         (run,) = start_grid(plan, by=COMMAND)
         assert work(run.job_id)
         run.job.refresh_from_db()

@@ -12,7 +12,7 @@ from runs.llm import control, settings
 from runs.llm.connections import PRESETS, checked_address, endpoint_of_command, find_connection
 from runs.llm.control import follow_up, progress_of, runs_to_follow_up, start_or_resume, take_up
 from runs.llm.grids import Plan, Target, estimate, warnings
-from runs.llm.settings import Manner, checked, phrases_with
+from runs.llm.settings import Sampling, phrases_with, settings_among
 from runs.models import Run
 from tomlab.errors import InputError
 from tomlab.jobs.leases import work_and_wait
@@ -22,6 +22,7 @@ from tomlab.labs.commands import BaseCommand
 from tomlab.labs.studies import find_study
 
 _PHRASES = ("instruction", "example", "suffix")
+_TYPES = {"number": float, "integer": int, "string": str}
 
 
 class Command(BaseCommand):
@@ -50,11 +51,13 @@ class Command(BaseCommand):
         add("--instruction-role", choices=settings.INSTRUCTION_ROLES, default="user")
         for name in _PHRASES:
             add(f"--{name}", metavar="TEXT", help="for every language asked")
-        for name in ("temperature", "top-p"):
-            add(f"--{name}", type=float)
-        for name in ("max-tokens", "seed", "top-k", "beams"):
-            add(f"--{name}", type=int)
-        add("--reasoning-effort", choices=settings.EFFORTS)
+        for name in Sampling.model_fields:
+            schema = settings.schema_of(name)
+            add(
+                f"--{name.replace('_', '-')}",
+                type=_TYPES[schema["type"]],
+                choices=schema.get("enum"),
+            )
         add("--option-probabilities", action="store_true", help="keep them for closed questions")
         add(
             "--paper-settings",
@@ -158,7 +161,7 @@ def _plan(options: dict[str, Any]) -> Plan:
         languages=languages,
         versions=options["prompt_version"] or ["open"],
         repetitions=options["repetitions"],
-        manner=checked(Manner, {name: options[name] for name in Manner.model_fields}),
+        settings=settings_among(options),
         phrases={code: phrases_with(code, given) for code in languages},
         token_cap=options["token_cap"],
         concurrency=options["concurrency"],

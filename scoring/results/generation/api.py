@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from runs.generation.prompt import USUAL_PAIRS, Brief, brief_with
 from runs.llm.connections import find_connection
 from runs.llm.grids import Target
+from runs.llm.settings import Sampling
 from scoring.models import Generation
 from scoring.results import descriptives
 from scoring.results.exports import filename
@@ -54,16 +55,11 @@ class StoryWriter(Body):
     model: str = _NAME
 
 
-class StoryOrder(Body):
+class StoryOrder(Sampling):
     request_key: UUID | None = Field(default=None, description="The same key starts nothing new.")
     models: list[StoryWriter]
     replies: int = 1
     token_cap: int | None = None
-    temperature: float | None = None
-    max_tokens: int | None = None
-    top_p: float | None = None
-    seed: int | None = None
-    reasoning_effort: str | None = None
     form: Literal["chat", "completion"] = "chat"
 
 
@@ -131,7 +127,7 @@ class _GenerationView(StudyApiView):
         return get_object_or_404(generations.generations_of(self.study), pk=self.kwargs["test"])
 
 
-class Runs(_GenerationView):
+class GenerationRuns(_GenerationView):
     @extend_schema(tags=_TAGS, request=StoryOrder, responses={201: StoryRuns})
     def post(self, request: Request, **route: Any) -> Response:
         """Ask models for the stories: a run for each."""
@@ -140,7 +136,7 @@ class Runs(_GenerationView):
             generation,
             targets=[Target(one.model, find_connection(one.connection)) for one in sent.models],
             replies=sent.replies,
-            settings=sent.model_dump(include=set(generations.SETTINGS)),
+            settings=dict(sent),
             token_cap=sent.token_cap,
             request_key=sent.request_key,
             by=self.actor,
@@ -197,7 +193,7 @@ class Stories(_GenerationView):
         return respond(RatedStories(results=generations.selected(stories, source, criterion)))
 
 
-class Export(_GenerationView):
+class GenerationExport(_GenerationView):
     @extend_schema(
         tags=_TAGS,
         parameters=[

@@ -1,17 +1,15 @@
-import re
-from collections.abc import Iterator, Sequence
-from copy import deepcopy
+"""The forms for a brief, the models that write, a split and a new test."""
+
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 
 from runs.generation.prompt import LONGEST_PART, MOST_PAIRS, Brief, brief_with
-from runs.llm.forms import GridForm
-from runs.llm.grids import Target
-from runs.models import Connection
+from runs.llm.forms import ModelsForm
 from runs.models.schemes import built_in_scheme
 from scoring.results.descriptives import RatedStory
-from scoring.results.generation.generations import MOST_REPLIES, SCHEMES, SETTINGS
+from scoring.results.generation.generations import MOST_REPLIES, SCHEMES
 from scoring.results.generation.splits import SplitReply, StoryPair
 
 
@@ -51,7 +49,7 @@ class BriefForm(forms.Form):
         return brief_with(language, **given)
 
 
-class ModelsForm(forms.Form):
+class WritersForm(ModelsForm):
     replies = forms.IntegerField(
         label="Replies from each model",
         min_value=1,
@@ -60,39 +58,18 @@ class ModelsForm(forms.Form):
         help_text="Each reply is one call, and holds all the pairs.",
     )
 
-    def __init__(self, data: Any = None) -> None:
-        super().__init__(data)
-        self.connections = list(Connection.objects.all())
-        for name in (*SETTINGS, "token_cap"):
-            self.fields[name] = deepcopy(GridForm.base_fields[name])
-        self.fields["top_p"].widget.attrs["min"] = 0
-        for connection in self.connections:
-            self.fields[f"models_{connection.pk}"] = forms.CharField(
-                label=f"Models on {connection}",
-                required=False,
-                widget=forms.TextInput(attrs={"autocomplete": "off", "spellcheck": "false"}),
-            )
-
-    def model_fields(self) -> Iterator[tuple[Connection, forms.BoundField]]:
-        return ((c, self[f"models_{c.pk}"]) for c in self.connections)
-
     def arguments(self) -> dict[str, Any]:
         """For `ask_models`."""
         given = self.cleaned_data
         return {
-            "targets": [
-                Target(name.strip(), connection)
-                for connection, field in self.model_fields()
-                for name in re.split("[,;]", given[field.name])
-                if name.strip()
-            ],
+            "targets": self.targets(),
             "replies": given["replies"],
-            "settings": {name: given[name] for name in SETTINGS},
+            "settings": given,
             "token_cap": given["token_cap"],
         }
 
 
-class SplitForm(forms.Form):
+class ReplySplitForm(forms.Form):
     revision = forms.IntegerField(widget=forms.HiddenInput)
 
     def __init__(self, reply: SplitReply, data: Any = None) -> None:

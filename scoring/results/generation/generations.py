@@ -16,7 +16,7 @@ from runs.generation.headings import CONTROL, KINDS
 from runs.generation.prompt import FULL, Brief, outline_for, tidied, wording
 from runs.generation.splitter import split_stories, status_of
 from runs.llm.grids import Plan, Target, start_grid
-from runs.llm.settings import GENERATION, Manner, checked, phrases_with
+from runs.llm.settings import GENERATION, phrases_with, settings_among
 from runs.models import Call, Run, Test
 from runs.models.schemes import built_in_scheme
 from scoring.blinding.leads import show_results
@@ -30,12 +30,9 @@ from tomlab.labs.models import Study
 from tomlab.stats.apa import listed
 from tomlab.tables import FORMATS, write_table
 
-SETTINGS = ("temperature", "max_tokens", "top_p", "seed", "reasoning_effort", "form")
 MOST_REPLIES = 100
 TOKENS_A_PAIR = 400
-
 TABLES = ("counts", "stories")
-
 SCHEMES = ("faux-pas", "faux-pas-child")
 
 
@@ -53,9 +50,8 @@ def create_generation(*, study: Study, name: str, brief: Brief, by: Actor) -> Ge
     Study.objects.select_for_update(no_key=True).get(pk=study.pk)
     name = " ".join(name.split())
     if namesake := study.tests.filter(name=name).first():
-        if (twin := generations_of(study).filter(test=namesake).first()) and brief_of(
-            twin
-        ) == brief:
+        twin = generations_of(study).filter(test=namesake).first()
+        if twin and brief_of(twin) == brief:
             return twin
         raise InputError(f'This study already has a different test "{name}". Choose another name.')
     test = create_test(study=study, outline=outline_for(name, brief), by=by)
@@ -83,7 +79,7 @@ def ask_models(
             f'The pairs of "{test}" were changed in the editor, and no longer fit its prompt. '
             "Start a new generation from this one."
         )
-    given = {name: value for name, value in (settings or {}).items() if value not in (None, "")}
+    given = {name: value for name, value in (settings or {}).items() if value is not None}
     is_local = any(target.connection and target.connection.is_local for target in targets)
     if is_local or given.get("form") == "completion":  # their own limits end within one story
         given.setdefault("max_tokens", TOKENS_A_PAIR * brief.pairs)
@@ -92,7 +88,7 @@ def ask_models(
         targets=targets,
         languages=[brief.language],
         repetitions=replies,
-        manner=checked(Manner, given | {"asking": GENERATION}),
+        settings=settings_among(given | {"asking": GENERATION}),
         phrases={brief.language: phrases_with(brief.language, {"instruction": brief.prompt})},
         token_cap=token_cap,
     )

@@ -13,12 +13,12 @@ _pages = [
 
 _api = [
     path("", api.Generations.as_view(), name="api-generations"),
-    path("<int:test>/runs/", api.Runs.as_view(), name="api-ask-for-stories"),
+    path("<int:test>/runs/", api.GenerationRuns.as_view(), name="api-ask-for-stories"),
     path("<int:test>/replies/", api.Replies.as_view(), name="api-generated-replies"),
     path("<int:test>/replies/<slug:reply>/", api.OneReply.as_view(), name="api-generated-reply"),
     path("<int:test>/counts/", api.Counts.as_view(), name="api-generation-counts"),
     path("<int:test>/stories/", api.Stories.as_view(), name="api-generated-stories"),
-    path("<int:test>/export/", api.Export.as_view(), name="api-export-generation"),
+    path("<int:test>/export/", api.GenerationExport.as_view(), name="api-export-generation"),
     path("<int:test>/new-test/", api.NewTest.as_view(), name="api-adopt-stories"),
 ]
 

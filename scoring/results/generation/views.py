@@ -17,7 +17,7 @@ from scoring.blinding.masks import awaiting_a_round
 from scoring.models import Generation
 from scoring.results import descriptives
 from scoring.results.generation import generations, splits
-from scoring.results.generation.forms import AdoptionForm, BriefForm, ModelsForm, SplitForm
+from scoring.results.generation.forms import AdoptionForm, BriefForm, ReplySplitForm, WritersForm
 from scoring.results.generation.generations import (
     adopt_stories,
     ask_models,
@@ -46,7 +46,7 @@ def new_generation(request: HttpRequest, study: Study) -> HttpResponse:
     start = brief_of(like) if like else brief_with(language if language in LANGUAGES else "en")
     name = f"Generated stories {len(earlier) + 1}" if earlier else "Generated stories"
     form = BriefForm(request.POST or None, initial={"name": name, **start.model_dump()})
-    models = ModelsForm(request.POST or None)
+    models = WritersForm(request.POST or None)
     if all([form.is_valid(), models.is_valid()]):
         with problems_on(models), transaction.atomic():
             by, brief = actor_of(request), form.brief(start.language)
@@ -70,7 +70,7 @@ def new_generation(request: HttpRequest, study: Study) -> HttpResponse:
 @when_archived("hidden")
 def ask_for_stories(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     generation, context = _found(study, test)
-    models = ModelsForm(request.POST or None)
+    models = WritersForm(request.POST or None)
     if models.is_valid():
         with problems_on(models):
             ask_models(generation, **models.arguments(), by=actor_of(request))
@@ -105,7 +105,7 @@ def show_generation(request: HttpRequest, study: Study, test: int) -> HttpRespon
 def check_reply(request: HttpRequest, study: Study, test: int, reply: str) -> HttpResponse:
     generation, context = _found(study, test)
     shown = splits.open_reply(generation, reply, by=actor_of(request))
-    form = SplitForm(shown, request.POST or None)
+    form = ReplySplitForm(shown, request.POST or None)
     if form.is_valid():
         with problems_on(form):
             revision, by = form.cleaned_data["revision"], actor_of(request)

@@ -1,5 +1,5 @@
 from runs.llm.grids import Plan, Target, start_grid
-from runs.llm.settings import Manner
+from runs.llm.settings import CallSettings
 from runs.llm.trials import start_trial
 from runs.models import Call, Connection
 from tests.blinding.world import ADMIN, ANSWER, INSTRUCTION, LEAD, SIGHTED, SOURCE
@@ -37,7 +37,7 @@ def furnish(world):
         name="Unused", kind="compatible", address="http://127.0.0.1:9/v1"
     )
     plan = Plan(
-        test=world.test, languages=["en"], targets=[Target(SOURCE, served)], manner=Manner()
+        test=world.test, languages=["en"], targets=[Target(SOURCE, served)], settings=CallSettings()
     )
     (run,) = start_grid(plan, by=world.by)
     response = run.sittings.get().responses.first()

@@ -3,7 +3,7 @@ import pytest
 from runs.llm import pacing
 from runs.llm.connections import save_connection
 from runs.llm.grids import Plan, Target, start_grid
-from runs.llm.settings import Manner
+from runs.llm.settings import CallSettings
 from tests import making
 from tests.mock_model import mock_model
 from tomlab.jobs.leases import work
@@ -44,10 +44,12 @@ def test(study):
 @pytest.fixture
 def plan_of(test, connection):
     def planned(models=("mock",), **choices):
-        manner = Manner(**{n: choices.pop(n) for n in Manner.model_fields if n in choices})
+        settings = CallSettings(
+            **{n: choices.pop(n) for n in CallSettings.model_fields if n in choices}
+        )
         targets = [Target(model, connection) for model in models]
         return Plan(
-            **{"test": test, "languages": ["en"], **choices}, targets=targets, manner=manner
+            **{"test": test, "languages": ["en"], **choices}, targets=targets, settings=settings
         )
 
     return planned

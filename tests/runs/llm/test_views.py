@@ -24,7 +24,7 @@ from tomlab.labs.audit import COMMAND
 @pytest.fixture
 def filled_in(test, connection):
     def form(**changes):
-        blank = GridForm(test=test, connections=[connection])
+        blank = GridForm(test=test)
         values = {field.name: field.value() for field in blank if field.value()}
         chosen = {"form": "chat", "instruction_role": "user", f"models_{connection.pk}": "mock"}
         return values | chosen | changes

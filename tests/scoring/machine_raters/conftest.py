@@ -1,6 +1,6 @@
 import pytest
 
-from runs.llm import pacing
+from runs.llm import calls, pacing
 from runs.llm.connections import save_connection
 from scoring.machine_raters import raters
 from scoring.machine_raters.raters import JudgeSettings
@@ -15,7 +15,7 @@ from tomlab.labs.audit import COMMAND
 @pytest.fixture(autouse=True)
 def _short_waits_and_no_queue(monkeypatch):
     monkeypatch.setattr(pacing, "FIRST_WAIT_SECONDS", 0.002)
-    monkeypatch.setattr(raters, "_TICK_SECONDS", 0.02)
+    monkeypatch.setattr(calls, "_TICK_SECONDS", 0.02)
     monkeypatch.setattr("tomlab.jobs.control.wake", lambda job_id: None)
 
 

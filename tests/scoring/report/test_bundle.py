@@ -12,7 +12,7 @@ from django.core.management import call_command
 
 from runs.llm.connections import save_connection
 from runs.llm.grids import Plan, Target, start_grid
-from runs.llm.settings import Manner
+from runs.llm.settings import CallSettings
 from scoring.report import accounts
 from scoring.report.bundle import report_file, write_bundle
 from scoring.report.methods.responses import methods_paragraphs
@@ -101,7 +101,9 @@ def test_a_collected_run_brings_its_settings_and_prompts_but_no_address(
             name="LAB-SERVER", address=server.url, key="sk-k3y", by=COMMAND
         )
         targets = [Target(name, connection) for name in ("small", "large")]
-        plan = Plan(test, targets, ["en"], repetitions=2, manner=Manner(temperature=0, seed=7))
+        plan = Plan(
+            test, targets, ["en"], repetitions=2, settings=CallSettings(temperature=0, seed=7)
+        )
         for run in start_grid(plan, by=by):
             assert work(run.job_id)
     edition = Live(test)

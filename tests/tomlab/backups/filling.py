@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from runs.llm.connections import seal
 from runs.llm.grids import Plan, Target, start_grid
-from runs.llm.settings import Manner
+from runs.llm.settings import CallSettings
 from runs.models import Call, Connection, Participant
 from runs.portal import admission, portals
 from runs.portal.answers import end_sitting
@@ -92,7 +92,9 @@ def _collecting(test, by):
     connection = Connection.objects.create(
         name="Nowhere", kind="compatible", address=ADDRESS, sealed_key=seal(API_KEY, ADDRESS)
     )
-    plan = Plan(test=test, languages=["en"], targets=[Target("m", connection)], manner=Manner())
+    plan = Plan(
+        test=test, languages=["en"], targets=[Target("m", connection)], settings=CallSettings()
+    )
     with patch("tomlab.jobs.control.wake"):
         (run,) = start_grid(plan, request_key=uuid.uuid4(), by=by)
     first = run.sittings.get().responses.first()
