@@ -21,5 +21,5 @@ class ScoringConfig(AppConfig):
         register_section(Section(50, "Results", "results", steps.results))
         register_section(Section(60, "Machine help", "machine-help"))
         register_handler("second look", "scoring.second_look.looks.take_look")
-        register_handler("machine rater", "scoring.machine_raters.raters.ask_judge")
+        register_handler("machine rater", "scoring.machine_raters.raters.ask_machine_rater")
         register_generating(generations)

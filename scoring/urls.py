@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("scoring.agreement.urls")),
     path("", include("scoring.machine_help.urls")),
     path("", include("scoring.machine_raters.urls")),
+    path("", include("scoring.second_look.urls")),
     path("", include("scoring.results.experiments.urls")),
     path("", include("scoring.results.generation.urls")),
 ]

@@ -1,163 +1,131 @@
 """The API for connections and for collecting from models."""
 
-from typing import Any
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics, permissions, serializers
+from pydantic import BeforeValidator, ConfigDict, Field
+from rest_framework import permissions
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer
 
 from runs.hooks import scoring
-from runs.llm import connections, control, grids, settings
-from runs.llm.control import calls_of, collected_runs, progress_of
-from runs.llm.grids import Plan, Target, start_grid
-from runs.llm.settings import Phrases, phrases_with, settings_among
-from runs.llm.trials import check_connection
+from runs.llm import connections, control, grids
+from runs.llm.control import RunProgress
+from runs.llm.grids import GridSize, Plan, Target
+from runs.llm.settings import CallSettings, Phrases, Version, phrases_with, settings_among
+from runs.llm.trials import ConnectionCheck, check_connection
 from runs.models import Call, Connection, Run
+from tomlab.core.schemas import Body, Name, Text, taken_from
 from tomlab.errors import InputError
-from tomlab.jobs.models import Job
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.labs.audit import actor_of, user_of
-from tomlab.web.api import ApiView, Filter
+from tomlab.web.api import ApiView, Filter, ListView, respond
 
 _TAGS = ["models"]
+_ModelName = Annotated[Name, Field(max_length=200)]
 
 
-class ConnectionSerializer(serializers.Serializer):
-    id = serializers.IntegerField(read_only=True)
-    name = serializers.CharField(max_length=100)
-    kind = serializers.ChoiceField(Connection.Kind.choices, default="compatible")
-    address = serializers.CharField(max_length=500, allow_blank=True, default="")
-    key = serializers.CharField(
+class _ConnectionFields(Body):
+    name: Name = Field(max_length=100)
+    kind: Connection.Kind = Connection.Kind.COMPATIBLE
+    address: Text = Field(default="", max_length=500)
+    key_variable: Text = Field(default="", max_length=100)
+    api_version: Text = Field(default="", max_length=50)
+    model_names: list[_ModelName] = []
+    concurrency: int = 8
+    timeout: float = 60
+
+
+class NewConnection(_ConnectionFields):
+    model_config = ConfigDict(extra="ignore")  # what GET gave can be changed and sent back
+
+    key: Text | None = Field(
+        default=None,
         max_length=4000,
-        write_only=True,
-        required=False,
-        allow_blank=True,
-        help_text="Left out, a stored key is kept; empty, it is removed.",
+        description="Left out, a stored key is kept; empty, it is removed.",
     )
-    has_stored_key = serializers.BooleanField(read_only=True)
-    key_variable = serializers.CharField(max_length=100, allow_blank=True, default="")
-    api_version = serializers.CharField(max_length=50, allow_blank=True, default="")
-    model_names = serializers.ListField(child=serializers.CharField(max_length=200), default=list)
-    concurrency = serializers.IntegerField(default=8)
-    timeout = serializers.FloatField(default=60)
 
 
-class OfferedConnectionSerializer(serializers.Serializer):
-    name = serializers.CharField()
-    kind = serializers.CharField()
-    model_names = serializers.ListField(child=serializers.CharField())
+class StoredConnection(_ConnectionFields):
+    id: int
+    model_names: list[str]
+    has_stored_key: bool
 
 
-class ConnectionCheckSerializer(serializers.Serializer):
-    model = serializers.CharField(max_length=200, allow_blank=True, default="")
-    seconds = serializers.FloatField(read_only=True)
-    model_names = serializers.ListField(child=serializers.CharField(), read_only=True)
+class OfferedConnection(Body):
+    name: str
+    kind: str
+    model_names: list[str]
 
 
-class TargetSerializer(serializers.Serializer):
-    connection = serializers.CharField(help_text="The connection's name.")
-    model = serializers.CharField(max_length=200)
+class ModelToCheck(Body):
+    model: Text = Field(default="", max_length=200)
 
 
-class PhrasesSerializer(serializers.Serializer):
-    def get_fields(self) -> dict[str, serializers.Field]:
-        return {
-            name: serializers.CharField(
-                required=False, allow_blank=True, trim_whitespace=False, help_text=field.title
-            )
-            for name, field in Phrases.model_fields.items()
-        }
+class NamedModel(Body):
+    connection: Name = Field(description="The connection's name.")
+    model: _ModelName
+
+    def target(self) -> Target:
+        return Target(self.model, connections.find_connection(self.connection))
 
 
-class GridSerializer(serializers.Serializer):
-    request_key = serializers.UUIDField(
-        required=False, help_text="Sent again with the same key, a grid starts nothing new."
+class NewGrid(CallSettings):
+    request_key: UUID | None = Field(
+        default=None, description="Sent again with the same key, a grid starts nothing new."
     )
-    test = serializers.IntegerField(max_value=2**62)
-    models = TargetSerializer(many=True)
-    languages = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="Default: the test's first."
+    test: int = Field(le=2**62)
+    models: list[NamedModel]
+    languages: list[Name] | None = Field(default=None, description="Default: the test's first.")
+    prompt_versions: list[Version] = ["open"]
+    repetitions: int = 1
+    token_cap: int | None = None
+    phrases: dict[str, dict[str, str]] = Field(
+        default={},
+        description=f"By language, what differs of: {', '.join(Phrases.model_fields)}.",
     )
-    prompt_versions = serializers.ListField(
-        child=serializers.ChoiceField(list(settings.VERSIONS)), default=["open"]
-    )
-    repetitions = serializers.IntegerField(default=1)
-    token_cap = serializers.IntegerField(allow_null=True, default=None)
-    phrases = serializers.DictField(
-        child=PhrasesSerializer(), default=dict, help_text="By language; what differs from default."
-    )
-    asking = serializers.ChoiceField(list(settings.ASKING), required=False)
-    form = serializers.ChoiceField(list(settings.FORMS), required=False)
-    instruction_role = serializers.ChoiceField(list(settings.INSTRUCTION_ROLES), required=False)
-    temperature = serializers.FloatField(allow_null=True, required=False)
-    top_p = serializers.FloatField(allow_null=True, required=False)
-    max_tokens = serializers.IntegerField(allow_null=True, required=False)
-    seed = serializers.IntegerField(allow_null=True, required=False)
-    reasoning_effort = serializers.ChoiceField(
-        settings.schema_of("reasoning_effort")["enum"], allow_null=True, required=False
-    )
-    top_k = serializers.IntegerField(allow_null=True, required=False)
-    beams = serializers.IntegerField(allow_null=True, required=False)
-    option_probabilities = serializers.BooleanField(required=False)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        # A misspelt setting must not be dropped in silence.
-        if unknown := sorted(set(self.initial_data) - set(self.fields)):
-            raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such setting."))
-        return attrs
+    asking: Literal["alone", "conversation", "together"] = "alone"
 
 
-class GridEstimateSerializer(serializers.Serializer):
-    runs = serializers.IntegerField()
-    calls = serializers.IntegerField()
-    responses = serializers.IntegerField()
-    prompt_tokens = serializers.IntegerField()
-    reply_tokens = serializers.IntegerField()
-    warnings = serializers.ListField(child=serializers.CharField())
+class EstimatedGrid(GridSize):
+    warnings: list[str]
 
 
-class StartedGridSerializer(serializers.Serializer):
-    runs = serializers.ListField(child=serializers.IntegerField())
-    warnings = serializers.ListField(child=serializers.CharField(), required=False)
+class StartedGrid(Body):
+    runs: list[int]
+    warnings: list[str] = Field(default=[], description="Left out if there are none.")
 
 
-class CollectionProgressSerializer(serializers.Serializer):
-    state = serializers.CharField(help_text=f"One of {', '.join(Job.State.values)}.")
-    message = serializers.CharField(help_text="Why it paused or failed.")
-    done = serializers.IntegerField()
-    total = serializers.IntegerField()
-    statuses = serializers.DictField(child=serializers.IntegerField())
-    repetitions = serializers.IntegerField()
-    rate = serializers.FloatField(allow_null=True, help_text="Responses a second.")
-    seconds_left = serializers.FloatField(allow_null=True)
-    tokens = serializers.IntegerField()
-    tokens_are_estimated = serializers.BooleanField()
-    token_cap = serializers.IntegerField(allow_null=True)
-    failed_attempts = serializers.IntegerField()
-    failures = serializers.DictField(child=serializers.IntegerField())
-    unsplit = serializers.IntegerField()
-    served_models = serializers.ListField(child=serializers.CharField())
-    has_changed_address = serializers.BooleanField(help_text="Answers came from several.")
+class RunSteering(Body):
+    action: Literal["pause", "resume", "cancel", "retry"] | None = None
+    repetitions: int | None = Field(default=None, description="The new number in all.")
+    token_cap: int | None = Field(default=None, description="Left out, it stays; null lifts it.")
 
 
-class SteeringSerializer(serializers.Serializer):
-    action = serializers.ChoiceField(["pause", "resume", "cancel", "retry"], required=False)
-    repetitions = serializers.IntegerField(required=False, help_text="The new number in all.")
-    token_cap = serializers.IntegerField(required=False, allow_null=True)
-
-
-class CallSerializer(serializers.ModelSerializer):
-    sitting = serializers.CharField(source="sitting.label")
-    language = serializers.CharField(source="sitting.language")
-
-    class Meta:
-        model = Call
-        exclude = ["wording"]
+class StoredCall(Body):
+    id: int
+    sitting: str = taken_from("sitting.label")
+    language: str = taken_from("sitting.language")
+    address: str
+    request: dict[str, Any]
+    raw_reply: str
+    reasoning: str
+    served_model: str
+    finish_reason: str
+    usage: dict[str, Any]
+    probabilities: list[Any]
+    is_unsplit: bool
+    seconds: float | None
+    attempts: int
+    setbacks: list[str]
+    failure: str
+    ended_at: datetime
+    responses: Annotated[list[int], BeforeValidator(lambda related: [r.pk for r in related.all()])]
 
 
 class _IsAdmin(permissions.IsAuthenticated):
@@ -169,125 +137,123 @@ class _IsAdmin(permissions.IsAuthenticated):
 
 class _ConnectionView(ApiView):
     permission_classes = [_IsAdmin]
-    serializer_class: type[BaseSerializer] = ConnectionSerializer
     queryset = Connection.objects.all()
     lookup_url_kwarg = "connection"
 
-    def perform_create(self, serializer: BaseSerializer) -> None:
-        serializer.instance = connections.save_connection(
-            serializer.instance, **serializer.validated_data, by=actor_of(self.request)
-        )
-
-    perform_update = perform_create
+    def save(self, stored: Connection | None) -> StoredConnection:
+        sent = self.body(NewConnection).model_dump(mode="json")
+        saved = connections.save_connection(stored, **sent, by=actor_of(self.request))
+        return StoredConnection.model_validate(saved)
 
 
 @extend_schema(tags=_TAGS)
-class Connections(_ConnectionView, generics.ListCreateAPIView):
+class Connections(_ConnectionView, ListView):
     """The site's connections, for its administrators. No reply holds a key."""
 
+    item = StoredConnection
+
+    @extend_schema(request=NewConnection, responses={201: StoredConnection})
+    def post(self, request: Request) -> Response:
+        return respond(self.save(None), 201)
+
 
 @extend_schema(tags=_TAGS)
-class OneConnection(_ConnectionView, generics.RetrieveUpdateDestroyAPIView):
+class OneConnection(_ConnectionView):
     """One connection, for administrators."""
 
-    http_method_names = ["get", "put", "delete", "head", "options"]
+    @extend_schema(responses=StoredConnection)
+    def get(self, request: Request, **route: Any) -> Response:
+        return respond(StoredConnection.model_validate(self.get_object()))
 
-    def perform_destroy(self, instance: Connection) -> None:
-        connections.delete_connection(instance, by=actor_of(self.request))
+    @extend_schema(request=NewConnection, responses=StoredConnection)
+    def put(self, request: Request, **route: Any) -> Response:
+        return respond(self.save(self.get_object()))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, **route: Any) -> Response:
+        connections.delete_connection(self.get_object(), by=actor_of(request))
+        return Response(status=204)
 
 
-@extend_schema(tags=_TAGS)
-class ConnectionCheck(_ConnectionView):
-    """Test a connection with one tiny completion."""
-
-    serializer_class = ConnectionCheckSerializer
-
+class CheckConnection(_ConnectionView):
+    @extend_schema(tags=_TAGS, request=ModelToCheck, responses=ConnectionCheck)
     def post(self, request: Request, **route: Any) -> Response:
-        asked = self.get_serializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        check = check_connection(self.get_object(), asked.validated_data["model"])
-        return Response(self.get_serializer(check).data)
+        """Test a connection with one tiny completion."""
+        return respond(check_connection(self.get_object(), self.body(ModelToCheck).model))
 
 
 @extend_schema(tags=_TAGS)
 class OfferedConnections(StudyListView):
     """The connections that a lead can collect through."""
 
-    serializer_class = OfferedConnectionSerializer
+    item = OfferedConnection
     queryset = Connection.objects.all()
 
 
 class _GridView(StudyApiView):
-    serializer_class = GridSerializer
-
-    def plan(self) -> Plan:
-        sent = self.sent()
-        test = self.study.tests.filter(pk=sent["test"]).first()
+    def plan(self, sent: NewGrid) -> Plan:
+        test = self.study.tests.filter(pk=sent.test).first()
         if not test:
-            raise InputError(f"test: this study has no test {sent['test']}.")
-        languages = sent.get("languages", test.languages()[:1])
-        if stray := sorted(set(sent["phrases"]) - set(languages)):
+            raise InputError(f"test: this study has no test {sent.test}.")
+        languages = test.languages()[:1] if sent.languages is None else sent.languages
+        if stray := sorted(set(sent.phrases) - set(languages)):
             raise InputError(f'phrases: "{stray[0]}" is not among the languages to ask in.')
         return Plan(
             test=test,
-            targets=[
-                Target(target["model"], connections.find_connection(target["connection"]))
-                for target in sent["models"]
-            ],
+            targets=[named.target() for named in sent.models],
             languages=languages,
-            versions=sent["prompt_versions"],
-            repetitions=sent["repetitions"],
-            settings=settings_among(sent),
-            phrases={code: phrases_with(code, given) for code, given in sent["phrases"].items()},
-            token_cap=sent["token_cap"],
+            versions=sent.prompt_versions,
+            repetitions=sent.repetitions,
+            settings=settings_among(dict(sent)),
+            phrases={code: phrases_with(code, given) for code, given in sent.phrases.items()},
+            token_cap=sent.token_cap,
         )
 
 
-@extend_schema(tags=_TAGS, responses={201: StartedGridSerializer})
 class Grids(_GridView):
-    """Start a run for each model and prompt version."""
-
+    @extend_schema(tags=_TAGS, request=NewGrid, responses={201: StartedGrid})
     def post(self, request: Request, **route: Any) -> Response:
-        plan = self.plan()
-        runs = start_grid(plan, request_key=self.sent().get("request_key"), by=self.actor)
+        """Start a run for each model and prompt version."""
+        sent = self.body(NewGrid)
+        plan = self.plan(sent)
+        runs = grids.start_grid(plan, request_key=sent.request_key, by=self.actor)
         warnings = list(grids.warnings(plan, own=runs))
-        started = {"runs": [run.pk for run in runs]}
-        return Response({**started, "warnings": warnings} if warnings else started, status=201)
+        started = StartedGrid(runs=[run.pk for run in runs], warnings=warnings)
+        return Response(started.model_dump(exclude_defaults=True), status=201)
 
 
-@extend_schema(tags=_TAGS, responses=GridEstimateSerializer)
 class GridEstimate(_GridView):
-    """What a grid would come to. Nothing is started."""
-
+    @extend_schema(tags=_TAGS, request=NewGrid, responses=EstimatedGrid)
     def post(self, request: Request, **route: Any) -> Response:
-        plan = self.plan()
+        """What a grid would come to. Nothing is started."""
+        plan = self.plan(self.body(NewGrid))
         grids.check_plan(plan)
-        return Response({**grids.estimate(plan)._asdict(), "warnings": [*grids.warnings(plan)]})
+        size, warnings = grids.estimate(plan), list(grids.warnings(plan))
+        return respond(EstimatedGrid(**dict(size), warnings=warnings))
 
 
 class _RunView(StudyApiView):
     def run(self) -> Run:
-        return get_object_or_404(collected_runs(self.study), pk=self.kwargs["run"])
+        return get_object_or_404(control.collected_runs(self.study), pk=self.kwargs["run"])
 
 
-@extend_schema(tags=_TAGS, responses=CollectionProgressSerializer)
+@extend_schema(tags=_TAGS, responses=RunProgress)
 class RunCollection(_RunView):
-    serializer_class = SteeringSerializer
-
     def get(self, request: Request, **route: Any) -> Response:
         """Where the collecting of a run stands."""
-        return Response(CollectionProgressSerializer(progress_of(self.run())).data)
+        return respond(control.progress_of(self.run()))
 
+    @extend_schema(request=RunSteering)
     def post(self, request: Request, **route: Any) -> Response:
         """Set the cap on tokens, add repetitions, then pause, resume, cancel or retry."""
-        run, sent = self.run(), self.sent()
+        run, sent = self.run(), self.body(RunSteering)
         with transaction.atomic():
-            if "token_cap" in sent:
-                control.set_token_cap(run, sent["token_cap"], by=self.actor)
-            if "repetitions" in sent:
-                control.set_repetitions(run, sent["repetitions"], by=self.actor)
-            if "action" in sent:
-                control.ACTIONS[sent["action"]](run, by=self.actor)
+            if "token_cap" in sent.model_fields_set:
+                control.set_token_cap(run, sent.token_cap, by=self.actor)
+            if sent.repetitions is not None:
+                control.set_repetitions(run, sent.repetitions, by=self.actor)
+            if sent.action:
+                control.ACTIONS[sent.action](run, by=self.actor)
         return self.get(request)
 
 
@@ -295,7 +261,7 @@ class RunCollection(_RunView):
 class Calls(_RunView, StudyListView):
     """Each call of a run, with its exact request and reply. Not for a lead who is still blind."""
 
-    serializer_class = CallSerializer
+    item = StoredCall
     filters = {"sitting": Filter("sitting__label"), "language": Filter("sitting__language")}
 
     def get_queryset(self) -> QuerySet[Call]:
@@ -303,4 +269,4 @@ class Calls(_RunView, StudyListView):
             return Call.objects.none()
         run = self.run()
         scoring().show_answers(run.test, sittings=run.sittings.all(), by=self.actor)
-        return calls_of(run)
+        return control.calls_of(run)

@@ -3,12 +3,12 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, Prefetch, Q, QuerySet, Sum
 from django.db.models.functions import Lower
+from pydantic import Field
 
 from runs.definitions.findings import refuse_placeholders
 from runs.llm.collection import end_all, items_of, lay_out, reopen_incomplete
@@ -25,6 +25,7 @@ from runs.llm.replies import KNOWN_FINISH_REASONS
 from runs.models import Call, Collection, Grid, Response, Run, Test, Wording
 from runs.models.experiments import MODIFICATION
 from tomlab.core.database import insert_rows
+from tomlab.core.schemas import Body
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import cancel_job, pause_job, resume_job
 from tomlab.jobs.models import Job
@@ -70,35 +71,35 @@ def calls_of(run: Run) -> QuerySet[Call]:
     )
 
 
-@dataclass(frozen=True)
-class Progress:
-    state: str
-    message: str
+class RunProgress(Body):
+    state: str = Field(description=f"One of {', '.join(Job.State.values)}.")
+    message: str = Field(description="Why it paused or failed.")
     done: int
     total: int
     statuses: dict[str, int]
     repetitions: int
-    rate: float | None  # responses a second
+    rate: float | None = Field(description="Responses a second.")
     seconds_left: float | None
-    at_once: int | None
     tokens: int
     tokens_are_estimated: bool
-    grid_tokens: int
     token_cap: int | None
     failed_attempts: int
-    failures: dict[str, int]  # reason -> responses that are still failed for it
+    failures: dict[str, int] = Field(description="By reason, the responses that are still failed.")
     unsplit: int
-    odd_finish_reasons: list[str]
     served_models: list[str]
-    has_changed_address: bool
-    without_probabilities: int
+    has_changed_address: bool = Field(description="Answers came from several.")
+    # Only the page shows these.
+    at_once: int | None = Field(exclude=True)
+    grid_tokens: int = Field(exclude=True)
+    odd_finish_reasons: list[str] = Field(exclude=True)
+    without_probabilities: int = Field(exclude=True)
 
 
 def state_word(job: Job) -> str:
     return _STATE_WORDS.get(job.state, job.state)
 
 
-def progress_of(run: Run) -> Progress:
+def progress_of(run: Run) -> RunProgress:
     collection = Collection.objects.select_related("grid", "run__job").get(run=run)
     job = collection.run.job
     assert job
@@ -114,7 +115,7 @@ def progress_of(run: Run) -> Progress:
             unsplit=Count("pk", filter=Q(is_unsplit=True))
         )
     )
-    return Progress(
+    return RunProgress(
         state=job.state,
         message=job.message,
         done=done,

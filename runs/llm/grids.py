@@ -27,6 +27,7 @@ from runs.llm.settings import (
 )
 from runs.models import Collection, Connection, Grid, Run, Source, Test, Wording
 from runs.models.vocabulary import language_name
+from tomlab.core.schemas import Body
 from tomlab.errors import InputError
 from tomlab.jobs.control import start_job
 from tomlab.labs.audit import Actor, record
@@ -55,7 +56,7 @@ class Target(NamedTuple):
     address: str = ""
 
 
-class Cell(NamedTuple):
+class PlannedRun(NamedTuple):
     """One run of a grid."""
 
     label: str
@@ -63,7 +64,7 @@ class Cell(NamedTuple):
     settings: RunSettings
 
 
-class Estimate(NamedTuple):
+class GridSize(Body):
     runs: int
     calls: int
     responses: int
@@ -101,11 +102,11 @@ class Plan:
         return items
 
     @cached_property
-    def cells(self) -> list[Cell]:
+    def cells(self) -> list[PlannedRun]:
         targets = list(dict.fromkeys(self.targets))
         names = [target.model for target in targets]
         return [
-            Cell(
+            PlannedRun(
                 f"{t.model} ({t.connection})"[:200] if names.count(t.model) > 1 else t.model,
                 t.connection,
                 self.run_settings(t, version),
@@ -203,7 +204,7 @@ def calls_per_repetition(items: Mapping[str, Sequence[Item]], asking: str) -> in
     return sum(len(prompts.turns(group, asking)) for group in groups)
 
 
-def estimate(plan: Plan) -> Estimate:
+def estimate(plan: Plan) -> GridSize:
     """A plan that names no model yet is counted as for one."""
     sent = answered = 0
     for version in set(plan.versions):
@@ -214,7 +215,7 @@ def estimate(plan: Plan) -> Estimate:
                 sent, answered = sent + prompt, answered + answer
     models = len(set(plan.targets)) or 1
     runs = models * len(set(plan.versions))
-    return Estimate(
+    return GridSize(
         runs=runs,
         calls=runs * plan.repetitions * calls_per_repetition(plan.items, plan.settings.asking),
         responses=runs * plan.repetitions * sum(map(len, plan.items.values())),
@@ -291,7 +292,7 @@ def start_grid(plan: Plan, *, request_key: UUID | None = None, by: Actor) -> lis
     return [_start_run(plan, cell, grid, by) for cell in plan.cells]
 
 
-def _start_run(plan: Plan, cell: Cell, grid: Grid, by: Actor) -> Run:
+def _start_run(plan: Plan, cell: PlannedRun, grid: Grid, by: Actor) -> Run:
     study = plan.test.study
     job = start_job(
         study=study,

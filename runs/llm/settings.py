@@ -9,6 +9,7 @@ from tomlab.core.schemas import Body, parse
 
 Temperature = Annotated[float | None, Field(title="Temperature", ge=0, le=2)]
 TokenLimit = Annotated[int | None, Field(title="Token limit", ge=1, le=1_000_000)]
+Version = Literal["open", "explain", "restricted"]
 _Text = Annotated[str, Field(max_length=20_000, pattern=r"^[^\x00]*$")]
 _YES_AND_NO = {
     "en": ("Yes", "No"),
@@ -86,7 +87,7 @@ class RunSettings(CallSettings):
     model: str = ""
     connection: str = ""  # its name then; empty if a command gave the address
     address: str = ""
-    version: Literal["open", "explain", "restricted"] = "open"
+    version: Version = "open"
     phrases: dict[str, Phrases]  # by language, for each that the run asks in
 
     def factors(self) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -17,6 +17,7 @@ from runs.llm.pacing import Pacer
 from runs.llm.prompts import Item
 from runs.llm.settings import RunSettings, default_phrases
 from runs.models import Connection, Trial, Wording
+from tomlab.core.schemas import Body
 from tomlab.core.text import storable
 from tomlab.errors import InputError
 from tomlab.jobs.control import start_job
@@ -29,8 +30,7 @@ _TINY_LIMIT = 16
 _MOST_NAMES = 500
 
 
-@dataclass(frozen=True)
-class ConnectionCheck:
+class ConnectionCheck(Body):
     model: str
     seconds: float
     model_names: list[str]
@@ -67,7 +67,7 @@ async def _check(endpoint: Endpoint, model: str) -> ConnectionCheck:
         await transport.close()
     if outcome.failure:
         raise InputError(outcome.failure)
-    return ConnectionCheck(settings.model, outcome.seconds or 0, names)
+    return ConnectionCheck(model=settings.model, seconds=outcome.seconds or 0, model_names=names)
 
 
 @transaction.atomic

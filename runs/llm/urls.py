@@ -25,7 +25,7 @@ _runs = [
 _connections_api = [
     path("", api.Connections.as_view(), name="api-connections"),
     path("<int:connection>/", api.OneConnection.as_view(), name="api-connection"),
-    path("<int:connection>/check/", api.ConnectionCheck.as_view(), name="api-test-connection"),
+    path("<int:connection>/check/", api.CheckConnection.as_view(), name="api-test-connection"),
 ]
 
 _study_api = [

@@ -1,1 +1,1 @@
-"""The lead’s pages for key matching and uncertainty markers."""
+"""The lead’s pages for key matching and markers, and what the lists of all machines share."""

@@ -27,7 +27,7 @@ class Mismatch(NamedTuple):
 
 
 @dataclass
-class Audit:
+class MatchingAudit:
     """Of one mode. The matcher's side is fixed at the draw, so no later key can flatter it."""
 
     mode: str
@@ -55,7 +55,7 @@ def errs_often(mismatches: int, checked: int) -> bool:
     return mismatches > max(checked / 20, 1)
 
 
-def audits_of(test: Test, reader: User | None = None) -> list[Audit]:
+def audits_of(test: Test, reader: User | None = None) -> list[MatchingAudit]:
     """One for each mode that answers were drawn under. A blind lead may see only the counts."""
     drawn = AuditedAnswer.objects.filter(slot__card__test=test)
     if not (answers := drawn.select_related("manual").order_by("pk")):
@@ -66,9 +66,9 @@ def audits_of(test: Test, reader: User | None = None) -> list[Audit]:
     rated = Slot.objects.filter(card__test=test, is_rated=True)
     rows = rated.values_list("pk", "successor", "card", "card__public_id", "card__state", "text")
     slots = {row[0]: row for row in rows}
-    audits: dict[str, Audit] = {}
+    audits: dict[str, MatchingAudit] = {}
     for answer in answers:
-        audit = audits.setdefault(answer.mode, Audit(answer.mode))
+        audit = audits.setdefault(answer.mode, MatchingAudit(answer.mode))
         slot, then = answer.slot_id, answer.manual
         while successor := slots[slot][1]:  # it was rated afresh
             slot = successor
@@ -88,7 +88,7 @@ def audits_of(test: Test, reader: User | None = None) -> list[Audit]:
 
 
 @dataclass(frozen=True)
-class Trial:
+class MatchingTrial:
     """One mode, tried on the responses that raters or a file have scored."""
 
     mode: str
@@ -103,7 +103,7 @@ class Trial:
 
 def trials_of(
     test: Test, stacker: Stacker | None = None, reader: User | None = None
-) -> list[Trial]:
+) -> list[MatchingTrial]:
     main, pool = test.scheme.main_criterion.name, (stacker or Stacker()).pool(test)
     if not (pool.imported or test.cards.exclude(state=Card.State.OPEN).exists()):
         return []
@@ -118,7 +118,7 @@ def trials_of(
         for (wording, text, status, value), count in known.items():
             if (read := matcher.reading(wording, text, status)) is not None:
                 same[read == value] += count
-        trials.append(Trial(matcher.mode, known.total(), same.total(), same[False]))
+        trials.append(MatchingTrial(matcher.mode, known.total(), same.total(), same[False]))
     return trials
 
 

@@ -12,7 +12,7 @@ _pages = [
 _of_test = [
     path("matching/", api.KeyMatching.as_view(), name="api-key-matching"),
     path("matching/preview/", api.MatchingPreview.as_view(), name="api-matching-preview"),
-    path("matching/audit/", api.MatchingAudit.as_view(), name="api-matching-audit"),
+    path("matching/audit/", api.MatchingAudits.as_view(), name="api-matching-audit"),
     path("markers/", api.MarkerDifferences.as_view(), name="api-marker-differences"),
 ]
 

@@ -33,7 +33,7 @@ def machine_help(request: HttpRequest, study: Study) -> HttpResponse:
         "marker_list": markers.marker_list(study),
         "marked_tests": [test for test in tests if markers.has_markers(test)],
     }
-    return render(request, "assist/machine_help.html", context)
+    return render(request, "machine_help/machine_help.html", context)
 
 
 @lead_page
@@ -68,7 +68,7 @@ def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "is_blind": blind,
         "page": Paginator(rows, _MOST_LISTED).get_page(request.GET.get("page")),
     }
-    return render(request, "assist/matching.html", context)
+    return render(request, "machine_help/matching.html", context)
 
 
 @lead_page
@@ -83,7 +83,7 @@ def marker_words(request: HttpRequest, study: Study) -> HttpResponse:
             markers.set_markers(study=study, **choices, by=actor_of(request))
             messages.success(request, "The usual words are back." if is_reset else "Saved.")
             return redirect(request.path) if is_reset else redirect("machine-help", study.slug)
-    return render(request, "assist/marker_words.html", {"study": study, "form": form})
+    return render(request, "machine_help/marker_words.html", {"study": study, "form": form})
 
 
 @lead_page
@@ -97,4 +97,4 @@ def marker_differences(request: HttpRequest, study: Study, test: int) -> HttpRes
         rows = found.raters_only if of_raters else found.list_only
         page = Paginator(rows, _MOST_LISTED).get_page(request.GET.get("page"))
         context |= {"comparison": found, "of_raters": of_raters, "page": page}
-    return render(request, "assist/marker_differences.html", context)
+    return render(request, "machine_help/marker_differences.html", context)

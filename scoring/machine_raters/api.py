@@ -1,6 +1,6 @@
-from collections.abc import Sequence
-from datetime import datetime
-from typing import Any, cast
+"""The API for machine raters."""
+
+from typing import Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -10,80 +10,43 @@ from rest_framework.response import Response
 
 from runs.llm.connections import find_connection
 from runs.models import Connection, Test
-from scoring.adjudication import rechecks
-from scoring.blinding.locks import hidden_ids
+from scoring.machine_help.api import PAGING, ListingPage, OfTestView
 from scoring.machine_raters import verdicts
 from scoring.machine_raters.comparison import Line, comparison_of
 from scoring.machine_raters.raters import (
     Action,
-    Estimate,
-    JudgeSettings,
+    MachineRaterSettings,
+    RatingEstimate,
     calls_of,
     estimate,
-    judges_of,
-    remove_judge,
-    start_judge,
-    steer_judge,
-    unfinished_judge,
+    machine_raters_of,
+    remove_machine_rater,
+    start_machine_rater,
+    steer_machine_rater,
+    unfinished_machine_rater,
     with_calls,
 )
 from scoring.models import Judge
-from scoring.scores.final import finals_of
-from scoring.scores.rules import waiting_rechecks
-from scoring.second_look import looks
-from tomlab.core.schemas import Body, Remark, parse
-from tomlab.errors import ConflictError
-from tomlab.labs.access import StudyApiView
-from tomlab.labs.audit import user_of
+from tomlab.core.schemas import Body, Remark
 from tomlab.stats.agreement import Kappa
 from tomlab.web.api import respond
 
 _TAGS = ["machine raters"]
-_PAGING = [OpenApiParameter("page", int), OpenApiParameter("page_size", int)]
 
 
-class LookState(Body):
-    state: str = Field(description='"off", or the state of the latest training.')
-    done: int
-    total: int
-    message: str
-    finished_at: datetime | None = Field(description="Of the training whose results stand.")
-    is_stale: bool = Field(description="Scores have changed since then.")
-    waiting: int = Field(description="Answers that were sent to be judged again.")
-
-
-class _Page(Body):
-    count: int
-    next: str | None
-    previous: str | None
-    withheld: int = Field(description="Left out: to be decided, or you can revise your rating.")
-
-
-class DoubtfulScores(_Page):
-    results: list[verdicts.DoubtfulScore]
-
-
-class Verdicts(_Page):
+class Verdicts(ListingPage):
     results: list[verdicts.ListedVerdict]
 
 
-class NewRechecks(Body):
-    count: int = Field(strict=True, description="How many are to wait, counting those that do.")
-
-
-class AnswerCount(Body):
-    answers: int
-
-
-class NewJudge(JudgeSettings):
+class NewMachineRater(MachineRaterSettings):
     connection: Remark = Field(description="Its name.")
 
 
-class JudgeState(Body):
+class MachineRaterState(Body):
     id: int
     test: int
     label: str
-    settings: JudgeSettings
+    settings: MachineRaterSettings
     state: str
     message: str
     done: int
@@ -92,11 +55,11 @@ class JudgeState(Body):
     tokens: int
 
 
-class Judges(Body):
-    results: list[JudgeState]
+class MachineRaterStates(Body):
+    results: list[MachineRaterState]
 
 
-class JudgeAction(Body):
+class MachineRaterAction(Body):
     action: Action
 
 
@@ -117,145 +80,80 @@ class MachineKappas(Body):
     results: list[MachineKappa]
 
 
-def _judge_state(judge: Judge) -> JudgeState:
-    job = judge.job
-    return JudgeState(
+def _state_of(rater: Judge) -> MachineRaterState:
+    job = rater.job
+    return MachineRaterState(
         **{name: getattr(job, name) for name in ("state", "message", "done", "total")},
-        id=judge.pk,
-        test=judge.test_id,
-        label=judge.label,
-        settings=judge.settings,
-        unrated=calls_of(judge).unrated,
-        tokens=judge.tokens,
+        id=rater.pk,
+        test=rater.test_id,
+        label=rater.label,
+        settings=rater.settings,
+        unrated=calls_of(rater).unrated,
+        tokens=rater.tokens,
     )
 
 
-class _MachineView(StudyApiView):
-    def test(self) -> Test:
-        return get_object_or_404(self.study.tests, pk=self.kwargs["test"])
+class _MachineView(OfTestView):
+    def rater(self) -> Judge:
+        return get_object_or_404(machine_raters_of(self.study), pk=self.kwargs["machine_rater"])
 
-    def judge(self) -> Judge:
-        return get_object_or_404(judges_of(self.study), pk=self.kwargs["judge"])
-
-    def choice(self) -> tuple[Test, Connection, JudgeSettings]:
-        test, sent = self.test(), parse(NewJudge, self.request.data)
-        settings = JudgeSettings(**sent.model_dump(exclude={"connection"}))
+    def choice(self) -> tuple[Test, Connection, MachineRaterSettings]:
+        test, sent = self.test(), self.body(NewMachineRater)
+        settings = MachineRaterSettings(**sent.model_dump(exclude={"connection"}))
         return test, find_connection(sent.connection), settings
-
-    def listed(self, found: verdicts.Listing[Any]) -> Response:
-        if found.has_cards_left:
-            raise ConflictError("You can see this once no card of the test is waiting for you.")
-        page: Sequence[Body] = self.paginate_queryset(cast(Any, found.rows)) or []
-        reply = self.get_paginated_response([row.model_dump(mode="json") for row in page])
-        reply.data["withheld"] = found.withheld
-        return reply
-
-
-class SecondLook(_MachineView):
-    def _state(self, test: Test) -> LookState:
-        latest, look = test.looks.select_related("job").last(), looks.finished_look(test)
-        job, user = latest.job if latest else None, user_of(self.request)
-        return LookState(
-            state=job.state if job else "off",
-            done=job.done if job else 0,
-            total=job.total if job else 0,
-            message=job.message if job else "",
-            finished_at=look.finished_at if look else None,
-            is_stale=bool(
-                look and looks.is_stale(look, test, finals_of(test, hidden_ids(test, user)), user)
-            ),
-            waiting=rechecks.count_of(waiting_rechecks().filter(test=test)),
-        )
-
-    @extend_schema(tags=_TAGS, responses=LookState)
-    def get(self, request: Request, **route: Any) -> Response:
-        """Where a test's second look stands."""
-        return respond(self._state(self.test()))
-
-    @extend_schema(tags=_TAGS, request=None, responses={202: LookState})
-    def post(self, request: Request, **route: Any) -> Response:
-        """Train the classifier on the test's scores, as a job. 400 if there are too few."""
-        looks.start_look(test := self.test(), by=self.actor)
-        return respond(self._state(test), 202)
-
-    @extend_schema(tags=_TAGS, responses={200: LookState})
-    def delete(self, request: Request, **route: Any) -> Response:
-        """Cancel a training that is under way. Earlier results stand."""
-        looks.cancel_look(test := self.test(), by=self.actor)
-        return respond(self._state(test))
-
-
-class Doubts(_MachineView):
-    @extend_schema(tags=_TAGS, parameters=_PAGING, responses=DoubtfulScores)
-    def get(self, request: Request, **route: Any) -> Response:
-        """The scores that the classifier would change, most doubtful first, without sources."""
-        return self.listed(verdicts.doubtful_scores(self.test(), self.actor.user))
-
-
-class Sending(_MachineView):
-    @extend_schema(tags=_TAGS, request=NewRechecks, responses=AnswerCount)
-    def post(self, request: Request, **route: Any) -> Response:
-        """Send the most doubtful scores to be judged again, which locks their ratings."""
-        test, count = self.test(), parse(NewRechecks, request.data).count
-        return Response({"answers": verdicts.send_most_doubtful(test, count, by=self.actor)})
-
-    @extend_schema(tags=_TAGS, responses={200: AnswerCount})
-    def delete(self, request: Request, **route: Any) -> Response:
-        """Take back those that still wait."""
-        return Response({"answers": rechecks.take_back(self.test(), by=self.actor)})
 
 
 class Estimates(_MachineView):
-    @extend_schema(tags=_TAGS, request=NewJudge, responses=Estimate)
+    @extend_schema(tags=_TAGS, request=NewMachineRater, responses=RatingEstimate)
     def post(self, request: Request, **route: Any) -> Response:
         """What a model as extra rater would cost. It makes no call."""
         choice = self.choice()
-        return respond(estimate(*choice, unfinished_judge(*choice)))
+        return respond(estimate(*choice, unfinished_machine_rater(*choice)))
 
 
-class JudgeList(_MachineView):
-    @extend_schema(tags=_TAGS, operation_id="machine_raters_list", responses=Judges)
+class MachineRaters(_MachineView):
+    @extend_schema(tags=_TAGS, operation_id="machine_raters_list", responses=MachineRaterStates)
     def get(self, request: Request, **route: Any) -> Response:
         """A test's models as extra raters."""
-        judges = with_calls(judges_of(self.study).filter(test=self.test()))
-        return respond(Judges(results=[_judge_state(judge) for judge in judges]))
+        raters = with_calls(machine_raters_of(self.study).filter(test=self.test()))
+        return respond(MachineRaterStates(results=[_state_of(rater) for rater in raters]))
 
-    @extend_schema(tags=_TAGS, request=NewJudge, responses={202: JudgeState})
+    @extend_schema(tags=_TAGS, request=NewMachineRater, responses={202: MachineRaterState})
     def post(self, request: Request, **route: Any) -> Response:
         """Have a model rate the test's cards. The same request again resumes an unfinished one."""
-        return respond(_judge_state(start_judge(*self.choice(), by=self.actor)), 202)
+        return respond(_state_of(start_machine_rater(*self.choice(), by=self.actor)), 202)
 
 
-class JudgeDetail(_MachineView):
-    @extend_schema(tags=_TAGS, responses=JudgeState)
+class OneMachineRater(_MachineView):
+    @extend_schema(tags=_TAGS, responses=MachineRaterState)
     def get(self, request: Request, **route: Any) -> Response:
         """A machine rater's progress."""
-        return respond(_judge_state(self.judge()))
+        return respond(_state_of(self.rater()))
 
-    @extend_schema(tags=_TAGS, request=JudgeAction, responses=JudgeState)
+    @extend_schema(tags=_TAGS, request=MachineRaterAction, responses=MachineRaterState)
     def post(self, request: Request, **route: Any) -> Response:
         """Pause, resume or cancel it; or retry the calls that gave no rating."""
-        judge = self.judge()
-        steer_judge(judge, parse(JudgeAction, request.data).action, by=self.actor)
-        return respond(_judge_state(judge))
+        rater = self.rater()
+        steer_machine_rater(rater, self.body(MachineRaterAction).action, by=self.actor)
+        return respond(_state_of(rater))
 
     @extend_schema(tags=_TAGS, responses={204: None})
     def delete(self, request: Request, **route: Any) -> Response:
         """Remove one that has given no rating."""
-        remove_judge(self.judge(), by=self.actor)
+        remove_machine_rater(self.rater(), by=self.actor)
         return Response(status=204)
 
 
-class JudgeVerdicts(_MachineView):
+class MachineRaterVerdicts(_MachineView):
     @extend_schema(
         tags=_TAGS,
-        parameters=[OpenApiParameter("show", str, enum=list(verdicts.SHOWS)), *_PAGING],
+        parameters=[OpenApiParameter("show", str, enum=list(verdicts.SHOWS)), *PAGING],
         responses=Verdicts,
     )
     def get(self, request: Request, **route: Any) -> Response:
         """Its ratings with their reasons, without sources."""
         show = request.query_params.get("show", "all")
-        return self.listed(verdicts.verdicts(self.judge(), self.actor.user, show))
+        return self.listed(verdicts.verdicts(self.rater(), self.actor.user, show))
 
 
 class Kappas(_MachineView):
@@ -269,9 +167,11 @@ class Kappas(_MachineView):
             return {
                 "raters": line.raters,
                 "machine_raters": {
-                    machine.label: kappa for machine, kappa in pairs if machine.judge
+                    machine.label: kappa for machine, kappa in pairs if machine.rater_id
                 },
-                "classifier": next((kappa for machine, kappa in pairs if not machine.judge), None),
+                "classifier": next(
+                    (kappa for machine, kappa in pairs if not machine.rater_id), None
+                ),
             }
 
         rows = [

@@ -12,8 +12,8 @@ from scoring.blinding.leads import story_codes
 from scoring.blinding.locks import hidden_ids
 from scoring.machine_raters.verdicts import standing_verdicts
 from scoring.models import Slot
-from scoring.scores.final import Final, finals_of
-from scoring.second_look.looks import Finals, finished_look
+from scoring.models.machines import finished_look
+from scoring.scores.final import Final, Finals, finals_of
 from tomlab.labs.models import User
 from tomlab.stats.agreement import Kappa, cohen_kappa
 
@@ -26,7 +26,7 @@ _ByQuestion = dict[tuple[int, str], Cells]  # by question and criterion
 @dataclass(frozen=True)
 class Machine:
     label: str
-    judge: int | None  # None for the classifier
+    rater_id: int | None  # None for the classifier
     distinct: _ByQuestion
     by_response: _ByQuestion
 
@@ -45,7 +45,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class KappaTable:
     """One criterion, on the control questions or on the others."""
 
     criterion: Criterion
@@ -56,21 +56,22 @@ class Sheet:
 
     @property
     def what(self) -> str:
-        return self.criterion.label + " of the control questions" * self.controls
+        label = self.criterion.label
+        return f"{label} of the control questions" if self.controls else label
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MachineComparison:
     machines: list[Machine]
-    sheets: list[Sheet]
+    sheets: list[KappaTable]
 
 
 def comparison_of(
     test: Test, reader: User | None = None, finals: Finals | None = None
-) -> Comparison:
+) -> MachineComparison:
     sources = list(_sources(test))
     if not sources:
-        return Comparison([], [])
+        return MachineComparison([], [])
     finals = finals_of(test, hidden_ids(test, reader)) if finals is None else finals
     answers = _distinct_answers(test, finals)
     machines = [_machine(*source, finals, answers) for source in sources]
@@ -92,16 +93,16 @@ def comparison_of(
                 and any((question.pk, criterion.name) in m.distinct for m in (raters, *machines))
             ]:
                 sheets.append(_sheet(criterion, controls, asked, codes, [raters, *machines]))
-    return Comparison(machines, sheets)
+    return MachineComparison(machines, sheets)
 
 
 def _sources(test: Test) -> Iterator[tuple[str, int | None, _Said]]:
     fields = "response", "criterion", "value"
     said = defaultdict(list)
-    for judge_id, response, name, value in standing_verdicts(test).values_list("judge", *fields):
-        said[judge_id].append((response, name, value))
-    for judge in test.judges.all():
-        yield judge.label, judge.pk, said[judge.pk]
+    for rater_id, response, name, value in standing_verdicts(test).values_list("judge", *fields):
+        said[rater_id].append((response, name, value))
+    for rater in test.judges.all():
+        yield rater.label, rater.pk, said[rater.pk]
     if look := finished_look(test):
         yield CLASSIFIER, None, look.predictions.values_list(*fields)
 
@@ -126,9 +127,9 @@ def _distinct_answers(test: Test, finals: Finals) -> _Answers:
 
 
 def _machine(
-    label: str, judge: int | None, said: _Said, finals: Finals, answers: _Answers
+    label: str, rater: int | None, said: _Said, finals: Finals, answers: _Answers
 ) -> Machine:
-    machine, counted = Machine(label, judge, defaultdict(Counter), defaultdict(Counter)), set()
+    machine, counted = Machine(label, rater, defaultdict(Counter), defaultdict(Counter)), set()
     for response, name, value in said:
         if value is not None and (final := finals.get((response, name))):
             place, cell = (final.response.wording.question_id, name), (value, final.value)
@@ -146,7 +147,7 @@ def _sheet(
     questions: list[Question],
     story_codes: Mapping[int, str],
     sides: list[Machine],
-) -> Sheet:
+) -> KappaTable:
     def line(label: str, asked: list[Question], tables: list[_ByQuestion], *codes: str) -> Line:
         kappas = []
         for table in tables:
@@ -160,7 +161,7 @@ def _sheet(
     distinct, by_codes = [side.distinct for side in sides], defaultdict(list)
     for question in questions:
         by_codes[story_codes[question.story_id], question.code].append(question)
-    return Sheet(
+    return KappaTable(
         criterion,
         controls,
         line("All questions", questions, distinct),

@@ -3,16 +3,11 @@ from django import forms
 from runs.llm.forms import cap_field, setting_field
 from runs.llm.grids import MOST_CALLS
 from runs.models import Connection
-from scoring.machine_raters.raters import JudgeSettings
-from scoring.machine_raters.verdicts import MOST_SENT
+from scoring.machine_raters.raters import MachineRaterSettings
 from tomlab.core.schemas import parse
 
 
-class SendingForm(forms.Form):
-    count = forms.IntegerField(label="How many", min_value=1, max_value=MOST_SENT, initial=20)
-
-
-class JudgeForm(forms.Form):
+class MachineRaterForm(forms.Form):
     connection = forms.ModelChoiceField(Connection.objects.all(), empty_label=None)
     model = forms.CharField(
         max_length=200,
@@ -49,5 +44,8 @@ class JudgeForm(forms.Form):
     )
     token_cap = cap_field("For all its calls together. It pauses before it would pass this.")
 
-    def settings(self) -> JudgeSettings:
-        return parse(JudgeSettings, {n: self.cleaned_data[n] for n in JudgeSettings.model_fields})
+    def settings(self) -> MachineRaterSettings:
+        return parse(
+            MachineRaterSettings,
+            {n: self.cleaned_data[n] for n in MachineRaterSettings.model_fields},
+        )

@@ -34,7 +34,7 @@ _LINE_ENDS = re.compile("[\x85\u2028\u2029]")  # those that JSON lets stand in a
 
 
 @dataclass
-class JudgeCard:
+class MachineCard:
     key: str  # equal for identical cards
     slots: list[DraftSlot]
     responses: list[list[int]]  # per slot
@@ -44,13 +44,13 @@ class JudgeCard:
         return {pk for ids in self.responses for pk in ids}
 
 
-def cards_of(test: Test) -> list[JudgeCard]:
+def cards_of(test: Test) -> list[MachineCard]:
     """Identical ones once, in an order that is as good as random and always the same."""
-    cards: dict[str, JudgeCard] = {}
+    cards: dict[str, MachineCard] = {}
     for slots, responses in (*_dealt(test), *_undealt(test)):
         stated = json.dumps([(s.wording_id, s.text, s.is_rated, s.follows_up) for s in slots])
         key = hashlib.blake2b(stated.encode(), digest_size=16).hexdigest()
-        card = cards.setdefault(key, JudgeCard(key, slots, [[] for _ in slots]))
+        card = cards.setdefault(key, MachineCard(key, slots, [[] for _ in slots]))
         for held, twins in zip(card.responses, responses, strict=True):
             held += twins
     return [cards[key] for key in sorted(cards)]
@@ -63,7 +63,7 @@ def _dealt(test: Test) -> Iterator[tuple[list[DraftSlot], list[list[int]]]]:
         held[slot].append(response)
     rows = Slot.objects.filter(card__test=test).order_by("position")
     for pk, card, wording, text in rows.values_list("pk", "card", "wording", "text"):
-        # The judge rates each follow-up: a reply cannot be asked to leave some out reliably.
+        # The model rates each follow-up: a reply cannot be asked to leave some out reliably.
         on_card[card].append((DraftSlot(wording, text, pk in held), held.get(pk, [])))
     for slots in on_card.values():
         if any(ids for _, ids in slots):
@@ -78,7 +78,7 @@ def _undealt(test: Test) -> Iterator[tuple[list[DraftSlot], list[list[int]]]]:
         yield [DraftSlot(s.wording_id, text, s.is_rated) for s, text in shown], draft.responses
 
 
-def by_models(test: Test, cards: list[JudgeCard]) -> list[JudgeCard]:
+def by_models(test: Test, cards: list[MachineCard]) -> list[MachineCard]:
     """If a model wrote the same, a card gives nobody's own words away."""
     people = people_among(Sitting.objects.filter(run__test=test))
     of_models = Response.objects.filter(sitting__run__test=test).exclude(sitting__in=people)
@@ -106,8 +106,8 @@ def _without_examples(face: CardFace, private: Collection[str]) -> CardFace:
 
 
 def with_faces(
-    test: Test, cards: Sequence[JudgeCard], *, quotes_people: bool
-) -> Iterator[tuple[JudgeCard, CardFace]]:
+    test: Test, cards: Sequence[MachineCard], *, quotes_people: bool
+) -> Iterator[tuple[MachineCard, CardFace]]:
     """A few at a time, each with the manual as it then stands."""
     private = set() if quotes_people else _words_of_people(test)
     wordings = wordings_of(test)
@@ -131,7 +131,7 @@ def with_faces(
             yield card, _without_examples(without_own_examples(face), private)
 
 
-class Reading(NamedTuple):
+class ReadVerdict(NamedTuple):
     """What a reply says about one criterion of one answer."""
 
     position: int
@@ -200,15 +200,15 @@ def _form(face: CardFace) -> str:
     return "{" + ", ".join(f'"{answer.position + 1}": {of(answer)}' for answer in rated) + "}"
 
 
-def no_ratings(face: CardFace, problem: str, reply: str = "") -> list[Reading]:
+def no_ratings(face: CardFace, problem: str, reply: str = "") -> list[ReadVerdict]:
     return [
-        Reading(answer.position, name, None, reply[:_LONGEST_REASON], problem)
+        ReadVerdict(answer.position, name, None, reply[:_LONGEST_REASON], problem)
         for answer in _rated(face)
         for name in answer.criteria
     ]
 
 
-def read_verdicts(face: CardFace, reply: str) -> list[Reading]:
+def read_verdicts(face: CardFace, reply: str) -> list[ReadVerdict]:
     """One for each criterion of each rated answer. Nothing is guessed, rounded or defaulted."""
     found = _objects(reply)
     if len(found) != 1:
@@ -227,12 +227,12 @@ def read_verdicts(face: CardFace, reply: str) -> list[Reading]:
         for name in answer.criteria:
             value = levels[name].get(str(given.get(name)))
             if value is not None and reason:
-                readings.append(Reading(answer.position, name, value, reason[:_LONGEST_REASON]))
+                readings.append(ReadVerdict(answer.position, name, value, reason[:_LONGEST_REASON]))
             else:
                 lacks = "level of the scale" if value is None else "reason"
                 problem = f"The verdict gives no {lacks}."
                 readings.append(
-                    Reading(answer.position, name, None, reply[:_LONGEST_REASON], problem)
+                    ReadVerdict(answer.position, name, None, reply[:_LONGEST_REASON], problem)
                 )
     return readings
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import Annotated, Any, Literal, NamedTuple
 
 from django.db import transaction
@@ -18,7 +18,7 @@ from runs.llm.settings import RunSettings, Temperature, TokenLimit, default_phra
 from runs.models import Connection, Response, Test
 from scoring.blinding.faces import CardFace
 from scoring.machine_raters import prompts
-from scoring.machine_raters.prompts import JudgeCard, by_models, cards_of, with_faces
+from scoring.machine_raters.prompts import MachineCard, by_models, cards_of, with_faces
 from scoring.machine_raters.verdicts import answer_digests, lapsed_verdicts, scales_of
 from scoring.models import Card, Holding, Judge, Verdict
 from scoring.scores.final import finals_of
@@ -44,7 +44,7 @@ _NOT_WHOLE: dict[str, str] = {
 }
 
 
-class JudgeSettings(Body):
+class MachineRaterSettings(Body):
     model: Annotated[str, _Model]
     temperature: Temperature = Field(default=0, description="Null: the server's own.")
     max_tokens: TokenLimit = None
@@ -62,7 +62,7 @@ class JudgeSettings(Body):
         return self.with_answers or bool(connection and connection.is_local)
 
 
-class Estimate(Body):
+class RatingEstimate(Body):
     calls: int
     left_out: int = Field(description="People's answers that only `with_answers` would send.")
     prompt_tokens: int
@@ -71,33 +71,26 @@ class Estimate(Body):
     first_prompt: str
 
 
-def judges_of(study: Study) -> QuerySet[Judge]:
+class CallCounts(NamedTuple):
+    made: int
+    unrated: int  # those that left at least one rating out
+    rated: int  # those that gave at least one
+
+    @property
+    def retriable(self) -> int:
+        return self.made - self.rated
+
+
+def machine_raters_of(study: Study) -> QuerySet[Judge]:
     return Judge.objects.filter(test__study=study).select_related("job", "test", "connection")
 
 
-def run_settings(settings: JudgeSettings, connection: Connection) -> RunSettings:
-    phrases = default_phrases("en").model_copy(update={"instruction": prompts.INSTRUCTION})
-    return RunSettings(
-        model=settings.model,
-        temperature=settings.temperature,
-        max_tokens=settings.max_tokens or (LOCAL_TOKEN_LIMIT if connection.is_local else None),
-        # Not every model on this machine has a template with a system message.
-        instruction_role="user" if connection.is_local else "system",
-        phrases={"en": phrases},
-    )
-
-
-def item_for(face: CardFace) -> Item:
-    return Item(0, 0, "", "en", story="", question=prompts.prompt_for(face))
-
-
-def lapsed_responses(judge: Judge) -> QuerySet:
-    return lapsed_verdicts(judge.test).filter(judge=judge).values("response")
-
-
 def due_cards(
-    test: Test, connection: Connection | None, settings: JudgeSettings, judge: Judge | None = None
-) -> tuple[list[JudgeCard], int]:
+    test: Test,
+    connection: Connection | None,
+    settings: MachineRaterSettings,
+    rater: Judge | None = None,
+) -> tuple[list[MachineCard], int]:
     """With the number of people's answers that are left out."""
     cards = cards_of(test)
     if settings.only_scored:
@@ -109,18 +102,14 @@ def due_cards(
         scored.update(disputed.values_list("response", flat=True))
         cards = [card for card in cards if card.all_responses & scored]
     asked: set[tuple[int, str]] = set()
-    if judge:
-        standing = judge.verdicts.exclude(response__in=lapsed_responses(judge))
+    if rater:
+        standing = rater.verdicts.exclude(response__in=_lapsed_responses(rater))
         asked = set(standing.values_list("response", "card"))
     done = {response for response, _ in asked}
     cards = [card for card in cards if card.all_responses - done]
     allowed = cards if settings.quotes_people(connection) else by_models(test, cards)
     room = max(0, (settings.most_cards or MOST_CALLS) - len({key for _, key in asked}))
     return allowed[:room], _answers_on(cards) - _answers_on(allowed)
-
-
-def _answers_on(cards: list[JudgeCard]) -> int:
-    return sum(len(card.all_responses) for card in cards)
 
 
 def left_out_text(answers: int) -> str:
@@ -131,29 +120,33 @@ def left_out_text(answers: int) -> str:
     )
 
 
-def calls_left(judge: Judge) -> int:
-    cards, _ = due_cards(judge.test, judge.connection, JudgeSettings(**judge.settings), judge)
+def calls_left(rater: Judge) -> int:
+    cards, _ = due_cards(
+        rater.test, rater.connection, MachineRaterSettings(**rater.settings), rater
+    )
     return len(cards)
 
 
 def estimate(
-    test: Test, connection: Connection, settings: JudgeSettings, judge: Judge | None = None
-) -> Estimate:
-    """What starting would cost or, given a judge, going on. It calls nothing."""
+    test: Test, connection: Connection, settings: MachineRaterSettings, rater: Judge | None = None
+) -> RatingEstimate:
+    """What starting would cost or, given a machine rater, going on. It calls nothing."""
     if connection.is_local and settings.model not in connection.model_names:
         known = ", ".join(connection.model_names)
         raise InputError(f'Model: "{connection}" runs only these: {known}.')
-    cards, left_out = due_cards(test, connection, settings, judge)
+    cards, left_out = due_cards(test, connection, settings, rater)
     if not cards:
         kind = "answers with a score from people" if settings.only_scored else "answers"
-        lack = f'"{test}" has no {"further " * bool(judge)}{kind} for a model to rate.'
+        if rater:
+            kind = f"further {kind}"
+        lack = f'"{test}" has no {kind} for a model to rate.'
         raise InputError(f"{lack} {left_out_text(left_out)}" if left_out else lack)
     sample = with_faces(test, cards[:_SAMPLE], quotes_people=settings.quotes_people(connection))
     faces = [face for _, face in sample]
-    requests = (request_for(run_settings(settings, connection), [item_for(f)]) for f in faces)
+    requests = (request_for(_run_settings(settings, connection), [_item_for(f)]) for f in faces)
     answers = sum(slot.is_rated for card in cards for slot in card.slots)
     replies = answers * USUAL_ANSWER_TOKENS // 2
-    return Estimate(
+    return RatingEstimate(
         calls=len(cards),
         left_out=left_out,
         prompt_tokens=sum(map(prompt_tokens, requests)) * len(cards) // len(faces),
@@ -163,26 +156,32 @@ def estimate(
     )
 
 
-def unfinished_judge(test: Test, connection: Connection, settings: JudgeSettings) -> Judge | None:
+def unfinished_machine_rater(
+    test: Test, connection: Connection, settings: MachineRaterSettings
+) -> Judge | None:
     alike = test.judges.filter(connection=connection).select_related("job")
     unfinished = alike.exclude(job__state__in=(Job.State.DONE, Job.State.CANCELLED))
     cap = {"token_cap": settings.token_cap}  # another cap makes no other rater
-    return next((j for j in unfinished if JudgeSettings(**j.settings | cap) == settings), None)
+    return next(
+        (j for j in unfinished if MachineRaterSettings(**j.settings | cap) == settings), None
+    )
 
 
-def start_judge(test: Test, connection: Connection, settings: JudgeSettings, *, by: Actor) -> Judge:
+def start_machine_rater(
+    test: Test, connection: Connection, settings: MachineRaterSettings, *, by: Actor
+) -> Judge:
     """Asked again for one that is unfinished, it goes on with that one."""
     calls = estimate(test, connection, settings).calls
     with transaction.atomic():
         Test.objects.select_for_update(no_key=True).get(pk=test.pk)
-        if judge := unfinished_judge(test, connection, settings):
-            set_token_cap(judge, settings.token_cap, by=by)
-            steer_judge(judge, "resume", by=by)
-            return judge
+        if rater := unfinished_machine_rater(test, connection, settings):
+            set_token_cap(rater, settings.token_cap, by=by)
+            steer_machine_rater(rater, "resume", by=by)
+            return rater
         taken = set(test.judges.values_list("label", flat=True))
-        labels = (settings.model + f" ({n})" * (n > 1) for n in count(1))
+        labels = chain([settings.model], (f"{settings.model} ({n})" for n in count(2)))
         lane = f"machine raters on {connection.pk}"
-        judge = test.judges.create(
+        rater = test.judges.create(
             job=start_job(
                 study=test.study, kind=JOB_KIND, arguments={}, total=calls, lane=lane, by=by
             ),
@@ -191,95 +190,109 @@ def start_judge(test: Test, connection: Connection, settings: JudgeSettings, *, 
             settings=settings.model_dump(),
         )
         sent = {"calls": calls, "with_answers": settings.with_answers}
-        record(by, "added a machine rater", test.study, test=test.pk, judge=judge.pk, **sent)
-    return judge
+        record(by, "added a machine rater", test.study, test=test.pk, judge=rater.pk, **sent)
+    return rater
 
 
 @transaction.atomic
-def set_token_cap(judge: Judge, cap: int | None, *, by: Actor) -> None:
-    if judge.settings.get("token_cap") != cap:
-        judge.settings["token_cap"] = cap
-        judge.save(update_fields=["settings"])
-        record(by, "changed a cap on tokens", judge.test.study, judge=judge.pk, cap=cap)
+def set_token_cap(rater: Judge, cap: int | None, *, by: Actor) -> None:
+    if rater.settings.get("token_cap") != cap:
+        rater.settings["token_cap"] = cap
+        rater.save(update_fields=["settings"])
+        record(by, "changed a cap on tokens", rater.test.study, judge=rater.pk, cap=cap)
 
 
 @transaction.atomic
-def steer_judge(judge: Judge, action: Action, *, by: Actor) -> None:
+def steer_machine_rater(rater: Judge, action: Action, *, by: Actor) -> None:
     """To resume also takes in new answers; to retry asks again wherever there is no rating."""
     if action == "pause":
-        pause_job(judge.job, by=by)
+        pause_job(rater.job, by=by)
     elif action == "cancel":
-        cancel_job(judge.job, by=by)
-    elif not judge.job.is_active:
+        cancel_job(rater.job, by=by)
+    elif not rater.job.is_active:
         if action == "retry":
-            unrated = judge.verdicts.filter(value=None)
+            unrated = rater.verdicts.filter(value=None)
             # A call that gave any rating stands: asking again would be choosing among verdicts.
-            rated = judge.verdicts.exclude(value=None).values("card")
+            rated = rater.verdicts.exclude(value=None).values("card")
             unrated.exclude(card__in=rated).delete()
-            record(by, "had a machine rater asked again", judge.test.study, judge=judge.pk)
-        resume_job(judge.job, by=by)
+            record(by, "had a machine rater asked again", rater.test.study, judge=rater.pk)
+        resume_job(rater.job, by=by)
 
 
 @transaction.atomic
-def remove_judge(judge: Judge, *, by: Actor) -> None:
-    job = Job.objects.select_for_update().get(pk=judge.job_id)  # a worker stores under this lock
-    if judge.verdicts.exclude(value=None).exists():
-        raise ConflictError(f'"{judge}" has given ratings, so it stays on record.')
-    record(by, "removed a machine rater", judge.test.study, judge=judge.pk)
+def remove_machine_rater(rater: Judge, *, by: Actor) -> None:
+    job = Job.objects.select_for_update().get(pk=rater.job_id)  # a worker stores under this lock
+    if rater.verdicts.exclude(value=None).exists():
+        raise ConflictError(f'"{rater}" has given ratings, so it stays on record.')
+    record(by, "removed a machine rater", rater.test.study, judge=rater.pk)
     job.delete()
 
 
-class Calls(NamedTuple):
-    made: int
-    unrated: int  # those that left at least one rating out
-    rated: int  # those that gave at least one
-
-    @property
-    def retriable(self) -> int:
-        return self.made - self.rated
+def calls_of(rater: Judge) -> CallCounts:
+    counted: Any = rater
+    if not hasattr(rater, "unrated"):
+        counted = with_calls(Judge.objects.filter(pk=rater.pk)).get()
+    return CallCounts(counted.made, counted.unrated, counted.rated)
 
 
-def calls_of(judge: Judge) -> Calls:
-    counted: Any = judge
-    if not hasattr(judge, "unrated"):
-        counted = with_calls(Judge.objects.filter(pk=judge.pk)).get()
-    return Calls(counted.made, counted.unrated, counted.rated)
-
-
-def with_calls(judges: QuerySet[Judge]) -> QuerySet[Judge]:
-    """Each with the fields of `Calls`, so that a list needs no query for each."""
+def with_calls(raters: QuerySet[Judge]) -> QuerySet[Judge]:
+    """Each with the fields of `CallCounts`, so that a list needs no query for each."""
     cards = partial(Count, "verdicts__card", distinct=True)
-    return judges.annotate(
+    return raters.annotate(
         made=cards(),
         unrated=cards(filter=Q(verdicts__value=None)),
         rated=cards(filter=Q(verdicts__value__isnull=False)),
     ).order_by("pk")
 
 
-def problems_of(judge: Judge) -> list[tuple[str, int]]:
+def problems_of(rater: Judge) -> list[tuple[str, int]]:
     """The commonest reasons for no rating, each with its number of calls."""
-    unrated = judge.verdicts.filter(value=None).values_list("problem")
+    unrated = rater.verdicts.filter(value=None).values_list("problem")
     return list(unrated.annotate(calls=Count("card", distinct=True)).order_by("-calls")[:5])
 
 
-def ask_judge(lease: Lease) -> None:
-    judge = Judge.objects.filter(job=lease.job).select_related("test", "connection").first()
-    if judge is None:
+def ask_machine_rater(lease: Lease) -> None:
+    rater = Judge.objects.filter(job=lease.job).select_related("test", "connection").first()
+    if rater is None:
         return
-    if judge.connection is None:
+    if rater.connection is None:
         raise PauseJob("Its connection has been removed. Add a machine rater with another one.")
     try:
-        endpoint = endpoint_of(judge.connection)
+        endpoint = endpoint_of(rater.connection)
     except InputError as error:
         raise PauseJob(str(error)) from None
-    settings = JudgeSettings(**judge.settings)
-    digests = answer_digests(judge.test)  # first: a change meanwhile voids the verdict
-    judge.verdicts.filter(response__in=lapsed_responses(judge)).delete()
-    cards, _ = due_cards(judge.test, judge.connection, settings, judge)
-    loop = _RatingLoop(lease, judge, run_settings(settings, judge.connection), endpoint, digests)
+    settings = MachineRaterSettings(**rater.settings)
+    digests = answer_digests(rater.test)  # first: a change meanwhile voids the verdict
+    rater.verdicts.filter(response__in=_lapsed_responses(rater)).delete()
+    cards, _ = due_cards(rater.test, rater.connection, settings, rater)
+    loop = _RatingLoop(lease, rater, _run_settings(settings, rater.connection), endpoint, digests)
     lease.report(loop.done, loop.done + len(cards))
-    faces = with_faces(judge.test, cards, quotes_people=settings.quotes_people(judge.connection))
-    loop.work_through(Errand([item_for(face)], about=(card, face)) for card, face in faces)
+    faces = with_faces(rater.test, cards, quotes_people=settings.quotes_people(rater.connection))
+    loop.work_through(Errand([_item_for(face)], about=(card, face)) for card, face in faces)
+
+
+def _run_settings(settings: MachineRaterSettings, connection: Connection) -> RunSettings:
+    phrases = default_phrases("en").model_copy(update={"instruction": prompts.INSTRUCTION})
+    return RunSettings(
+        model=settings.model,
+        temperature=settings.temperature,
+        max_tokens=settings.max_tokens or (LOCAL_TOKEN_LIMIT if connection.is_local else None),
+        # Not every model on this machine has a template with a system message.
+        instruction_role="user" if connection.is_local else "system",
+        phrases={"en": phrases},
+    )
+
+
+def _item_for(face: CardFace) -> Item:
+    return Item(0, 0, "", "en", story="", question=prompts.prompt_for(face))
+
+
+def _lapsed_responses(rater: Judge) -> QuerySet:
+    return lapsed_verdicts(rater.test).filter(judge=rater).values("response")
+
+
+def _answers_on(cards: list[MachineCard]) -> int:
+    return sum(len(card.all_responses) for card in cards)
 
 
 class _RatingLoop(CallLoop):
@@ -288,16 +301,16 @@ class _RatingLoop(CallLoop):
     def __init__(
         self,
         lease: Lease,
-        judge: Judge,
+        rater: Judge,
         settings: RunSettings,
         endpoint: Endpoint,
         digests: dict[int, str],
     ) -> None:
         super().__init__(
-            lease, settings, endpoint, judge.verdicts.values("card").distinct().count()
+            lease, settings, endpoint, rater.verdicts.values("card").distinct().count()
         )
         self.supply = 2 * endpoint.concurrency + MOST_FAILURES_IN_A_ROW
-        self._judge, self._digests, self._scales = judge, digests, scales_of(judge.test)
+        self._rater, self._digests, self._scales = rater, digests, scales_of(rater.test)
 
     def store(self, outcomes: Sequence[Outcome]) -> int:
         for batch in batches([v for outcome in outcomes for v in self._verdicts(outcome)]):
@@ -307,16 +320,16 @@ class _RatingLoop(CallLoop):
             kept = [verdict for verdict in batch if verdict.response_id in ids]
             Verdict.objects.bulk_create(kept, ignore_conflicts=True)
         served = {outcome.reply.served_model for outcome in outcomes if outcome.reply}
-        self._judge.served_as = sorted({*self._judge.served_as, *served} - {""})[:20]
-        Judge.objects.filter(pk=self._judge.pk).update(
+        self._rater.served_as = sorted({*self._rater.served_as, *served} - {""})[:20]
+        Judge.objects.filter(pk=self._rater.pk).update(
             tokens=F("tokens") + sum(outcome.tokens for outcome in outcomes),
-            served_as=self._judge.served_as,
+            served_as=self._rater.served_as,
         )
         return len(outcomes)
 
     def token_allowance(self) -> int | None:
-        cap = Judge.objects.get(pk=self._judge.pk).settings.get("token_cap")
-        return None if cap is None else cap - self._judge.tokens
+        cap = Judge.objects.get(pk=self._rater.pk).settings.get("token_cap")
+        return None if cap is None else cap - self._rater.tokens
 
     def failure_of(self, outcome: Outcome) -> str:
         problems = [reading.problem for reading in _readings(outcome)]
@@ -326,7 +339,7 @@ class _RatingLoop(CallLoop):
         card, face = outcome.about
         return [
             Verdict(
-                judge=self._judge,
+                judge=self._rater,
                 response_id=response,
                 card=card.key,
                 answer_digest=self._digests.get(response, ""),
@@ -342,7 +355,7 @@ class _RatingLoop(CallLoop):
         ]
 
 
-def _readings(outcome: Outcome) -> list[prompts.Reading]:
+def _readings(outcome: Outcome) -> list[prompts.ReadVerdict]:
     _, face = outcome.about
     if not (reply := outcome.reply):
         return prompts.no_ratings(face, f"The call failed: {outcome.failure}")

@@ -70,6 +70,10 @@ class Look(models.Model):
         ordering = ["pk"]
 
 
+def finished_look(test: Test) -> Look | None:
+    return test.looks.exclude(finished_at=None).last()
+
+
 class Prediction(models.Model):
     look = models.ForeignKey(Look, models.CASCADE, related_name="predictions")
     response = models.ForeignKey(Response, models.CASCADE, related_name="+")
@@ -79,13 +83,13 @@ class Prediction(models.Model):
 
 
 class Judge(models.Model):
-    """A language model as an extra rater of one test."""
+    """A machine rater: a language model as an extra rater of one test."""
 
     test = models.ForeignKey(Test, models.CASCADE, related_name="judges")
     job = models.OneToOneField(Job, models.CASCADE, related_name="judge")
     label = models.CharField(max_length=220)  # in exports
     connection = models.ForeignKey(Connection, models.SET_NULL, null=True, related_name="+")
-    settings = models.JSONField()  # a `JudgeSettings`
+    settings = models.JSONField()  # a `MachineRaterSettings`
     served_as = models.JSONField(default=list)
     tokens = models.PositiveBigIntegerField(default=0)
 
@@ -103,7 +107,7 @@ class Verdict(models.Model):
     judge = models.ForeignKey(Judge, models.CASCADE, related_name="verdicts", db_index=False)
     response = models.ForeignKey(Response, models.CASCADE, related_name="+")
     card = models.CharField(max_length=32)  # equal for the verdicts of one call
-    answer_digest = models.CharField(max_length=32, default="")  # these two: see `lapsing`
+    answer_digest = models.CharField(max_length=32, default="")  # it lapses if these two change
     scale = models.TextField(default="")
     criterion = models.CharField(max_length=50)
     value = models.PositiveSmallIntegerField(null=True)  # None is no rating

@@ -1,7 +1,7 @@
 """Each response's final scores. They are derived afresh, and never stored."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Mapping
 from typing import NamedTuple
 
 from runs.models import Response, Sitting, Test, Wording
@@ -129,6 +129,9 @@ class Final(NamedTuple):
         """Equal for one distinct answer, which is what a kappa counts."""
         from_file = self.response.wording.pk, self.response.text.strip(), self.value
         return self.slot or from_file, self.criterion
+
+
+Finals = Mapping[tuple[int, str], Final]  # by response and criterion
 
 
 def finals_of(test: Test, hidden: Collection[int] = ()) -> dict[tuple[int, str], Final]:

@@ -169,3 +169,8 @@ def has_marker(text: str) -> bool:
 def wavers(text: str) -> bool:
     """Whether it doubts, asks back or turns against what it began with."""
     return "?" in text or bool(_WAVERING.search(text))
+
+
+def gist(text: str) -> str:
+    """Equal for answers that differ only in case, spacing and punctuation."""
+    return " ".join(re.findall(r"\w+", text[:5000].casefold())) or text.strip()[:100]

@@ -5,7 +5,6 @@ work stays out of the process that serves pages.
 """
 
 import json
-import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,16 +13,10 @@ from typing import Any
 FEWEST_ANSWERS = 20  # distinct ones, to a question
 FEWEST_OF_A_LEVEL = 3
 FOLDS = 10
-_LONGEST_TEXT = 5000
 _WORTH_IN_TWINS = 2  # the model's opinion counts as much as this many identical answers' scores
 
 Lesson = Sequence[tuple[str, int]]  # one question's scored answers: a `gist` and a score
 Guess = tuple[int, dict[int, float]]  # the predicted level, and each level's chance
-
-
-def gist(text: str) -> str:
-    """Equal for answers that differ only in case, spacing and punctuation."""
-    return " ".join(re.findall(r"\w+", text[:_LONGEST_TEXT].casefold())) or text.strip()[:100]
 
 
 def is_enough(lesson: Lesson) -> bool:

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, NamedTuple
 
 from django.db import transaction
@@ -17,7 +17,9 @@ from django.utils import timezone
 from runs.models import Response, Test
 from scoring.blinding.locks import hidden_cards
 from scoring.models import Card, Look, Prediction
-from scoring.scores.final import Final, finals_of
+from scoring.models.machines import finished_look
+from scoring.scores.final import Final, Finals, finals_of
+from scoring.scores.words import gist
 from scoring.second_look import classifier
 from tomlab.core.database import batches, insert_rows, let_others_write
 from tomlab.errors import InputError
@@ -32,7 +34,6 @@ WHAT_IT_TAKES = (
     f"A question needs at least {classifier.FEWEST_ANSWERS} different scored answers, and two "
     f"levels that were each given to {classifier.FEWEST_OF_A_LEVEL} or more of them."
 )
-Finals = Mapping[tuple[int, str], Final]
 Topic = list[list[Final]]  # one wording's scores on one criterion, by the act of scoring
 
 
@@ -51,40 +52,27 @@ def topics_of(finals: Finals) -> list[Topic]:
     return [topic for topic in topics if classifier.is_enough(_lesson(topic))]
 
 
+def usable_scores(finals: Finals) -> int:
+    return sum(len(act) for topic in topics_of(finals) for act in topic)
+
+
 def most_answers(finals: Finals) -> int:
     """How many different scored answers the question with the most of them has."""
-    answers = {(f.response.wording.pk, classifier.gist(f.response.text)) for f in finals.values()}
+    answers = {(f.response.wording.pk, gist(f.response.text)) for f in finals.values()}
     return max(Counter(wording for wording, _ in answers).values(), default=0)
-
-
-def _lesson(topic: Topic) -> classifier.Lesson:
-    return [(classifier.gist(first.response.text), first.value) for first, *_ in topic]
-
-
-def digest_of(finals: Finals) -> str:
-    scores = sorted((*item, final.value) for item, final in finals.items())
-    return hashlib.blake2b(json.dumps(scores).encode(), digest_size=16).hexdigest()
 
 
 def is_stale(look: Look, test: Test, finals: Finals, reader: User) -> bool:
     """Always while a card is hidden from the reader: it has a score only if its raters agree."""
     hidden = hidden_cards(test.study_id, reader.pk).filter(test=test)
     is_hiding = hidden.exclude(state=Card.State.OPEN).exists()
-    return is_hiding or look.digest != digest_of(finals)
-
-
-def too_few(test: Test) -> str:
-    return f'"{test}" has too few scores for a second look. {WHAT_IT_TAKES}'
-
-
-def finished_look(test: Test) -> Look | None:
-    return test.looks.exclude(finished_at=None).last()
+    return is_hiding or look.digest != _digest_of(finals)
 
 
 def start_look(test: Test, *, by: Actor) -> Look:
     """Train on the scores as they stand, unless that is under way."""
     if not (topics := topics_of(finals_of(test))):
-        raise InputError(too_few(test))
+        raise InputError(_too_few(test))
     with transaction.atomic():
         Test.objects.select_for_update(no_key=True).get(pk=test.pk)
         if under_way := test.looks.filter(job__state__in=ACTIVE).last():
@@ -103,10 +91,10 @@ def bring_up_to_date(tests: Iterable[Test], say: Callable[[str], object]) -> Non
     """For commands: train here and now wherever the scores have changed."""
     for test in tests:
         finals, look = finals_of(test), finished_look(test)
-        if not (usable := sum(len(act) for topic in topics_of(finals) for act in topic)):
-            say(too_few(test))
+        if not (usable := usable_scores(finals)):
+            say(_too_few(test))
             continue
-        is_due = look is None or look.digest != digest_of(finals)
+        is_due = look is None or look.digest != _digest_of(finals)
         if is_due and test.study.archived_at:
             say(f'"{test}" is in an archived study, so nothing is learnt from its latest scores.')
         elif is_due:
@@ -126,7 +114,7 @@ def take_look(lease: Lease) -> None:
     look.predictions.all().delete()
     finals = finals_of(look.test)
     if not (topics := topics_of(finals)):
-        raise InputError(too_few(look.test))
+        raise InputError(_too_few(look.test))
     lease.report(0, len(topics))
     guessed = guesses([_lesson(topic) for topic in topics], lease.should_stop)
     for done, (found, topic) in enumerate(zip(guessed, topics, strict=False), 1):
@@ -135,7 +123,7 @@ def take_look(lease: Lease) -> None:
     with transaction.atomic():
         if lease.job.done == len(topics) and lease.is_held():
             Look.objects.filter(pk=look.pk).update(
-                digest=digest_of(finals), finished_at=timezone.now()
+                digest=_digest_of(finals), finished_at=timezone.now()
             )
             look.test.looks.filter(pk__lt=look.pk).delete()
 
@@ -176,6 +164,34 @@ def guesses(
             follower.join()
 
 
+def doubts_of(test: Test, finals: Finals | None = None) -> list[Doubt]:
+    """Most doubtful first, by the last training and the scores as they stand. It trains nothing."""
+    if (look := finished_look(test)) is None:
+        return []
+    finals = finals_of(test) if finals is None else finals
+    doubts = []
+    for response, name, stored in look.predictions.values_list("response", "criterion", "chances"):
+        if final := finals.get((response, name)):
+            chances = {int(level): chance for level, chance in json.loads(stored).items()}
+            doubt = round(1 - chances.get(final.value, 0), 6)
+            doubts.append(Doubt(final, max(chances, key=chances.__getitem__), doubt))
+    # Ties go by the text: the order of ids would follow the sources.
+    return sorted(doubts, key=lambda d: (-d.doubt, d.final.response.text, d.final.response.id))
+
+
+def _lesson(topic: Topic) -> classifier.Lesson:
+    return [(gist(first.response.text), first.value) for first, *_ in topic]
+
+
+def _digest_of(finals: Finals) -> str:
+    scores = sorted((*item, final.value) for item, final in finals.items())
+    return hashlib.blake2b(json.dumps(scores).encode(), digest_size=16).hexdigest()
+
+
+def _too_few(test: Test) -> str:
+    return f'"{test}" has too few scores for a second look. {WHAT_IT_TAKES}'
+
+
 def _store(look: Look, topic: Topic, found: list[classifier.Guess], lease: Lease) -> None:
     rows = (
         (look.pk, final.response.id, final.criterion, value, json.dumps(chances))
@@ -191,18 +207,3 @@ def _store(look: Look, topic: Topic, found: list[classifier.Guess], lease: Lease
             fields = ["look", "response", "criterion", "value", "chances"]
             insert_rows(Prediction, fields, (row for row in batch if row[1] in ids))
         let_others_write()
-
-
-def doubts_of(test: Test, finals: Finals | None = None) -> list[Doubt]:
-    """Most doubtful first, by the last training and the scores as they stand. It trains nothing."""
-    if (look := finished_look(test)) is None:
-        return []
-    finals = finals_of(test) if finals is None else finals
-    doubts = []
-    for response, name, stored in look.predictions.values_list("response", "criterion", "chances"):
-        if final := finals.get((response, name)):
-            chances = {int(level): chance for level, chance in json.loads(stored).items()}
-            doubt = round(1 - chances.get(final.value, 0), 6)
-            doubts.append(Doubt(final, max(chances, key=chances.__getitem__), doubt))
-    # Ties go by the text: the order of ids would follow the sources.
-    return sorted(doubts, key=lambda d: (-d.doubt, d.final.response.text, d.final.response.id))

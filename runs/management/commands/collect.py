@@ -125,7 +125,7 @@ class Command(BaseCommand):
         with tqdm(
             desc=name, total=job.total, initial=job.done, unit=" responses", mininterval=pause
         ) as bar:
-            work_and_wait(job, lambda job: _advance(bar, job))
+            work_and_wait(job, lambda job: bar.update(job.done - bar.n))
         progress = progress_of(run)
         counts = ", ".join(f"{n:,} {status}" for status, n in progress.statuses.items() if n)
         about = "about " if progress.tokens_are_estimated else ""
@@ -138,10 +138,6 @@ class Command(BaseCommand):
                 f"The commonest reason: {next(iter(progress.failures))}"
             )
         return ""
-
-
-def _advance(bar: tqdm, job: Job) -> None:
-    bar.update(job.done - bar.n)
 
 
 def _plan(options: dict[str, Any]) -> Plan:

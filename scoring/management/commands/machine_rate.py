@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from functools import partial
 from typing import Any
 
 from tqdm import tqdm
@@ -24,10 +23,6 @@ def _temperature(text: str) -> float | None:
     return None if text == "none" else float(text)
 
 
-def _advance(bar: tqdm, job: Job) -> None:
-    bar.update(job.done - bar.n)
-
-
 class Command(BaseCommand):
     help = "Have a language model rate a test's cards as an extra rater. It gives no score."
 
@@ -47,9 +42,10 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         test = find_test(find_study(options["study"]), options["test"])
-        given = {name: options[name] for name in raters.JudgeSettings.model_fields}
-        choice = test, find_connection(options["connection"]), parse(raters.JudgeSettings, given)
-        unfinished = raters.unfinished_judge(*choice)
+        given = {name: options[name] for name in raters.MachineRaterSettings.model_fields}
+        settings = parse(raters.MachineRaterSettings, given)
+        choice = test, find_connection(options["connection"]), settings
+        unfinished = raters.unfinished_machine_rater(*choice)
         if options["estimate"] or not unfinished or raters.calls_left(unfinished):
             size = raters.estimate(*choice, unfinished)
             tokens = size.prompt_tokens + size.reply_tokens
@@ -58,25 +54,25 @@ class Command(BaseCommand):
             if size.left_out:
                 out.write(raters.left_out_text(size.left_out))
         if not options["estimate"]:
-            self._report(self._wait_for(raters.start_judge(*choice, by=COMMAND)))
+            self._report(self._wait_for(raters.start_machine_rater(*choice, by=COMMAND)))
 
-    def _wait_for(self, judge: Judge) -> Judge:
+    def _wait_for(self, rater: Judge) -> Judge:
         try:
-            with tqdm(total=judge.job.total, unit=" cards", disable=None) as bar:
-                job = work_and_wait(judge.job, partial(_advance, bar))
-        except KeyboardInterrupt:
-            raters.steer_judge(judge, "pause", by=COMMAND)  # or a server would carry on with it
+            with tqdm(total=rater.job.total, unit=" cards", disable=None) as bar:
+                job = work_and_wait(rater.job, lambda job: bar.update(job.done - bar.n))
+        except KeyboardInterrupt:  # unless it is paused, a server would carry on with it
+            raters.steer_machine_rater(rater, "pause", by=COMMAND)
             raise
         if job.state != Job.State.DONE:
-            raise InputError(f'"{judge}" is {job.state}. {job.message}'.strip())
-        return judge
+            raise InputError(f'"{rater}" is {job.state}. {job.message}'.strip())
+        return rater
 
-    def _report(self, judge: Judge) -> None:
-        self.stdout.write(f"{judge}: rated {calls_of(judge).rated:,} of {judge.job.done:,} cards.")
-        for problem, calls in problems_of(judge):
+    def _report(self, rater: Judge) -> None:
+        self.stdout.write(f"{rater}: rated {calls_of(rater).rated:,} of {rater.job.done:,} cards.")
+        for problem, calls in problems_of(rater):
             self.stdout.write(f"No rating in {calls:,}: {problem}")
-        comparison = comparison_of(judge.test)
-        place = [machine.judge for machine in comparison.machines].index(judge.pk)
+        comparison = comparison_of(rater.test)
+        place = [machine.rater_id for machine in comparison.machines].index(rater.pk)
         for sheet in comparison.sheets:
             if (kappa := sheet.pooled.machines[place]).n:
                 against = f"{sheet.what}, against the final human scores"

@@ -8,9 +8,9 @@ from runs.erasure import people_among
 from runs.models import Manual, Sitting, Test
 from runs.models.tests import latest_manuals
 from scoring.adjudication.rechecks import count_of
-from scoring.machine_help.audits import Audit, audits_of
-from scoring.machine_raters.comparison import Comparison, comparison_of
-from scoring.machine_raters.raters import JudgeSettings, calls_of, with_calls
+from scoring.machine_help.audits import MatchingAudit, audits_of
+from scoring.machine_raters.comparison import MachineComparison, comparison_of
+from scoring.machine_raters.raters import MachineRaterSettings, calls_of, with_calls
 from scoring.models import Assignment, Generation, Highlighting, Judge, SplitCheck
 from scoring.rating.markers import has_markers
 from scoring.report.methods.ratings import criterion_phrase, rating_sentences
@@ -113,7 +113,7 @@ def _revised_keys(test: Test, wordings: set[int]) -> Iterator[str]:
         )
 
 
-def _audit(audit: Audit, mode: str) -> Iterator[str]:
+def _audit(audit: MatchingAudit, mode: str) -> Iterator[str]:
     earlier = "" if audit.mode == mode else f" under {audit.mode} matching, which was used earlier"
     if share := audit.share:
         yield (
@@ -147,10 +147,10 @@ def _highlighting(test: Test) -> list[str]:
 
 def machine_sentences(test: Test) -> list[str]:
     comparison, sentences = comparison_of(test), []
-    judges = with_calls(test.judges.select_related("connection")).in_bulk()
-    has_people = bool(judges) and people_among(Sitting.objects.filter(run__test=test)).exists()
+    raters = with_calls(test.judges.select_related("connection")).in_bulk()
+    has_people = bool(raters) and people_among(Sitting.objects.filter(run__test=test)).exists()
     for place, machine in enumerate(comparison.machines):
-        if machine.judge is None:
+        if machine.rater_id is None:
             sentences.append(
                 "For a second look, scores were ranked by how much a classifier doubted them "
                 "(word and character TF-IDF with logistic regression in scikit-learn, trained on "
@@ -159,7 +159,7 @@ def machine_sentences(test: Test) -> list[str]:
             sentences += _against_people(comparison, place, "Its cross-validated predictions")
             if test.rechecks.exclude(value=None).exclude(value=F("before")).exists():
                 sentences.append("Those scores include changes that it prompted.")
-        elif said := list(_judge(judges[machine.judge], has_people)):
+        elif said := list(_machine_rater(raters[machine.rater_id], has_people)):
             sentences += [*said, *_against_people(comparison, place, "Its ratings")]
     sentences += _rechecks(test)
     if sentences:
@@ -167,13 +167,13 @@ def machine_sentences(test: Test) -> list[str]:
     return sentences
 
 
-def _judge(judge: Judge, has_people: bool) -> Iterator[str]:
-    calls, settings = calls_of(judge), JudgeSettings(**judge.settings)
+def _machine_rater(rater: Judge, has_people: bool) -> Iterator[str]:
+    calls, settings = calls_of(rater), MachineRaterSettings(**rater.settings)
     if not calls.made:
         return
     details = [settings.model]
-    if judge.served_as not in ([], details):
-        details.append(f"served as {listed(judge.served_as)}")
+    if rater.served_as not in ([], details):
+        details.append(f"served as {listed(rater.served_as)}")
     if settings.temperature is not None:
         details.append(f"temperature {settings.temperature:g}")
     yield (
@@ -182,11 +182,11 @@ def _judge(judge: Judge, has_people: bool) -> Iterator[str]:
     )
     if calls.unrated:
         yield f"It gave no valid rating, or not all, on {calls.unrated:,} of them."
-    if has_people and judge.connection and not settings.quotes_people(judge.connection):
+    if has_people and rater.connection and not settings.quotes_people(rater.connection):
         yield "Answers that only people gave were not sent to it, nor quoted in its manual."
 
 
-def _against_people(comparison: Comparison, place: int, subject: str) -> Iterator[str]:
+def _against_people(comparison: MachineComparison, place: int, subject: str) -> Iterator[str]:
     found = [
         f"{kappa_text(kappa)} for the {criterion_phrase(sheet.criterion, sheet.controls)} "
         f"({counted(kappa.n, 'distinct answer')})"

@@ -11,8 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from runs.generation.prompt import USUAL_PAIRS, Brief, brief_with
-from runs.llm.connections import find_connection
-from runs.llm.grids import Target
+from runs.llm.api import NamedModel
 from runs.llm.settings import Sampling
 from scoring.models import Generation
 from scoring.results import descriptives
@@ -20,7 +19,7 @@ from scoring.results.exports import filename
 from scoring.results.generation import generations, splits
 from scoring.results.generation.generations import adopt_stories
 from scoring.results.snapshots import Scope
-from tomlab.core.schemas import Body, parse
+from tomlab.core.schemas import Body
 from tomlab.labs.access import StudyApiView
 from tomlab.tables import FORMATS
 from tomlab.web.api import A_FILE, respond
@@ -50,14 +49,9 @@ class StoryGenerations(Body):
     results: list[StoryGeneration]
 
 
-class StoryWriter(Body):
-    connection: str = _NAME
-    model: str = _NAME
-
-
 class StoryOrder(Sampling):
     request_key: UUID | None = Field(default=None, description="The same key starts nothing new.")
-    models: list[StoryWriter]
+    models: list[NamedModel]
     replies: int = 1
     token_cap: int | None = None
     form: Literal["chat", "completion"] = "chat"
@@ -114,7 +108,7 @@ class Generations(StudyApiView):
     @extend_schema(tags=_TAGS, request=NewGeneration, responses={201: StoryGeneration})
     def post(self, request: Request, **route: Any) -> Response:
         """Set one up; no model is asked yet. The same name and brief again returns it."""
-        sent = parse(NewGeneration, request.data)
+        sent = self.body(NewGeneration)
         brief = brief_with(**sent.model_dump(exclude={"name"}, exclude_none=True))
         made = generations.create_generation(
             study=self.study, name=sent.name, brief=brief, by=self.actor
@@ -131,10 +125,10 @@ class GenerationRuns(_GenerationView):
     @extend_schema(tags=_TAGS, request=StoryOrder, responses={201: StoryRuns})
     def post(self, request: Request, **route: Any) -> Response:
         """Ask models for the stories: a run for each."""
-        generation, sent = self.generation(), parse(StoryOrder, request.data)
+        generation, sent = self.generation(), self.body(StoryOrder)
         runs = generations.ask_models(
             generation,
-            targets=[Target(one.model, find_connection(one.connection)) for one in sent.models],
+            targets=[named.target() for named in sent.models],
             replies=sent.replies,
             settings=dict(sent),
             token_cap=sent.token_cap,
@@ -162,7 +156,7 @@ class OneReply(_GenerationView):
     @extend_schema(tags=_TAGS, request=CheckedSplit, responses=splits.SplitReply)
     def put(self, request: Request, reply: str, **route: Any) -> Response:
         """Confirm or correct the split. Each line of a story must stand in the reply."""
-        generation, sent = self.generation(), parse(CheckedSplit, request.data)
+        generation, sent = self.generation(), self.body(CheckedSplit)
         splits.check_split(generation, reply, sent.pairs, revision=sent.revision, by=self.actor)
         return self.get(request, reply)
 
@@ -219,7 +213,7 @@ class NewTest(_GenerationView):
     @extend_schema(tags=_TAGS, request=StoriesToAdopt, responses={201: AdoptedTest})
     def post(self, request: Request, **route: Any) -> Response:
         """Make a faux pas test of accepted stories. The same request again returns it."""
-        generation, sent = self.generation(), parse(StoriesToAdopt, request.data)
+        generation, sent = self.generation(), self.body(StoriesToAdopt)
         made = adopt_stories(
             generation, sent.stories, name=sent.name, scheme=sent.scheme, by=self.actor
         )

@@ -46,5 +46,5 @@ def furnish(world):
             judge=judge, card=str(response.pk), reason=reason, manual_revision=1, **shared
         )
     send_back(test, [Doubted("score", None, [from_file[0].pk])], by=COMMAND)
-    world.arguments.update(judge=judge.pk, recheck=test.rechecks.get().public_id)
+    world.arguments.update(machine_rater=judge.pk, recheck=test.rechecks.get().public_id)
     world.special["machine-rater"] = {"query": {"show": "all"}}

@@ -13,7 +13,6 @@ from runs.llm.forms import GridForm
 from runs.llm.grids import start_grid
 from runs.llm.trials import start_trial
 from runs.models import Call, Question, Response, Run, Trial, Wording
-from scoring import hooks
 from scoring.blinding import leads
 from tests import making
 from tests.mock_model import completion, error, mock_model
@@ -71,8 +70,7 @@ def test_a_blind_lead_sees_progress_but_no_answer(routes, client_of, lead, fille
     with_answers = {"trial", "calls", "call", "download-calls", "api-calls"}
     for name, url in routes.items():
         assert (b"Answer 1.1" in client.get(url).getvalue()) == (name in with_answers), name
-    for module in (leads, hooks):
-        monkeypatch.setattr(module, "is_blind", lambda user, test: True)
+    monkeypatch.setattr(leads, "blind_among", lambda user, tests: {test.pk for test in tests})
     for name, url in routes.items():
         reply = client.get(url)
         assert (reply.status_code == 403) == (name in with_answers), name
@@ -174,7 +172,7 @@ def test_a_script_connects_estimates_starts_and_extends_through_the_api(
     grid = {"test": test.pk, "models": [{"connection": "Lab", "model": "mock"}], "repetitions": 2}
     assert post("api-grid-estimate", [study.slug], **grid)["calls"] == 8
     assert post("api-grids", [study.slug], **grid, temprature=0) == {
-        "problems": ["temprature: There is no such setting."]
+        "problems": ["temprature: Extra inputs are not permitted."]
     }
     grid |= {"phrases": {"en": {"suffix": "A:"}}, "request_key": str(uuid.uuid4())}
     (run,) = post("api-grids", [study.slug], **grid)["runs"]

@@ -8,13 +8,13 @@ from runs.llm.connections import save_connection
 from scoring.adjudication import rechecks
 from scoring.agreement.kappa import agreement_of
 from scoring.machine_help.audits import audits_of
-from scoring.machine_raters import raters, verdicts
+from scoring.machine_raters import raters
 from scoring.rating.markers import compare_markers, set_markers
 from scoring.report.accounts import account_of
 from scoring.results.tables import TABLES
 from scoring.scores.final import scored_responses
 from scoring.scores.key_matching import set_matching
-from scoring.second_look import classifier, looks
+from scoring.second_look import classifier, doubts, looks
 from tests import making
 from tests.mock_model import mock_model
 from tests.rating import deal, decide_next, one_question, rate_all
@@ -45,7 +45,7 @@ def test_the_human_kappa_comes_from_human_ratings_alone(
         decide_next(study, by, 1)
 
     assert work(looks.start_look(test, by=by).job_id)
-    assert verdicts.send_most_doubtful(test, 1, by=by) == 1
+    assert doubts.send_most_doubtful(test, 1, by=by) == 1
     recheck = rechecks.next_recheck(study, lead)
     for value in (0, 1):  # one of them changes the score
         if rechecks.next_recheck(study, lead) is None:
@@ -55,8 +55,8 @@ def test_the_human_kappa_comes_from_human_ratings_alone(
         )
     with mock_model(lambda messages: json.dumps({"reason": "So.", "score": 0})) as server:
         connection = save_connection(name="Mock", address=server.url, key="sk-test", by=COMMAND)
-        settings = raters.JudgeSettings(model="judge", with_answers=True)
-        judge = raters.start_judge(test, connection, settings, by=by)
+        settings = raters.MachineRaterSettings(model="judge", with_answers=True)
+        judge = raters.start_machine_rater(test, connection, settings, by=by)
         assert work(judge.job_id)
 
     origins = [response.scores["score"].origin for response in scored_responses(test)]

@@ -3,11 +3,10 @@ import pytest
 from runs.llm import calls, pacing
 from runs.llm.connections import save_connection
 from scoring.machine_raters import raters
-from scoring.machine_raters.raters import JudgeSettings
+from scoring.machine_raters.raters import MachineRaterSettings
 from scoring.models import Judge
-from scoring.second_look import classifier, looks
 from tests.mock_model import mock_model
-from tests.scoring.machine_raters.mock_judge import by_third_digit
+from tests.scoring.machine_raters.mock_rater import by_third_digit
 from tomlab.jobs.leases import work
 from tomlab.labs.audit import COMMAND
 
@@ -17,14 +16,6 @@ def _short_waits_and_no_queue(monkeypatch):
     monkeypatch.setattr(pacing, "FIRST_WAIT_SECONDS", 0.002)
     monkeypatch.setattr(calls, "_TICK_SECONDS", 0.02)
     monkeypatch.setattr("tomlab.jobs.control.wake", lambda job_id: None)
-
-
-@pytest.fixture
-def in_this_process(monkeypatch, transactional_db):
-    """Spares a test the seconds that a new process takes to load scikit-learn."""
-    monkeypatch.setattr(
-        looks, "guesses", lambda lessons, _: map(classifier.cross_validate, lessons)
-    )
 
 
 @pytest.fixture
@@ -41,8 +32,8 @@ def connection(transactional_db, server):
 @pytest.fixture
 def ask(connection, by):
     def asked(test, with_answers=True, **settings):
-        chosen = JudgeSettings(model="judge", with_answers=with_answers, **settings)
-        judge = raters.start_judge(test, connection, chosen, by=by)
+        chosen = MachineRaterSettings(model="judge", with_answers=with_answers, **settings)
+        judge = raters.start_machine_rater(test, connection, chosen, by=by)
         assert work(judge.job_id)
         return Judge.objects.get(pk=judge.pk)
 

@@ -19,7 +19,7 @@ from scoring.results.tables import TABLES
 from tests import making
 from tests.rating import deal, one_question, rate_by_digits, totals
 from tests.scoring.machine_raters.files import score_from_file
-from tests.scoring.machine_raters.mock_judge import answers_in
+from tests.scoring.machine_raters.mock_rater import answers_in
 from tomlab.jobs.leases import work
 
 
@@ -99,7 +99,7 @@ def test_a_later_twin_does_not_count_its_answer_again(ask, study, rater, partner
     judge = ask(test)
     making.run(test, "b", {"1": ["111 a"]})
     server.reply = lambda messages: '{"reason": "Another mood.", "score": 0}'
-    raters.steer_judge(judge, "resume", by=by)
+    raters.steer_machine_rater(judge, "resume", by=by)
     work(judge.job_id)
     deal(test, [rater, partner])
     rate_by_digits(study, rater, partner)
@@ -128,7 +128,7 @@ def test_a_verdict_lapses_when_its_answer_changes(ask, study, rater, partner, by
     assert pooled(test).machines[0].n == len(machine_ratings(test)) == 1
     assert [row.text for row in verdicts.verdicts(judge, None).rows] == ["111 same"]
     assert raters.calls_left(judge) == 1
-    raters.steer_judge(judge, "resume", by=by)
+    raters.steer_machine_rater(judge, "resume", by=by)
     work(judge.job_id)
     assert (pooled(test).machines[0].n, pooled(test).machines[0].agreement) == (2, 1)
 

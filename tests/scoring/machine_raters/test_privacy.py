@@ -7,7 +7,7 @@ from runs.definitions.outlines import wording_outline
 from runs.definitions.revisions import change_manual
 from runs.models import Connection, Source, Wording
 from scoring.machine_raters import raters
-from scoring.machine_raters.raters import JudgeSettings
+from scoring.machine_raters.raters import MachineRaterSettings
 from scoring.models import Slot
 from scoring.report.accounts import account_of
 from tests import making
@@ -77,11 +77,11 @@ def test_the_estimate_counts_them_and_each_way_in_can_send_them(
 
 def test_a_model_that_tomlab_runs_itself_gets_them(test):
     here = Connection(name="Here", kind="local", model_names=["judge"])
-    size = raters.estimate(test, here, JudgeSettings(model="judge"))
+    size = raters.estimate(test, here, MachineRaterSettings(model="judge"))
     assert (size.calls, size.left_out) == (5, 0)
 
 
 def test_with_people_alone_it_says_how_to_send_them(test, connection):
     Source.objects.update(kind="people")
     with pytest.raises(InputError, match="--with-answers"):
-        raters.estimate(test, connection, JudgeSettings(model="judge"))
+        raters.estimate(test, connection, MachineRaterSettings(model="judge"))

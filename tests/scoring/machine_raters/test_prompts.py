@@ -9,7 +9,7 @@ from scoring.machine_raters import prompts, verdicts
 from scoring.machine_raters.prompts import cards_of, with_faces
 from tests import making
 from tests.rating import deal, decide_next, one_question, rate_by_digits
-from tests.scoring.machine_raters.mock_judge import answers_in
+from tests.scoring.machine_raters.mock_rater import answers_in
 
 
 @pytest.fixture

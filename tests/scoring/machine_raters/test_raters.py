@@ -9,12 +9,12 @@ from scoring.adjudication.rechecks import Doubted, send_back
 from scoring.erasure import forget_sittings
 from scoring.machine_raters import raters, verdicts
 from scoring.machine_raters.comparison import comparison_of
-from scoring.machine_raters.raters import JudgeSettings
+from scoring.machine_raters.raters import MachineRaterSettings
 from scoring.models import Judge, Slot, Verdict
 from scoring.report.accounts import account_of
 from tests.mock_model import Raw, completion, error
 from tests.rating import deal, decide_next, one_question, rate_all, rate_by_digits
-from tests.scoring.machine_raters.mock_judge import answers_in, by_third_digit
+from tests.scoring.machine_raters.mock_rater import answers_in, by_third_digit
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.leases import work
 
@@ -44,11 +44,11 @@ def test_invalid_verdicts_and_failures_are_no_ratings_and_can_be_retried(
     assert "sk-test" not in repr(list(judge.verdicts.values()))
     assert "on 3 of them" in " ".join(account_of(test).scoring_sentences)
     with pytest.raises(ConflictError):
-        raters.remove_judge(judge, by=by)
+        raters.remove_machine_rater(judge, by=by)
 
     server.reply = by_third_digit
     server.requests.clear()
-    raters.steer_judge(judge, "retry", by=by)
+    raters.steer_machine_rater(judge, "retry", by=by)
     work(judge.job_id)
     assert (len(server.requests), comparison_of(test).sheets[0].pooled.machines[0].n) == (3, 5)
 
@@ -57,7 +57,7 @@ def test_a_refused_key_pauses_it_and_no_card_is_asked_twice(ask, study, server, 
     connection.concurrency = 1
     connection.save()
     test = one_question(study, [f"111 {number // 2}" for number in range(20)])
-    settings = JudgeSettings(model="judge", with_answers=True)
+    settings = MachineRaterSettings(model="judge", with_answers=True)
     assert raters.estimate(test, connection, settings).calls == 10
     assert not server.requests
     server.reply = lambda m: by_third_digit(m) if len(server.requests) < 5 else error(401)
@@ -73,7 +73,7 @@ def test_a_model_that_never_gives_a_verdict_is_stopped_early(ask, study, server,
     server.reply = lambda messages: "Sure!"
     judge = ask(one_question(study, [f"111 {number}" for number in range(200)]))
     assert "gave no rating" in judge.job.message and len(server.requests) < 100
-    raters.remove_judge(judge, by=by)
+    raters.remove_machine_rater(judge, by=by)
     assert not Judge.objects.exists()
 
 
@@ -82,7 +82,7 @@ def test_a_sample_stays_its_size_and_unscored_cards_can_be_left_out(ask, study, 
     with pytest.raises(InputError, match="no answers with a score"):
         ask(test, only_scored=True)
     judge = ask(test, most_cards=4)
-    raters.steer_judge(judge, "resume", by=by)
+    raters.steer_machine_rater(judge, "resume", by=by)
     work(judge.job_id)
     assert len(server.requests) == 4
 

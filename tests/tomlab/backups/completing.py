@@ -19,7 +19,7 @@ from scoring.adjudication.rechecks import Doubted, judge_again, send_back
 from scoring.adjudication.referrals import refer
 from scoring.agreement.drift import set_threshold
 from scoring.blinding.leads import lift_blinding, show_answers
-from scoring.machine_raters.raters import JudgeSettings, start_judge
+from scoring.machine_raters.raters import MachineRaterSettings, start_machine_rater
 from scoring.machine_raters.verdicts import answer_digests, scales_of
 from scoring.models import Adoption, Look, Prediction, Printout
 from scoring.rating.calibration import calibrations, practice
@@ -108,8 +108,8 @@ def _judged_by_machines(test, by):
     job = _ended_job(test.study, "second look")
     look = Look.objects.create(test=test, job=job, finished_at=timezone.now())
     Prediction.objects.create(look=look, chances=json.dumps({0: 0.25, 1: 0.75}), **given)
-    settings = JudgeSettings(model="judge", with_answers=True)
-    judge = start_judge(test, Connection.objects.get(), settings, by=by)
+    settings = MachineRaterSettings(model="judge", with_answers=True)
+    judge = start_machine_rater(test, Connection.objects.get(), settings, by=by)
     given |= {"answer_digest": answer_digests(test)[response.pk], "scale": scales_of(test)["score"]}
     judge.verdicts.create(card="a", reason="It is the key.", manual_revision=1, **given)
 

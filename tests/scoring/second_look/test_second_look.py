@@ -15,18 +15,20 @@ from scoring.adjudication import rechecks
 from scoring.agreement.kappa import agreement_of
 from scoring.blinding.leads import is_blind
 from scoring.blinding.locks import close_round
-from scoring.machine_raters import raters, verdicts
+from scoring.machine_raters import raters
 from scoring.machine_raters.comparison import comparison_of
-from scoring.machine_raters.raters import JudgeSettings
+from scoring.machine_raters.raters import MachineRaterSettings
 from scoring.models import Card, ImportedRating, Look, Prediction, Rating
+from scoring.models.machines import finished_look
 from scoring.rating.cards import Pick
 from scoring.rating.rounds import open_round
 from scoring.report.accounts import account_of, freeze
 from scoring.results.snapshots import Scope
 from scoring.results.tables import TABLES
 from scoring.scores.final import scored_responses
-from scoring.second_look import classifier, looks
-from scoring.second_look.looks import cancel_look, doubts_of, finished_look, start_look
+from scoring.scores.words import gist
+from scoring.second_look import classifier, doubts, looks
+from scoring.second_look.looks import cancel_look, doubts_of, start_look
 from tests import making
 from tests.rating import deal, one_question, rate_all, totals
 from tests.scoring.machine_raters.files import score_from_file
@@ -85,26 +87,24 @@ def test_identical_answers_cannot_teach_their_own_score():
     texts = ["".join(chance.choices("abcdefghijklmnop", k=9)) for _ in range(80)]
     spellings = (str, str.upper, str.title, "{}.".format, " {} !".format)
     scored = [(text, chance.randrange(2)) for text in texts]
-    lesson = [
-        (classifier.gist(spell(text)), value) for text, value in scored for spell in spellings
-    ]
+    lesson = [(gist(spell(text)), value) for text, value in scored for spell in spellings]
     predicted = [value for value, _ in classifier.cross_validate(lesson)]
     right = sum(guess == value for guess, (_, value) in zip(predicted, lesson, strict=True))
     assert right / len(lesson) < 0.7
 
 
 def test_a_level_given_once_and_answers_without_words_are_no_trouble():
-    lesson = [(classifier.gist(text), given(text)) for text in (*ANSWERS, "?", "…")] + [("both", 2)]
+    lesson = [(gist(text), given(text)) for text in (*ANSWERS, "?", "…")] + [("both", 2)]
     assert classifier.cross_validate(lesson)[-1][1][2] == 0
 
 
 def test_a_slip_that_both_raters_made_is_changed_blind_and_kappa_stays(agreed, study, lead, by):
     before = agreement_of(agreed)[0].matrix, Rating.objects.count()
-    assert [
-        (d.text, d.value, d.suggested) for d in verdicts.doubtful_scores(agreed, lead).rows
-    ] == [(SLIP, 0, 1)]
+    assert [(d.text, d.value, d.suggested) for d in doubts.doubtful_scores(agreed, lead).rows] == [
+        (SLIP, 0, 1)
+    ]
     assert not is_blind(lead, agreed)
-    assert [verdicts.send_most_doubtful(agreed, 1, by=by) for _ in range(2)] == [1, 0]
+    assert [doubts.send_most_doubtful(agreed, 1, by=by) for _ in range(2)] == [1, 0]
     assert is_blind(lead, agreed)
     assert Card.objects.exclude(locked_at=None).get().slots.get().text == SLIP
 
@@ -126,7 +126,7 @@ def test_a_slip_that_both_raters_made_is_changed_blind_and_kappa_stays(agreed, s
 def test_an_imported_slip_is_changed_for_its_twins_too_and_can_be_changed_back(
     imported, study, lead, by
 ):
-    verdicts.send_most_doubtful(imported, 1, by=by)
+    doubts.send_most_doubtful(imported, 1, by=by)
     sent = rechecks.next_recheck(study, lead)
     rechecks.judge_again(study, sent, value=1, reason="The key.", by=by)
     assert scores_of(imported, SLIP) == [(1, "decided")] * 2
@@ -198,7 +198,7 @@ def test_a_lead_who_rates_sees_a_doubt_only_once_their_own_ratings_are_fixed(
     making.run(test, "later", {"1": ["She looks in the basket first!"]})
     deal(test, [lead, partner])
     assert SLIP not in client.get(url).text
-    verdicts.send_most_doubtful(test, 1, by=by)
+    doubts.send_most_doubtful(test, 1, by=by)
     assert rechecks.next_recheck(study, lead) is None
     assert (
         client.get(
@@ -209,7 +209,7 @@ def test_a_lead_who_rates_sees_a_doubt_only_once_their_own_ratings_are_fixed(
 
 
 def test_an_imported_score_that_goes_to_raters_no_longer_waits(imported, study, rater, lead, by):
-    verdicts.send_most_doubtful(imported, 1, by=by)
+    doubts.send_most_doubtful(imported, 1, by=by)
     deal(imported, [rater], overlap=0)
     assert rechecks.next_recheck(study, lead) is None
 
@@ -251,7 +251,7 @@ def test_a_cancelled_training_leaves_the_last_results(imported, by, monkeypatch)
 
 
 def test_deleting_responses_takes_their_predictions_and_rechecks_along(imported, by):
-    verdicts.send_most_doubtful(imported, 3, by=by)
+    doubts.send_most_doubtful(imported, 3, by=by)
     imported.runs.get().delete()
     assert not Prediction.objects.exists() and not imported.rechecks.exists()
 
@@ -302,7 +302,7 @@ def test_on_children_s_answers_it_agrees_with_the_coders_and_finds_planted_slips
 
 
 def test_the_other_answers_of_its_fold_have_no_part_in_a_prediction(monkeypatch):
-    lesson = [(classifier.gist(text), given(text)) for text in ANSWERS]
+    lesson = [(gist(text), given(text)) for text in ANSWERS]
     monkeypatch.setattr(classifier, "folds_of", lambda some: [n % 10 for n in range(len(some))])
     changed = [*lesson[:10], ("she looks at once in the basket basket", 0), *lesson[11:]]
     assert classifier.cross_validate(changed)[0] == classifier.cross_validate(lesson)[0]
@@ -313,7 +313,7 @@ def test_a_twin_that_went_to_raters_does_not_hold_up_the_other(
 ):
     test = one_question(study, [SLIP])
     making.run(test, "b", {str(n): [text] for n, text in enumerate(ANSWERS)})
-    verdicts.send_most_doubtful(look(from_file(test), by), 1, by=by)
+    doubts.send_most_doubtful(look(from_file(test), by), 1, by=by)
     picks = [Pick(test, [test.runs.get(source__label="a")])]
     open_round(study=study, picks=picks, raters=[rater], overlap=0, by=by)
     sent = rechecks.next_recheck(study, lead)
@@ -349,5 +349,5 @@ def test_the_machines_do_not_tell_a_lead_whether_her_partner_agrees(
     look(test, by)
     page = client_of(lead).get(reverse("second-look", args=[study.slug, test.pk]))
     Source.objects.update(kind="model")
-    to_ask, _ = raters.due_cards(test, None, JudgeSettings(model="any", only_scored=True))
+    to_ask, _ = raters.due_cards(test, None, MachineRaterSettings(model="any", only_scored=True))
     assert (page.context["is_stale"], len(to_ask)) == (True, len(ANSWERS) + 1)

@@ -1,0 +1,64 @@
+"""Lists of single answers with what a machine made of them: no source, and nothing that sways."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from pydantic import Field
+
+from runs.models import Response, Sitting, Test, Wording
+from scoring.blinding.leads import note_sighting
+from scoring.blinding.locks import own_revisable
+from scoring.blinding.masks import masker_of
+from scoring.models import Assignment, Sighting, Slot
+from scoring.scores.words import gist
+from tomlab.core.schemas import Body
+from tomlab.labs.models import User
+
+_Row = TypeVar("_Row")
+
+
+class ListedAnswer(Body):
+    story_id: str
+    question_id: str
+    question: str
+    text: str = Field(description="As raters saw it.")
+    criterion: str
+
+
+@dataclass
+class Listing(Generic[_Row]):
+    rows: list[_Row] = field(default_factory=list)
+    has_cards_left: bool = False  # so nothing is listed
+    withheld: int = 0  # left out, because the reader has yet to decide them, or can still revise
+
+
+def has_cards_left(test: Test, user: User | None) -> bool:
+    own = Assignment.objects.filter(card__test=test, rater__user=user)
+    return bool(user) and own.filter(state=Assignment.State.WAITING).exists()
+
+
+def revisable_by(test: Test, user: User | None) -> Callable[[Wording, str], bool]:
+    """Whether a reader could still revise their rating of this answer, or of one just like it."""
+    own = own_revisable(test.study, user).filter(card__test=test)
+    held = Response.objects.filter(holding__slot__card__in=own.values("card"))
+    theirs = {(w, gist(text)) for w, text in held.values_list("wording", "text")} if user else ()
+    return lambda wording, text: bool(theirs) and (wording.pk, gist(text)) in theirs
+
+
+def as_shown(test: Test) -> Callable[[int | None, Wording, str], str]:
+    """An answer's text, given its slot, if it has one."""
+    texts = dict(Slot.objects.filter(card__test=test, is_rated=True).values_list("pk", "text"))
+    masked = masker_of(test)
+    return lambda slot, wording, text: texts[slot] if slot in texts else masked(wording, text)
+
+
+def about_answer(wording: Wording, text: str, criterion: str) -> dict[str, Any]:
+    question = wording.question
+    codes = {"story_id": question.story.blind_code, "question_id": question.code}
+    return {**codes, "question": wording.text, "text": text.strip(), "criterion": criterion}
+
+
+def note_scores_seen(test: Test, user: User | None, listing: Listing) -> None:
+    if listing.rows:
+        note_sighting(user, Sitting.objects.filter(run__test=test), Sighting.What.SCORES)
