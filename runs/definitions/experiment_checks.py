@@ -10,7 +10,7 @@ from runs.definitions.experiments import (
     SLOT,
     filled,
     fit_of,
-    fits_of,
+    ids_by_state,
     slots_in,
     stories_of,
     swapped,
@@ -56,8 +56,7 @@ def cautions(experiment: Experiment) -> list[str]:
     """What is allowed, but may not be meant."""
     found = []
     for modification in experiment.modifications:
-        fits = fits_of(experiment, modification)
-        if ids := [fit.scenario.id for fit in fits if fit.state == "misfit"]:
+        if ids := ids_by_state(experiment, modification)["misfit"]:
             found.append(
                 f"The edit of “{modification.name}” does not fit: {listed(ids, 30)}. Word them by "
                 "hand or leave them out; until then they are not asked under it."

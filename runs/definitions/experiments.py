@@ -25,9 +25,10 @@ NAME = r"[^\W\d][\w-]{0,39}"
 SLOT = re.compile(rf"\[({NAME})\]")
 
 _WORDS = re.compile(rf"{SLOT.pattern}|\w+(?:[-'’]\w+)*|\s+|.")
+_SPACED_LETTER = re.compile(r"(?=[\0-\u2e7f])\w")  # Chinese and Japanese have no spaces
 _CLOSING = tuple(",.;:!?)”")
 
-SAMPLES = 20  # of each scenario under each modification
+_SAMPLES = 20  # of each scenario under each modification
 
 _PHRASES = {
     "en": {
@@ -48,8 +49,28 @@ _PHRASES = {
 }
 
 
+class ScenarioFit(NamedTuple):
+    """`text` is the modified template; it is empty where the scenario is not asked."""
+
+    scenario: Scenario
+    state: Literal["edited", "by hand", "left out", "misfit"]
+    text: str = ""
+    reason: str = ""  # why the edit does not fit
+
+
+class DiffPiece(NamedTuple):
+    kind: Literal["same", "removed", "added"]
+    text: str
+
+
 def slots_in(*texts: str) -> list[str]:
     return list(dict.fromkeys(name for text in texts for name in SLOT.findall(text)))
+
+
+def slots_in_order(scenario: Scenario) -> dict[str, str]:
+    """As its text has them. The database keeps no order."""
+    names = dict.fromkeys([*slots_in(scenario.text), *sorted(scenario.slots)])
+    return {name: scenario.slots[name] for name in names if name in scenario.slots}
 
 
 def value_of(name: str, slots: Mapping[str, str]) -> str | None:
@@ -75,97 +96,66 @@ def swapped(slots: Mapping[str, str], pair: list[str]) -> dict[str, str]:
     return {**slots, **{a: slots[b] for a, b in zip(pair, reversed(pair), strict=True)}}
 
 
-class Fit(NamedTuple):
-    """`text` is the modified template; it is empty where the scenario is not asked."""
-
-    scenario: Scenario
-    state: Literal["edited", "by hand", "left out", "misfit"]
-    text: str = ""
-    reason: str = ""  # why the edit does not fit
-
-
-class Piece(NamedTuple):
-    kind: Literal["same", "removed", "added"]
-    text: str
-
-
-def fits_of(experiment: Experiment, modification: Modification) -> list[Fit]:
+def fits_of(experiment: Experiment, modification: Modification) -> list[ScenarioFit]:
     return [fit_of(scenario, modification) for scenario in experiment.scenarios]
 
 
-def fit_of(scenario: Scenario, modification: Modification) -> Fit:
+def ids_by_state(experiment: Experiment, modification: Modification) -> dict[str, list[str]]:
+    """The scenarios that are asked, by_hand, left_out or a misfit under this modification."""
+    ids: dict[str, list[str]] = defaultdict(list)
+    for fit in fits_of(experiment, modification):
+        ids[fit.state.replace(" ", "_")].append(fit.scenario.id)
+        if fit.text:
+            ids["asked"].append(fit.scenario.id)
+    return ids
+
+
+def fit_of(scenario: Scenario, modification: Modification) -> ScenarioFit:
     if scenario.id in modification.left_out:
-        return Fit(scenario, "left out")
+        return ScenarioFit(scenario, "left out")
     if text := modification.by_hand.get(scenario.id):
-        return Fit(scenario, "by hand", text)
+        return ScenarioFit(scenario, "by hand", text)
     return edited(scenario, modification)
 
 
-def edited(scenario: Scenario, modification: Modification) -> Fit:
+def edited(scenario: Scenario, modification: Modification) -> ScenarioFit:
     """What the edit alone makes of it."""
     find, text = modification.find, scenario.text
     if not find:
-        return Fit(scenario, "misfit", reason="The modification has no edit.")
+        return ScenarioFit(scenario, "misfit", reason="The modification has no edit.")
     spans = _occurrences(find, text)
     if not spans:
-        return Fit(scenario, "misfit", reason=f"It does not contain “{find}”.")
+        return ScenarioFit(scenario, "misfit", reason=f"It does not contain “{find}”.")
     if len(spans) > 1 and not modification.everywhere:
-        return Fit(scenario, "misfit", reason=f"It has “{find}” {len(spans)} times.")
+        return ScenarioFit(scenario, "misfit", reason=f"It has “{find}” {len(spans)} times.")
     for start, end in reversed(spans):
         text = _spliced(text[:start], text[start:end], text[end:], modification)
     if lacking := unfilled(text, scenario.slots):
-        return Fit(scenario, "misfit", reason=f"It has no value for {', '.join(lacking)}.")
+        return ScenarioFit(scenario, "misfit", reason=f"It has no value for {', '.join(lacking)}.")
     if text.split() in (scenario.text.split(), []):
-        return Fit(scenario, "misfit", reason="The edit changes nothing, or leaves nothing.")
-    return Fit(scenario, "edited", text.strip())
+        return ScenarioFit(
+            scenario, "misfit", reason="The edit changes nothing, or leaves nothing."
+        )
+    return ScenarioFit(scenario, "edited", text.strip())
 
 
-def _occurrences(find: str, text: str) -> list[tuple[int, int]]:
-    """As whole words, however they are spaced. The word "label" is not the slot [label]."""
-    pattern = r"\s+".join(map(re.escape, find.split()))
-    before, after = (bool(re.match(r"\w", end)) and end < "\u2e80" for end in (find[0], find[-1]))
-    pattern = r"(?<![\w-])" * before + pattern + r"(?![\w-])" * after
-    inside = {at for slot in SLOT.finditer(text) for at in range(slot.start() + 1, slot.end())}
-    return [match.span() for match in re.finditer(pattern, text) if inside.isdisjoint(match.span())]
-
-
-def _spliced(before: str, found: str, after: str, modification: Modification) -> str:
-    new = modification.text
-    if modification.edit == "insert before":
-        return _joined(before, new) + _gap(new, found) + found + after
-    if modification.edit == "insert after":
-        return before + found + _gap(found, new) + new + after
-    return _joined(before, new + after) if new or before else after.lstrip()
-
-
-def _joined(left: str, right: str) -> str:
-    return (left.rstrip(" ") if right.startswith((" ", *_CLOSING)) else left) + right
-
-
-def _gap(left: str, right: str) -> str:
-    """Chinese and Japanese have no spaces between words."""
-    return "" if right.startswith(_CLOSING) or min(left[-1], right[0]) >= "\u2e80" else " "
-
-
-def differences(before: str, after: str) -> list[Piece]:
+def differences(before: str, after: str) -> list[DiffPiece]:
     old, new = ([word[0] for word in _WORDS.finditer(text)] for text in (before, after))
     # What both begin and end with is cut off first, so that an insertion shows in one piece.
     start = _shared(old, new)
     end = _shared(old[start:][::-1], new[start:][::-1])
     head, tail = old[:start], old[len(old) - end :]
     old, new = old[start : len(old) - end], new[start : len(new) - end]
-    pieces = [Piece("same", "".join(head))]
+    pieces = [DiffPiece("same", "".join(head))]
     for action, a, b, c, d in SequenceMatcher(str.isspace, old, new, autojunk=False).get_opcodes():
         if action == "equal":
-            pieces.append(Piece("same", "".join(old[a:b])))
+            pieces.append(DiffPiece("same", "".join(old[a:b])))
         else:
-            pieces += [Piece("removed", "".join(old[a:b])), Piece("added", "".join(new[c:d]))]
-    return [piece for piece in (*pieces, Piece("same", "".join(tail))) if piece.text]
-
-
-def _shared(one: list[str], other: list[str]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+            pieces += [
+                DiffPiece("removed", "".join(old[a:b])),
+                DiffPiece("added", "".join(new[c:d])),
+            ]
+    return [piece for piece in (*pieces, DiffPiece("same", "".join(tail))) if piece.text]
 
 
 def option_orders(experiment: Experiment) -> int:
@@ -188,51 +178,12 @@ def stories_of(experiment: Experiment) -> list[StoryOutline]:
         for scenario in experiment.scenarios
         if (text := fit_of(scenario, modification).text)
     ]
-    return [story for template in templates for story in versions(experiment, *template)]
-
-
-def versions(
-    experiment: Experiment, modification: str, scenario: Scenario, text: str
-) -> Iterator[StoryOutline]:
-    fillings = [("a", "as written", scenario.slots)]
-    if experiment.swap:
-        fillings.append(("b", "swapped", swapped(scenario.slots, experiment.swap)))
-    language = experiment.language
-    for letter, filling, slots in fillings:
-        for turn in range(option_orders(experiment)):
-            yield StoryOutline(
-                id=f"{scenario.id}/{modification}/{letter}{turn + 1}",
-                tags={
-                    SCENARIO: scenario.id,
-                    MODIFICATION: modification,
-                    SLOTS: filling,
-                    OPTIONS: str(turn + 1),
-                },
-                text={language: filled(text, slots)},
-                questions=[_question(q, slots, turn, language) for q in experiment.questions],
-            )
-
-
-def _question(
-    template: QuestionTemplate, slots: dict[str, str], turn: int, language: str
-) -> QuestionOutline:
-    options = [filled(option, slots) for option in template.options]
-    first = turn % (len(options) or 1)
-    worded = WordingOutline(
-        text=filled(template.text, slots),
-        options=options[first:] + options[:first],
-        key=filled(template.key, slots),
-    )
-    return QuestionOutline(
-        id=template.id,
-        type="blank" if "___" in worded.text else "choice" if options else "open",
-        wordings={language: worded},
-    )
+    return [story for template in templates for story in _versions(experiment, *template)]
 
 
 def repetitions_for(experiment: Experiment) -> int:
     """A repetition asks every counterbalanced version once."""
-    return math.ceil(SAMPLES / version_count(experiment))
+    return math.ceil(_SAMPLES / version_count(experiment))
 
 
 def paper_settings(experiment: Experiment) -> dict[str, Any]:
@@ -271,52 +222,78 @@ def one_version_each(wordings: Sequence[Wording], *given: Counter[int]) -> list[
     return chosen
 
 
+def _occurrences(find: str, text: str) -> list[tuple[int, int]]:
+    """As whole words, however they are spaced. The word "label" is not the slot [label]."""
+    pattern = r"\s+".join(map(re.escape, find.split()))
+    if _SPACED_LETTER.match(find[0]):
+        pattern = r"(?<![\w-])" + pattern
+    if _SPACED_LETTER.match(find[-1]):
+        pattern += r"(?![\w-])"
+    inside = {at for slot in SLOT.finditer(text) for at in range(slot.start() + 1, slot.end())}
+    return [match.span() for match in re.finditer(pattern, text) if inside.isdisjoint(match.span())]
+
+
+def _spliced(before: str, found: str, after: str, modification: Modification) -> str:
+    new = modification.text
+    if modification.edit == "insert before":
+        return _joined(before, new) + _gap(new, found) + found + after
+    if modification.edit == "insert after":
+        return before + found + _gap(found, new) + new + after
+    return _joined(before, new + after) if new or before else after.lstrip()
+
+
+def _joined(left: str, right: str) -> str:
+    return (left.rstrip(" ") if right.startswith((" ", *_CLOSING)) else left) + right
+
+
+def _gap(left: str, right: str) -> str:
+    """Chinese and Japanese have no spaces between words."""
+    return "" if right.startswith(_CLOSING) or min(left[-1], right[0]) >= "\u2e80" else " "
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def _versions(
+    experiment: Experiment, modification: str, scenario: Scenario, text: str
+) -> Iterator[StoryOutline]:
+    fillings = [("a", "as written", scenario.slots)]
+    if experiment.swap:
+        fillings.append(("b", "swapped", swapped(scenario.slots, experiment.swap)))
+    language = experiment.language
+    for letter, filling, slots in fillings:
+        for turn in range(option_orders(experiment)):
+            yield StoryOutline(
+                id=f"{scenario.id}/{modification}/{letter}{turn + 1}",
+                tags={
+                    SCENARIO: scenario.id,
+                    MODIFICATION: modification,
+                    SLOTS: filling,
+                    OPTIONS: str(turn + 1),
+                },
+                text={language: filled(text, slots)},
+                questions=[_question(q, slots, turn, language) for q in experiment.questions],
+            )
+
+
+def _question(
+    template: QuestionTemplate, slots: dict[str, str], turn: int, language: str
+) -> QuestionOutline:
+    options = [filled(option, slots) for option in template.options]
+    first = turn % (len(options) or 1)
+    worded = WordingOutline(
+        text=filled(template.text, slots),
+        options=options[first:] + options[:first],
+        key=filled(template.key, slots),
+    )
+    return QuestionOutline(
+        id=template.id,
+        type="blank" if "___" in worded.text else "choice" if options else "open",
+        wordings={language: worded},
+    )
+
+
 def _turned(items: list, steps: int) -> list:
     return items[steps % len(items) :] + items[: steps % len(items)]
-
-
-class Standing(NamedTuple):
-    """Where a modification stands with the scenarios."""
-
-    modification: Modification
-    fits: list[Fit]
-
-    def ids(self, *states: str) -> list[str]:
-        return [fit.scenario.id for fit in self.fits if fit.state in states]
-
-    @property
-    def by_state(self) -> dict[str, list[str]]:
-        states = ("by hand", "left out", "misfit")
-        return {"asked": self.ids("edited", "by hand")} | {
-            state.replace(" ", "_"): self.ids(state) for state in states
-        }
-
-
-def standings(experiment: Experiment) -> list[Standing]:
-    return [Standing(one, fits_of(experiment, one)) for one in experiment.modifications]
-
-
-def overview(experiment: Experiment) -> dict[str, Any]:
-    """The context of experiments/overview.html."""
-    return {
-        "experiment": experiment,
-        "standings": standings(experiment),
-        "scenarios": [(one, slots_in_order(one)) for one in experiment.scenarios],
-        **sampling(experiment),
-    }
-
-
-def sampling(experiment: Experiment) -> dict[str, int]:
-    versions, repetitions = version_count(experiment), repetitions_for(experiment)
-    return {
-        "orders": option_orders(experiment),
-        "versions": versions,
-        "repetitions": repetitions,
-        "samples": versions * repetitions,
-    }
-
-
-def slots_in_order(scenario: Scenario) -> dict[str, str]:
-    """As its text has them. The database keeps no order."""
-    names = dict.fromkeys([*slots_in(scenario.text), *sorted(scenario.slots)])
-    return {name: scenario.slots[name] for name in names if name in scenario.slots}

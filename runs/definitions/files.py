@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -14,14 +13,22 @@ from pydantic import BaseModel, ValidationError
 
 from runs.definitions import columns as mapping
 from runs.definitions import experiment_tables
-from runs.definitions.columns import join_cell, keeping_apostrophe, split_cell, unguarded
+from runs.definitions.columns import (
+    ALTERNATIVE_SEPARATORS,
+    OPTION_SEPARATORS,
+    join_cell,
+    keeping_apostrophe,
+    split_cell,
+    unguarded,
+    whole_numbers,
+)
 from runs.definitions.experiment_checks import with_experiment
 from runs.definitions.experiment_tables import holds_templates, read_templates, template_types
 from runs.definitions.findings import Findings, by_ids, listed
 from runs.definitions.outlines import Outline, QuestionOutline, StoryOutline, WordingOutline
-from runs.definitions.tables import ALTERNATIVE_SEPARATORS, OPTION_SEPARATORS, TableReader
+from runs.definitions.tables import TableReader
 from runs.definitions.validation import MOST_WORDINGS, cautions, validated
-from runs.models.experiments import Experiment, Modification
+from runs.models.experiments import Experiment
 from runs.models.schemes import DEFAULT_SCHEME, Scheme, built_in_scheme
 from runs.models.vocabulary import (
     DEFAULT_LANGUAGE,
@@ -77,117 +84,6 @@ _ALWAYS = ("story_id", "story", "question_id", "question", "answer", "language")
 _IN_TEMPLATES = ("alternatives", "guidance", "options", "type")
 
 
-def is_nested_test(document: Any) -> bool:
-    """Whether questions stand inside their stories, rather than in the rows of a table."""
-    if isinstance(document, dict) and isinstance(document.get("experiment"), dict):
-        return True
-    stories = document.get("stories", [document]) if isinstance(document, dict) else document
-    if isinstance(document, dict) and "stories" in document and not isinstance(stories, list):
-        return True
-    return isinstance(stories, list) and any(
-        isinstance(story, dict) and isinstance(story.get("questions"), list) for story in stories
-    )
-
-
-def outline_from(document: Any, filename: str, language: str = DEFAULT_LANGUAGE) -> Outline:
-    """The outline in its right shape; `validated` has yet to check what it says."""
-    data = _without_nulls(document)
-    if not isinstance(data, dict) or "questions" in data:
-        data = {"stories": data if isinstance(data, list) else [data]}
-    if "scheme" in data and not isinstance(data["scheme"], str):
-        data["scheme"] = scheme_from(data["scheme"], f"{filename}, scheme")
-    for number, story in _entries(data, "stories"):
-        _write_out(story, number, language)
-    if isinstance(data.get("experiment"), dict):
-        data["experiment"].setdefault("language", language)
-    outline = _parsed(Outline, data, filename)
-    if outline.experiment and outline.stories:
-        raise InputError(f'{filename}: an experiment makes its own stories. Delete "stories".')
-    return with_experiment(outline, outline.experiment, filename) if outline.experiment else outline
-
-
-def experiment_from(document: Any, place: str) -> Experiment:
-    return _parsed(Experiment, _without_nulls(document), place)
-
-
-def modification_from(document: Any, place: str) -> Modification:
-    return _parsed(Modification, _without_nulls(document), place)
-
-
-def scheme_from(document: Any, place: str) -> Scheme:
-    data = _without_nulls(document)
-    if "\\x00" in repr(data):
-        raise InputError(f"{place} holds an invisible, broken character. Type the text again.")
-    return _parsed(Scheme, data, place)
-
-
-def read_scheme(text: str, place: str) -> Scheme:
-    """A built-in scheme by its name, or a scheme written out in YAML or JSON."""
-    if ":" not in text:
-        return built_in_scheme(text.strip())
-    return scheme_from(read_document(text.encode(), place), place)
-
-
-def _write_out(story: dict[str, Any], number: int, language: str) -> None:
-    """Expand the short form, which leaves out ids and languages."""
-    story.setdefault("id", str(number))
-    if "story" in story and "text" not in story:
-        story["text"] = story.pop("story")
-    if isinstance(story.get("text"), str):
-        story["text"] = {language: story["text"]}
-    for position, question in _entries(story, "questions"):
-        question.setdefault("id", str(position))
-        if isinstance(question.get("type"), str):
-            question["type"] = term_for(question["type"], QUESTION_TYPES) or question["type"]
-        if "wordings" not in question:
-            for synonym, name in (("question", "text"), ("answer", "key")):
-                if synonym in question and name not in question:
-                    question[name] = question.pop(synonym)
-            own = [name for name in WordingOutline.model_fields if name in question]
-            question["wordings"] = {language: {name: question.pop(name) for name in own}}
-
-
-def _entries(parent: dict[str, Any], name: str) -> list[tuple[int, dict[str, Any]]]:
-    items = parent[name] if isinstance(parent.get(name), list) else []
-    return [(number, item) for number, item in enumerate(items, 1) if isinstance(item, dict)]
-
-
-def _without_nulls(value: Any, depth: int = 0) -> Any:
-    if depth > 20:  # deeper than any field; the models refuse what is left
-        return value
-    if isinstance(value, dict):
-        return {k: _without_nulls(v, depth + 1) for k, v in value.items() if v is not None}
-    if isinstance(value, list):
-        return [_without_nulls(item, depth + 1) for item in value]
-    return value
-
-
-def _parsed(model: type[_Model], data: Any, place: str) -> _Model:
-    try:
-        return model.model_validate(data)
-    except ValidationError as error:
-        faults = error.errors()
-        # A list counts as too short when its entries have faults of their own.
-        inner = {fault["loc"][:end] for fault in faults for end in range(len(fault["loc"]))}
-        own = [f for f in faults if f["type"] != "too_short" or f["loc"] not in inner]
-        raise InputError(*(_problem(fault, data, place) for fault in own)) from None
-
-
-def _problem(fault: Mapping[str, Any], data: Any, place: str) -> str:
-    parts = [place]
-    for step in fault["loc"]:
-        if isinstance(step, int) and isinstance(data, list) and step < len(data):
-            data = data[step]
-            name = (data.get("id") or data.get("name")) if isinstance(data, dict) else None
-            noun = _SINGULAR.get(parts[-1], f"{parts[-1]}, entry")
-            parts[-1] = f"{noun} {quoted(str(name)) if name else step + 1}"
-        else:
-            data = data.get(step) if isinstance(data, dict) else None
-            parts += [] if step in ("wordings", "[key]") else [str(step)]
-    complaint = _COMPLAINTS.get(fault["type"], "").format(**fault.get("ctx", {}))
-    return f"{', '.join(parts)}: {complaint or fault['msg']}"
-
-
 @dataclass(frozen=True)
 class Choices:
     """What the lead says about a file. What they leave open comes from the file."""
@@ -235,10 +131,10 @@ def read_test(data: bytes, filename: str, choices: Choices) -> Reading:
             raise InputError(
                 f"{quoted(choices.language)} is no language. Use a code such as en or de."
             )
-        is_document = PurePath(filename).suffix.lower() in _DOCUMENT_SUFFIXES
-        if is_document and is_nested_test(
-            document := read_document(data, filename, encoding=choices.encoding)
-        ):
+        document = None
+        if PurePath(filename).suffix.lower() in _DOCUMENT_SUFFIXES:
+            document = read_document(data, filename, encoding=choices.encoding)
+        if _is_nested_test(document):
             outline = outline_from(document, filename, language)
             findings = Findings(by_ids(outline, filename))
         else:
@@ -266,6 +162,153 @@ def chosen(outline: Outline, name: str, scheme: Scheme | None) -> Outline:
     return outline.model_copy(update={"scheme": scheme, **settings})
 
 
+def outline_from(document: Any, filename: str, language: str = DEFAULT_LANGUAGE) -> Outline:
+    """The outline in its right shape; `validated` has yet to check what it says."""
+    data = _without_nulls(document)
+    if not isinstance(data, dict) or "questions" in data:
+        data = {"stories": data if isinstance(data, list) else [data]}
+    if "scheme" in data and not isinstance(data["scheme"], str):
+        data["scheme"] = scheme_from(data["scheme"], f"{filename}, scheme")
+    for number, story in _entries(data, "stories"):
+        _write_out(story, number, language)
+    if isinstance(data.get("experiment"), dict):
+        data["experiment"].setdefault("language", language)
+    outline = part_from(Outline, data, filename)
+    if outline.experiment and outline.stories:
+        raise InputError(f'{filename}: an experiment makes its own stories. Delete "stories".')
+    return with_experiment(outline, outline.experiment, filename) if outline.experiment else outline
+
+
+def part_from(model: type[_Model], document: Any, place: str) -> _Model:
+    """Part of a definition, or an InputError that names each fault in a lead's words."""
+    data = _without_nulls(document)
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        faults = error.errors()
+        # A list counts as too short when its entries have faults of their own.
+        inner = {fault["loc"][:end] for fault in faults for end in range(len(fault["loc"]))}
+        own = [f for f in faults if f["type"] != "too_short" or f["loc"] not in inner]
+        raise InputError(*(_problem(fault, data, place) for fault in own)) from None
+
+
+def scheme_from(document: Any, place: str) -> Scheme:
+    if "\\x00" in repr(document):
+        raise InputError(f"{place} holds an invisible, broken character. Type the text again.")
+    return part_from(Scheme, document, place)
+
+
+def read_scheme(text: str, place: str) -> Scheme:
+    """A built-in scheme by its name, or a scheme written out in YAML or JSON."""
+    if ":" not in text:
+        return built_in_scheme(text.strip())
+    return scheme_from(read_document(text.encode(), place), place)
+
+
+def export_test(outline: Outline, format: str) -> bytes:
+    if format == "yaml":
+        return _as_yaml(document_of(outline)).encode()
+    if format == "json":
+        return json.dumps(document_of(outline), ensure_ascii=False, indent=2).encode() + b"\n"
+    return _as_table(outline, format)
+
+
+def document_of(outline: Outline) -> dict[str, Any]:
+    scheme = outline.resolved_scheme()
+    apart = {"scheme", "experiment", "stories"}
+    head = outline.model_dump(mode="json", exclude_defaults=True, exclude=apart)
+    body = {"experiment"} if outline.experiment else {"stories"}
+    return {
+        "format": outline.format,
+        **head,
+        "scheme": scheme.name if scheme.is_built_in else scheme.as_document(),
+        **outline.model_dump(mode="json", exclude_defaults=True, include=body),
+    }
+
+
+def scheme_as_yaml(scheme: Scheme) -> str:
+    return _as_yaml(scheme.as_document())
+
+
+def template_for(scheme: Scheme, format: str) -> bytes:
+    """A small valid test to overwrite, with a story of each kind and a question for each role."""
+    stories = [
+        {
+            "id": f"S{number}",
+            "kind": kind,
+            "text": {"en": f"Write story {number} here. It may be left empty in its later rows."},
+            "questions": [_sample(at, role) for at, role in enumerate(scheme.roles or [""], 1)],
+        }
+        for number, kind in enumerate(scheme.kinds or ("", ""), 1)
+    ]
+    outline = Outline.model_validate({"scheme": scheme, "stories": stories})
+    if format in ("yaml", "json"):
+        return export_test(outline, format)
+    examples = tuple(f"examples {value}" for value in scheme.main_criterion.values)
+    return _as_table(outline, format, also=_IN_TEMPLATES + examples)
+
+
+def _is_nested_test(document: Any) -> bool:
+    """Whether questions stand inside their stories, rather than in the rows of a table."""
+    if isinstance(document, dict) and isinstance(document.get("experiment"), dict):
+        return True
+    stories = document.get("stories", [document]) if isinstance(document, dict) else document
+    if isinstance(document, dict) and "stories" in document and not isinstance(stories, list):
+        return True
+    return isinstance(stories, list) and any(
+        isinstance(story, dict) and isinstance(story.get("questions"), list) for story in stories
+    )
+
+
+def _write_out(story: dict[str, Any], number: int, language: str) -> None:
+    """Expand the short form, which leaves out ids and languages."""
+    story.setdefault("id", str(number))
+    if "story" in story and "text" not in story:
+        story["text"] = story.pop("story")
+    if isinstance(story.get("text"), str):
+        story["text"] = {language: story["text"]}
+    for position, question in _entries(story, "questions"):
+        question.setdefault("id", str(position))
+        if isinstance(question.get("type"), str):
+            question["type"] = term_for(question["type"], QUESTION_TYPES) or question["type"]
+        if "wordings" not in question:
+            for synonym, name in (("question", "text"), ("answer", "key")):
+                if synonym in question and name not in question:
+                    question[name] = question.pop(synonym)
+            own = [name for name in WordingOutline.model_fields if name in question]
+            question["wordings"] = {language: {name: question.pop(name) for name in own}}
+
+
+def _entries(parent: dict[str, Any], name: str) -> list[tuple[int, dict[str, Any]]]:
+    items = parent[name] if isinstance(parent.get(name), list) else []
+    return [(number, item) for number, item in enumerate(items, 1) if isinstance(item, dict)]
+
+
+def _without_nulls(value: Any, depth: int = 0) -> Any:
+    if depth > 20:  # deeper than any field; the models refuse what is left
+        return value
+    if isinstance(value, dict):
+        return {k: _without_nulls(v, depth + 1) for k, v in value.items() if v is not None}
+    if isinstance(value, list):
+        return [_without_nulls(item, depth + 1) for item in value]
+    return value
+
+
+def _problem(fault: Mapping[str, Any], data: Any, place: str) -> str:
+    parts = [place]
+    for step in fault["loc"]:
+        if isinstance(step, int) and isinstance(data, list) and step < len(data):
+            data = data[step]
+            name = (data.get("id") or data.get("name")) if isinstance(data, dict) else None
+            noun = _SINGULAR.get(parts[-1], f"{parts[-1]}, entry")
+            parts[-1] = f"{noun} {quoted(str(name)) if name else step + 1}"
+        else:
+            data = data.get(step) if isinstance(data, dict) else None
+            parts += [] if step in ("wordings", "[key]") else [str(step)]
+    complaint = _COMPLAINTS.get(fault["type"], "").format(**fault.get("ctx", {}))
+    return f"{', '.join(parts)}: {complaint or fault['msg']}"
+
+
 def _read_rows(
     data: bytes, filename: str, choices: Choices, language: str, reading: Reading
 ) -> tuple[Outline, Findings]:
@@ -289,7 +332,8 @@ def _read_rows(
         choices.columns.get(at) or mapping.named_column(h) for at, h in enumerate(table.headers)
     ]
     facts = _test_facts(table, named)
-    scheme = choices.scheme or _scheme_in(facts, table)
+    written = facts.get("scheme") or DEFAULT_SCHEME
+    scheme = choices.scheme or read_scheme(written, f'{table.place}, column "test_scheme"')
     head: dict[str, Any] = {n: facts.get(n, "") for n in ("name", "description", "provenance")}
     outline = Outline.model_construct(
         **head,
@@ -301,7 +345,7 @@ def _read_rows(
         _read_as_shown(table, named)
         reading.template_types = template_types(table)
         templates = read_templates(table, language, choices.template_type)
-        experiment = experiment_from(templates.document, table.place)
+        experiment = part_from(Experiment, templates.document, table.place)
         outline = with_experiment(outline, experiment, table.place)
         return outline, Findings(by_ids(outline, table.place), notes=templates.notes)
     reading.guessed = mapping.guess_columns(table, scheme)
@@ -310,7 +354,7 @@ def _read_rows(
     reading.table, reading.columns, reading.scheme = table, columns, scheme
     _read_as_shown(table, columns)
     if "scheme" not in facts:  # tomlab's own exports mean every id as it stands
-        _mend_ids(table, columns)
+        _fix_ids(table, columns)
     reader = TableReader(table, columns, language)
     outline.stories = reader.stories()
     reader.findings.notes += _notes_on(table, columns)
@@ -325,12 +369,12 @@ def _read_as_shown(table: Table, columns: Sequence[mapping.Column | None]) -> No
                 row.cells[at] = as_shown(row.cells[at])
 
 
-def _mend_ids(table: Table, columns: list[mapping.Column]) -> None:
-    """pandas and SPSS write the whole numbers 1, 2, 3 as 1.0, 2.0, 3.0."""
-    for at in (at for at, column in enumerate(columns) if column.meaning.endswith("_id")):
-        if all(re.fullmatch(r"\s*([0-9]+\.0)?\s*", row.cells[at]) for row in table.rows):
-            for row in table.rows:
-                row.cells[at] = row.cells[at].partition(".")[0]
+def _fix_ids(table: Table, columns: list[mapping.Column]) -> None:
+    for at, column in enumerate(columns):
+        if column.meaning.endswith("_id"):
+            ids = whole_numbers([row.cells[at] for row in table.rows])
+            for row, id in zip(table.rows, ids, strict=True):
+                row.cells[at] = id
 
 
 def _test_facts(table: Table, columns: list[mapping.Column | None]) -> dict[str, str]:
@@ -341,12 +385,6 @@ def _test_facts(table: Table, columns: list[mapping.Column | None]) -> dict[str,
         for at, column in enumerate(columns)
         if column and column.meaning in mapping.TEST_MEANINGS
     }
-
-
-def _scheme_in(facts: dict[str, str], table: Table) -> Scheme:
-    if text := facts.get("scheme"):
-        return read_scheme(text, f'{table.place}, column "test_scheme"')
-    return built_in_scheme(DEFAULT_SCHEME)
 
 
 def _notes_on(table: Table, columns: list[mapping.Column]) -> list[str]:
@@ -369,6 +407,11 @@ def _notes_on(table: Table, columns: list[mapping.Column]) -> list[str]:
     return notes
 
 
+def _sample(number: int, role: str) -> dict[str, Any]:
+    worded = {"text": f"Write the {role or 'first'} question here.", "key": "The right answer."}
+    return {"id": str(number), "role": role, "wordings": {"en": worded}}
+
+
 class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
@@ -381,58 +424,6 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
-
-
-def export_test(outline: Outline, format: str) -> bytes:
-    if format == "yaml":
-        return _as_yaml(document_of(outline)).encode()
-    if format == "json":
-        return json.dumps(document_of(outline), ensure_ascii=False, indent=2).encode() + b"\n"
-    return _as_table(outline, format)
-
-
-def document_of(outline: Outline) -> dict[str, Any]:
-    scheme = outline.resolved_scheme()
-    apart = {"scheme", "experiment", "stories"}
-    head = outline.model_dump(mode="json", exclude_defaults=True, exclude=apart)
-    body = {"experiment"} if outline.experiment else {"stories"}
-    return {
-        "format": outline.format,
-        **head,
-        "scheme": scheme.name if scheme.is_built_in else _scheme_document(scheme),
-        **outline.model_dump(mode="json", exclude_defaults=True, include=body),
-    }
-
-
-def scheme_as_yaml(scheme: Scheme) -> str:
-    return _as_yaml(_scheme_document(scheme))
-
-
-def template_for(scheme: Scheme, format: str) -> bytes:
-    """A small valid test to overwrite, with a story of each kind and a question for each role."""
-    stories = [
-        {
-            "id": f"S{number}",
-            "kind": kind,
-            "text": {"en": f"Write story {number} here. It may be left empty in its later rows."},
-            "questions": [_sample(at, role) for at, role in enumerate(scheme.roles or [""], 1)],
-        }
-        for number, kind in enumerate(scheme.kinds or ("", ""), 1)
-    ]
-    outline = Outline.model_validate({"scheme": scheme, "stories": stories})
-    if format in ("yaml", "json"):
-        return export_test(outline, format)
-    examples = tuple(f"examples {value}" for value in scheme.main_criterion.values)
-    return _as_table(outline, format, also=_IN_TEMPLATES + examples)
-
-
-def _sample(number: int, role: str) -> dict[str, Any]:
-    worded = {"text": f"Write the {role or 'first'} question here.", "key": "The right answer."}
-    return {"id": str(number), "role": role, "wordings": {"en": worded}}
-
-
-def _scheme_document(scheme: Scheme) -> dict[str, Any]:
-    return scheme.model_dump(mode="json", exclude_defaults=True)
 
 
 def _as_yaml(document: dict[str, Any]) -> str:

@@ -1,8 +1,10 @@
 """The forms of the editor: a test, its stories and its scheme."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, Self
 
 from django import forms
@@ -20,65 +22,68 @@ from tomlab.labs.models import Study
 from tomlab.tables import read_document
 from tomlab.tables.grid import quoted
 
-_NEW = "__question__"  # the script puts a fresh key in its place
-
-_Part = dict[str, Any]  # a field's name -> its text; "criteria", "levels", "scales" -> parts
-
-_SELECTION = ("roles", "kinds", "types", "tags")
-_SKIP = ("skip_after", "skip_roles", "skip_right_in")
-_TEXTS = {
-    "scheme": ("name", "title", "description", "card", "kinds", "roles", "control_roles", *_SKIP),
-    "criteria": ("name", "label", "description", *_SELECTION),
-    "levels": ("value", "label", "key", "description"),
-    "scales": ("name", "label", "criterion", "reduce", "value", "gate", *_SELECTION),
-}
-_SWITCHES = {"criteria": ("ordered", "marker", "optional"), "scales": ("per_tag",)}
-_LISTS = {"scheme": ("criteria", "scales"), "criteria": ("levels",)}
+CARDS = [("answer", "One answer"), ("story", "One sitting's answers to a story")]
+REDUCTIONS = [
+    ("sum", "Add up the values"),
+    ("all right", "A point per story, if all are right"),
+    ("count", "Count one level"),
+]
 
 
-_BLANK: dict[str, _Part] = {
-    "criteria": {
-        "levels": [
-            {"value": "0", "label": "No", "key": "0"},
-            {"value": "1", "label": "Yes", "key": "1"},
-        ]
-    },
-    "levels": {},
-    "scales": {"criterion": "score"},
-}
+@dataclass(frozen=True)
+class EditorFields:
+    """An editor's fields as they were typed, so that a refused form loses nothing.
+
+    The page's script adds and moves a list's items, which Django's formsets would have it renumber.
+    Here each item sends its key under the list's name, and that key prefixes the item's own fields.
+    """
+
+    data: dict[str, list[str]]
+    invalid: set[str] = field(default_factory=set)
+    prefix: str = ""
+
+    @classmethod
+    def posted(cls, data: QueryDict) -> Self:
+        return cls(dict(data.lists()))
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """A value is text, a number, a switch, or a list's items by their keys."""
+        return cls(_as_posted(values, ""))
+
+    def __getitem__(self, name: str) -> "EditorField":
+        return EditorField(self, name)
+
+    def text(self, name: str) -> str:
+        return self[name].value.replace("\r\n", "\n").strip()
+
+    def texts(self, *names: str) -> dict[str, str]:
+        return {name: self.text(name) for name in names}
+
+    def within(self, key: str) -> "EditorFields":
+        return replace(self, prefix=f"{self.prefix}{key}-")
 
 
-def lines_of(text: str) -> list[str]:
-    return split_cell(text.replace("\r\n", "\n"), "\n")
+class EditorField:
+    """One field, as definitions/field.html takes it, or one list."""
 
+    def __init__(self, parent: EditorFields, name: str) -> None:
+        self._parent, self._blank_key = parent, f"__{name}__"
+        self.name = parent.prefix + name
+        sent = parent.data.get(self.name, [])
+        self.value = sent[-1] if sent else ""
+        self.invalid = self.name in parent.invalid
+        self.keys = list(dict.fromkeys(sent))  # of a list's items, in order
 
-def as_lines(items: list[str]) -> str:
-    return join_cell(items, "\n")
+    def items(self) -> list[tuple[str, EditorFields]]:
+        return [(key, self._parent.within(key)) for key in self.keys]
 
+    def entries(self) -> list[EditorFields]:
+        return [fields for _, fields in self.items()]
 
-def names_of(text: str) -> list[str]:
-    return split_cell(text, ",")
-
-
-def as_names(items: list[str]) -> str:
-    text = ", ".join(items)
-    return text if names_of(text) == items else json.dumps(items, ensure_ascii=False)
-
-
-def tags_of(entries: list[str], place: str) -> dict[str, str]:
-    tags = {}
-    for entry in entries:
-        name, _, value = map(str.strip, entry.partition(":"))
-        if not (name and value) or name in tags:
-            raise InputError(
-                f'{place}: {quoted(entry)} is not a tag. Give each once, like "order: second".'
-            )
-        tags[name] = value
-    return tags
-
-
-def as_tags(tags: dict[str, str]) -> list[str]:
-    return [f"{name}: {value}" for name, value in tags.items()]
+    def blank(self) -> EditorFields:
+        """The item that the script copies, putting a fresh key in place of this one."""
+        return self._parent.within(self._blank_key)
 
 
 def scheme_choices() -> list[tuple[str, str]]:
@@ -194,29 +199,35 @@ class SettingsForm(forms.Form):
             del self.fields["drop_failed_controls"]
 
 
-@dataclass
 class StoryForm:
-    """`values` holds each field's text as typed, so that a refused form loses nothing."""
+    """A story and its questions, with its languages side by side."""
 
-    scheme: Scheme
-    languages: list[str]
-    keys: list[str]  # one for each question, in order; it prefixes that question's fields
-    values: dict[str, str]
-    invalid: set[str] = field(default_factory=set)
+    def __init__(self, fields: EditorFields, scheme: Scheme) -> None:
+        self.fields, self.scheme = fields, scheme
+        self.languages = fields["language"].keys
 
     @classmethod
     def of(cls, story: StoryOutline, scheme: Scheme, languages: Sequence[str]) -> Self:
-        values = {"id": story.id, "kind": story.kind, "tags": as_lines(as_tags(story.tags))}
-        values |= {f"text-{language}": text for language, text in story.text.items()}
-        keys = [f"q{number}" for number, _ in enumerate(story.questions, 1)]
-        for key, asked in zip(keys, story.questions, strict=True):
-            own = {"id": asked.id, "role": asked.role, "type": asked.type}
-            own["tags"] = as_lines(as_tags(asked.tags))
-            own["former"] = asked.id if asked.wordings else ""
-            values |= {f"{key}-{name}": text for name, text in own.items()}
-            for language, worded in asked.wordings.items():
-                values |= wording_values(worded, f"{key}-{language}-")
-        return cls(scheme, list(languages), keys, values)
+        questions = {
+            f"q{number}": {
+                "id": asked.id,
+                "former": asked.id if asked.wordings else "",
+                "role": asked.role,
+                "type": asked.type,
+                "tags": as_lines(as_tags(asked.tags)),
+                "wordings": {code: wording_values(one) for code, one in asked.wordings.items()},
+            }
+            for number, asked in enumerate(story.questions, 1)
+        }
+        values = {
+            "id": story.id,
+            "kind": story.kind,
+            "tags": as_lines(as_tags(story.tags)),
+            "language": {code: {} for code in languages},
+            "question": questions,
+            **{f"text-{code}": text for code, text in story.text.items()},
+        }
+        return cls(EditorFields.of(values), scheme)
 
     @classmethod
     def blank(cls, code: str, scheme: Scheme, languages: Sequence[str]) -> Self:
@@ -227,211 +238,244 @@ class StoryForm:
         story = StoryOutline.model_construct(id=code, text={}, questions=questions)
         return cls.of(story, scheme, languages)
 
-    @classmethod
-    def posted(cls, data: QueryDict, scheme: Scheme) -> Self:
-        languages, keys = (list(dict.fromkeys(data.getlist(n))) for n in ("language", "question"))
-        return cls(scheme, languages, keys, {name: str(data[name]) for name in data})
-
     def add_language(self) -> None:
-        code = language_code(self._text("new-language"))
+        code = language_code(self.fields.text("new-language"))
         if code is None:
-            self.invalid.add("new-language")
+            self.fields.invalid.add("new-language")
             raise InputError("To add a language, give its name or code, such as German or de.")
-        self.languages = list(dict.fromkeys([*self.languages, code]))
-        self.values["new-language"] = ""
+        if code not in self.languages:
+            self.languages.append(code)
+        del self.fields.data["new-language"]
 
     def outline(self) -> StoryOutline:
         """Unchecked. A language whose fields are all empty is left out."""
         languages = [code for code in self.languages if self._is_used(code)] or self.languages[:1]
         return StoryOutline.model_construct(
-            id=self._text("id"),
-            kind=self._text("kind"),
-            tags=tags_of(lines_of(self._text("tags")), "The story's tags"),
-            text={language: self._text(f"text-{language}") for language in languages},
-            questions=[self._question(key, languages) for key in self.keys],
+            id=self.fields.text("id"),
+            kind=self.fields.text("kind"),
+            tags=_tags_of(lines_of(self.fields.text("tags")), "The story's tags"),
+            text={code: self.fields.text(f"text-{code}") for code in languages},
+            questions=[self._question(asked, languages) for asked in self._questions()],
         )
 
     def former_ids(self) -> dict[int, str]:
-        ids = {at: self._text(f"{key}-former") for at, key in enumerate(self.keys)}
-        return {at: code for at, code in ids.items() if code}
+        ids = [asked.text("former") for asked in self._questions()]
+        return {at: code for at, code in enumerate(ids) if code}
 
     def mark(self, places: Sequence[Place]) -> None:
+        keys = self.fields["question"].keys
         for place in places:
             name = place.field.replace(" ", "-")
             if place.question is None:
                 parts = [name, place.language]
             else:
-                parts = [*self.keys[place.question : place.question + 1], place.language, name]
-            self.invalid.add("-".join(filter(None, parts)))
+                parts = [*keys[place.question : place.question + 1], place.language, name]
+            self.fields.invalid.add("-".join(filter(None, parts)))
 
     def context(self) -> dict[str, Any]:
+        """Of definitions/story.html."""
         return {
-            **self._fields("", ("id", "kind", "tags", "version")),
-            "new_language": self._field("new-language"),
-            "sides": [
-                self._side(code, text=self._field(f"text-{code}")) for code in self.languages
-            ],
-            "questions": [self._question_fields(key) for key in self.keys],
-            "new_question": self._question_fields(_NEW),
+            "form": self.fields,
+            "scheme": self.scheme,
+            "new_language": self.fields["new-language"],
+            "sides": [self._side(code, self.fields[f"text-{code}"]) for code in self.languages],
+            "questions": [self._question_context(key) for key in self.fields["question"].keys],
+            "new_question": self._question_context("__question__"),
             "kinds": [("", "Choose…"), *((kind, kind) for kind in self.scheme.kinds)],
             "roles": [("", "Choose…"), *((r, r) for r in dict.fromkeys(self.scheme.roles))],
             "types": Question.Type.choices,
         }
 
-    def _text(self, name: str) -> str:
-        return self.values.get(name, "")
+    def _questions(self) -> list[EditorFields]:
+        return self.fields["question"].entries()
 
     def _is_used(self, language: str) -> bool:
-        names = wording_values(WordingOutline(text="-"), "", self.scheme)
-        own = [f"{key}-{language}-{name}" for key in self.keys for name in names]
-        return any(self._text(name).strip() for name in (f"text-{language}", *own))
-
-    def _question(self, key: str, languages: list[str]) -> QuestionOutline:
-        code = self._text(f"{key}-id")
-        return QuestionOutline.model_construct(
-            id=code,
-            role=self._text(f"{key}-role"),
-            type=self._text(f"{key}-type"),
-            tags=tags_of(lines_of(self._text(f"{key}-tags")), f'The tags of question "{code}"'),
-            wordings={
-                language: posted_wording(self.values, f"{key}-{language}-", self.scheme)
-                for language in languages
-            },
+        wordings = [wording_of(asked.within(language), self.scheme) for asked in self._questions()]
+        return bool(self.fields.text(f"text-{language}")) or any(
+            value for worded in wordings for value in wording_values(worded).values()
         )
 
-    def _field(self, name: str) -> dict[str, Any]:
-        return {"name": name, "value": self._text(name), "invalid": name in self.invalid}
+    def _question(self, asked: EditorFields, languages: list[str]) -> QuestionOutline:
+        code = asked.text("id")
+        return QuestionOutline.model_construct(
+            id=code,
+            role=asked.text("role"),
+            type=asked.text("type"),
+            tags=_tags_of(lines_of(asked.text("tags")), f'The tags of question "{code}"'),
+            wordings={one: wording_of(asked.within(one), self.scheme) for one in languages},
+        )
 
-    def _fields(self, prefix: str, names: Sequence[str]) -> dict[str, Any]:
-        return {name: self._field(prefix + name) for name in names}
-
-    def _side(self, code: str, **fields: Any) -> dict[str, Any]:
+    def _side(self, code: str, shown: object) -> tuple[str, str, object]:
         suffix = f" ({language_name(code)})" if len(self.languages) > 1 else ""
-        return {"code": code, "suffix": suffix, **fields}
+        return code, suffix, shown
 
-    def _question_fields(self, key: str) -> dict[str, Any]:
-        return {
-            "key": key,
-            **self._fields(f"{key}-", ("id", "role", "type", "tags", "former")),
-            "sides": [
-                self._side(
-                    code,
-                    **self._fields(f"{key}-{code}-", ("text", "options")),
-                    **self.manual_fields(f"{key}-{code}-"),
-                )
-                for code in self.languages
-            ],
-            "is_faulty": any(name.startswith(f"{key}-") for name in self.invalid),
-        }
-
-    def manual_fields(self, prefix: str) -> dict[str, Any]:
-        examples = [
-            {
-                **self._field(f"{prefix}examples-{level.value}"),
-                "label": f"Examples that score {level.value}, {level.label.lower()}",
-            }
-            for level in reversed(self.scheme.main_criterion.levels)
+    def _question_context(self, key: str) -> dict[str, Any]:
+        asked = self.fields.within(key)
+        sides = [
+            self._side(code, wording_fields(asked.within(code), self.scheme))
+            for code in self.languages
         ]
-        return {**self._fields(prefix, ("key", "alternatives", "guidance")), "examples": examples}
+        is_faulty = any(name.startswith(asked.prefix) for name in asked.invalid)
+        return {"key": key, "fields": asked, "sides": sides, "is_faulty": is_faulty}
 
 
-def wording_values(
-    worded: WordingOutline, prefix: str, scheme: Scheme | None = None
-) -> dict[str, str]:
-    levels = scheme.main_criterion.values if scheme else worded.examples
-    values = {
+def wording_values(worded: WordingOutline) -> dict[str, str]:
+    return {
         "text": worded.text,
         "options": as_lines(worded.options),
         "key": worded.key,
         "alternatives": as_lines(worded.alternatives),
         "guidance": worded.guidance,
-        **{f"examples-{value}": as_lines(worded.examples.get(value, [])) for value in levels},
+        **{f"examples-{value}": as_lines(texts) for value, texts in worded.examples.items()},
     }
-    return {prefix + name: text for name, text in values.items()}
 
 
-def posted_wording(values: Mapping[str, Any], prefix: str, scheme: Scheme) -> WordingOutline:
-    def text(name: str) -> str:
-        return str(values.get(prefix + name, ""))
-
+def wording_of(fields: EditorFields, scheme: Scheme) -> WordingOutline:
+    """Unchecked."""
     return WordingOutline.model_construct(
-        text=text("text"),
-        options=lines_of(text("options")),
-        key=text("key"),
-        alternatives=lines_of(text("alternatives")),
-        guidance=text("guidance"),
-        examples={v: lines_of(text(f"examples-{v}")) for v in scheme.main_criterion.values},
+        text=fields.text("text"),
+        options=lines_of(fields.text("options")),
+        key=fields.text("key"),
+        alternatives=lines_of(fields.text("alternatives")),
+        guidance=fields.text("guidance"),
+        examples={v: lines_of(fields.text(f"examples-{v}")) for v in scheme.main_criterion.values},
     )
 
 
-def typed_of(scheme: Scheme) -> _Part:
-    """The scheme as the text in the form's fields."""
-    data = scheme.model_dump(mode="json")
-    skip = {f"skip_{name}": value for name, value in (data["skip"] or {}).items()}
-    return _typed(data | skip, "scheme")
+def wording_fields(fields: EditorFields, scheme: Scheme) -> dict[str, Any]:
+    """What definitions/manual_fields.html calls a side."""
+    examples = {
+        f"examples-{level.value}": f"Examples that score {level.value}, {level.label.lower()}"
+        for level in reversed(scheme.main_criterion.levels)
+    }
+    return {"fields": fields, "examples": [(fields[name], examples[name]) for name in examples]}
 
 
-def _typed(data: _Part, kind: str) -> _Part:
-    data = data | data.get("applies_to", {}) | data.get("select", {})
+def scheme_fields(scheme: Scheme) -> EditorFields:
+    return EditorFields.of(_scheme_values(scheme.model_dump(mode="json")))
+
+
+def blank_scheme_parts() -> dict[str, EditorFields]:
+    """What the buttons of definitions/scheme.html add."""
+    levels = {
+        "levels0": {"value": 0, "label": "No", "key": "0"},
+        "levels1": {"value": 1, "label": "Yes", "key": "1"},
+    }
+    blank = EditorFields.of(
+        {
+            "criteria": {"__criteria__": {"levels": levels}},
+            "scales": {"__scales__": {"criterion": "score"}},
+        }
+    )
+    return {"new_criterion": blank["criteria"].blank(), "new_scale": blank["scales"].blank()}
+
+
+def scheme_of(fields: EditorFields) -> Scheme:
+    document = {
+        **fields.texts("name", "title", "description", "card"),
+        **_name_lists(fields, "kinds", "roles", "control_roles"),
+        "criteria": [_criterion(part) for part in fields["criteria"].entries()],
+        "scales": [_scale(part) for part in fields["scales"].entries()],
+    }
+    skip = {
+        "after": fields.text("skip_after"),
+        "roles": names_of(fields.text("skip_roles")),
+        "right_in": names_of(fields.text("skip_right_in")),
+    }
+    return scheme_from(document | {"skip": skip if any(skip.values()) else None}, "The scheme")
+
+
+def next_id(codes: list[str]) -> str:
+    """After FP09 comes FP10."""
+    match = re.fullmatch(r"(.*?)([0-9]{1,9})", codes[-1])
+    stem, digits = match.groups() if match else ("S", str(len(codes)))
+    candidates = (f"{stem}{number:0{len(digits)}}" for number in count(int(digits) + 1))
+    return next(code for code in candidates if code not in codes)
+
+
+def lines_of(text: str) -> list[str]:
+    return split_cell(text.replace("\r\n", "\n"), "\n")
+
+
+def as_lines(items: list[str]) -> str:
+    return join_cell(items, "\n")
+
+
+def names_of(text: str) -> list[str]:
+    return split_cell(text, ",")
+
+
+def as_tags(tags: dict[str, str]) -> list[str]:
+    return [f"{name}: {value}" for name, value in tags.items()]
+
+
+def _as_names(items: list[str]) -> str:
+    text = ", ".join(items)
+    return text if names_of(text) == items else json.dumps(items, ensure_ascii=False)
+
+
+def _tags_of(entries: list[str], place: str) -> dict[str, str]:
+    tags = {}
+    for entry in entries:
+        name, _, value = map(str.strip, entry.partition(":"))
+        if not (name and value) or name in tags:
+            raise InputError(
+                f'{place}: {quoted(entry)} is not a tag. Give each once, like "order: second".'
+            )
+        tags[name] = value
+    return tags
+
+
+def _as_posted(values: Mapping[str, Any], prefix: str) -> dict[str, list[str]]:
+    data: dict[str, list[str]] = {}
+    for name, value in values.items():
+        if isinstance(value, dict):
+            data[prefix + name] = list(value)
+            for key, item in value.items():
+                data |= _as_posted(item, f"{prefix}{key}-")
+        elif value is not None and value is not False:
+            data[prefix + name] = [str(value)]
+    return data
+
+
+def _scheme_values(part: dict[str, Any]) -> dict[str, Any]:
+    """A selection's fields, and the skip rule's, stand beside those of the part that has it."""
+    values: dict[str, Any] = {}
+    for name, value in part.items():
+        if name in ("criteria", "levels", "scales"):
+            values[name] = {f"{name}{at}": _scheme_values(item) for at, item in enumerate(value)}
+        elif name in ("applies_to", "select"):
+            values |= _scheme_values(value | {"tags": as_tags(value["tags"])})
+        elif name == "skip" and value:
+            values |= _scheme_values({f"skip_{inner}": value[inner] for inner in value})
+        else:
+            values[name] = _as_names(value) if isinstance(value, list) else value
+    return values
+
+
+def _criterion(part: EditorFields) -> dict[str, Any]:
+    levels = part["levels"].entries()
     return {
-        **{name: _as_text(data.get(name)) for name in _TEXTS[kind]},
-        **{name: data.get(name, False) for name in _SWITCHES.get(kind, ())},
-        **{name: [_typed(item, name) for item in data[name]] for name in _LISTS.get(kind, ())},
+        **part.texts("name", "label", "description"),
+        **{name: bool(part.text(name)) for name in ("ordered", "marker", "optional")},
+        "levels": [level.texts("value", "label", "key", "description") for level in levels],
+        "applies_to": _selection(part),
     }
 
 
-def _as_text(value: Any) -> str:
-    if isinstance(value, dict | list):
-        return as_names(as_tags(value) if isinstance(value, dict) else value)
-    return "" if value is None else str(value)
-
-
-def typed_in(data: QueryDict, kind: str = "scheme", prefix: str = "") -> _Part:
-    def items(name: str) -> list[_Part]:
-        return [typed_in(data, name, f"{prefix}{key}-") for key in data.getlist(prefix + name)]
-
+def _scale(part: EditorFields) -> dict[str, Any]:
     return {
-        **{n: data.get(prefix + n, "").replace("\r\n", "\n").strip() for n in _TEXTS[kind]},
-        **{name: prefix + name in data for name in _SWITCHES.get(kind, ())},
-        **{name: items(name) for name in _LISTS.get(kind, ())},
+        **part.texts("name", "label", "criterion", "reduce", "gate"),
+        "value": part.text("value") or None,
+        "per_tag": bool(part.text("per_tag")),
+        "select": _selection(part),
     }
 
 
-def scheme_of(typed: _Part) -> Scheme:
-    data = {name: value for name, value in typed.items() if name not in _SKIP}
-    data |= {name: names_of(typed[name]) for name in ("kinds", "roles", "control_roles")}
-    if any(typed[name] for name in _SKIP):
-        roles, right_in = names_of(typed["skip_roles"]), names_of(typed["skip_right_in"])
-        data["skip"] = {"after": typed["skip_after"], "roles": roles, "right_in": right_in}
-    data["criteria"] = [_selecting(criterion, "applies_to") for criterion in typed["criteria"]]
-    data["scales"] = [
-        _selecting(scale, "select") | {"value": scale["value"] or None} for scale in typed["scales"]
-    ]
-    return scheme_from(data, "The scheme")
+def _selection(part: EditorFields) -> dict[str, Any]:
+    tags = _tags_of(names_of(part.text("tags")), f'The tags of "{part.text("name")}"')
+    return {**_name_lists(part, "roles", "kinds", "types"), "tags": tags}
 
 
-def _selecting(typed: _Part, field: str) -> _Part:
-    selection: _Part = {name: names_of(typed[name]) for name in _SELECTION}
-    selection["tags"] = tags_of(selection["tags"], f'The tags of "{typed["name"]}"')
-    return {name: value for name, value in typed.items() if name not in _SELECTION} | {
-        field: selection
-    }
-
-
-def fields_of(typed: _Part, kind: str = "scheme", prefix: str = "") -> _Part:
-    """What the template needs: each field's name and text, and a blank item for each list."""
-    names = (*_TEXTS[kind], *_SWITCHES.get(kind, ()))
-    fields: _Part = {n: {"name": prefix + n, "value": typed.get(n, "")} for n in names}
-    for name in _LISTS.get(kind, ()):
-        item = _item_maker(name, prefix)
-        fields[name] = [item(f"{name}{at}", own) for at, own in enumerate(typed.get(name, ()))]
-        fields[f"new_{name}"] = item(f"__{name}__", _BLANK[name])
-    return fields
-
-
-def _item_maker(name: str, prefix: str) -> Callable[[str, _Part], _Part]:
-    def item(key: str, typed: _Part) -> _Part:
-        listing = {"list": prefix + name, "item": key}
-        return fields_of(typed, name, f"{prefix}{key}-") | listing
-
-    return item
+def _name_lists(fields: EditorFields, *names: str) -> dict[str, list[str]]:
+    return {name: names_of(fields.text(name)) for name in names}

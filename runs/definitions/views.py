@@ -1,46 +1,23 @@
-"""The pages for importing a test, and the editor."""
+"""The pages for importing a test, the editor, and what other pages about tests share with them."""
 
 import hashlib
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from runs.definitions import forms, revisions, tests
+from runs.definitions import experiments, files, forms, revisions, tests, updates
 from runs.definitions.columns import Column, meanings_for
-from runs.definitions.experiments import overview
-from runs.definitions.files import (
-    MOST_COLUMNS,
-    TEST_FORMATS,
-    Choices,
-    Reading,
-    read_scheme,
-    read_test,
-    scheme_as_yaml,
-    template_for,
-    uploaded_bytes,
-)
-from runs.definitions.forms import (
-    ImportForm,
-    NewTestForm,
-    SettingsForm,
-    StoryForm,
-    known_schemes,
-    posted_wording,
-    scheme_choices,
-    wording_values,
-)
+from runs.definitions.forms import EditorFields, StoryForm
 from runs.definitions.outlines import (
     Outline,
     StoryOutline,
@@ -48,23 +25,10 @@ from runs.definitions.outlines import (
     outline_of,
     wording_outline,
 )
-from runs.definitions.revisions import (
-    add_story,
-    change_manual,
-    change_scheme,
-    change_settings,
-    change_story,
-    is_rated,
-    replace_test,
-    settings_version,
-    story_history,
-)
-from runs.definitions.tests import Edit, create_test
-from runs.definitions.updates import changes, updated
 from runs.definitions.validation import cautions
 from runs.models import Question, Response, Story, Test
-from runs.models.experiments import SCENARIO
-from runs.models.schemes import built_in_scheme
+from runs.models.experiments import SCENARIO, Experiment
+from runs.models.schemes import DEFAULT_SCHEME, built_in_scheme
 from runs.models.vocabulary import language_code, language_name
 from tomlab.core.text import counted
 from tomlab.errors import ConflictError, InputError
@@ -72,19 +36,244 @@ from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
 from tomlab.tables import read_sheets
+from tomlab.web.downloads import attachment
 from tomlab.web.encodings import check_of_sent_files
 from tomlab.web.pages import problems_as_messages, problems_on
 
 _STORIES_PREVIEWED = 2
+_STORIES_PER_PAGE = 50
 
-_CARDS = [("answer", "One answer"), ("story", "One sitting's answers to a story")]
-_REDUCTIONS = [
-    ("sum", "Add up the values"),
-    ("all right", "A point per story, if all are right"),
-    ("count", "Count one level"),
-]
 
-STORIES_PER_PAGE = 50
+@lead_page
+@when_archived("hidden")
+def import_test(request: HttpRequest, study: Study, test: int | None = None) -> HttpResponse:
+    """With `test`, the file updates that test."""
+    target = None if test is None else test_in(study, test)
+    context: dict[str, Any] = {"study": study, "target": target, "schemes": forms.scheme_choices()}
+    if request.method != "POST":
+        initial = {"language": target.languages()[0]} if target else {}
+        context["form"] = forms.ImportForm(study=study, initial=initial)
+        context["version"] = fingerprint(outline_of(target)) if target else ""
+        return render(request, "definitions/import.html", context)
+    context["form"] = form = forms.ImportForm(request.POST, request.FILES, study=study)
+    context["version"] = request.POST.get("version", "")
+    try:
+        reading = _read(request, form, target, context)
+        outline = reading.require_outline()
+        context["notes"] = reading.notes
+        if target:
+            before, file = outline_of(target), outline
+            outline = updates.updated(before, file)
+            context["changes"] = updates.changes(before, file, outline)
+            of_file = cautions(file)
+            context["notes"] = [n for n in reading.notes if n not in of_file] + cautions(outline)
+        else:
+            tests.find_twin(study, outline)
+        context |= shown(request, outline)
+        context["stories"] = context["stories"][:_STORIES_PREVIEWED]
+        if "preview" not in request.GET:
+            context["encoding"].require_confirmed()
+            url = reverse("test", args=[study.slug, _store(request, study, target, outline).pk])
+            is_htmx = "HX-Request" in request.headers
+            return HttpResponse(headers={"HX-Redirect": url}) if is_htmx else redirect(url)
+    except InputError as error:
+        context["problems"] = error.problems
+    template = "import_preview" if "HX-Request" in request.headers else "import"
+    return render(request, f"definitions/{template}.html", context)
+
+
+@lead_page
+def template(request: HttpRequest, study: Study) -> HttpResponseBase:
+    with problems_as_messages(request):
+        scheme = built_in_scheme(request.GET.get("scheme", DEFAULT_SCHEME))
+        format = request.GET.get("format", "xlsx")
+        return test_file(files.template_for(scheme, format), f"{scheme.name}-template", format)
+    return redirect("import-test", study.slug)
+
+
+@lead_page
+@when_archived("hidden")
+def new_test(request: HttpRequest, study: Study) -> HttpResponse:
+    """Two steps, so that no test is ever stored without a story."""
+    start = forms.NewTestForm(request.GET or None, study=study, is_saving=request.method == "POST")
+    if not start.is_valid():
+        return render(request, "definitions/new_test.html", {"study": study, "form": start})
+    name, scheme = start.cleaned_data["name"], built_in_scheme(start.cleaned_data["scheme"])
+
+    def save(form: StoryForm) -> Story:
+        outline = Outline.model_construct(name=name, scheme=scheme, stories=[form.outline()])
+        test = tests.create_test(study=study, outline=outline, by=actor_of(request))
+        messages.success(request, f'"{test}" is saved, with its first story.')
+        return test.stories.get()
+
+    form = StoryForm.blank("S1", scheme, start.cleaned_data["languages"])
+    return _editor(request, form, save, {"study": study, "heading": f"{name}: the first story"})
+
+
+@lead_page
+@when_archived("hidden")
+def new_story(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    found = test_in(study, test)
+    if found.experiment:
+        return redirect("scenario", study.slug, test)
+
+    def save(form: StoryForm) -> Story:
+        edit = revisions.add_story(found, form.outline(), by=actor_of(request))
+        report(request, edit, f"Story {edit.after.stories[-1].id} is added.")
+        return found.stories.get(code=edit.after.stories[-1].id)
+
+    codes = list(found.stories.values_list("code", flat=True))
+    form = StoryForm.blank(forms.next_id(codes), found.full_scheme, found.languages())
+    return _editor(request, form, save, {"study": study, "test": found, "heading": "New story"})
+
+
+@lead_page
+@when_archived("hidden")
+def edit_story(request: HttpRequest, study: Study, test: int, story: int) -> HttpResponse:
+    found = test_in(study, test).current_stories().filter(pk=story).first()
+    if found is None:
+        return _removed_meanwhile(request, test_in(study, test))
+    if found.test.experiment:
+        query = {"id": found.tags[SCENARIO]}
+        return redirect(reverse("scenario", args=[study.slug, test], query=query))
+
+    def save(form: StoryForm) -> Story:
+        version, ids = request.POST.get("version", ""), form.former_ids()
+        edit = revisions.change_story(
+            found,
+            form.outline(),
+            version=version,
+            former_ids=ids,
+            current_wording_only="current_wording_only" in request.POST,
+            by=actor_of(request),
+        )
+        report(request, edit, "The story is saved.")
+        return found
+
+    outline = next(entry for entry in outline_of(found.test).stories if entry.id == found.code)
+    form = StoryForm.of(outline, found.test.full_scheme, found.test.languages())
+    form.fields.data["version"] = [fingerprint(outline)]
+    answered = Response.objects.filter(wording__question=OuterRef("pk"))
+    codes = found.questions.filter(Exists(answered)).values_list("code", flat=True)
+    context = {
+        "study": study,
+        "test": found.test,
+        "story": found,
+        "heading": f"Story {found.code}",
+        "is_answered": bool(codes),
+        "next_number": 1 + max((int(code) for code in codes if code.isdecimal()), default=0),
+    }
+    return _editor(request, form, save, context)
+
+
+@lead_page
+@require_POST
+def move_story(request: HttpRequest, study: Study, test: int, story: int) -> HttpResponse:
+    found, to = story_in(study, test, story), _whole_number(request.POST.get("to", ""))
+    with problems_as_messages(request):
+        if to is None:
+            raise InputError("Say at which position the story should stand.")
+        revisions.move_story(found, to, by=actor_of(request))
+    return redirect(_place_of(found, scroll=True))
+
+
+@lead_page
+@require_POST
+def remove_story(request: HttpRequest, study: Study, test: int, story: int) -> HttpResponse:
+    found, version = story_in(study, test, story), request.POST.get("version", "")
+    with problems_as_messages(request):
+        edit = revisions.remove_story(found, version=version, by=actor_of(request))
+        report(request, edit, f"Story {found.code} is removed from the test.")
+        return redirect("test", study.slug, test)
+    return redirect("edit-story", study.slug, test, story)
+
+
+@lead_page
+def history(request: HttpRequest, study: Study, test: int, story: int) -> HttpResponse:
+    found = get_object_or_404(test_in(study, test).stories, pk=story)
+    scheme, problems, entries = found.test.full_scheme, [], []
+    for entry in revisions.story_history(found):
+        wording, manual, key = entry.wording, entry.manuals[0], f"w{entry.wording.pk}"
+        values = forms.wording_values(wording_outline(wording, manual))
+        fields = EditorFields.of({"revision": manual.revision, "wordings": {key: values}})
+        if is_sent := request.POST.get("wording") == str(wording.pk):
+            fields = EditorFields.posted(request.POST)
+            try:
+                revisions.change_manual(
+                    wording,
+                    forms.wording_of(fields.within(key), scheme),
+                    revision=_whole_number(fields.text("revision")) or 0,
+                    this_wording_only=True,
+                    by=actor_of(request),
+                )
+                messages.success(request, "The key and guidance are saved.")
+                return redirect(request.path)
+            except InputError as error:
+                problems = error.problems
+        side = forms.wording_fields(fields.within(key), scheme)
+        entries.append((entry, side, fields.text("revision"), is_sent))
+    context = {
+        "study": study,
+        "test": found.test,
+        "story": found,
+        "entries": entries,
+        "texts": found.texts.order_by("-is_current", "-revision", "pk"),
+        "problems": problems,
+    }
+    return render(request, "definitions/history.html", context)
+
+
+@lead_page
+def settings(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    found = test_in(study, test)
+    version = revisions.settings_version(outline_of(found))
+    form = forms.SettingsForm(request.POST or None, test=found, version=version)
+    if form.is_valid():
+        with problems_on(form):
+            sent = dict(form.cleaned_data)
+            version = sent.pop("version")
+            edit = revisions.change_settings(found, sent, version=version, by=actor_of(request))
+            report(request, edit, "The settings are saved.")
+            return redirect("test", study.slug, test)
+    context = {"study": study, "test": found, "form": form, "has_runs": found.runs.exists()}
+    return render(request, "definitions/settings.html", context)
+
+
+@lead_page
+def scheme(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+    """Shows the test's scheme, or with `?start=` another one to begin from."""
+    found, sent = test_in(study, test), request.POST
+    starts = forms.known_schemes(study.tests.exclude(pk=test))
+    start = starts.get(request.GET.get("start", ""))
+    shown = start[1] if start else found.full_scheme
+    is_yaml = request.GET.get("as") == "yaml"
+    context: dict[str, Any] = {
+        "study": study,
+        "test": found,
+        "is_yaml": is_yaml,
+        "is_rated": revisions.is_rated(found),
+        "starts": [(key, title) for key, (title, _) in starts.items()],
+        "start": start and start[0],
+        "cards": forms.CARDS,
+        "reductions": forms.REDUCTIONS,
+        "version": sent.get("version") or revisions.settings_version(outline_of(found)),
+        "yaml": sent.get("yaml", files.scheme_as_yaml(shown)),
+    }
+    fields = EditorFields.posted(sent) if sent else forms.scheme_fields(shown)
+    if sent:
+        try:
+            if is_yaml:
+                new = files.read_scheme(context["yaml"], "scheme.yaml")
+            else:
+                new = forms.scheme_of(fields)
+            version = sent.get("version", "")
+            edit = revisions.change_scheme(found, new, version=version, by=actor_of(request))
+            report(request, edit, "The scheme is saved.")
+            return redirect("test", study.slug, test)
+        except InputError as error:
+            context["problems"] = error.problems
+    context |= {"form": fields, **forms.blank_scheme_parts()}
+    return render(request, "definitions/scheme.html", context)
 
 
 def test_in(study: Study, test: int) -> Test:
@@ -103,7 +292,7 @@ def language_tabs(request: HttpRequest, languages: list[str]) -> dict[str, objec
     }
 
 
-def report(request: HttpRequest, edit: Edit, saved: str) -> None:
+def report(request: HttpRequest, edit: tests.Edit, saved: str) -> None:
     if edit.new_wordings:
         saved += (
             f" This made a new revision of {counted(edit.new_wordings, 'question')}; earlier "
@@ -114,53 +303,59 @@ def report(request: HttpRequest, edit: Edit, saved: str) -> None:
     )
 
 
-def download(data: bytes, name: str, format: str) -> HttpResponse:
+def test_file(data: bytes, name: str, format: str) -> HttpResponseBase:
     filename = f"{slugify(name, allow_unicode=True) or 'test'}.{format}"
-    headers = {"Content-Disposition": content_disposition_header(True, filename)}
-    return HttpResponse(data, content_type=TEST_FORMATS[format], headers=headers)
+    content_type = files.TEST_FORMATS[format]
+    return attachment(lambda out: out.write(data), filename=filename, content_type=content_type)
 
 
-@lead_page
-@when_archived("hidden")
-def import_test(request: HttpRequest, study: Study, test: int | None = None) -> HttpResponse:
-    """With `test`, the file updates that test."""
-    target = None if test is None else test_in(study, test)
-    context: dict[str, Any] = {"study": study, "target": target, "schemes": scheme_choices()}
-    if request.method != "POST":
-        initial = {"language": target.languages()[0]} if target else {}
-        context["form"] = ImportForm(study=study, initial=initial)
-        context["version"] = fingerprint(outline_of(target)) if target else ""
-        return render(request, "definitions/import.html", context)
-    context["form"] = form = ImportForm(request.POST, request.FILES, study=study)
-    context["version"] = request.POST.get("version", "")
-    try:
-        reading = _read(request, form, target, context)
-        outline = reading.require_outline()
-        context["notes"] = reading.notes
-        if target:
-            before, file = outline_of(target), outline
-            outline = updated(before, file)
-            context["changes"] = changes(before, file, outline)
-            of_file = cautions(file)
-            context["notes"] = [n for n in reading.notes if n not in of_file] + cautions(outline)
-        else:
-            tests.find_twin(study, outline)
-        context |= shown(request, outline)
-        context["stories"] = context["stories"][:_STORIES_PREVIEWED]
-        if "preview" not in request.GET:
-            context["encoding"].require_confirmed()
-            url = reverse("test", args=[study.slug, _store(request, study, target, outline).pk])
-            is_htmx = "HX-Request" in request.headers
-            return HttpResponse(headers={"HX-Redirect": url}) if is_htmx else redirect(url)
-    except InputError as error:
-        context["problems"] = error.problems
-    template = "import_preview" if "HX-Request" in request.headers else "import"
-    return render(request, f"definitions/{template}.html", context)
+def shown(request: HttpRequest, outline: Outline, test: Test | None = None) -> dict[str, Any]:
+    """The context of definitions/stories.html."""
+    tabs = language_tabs(request, outline.languages())
+    page = Paginator(outline.stories, _STORIES_PER_PAGE).get_page(request.GET.get("page"))
+    ids = dict(test.stories.values_list("code", "pk")) if test else {}
+    stories = [
+        {"pk": ids.get(story.id), "position": position, **_story(story, str(tabs["language"]))}
+        for position, story in enumerate(page, page.start_index() - 1)
+    ]
+    scheme = outline.resolved_scheme()
+    context = {"outline": outline, "scheme": scheme, "page": page, "stories": stories, **tabs}
+    return context | _experiment(outline.experiment) if outline.experiment else context
+
+
+def _story(story: StoryOutline, wanted: str) -> dict[str, Any]:
+    language = wanted if wanted in story.text else next(iter(story.text))
+    return {
+        "outline": story,
+        "language": language,
+        "text": story.text[language],
+        "questions": [
+            (asked, Question.Type(asked.type).label, asked.wordings[language])
+            for asked in story.questions
+        ],
+    }
+
+
+def _experiment(experiment: Experiment) -> dict[str, Any]:
+    """The context of experiments/overview.html."""
+    versions = experiments.version_count(experiment)
+    repetitions = experiments.repetitions_for(experiment)
+    return {
+        "experiment": experiment,
+        "modifications": [
+            (one, experiments.ids_by_state(experiment, one)) for one in experiment.modifications
+        ],
+        "scenarios": [(one, experiments.slots_in_order(one)) for one in experiment.scenarios],
+        "orders": experiments.option_orders(experiment),
+        "versions": versions,
+        "repetitions": repetitions,
+        "samples": versions * repetitions,
+    }
 
 
 def _read(
-    request: HttpRequest, form: ImportForm, target: Test | None, context: dict[str, Any]
-) -> Reading:
+    request: HttpRequest, form: forms.ImportForm, target: Test | None, context: dict[str, Any]
+) -> files.Reading:
     if "file" not in request.FILES:
         raise InputError("Choose a file.")
     if not form.is_valid():
@@ -169,7 +364,7 @@ def _read(
         )
     context["encoding"] = check_of_sent_files(request)
     sent = form.cleaned_data
-    data, filename = uploaded_bytes(sent["file"]), sent["file"].name
+    data, filename = files.uploaded_bytes(sent["file"]), sent["file"].name
     sheets = []
     with suppress(InputError):  # reading the test reports the same fault
         sheets = [s.name for s in read_sheets(data, filename)] if data[:2] == b"PK" else []
@@ -177,7 +372,7 @@ def _read(
     # Corrections belong to the table that they were made for.
     digest = hashlib.sha256(data + sheet.encode()).hexdigest()
     is_mapped = request.POST.get("mapped") == digest
-    choices = Choices(
+    choices = files.Choices(
         name=target.name if target else sent["name"],
         scheme=target.full_scheme if target else form.chosen_scheme(),
         language=sent["language"],
@@ -186,7 +381,7 @@ def _read(
         template_type=sent["template_type"] if is_mapped else "",
         columns=_corrections(request.POST) if is_mapped else {},
     )
-    reading = read_test(data, filename, choices)
+    reading = files.read_test(data, filename, choices)
     context |= {"reading": reading, "sheets": sheets, "sheet": sheet, "digest": digest}
     context["template_type"] = choices.template_type
     context |= _mapping(reading)
@@ -199,7 +394,7 @@ def _store(request: HttpRequest, study: Study, target: Test | None, outline: Out
         messages.success(request, f'"{test}" is imported.')
         return test
     version = request.POST.get("version", "")
-    edit = replace_test(
+    edit = revisions.replace_test(
         target,
         outline,
         version=version,
@@ -213,22 +408,18 @@ def _store(request: HttpRequest, study: Study, target: Test | None, outline: Out
 def _corrections(data: QueryDict) -> dict[int, Column]:
     """Only what differs from the guess, so that a change of scheme can improve the rest."""
     corrections = {}
-    for at in range(MOST_COLUMNS):
+    for at in range(files.MOST_COLUMNS):
         meaning, number, language, guess = (
             data.get(f"{name}-{at}", "").strip()
             for name in ("meaning", "number", "language", "was")
         )
-        column = Column(
-            meaning,
-            int(number) if re.fullmatch(r"[0-9]{1,4}", number) else None,
-            language_code(language) or language,
-        )
+        column = Column(meaning, _whole_number(number), language_code(language) or language)
         if re.fullmatch(r"[a-z_]+|examples [0-9]{1,4}", meaning) and repr(column) != guess:
             corrections[at] = column
     return corrections
 
 
-def _mapping(reading: Reading) -> dict[str, Any]:
+def _mapping(reading: files.Reading) -> dict[str, Any]:
     if reading.table is None or reading.scheme is None:
         return {}
     table, meanings = reading.table, meanings_for(reading.scheme)
@@ -245,90 +436,6 @@ def _mapping(reading: Reading) -> dict[str, Any]:
     return {"columns": columns, "meanings": list(meanings.items())}
 
 
-@lead_page
-def template(request: HttpRequest, study: Study) -> HttpResponse:
-    with problems_as_messages(request):
-        scheme = built_in_scheme(request.GET.get("scheme", "correct"))
-        format = request.GET.get("format", "xlsx")
-        return download(template_for(scheme, format), f"{scheme.name}-template", format)
-    return redirect("import-test", study.slug)
-
-
-@lead_page
-@when_archived("hidden")
-def new_test(request: HttpRequest, study: Study) -> HttpResponse:
-    """Two steps, so that no test is ever stored without a story."""
-    start = NewTestForm(request.GET or None, study=study, is_saving=request.method == "POST")
-    if not start.is_valid():
-        return render(request, "definitions/new_test.html", {"study": study, "form": start})
-    name, scheme = start.cleaned_data["name"], built_in_scheme(start.cleaned_data["scheme"])
-
-    def save(form: StoryForm) -> Story:
-        outline = Outline.model_construct(name=name, scheme=scheme, stories=[form.outline()])
-        test = create_test(study=study, outline=outline, by=actor_of(request))
-        messages.success(request, f'"{test}" is saved, with its first story.')
-        return test.stories.get()
-
-    form = StoryForm.blank("S1", scheme, start.cleaned_data["languages"])
-    return _editor(request, form, save, {"study": study, "heading": f"{name}: the first story"})
-
-
-@lead_page
-@when_archived("hidden")
-def new_story(request: HttpRequest, study: Study, test: int) -> HttpResponse:
-    found = test_in(study, test)
-    if found.experiment:
-        return redirect("scenario", study.slug, test)
-
-    def save(form: StoryForm) -> Story:
-        edit = add_story(found, form.outline(), by=actor_of(request))
-        report(request, edit, f"Story {edit.after.stories[-1].id} is added.")
-        return found.stories.get(code=edit.after.stories[-1].id)
-
-    codes = list(found.stories.values_list("code", flat=True))
-    form = StoryForm.blank(next_id(codes), found.full_scheme, found.languages())
-    return _editor(request, form, save, {"study": study, "test": found, "heading": "New story"})
-
-
-@lead_page
-@when_archived("hidden")
-def edit_story(request: HttpRequest, study: Study, test: int, story: int) -> HttpResponse:
-    found = test_in(study, test).current_stories().filter(pk=story).first()
-    if found is None:
-        return _removed_meanwhile(request, test_in(study, test))
-    if found.test.experiment:
-        query = {"id": found.tags[SCENARIO]}
-        return redirect(reverse("scenario", args=[study.slug, test], query=query))
-
-    def save(form: StoryForm) -> Story:
-        version, ids = request.POST.get("version", ""), form.former_ids()
-        edit = change_story(
-            found,
-            form.outline(),
-            version=version,
-            former_ids=ids,
-            current_wording_only="current_wording_only" in request.POST,
-            by=actor_of(request),
-        )
-        report(request, edit, "The story is saved.")
-        return found
-
-    outline = next(entry for entry in outline_of(found.test).stories if entry.id == found.code)
-    form = StoryForm.of(outline, found.test.full_scheme, found.test.languages())
-    form.values["version"] = fingerprint(outline)
-    answered = Response.objects.filter(wording__question=OuterRef("pk"))
-    codes = found.questions.filter(Exists(answered)).values_list("code", flat=True)
-    context = {
-        "study": study,
-        "test": found.test,
-        "story": found,
-        "heading": f"Story {found.code}",
-        "is_answered": bool(codes),
-        "next_number": 1 + max((int(code) for code in codes if code.isdecimal()), default=0),
-    }
-    return _editor(request, form, save, context)
-
-
 def _removed_meanwhile(request: HttpRequest, test: Test) -> HttpResponse:
     """Keep what was typed, as a new story."""
     if request.method != "POST":
@@ -339,8 +446,7 @@ def _removed_meanwhile(request: HttpRequest, test: Test) -> HttpResponse:
         "heading": "New story",
         "action": reverse("new-story", args=[test.study.slug, test.pk]),
         "problems": ["Someone has removed this story in the meantime. Save to add it again."],
-        "form": StoryForm.posted(request.POST, test.full_scheme).context(),
-        "scheme": test.full_scheme,
+        **StoryForm(EditorFields.posted(request.POST), test.full_scheme).context(),
     }
     return render(request, "definitions/story.html", context, status=409)
 
@@ -353,7 +459,7 @@ def _editor(
 ) -> HttpResponse:
     status = 200
     if request.method == "POST":
-        form = StoryForm.posted(request.POST, form.scheme)
+        form = StoryForm(EditorFields.posted(request.POST), form.scheme)
         try:
             if "add-language" not in request.POST and not request.POST.get("new-language"):
                 return redirect(_after_saving(request, save(form)))
@@ -362,8 +468,7 @@ def _editor(
             form.mark(getattr(error, "places", ()))
             context |= {"problems": error.problems, "is_conflict": isinstance(error, ConflictError)}
             status = 409 if context["is_conflict"] else 200
-    context |= {"form": form.context(), "scheme": form.scheme}
-    return render(request, "definitions/story.html", context, status=status)
+    return render(request, "definitions/story.html", context | form.context(), status=status)
 
 
 def _after_saving(request: HttpRequest, story: Story) -> str:
@@ -382,150 +487,10 @@ def _after_saving(request: HttpRequest, story: Story) -> str:
 def _place_of(story: Story, *, scroll: bool) -> str:
     """The page of the test that shows this story. Without `scroll`, messages stay in view."""
     ids = list(story.test.current_stories().values_list("pk", flat=True))
-    page = ids.index(story.pk) // STORIES_PER_PAGE + 1 if story.pk in ids else 1
+    page = ids.index(story.pk) // _STORIES_PER_PAGE + 1 if story.pk in ids else 1
     url = reverse("test", args=[story.test.study.slug, story.test_id])
     return url + (f"?page={page}" if page > 1 else "") + (f"#story-{story.pk}" if scroll else "")
 
 
-def next_id(codes: list[str]) -> str:
-    """After FP09 comes FP10."""
-    match = re.fullmatch(r"(.*?)([0-9]{1,9})", codes[-1])
-    stem, digits = match.groups() if match else ("S", str(len(codes)))
-    candidates = (f"{stem}{number:0{len(digits)}}" for number in count(int(digits) + 1))
-    return next(code for code in candidates if code not in codes)
-
-
-@lead_page
-@require_POST
-def move_story(request: HttpRequest, study: Study, test: int, story: int) -> HttpResponse:
-    found, to = story_in(study, test, story), request.POST.get("to", "")
-    with problems_as_messages(request):
-        if not re.fullmatch(r"[0-9]{1,9}", to):
-            raise InputError("Say at which position the story should stand.")
-        revisions.move_story(found, int(to), by=actor_of(request))
-    return redirect(_place_of(found, scroll=True))
-
-
-@lead_page
-@require_POST
-def remove_story(request: HttpRequest, study: Study, test: int, story: int) -> HttpResponse:
-    found, version = story_in(study, test, story), request.POST.get("version", "")
-    with problems_as_messages(request):
-        edit = revisions.remove_story(found, version=version, by=actor_of(request))
-        report(request, edit, f"Story {found.code} is removed from the test.")
-        return redirect("test", study.slug, test)
-    return redirect("edit-story", study.slug, test, story)
-
-
-@lead_page
-def history(request: HttpRequest, study: Study, test: int, story: int) -> HttpResponse:
-    found = test_in(study, test).stories.filter(pk=story).first()
-    if found is None:
-        raise Http404("This test has no such story.")
-    scheme, revisions, problems = found.test.full_scheme, story_history(found), []
-    entries = []
-    for revision in revisions:
-        wording, prefix = revision.wording, f"w{revision.wording.pk}-"
-        values = wording_values(wording_outline(wording, revision.manuals[0]), prefix)
-        values["revision"] = str(revision.manuals[0].revision)
-        if is_sent := request.POST.get("wording") == str(wording.pk):
-            values = {name: str(request.POST[name]) for name in request.POST}
-            began_at = values.get("revision", "")
-            try:
-                change_manual(
-                    wording,
-                    posted_wording(values, prefix, scheme),
-                    revision=int(began_at) if re.fullmatch(r"[0-9]{1,9}", began_at) else 0,
-                    this_wording_only=True,
-                    by=actor_of(request),
-                )
-                messages.success(request, "The key and guidance are saved.")
-                return redirect(request.path)
-            except InputError as error:
-                problems = error.problems
-        fields = StoryForm(scheme, [], [], values).manual_fields(prefix)
-        entries.append((revision, fields, values.get("revision"), is_sent))
-    context = {"study": study, "test": found.test, "story": found, "entries": entries}
-    context |= {
-        "texts": found.texts.order_by("-is_current", "-revision", "pk"),
-        "problems": problems,
-    }
-    return render(request, "definitions/history.html", context)
-
-
-@lead_page
-def settings(request: HttpRequest, study: Study, test: int) -> HttpResponse:
-    found = test_in(study, test)
-    version = settings_version(outline_of(found))
-    form = SettingsForm(request.POST or None, test=found, version=version)
-    if form.is_valid():
-        with problems_on(form):
-            sent = dict(form.cleaned_data)
-            version = sent.pop("version")
-            edit = change_settings(found, sent, version=version, by=actor_of(request))
-            report(request, edit, "The settings are saved.")
-            return redirect("test", study.slug, test)
-    context = {"study": study, "test": found, "form": form, "has_runs": found.runs.exists()}
-    return render(request, "definitions/settings.html", context)
-
-
-@lead_page
-def scheme(request: HttpRequest, study: Study, test: int) -> HttpResponse:
-    """Shows the test's scheme, or with `?start=` another one to begin from."""
-    found, sent = test_in(study, test), request.POST
-    starts = known_schemes(study.tests.exclude(pk=test))
-    start = starts.get(request.GET.get("start", ""))
-    shown = start[1] if start else found.full_scheme
-    is_yaml = request.GET.get("as") == "yaml"
-    context: dict[str, Any] = {
-        "study": study,
-        "test": found,
-        "is_yaml": is_yaml,
-        "is_rated": is_rated(found),
-        "starts": [(key, title) for key, (title, _) in starts.items()],
-        "start": start and start[0],
-        "cards": _CARDS,
-        "reductions": _REDUCTIONS,
-        "version": sent.get("version") or settings_version(outline_of(found)),
-        "yaml": sent.get("yaml", scheme_as_yaml(shown)),
-    }
-    typed = forms.typed_in(sent) if sent else forms.typed_of(shown)
-    if sent:
-        try:
-            new = read_scheme(context["yaml"], "scheme.yaml") if is_yaml else None
-            new = new or forms.scheme_of(typed)
-            version = sent.get("version", "")
-            edit = change_scheme(found, new, version=version, by=actor_of(request))
-            report(request, edit, "The scheme is saved.")
-            return redirect("test", study.slug, test)
-        except InputError as error:
-            context["problems"] = error.problems
-    context["form"] = forms.fields_of(typed)
-    return render(request, "definitions/scheme.html", context)
-
-
-def shown(request: HttpRequest, outline: Outline, test: Test | None = None) -> dict[str, Any]:
-    """The context of definitions/stories.html."""
-    tabs = language_tabs(request, outline.languages())
-    page = Paginator(outline.stories, STORIES_PER_PAGE).get_page(request.GET.get("page"))
-    ids = dict(test.stories.values_list("code", "pk")) if test else {}
-    stories = [
-        {"pk": ids.get(story.id), "position": position, **_story(story, str(tabs["language"]))}
-        for position, story in enumerate(page, page.start_index() - 1)
-    ]
-    scheme = outline.resolved_scheme()
-    context = {"outline": outline, "scheme": scheme, "page": page, "stories": stories, **tabs}
-    return context | overview(outline.experiment) if outline.experiment else context
-
-
-def _story(story: StoryOutline, wanted: str) -> dict[str, Any]:
-    language = wanted if wanted in story.text else next(iter(story.text))
-    return {
-        "outline": story,
-        "language": language,
-        "text": story.text[language],
-        "questions": [
-            (asked, Question.Type(asked.type).label, asked.wordings[language])
-            for asked in story.questions
-        ],
-    }
+def _whole_number(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"[0-9]{1,9}", text) else None

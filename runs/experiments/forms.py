@@ -6,11 +6,10 @@ from django import forms
 from django.http import QueryDict
 
 from runs.definitions.experiments import differences, edited, fit_of, slots_in_order
-from runs.definitions.forms import as_lines, as_tags, lines_of, names_of
+from runs.definitions.forms import EditorFields, as_lines, as_tags, lines_of, names_of
 from runs.models.experiments import EDITS, Experiment, Modification, QuestionTemplate, Scenario
 from tomlab.tables.grid import quoted
 
-_NEW = "__question__"  # the script puts a fresh key in its place
 HOW = {"edit": "Use the edit", "by hand": "Word it by hand", "left out": "Leave it out"}
 
 
@@ -138,38 +137,24 @@ def fit_rows(experiment: Experiment, modification: Modification, data: Any) -> l
     return rows
 
 
-def design_in(data: QueryDict) -> dict[str, Any]:
+def design_fields(experiment: Experiment) -> EditorFields:
+    questions = {
+        f"q{number}": asked.model_dump() | {"options": as_lines(asked.options)}
+        for number, asked in enumerate(experiment.questions)
+    }
+    swap = {f"swap-{number}": name for number, name in enumerate(experiment.swap, 1)}
+    return EditorFields.of(
+        {"question": questions, "rotate_options": experiment.rotate_options, **swap}
+    )
+
+
+def design_of(fields: EditorFields) -> dict[str, Any]:
     questions = [
         QuestionTemplate(
-            **{name: data.get(f"{key}-{name}", "") for name in ("id", "text", "key")},
-            options=lines_of(data.get(f"{key}-options", "")),
+            **asked.texts("id", "text", "key"), options=lines_of(asked.text("options"))
         )
-        for key in dict.fromkeys(data.getlist("question"))
+        for asked in fields["question"].entries()
     ]
-    swap = [name for name in (data.get("swap-1"), data.get("swap-2")) if name]
-    return {"questions": questions, "swap": swap, "rotate_options": "rotate_options" in data}
-
-
-def design_fields(experiment: Experiment) -> dict[str, Any]:
-    """What the template needs: each field's name and text."""
-
-    def fields(key: str, values: dict[str, str]) -> dict[str, Any]:
-        names = QuestionTemplate.model_fields
-        return {"item": key} | {
-            n: {"name": f"{key}-{n}", "value": values.get(n, "")} for n in names
-        }
-
-    first, *others = experiment.scenarios
-    shared = [name for name in slots_in_order(first) if all(name in s.slots for s in others)]
-    swap = [*experiment.swap, "", ""]
-    return {
-        "questions": [
-            fields(f"q{number}", asked.model_dump() | {"options": as_lines(asked.options)})
-            for number, asked in enumerate(experiment.questions)
-        ],
-        "new_question": fields(_NEW, {}),
-        "swap": [{"name": f"swap-{number}", "value": swap[number - 1]} for number in (1, 2)],
-        "slots": shared,
-        "slot_choices": [("", "None"), *((name, f"[{name}]") for name in shared)],
-        "rotate_options": {"name": "rotate_options", "value": experiment.rotate_options},
-    }
+    swap = [name for name in fields.texts("swap-1", "swap-2").values() if name]
+    rotate = bool(fields.text("rotate_options"))
+    return {"questions": questions, "swap": swap, "rotate_options": rotate}

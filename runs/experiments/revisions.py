@@ -19,6 +19,13 @@ from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
 
 
+def experiment_in(study: Study, test: int) -> tuple[Test, Experiment]:
+    found = get_object_or_404(study.tests, pk=test)
+    if found.experiment is None:
+        raise Http404("This test is not an experiment with templates.")
+    return found, found.experiment
+
+
 def create_experiment(*, study: Study, name: str, experiment: Experiment, by: Actor) -> Test:
     outline = with_experiment(Outline.model_construct(name=name), experiment)
     return create_test(study=study, outline=outline, by=by)
@@ -121,10 +128,3 @@ def _put(
 def _refuse_renaming(test: Test, tag: str, name: str) -> None:
     if name in answered(test, tag):
         raise InputError(f'The {tag} "{name}" has responses under this name, so it keeps it.')
-
-
-def experiment_in(study: Study, test: int) -> tuple[Test, Experiment]:
-    found = get_object_or_404(study.tests, pk=test)
-    if found.experiment is None:
-        raise Http404("This test is not an experiment with templates.")
-    return found, found.experiment

@@ -26,7 +26,7 @@ urlpatterns = [
     path("api/v1/studies/<slug:study>/tests/<int:test>/experiment/", include(_api)),
     path(
         "api/v1/studies/<slug:study>/runs/<int:run>/follow-up/",
-        api.FollowUps.as_view(),
+        api.RunFollowUp.as_view(),
         name="api-follow-up",
     ),
 ]

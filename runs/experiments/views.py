@@ -9,12 +9,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from runs.definitions import experiments
-from runs.definitions.experiments import Standing, fits_of
+from runs.definitions.forms import EditorFields, next_id
 from runs.definitions.outlines import fingerprint
-from runs.definitions.views import next_id, report
+from runs.definitions.views import report
 from runs.experiments import forms, revisions
 from runs.experiments.revisions import experiment_in
-from runs.models.experiments import MODIFICATION, SCENARIO, Experiment, Modification
+from runs.models.experiments import MODIFICATION, SCENARIO, Modification
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of
@@ -86,7 +86,15 @@ def modification(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     shown = stored or Modification(name="")
     if request.POST:
         shown = forms.modification_in(request.POST, experiment)
-    context = {"study": study, "test": found, **_differences(request, experiment, shown)}
+    states, is_begun = experiments.ids_by_state(experiment, shown), shown.find or shown.by_hand
+    context: dict[str, Any] = {
+        "study": study,
+        "test": found,
+        "rows": forms.fit_rows(experiment, shown, request.POST),
+        "is_begun": is_begun,
+        "states": states,
+        "misfits": states["misfit"] if is_begun else [],
+    }
     if "HX-Request" in request.headers:
         return render(request, "experiments/fits_update.html", context)
     initial = shown.model_dump() | {"version": fingerprint(shown)}
@@ -106,31 +114,19 @@ def modification(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     return render(request, "experiments/modification.html", context)
 
 
-def _differences(
-    request: HttpRequest, experiment: Experiment, shown: Modification
-) -> dict[str, Any]:
-    standing, is_begun = Standing(shown, fits_of(experiment, shown)), shown.find or shown.by_hand
-    return {
-        "rows": forms.fit_rows(experiment, shown, request.POST),
-        "is_begun": is_begun,
-        "states": standing.by_state,
-        "misfits": standing.ids("misfit") if is_begun else [],
-    }
-
-
 @lead_page
 @when_archived("hidden")
 def design(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     found, experiment = experiment_in(study, test)
     version = request.POST.get("version") or revisions.design_version(experiment)
     context = {"study": study, "test": found, "version": version, "has_runs": found.runs.exists()}
+    fields = forms.design_fields(experiment)
     if request.POST:
-        typed = forms.design_in(request.POST)
-        experiment = experiment.model_copy(update=typed)
+        fields = EditorFields.posted(request.POST)
         try:
             edit = revisions.change_design(
                 found,
-                typed,
+                forms.design_of(fields),
                 version=version,
                 current_wording_only="current_wording_only" in request.POST,
                 by=actor_of(request),
@@ -139,7 +135,10 @@ def design(request: HttpRequest, study: Study, test: int) -> HttpResponse:
             return redirect("test", study.slug, test)
         except InputError as error:
             context["problems"] = error.problems
-    context["form"] = forms.design_fields(experiment)
+    first, *others = experiment.scenarios
+    slots = [n for n in experiments.slots_in_order(first) if all(n in s.slots for s in others)]
+    context |= {"form": fields, "swap": [fields["swap-1"], fields["swap-2"]], "slots": slots}
+    context["slot_choices"] = [("", "None"), *((name, f"[{name}]") for name in slots)]
     return render(request, "experiments/design.html", context)
 
 

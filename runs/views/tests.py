@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.db.models import Count
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
@@ -11,7 +11,7 @@ from runs.definitions.library import library_names, library_test
 from runs.definitions.outlines import outline_of, summaries
 from runs.definitions.tests import create_test, delete_test
 from runs.definitions.validation import cautions
-from runs.definitions.views import download, language_tabs, shown, story_in, test_in
+from runs.definitions.views import language_tabs, shown, story_in, test_file, test_in
 from runs.llm.control import follow_ups
 from runs.llm.prompts import preview_messages
 from runs.models.vocabulary import language_name
@@ -62,7 +62,8 @@ def test(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     context["removed"] = found.stories.exclude(pk__in=found.current_stories())
     page = "definitions/test.html"
     if found.experiment:
-        page = f"experiments/{'versions' if request.GET.get('as') == 'versions' else 'test'}.html"
+        is_versions = request.GET.get("as") == "versions"
+        page = "experiments/versions.html" if is_versions else "experiments/test.html"
         context["follow_ups"] = follow_ups(found)
     return render(request, page, context | shown(request, outline, found))
 
@@ -85,10 +86,10 @@ def preview(request: HttpRequest, study: Study, test: int, story: int) -> HttpRe
 
 
 @lead_page
-def export(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+def export(request: HttpRequest, study: Study, test: int) -> HttpResponseBase:
     found, format = test_in(study, test), request.GET.get("format", "yaml")
     with problems_as_messages(request):
-        return download(export_test(outline_of(found), format), found.name, format)
+        return test_file(export_test(outline_of(found), format), found.name, format)
     return redirect("test", study.slug, test)
 
 

@@ -42,7 +42,7 @@ def by_editor(client, test, **more):
     url = reverse("edit-story", args=[test.study.slug, test.pk, test.stories.get().pk])
     sent = {"id": "S1", "language": "en", "text-en": "Story 1 in en.", "question": "q"}
     sent |= {"q-id": "1", "q-en-text": "Where?", "q-en-key": "Jar"}
-    version = client.get(url).context["form"]["version"]["value"]
+    version = client.get(url).context["form"]["version"].value
     client.post(url, {**sent, **more, "version": version})
 
 

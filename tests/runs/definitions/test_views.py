@@ -130,7 +130,7 @@ def test_save_and_next_leads_to_the_following_story(study, test, client):
     )
     sent = {"id": "S1", "language": "en", "text-en": "S.", "question": "q", "then": "next"}
     sent |= {"q-id": "1", "q-en-text": "Why?"}
-    sent["version"] = client.get(first).context["form"]["version"]["value"]
+    sent["version"] = client.get(first).context["form"]["version"].value
     assert client.post(first, sent).url == second
 
 
@@ -144,7 +144,7 @@ def test_a_model_preview_shows_the_prompt_and_no_key(study, test, client):
 @pytest.mark.parametrize("name", built_in_schemes())
 def test_the_scheme_form_holds_all_of_a_scheme(name):
     scheme = built_in_schemes()[name]
-    assert forms.scheme_of(forms.typed_of(scheme)).model_dump() == scheme.model_dump()
+    assert forms.scheme_of(forms.scheme_fields(scheme)).model_dump() == scheme.model_dump()
 
 
 def test_a_scheme_is_saved_from_yaml_and_kept_on_the_page_if_faulty(study, test, client):
