@@ -64,7 +64,7 @@ class ChangedTest(SavedTest):
     )
 
 
-class NewTest(Body):
+class TestToAdd(Body):
     definition: _Definition | None = None
     library: Text = Field(default="", description="Instead of a definition.")
     name: Text = Field(default="", description="Replaces the test's own name.")
@@ -146,10 +146,10 @@ class Tests(_TestView, StudyListView):
     def completed(self, rows: Sequence[Test]) -> list[TestSummary]:
         return summaries(rows)
 
-    @extend_schema(request=NewTest, responses={200: SavedTest, 201: SavedTest})
+    @extend_schema(request=TestToAdd, responses={200: SavedTest, 201: SavedTest})
     def post(self, request: Request, **route: Any) -> Response:
         """Add a test, written out or from the library. A repeat changes nothing and gets 200."""
-        sent = self.body(NewTest)
+        sent = self.body(TestToAdd)
         if bool(sent.library) == (sent.definition is not None):
             raise InputError('Send either "definition" or "library".')
         if sent.library:
@@ -167,7 +167,7 @@ class TestImport(_TestView):
 
     def post(self, request: Request, **route: Any) -> Response:
         sent = self.body(TestFile)
-        choices = files.Choices(
+        choices = files.ImportChoices(
             name=sent.name,
             scheme=files.read_scheme(sent.scheme, "scheme") if sent.scheme else None,
             language=sent.language,

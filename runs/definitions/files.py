@@ -85,7 +85,7 @@ _IN_TEMPLATES = ("alternatives", "guidance", "options", "type")
 
 
 @dataclass(frozen=True)
-class Choices:
+class ImportChoices:
     """What the lead says about a file. What they leave open comes from the file."""
 
     name: str = ""
@@ -99,7 +99,7 @@ class Choices:
 
 
 @dataclass
-class Reading:
+class ImportReading:
     """What was understood of a file. `outline` is None if there are problems."""
 
     outline: Outline | None = None
@@ -123,8 +123,8 @@ def uploaded_bytes(file: UploadedFile) -> bytes:
     return data
 
 
-def read_test(data: bytes, filename: str, choices: Choices) -> Reading:
-    reading = Reading()
+def read_test(data: bytes, filename: str, choices: ImportChoices) -> ImportReading:
+    reading = ImportReading()
     try:
         language = language_code(choices.language or DEFAULT_LANGUAGE)
         if language is None:
@@ -310,7 +310,7 @@ def _problem(fault: Mapping[str, Any], data: Any, place: str) -> str:
 
 
 def _read_rows(
-    data: bytes, filename: str, choices: Choices, language: str, reading: Reading
+    data: bytes, filename: str, choices: ImportChoices, language: str, reading: ImportReading
 ) -> tuple[Outline, Findings]:
     table = read_table(
         data,

@@ -128,7 +128,7 @@ class NewTestForm(forms.Form):
         return list(dict.fromkeys(filter(None, codes)))
 
 
-class ImportForm(forms.Form):
+class TestImportForm(forms.Form):
     file = forms.FileField(
         allow_empty_file=True,
         help_text="Excel, CSV, TSV, JSON, JSON Lines or YAML.",

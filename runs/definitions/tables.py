@@ -154,6 +154,7 @@ class TableReader:
             elif "story_id" not in entry.positions:
                 known = numbers[entry.language]
                 code = known.setdefault(text, str(len(known) + 1))
+            # A row without an id is a story apart, under a blank id that validation refuses.
             stories[code or " " * (len(stories) + 1)].entries.append(entry)
             last_code, last_text, last_row = code, text or last_text, entry.row
         if Column("language") in self._columns:

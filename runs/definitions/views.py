@@ -52,10 +52,10 @@ def import_test(request: HttpRequest, study: Study, test: int | None = None) -> 
     context: dict[str, Any] = {"study": study, "target": target, "schemes": forms.scheme_choices()}
     if request.method != "POST":
         initial = {"language": target.languages()[0]} if target else {}
-        context["form"] = forms.ImportForm(study=study, initial=initial)
+        context["form"] = forms.TestImportForm(study=study, initial=initial)
         context["version"] = fingerprint(outline_of(target)) if target else ""
         return render(request, "definitions/import.html", context)
-    context["form"] = form = forms.ImportForm(request.POST, request.FILES, study=study)
+    context["form"] = form = forms.TestImportForm(request.POST, request.FILES, study=study)
     context["version"] = request.POST.get("version", "")
     try:
         reading = _read(request, form, target, context)
@@ -354,8 +354,8 @@ def _experiment(experiment: Experiment) -> dict[str, Any]:
 
 
 def _read(
-    request: HttpRequest, form: forms.ImportForm, target: Test | None, context: dict[str, Any]
-) -> files.Reading:
+    request: HttpRequest, form: forms.TestImportForm, target: Test | None, context: dict[str, Any]
+) -> files.ImportReading:
     if "file" not in request.FILES:
         raise InputError("Choose a file.")
     if not form.is_valid():
@@ -372,7 +372,7 @@ def _read(
     # Corrections belong to the table that they were made for.
     digest = hashlib.sha256(data + sheet.encode()).hexdigest()
     is_mapped = request.POST.get("mapped") == digest
-    choices = files.Choices(
+    choices = files.ImportChoices(
         name=target.name if target else sent["name"],
         scheme=target.full_scheme if target else form.chosen_scheme(),
         language=sent["language"],
@@ -419,7 +419,7 @@ def _corrections(data: QueryDict) -> dict[int, Column]:
     return corrections
 
 
-def _mapping(reading: files.Reading) -> dict[str, Any]:
+def _mapping(reading: files.ImportReading) -> dict[str, Any]:
     if reading.table is None or reading.scheme is None:
         return {}
     table, meanings = reading.table, meanings_for(reading.scheme)

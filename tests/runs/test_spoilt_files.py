@@ -11,7 +11,7 @@ from django.db import transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runs.definitions.files import Choices, export_test, read_test
+from runs.definitions.files import ImportChoices, export_test, read_test
 from runs.definitions.library import library_test
 from runs.definitions.tests import create_test
 from runs.models import Response
@@ -109,7 +109,7 @@ def test_a_spoilt_test_is_stored_or_refused(study):
     @given(files(TEST_TABLES, TEST_HEADERS, TEST_DOCUMENTS))
     def importing(file):
         with stored_or_refused(outcomes):
-            outline = read_test(file[1], file[0], Choices()).require_outline()
+            outline = read_test(file[1], file[0], ImportChoices()).require_outline()
             test = create_test(study=study, outline=outline, by=COMMAND)
             assert test.stories.count() == len(outline.stories) > 0
 
@@ -150,7 +150,7 @@ def with_a_hidden_sheet(rows):
 
 def test_whoever_hands_in_a_workbook_is_told_of_its_hidden_sheets(study):
     note = 'Hidden sheets are left out: "Old".'
-    reading = read_test(with_a_hidden_sheet(TEST_TABLES[2]), "a.xlsx", Choices())
+    reading = read_test(with_a_hidden_sheet(TEST_TABLES[2]), "a.xlsx", ImportChoices())
     assert note in " ".join(reading.notes)
     made = upload(making.small_test(study), {"a.xlsx": with_a_hidden_sheet(ANSWERS[0])})
     assert note in remarks(made)

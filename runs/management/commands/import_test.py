@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from runs.definitions.files import Choices, chosen, read_test, scheme_from
+from runs.definitions.files import ImportChoices, chosen, read_test, scheme_from
 from runs.definitions.library import library_test
 from runs.definitions.outlines import Outline
 from runs.definitions.tests import create_test
@@ -67,7 +67,7 @@ class Command(BaseCommand):
         name = " ".join(options["name"].split())
         if file.startswith(_LIBRARY):
             return chosen(library_test(file.removeprefix(_LIBRARY)), name, scheme), []
-        choices = Choices(
+        choices = ImportChoices(
             name=name,
             scheme=scheme,
             language=options["language"],

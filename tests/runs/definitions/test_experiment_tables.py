@@ -8,7 +8,7 @@ from django.core.management import call_command
 
 from runs.definitions.experiment_checks import with_experiment
 from runs.definitions.experiments import fits_of
-from runs.definitions.files import TEST_FORMATS, Choices, export_test, read_test
+from runs.definitions.files import TEST_FORMATS, ImportChoices, export_test, read_test
 from runs.definitions.outlines import Outline, fingerprint, outline_of
 from runs.definitions.validation import validated
 from runs.models import Test
@@ -28,7 +28,7 @@ LINES = "\n".join(
 
 
 def read(text, name, **choices):
-    return read_test(text.encode(), name, Choices(**choices))
+    return read_test(text.encode(), name, ImportChoices(**choices))
 
 
 def keys(outline):
@@ -78,7 +78,7 @@ def test_wordings_by_hand_and_scenarios_left_out_travel_with_the_file(format):
     made = experiment(3, [PLAIN | by_hand, LOOKS], language="de", rotate_options=False)
     made.scenarios[2].slots |= {"story": "007", "Type": "- x"}
     outline = validated(with_experiment(Outline(name="Jars"), made))
-    back = read_test(export_test(outline, format), f"t.{format}", Choices()).require_outline()
+    back = read_test(export_test(outline, format), f"t.{format}", ImportChoices()).require_outline()
     assert back.model_dump() == outline.model_dump()
 
 
@@ -108,7 +108,7 @@ def test_updating_from_a_sheet_of_scenarios_keeps_the_modifications(study, lead,
 def test_the_real_transparent_access_templates_expand_with_their_own_keys(real_data, db):
     path = real_data / "benchmarks" / "adv-csfb-unexpected-contents.jsonl"
     rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-    assert len(read_test(path.read_bytes(), path.name, Choices()).outline.stories) == 110 * 4
+    assert len(read_test(path.read_bytes(), path.name, ImportChoices()).outline.stories) == 110 * 4
     call_command("import_test", path, "--study", "s", "--template-type", "transparent access")
     outline = outline_of(Test.objects.get())
     rows = [row for row in rows if row["type"] == "transparent access"]

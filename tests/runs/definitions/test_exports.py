@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runs.definitions.files import TEST_FORMATS, Choices, export_test, read_test, template_for
+from runs.definitions.files import TEST_FORMATS, ImportChoices, export_test, read_test, template_for
 from runs.definitions.library import library_names, library_test
 from runs.definitions.outlines import Outline, outline_of
 from runs.definitions.tests import create_test
@@ -55,7 +55,7 @@ def outlines(draw):
 
 def back(outline, format):
     data = export_test(outline, format)
-    return read_test(data, f"export.{format}", Choices()).require_outline().model_dump()
+    return read_test(data, f"export.{format}", ImportChoices()).require_outline().model_dump()
 
 
 @pytest.mark.parametrize("format", TEST_FORMATS)
@@ -86,6 +86,6 @@ def test_an_own_scheme_and_the_settings_travel_with_the_test(format):
 @pytest.mark.parametrize("format", ["xlsx", "csv", "yaml"])
 @pytest.mark.parametrize("name", built_in_schemes())
 def test_a_template_imports_under_its_scheme(name, format):
-    reading = read_test(template_for(built_in_scheme(name), format), f"t.{format}", Choices())
+    reading = read_test(template_for(built_in_scheme(name), format), f"t.{format}", ImportChoices())
     assert reading.require_outline().scheme.name == name
     assert reading.notes == []

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from runs.definitions.files import Choices, read_test
+from runs.definitions.files import ImportChoices, read_test
 from runs.definitions.library import library_names, library_test
 from runs.definitions.validation import cautions, validated
 from runs.models.schemes import built_in_scheme
@@ -21,7 +21,7 @@ SIX_ROLES = ["detection", "identification", "inappropriateness", "intention", "b
 
 def reading(text, filename="t.csv", scheme=None, **choices):
     scheme = scheme and built_in_scheme(scheme)
-    return read_test(text.encode(), filename, Choices(scheme=scheme, **choices))
+    return read_test(text.encode(), filename, ImportChoices(scheme=scheme, **choices))
 
 
 def outline(text, filename="t.csv", **choices):
@@ -311,7 +311,7 @@ def test_each_library_test_passes_validation_without_a_caution(name):
 
 
 def real(real_data, path, scheme=None):
-    choices = Choices(scheme=scheme and built_in_scheme(scheme))
+    choices = ImportChoices(scheme=scheme and built_in_scheme(scheme))
     return read_test((real_data / path).read_bytes(), path, choices).require_outline()
 
 
@@ -389,5 +389,5 @@ def test_the_sheets_that_were_not_read_are_named():
         "Control": (headers, [["Ole greets.", "Did he?", "No"]]),
     }
     write_workbook(sheets, out=out)
-    notes = read_test(out.getvalue(), "t.xlsx", Choices()).notes
+    notes = read_test(out.getvalue(), "t.xlsx", ImportChoices()).notes
     assert notes == ['Only the sheet "Faux pas" was read. Sheets left out: "Control".']

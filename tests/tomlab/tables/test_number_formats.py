@@ -6,7 +6,7 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runs.definitions.files import Choices, read_test
+from runs.definitions.files import ImportChoices, read_test
 from runs.models import ImportedTotal
 from scoring.models import ImportedRating
 from tests import making
@@ -28,7 +28,7 @@ def formatted(*rows):
 
 
 def key_of(data):
-    outline = read_test(data, "t.xlsx", Choices()).require_outline()
+    outline = read_test(data, "t.xlsx", ImportChoices()).require_outline()
     return outline.stories[0].questions[0].wordings["en"].key
 
 
