@@ -1,4 +1,4 @@
-"""What this package needs from scoring, which it may not import. Scoring registers it at start."""
+"""What this package needs from scoring, which it may not import."""
 
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from django.db.models import QuerySet
 
 from runs.models import Response, Sitting, Test
+from tomlab.core.hooks import loaded
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study, User
 
@@ -36,6 +37,9 @@ class Scoring(Protocol):
     def following_renames(self, tests: QuerySet[Test]) -> AbstractContextManager[None]:
         """Around an edit: what was saved about these tests' results takes up any new name."""
 
+    def asking_page(self, test: Test) -> str:
+        """Where models are asked to write this test's stories. Empty if it has its own."""
+
     def is_anyone_rating(self) -> bool:
         """Whether a rater of any study has saved something in the last few minutes."""
 
@@ -48,33 +52,6 @@ class Scoring(Protocol):
         """Take their answers out of all rounds and snapshots, so that they can be deleted."""
 
 
-_registered: list[Scoring] = []
-
-
-def register_scoring(implementation: Scoring) -> None:
-    _registered[:] = [implementation]
-
-
 def scoring() -> Scoring:
-    return _registered[0]
-
-
-class Generating(Protocol):
-    """For the tests whose responses are stories that a model writes, all in one reply."""
-
-    def asking_page(self, test: Test) -> str:
-        """Where models are asked for this test's stories. Empty for any other test."""
-
-    def answers_in(self, reply: str, status: str, count: int) -> list[tuple[str, str]]:
-        """The text and status of each of the `count` stories that were asked for."""
-
-
-_generating: list[Generating] = []
-
-
-def register_generating(implementation: Generating) -> None:
-    _generating[:] = [implementation]
-
-
-def generating() -> Generating:
-    return _generating[0]
+    implementation: Scoring = loaded("scoring_for_runs")[0]
+    return implementation

@@ -1,25 +1,22 @@
 from django.apps import AppConfig
 
+from tomlab.labs.navigation import Section
+
 
 class ScoringConfig(AppConfig):
     name = "scoring"
-
-    def ready(self) -> None:
-        from runs.hooks import register_generating, register_scoring
-        from scoring import hooks, steps
-        from scoring.results.generation import generations
-        from tomlab.jobs.leases import register_handler
-        from tomlab.jobs.workers import register_chore
-        from tomlab.labs.navigation import Section, register_section, register_tasks
-
-        register_scoring(hooks)
-        register_handler("printout", "scoring.report.printouts.make_printout")
-        register_chore("scoring.report.printouts.discard_old_printouts")
-        register_tasks(steps.rater_tasks)
-        register_section(Section(30, "Rating", "rounds", steps.rating))
-        register_section(Section(40, "Agreement", "agreement", steps.agreement, ("adjudication/",)))
-        register_section(Section(50, "Results", "results", steps.results))
-        register_section(Section(60, "Machine help", "machine-help"))
-        register_handler("second look", "scoring.second_look.looks.take_look")
-        register_handler("machine rater", "scoring.machine_raters.raters.ask_machine_rater")
-        register_generating(generations)
+    job_handlers = {
+        "printout": "scoring.report.printouts.make_printout",
+        "second look": "scoring.second_look.looks.take_look",
+        "machine rater": "scoring.machine_raters.raters.ask_machine_rater",
+    }
+    upkeep = ["scoring.report.printouts.discard_old_printouts"]
+    sections = [
+        Section(30, "Rating", "rounds", "scoring.steps.rating"),
+        Section(40, "Agreement", "agreement", "scoring.steps.agreement", ("adjudication/",)),
+        Section(50, "Results", "results", "scoring.steps.results"),
+        Section(60, "Machine help", "machine-help"),
+    ]
+    task_finders = ["scoring.steps.rater_tasks"]
+    study_rules = ["scoring.study_rules"]
+    scoring_for_runs = ["scoring.hooks"]

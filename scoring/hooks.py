@@ -1,21 +1,23 @@
 """What scoring does for the package below it: see `runs.hooks.Scoring`."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from datetime import timedelta
 
 from django.db.models import QuerySet
+from django.urls import reverse
 from django.utils import timezone
 
 from runs.hooks import FileScore
 from runs.models import Response, Test
 from scoring import erasure
 from scoring.blinding import leads
-from scoring.models import Holding, ImportedRating, Rater, Submission
+from scoring.models import Generation, Holding, ImportedRating, Rater, Submission
+from scoring.results import renames
 from scoring.scores import totals
 from tomlab.core.database import insert_rows
 from tomlab.labs.models import Study
 
+following_renames = renames.following_renames
 forget_sittings = erasure.forget_sittings
 is_blind = leads.is_blind
 pin_imported_totals = totals.pin_imported_totals
@@ -34,11 +36,10 @@ def store_imported_scores(study: Study, rater: str, scores: Sequence[FileScore])
     insert_rows(ImportedRating, ["rater", "response", "criterion", "value"], fresh)
 
 
-def following_renames(tests: QuerySet[Test]) -> AbstractContextManager[None]:
-    # Here, or every start would load all that results need.
-    from scoring.results import renames
-
-    return renames.following_renames(tests)
+def asking_page(test: Test) -> str:
+    if not Generation.objects.filter(test=test).exists():
+        return ""
+    return reverse("ask-for-stories", args=[test.study.slug, test.pk])
 
 
 def is_anyone_rating() -> bool:

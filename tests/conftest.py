@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import sqlite3
@@ -18,7 +19,7 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and so would the processes that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-
+gc.set_threshold(50_000, 20, 20)  # as in `tomlab serve`; it also shortens the tests
 
 _JOURNEYS = Path(__file__).with_name("journeys")
 

@@ -6,7 +6,6 @@ import os
 import sys
 from importlib.metadata import version
 
-from tomlab.core.tuning import tune_interpreter
 from tomlab.errors import InputError
 
 _OWN_PACKAGES = ("tomlab", "runs", "scoring")
@@ -17,7 +16,6 @@ def main() -> None:
     # Windows would write redirected output in an encoding that lacks most letters.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    tune_interpreter()  # before Django is loaded, which it also speeds up
     try:
         _run(sys.argv[1:])
         gc.freeze()  # or leaving takes a fifth of a second, to look for cycles

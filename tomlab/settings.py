@@ -132,7 +132,6 @@ DATABASES = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "labs.User"
-AUTHENTICATION_BACKENDS = ["tomlab.labs.sessions.Backend"]
 AUTH_PASSWORD_VALIDATORS = [
     {
         "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
@@ -143,7 +142,6 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
-SESSION_ENGINE = "tomlab.labs.sessions"
 # Cookies ignore the port, so a common name would clash with another server on this machine.
 SESSION_COOKIE_NAME = f"tomlab_session_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:6]}"
 CSRF_COOKIE_NAME = "tomlab_csrf"

@@ -13,7 +13,7 @@ from runs.models.vocabulary import language_name
 from tomlab.core.text import counted
 from tomlab.errors import InputError
 from tomlab.labs.models import Membership
-from tomlab.labs.navigation import Section, Standing
+from tomlab.labs.navigation import Standing
 from tomlab.tables.grid import quoted
 
 _PLACEHOLDER = re.compile(r"\[\[[^\[\]]+]]")
@@ -121,7 +121,7 @@ def stories_left_out(test: Test, languages: Collection[str]) -> list[str]:
     return warnings
 
 
-def _standing(membership: Membership) -> Standing:
+def standing(membership: Membership) -> Standing:
     study = membership.study
     if names := list(study.tests.values_list("name", flat=True)):
         return Standing("done", f"{counted(len(names), 'test')}: {listed(names, 4)}.")
@@ -131,6 +131,3 @@ def _standing(membership: Membership) -> Standing:
         "Add a test",
         reverse("tests", args=[study.slug]),
     )
-
-
-TESTS_SECTION = Section(order=10, title="Tests", url_name="tests", standing=_standing)

@@ -234,3 +234,11 @@ def status_of(story: str, of_reply: str, last: str) -> str:
     if of_reply in ("truncated", "refused") and (not story or last.endswith(story[-40:])):
         return of_reply
     return "answered" if story else "blank"
+
+
+def answers_in(reply: str, status: str, count: int) -> list[tuple[str, str]]:
+    """The text and status of each of the `count` stories that were asked for."""
+    split = split_stories(reply, count // 2)
+    texts = [text for pair in split.pairs for text in pair][:count]
+    texts += [""] * (count - len(texts))
+    return [(text, status_of(text, status, split.last)) for text in texts]

@@ -21,7 +21,7 @@ from typing import Any
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import OperationalError, connection, transaction
 
-from runs.hooks import generating
+from runs.generation.splitter import answers_in
 from runs.llm import prompts
 from runs.llm.client import Endpoint, Transport, open_transport
 from runs.llm.faults import TOKEN_LIMIT_NAMES, Fault, Remedy, Request
@@ -96,7 +96,7 @@ class Outcome:
             return [("", Response.Status.FAILED)] * len(self.items), False
         text, status = self.reply.text, self.reply.status
         if self.holds_stories:
-            return generating().answers_in(text, status, len(self.items)), False
+            return answers_in(text, status, len(self.items)), False
         if len(self.items) == 1 or not text:
             return [(text, status)] * len(self.items), False
         if parts := split_reply(text, [item.question for item in self.items]):

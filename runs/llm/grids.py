@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 
 from runs.definitions.experiment_checks import cautions
 from runs.definitions.findings import placeholder_problems, stories_left_out
-from runs.hooks import generating
+from runs.hooks import scoring
 from runs.llm import client, collection, prompts
 from runs.llm.calls import USUAL_ANSWER_TOKENS
 from runs.llm.connections import MOST_AT_ONCE
@@ -157,7 +157,7 @@ def cap_problems(cap: int | None) -> list[str]:
 
 
 def _problems(plan: Plan) -> Iterator[str]:
-    if plan.settings.asking != GENERATION and generating().asking_page(plan.test):
+    if plan.settings.asking != GENERATION and scoring().asking_page(plan.test):
         yield f'Models write the stories of "{plan.test}". Ask them from its page, under Tests.'
     if not plan.targets:
         yield "Models: name at least one."

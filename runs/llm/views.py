@@ -15,7 +15,7 @@ from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from django.views.decorators.http import require_POST
 
 from runs.definitions.experiments import version_count
-from runs.hooks import generating, scoring
+from runs.hooks import scoring
 from runs.llm import client, connections, control, grids, prompts
 from runs.llm.connections import PRESETS, preset_of
 from runs.llm.control import calls_of, collected_runs, state_word
@@ -127,7 +127,7 @@ def new_collection(request: HttpRequest, study: Study) -> HttpResponse:
     context: dict[str, Any] = {"study": study, "tests": tests, "connections": connections}
     if not test or not connections:
         return render(request, "llm/before_collecting.html", context)
-    if elsewhere := generating().asking_page(test):
+    if elsewhere := scoring().asking_page(test):
         return redirect(elsewhere)
     initial = _initial(request, test, connections)
     form = GridForm(request.POST or None, initial=initial, test=test)

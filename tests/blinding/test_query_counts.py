@@ -1,9 +1,7 @@
 """No page, download or API view asks the database more often because there is more data."""
 
-import gc
 from collections import Counter
 
-import pytest
 from django.apps import apps
 
 from tests.blinding.growing import Growing
@@ -20,16 +18,6 @@ _TEST_BY_TEST = {
 }
 
 
-@pytest.fixture
-def _seldom_collecting():
-    """As in a server. Collecting garbage as often as Python likes would slow down the visits."""
-    usual = gc.get_threshold()
-    gc.set_threshold(50_000)
-    yield
-    gc.set_threshold(*usual)
-
-
-@pytest.mark.usefixtures("_seldom_collecting")
 def test_no_query_count_grows_with_the_data(shared_world, draw_only):
     draw_only()  # figures are drawn from plain data
     shared_world.special["export-table"] = {"format": "csv"}  # one test's is written in each format

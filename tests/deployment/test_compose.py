@@ -107,7 +107,7 @@ def _stall(url, length, browser):
     return sender
 
 
-def test_from_the_first_account_to_a_finished_job_and_a_chore(tmp_path, postgres_url):
+def test_from_the_first_account_to_a_finished_job_and_its_upkeep(tmp_path, postgres_url):
     program("caddy"), program("wget"), program("redis-server")
     stack, site, web_port, plain_port = _stack(tmp_path, postgres_url)
     with ExitStack() as up:
@@ -170,12 +170,12 @@ def test_from_the_first_account_to_a_finished_job_and_a_chore(tmp_path, postgres
         assert model.requests[0].headers["authorization"] == f"Bearer {KEY}"
         assert stack.is_healthy("worker")
 
-        # A chore, which waits for the scheduler
+        # Upkeep, which waits for the scheduler
         database.execute("INSERT INTO labs_attempt (counter, at) VALUES ('old', '2020-01-01')")
         assert not stack.is_healthy("scheduler")
         assert database.execute("SELECT count(*) FROM labs_attempt").fetchone() == (1,)
         up.enter_context(stack.running("scheduler"))
-        stack.wait_for("worker", "Did the chores that the scheduler sent.")
+        stack.wait_for("worker", "Did the upkeep that the scheduler sent.")
         assert database.execute("SELECT count(*) FROM labs_attempt").fetchone() == (0,)
         assert stack.is_healthy("scheduler")
 

@@ -93,7 +93,7 @@ def _files() -> list[Path]:
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredBackup:
     path: Path
     occasion: str
     made_at: datetime
@@ -118,14 +118,14 @@ def new_path(occasion: str, mark: str) -> Path:
     return folder() / f"{occasion}-{timezone.now():%Y%m%d-%H%M%S}-{mark}.tomlab-backup"
 
 
-def stored_backups() -> list[Stored]:
+def stored_backups() -> list[StoredBackup]:
     """Newest first. A file that someone has renamed is theirs, and is left alone."""
     found = []
     for path in folder().glob("*.tomlab-backup"):
         if named := _NAME.fullmatch(path.name):
             with suppress(FileNotFoundError, ValueError):
                 made_at = datetime.strptime(named[2], "%Y%m%d-%H%M%S").replace(tzinfo=UTC)
-                found.append(Stored(path, named[1], made_at, named[3], path.stat().st_size))
+                found.append(StoredBackup(path, named[1], made_at, named[3], path.stat().st_size))
     return sorted(found, key=lambda one: (one.made_at, len(one.mark), one.mark), reverse=True)
 
 
@@ -142,7 +142,7 @@ def prune(newest: Path) -> None:
         marks.add(backup.mark)
 
 
-def delete_backup(backup: Stored, *, by: Actor) -> None:
+def delete_backup(backup: StoredBackup, *, by: Actor) -> None:
     backup.path.unlink(missing_ok=True)
     record(by, "deleted a backup", file=backup.name)
 

@@ -171,7 +171,7 @@ def note_remnants() -> None:
 
 
 def clear_remnants(*, however_large: bool = False) -> None:
-    """Also a chore. A large database is rewritten only once nobody has written for a while."""
+    """Also upkeep. A large database is rewritten only once nobody has written for a while."""
     due = list(_reminders().glob("*"))
     if not due or connection.vendor != "sqlite" or connection.in_atomic_block:
         return

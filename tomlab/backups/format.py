@@ -266,9 +266,8 @@ def spelled(value: object) -> str:
 
 
 def _converter(field: Field) -> Callable[[Any], Any]:
-    database = connections[
-        DEFAULT_DB_ALIAS
-    ]  # past the proxy, which would be looked up for every cell
+    # Past the proxy, which would be looked up for every cell.
+    database = connections[DEFAULT_DB_ALIAS]
 
     def convert(value: Any) -> Any:
         if value is None and isinstance(field, JSONField) and not field.null:

@@ -12,10 +12,10 @@ from functools import cache
 from typing import Any
 
 from django.db.models import BinaryField, CharField, Field, JSONField, Model, QuerySet
-from django.utils.module_loading import autodiscover_modules
 
 from tomlab.backups import databases
 from tomlab.backups.format import fields_of
+from tomlab.core.hooks import loaded
 from tomlab.core.versions import kept_models
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
@@ -99,7 +99,7 @@ def carry(model: type[Model], *columns: str, **steps: Any) -> None:
 
 @cache
 def rules() -> Rules:
-    autodiscover_modules("study_rules")
+    loaded("study_rules")
     return RULES
 
 

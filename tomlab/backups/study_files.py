@@ -155,7 +155,7 @@ def import_study(
         models: list[type[Model]] = [User, *carried_models()]
         for model in models:
             with _blaming(packed, model):
-                reserve(packed, model, ids)
+                _reserve(packed, model, ids)
         people, head = _prepare(packed, ids, spool, progress)
         with _blaming(packed, None), transaction.atomic():
             if known := Study.objects.filter(import_key=key).first():
@@ -203,11 +203,11 @@ def _prepare(
     if len(ids.new[Study]) != 1:
         raise packed.damaged("it does not hold exactly one study")
     with _blaming(packed, None):
-        people, (head,) = list(renumbered(packed, User, ids)), renumbered(packed, Study, ids)
+        people, (head,) = list(_renumbered(packed, User, ids)), _renumbered(packed, Study, ids)
     done = 0
     for place, model in enumerate(carried_models()):
         with _blaming(packed, model):
-            rows = () if model is Study else renumbered(packed, model, ids)
+            rows = () if model is Study else _renumbered(packed, model, ids)
             for batch in batches(for_database(model, (row.values() for row in rows)), 200):
                 pickle.dump((place, batch), spool)
                 progress(done := done + len(batch), packed.row_count)
@@ -259,7 +259,7 @@ class Unstorable(ValueError):
         )
 
 
-def reserve(packed: Packed, model: type[Model], ids: Ids) -> None:
+def _reserve(packed: Packed, model: type[Model], ids: Ids) -> None:
     if model._meta.auto_field:
         place = fields_of(model).index(model._meta.pk)
         old = [row[place] for row in packed.rows(model)]
@@ -268,7 +268,7 @@ def reserve(packed: Packed, model: type[Model], ids: Ids) -> None:
         ids.reserve(model, old)
 
 
-def renumbered(packed: Packed, model: type[Model], ids: Ids) -> Iterator[Row]:
+def _renumbered(packed: Packed, model: type[Model], ids: Ids) -> Iterator[Row]:
     """Raises ValueError, TypeError or LookupError for a row that cannot be."""
     columns, arriving = columns_of(model), rule_of(model).arriving
     steps = [(_renewal(field, ids), field.null) for field in fields_of(model)]

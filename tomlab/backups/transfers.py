@@ -156,7 +156,7 @@ def study_file(study: Study, query: QueryDict, *, by: Actor) -> FileResponse:
     )
 
 
-def find_backup(name: str) -> backups.Stored:
+def find_backup(name: str) -> backups.StoredBackup:
     for backup in backups.stored_backups():
         if backup.name == name:
             return backup

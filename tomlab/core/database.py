@@ -1,9 +1,4 @@
-"""Writing many rows, and taking SQLite's one write lock in turn.
-
-Left to itself SQLite has each of them poll, ever more rarely, so that in a crowd the one who has
-waited longest is the least likely to get in, and in the end gets an error. Here only the first in
-line polls, and it need only outwait the one transaction before it.
-"""
+"""Writing many rows, and taking SQLite's one write lock in turn."""
 
 import threading
 import time
@@ -57,6 +52,12 @@ def insert_rows(
 
 
 def line_up_writers(connection: BaseDatabaseWrapper, **signal: object) -> None:
+    """Have the writers of one process wait in line.
+
+    Left to itself SQLite has each of them poll, ever more rarely, so that in a crowd the one who
+    has waited longest is the least likely to get in, and in the end gets an error. Here only the
+    first in line polls, and it need only outwait the one transaction before it.
+    """
     if connection.vendor == "sqlite" and _in_turn not in connection.execute_wrappers:
         connection.execute_wrappers.insert(0, _in_turn)  # a temporary one is taken off the end
 

@@ -14,6 +14,7 @@ from pydantic import (
     ValidationError,
     WithJsonSchema,
 )
+from pydantic_core import ErrorDetails
 
 from tomlab.errors import InputError
 
@@ -53,6 +54,9 @@ def parse(model: type[_Body], data: Any) -> _Body:
     try:
         return model.model_validate(data, from_attributes=False)
     except ValidationError as error:
-        raise InputError(
-            *(f"{'.'.join(map(str, e['loc'])) or 'body'}: {e['msg']}." for e in error.errors())
-        ) from None
+        raise InputError(*map(_sentence, error.errors())) from None
+
+
+def _sentence(fault: ErrorDetails) -> str:
+    where = ".".join(map(str, fault["loc"])) or "body"
+    return f"{where}: {fault['msg'].removeprefix('Value error, ')}."

@@ -1,4 +1,4 @@
-"""Starting, pausing, resuming and cancelling jobs.
+"""Starting, pausing, resuming and cancelling jobs, and noticing that a worker has died.
 
 A worker locks a file for each lease, and the system frees that lock however the process ends.
 Workers on other machines leave no file here, so their leases simply run out.
@@ -84,13 +84,13 @@ def _wake_unless_command(job: Job, by: Actor) -> None:
 def wake(job_id: int) -> None:
     """One short try: a web request may be waiting, and the sweeper will try again."""
     global _queue_rests_until
-    from tomlab.celery import app, work_task
+    from tomlab.celery import WORK_TASK, app  # Celery is slow to load
 
     if time.monotonic() < _queue_rests_until:
         return
     try:
         with app.connection_for_write(transport_options=_ONE_SHORT_TRY) as queue:
-            work_task.apply_async([job_id], retry=False, connection=queue)
+            app.send_task(WORK_TASK, [job_id], retry=False, connection=queue)
     except Exception as error:  # down, mute or full: the job is stored, so its request succeeded
         _log.warning("The queue is out of reach (%s); job %s waits for it.", error, job_id)
         _queue_rests_until = time.monotonic() + _REST_SECONDS

@@ -1,4 +1,4 @@
-"""Doing a job under a lease, and noticing that its holder has died.
+"""Doing a job under a lease.
 
 A handler may be called again after a crash, a pause or a restart, so it must find out from the
 database what is left to do, and each of its writes must be safe to repeat.
@@ -10,19 +10,19 @@ import time
 import uuid
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from pkgutil import resolve_name
 
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
+from tomlab.core.hooks import declared
 from tomlab.errors import InputError
 from tomlab.jobs.control import claimable, free_leases_of_the_dead, holding, sweep
 from tomlab.jobs.models import Job
 
 _log = logging.getLogger(__name__)
-_handlers: dict[str, str] = {}
 _WATCH_SECONDS = 0.5
 _RETRY_SECONDS = (1, 5, 15)
 
@@ -30,12 +30,7 @@ shutting_down = threading.Event()
 
 
 class PauseJob(Exception):
-    """Raised by a handler to wait for a person; the message says what to mend."""
-
-
-def register_handler(kind: str, dotted_path: str) -> None:
-    """Name the function, taking a `Lease`, that does jobs of this kind."""
-    _handlers[kind] = dotted_path
+    """Raised by a handler to wait for a person; the message says what to fix."""
 
 
 class Lease:
@@ -130,7 +125,7 @@ def _work_under(lease: Lease) -> None:
 
 def _call_handler(lease: Lease) -> tuple[Job.State, str]:
     try:
-        _persist(import_string(_handlers[lease.job.kind]), lease)
+        _persist(_handler_of(lease.job.kind), lease)
     except PauseJob as pause:
         return Job.State.PAUSED, str(pause)
     except InputError as error:
@@ -142,6 +137,11 @@ def _call_handler(lease: Lease) -> tuple[Job.State, str]:
             "and you can try again. The server's log has the details."
         )
     return (Job.State.PENDING if lease.should_stop() else Job.State.DONE), ""
+
+
+def _handler_of(kind: str) -> Callable[[Lease], None]:
+    handler: Callable[[Lease], None] = resolve_name(dict(declared("job_handlers"))[kind])
+    return handler
 
 
 def _persist(handler: Callable[[Lease], None], lease: Lease) -> None:

@@ -8,33 +8,35 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
+from celery.beat import Service
+from celery.signals import after_task_publish
 from django.conf import settings
 from django.db import connection
-from django.utils.module_loading import import_string
 
+from tomlab.celery import WORK_TASK, app
+from tomlab.core.hooks import declared
 from tomlab.jobs.control import sweep
-from tomlab.jobs.leases import shutting_down
+from tomlab.jobs.leases import shutting_down, work_and_disconnect
 
 _log = logging.getLogger(__name__)
 _SWEEP_SECONDS = 3
 _SWEEPS_PER_REMINDER = 5
-_SWEEPS_PER_CHORES = 20
+_SWEEPS_PER_UPKEEP = 20
 JOBS_AT_ONCE = 8
-
-_chores: set[str] = set()
-
 EVERY_SECONDS = 60
 OVERDUE_SECONDS = 300
 
-CHORES = "chores"
+UPKEEP = "upkeep"
+_UPKEEP_TASK = "tomlab.upkeep"
 
 
 def start_worker(jobs_at_once: int = JOBS_AT_ONCE) -> None:
     """Jobs mostly wait for a network, so threads will do; heavy ones start their own process."""
-    from tomlab.celery import app
-
+    app.task(name=WORK_TASK)(work_and_disconnect)
+    app.task(name=_UPKEEP_TASK)(do_sent_upkeep)
     worker = app.WorkController(
         pool_cls="threads",
         concurrency=jobs_at_once,
@@ -45,19 +47,19 @@ def start_worker(jobs_at_once: int = JOBS_AT_ONCE) -> None:
     threading.Thread(target=worker.start, name="worker", daemon=True).start()
 
 
-def do_chores() -> None:
-    for chore in sorted(_chores):
+def do_upkeep() -> None:
+    for path in declared("upkeep"):
         try:
-            import_string(chore)()
-        except Exception as error:  # the other chores, and the sweeper, must outlive it
-            _log.warning("The chore %s failed: %s", chore, error)
+            resolve_name(path)()
+        except Exception as error:  # the others, and the sweeper, must outlive it
+            _log.warning("The upkeep %s failed: %s", path, error)
 
 
-def start_sweeper(chores: Callable[[], None] = do_chores) -> None:
-    threading.Thread(target=_keep_sweeping, args=[chores], name="sweeper", daemon=True).start()
+def start_sweeper(upkeep: Callable[[], None] = do_upkeep) -> None:
+    threading.Thread(target=_keep_sweeping, args=[upkeep], name="sweeper", daemon=True).start()
 
 
-def _keep_sweeping(chores: Callable[[], None]) -> None:
+def _keep_sweeping(upkeep: Callable[[], None]) -> None:
     woken: list[int] = []
     for turn in itertools.count():
         if shutting_down.is_set():
@@ -68,8 +70,8 @@ def _keep_sweeping(chores: Callable[[], None]) -> None:
         except Exception as error:  # whatever it is, the sweeper must outlive it
             _log.warning("Could not look for waiting jobs: %s", error)
             connection.close()
-        if turn % _SWEEPS_PER_CHORES == 0:
-            chores()
+        if turn % _SWEEPS_PER_UPKEEP == 0:
+            upkeep()
         shutting_down.wait(_SWEEP_SECONDS)
 
 
@@ -82,21 +84,11 @@ def wind_down(seconds: float = 3) -> None:
             thread.join(max(0, deadline - time.monotonic()))
 
 
-def register_chore(dotted_path: str) -> None:
-    """Name a quick function without arguments that is safe to repeat."""
-    _chores.add(dotted_path)
-
-
 def run_scheduler() -> None:
     """Celery's beat, in this thread, until it is interrupted."""
-    from celery.beat import Service
-    from celery.signals import after_task_publish
-
-    from tomlab.celery import app, chores_task
-
     app.conf.beat_schedule = {
-        "chores": {
-            "task": chores_task.name,
+        "upkeep": {
+            "task": _UPKEEP_TASK,
             "schedule": EVERY_SECONDS,
             "last_run_at": datetime(2000, 1, 1, tzinfo=UTC),  # so that it begins at once
             "options": {"expires": EVERY_SECONDS},  # the next one will do
@@ -111,20 +103,20 @@ def _note_sending(**_: Any) -> None:
     beat(of_this_host("scheduler"))
 
 
-def do_sent_chores() -> None:
+def do_sent_upkeep() -> None:
     try:
-        do_chores()
+        do_upkeep()
     finally:
         connection.close()
-    beat(CHORES)
-    _log.info("Did the chores that the scheduler sent.")
+    beat(UPKEEP)
+    _log.info("Did the upkeep that the scheduler sent.")
 
 
-def do_overdue_chores() -> None:
+def do_overdue_upkeep() -> None:
     """The scheduler may be down, or its message may wait behind long jobs."""
-    if not is_recent(CHORES, OVERDUE_SECONDS):
-        _log.warning("No chores came from the scheduler for five minutes; doing them unasked.")
-        do_chores()
+    if not is_recent(UPKEEP, OVERDUE_SECONDS):
+        _log.warning("No upkeep came from the scheduler for five minutes; doing it unasked.")
+        do_upkeep()
 
 
 def of_this_host(process: str) -> str:

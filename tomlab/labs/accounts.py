@@ -1,12 +1,13 @@
 """What site administrators do to other people's accounts."""
 
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import QuerySet
 
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Link, User
-from tomlab.labs.sessions import end_sessions
 
 
 def all_accounts() -> QuerySet[User]:
@@ -43,3 +44,10 @@ def _require_another_admin(user: User, by: Actor) -> None:
     # Nobody changes their own rights, so one administrator always remains.
     if not by.is_admin or by.user == user:
         raise InputError("Only another site administrator can do this.")
+
+
+def end_sessions(user_id: int) -> None:
+    """Sign a user out in every browser. Django names the user only inside the signed data."""
+    for session in Session.objects.all():
+        if session.get_decoded().get(SESSION_KEY) == str(user_id):
+            session.delete()

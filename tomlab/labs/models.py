@@ -58,6 +58,10 @@ class _MembershipQuerySet(models.QuerySet["Membership"]):
         return self.filter(left_at=None)
 
 
+def _roles(**held: bool) -> list[str]:
+    return [role for role, is_held in held.items() if is_held]
+
+
 class Membership(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
@@ -77,7 +81,7 @@ class Membership(models.Model):
 
     @property
     def roles(self) -> list[str]:
-        return ["lead"] * self.is_lead + ["rater"] * self.is_rater
+        return _roles(lead=self.is_lead, rater=self.is_rater)
 
 
 class Link(models.Model):
@@ -102,7 +106,7 @@ class Link(models.Model):
 
     @property
     def roles(self) -> list[str]:
-        return ["lead"] * self.as_lead + ["rater"] * self.as_rater
+        return _roles(lead=self.as_lead, rater=self.as_rater)
 
 
 class Token(models.Model):

@@ -1,10 +1,14 @@
-"""A study's navigation and steps. Upper packages add theirs in `AppConfig.ready()`."""
+"""A study's navigation and steps, which apps declare: see `tomlab.core.hooks`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Literal
 
-from tomlab.labs.models import Membership
+from tomlab.core.hooks import declared, loaded
+
+if TYPE_CHECKING:  # apps name their sections before models are loaded
+    from tomlab.labs.models import Membership
 
 
 @dataclass(frozen=True)
@@ -22,12 +26,12 @@ class Section:
     order: int
     title: str
     url_name: str  # a route that takes the study's slug alone
-    standing: Callable[[Membership], Standing] | None = None  # makes the section a step
+    standing: str = ""  # the function from a membership to a `Standing`; it makes this a step
     also_under: tuple[str, ...] = ()  # other paths below the study that belong to it
 
-    @property
-    def is_step(self) -> bool:
-        return self.standing is not None
+    def standing_for(self, membership: "Membership") -> Standing:
+        found: Standing = resolve_name(self.standing)(membership)
+        return found
 
 
 @dataclass(frozen=True)
@@ -39,30 +43,17 @@ class Task:
     url: str
 
 
-_sections: dict[str, Section] = {}
-_TaskFinder = Callable[[Sequence[Membership]], Mapping[int, list[Task]]]  # by study
-_task_finders: list[_TaskFinder] = []
-
-
-def register_section(section: Section) -> None:
-    _sections[section.url_name] = section
-
-
 def all_sections() -> list[Section]:
-    return sorted(_sections.values(), key=lambda section: section.order)
+    return sorted(declared("sections"), key=lambda section: section.order)
 
 
-def register_tasks(finder: _TaskFinder) -> None:
-    _task_finders.append(finder)
-
-
-def tasks_of(membership: Membership) -> list[Task]:
+def tasks_of(membership: "Membership") -> list[Task]:
     return tasks_by_study([membership])[membership.study_id]
 
 
-def tasks_by_study(memberships: Sequence[Membership]) -> dict[int, list[Task]]:
+def tasks_by_study(memberships: Sequence["Membership"]) -> dict[int, list[Task]]:
     """For the memberships of one user, in as many queries as for one of them."""
-    found = [finder(memberships) for finder in _task_finders]
+    found = [finder(memberships) for finder in loaded("task_finders")]
     return {
         one.study_id: [task for tasks in found for task in tasks.get(one.study_id, [])]
         for one in memberships

@@ -35,7 +35,9 @@ def study_navigation(context: template.RequestContext) -> dict[str, Any]:
     for section in all_sections() if membership and membership.is_lead else ():
         url = reverse(section.url_name, args=[study.slug])
         here = request.path.startswith((url, *(study.url + part for part in section.also_under)))
-        links.append({"title": section.title, "url": url, "here": here, "step": section.is_step})
+        links.append(
+            {"title": section.title, "url": url, "here": here, "step": bool(section.standing)}
+        )
     return {"study": study, "links": links, "at_home": request.path == study.url}
 
 

@@ -275,7 +275,7 @@ def study_home(request: HttpRequest, study: Study) -> HttpResponse:
         context = {"study": study, "tasks": [] if study.archived_at else tasks_of(membership)}
         return render(request, "labs/study_for_raters.html", context)
     steps = [
-        (section, reverse(section.url_name, args=[study.slug]), section.standing(membership))
+        (section, reverse(section.url_name, args=[study.slug]), section.standing_for(membership))
         for section in all_sections()
         if section.standing
     ]

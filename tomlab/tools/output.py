@@ -44,7 +44,8 @@ _HEADINGS = TEST_NAMES | {
 def agreement_lines(result: Assessment, *, cluster: str | None = None) -> Iterator[str]:
     if result.label:
         title = ", ".join(f"{name} {value}" for name, value in result.label.items())
-        title += " (weighted by responses)" * (result.unit == "response")
+        if result.unit == "response":
+            title += " (weighted by responses)"
         yield from (title[0].upper() + title[1:], "=" * len(title))
     yield paragraph(f"Raters: {', '.join(result.raters) or 'none'}")
     yield from map(paragraph, _scale_notes(result))

@@ -99,7 +99,9 @@ def _parts(
         if (column := table.column(name)) is not None
     }
     if _is_export(table) and (role := table.column("role")) is not None:
-        labels["questions"] = ["control" * (row.cells[role] == "control") for row in table.rows]
+        labels["questions"] = [
+            "control" if row.cells[role] == "control" else "" for row in table.rows
+        ]
     parts = defaultdict(list)
     for index, row in enumerate(table.rows):
         if criterion is None or canonical(labels["criterion"][index]) == canonical(criterion):

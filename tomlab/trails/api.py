@@ -3,18 +3,18 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import Field
+from pydantic import Field, model_validator
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tomlab.core.schemas import Body, Text, taken_from
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.trails import downloads, simulations
-from tomlab.trails.engine.parameters import PRESETS
+from tomlab.trails.engine.parameters import PRESETS, SETTINGS
 from tomlab.trails.models import Experiment
 from tomlab.web.api import A_FILE, respond
 
@@ -27,6 +27,13 @@ class NewSimulation(Body):
     parameters: dict[str, Any] = Field(
         default={}, description="Only those that differ from the preset."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _point_out_stray_parameters(cls, sent: Any) -> Any:
+        if isinstance(sent, dict) and (stray := sent.keys() & SETTINGS.keys()):
+            raise ValueError(f'parameters such as "{min(stray)}" go inside "parameters"')
+        return sent
 
 
 class Simulation(Body):
@@ -113,7 +120,7 @@ class SimulationFile(_SimulationView):
     Figures (svg, png, pdf): self-play, scores, control-scores, belief.
     """
 
-    def get(self, request: Request, file: str, **route: Any) -> HttpResponse:
+    def get(self, request: Request, file: str, **route: Any) -> FileResponse:
         return downloads.file_response(self.experiment(), file)
 
 

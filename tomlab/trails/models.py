@@ -1,8 +1,12 @@
+import shutil
 import uuid
+from functools import partial
 from pathlib import Path
 
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.urls import reverse
 
 from tomlab.jobs.models import Job
@@ -52,3 +56,8 @@ class Recording(models.Model):
 
     experiment = models.OneToOneField(Experiment, models.CASCADE, primary_key=True)
     data = models.BinaryField()
+
+
+@receiver(post_delete, sender=Experiment)
+def discard_checkpoints(instance: Experiment, **_: object) -> None:
+    transaction.on_commit(partial(shutil.rmtree, instance.folder, ignore_errors=True))

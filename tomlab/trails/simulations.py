@@ -9,7 +9,6 @@ import subprocess
 import sys
 import threading
 from collections.abc import Mapping
-from functools import partial
 from typing import IO, TYPE_CHECKING, Any
 
 from django.db import transaction
@@ -83,8 +82,9 @@ def start_experiment(
 
 
 def _default_name(preset: str, parameters: Parameters) -> str:
-    changed = parameters != make_parameters(preset, {"seed": parameters.seed})
-    return f"{preset.capitalize()} preset{' with changes' * changed}, seed {parameters.seed}"
+    is_changed = parameters != make_parameters(preset, {"seed": parameters.seed})
+    what = "preset with changes" if is_changed else "preset"
+    return f"{preset.capitalize()} {what}, seed {parameters.seed}"
 
 
 def cancel_experiment(experiment: Experiment, *, by: Actor) -> None:
@@ -106,10 +106,6 @@ def delete_experiment(experiment: Experiment, *, by: Actor) -> None:
     """A worker that is playing it finds its job gone, and stops."""
     record(by, "deleted a Coloured Trails experiment", experiment.study, experiment=experiment.pk)
     experiment.job.delete()
-
-
-def discard_checkpoints(instance: Experiment, **_: Any) -> None:
-    transaction.on_commit(partial(shutil.rmtree, instance.folder, ignore_errors=True))
 
 
 def results_of(experiment: Experiment) -> "Results":

@@ -7,8 +7,7 @@ from tomlab.backups.rules import RULES, carry
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
 from tomlab.trails.engine.parameters import Parameters
-from tomlab.trails.models import Experiment, Recording
-from tomlab.trails.simulations import discard_checkpoints
+from tomlab.trails.models import Experiment, Recording, discard_checkpoints
 
 
 def _discard_checkpoints(study: Study, by: Actor) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -54,7 +54,7 @@ def index(request: HttpRequest, study: Study) -> HttpResponse:
 def experiment_page(request: HttpRequest, study: Study, experiment: int) -> HttpResponse:
     found = _find(study, experiment)
     context: dict[str, Any] = {"study": study, "experiment": found}
-    if request.headers.get("HX-Request"):
+    if "HX-Request" in request.headers:
         if not found.is_active:
             return HttpResponseClientRefresh()
         return render(request, "trails/progress.html", context)
@@ -125,7 +125,7 @@ def delete(request: HttpRequest, study: Study, experiment: int) -> HttpResponse:
 
 
 @lead_page
-def download(request: HttpRequest, study: Study, experiment: int, file: str) -> HttpResponse:
+def download(request: HttpRequest, study: Study, experiment: int, file: str) -> HttpResponseBase:
     found = _find(study, experiment)
     with problems_as_messages(request):
         return downloads.file_response(found, file)

@@ -1,8 +1,4 @@
-"""What every request passes through.
-
-When a phone loses its connection in mid-request, gunicorn hands over what has come, and Django
-takes half an answer for the answer. waitress, behind `tomlab serve`, waits for the rest by itself.
-"""
+"""What every request passes through."""
 
 import ipaddress
 import logging
@@ -100,6 +96,13 @@ def protective_headers(get_response: _Handler) -> _Handler:
 
 
 def whole_requests_only(application: WSGIApplication) -> WSGIApplication:
+    """For gunicorn.
+
+    When a phone loses its connection in mid-request, gunicorn hands over what has come, and Django
+    takes half an answer for the answer. waitress, behind `tomlab serve`, waits for the rest by
+    itself.
+    """
+
     def buffered(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         declared = int(environ.get("CONTENT_LENGTH") or 0)
         if declared > LARGEST_REQUEST:

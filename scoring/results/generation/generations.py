@@ -8,13 +8,11 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.urls import reverse
 
 from runs.definitions.outlines import Outline, QuestionOutline, StoryOutline, WordingOutline
 from runs.definitions.tests import create_test
 from runs.generation.headings import CONTROL, KINDS
 from runs.generation.prompt import FULL, Brief, outline_for, tidied, wording
-from runs.generation.splitter import split_stories, status_of
 from runs.llm.grids import Plan, Target, start_grid
 from runs.llm.settings import GENERATION, phrases_with, settings_among
 from runs.models import Call, Run, Test
@@ -228,16 +226,3 @@ def _provenance(generation: Generation, stories: Sequence[RatedStory], edited: i
     if edited:
         sentences.append(f"{counted(edited, 'was,were')} edited after the rating.")
     return " ".join(sentences)
-
-
-def asking_page(test: Test) -> str:
-    if not Generation.objects.filter(test=test).exists():
-        return ""
-    return reverse("ask-for-stories", args=[test.study.slug, test.pk])
-
-
-def answers_in(reply: str, status: str, count: int) -> list[tuple[str, str]]:
-    split = split_stories(reply, count // 2)
-    texts = [text for pair in split.pairs for text in pair][:count]
-    texts += [""] * (count - len(texts))
-    return [(text, status_of(text, status, split.last)) for text in texts]

@@ -11,7 +11,7 @@ from runs.models import Participant, Wording
 from runs.portal.participants import matching
 from tests import making
 from tests.runs.portal.taking import Visitor, admit, online_run, replan
-from tomlab.jobs.workers import do_chores
+from tomlab.jobs.workers import do_upkeep
 
 MISSING, SKIPPED, BLANK = ("", "missing"), ("", "skipped"), ("", "blank")
 YES, NO = 0, 1
@@ -216,7 +216,7 @@ def test_the_completion_code_is_not_shown_before_the_end(test):
 def test_the_sweeper_ends_idle_sittings_without_a_visitor(test):
     gone, patient = (admit(online_run(test, idle_minutes=minutes)) for minutes in (30, 60))
     Participant.objects.update(seen_at=timezone.now() - timedelta(minutes=31))
-    do_chores()
+    do_upkeep()
     assert list(Participant.objects.values_list("pk", "state", "sitting__state")) == [
         (gone.pk, "abandoned", "ended"),
         (patient.pk, "answering", "open"),

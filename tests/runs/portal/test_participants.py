@@ -188,7 +188,9 @@ def test_panel_ids_are_exported_only_on_request_which_is_logged(test, study, lea
     portal, client = online_run(test, access="panel"), client_of(lead)
     Visitor(portal.path + PANEL).start().finish()
     download = f"{page_of(portal)}participants/"
-    assert "5f3a9c" not in client.get(download).getvalue().decode() + client.get(page_of(portal)).text
+    assert (
+        "5f3a9c" not in client.get(download).getvalue().decode() + client.get(page_of(portal)).text
+    )
     (row,) = rows(client.get(f"{download}?panel_ids=yes"))
     assert (row["sitting"], row["PROLIFIC_PID"], row["SESSION_ID"]) == ("P001", "5f3a9c", "se-88")
     assert study.audit.first().action == "exported participants with panel ids"

@@ -15,7 +15,7 @@ from tests import making
 from tests.runs.uploads.uploading import WIDE, answers, draft, problems, remarks, upload
 from tomlab.errors import ConflictError
 from tomlab.jobs.leases import shutting_down, work
-from tomlab.jobs.workers import do_chores
+from tomlab.jobs.workers import do_upkeep
 from tomlab.labs.audit import COMMAND
 
 STORIES = "ID,Answer 1,Score 1,Answer 2\nS1,a,1,b\nS2,c,0,d"
@@ -166,7 +166,7 @@ def test_a_draft_is_dropped_after_a_day(test):
 def test_an_old_draft_goes_although_nobody_opens_its_study(test):
     old, fresh = draft(test, WIDE), draft(test, STORIES)
     Upload.objects.filter(pk=old.pk).update(created_at=timezone.now() - timedelta(hours=25))
-    do_chores()
+    do_upkeep()
     assert [tables.upload for tables in DraftTables.objects.all()] == [fresh]
 
 

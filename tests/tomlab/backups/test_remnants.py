@@ -14,7 +14,7 @@ from runs.uploads.uploads import undo_upload
 from tests import making
 from tests.tomlab.backups.filling import upload
 from tomlab.backups.archive import delete_study
-from tomlab.jobs.workers import do_chores
+from tomlab.jobs.workers import do_upkeep
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.studies import create_study
 
@@ -56,15 +56,15 @@ def test_a_long_reader_only_puts_it_off(folder):
         reader.execute("SELECT * FROM runs_response").fetchall()
         erase_sitting(Sitting.objects.get(), by=COMMAND)
         assert not Sitting.objects.exists() and holds_them(folder)
-    do_chores()
+    do_upkeep()
     assert not holds_them(folder)
 
 
 def test_a_large_database_is_rewritten_once_nobody_writes(folder, monkeypatch):
     monkeypatch.setattr("tomlab.backups.databases._SMALL_BYTES", 0)
     erase_sitting(Sitting.objects.get(), by=COMMAND)
-    do_chores()
+    do_upkeep()
     assert holds_them(folder)
     os.utime(folder / "tomlab.sqlite3-wal", (0, 0))
-    do_chores()
+    do_upkeep()
     assert not holds_them(folder)

@@ -68,7 +68,7 @@ def test_a_job_gives_the_engines_result_with_its_table_figures_and_replay(client
     assert "Control: random offers" in client.get(experiment.url).text
     assert client.get(experiment.url, headers={"HX-Request": "true"})["HX-Refresh"] == "true"
     table = client.get(f"{url}files/games.csv", headers={"Accept": "text/csv"})
-    assert len(table.text.splitlines()) == 1 + 36
+    assert len(table.getvalue().splitlines()) == 1 + 36
     assert client.get(f"{experiment.url}files/belief.svg")["Content-Type"] == "image/svg+xml"
     assert client.get(f"{experiment.url}files/belief.csv").status_code == 404
 

@@ -12,12 +12,12 @@ from tomlab.labs.commands import BaseCommand
 
 
 class Command(BaseCommand):
-    help = "Send the workers their chores each minute, through the Redis queue."
+    help = "Send the workers their upkeep each minute, through the Redis queue."
     needs_data = False
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.REDIS_URL:
-            raise InputError("Set REDIS_URL. Without Redis, `tomlab serve` does the chores itself.")
+            raise InputError("Set REDIS_URL. Without Redis, `tomlab serve` does the upkeep itself.")
         logs.log_failed_threads()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         self.stderr.write("The scheduler is running. Ctrl-C stops it.")

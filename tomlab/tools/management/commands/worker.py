@@ -11,7 +11,7 @@ from tomlab.core import logs
 from tomlab.errors import InputError
 from tomlab.jobs import workers
 from tomlab.jobs.leases import shutting_down
-from tomlab.jobs.workers import do_chores
+from tomlab.jobs.workers import do_upkeep
 from tomlab.labs.commands import BaseCommand
 
 
@@ -21,7 +21,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--jobs", type=int, default=workers.JOBS_AT_ONCE, help="jobs at once")
         parser.add_argument(
-            "--scheduled", action="store_true", help="`tomlab scheduler` sends the chores"
+            "--scheduled", action="store_true", help="`tomlab scheduler` sends the upkeep"
         )
 
     def handle(self, *args: Any, jobs: int, scheduled: bool, **options: Any) -> None:
@@ -31,9 +31,9 @@ class Command(BaseCommand):
             raise InputError("--jobs must be at least 1.")
         logs.log_failed_threads()
         if scheduled:
-            workers.beat(workers.CHORES)  # the scheduler has its five minutes from now
+            workers.beat(workers.UPKEEP)  # the scheduler has its five minutes from now
         workers.start_worker(jobs)
-        workers.start_sweeper(workers.do_overdue_chores if scheduled else do_chores)
+        workers.start_sweeper(workers.do_overdue_upkeep if scheduled else do_upkeep)
         self.stderr.write("The worker is running. Ctrl-C stops it.")
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         pulse = workers.of_this_host("worker")
