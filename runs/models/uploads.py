@@ -41,6 +41,10 @@ class Upload(models.Model):
         """Whether it waits for the lead to correct, confirm or discard it."""
         return self.state == self.State.DRAFT and not self.is_storing
 
+    @property
+    def status(self) -> str:
+        return "storing" if self.is_storing else self.state
+
     def forget_filenames(self) -> None:
         """Once someone in it is erased: which of its files was named after them is unknown."""
         self.filenames = [f"File {number}" for number, _ in enumerate(self.filenames, 1)]

@@ -1,174 +1,100 @@
 """The API for uploads."""
 
+from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
+from pydantic import ConfigDict, Field
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from runs import cleanup
-from runs.models import Source, Upload
-from runs.overview import ProgressSerializer
+from runs.models import Upload
+from runs.overview import JobProgress
 from runs.uploads import uploads
 from runs.uploads.forms import contents
-from runs.uploads.parts import IDENTICAL_REPETITIONS, checked_choices
-from runs.uploads.plans import Plan
+from runs.uploads.parts import DraftOptions, UploadOptions, checked_choices
 from runs.uploads.questions import blank_workbook_download
-from runs.uploads.uploads import hand_over, plan_of
+from tomlab.core.schemas import Body, File, taken_from
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.tables import FORMATS
-from tomlab.tables.charsets import ENCODING_HELP
-from tomlab.web.api import Filter
+from tomlab.web.api import Filter, respond
 
 
-def _text(meaning: str) -> serializers.CharField:
-    return serializers.CharField(required=False, allow_blank=True, help_text=meaning)
+class NewUpload(UploadOptions):
+    test: int = Field(ge=1, le=2**62)
+    files: list[File] = Field(min_length=1)
+    confirm: bool = Field(default=False, description="Store it at once, without a preview.")
 
 
-def _switch(meaning: str) -> serializers.BooleanField:
-    return serializers.BooleanField(required=False, help_text=meaning)
+class ListedUpload(Body):
+    model_config = ConfigDict(validate_by_name=True)
+
+    id: int
+    test: int = taken_from("test_id")
+    state: str = taken_from("status", description="draft, storing, stored or undone")
+    filenames: list[str]
+    created_at: datetime
+    progress: JobProgress | None = taken_from("job")
 
 
-def _sentences() -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField())
+class UploadReport(Body):
+    sources: list[str]
+    sittings: int
+    unfinished: int
+    responses: int
+    statuses: dict[str, int]
+    scores: int
+    totals: int
+    filled: int
+    attributes: int
+    already_stored: int
+    changed: int
+    warnings: list[str]
+    notes: list[str]
 
 
-class UploadChoicesSerializer(serializers.Serializer):
-    source = _text("Who answered. By default, from the files' names.")  # type: ignore[assignment]
-    kind = serializers.ChoiceField(Source.Kind.choices, required=False)
-    language = _text("The language of the sittings.")
-    repetition = serializers.IntegerField(required=False, allow_null=True, min_value=1)
-    scores_by = _text("Import the files' scores as this rater's.")
-    factors = serializers.JSONField(required=False, help_text='Such as {"prompt": "short"}.')
-    columns = serializers.JSONField(
-        required=False, help_text='Uses by header, such as {"Q7": "S1.2", "age": "attribute"}.'
+class UploadPart(Body):
+    place: str
+    tool: str
+    layout: str | None
+    columns: dict[str, str]
+
+
+class UploadDetails(ListedUpload):
+    report: UploadReport | None = Field(
+        description="What a draft would store, or what a stored upload did."
     )
-    empty_means_blank = _switch("Empty cells mean blank.")
-    absent_not_asked = _switch("Stories that are not in the file were not asked.")
-    ignore_unknown = _switch("Leave out rows whose story or question is not in the test.")
-    fill_gaps = _switch("Fill the missing responses of sittings that are stored already.")
-    identical_repetitions = serializers.ChoiceField(
-        list(IDENTICAL_REPETITIONS.items()),
-        required=False,
-        help_text="How a source's sittings count if all have the same answers. By default as one.",
-    )
-
-
-class NewUploadSerializer(UploadChoicesSerializer):
-    test = serializers.IntegerField(min_value=1, max_value=2**62)
-    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), min_length=1)
-    sheet = _text("Read only this sheet of a workbook.")
-    encoding = _text(f"The encoding {ENCODING_HELP}.")
-    no_header = _switch("The files have no header row.")
-    confirm = _switch("Store it at once, without a preview.")
-
-
-class UploadReportSerializer(serializers.Serializer):
-    sources = _sentences()
-    sittings = serializers.IntegerField()
-    unfinished = serializers.IntegerField()
-    responses = serializers.IntegerField()
-    statuses = serializers.DictField(child=serializers.IntegerField())
-    scores = serializers.IntegerField()
-    totals = serializers.IntegerField()
-    filled = serializers.IntegerField()
-    attributes = serializers.IntegerField()
-    already_stored = serializers.IntegerField()
-    changed = serializers.IntegerField()
-    warnings = _sentences()
-    notes = _sentences()
-
-
-class UploadPartSerializer(serializers.Serializer):
-    place = serializers.CharField()
-    tool = serializers.CharField()
-    layout = serializers.CharField(allow_null=True)
-    columns = serializers.DictField(child=serializers.CharField())
-
-
-class UploadSerializer(serializers.ModelSerializer):
-    state = serializers.SerializerMethodField(help_text="draft, storing, stored or undone")
-    filenames = _sentences()
-    progress = ProgressSerializer(source="job", allow_null=True)
-
-    class Meta:
-        model = Upload
-        fields = ["id", "test", "state", "filenames", "created_at", "progress"]
-
-    def get_state(self, upload: Upload) -> str:
-        return "storing" if upload.is_storing else upload.state
-
-
-class UploadDetailSerializer(UploadSerializer):
-    report = UploadReportSerializer(
-        allow_null=True, help_text="What a draft would store, or what a stored upload did."
-    )
-    problems = _sentences()
-    parts = UploadPartSerializer(many=True)
-
-    class Meta(UploadSerializer.Meta):
-        fields = [*UploadSerializer.Meta.fields, "report", "problems", "parts"]
-
-
-def _described(upload: Upload, status: int = 200) -> Response:
-    plan = plan_of(upload) if upload.is_open else None
-    details = {
-        "report": plan.report() if plan else upload.report or None,
-        "problems": plan.problems if plan else [],
-        "parts": _parts(plan) if plan else [],
-    }
-    return Response({**UploadSerializer(upload).data, **details}, status=status)
-
-
-def _parts(plan: Plan) -> list[dict[str, Any]]:
-    return [
-        {
-            "place": reading.place,
-            "tool": reading.part.tool,
-            "layout": reading.layout and reading.layout.value,
-            "columns": dict(zip(reading.part.table.headers, map(str, reading.uses), strict=True)),
-        }
-        for reading in plan.readings
-    ]
-
-
-def _require_sound(upload: Upload) -> None:
-    if upload.is_open:
-        plan = plan_of(upload)
-        if plan.problems:
-            raise InputError(*plan.problems)
-        hand_over(upload, plan)
+    problems: list[str]
+    parts: list[UploadPart]
 
 
 @extend_schema(tags=["uploads"])
 class Uploads(StudyListView):
     """The study's uploads."""
 
-    serializer_class = UploadSerializer
+    item = ListedUpload
     parser_classes = [MultiPartParser]
     filters = {"test": Filter("test", int)}
 
     def get_queryset(self) -> QuerySet[Upload]:
         return uploads.uploads_of(self.study)
 
-    @extend_schema(request=NewUploadSerializer, responses={201: UploadDetailSerializer})
+    @extend_schema(request=NewUpload, responses={201: UploadDetails})
     def post(self, request: Request, **route: Any) -> Response:
         """Hand in files. They stay a draft until it is confirmed."""
-        serializer = NewUploadSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        sent = dict(serializer.validated_data)
-        test = get_object_or_404(self.study.tests, pk=sent.pop("test"))
-        files, at_once = contents(sent.pop("files")), sent.pop("confirm", False)
-        upload = uploads.receive(test, files, checked_choices(**sent), by=self.actor)
-        if at_once:
+        sent = self.body(NewUpload)
+        test = get_object_or_404(self.study.tests, pk=sent.test)
+        choices = checked_choices(**sent.model_dump(include=set(UploadOptions.model_fields)))
+        upload = uploads.receive(test, contents(sent.files), choices, by=self.actor)
+        if sent.confirm:
             try:
-                _require_sound(upload)
+                _require_no_problems(upload)
             except InputError:
                 cleanup.discard_draft(upload, by=self.actor)
                 raise
@@ -177,26 +103,25 @@ class Uploads(StudyListView):
 
 
 class _AboutUpload(StudyApiView):
-    serializer_class = UploadChoicesSerializer
-
     def upload(self) -> Upload:
         return get_object_or_404(uploads.uploads_of(self.study), pk=self.kwargs["upload"])
 
 
 @extend_schema(tags=["uploads"])
 class OneUpload(_AboutUpload):
-    @extend_schema(responses=UploadDetailSerializer)
+    @extend_schema(responses=UploadDetails)
     def get(self, request: Request, **route: Any) -> Response:
         """A draft's preview, the progress of storing it, or its report."""
         return _described(self.upload())
 
-    @extend_schema(responses=UploadDetailSerializer)
+    @extend_schema(request=DraftOptions, responses=UploadDetails)
     def patch(self, request: Request, **route: Any) -> Response:
         """Correct a draft."""
-        upload = self.upload()
-        uploads.correct_draft(upload, checked_choices(**upload.choices | self.sent()))
+        upload, sent = self.upload(), self.body(DraftOptions).model_dump(exclude_unset=True)
+        uploads.correct_draft(upload, checked_choices(**upload.choices | sent))
         return _described(upload)
 
+    @extend_schema(responses={204: None})
     def delete(self, request: Request, **route: Any) -> Response:
         """Discard a draft, also while it is being stored; or undo an upload that no round holds."""
         upload = self.upload()
@@ -207,13 +132,13 @@ class OneUpload(_AboutUpload):
         return Response(status=204)
 
 
-@extend_schema(tags=["uploads"], request=None, responses={202: UploadDetailSerializer})
+@extend_schema(tags=["uploads"], request=None, responses={202: UploadDetails})
 class Confirmation(_AboutUpload):
     """Store a draft. Follow its progress by fetching the upload."""
 
     def post(self, request: Request, **route: Any) -> Response:
         upload = self.upload()
-        _require_sound(upload)
+        _require_no_problems(upload)
         uploads.confirm_upload(upload, by=self.actor)
         return _described(upload, status=202)
 
@@ -226,6 +151,32 @@ class Confirmation(_AboutUpload):
 class BlankWorkbook(StudyApiView):
     """A workbook with a column for each question, to fill in and upload."""
 
-    def get(self, request: Request, test: int, **route: Any) -> HttpResponse:
+    def get(self, request: Request, test: int, **route: Any) -> HttpResponseBase:
         found = get_object_or_404(self.study.tests, pk=test)
         return blank_workbook_download(found, request.query_params.get("language", ""))
+
+
+def _described(upload: Upload, status: int = 200) -> Response:
+    plan = uploads.plan_of(upload) if upload.is_open else None
+    report = plan.report() if plan else upload.report
+    parts = [
+        UploadPart(
+            place=reading.place,
+            tool=reading.part.tool,
+            layout=reading.layout.value if reading.layout else None,
+            columns=dict(zip(reading.part.table.headers, map(str, reading.uses), strict=True)),
+        )
+        for reading in (plan.readings if plan else [])
+    ]
+    details = UploadDetails(
+        **dict(ListedUpload.model_validate(upload)),
+        report=UploadReport(**report) if report else None,
+        problems=plan.problems if plan else [],
+        parts=parts,
+    )
+    return respond(details, status)
+
+
+def _require_no_problems(upload: Upload) -> None:
+    if upload.is_open and (problems := uploads.plan_of(upload).problems):
+        raise InputError(*problems)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from django.utils.crypto import salted_hmac
 
-from runs.uploads.parts import Part
-from runs.uploads.questions import Item, Questions, id_key, is_among, row_named, text_key
+from runs.uploads.parts import FilePart
+from runs.uploads.questions import FileItem, Questions, id_key, is_among, row_named, text_key
 from runs.uploads.surveys import BOOKKEEPING
 from tomlab.errors import InputError
 from tomlab.tables.grid import quoted
@@ -62,7 +62,9 @@ _LAST_WORD = re.compile(r"(.+?)[\W_]*([^\W\d_]+)\W*")
 _SAMPLE_ROWS = 50
 _ATTRIBUTES_BESIDE_A_TOTAL = 4
 
-_NAMES, _MAIL, _PANEL = "names", "e-mail addresses", "panel ids"
+_NAMES = "names"
+_MAIL = "e-mail addresses"
+_PANEL = "panel ids"
 _IP = "IP addresses"
 _HEADERS = {
     _NAMES: (
@@ -142,12 +144,6 @@ def layout_of(uses: list[Use]) -> Layout | None:
     return Layout.TOTALS if Use("total") in uses else None
 
 
-def _layout_with(use: Use) -> Layout:
-    if not use.item:
-        return Layout.PER_ANSWER
-    return Layout.PER_STORY if use.item.startswith("#") else Layout.PER_RESPONDENT
-
-
 def check_uses(place: str, headers: list[str], uses: list[Use], questions: Questions) -> None:
     layout, problems = layout_of(uses), []
     claimed = defaultdict(list)
@@ -183,7 +179,7 @@ def is_id_header(header: str) -> bool:
     return text_key(header) in ("id", "code", *_HEADER_NAMES["respondent"])
 
 
-def guess_uses(part: Part, questions: Questions) -> list[Use]:
+def guess_uses(part: FilePart, questions: Questions) -> list[Use]:
     guess = _Guess(part, questions)
     if not part.has_header:
         guess.in_order()
@@ -194,8 +190,45 @@ def guess_uses(part: Part, questions: Questions) -> list[Use]:
     return [guess.uses.get(header, IGNORE) for header in part.table.headers]
 
 
+def withhold_identifiers(part: FilePart, questions: Questions) -> None:
+    for position, header in enumerate(part.table.headers):
+        label = part.labels.get(header, header)
+        if not part.has_header or questions.with_id(header) or questions.with_text(label):
+            continue
+        if kind := _by_header(part, header, label) or _by_values(part, position):
+            part.withheld[header] = kind
+            for row in part.table.rows:
+                value = row.cells[position].strip() if kind in CODED else ""
+                if value and row_named(value) not in ("key", "summary"):
+                    value = _code(value, questions.test.study_id)
+                row.cells[position] = value
+
+
+def code_addresses(part: FilePart, position: int, study: int) -> None:
+    """In a column of ids, some people give their e-mail address. The others keep their ids."""
+    rows = [row for row in part.table.rows if "@" in row.cells[position]]
+    for row in rows:
+        row.cells[position] = _code(row.cells[position].strip(), study)
+    if rows:
+        part.notes.append(
+            f"Replaced the {_MAIL} in {quoted(part.table.headers[position])} by codes."
+        )
+
+
+def identifies(header: str) -> str | None:
+    """The kind of identifier that a column with this header holds, if any."""
+    key = text_key(header)
+    return next((kind for kind, pattern in _HEADERS.items() if re.fullmatch(pattern, key)), None)
+
+
+def _layout_with(use: Use) -> Layout:
+    if not use.item:
+        return Layout.PER_ANSWER
+    return Layout.PER_STORY if use.item.startswith("#") else Layout.PER_RESPONDENT
+
+
 class _Guess:
-    def __init__(self, part: Part, questions: Questions) -> None:
+    def __init__(self, part: FilePart, questions: Questions) -> None:
         self.part, self.questions = part, questions
         self.uses: dict[str, Use] = {}
         self.keys = {
@@ -312,7 +345,7 @@ class _Guess:
 
     def by_id_and_text(self) -> None:
         """A text says more than an id: a survey's Q1 may well be its consent question."""
-        by_text: dict[tuple[Item, ...], list[str]] = defaultdict(list)
+        by_text: dict[tuple[FileItem, ...], list[str]] = defaultdict(list)
         by_id, running = {}, self.running_numbers()
         for header in [header for header in self.free() if header not in self.part.withheld]:
             label = self.part.labels.get(header, header)
@@ -390,7 +423,8 @@ class _Guess:
         coded = [self.keys[h] for h in self.free() if self.part.withheld.get(h) in CODED]
         if any("prolific" in key for key in coded):
             ids = [key for key in ids if key not in ("sessionid", "studyid")]
-        self.take(Use("respondent"), ["id", "code", *ids[: len(ids) == 1], *coded])
+        only_id = ids if len(ids) == 1 else []
+        self.take(Use("respondent"), ["id", "code", *only_id, *coded])
         if self.part.tool == "REDCap":
             self.forms_with_answers()
 
@@ -411,44 +445,13 @@ class _Guess:
             has_answers = has_answers or use.kind == "answer"
 
 
-def withhold_identifiers(part: Part, questions: Questions) -> None:
-    for position, header in enumerate(part.table.headers):
-        label = part.labels.get(header, header)
-        if not part.has_header or questions.with_id(header) or questions.with_text(label):
-            continue
-        if kind := _by_header(part, header, label) or _by_values(part, position):
-            part.withheld[header] = kind
-            for row in part.table.rows:
-                value = row.cells[position].strip() if kind in CODED else ""
-                if value and row_named(value) not in ("key", "summary"):
-                    value = _code(value, questions.test.study_id)
-                row.cells[position] = value
-
-
-def code_addresses(part: Part, position: int, study: int) -> None:
-    """In a column of ids, some people give their e-mail address. The others keep their ids."""
-    rows = [row for row in part.table.rows if "@" in row.cells[position]]
-    for row in rows:
-        row.cells[position] = _code(row.cells[position].strip(), study)
-    if rows:
-        part.notes.append(
-            f"Replaced the {_MAIL} in {quoted(part.table.headers[position])} by codes."
-        )
-
-
-def identifies(header: str) -> str | None:
-    """The kind of identifier that a column with this header holds, if any."""
-    key = text_key(header)
-    return next((kind for kind, pattern in _HEADERS.items() if re.fullmatch(pattern, key)), None)
-
-
-def _by_header(part: Part, header: str, label: str) -> str | None:
+def _by_header(part: FilePart, header: str, label: str) -> str | None:
     if part.suggested.get(header) == BOOKKEEPING and header.endswith("Time"):
         return None
     return identifies(header) or identifies(label)
 
 
-def _by_values(part: Part, position: int) -> str | None:
+def _by_values(part: FilePart, position: int) -> str | None:
     cells = (row.cells[position].strip() for row in part.table.rows[:_CHECKED_ROWS])
     values = [cell for cell in cells if cell]
     for kind, pattern in _VALUES.items():

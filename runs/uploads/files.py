@@ -22,8 +22,8 @@ from runs.uploads.columns import (
     parse_use,
     withhold_identifiers,
 )
-from runs.uploads.parts import Choices, Part, PartChoices, distinct, listed, option
-from runs.uploads.questions import Item, Questions, find_language, is_among, text_key
+from runs.uploads.parts import FilePart, PartChoices, UploadChoices, distinct, listed, option
+from runs.uploads.questions import FileItem, Questions, find_language, is_among, text_key
 from runs.uploads.sittings import FileSitting, Gathering
 from runs.uploads.surveys import BOOKKEEPING, is_jspsych, jspsych_part, tidy_survey
 from tomlab.errors import InputError
@@ -54,8 +54,8 @@ _LEAD_IN = re.compile(r".*(?:responses|answers|antworten|results)[ _-]+(?=.)", r
 
 
 @dataclass
-class Reading:
-    part: Part
+class PartReading:
+    part: FilePart
     own: PartChoices
     guessed: list[Use]
     uses: list[Use]
@@ -79,14 +79,61 @@ class Reading:
         return [header for header, use in pairs if use.kind == kind]
 
 
-def map_columns(part: Part, own: PartChoices, questions: Questions, choices: Choices) -> Reading:
+def extract(
+    data: bytes, filename: str, questions: Questions, choices: UploadChoices
+) -> list[FilePart]:
+    name, check = PurePath(filename).name, partial(_check_length, questions, choices)
+    encoding = legacy_encoding(data, name, choices.encoding)
+    sheets = read_sheets(data, name, keep_shown=True, encoding=encoding, check_length=check)
+    hidden = about_hidden(sheets[0].hidden_sheets)
+    if choices.sheet:
+        names = ", ".join(f'"{sheet.name}"' for sheet in sheets if sheet.name)
+        sheets = [sheet for sheet in sheets if header_key(sheet.name) == header_key(choices.sheet)]
+        if not sheets:
+            others = f"Its sheets are {names}." if names else "It is a single table."
+            raise InputError(f'{filename} has no sheet "{choices.sheet}". {others}', *hidden)
+    parts = [_part(sheet, questions, choices) for sheet in sheets]
+    for part in parts:
+        part.notes += hidden
+        part.encoding = encoding
+        if encoding:
+            part.notes.append(f"The text is not Unicode, and was read as {encoding}.")
+        for position, header in enumerate(part.table.headers):
+            if is_id_header(header):
+                code_addresses(part, position, questions.test.study_id)
+        withhold_identifiers(part, questions)
+    return parts
+
+
+def count_responses(part: FilePart, rows: int, questions: Questions, choices: UploadChoices) -> int:
+    """Of a part with so many rows. Too many are refused here, before a draft holds them."""
+    reading = map_columns(part, PartChoices(), questions, choices)
+    is_large = rows * len(part.table.headers) > MAX_RESPONSES_PER_UPLOAD
+    if is_large and reading.layout == Layout.PER_RESPONDENT and _is_each_row_a_sitting(reading):
+        # A sitting has a response for every question, also where the file has no column.
+        refuse_excess(rows * min(len(questions.asked_in(code)) for code in questions.languages))
+    return rows * len(reading.headers_used_as("answer"))
+
+
+def refuse_excess(responses: int) -> None:
+    if responses > MAX_RESPONSES_PER_UPLOAD:
+        raise InputError(
+            f"This upload would make at least {responses:,} responses, and tomlab takes "
+            f"{MAX_RESPONSES_PER_UPLOAD:,} at a time. Split it by respondent, or send fewer files "
+            "or sheets at once."
+        )
+
+
+def map_columns(
+    part: FilePart, own: PartChoices, questions: Questions, choices: UploadChoices
+) -> PartReading:
     guessed = guess_uses(part, questions)
     for position, use in enumerate(guessed):
         if not _is_needed(use, part, position, questions, choices, own):
             guessed[position] = IGNORE
     said = {**choices.shapes.get(part.shape, {}), **choices.columns}
     by_key = {header_key(header): text for header, text in said.items()}
-    reading = Reading(part, own, guessed, list(guessed))
+    reading = PartReading(part, own, guessed, list(guessed))
     corrected = {}
     for position, header in enumerate(part.table.headers):
         if text := said.get(header) or by_key.get(header_key(header)):
@@ -103,43 +150,7 @@ def map_columns(part: Part, own: PartChoices, questions: Questions, choices: Cho
     return reading
 
 
-def too_many(responses: int) -> list[str]:
-    if responses <= MAX_RESPONSES_PER_UPLOAD:
-        return []
-    return [
-        f"This upload would make at least {responses:,} responses, and tomlab takes "
-        f"{MAX_RESPONSES_PER_UPLOAD:,} at a time. Split it by respondent, or send fewer files or "
-        "sheets at once."
-    ]
-
-
-def _is_needed(
-    use: Use, part: Part, position: int, questions: Questions, choices: Choices, own: PartChoices
-) -> bool:
-    header = part.table.headers[position]
-    if header in part.withheld:
-        return use.kind == "respondent" and part.withheld[header] in CODED
-    if use.kind not in ("language", "source", "repetition"):
-        return True
-    values = {row.cells[position].strip() for row in part.table.rows} - {""}
-    is_export = "sitting" in part.table.headers
-    if use.kind == "language":
-        is_open = len(questions.languages) > 1 and not choices.language
-        return bool(values) and (is_open or (len(values) > 1 and not part.tool))
-    if use.kind == "source":
-        tells_apart = len(values) > 1 and (is_export or header_key(header) != "source")
-        return bool(values) and (tells_apart or not (choices.source or own.source))
-    return bool(values) and not (is_export and header == "run")
-
-
-def _allowed(use: Use, part: Part, header: str) -> Use:
-    kind = part.withheld.get(header)
-    if kind and use != IGNORE and not (use.kind == "respondent" and kind in CODED):
-        raise InputError(f"tomlab does not store {kind}. If it holds none, rename the column.")
-    return use
-
-
-def read_part(reading: Reading, questions: Questions, choices: Choices) -> None:
+def read_part(reading: PartReading, questions: Questions, choices: UploadChoices) -> None:
     part, layout = reading.part, reading.layout
     assert layout
     reading.notes += [*part.notes, *_columns_left_out(reading, choices)]
@@ -161,7 +172,126 @@ def read_part(reading: Reading, questions: Questions, choices: Choices) -> None:
     reading.warnings += _differing_texts(gathering, {s.language for s in sittings}, questions)
 
 
-def _columns_left_out(reading: Reading, choices: Choices) -> list[str]:
+def sources_in_names(parts: list[FilePart], given: str) -> list[str]:
+    """A source for each part: the given one, unless a workbook has a sheet for each."""
+    stems = [_LEAD_IN.sub("", _REPETITION.sub("", _stem(part))) or _stem(part) for part in parts]
+    shared = commonprefix(stems).rfind("_") + 1 if len(set(stems)) > 1 else 0  # noqa: RUF071
+    sources = []
+    for part, stem in zip(parts, stems, strict=True):
+        siblings = sum(other.table.filename == part.table.filename for other in parts)
+        is_named = not part.tool and not _PLAIN_SHEET_NAME.fullmatch(header_key(part.table.sheet))
+        if part.has_header:
+            is_sheet_per_source = siblings > 1 and not given
+        else:
+            is_sheet_per_source = siblings > 1 or not given
+        if is_named and is_sheet_per_source:
+            sources.append(_REPETITION.sub("", part.table.sheet).strip() or part.table.sheet)
+        else:
+            sources.append(given or (_PEOPLE if part.tool else stem[shared:] or stem)[:200])
+    return sources
+
+
+def repetition_in_name(part: FilePart) -> int | None:
+    found = _REPETITION.search(part.table.sheet) or _REPETITION.search(_stem(part))
+    return int(found[1]) if found else None
+
+
+def _check_length(questions: Questions, choices: UploadChoices, first: Sheet, length: int) -> None:
+    try:
+        part = _part(first, questions, choices)
+    except InputError:  # the whole file gives the better message
+        return
+    if part.tool != "jsPsych":  # few of its rows are answers
+        rows = len(part.table.rows) + length - len(first.rows)
+        refuse_excess(count_responses(part, rows, questions, choices))
+
+
+def _is_each_row_a_sitting(reading: PartReading) -> bool:
+    """Some programs write a row for each trial, or for each visit without an answer."""
+    rows, kinds = reading.part.table.rows, [use.kind for use in reading.uses]
+    if whose := [at for at, kind in enumerate(kinds) if kind in ("respondent", "repetition")]:
+        return len({tuple(row.cells[at].strip() for at in whose) for row in rows}) == len(rows)
+    answers = [at for at, kind in enumerate(kinds) if kind == "answer"]
+    return all(any(row.cells[at].strip() for at in answers) for row in rows)
+
+
+def _part(sheet: Sheet, questions: Questions, choices: UploadChoices) -> FilePart:
+    if choices.no_header or _lacks_header(sheet, questions):
+        return _without_header(sheet)
+    table = find_table(sheet, known=lambda cell: is_known_header(cell, questions))
+    if is_jspsych(table):
+        return jspsych_part(table)
+    named = [header or f"Column {place}" for place, header in enumerate(table.headers, 1)]
+    part = FilePart(replace(table, headers=distinct(named)))
+    renamed = zip(part.table.headers, named, strict=True)
+    part.labels = {header: original for header, original in renamed if header != original}
+    tidy_survey(part)
+    return part
+
+
+def _lacks_header(sheet: Sheet, questions: Questions) -> bool:
+    """A workbook's sheet with a column for each question, and nothing like a header above them."""
+    if not sheet.name or sheet.unit != "row":
+        return False
+    if _width(sheet) not in {len(questions.asked_in(code)) for code in questions.languages}:
+        return False
+    first = [cell.strip() for cell in sheet.rows[0].cells if cell.strip()]
+    is_numbered = len(set(first)) == len(first) > 1 and all(cell[-1].isdigit() for cell in first)
+    words = [cell for cell in first if not cell.isdecimal()]
+    known = sum(is_known_header(cell, questions) for cell in words)
+    known += len(
+        {identifies(cell) for cell in words if len(cell) <= _LONGEST_PLAIN_HEADER} - {None}
+    )
+    return not is_numbered and known < min(2, len(first))
+
+
+def _width(sheet: Sheet) -> int:
+    return max(
+        max(place for place, cell in enumerate(row.cells, 1) if cell.strip()) for row in sheet.rows
+    )
+
+
+def _without_header(sheet: Sheet) -> FilePart:
+    width = _width(sheet)
+    rows = [
+        Row(row.number, row.cells[:width] + [""] * (width - len(row.cells))) for row in sheet.rows
+    ]
+    headers = [f"Column {place}" for place in range(1, width + 1)]
+    return FilePart(Table(sheet.filename, sheet.name, headers, rows, sheet.unit), has_header=False)
+
+
+def _is_needed(
+    use: Use,
+    part: FilePart,
+    position: int,
+    questions: Questions,
+    choices: UploadChoices,
+    own: PartChoices,
+) -> bool:
+    header = part.table.headers[position]
+    if header in part.withheld:
+        return use.kind == "respondent" and part.withheld[header] in CODED
+    if use.kind not in ("language", "source", "repetition"):
+        return True
+    values = {row.cells[position].strip() for row in part.table.rows} - {""}
+    is_export = "sitting" in part.table.headers
+    if use.kind == "language":
+        is_open = len(questions.languages) > 1 and not choices.language
+        return bool(values) and (is_open or (len(values) > 1 and not part.tool))
+    if use.kind == "source":
+        tells_apart = len(values) > 1 and (is_export or header_key(header) != "source")
+        return bool(values) and (tells_apart or not (choices.source or own.source))
+    return bool(values) and not (is_export and header == "run")
+
+
+def _allowed(use: Use, part: FilePart, header: str) -> Use:
+    kind = part.withheld.get(header)
+    if kind and use != IGNORE and not (use.kind == "respondent" and kind in CODED):
+        raise InputError(f"tomlab does not store {kind}. If it holds none, rename the column.")
+    return use
+
+
+def _columns_left_out(reading: PartReading, choices: UploadChoices) -> list[str]:
     part, notes = reading.part, []
     why: dict[str, list[str]] = defaultdict(list)
     for header, use in zip(part.table.headers, reading.uses, strict=True):
@@ -189,7 +319,7 @@ def _columns_left_out(reading: Reading, choices: Choices) -> list[str]:
     return notes
 
 
-def _labelled_questions(reading: Reading, questions: Questions) -> set[tuple[Item, str]]:
+def _labelled_questions(reading: PartReading, questions: Questions) -> set[tuple[FileItem, str]]:
     labels, pairs = reading.part.labels, zip(reading.part.table.headers, reading.uses, strict=True)
     return {
         (questions.by_name[use.item], labels.get(header, header))
@@ -198,7 +328,7 @@ def _labelled_questions(reading: Reading, questions: Questions) -> set[tuple[Ite
     }
 
 
-def _matched_by_order(reading: Reading, questions: Questions) -> list[str]:
+def _matched_by_order(reading: PartReading, questions: Questions) -> list[str]:
     part, names = reading.part, []
     for header, use, guess in zip(part.table.headers, reading.uses, reading.guessed, strict=True):
         if use == guess and use.kind == "answer":
@@ -215,11 +345,11 @@ def _matched_by_order(reading: Reading, questions: Questions) -> list[str]:
 
 
 def _settle_languages(
-    reading: Reading,
+    reading: PartReading,
     sittings: list[FileSitting],
     gathering: Gathering,
     questions: Questions,
-    choices: Choices,
+    choices: UploadChoices,
 ) -> None:
     usual = find_language(choices.language, questions.languages) or _language_of_texts(
         gathering, questions
@@ -286,137 +416,5 @@ def _in(languages: set[str], texts: dict[str, str]) -> list[str]:
     return [text for language, text in texts.items() if language in languages]
 
 
-def count_responses(part: Part, rows: int, questions: Questions, choices: Choices) -> int:
-    """Of a part with so many rows. Too many are refused here, before a draft holds them."""
-    reading = map_columns(part, PartChoices(), questions, choices)
-    is_large = rows * len(part.table.headers) > MAX_RESPONSES_PER_UPLOAD
-    if is_large and reading.layout == Layout.PER_RESPONDENT and _is_each_row_a_sitting(reading):
-        # A sitting has a response for every question, also where the file has no column.
-        refuse_excess(rows * min(len(questions.asked_in(code)) for code in questions.languages))
-    return rows * len(reading.headers_used_as("answer"))
-
-
-def _is_each_row_a_sitting(reading: Reading) -> bool:
-    """Some programs write a row for each trial, or for each visit without an answer."""
-    rows, kinds = reading.part.table.rows, [use.kind for use in reading.uses]
-    if whose := [at for at, kind in enumerate(kinds) if kind in ("respondent", "repetition")]:
-        return len({tuple(row.cells[at].strip() for at in whose) for row in rows}) == len(rows)
-    answers = [at for at, kind in enumerate(kinds) if kind == "answer"]
-    return all(any(row.cells[at].strip() for at in answers) for row in rows)
-
-
-def refuse_excess(responses: int) -> None:
-    if problems := too_many(responses):
-        raise InputError(*problems)
-
-
-def names_a_source(sheet: str) -> bool:
-    """Whether somebody chose this sheet's name, as they do with a sheet for each model."""
-    return not _PLAIN_SHEET_NAME.fullmatch(header_key(sheet))
-
-
-def extract(data: bytes, filename: str, questions: Questions, choices: Choices) -> list[Part]:
-    name, check = PurePath(filename).name, partial(_check_length, questions, choices)
-    encoding = legacy_encoding(data, name, choices.encoding)
-    sheets = read_sheets(data, name, keep_shown=True, encoding=encoding, check_length=check)
-    hidden = about_hidden(sheets[0].hidden_sheets)
-    if choices.sheet:
-        names = ", ".join(f'"{sheet.name}"' for sheet in sheets if sheet.name)
-        sheets = [sheet for sheet in sheets if header_key(sheet.name) == header_key(choices.sheet)]
-        if not sheets:
-            others = f"Its sheets are {names}." if names else "It is a single table."
-            raise InputError(f'{filename} has no sheet "{choices.sheet}". {others}', *hidden)
-    parts = [_part(sheet, questions, choices) for sheet in sheets]
-    for part in parts:
-        part.notes += hidden
-        part.encoding = encoding
-        if encoding:
-            part.notes.append(f"The text is not Unicode, and was read as {encoding}.")
-        for position, header in enumerate(part.table.headers):
-            if is_id_header(header):
-                code_addresses(part, position, questions.test.study_id)
-        withhold_identifiers(part, questions)
-    return parts
-
-
-def _check_length(questions: Questions, choices: Choices, first: Sheet, length: int) -> None:
-    try:
-        part = _part(first, questions, choices)
-    except InputError:  # the whole file gives the better message
-        return
-    if part.tool != "jsPsych":  # few of its rows are answers
-        rows = len(part.table.rows) + length - len(first.rows)
-        refuse_excess(count_responses(part, rows, questions, choices))
-
-
-def _part(sheet: Sheet, questions: Questions, choices: Choices) -> Part:
-    if choices.no_header or _lacks_header(sheet, questions):
-        return _without_header(sheet)
-    table = find_table(sheet, known=lambda cell: is_known_header(cell, questions))
-    if is_jspsych(table):
-        return jspsych_part(table)
-    named = [header or f"Column {place}" for place, header in enumerate(table.headers, 1)]
-    part = Part(replace(table, headers=distinct(named)))
-    renamed = zip(part.table.headers, named, strict=True)
-    part.labels = {header: original for header, original in renamed if header != original}
-    tidy_survey(part)
-    return part
-
-
-def _lacks_header(sheet: Sheet, questions: Questions) -> bool:
-    """A workbook's sheet with a column for each question, and nothing like a header above them."""
-    if not sheet.name or sheet.unit != "row":
-        return False
-    if _width(sheet) not in {len(questions.asked_in(code)) for code in questions.languages}:
-        return False
-    first = [cell.strip() for cell in sheet.rows[0].cells if cell.strip()]
-    is_numbered = len(set(first)) == len(first) > 1 and all(cell[-1].isdigit() for cell in first)
-    words = [cell for cell in first if not cell.isdecimal()]
-    known = sum(is_known_header(cell, questions) for cell in words)
-    known += len(
-        {identifies(cell) for cell in words if len(cell) <= _LONGEST_PLAIN_HEADER} - {None}
-    )
-    return not is_numbered and known < min(2, len(first))
-
-
-def _width(sheet: Sheet) -> int:
-    return max(
-        max(place for place, cell in enumerate(row.cells, 1) if cell.strip()) for row in sheet.rows
-    )
-
-
-def _without_header(sheet: Sheet) -> Part:
-    width = _width(sheet)
-    rows = [
-        Row(row.number, row.cells[:width] + [""] * (width - len(row.cells))) for row in sheet.rows
-    ]
-    headers = [f"Column {place}" for place in range(1, width + 1)]
-    return Part(Table(sheet.filename, sheet.name, headers, rows, sheet.unit), has_header=False)
-
-
-def repetition_in_name(part: Part) -> int | None:
-    found = _REPETITION.search(part.table.sheet) or _REPETITION.search(_stem(part))
-    return int(found[1]) if found else None
-
-
-def sources_in_names(parts: list[Part], given: str) -> list[str]:
-    """A source for each part: the given one, unless a workbook has a sheet for each."""
-    stems = [_LEAD_IN.sub("", _REPETITION.sub("", _stem(part))) or _stem(part) for part in parts]
-    shared = commonprefix(stems).rfind("_") + 1 if len(set(stems)) > 1 else 0  # noqa: RUF071
-    sources = []
-    for part, stem in zip(parts, stems, strict=True):
-        siblings = sum(other.table.filename == part.table.filename for other in parts)
-        is_own = names_a_source(part.table.sheet) and not part.tool
-        if (
-            is_own
-            and (siblings > 1 or not given)
-            and not (part.has_header and (given or siblings < 2))
-        ):
-            sources.append(_REPETITION.sub("", part.table.sheet).strip() or part.table.sheet)
-        else:
-            sources.append(given or (_PEOPLE if part.tool else stem[shared:] or stem)[:200])
-    return sources
-
-
-def _stem(part: Part) -> str:
+def _stem(part: FilePart) -> str:
     return PurePath(part.table.filename).stem

@@ -1,3 +1,5 @@
+"""The forms for choosing files, and for the options in their preview."""
+
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -38,8 +40,8 @@ class FilesForm(forms.Form):
     source = forms.CharField(
         max_length=200,
         required=False,
-        help_text="Who answered, such as gpt-4 or Adults. Leave it empty to take it from the "
-        "files' names.",
+        help_text="Who answered, such as gpt-4 or Adults. Reports print it. Leave it empty to take "
+        "it from the files' names.",
     )
     encoding = encoding_field()
     no_header = forms.BooleanField(

@@ -13,9 +13,9 @@ from runs.erasure import ANYWHERE, Mark, Marks, place_of, plain_texts
 from runs.hooks import scoring
 from runs.models import Arrival, ImportedTotal, Response, Run, Sitting, Source, Test
 from runs.models.responses import NOT_OBTAINED
-from runs.uploads.files import Reading, repetition_in_name
-from runs.uploads.parts import Choices
-from runs.uploads.sittings import FileSitting, Incoming, Key
+from runs.uploads.files import PartReading, repetition_in_name
+from runs.uploads.parts import UploadChoices
+from runs.uploads.sittings import FileSitting, Incoming, SittingKey
 from tomlab.core.database import batches
 from tomlab.core.text import digest
 from tomlab.tables import parse_number
@@ -84,14 +84,53 @@ class Erased:
 class Labels(NamedTuple):
     """The stored sittings: their ids, and the labels of those with an origin or fingerprint."""
 
-    ids: dict[Key, int]
-    by_mark: dict[tuple[Key, str], str]
+    ids: dict[SittingKey, int]
+    by_mark: dict[tuple[SittingKey, str], str]
     erased: Erased
 
 
-def label_sittings(readings: list[Reading], choices: Choices, stored: Labels) -> list[Incoming]:
+class Change(NamedTuple):
+    key: SittingKey
+    question: str
+    stored: str
+    in_file: str
+
+
+@dataclass
+class Mismatches:
+    """What an upload has otherwise than it is stored, and does not get to change."""
+
+    answers: list[Change] = field(default_factory=list)
+    unfilled: list[str] = field(default_factory=list)  # these are the sittings' labels
+    held: list[str] = field(default_factory=list)
+    scores: list[str] = field(default_factory=list)
+    totals: list[str] = field(default_factory=list)
+    attributes: list[str] = field(default_factory=list)
+
+
+def uploaded_runs(test: Test) -> QuerySet[Run]:
+    return test.runs.filter(method=Run.Method.UPLOAD)
+
+
+def stored_labels(test: Test, choices: UploadChoices) -> Labels:
+    """Of the sittings in the runs that an upload with these choices would add to."""
+    runs = [run.pk for run in uploaded_runs(test) if run.factors == choices.factors]
+    sittings = Sitting.objects.visible().filter(run__in=runs)
+    named = sittings.values_list("pk", "run__source__label", "language", "label")
+    keys = {row[0]: SittingKey(*row[1:]) for row in named}
+    labels = Labels({key: pk for pk, key in keys.items()}, {}, Erased(test, choices.factors))
+    arrivals = Arrival.objects.filter(sitting__in=sittings).exclude(origin="").order_by("-pk")
+    for pk, *marks in arrivals.values_list("sitting", "origin", "fingerprint"):
+        if key := keys.get(pk):
+            labels.by_mark.update({(key._replace(label=""), mark): key.label for mark in marks})
+    return labels
+
+
+def label_sittings(
+    readings: list[PartReading], choices: UploadChoices, stored: Labels
+) -> list[Incoming]:
     """Label each sitting, and join those that several files share."""
-    found: list[tuple[Reading, Incoming]] = []
+    found: list[tuple[PartReading, Incoming]] = []
     namesakes: Counter[str] = Counter()
     for reading in readings:
         namesakes[reading.place] += 1
@@ -104,7 +143,7 @@ def label_sittings(readings: list[Reading], choices: Choices, stored: Labels) ->
             _recognise(unnamed, [reading.place, namesakes[reading.place]], stored)
             found += [(reading, incoming) for incoming in group]
     _number_the_rest(found, {*stored.ids, *(incoming.key for _, incoming in found)})
-    joined: dict[Key, Incoming] = {}
+    joined: dict[SittingKey, Incoming] = {}
     for reading, incoming in found:
         reading.labels.append(incoming.key.label)
         if (first := joined.setdefault(incoming.key, incoming)) is not incoming:
@@ -119,11 +158,102 @@ def label_sittings(readings: list[Reading], choices: Choices, stored: Labels) ->
     return list(joined.values())
 
 
-def _by_source_and_language(reading: Reading) -> list[list[Incoming]]:
+def compare(test: Test, known: list[Incoming], choices: UploadChoices) -> Mismatches:
+    """Leave each of these sittings only what it may add to the stored one."""
+    found = Mismatches()
+    for batch in batches(known):
+        stored = _StoredRows([sitting.stored_as or 0 for sitting in batch], choices.scores_by)
+        for sitting in batch:
+            _compare_responses(test, sitting, stored, choices, found)
+            _compare_scores(sitting, stored, found)
+            _compare_the_rest(sitting, stored, found)
+    return found
+
+
+def stored_elsewhere(test: Test, new: list[Incoming]) -> dict[str, list[str]]:
+    """By source, the labels of new sittings that a run holds already, with the same answers."""
+    named = [sitting for sitting in new if sitting.read.respondent][:_PEOPLE_COMPARED]
+    ours = {
+        (s.key.label, frozenset((i.pk, _plain(t)) for i, (t, _) in s.responses.items() if t))
+        for s in named
+    }
+    namesakes = Response.objects.visible().filter(
+        sitting__in=Sitting.objects.filter(run__test=test, label__in=[s.key.label for s in named])
+    )
+    whose = ("sitting", "sitting__run__source__label", "sitting__label")
+    theirs = defaultdict(set)
+    for row in namesakes.exclude(text="").values_list(*whose, "wording__question", "text"):
+        theirs[row[:3]].add((row[3], _plain(row[4])))
+    found = defaultdict(list)
+    for (_, source, label), texts in sorted(theirs.items()):
+        if (label, frozenset(texts)) in ours:
+            found[source].append(label)
+    return found
+
+
+def are_held(test: Test, ids: list[int]) -> bool:
+    """Whether a round holds these responses of one sitting, or a card that would show them."""
+    responses = Response.objects.filter(pk__in=ids)
+    if test.scheme.card == "story":
+        responses = Response.objects.filter(
+            sitting__in=responses.values("sitting"),
+            wording__question__story__in=responses.values("wording__question__story"),
+        )
+    return scoring().is_in_a_round(responses)
+
+
+def are_copies(sittings: Sittings, kind: str) -> bool:
+    """Whether two or more have answers, and none says anything but what the fullest one says."""
+    written = ({q: text.strip() for q, text in one.items() if text} for one in sittings.values())
+    answered = [one for one in written if one]
+    fullest = max(answered, key=len, default={})
+    are_repetitions = kind == Source.Kind.MODEL or all(map(str.isdecimal, sittings))
+    if len(answered) < 2 or not (are_repetitions or len(fullest) >= _FEWEST_ANSWERS):
+        return False
+    return all(one.items() <= fullest.items() for one in answered)
+
+
+def may_hold_copies(run: Run) -> bool:
+    is_people = run.source.kind == Source.Kind.PEOPLE
+    return run.method == Run.Method.UPLOAD and not (is_people or run.counts_identical_singly)
+
+
+def stated_temperature(factors: Mapping[str, object]) -> float | None:
+    stated = {name.casefold(): value for name, value in factors.items()}
+    return parse_number(str(stated.get("temperature")))
+
+
+def sources_with_copies(
+    test: Test, new: list[Incoming], choices: UploadChoices, kinds: Mapping[str, str]
+) -> list[str]:
+    """Those to ask about: in some language, their new and stored sittings are all copies.
+
+    `kinds` has each source's as the upload gives it; a stored kind comes first.
+    """
+    kinds = {**kinds, **dict(test.study.sources.exclude(kind="").values_list("label", "kind"))}
+    runs = [r for r in uploaded_runs(test).select_related("source") if r.factors == choices.factors]
+    settled = {label for label, kind in kinds.items() if kind == Source.Kind.PEOPLE}
+    settled |= {run.source.label for run in runs if not may_hold_copies(run)}
+    groups: dict[tuple[str, str], Sittings] = defaultdict(dict)
+    for one in new:
+        source, language, label = one.key
+        if source not in settled and stated_temperature(choices.factors | one.factors) != 0:
+            texts = {item.pk: text for item, (text, _) in one.responses.items()}
+            groups[source, language][label] = texts
+    found = [
+        source
+        for (source, language), own in groups.items()
+        if len(own) == 1 or are_copies(own, kinds[source])  # or else spare reading the stored ones
+        if are_copies(own | _stored_texts(runs, source, language), kinds[source])
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _by_source_and_language(reading: PartReading) -> list[list[Incoming]]:
     stories = {item.story for sitting in reading.sittings for item in sitting.answers}
     groups = defaultdict(list)
     for sitting in reading.sittings:
-        key = Key(sitting.source or reading.source, sitting.language, "")
+        key = SittingKey(sitting.source or reading.source, sitting.language, "")
         groups[key].append(Incoming(key, reading.place, sitting, stories))
     return list(groups.values())
 
@@ -153,11 +283,13 @@ def _recognise(unnamed: list[Incoming], file: list[object], stored: Labels) -> N
         incoming.repeats_erased_row = was_erased and is_longer_export and not incoming.key.label
         if not incoming.key.label:
             label = stored.by_mark.get((incoming.key, incoming.origin), "")
-            incoming.key = incoming.key._replace(label=label or twin * is_longer_export)
+            if not label and is_longer_export:
+                label = twin
+            incoming.key = incoming.key._replace(label=label)
             incoming.twin = twin
 
 
-def _number_the_rest(found: list[tuple[Reading, Incoming]], taken: set[Key]) -> None:
+def _number_the_rest(found: list[tuple[PartReading, Incoming]], taken: set[SittingKey]) -> None:
     for reading, incoming in found:
         if not incoming.key.label and len(reading.sittings) == 1:
             number = repetition_in_name(reading.part)
@@ -165,7 +297,7 @@ def _number_the_rest(found: list[tuple[Reading, Incoming]], taken: set[Key]) -> 
             if number is not None and key not in taken:
                 incoming.key, incoming.twin = key, ""
                 taken.add(key)
-    numbers: dict[Key, count[int]] = defaultdict(lambda: count(1))
+    numbers: dict[SittingKey, count[int]] = defaultdict(lambda: count(1))
     for _, incoming in found:
         if not (group := incoming.key).label:
             keys = (group._replace(label=str(number)) for number in numbers[group])
@@ -198,77 +330,7 @@ def _join(first: Incoming, second: Incoming) -> list[str]:
     ]
 
 
-class Change(NamedTuple):
-    key: Key
-    question: str
-    stored: str
-    in_file: str
-
-
-@dataclass
-class Differences:
-    """What an upload has otherwise than it is stored, and does not get to change."""
-
-    answers: list[Change] = field(default_factory=list)
-    unfilled: list[str] = field(default_factory=list)  # these are the sittings' labels
-    held: list[str] = field(default_factory=list)
-    scores: list[str] = field(default_factory=list)
-    totals: list[str] = field(default_factory=list)
-    attributes: list[str] = field(default_factory=list)
-
-
-def uploaded_runs(test: Test) -> QuerySet[Run]:
-    return test.runs.filter(method=Run.Method.UPLOAD)
-
-
-def stored_labels(test: Test, choices: Choices) -> Labels:
-    """Of the sittings in the runs that an upload with these choices would add to."""
-    runs = [run.pk for run in uploaded_runs(test) if run.factors == choices.factors]
-    sittings = Sitting.objects.visible().filter(run__in=runs)
-    named = sittings.values_list("pk", "run__source__label", "language", "label")
-    keys = {row[0]: Key(*row[1:]) for row in named}
-    labels = Labels({key: pk for pk, key in keys.items()}, {}, Erased(test, choices.factors))
-    arrivals = Arrival.objects.filter(sitting__in=sittings).exclude(origin="").order_by("-pk")
-    for pk, *marks in arrivals.values_list("sitting", "origin", "fingerprint"):
-        if key := keys.get(pk):
-            labels.by_mark.update({(key._replace(label=""), mark): key.label for mark in marks})
-    return labels
-
-
-def compare(test: Test, known: list[Incoming], choices: Choices) -> Differences:
-    """Leave each of these sittings only what it may add to the stored one."""
-    found = Differences()
-    for batch in batches(known):
-        stored = _Stored([sitting.stored_as or 0 for sitting in batch], choices.scores_by)
-        for sitting in batch:
-            _compare_responses(test, sitting, stored, choices, found)
-            _compare_scores(sitting, stored, found)
-            _compare_the_rest(sitting, stored, found)
-    return found
-
-
-def stored_elsewhere(test: Test, new: list[Incoming]) -> dict[str, list[str]]:
-    """By source, the labels of new sittings that a run holds already, with the same answers."""
-    named = [sitting for sitting in new if sitting.read.respondent][:_PEOPLE_COMPARED]
-    ours = {
-        (s.key.label, frozenset((i.pk, _plain(t)) for i, (t, _) in s.responses.items() if t))
-        for s in named
-    }
-    namesakes = Response.objects.visible().filter(
-        sitting__in=Sitting.objects.filter(run__test=test, label__in=[s.key.label for s in named])
-    )
-    whose = ("sitting", "sitting__run__source__label", "sitting__label")
-    theirs = defaultdict(set)
-    for row in namesakes.exclude(text="").values_list(*whose, "wording__question", "text"):
-        theirs[row[:3]].add((row[3], _plain(row[4])))
-    found = defaultdict(list)
-    for (_, source, label), texts in sorted(theirs.items()):
-        if (label, frozenset(texts)) in ours:
-            found[source].append(label)
-    return found
-
-
-class _Stored:
+class _StoredRows:
     def __init__(self, ids: list[int], rater: str) -> None:
         responses = Response.objects.filter(sitting__in=ids)
         rows = responses.values_list("sitting", "wording__question", "pk", "text", "status")
@@ -286,7 +348,7 @@ class _Stored:
 
 
 def _compare_responses(
-    test: Test, sitting: Incoming, stored: _Stored, choices: Choices, found: Differences
+    test: Test, sitting: Incoming, stored: _StoredRows, choices: UploadChoices, found: Mismatches
 ) -> None:
     gaps, not_stored = {}, set()
     for item, (text, status) in sitting.responses.items():
@@ -306,25 +368,14 @@ def _compare_responses(
     sitting.scores = [score for score in sitting.scores if score[0] not in not_stored]
 
 
-def are_held(test: Test, ids: list[int]) -> bool:
-    """Whether a round holds these responses of one sitting, or a card that would show them."""
-    responses = Response.objects.filter(pk__in=ids)
-    if test.scheme.card == "story":
-        responses = Response.objects.filter(
-            sitting__in=responses.values("sitting"),
-            wording__question__story__in=responses.values("wording__question__story"),
-        )
-    return scoring().is_in_a_round(responses)
-
-
-def _compare_scores(sitting: Incoming, stored: _Stored, found: Differences) -> None:
+def _compare_scores(sitting: Incoming, stored: _StoredRows, found: Mismatches) -> None:
     earlier = stored.scores[sitting.stored_as]
     if any(earlier.get((item.pk, name), value) != value for item, name, value in sitting.scores):
         found.scores.append(sitting.key.label)
     sitting.scores = [score for score in sitting.scores if (score[0].pk, score[1]) not in earlier]
 
 
-def _compare_the_rest(sitting: Incoming, stored: _Stored, found: Differences) -> None:
+def _compare_the_rest(sitting: Incoming, stored: _StoredRows, found: Mismatches) -> None:
     if (points := stored.totals.get(sitting.stored_as)) is not None:
         if sitting.read.total not in (None, points):
             found.totals.append(sitting.key.label)
@@ -343,54 +394,7 @@ def _plain(text: str) -> str:
     return text.replace("\r\n", "\n").strip()
 
 
-def are_copies(sittings: Sittings, kind: str) -> bool:
-    """Whether two or more have answers, and none says anything but what the fullest one says."""
-    written = ({q: text.strip() for q, text in one.items() if text} for one in sittings.values())
-    answered = [one for one in written if one]
-    fullest = max(answered, key=len, default={})
-    are_repetitions = kind == Source.Kind.MODEL or all(map(str.isdecimal, sittings))
-    if len(answered) < 2 or not (are_repetitions or len(fullest) >= _FEWEST_ANSWERS):
-        return False
-    return all(one.items() <= fullest.items() for one in answered)
-
-
-def may_hold_copies(run: Run) -> bool:
-    is_people = run.source.kind == Source.Kind.PEOPLE
-    return run.method == Run.Method.UPLOAD and not (is_people or run.counts_identical_singly)
-
-
-def stated_temperature(factors: Mapping[str, object]) -> float | None:
-    stated = {name.casefold(): value for name, value in factors.items()}
-    return parse_number(str(stated.get("temperature")))
-
-
-def sources_with_copies(
-    test: Test, new: list[Incoming], choices: Choices, kinds: Mapping[str, str]
-) -> list[str]:
-    """Those to ask about: in some language, their new and stored sittings are all copies.
-
-    `kinds` has each source's as the upload gives it; a stored kind comes first.
-    """
-    kinds = {**kinds, **dict(test.study.sources.exclude(kind="").values_list("label", "kind"))}
-    runs = [r for r in uploaded_runs(test).select_related("source") if r.factors == choices.factors]
-    settled = {label for label, kind in kinds.items() if kind == Source.Kind.PEOPLE}
-    settled |= {run.source.label for run in runs if not may_hold_copies(run)}
-    groups: dict[tuple[str, str], Sittings] = defaultdict(dict)
-    for one in new:
-        source, language, label = one.key
-        if source not in settled and stated_temperature(choices.factors | one.factors) != 0:
-            texts = {item.pk: text for item, (text, _) in one.responses.items()}
-            groups[source, language][label] = texts
-    found = [
-        source
-        for (source, language), own in groups.items()
-        if len(own) == 1 or are_copies(own, kinds[source])  # or else spare reading the stored ones
-        if are_copies(own | _stored(runs, source, language), kinds[source])
-    ]
-    return list(dict.fromkeys(found))
-
-
-def _stored(runs: list[Run], source: str, language: str) -> Sittings:
+def _stored_texts(runs: list[Run], source: str, language: str) -> Sittings:
     own = [run for run in runs if run.source.label == source]
     responses = Response.objects.visible().filter(sitting__run__in=own, sitting__language=language)
     rows = responses.values_list("sitting__label", "wording__question", "text")

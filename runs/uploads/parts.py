@@ -5,21 +5,27 @@ import zlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import from_json
 
+from tomlab.core.schemas import Body
 from tomlab.core.text import digest
 from tomlab.errors import InputError
 from tomlab.tables import Row, Table
-from tomlab.tables.charsets import LegacyText, excerpts
+from tomlab.tables.charsets import ENCODING_HELP, LegacyText, excerpts
 from tomlab.tables.grid import Formatted, with_shown
 
 _Label = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
 _Repetition = Annotated[int, Field(ge=1, le=1_000_000)]
+# A form has only texts, so it sends a dictionary as JSON.
+_AS_JSON = BeforeValidator(lambda sent: from_json(sent) if isinstance(sent, str) else sent)
 
 # What the preview calls each option. Messages name them so, and the command translates.
 OPTIONS = {
+    "source": "Source",
+    "kind": "The source is",
     "language": "Language",
     "scores_by": "Scores by",
     "column": "Columns",
@@ -36,7 +42,7 @@ IDENTICAL_REPETITIONS = {
 
 
 @dataclass
-class Part:
+class FilePart:
     table: Table
     tool: str = ""  # the survey tool that wrote it
     has_header: bool = True
@@ -53,7 +59,7 @@ class Part:
         return digest(self.table.headers)[:12]
 
 
-def legacy_texts(parts: list[Part], *, in_sight: bool) -> list[LegacyText]:
+def legacy_texts(parts: list[FilePart], *, in_sight: bool) -> list[LegacyText]:
     """From the cells that are kept, so without identifiers. A blind lead gets only the letters."""
     texts = []
     for part in parts:
@@ -83,7 +89,7 @@ def distinct(names: list[str]) -> list[str]:
     return result
 
 
-def pack(parts: list[Part]) -> bytes:
+def pack(parts: list[FilePart]) -> bytes:
     plain = [
         {
             **vars(part),
@@ -102,18 +108,18 @@ def pack(parts: list[Part]) -> bytes:
     return zlib.compress(json.dumps(plain).encode(), level=1)
 
 
-def unpack(packed: bytes) -> list[Part]:
+def unpack(packed: bytes) -> list[FilePart]:
     parts = []
     for plain in json.loads(zlib.decompress(packed)):
         filename, sheet, headers, unit = plain.pop("table")
         rows = list(map(Row, plain.pop("numbers"), plain.pop("cells")))
         for at, position, shown in plain.pop("shown", ()):
             rows[at].cells[position] = with_shown(rows[at].cells[position], shown)
-        parts.append(Part(Table(filename, sheet, headers, rows, unit), **plain))
+        parts.append(FilePart(Table(filename, sheet, headers, rows, unit), **plain))
     return parts
 
 
-def drop_rows(part: Part, rows: list[Row], what: str) -> None:
+def drop_rows(part: FilePart, rows: list[Row], what: str) -> None:
     if numbers := {row.number for row in rows}:
         kept = [row for row in part.table.rows if row.number not in numbers]
         part.table = replace(part.table, rows=kept)
@@ -136,11 +142,11 @@ def option(name: str) -> str:
     return f"“{OPTIONS[name]}”"
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+class _Options(Body):
+    model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True)
 
 
-class PartChoices(_Strict):
+class PartChoices(_Options):
     """For one file or sheet. These come before what is said about the whole upload."""
 
     source: _Label = ""
@@ -148,29 +154,47 @@ class PartChoices(_Strict):
     leave_out: bool = False
 
 
-class Choices(_Strict):
-    source: _Label = ""
-    kind: str = Field(default="", pattern="^(model|people|)$")
+class DraftOptions(_Options):
+    """What the lead can still correct in a draft."""
+
+    source: _Label = Field(
+        default="", description="Who answered. By default, from the files' names."
+    )
+    kind: Literal["", "model", "people"] = ""
     language: _Label = ""
     repetition: _Repetition | None = None
-    scores_by: _Label = ""
-    factors: dict[_Label, _Label] = {}
-    empty_means_blank: bool = False
-    absent_not_asked: bool = False
-    ignore_unknown: bool = False
-    fill_gaps: bool = False
-    identical_repetitions: str = Field(default="", pattern="^(one|each|)$")
-    no_header: bool = False
-    sheet: _Label = ""
-    encoding: _Label = ""
-    columns: dict[str, str] = {}  # a header -> its use, in every file
-    shapes: dict[str, dict[str, str]] = {}  # the same, for the files with one set of headers
+    scores_by: _Label = Field(default="", description="Import the files' scores as this rater's.")
+    factors: Annotated[dict[_Label, _Label], _AS_JSON] = Field(
+        default={}, description='Such as {"prompt": "short"}.'
+    )
+    columns: Annotated[dict[str, str], _AS_JSON] = Field(
+        default={}, description='Uses by header, such as {"Q7": "S1.2", "age": "attribute"}.'
+    )
+    empty_means_blank: bool = Field(default=False, description=OPTIONS["empty_means_blank"])
+    absent_not_asked: bool = Field(default=False, description=OPTIONS["absent_not_asked"])
+    ignore_unknown: bool = Field(default=False, description=OPTIONS["ignore_unknown"])
+    fill_gaps: bool = Field(default=False, description=OPTIONS["fill_gaps"])
+    identical_repetitions: Literal["", "one", "each"] = Field(
+        default="", description="How sittings count if all have the same answers. Default: as one."
+    )
+
+
+class UploadOptions(DraftOptions):
+    """With those that decide how the files are read."""
+
+    no_header: bool = Field(default=False, description="The files have no header row.")
+    sheet: _Label = Field(default="", description="Read only this sheet of a workbook.")
+    encoding: _Label = Field(default="", description=f"The encoding {ENCODING_HELP}.")
+
+
+class UploadChoices(UploadOptions):
+    shapes: dict[str, dict[str, str]] = {}  # like `columns`, for the files with one set of headers
     parts: dict[int, PartChoices] = {}
 
 
-def checked_choices(**values: Any) -> Choices:
+def checked_choices(**values: Any) -> UploadChoices:
     try:
-        return Choices(**values)
+        return UploadChoices(**values)
     except ValidationError as error:
         raise InputError(
             *(

@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
+from django.http import FileResponse
 from django.utils.text import slugify
 
 from runs.models import Test
@@ -18,6 +17,7 @@ from runs.models.tests import latest_manuals
 from tomlab.errors import InputError
 from tomlab.tables import FORMATS, parse_number, write_workbook
 from tomlab.tables.grid import quoted
+from tomlab.web.downloads import attachment
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _WHOLE_FLOAT = re.compile(r"\d+\.0")  # how pandas may write the id 3
@@ -28,9 +28,9 @@ _NOT_GIVEN = {"", "na", "n/a", "nan", "null", "none", "-", "–", ".", "#n/a"}
 _NO = {"false", "falsch", "no", "nein", "n", "incorrect", "wrong"}
 _YES = {"true", "wahr", "yes", "ja", "y", "correct", "right", "richtig"}
 _UNFINISHED = {
-    *("0", "0.0", "faux", "falso", "incomplete", "unfinished", "partial", "aborted"),
-    *("not finished", "not completed", "in progress", "abgebrochen", "unvollständig"),
-}
+    "0", "0.0", "faux", "falso", "incomplete", "unfinished", "partial", "aborted",
+    "not finished", "not completed", "in progress", "abgebrochen", "unvollständig",
+}  # fmt: skip
 _ROW_NAMES = {
     "key": re.compile(
         r"(correct|right|expected|model)answers?|(answer)?key|solutions?|(muster)?lösung(en)?"
@@ -67,7 +67,7 @@ def id_key(text: str) -> str:
 
 
 @dataclass(eq=False)
-class Item:
+class FileItem:
     """One question, in all its languages."""
 
     pk: int
@@ -95,9 +95,9 @@ class Questions:
         self.items = _items(test)
         self.languages = list(dict.fromkeys(code for item in self.items for code in item.texts))
         self.by_name = {item.name: item for item in self.items}
-        self.stories: dict[str, list[Item]] = defaultdict(list)
-        self._by_id: dict[str, list[Item]] = defaultdict(list)
-        self._by_text: dict[str, list[Item]] = defaultdict(list)
+        self.stories: dict[str, list[FileItem]] = defaultdict(list)
+        self._by_id: dict[str, list[FileItem]] = defaultdict(list)
+        self._by_text: dict[str, list[FileItem]] = defaultdict(list)
         self._story_codes: dict[str, set[str]] = defaultdict(set)
         for item in self.items:
             self.stories[item.story].append(item)
@@ -111,7 +111,7 @@ class Questions:
             for key in {id_key(code), *texts} - {""}:
                 self._story_codes[key].add(code)
 
-    def _id_keys(self, item: Item) -> set[str]:
+    def _id_keys(self, item: FileItem) -> set[str]:
         stories = [item.story, f"S {item.story}", f"Story {item.story}", f"Q {item.story}"]
         codes = [item.code, f"Q {item.code}", f"Question {item.code}", f"Answer {item.code}"]
         names = codes + [f"{story} {code}" for story in stories for code in codes]
@@ -119,14 +119,14 @@ class Questions:
             names += stories
         return set(map(id_key, names)) - {""}
 
-    def with_id(self, name: str) -> list[Item]:
+    def with_id(self, name: str) -> list[FileItem]:
         """The questions with this id, which a colon and their text may follow."""
         if exact := self.by_name.get(name.strip()) or self.by_name.get(name.partition(": ")[0]):
             return [exact]
         found = self._by_id.get(id_key(name), [])
         return [item for item in found if item.code == name.strip()] or found
 
-    def with_text(self, text: str) -> list[Item]:
+    def with_text(self, text: str) -> list[FileItem]:
         """The questions with this text, which may come with a story or an instruction."""
         key = text_key(text)
         if found := self._by_text.get(key) or self._by_text.get(key.rstrip("0123456789")):
@@ -143,7 +143,7 @@ class Questions:
         codes = self._story_codes.get(id_key(name)) or self._story_codes.get(text_key(name), set())
         return min(codes) if len(codes) == 1 else None
 
-    def in_story(self, story: str | None, name: str) -> list[Item]:
+    def in_story(self, story: str | None, name: str) -> list[FileItem]:
         """The questions with this id, or else this text: in one story, or in any."""
         own = self.stories[story] if story else []
         if exact := [item for item in own if item.code == name.strip()]:
@@ -155,7 +155,7 @@ class Questions:
                 return matches
         return []
 
-    def numbered(self, story: str, number: int) -> Item | None:
+    def numbered(self, story: str, number: int) -> FileItem | None:
         """What `Answer 2` answers: the story's question 2, or else its second."""
         own = self.stories[story]
         if all(item.code.isdecimal() for item in own):
@@ -165,33 +165,12 @@ class Questions:
                 return coded.get(number)
         return own[number - 1] if 0 < number <= len(own) else None
 
-    def asked_in(self, language: str) -> list[Item]:
+    def asked_in(self, language: str) -> list[FileItem]:
         return [item for item in self.items if language in item.wordings]
 
 
 def is_among(text: str, known: Iterable[str]) -> bool:
     return text_key(text) in map(text_key, known)
-
-
-def _is_told_in(item: Item, key: str) -> bool:
-    return any(text and text_key(text) in key for text in item.story_texts.values())
-
-
-def _items(test: Test) -> list[Item]:
-    manuals = latest_manuals(wording__question__story__test=test, wording__is_current=True)
-    items: dict[int, Item] = {}
-    for wording in test.current_wordings():
-        question, language = wording.question, wording.story_text.language
-        if question.pk not in items:
-            criteria = [criterion.name for criterion in question.criteria(test.scheme)]
-            names = question.story.code, question.code, question.role
-            items[question.pk] = Item(question.pk, *names, criteria, {}, {}, {}, {})
-        item = items[question.pk]
-        item.wordings[language] = wording.pk
-        item.texts[language] = wording.text
-        item.story_texts[language] = wording.story_text.text
-        item.keys[language] = manuals[wording.pk].key if wording.pk in manuals else ""
-    return list(items.values())
 
 
 class BadCell(Exception):
@@ -289,11 +268,31 @@ def blank_workbook(test: Test, language: str = "") -> bytes:
     return out.getvalue()
 
 
-def blank_workbook_download(test: Test, language: str) -> HttpResponse:
+def blank_workbook_download(test: Test, language: str) -> FileResponse:
     name = slugify(f"{test.name} {language}") or "test"
-    disposition = content_disposition_header(True, f"{name}-blank.xlsx")
-    return HttpResponse(
-        blank_workbook(test, language),
+    return attachment(
+        lambda out: out.write(blank_workbook(test, language)),
+        filename=f"{name}-blank.xlsx",
         content_type=FORMATS["xlsx"],
-        headers={"Content-Disposition": disposition},
     )
+
+
+def _is_told_in(item: FileItem, key: str) -> bool:
+    return any(text and text_key(text) in key for text in item.story_texts.values())
+
+
+def _items(test: Test) -> list[FileItem]:
+    manuals = latest_manuals(wording__question__story__test=test, wording__is_current=True)
+    items: dict[int, FileItem] = {}
+    for wording in test.current_wordings():
+        question, language = wording.question, wording.story_text.language
+        if question.pk not in items:
+            criteria = [criterion.name for criterion in question.criteria(test.scheme)]
+            names = question.story.code, question.code, question.role
+            items[question.pk] = FileItem(question.pk, *names, criteria, {}, {}, {}, {})
+        item = items[question.pk]
+        item.wordings[language] = wording.pk
+        item.texts[language] = wording.text
+        item.story_texts[language] = wording.story_text.text
+        item.keys[language] = manuals[wording.pk].key if wording.pk in manuals else ""
+    return list(items.values())

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from runs.models import Response
 from runs.models.schemes import SkipRule
 from runs.uploads.columns import Layout, Use
-from runs.uploads.parts import Choices, Part, left_out, listed, option
+from runs.uploads.parts import FilePart, UploadChoices, left_out, listed, option
 from runs.uploads.questions import (
     BadCell,
-    Item,
+    FileItem,
     Questions,
     highest_total,
     is_among,
@@ -45,7 +45,7 @@ ANSWERED, BLANK, SKIPPED, MISSING = (
 _WITH_TEXT = (ANSWERED, "truncated", "refused")
 
 
-class Answer(NamedTuple):
+class FileAnswer(NamedTuple):
     text: str
     status: str  # empty where the file leaves it open
     scores: tuple[tuple[str, int], ...]
@@ -58,10 +58,46 @@ class FileSitting:
     language: str
     respondent: str
     repetition: str
-    answers: dict[Item, Answer] = field(default_factory=dict)
+    answers: dict[FileItem, FileAnswer] = field(default_factory=dict)
     attributes: dict[str, str] = field(default_factory=dict)
     finished: bool | None = None
     total: float | None = None
+
+
+class SittingKey(NamedTuple):
+    source: str
+    language: str
+    label: str
+
+
+@dataclass
+class Incoming:
+    key: SittingKey
+    place: str
+    read: FileSitting
+    stories: set[str]  # those that its files have a place for
+    origin: str = ""  # these four are for a sitting without an id
+    fingerprint: str = ""
+    twin: str = ""  # the label of a stored one with the same answers
+    repeats_erased_row: bool = False
+    responses: dict[FileItem, tuple[str, str]] = field(default_factory=dict)  # text and status
+    scores: list[tuple[FileItem, str, int]] = field(default_factory=list)
+    stored_as: int | None = None
+    fills: dict[FileItem, int] = field(
+        default_factory=dict
+    )  # the stored responses that it may fill
+    new_factors: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def factors(self) -> dict[str, str]:
+        factors = {name: value for name, value in self.read.attributes.items() if value}
+        if self.read.finished is not None:
+            factors["finished"] = "yes" if self.read.finished else "no"
+        return factors
+
+    @property
+    def amends(self) -> bool:
+        return bool(self.scores or self.fills or self.new_factors)
 
 
 class _Unknown(BadCell):
@@ -83,13 +119,20 @@ def _picker(positions: list[int]) -> Callable[[list[str]], object]:
 
 
 class Gathering:
+    """Reads one part's rows. It remembers what cells meant, since most rows repeat them."""
+
     def __init__(
-        self, part: Part, uses: list[Use], layout: Layout, questions: Questions, choices: Choices
+        self,
+        part: FilePart,
+        uses: list[Use],
+        layout: Layout,
+        questions: Questions,
+        choices: UploadChoices,
     ) -> None:
         self.part, self.table, self.layout = part, part.table, layout
         self.questions, self.choices = questions, choices
         self.sittings: dict[object, FileSitting] = {}
-        self.shown: set[tuple[Item, str]] = set()  # the texts that the file gives for questions
+        self.shown: set[tuple[FileItem, str]] = set()  # the texts that the file gives for questions
         self.told: set[tuple[str, str]] = set()  # and for stories
         self._dropped: dict[str, list[int]] = defaultdict(list)
         self._at = {use: position for position, use in enumerate(uses)}
@@ -108,7 +151,7 @@ class Gathering:
         self._score = cache(self._read_score)
         places = [at for at, use in enumerate(uses) if use.kind in _PLACE]
         self._place_cells, self._whose_cells = _picker(places), _picker(self._whose)
-        self._items_at: dict[object, list[tuple[_Slot, Item]]] = {}
+        self._items_at: dict[object, list[tuple[_Slot, FileItem]]] = {}
         self._sitting_of: dict[object, FileSitting] = {}  # by the cells, before they are trimmed
         self._scores_of: dict[object, tuple[tuple[str, int], ...]] = {}
         # People mark a marker where it is present, and leave the cell empty elsewhere.
@@ -123,9 +166,10 @@ class Gathering:
                 if isinstance(fault, _Unknown) and self.choices.ignore_unknown:
                     self._dropped["not a story or question of the test"].append(row.number)
                     continue
-                way_out = f" Correct it, or use {option('ignore_unknown')}."
                 problem = f"{self.table.where(row, self._column)}: {fault}"
-                problems.append(problem + way_out * isinstance(fault, _Unknown))
+                if isinstance(fault, _Unknown):
+                    problem += f" Correct it, or use {option('ignore_unknown')}."
+                problems.append(problem)
                 if len(problems) == _MOST_PROBLEMS:
                     break
         if problems:
@@ -168,7 +212,7 @@ class Gathering:
         if self._wants_total and (total := self._cell(row, "total")):
             self._add_total(sitting, read_total(total, self._highest))
 
-    def _items(self, row: Row) -> list[tuple[_Slot, Item]]:
+    def _items(self, row: Row) -> list[tuple[_Slot, FileItem]]:
         """What the row's answers belong to. Most rows say that as an earlier one did."""
         place = self._place_cells(row.cells)
         if known := self._items_at.get(place):
@@ -231,11 +275,8 @@ class Gathering:
         name = self._cell(row, kind)
         if len(name) > _LONGEST_NAME or UNSTORABLE.search(name):
             raise BadCell(f"{quoted(name)} is too long or too odd for a name. Shorten it.")
-        is_needed = kind in (
-            "source",
-            "respondent" if "respondent" in self._plain else "repetition",
-        )
-        if not name and is_needed and kind in self._plain:
+        identifier = "respondent" if "respondent" in self._plain else "repetition"
+        if not name and kind in ("source", identifier) and kind in self._plain:
             raise BadCell("this is empty, so tomlab cannot tell whose row it is. Fill it in.")
         return name
 
@@ -245,11 +286,11 @@ class Gathering:
         known = listed(list(self.questions.stories))
         raise _Unknown(f"the test has no story {quoted(name)}. Its stories are {known}.")
 
-    def _item_of(self, row: Row, slot: _Slot, story: str | None) -> Item | None:
+    def _item_of(self, row: Row, slot: _Slot, story: str | None) -> FileItem | None:
         if self.layout == Layout.PER_RESPONDENT:
             return self.questions.by_name[slot.item]
         if self.layout == Layout.PER_ANSWER:
-            item: Item | None = self._item(story, self._cell(row, "question"))
+            item: FileItem | None = self._item(story, self._cell(row, "question"))
         else:
             story, self._column = story or self.questions.items[0].story, slot.answer
             item = self.questions.numbered(story, int(slot.item[1:]))
@@ -259,7 +300,7 @@ class Gathering:
             self.shown.add((item, row.cells[slot.text]))
         return item
 
-    def _find_item(self, story: str | None, name: str) -> Item:
+    def _find_item(self, story: str | None, name: str) -> FileItem:
         own = self.questions.stories[story] if story else self.questions.items
         found = self.questions.in_story(story, name) if name else own
         if len(found) == 1:
@@ -275,7 +316,7 @@ class Gathering:
         owner = f"story {story}" if story else "the test"
         raise _Unknown(f"{owner} has no question {quoted(name)}. Its questions are {names}.")
 
-    def _answer(self, row: Row, slot: _Slot, item: Item) -> Answer:
+    def _answer(self, row: Row, slot: _Slot, item: FileItem) -> FileAnswer:
         status = self._cell(row, "status").casefold() if "status" in self._plain else ""
         text, self._column = row.cells[slot.answer], slot.answer
         if len(text) > MAX_ANSWER_CHARACTERS:
@@ -290,15 +331,15 @@ class Gathering:
         scores = self._scores(row, slot, item) if slot.scores else ()
         self._column = slot.answer
         text = text if text.strip() else ""
-        return Answer(text, status if status in _STATUSES else "", scores, row.number)
+        return FileAnswer(text, status if status in _STATUSES else "", scores, row.number)
 
-    def _scores(self, row: Row, slot: _Slot, item: Item) -> tuple[tuple[str, int], ...]:
+    def _scores(self, row: Row, slot: _Slot, item: FileItem) -> tuple[tuple[str, int], ...]:
         key = item, slot.answer, slot.score_cells(row.cells)
         if key not in self._scores_of:
             self._scores_of[key] = self._read_scores(row, slot, item)
         return self._scores_of[key]
 
-    def _read_scores(self, row: Row, slot: _Slot, item: Item) -> tuple[tuple[str, int], ...]:
+    def _read_scores(self, row: Row, slot: _Slot, item: FileItem) -> tuple[tuple[str, int], ...]:
         given, unmarked = [], []
         for criterion, self._column in slot.scores:
             if criterion in item.criteria:
@@ -313,7 +354,7 @@ class Gathering:
         assert criterion
         return read_score(cell, criterion)
 
-    def _add(self, sitting: FileSitting, item: Item, answer: Answer) -> None:
+    def _add(self, sitting: FileSitting, item: FileItem, answer: FileAnswer) -> None:
         earlier = sitting.answers.setdefault(item, answer)
         if earlier is answer or not answer.text:
             return
@@ -337,41 +378,7 @@ class Gathering:
         sitting.total = sitting.total if total is None else total
 
 
-class Key(NamedTuple):
-    source: str
-    language: str
-    label: str
-
-
-@dataclass
-class Incoming:
-    key: Key
-    place: str
-    read: FileSitting
-    stories: set[str]  # those that its files have a place for
-    origin: str = ""  # these four are for a sitting without an id
-    fingerprint: str = ""
-    twin: str = ""  # the label of a stored one with the same answers
-    repeats_erased_row: bool = False
-    responses: dict[Item, tuple[str, str]] = field(default_factory=dict)  # text and status
-    scores: list[tuple[Item, str, int]] = field(default_factory=list)
-    stored_as: int | None = None
-    fills: dict[Item, int] = field(default_factory=dict)  # the stored responses that it may fill
-    new_factors: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def factors(self) -> dict[str, str]:
-        factors = {name: value for name, value in self.read.attributes.items() if value}
-        if self.read.finished is not None:
-            factors["finished"] = "yes" if self.read.finished else "no"
-        return factors
-
-    @property
-    def amends(self) -> bool:
-        return bool(self.scores or self.fills or self.new_factors)
-
-
-def complete(incoming: Incoming, questions: Questions, choices: Choices) -> None:
+def complete(incoming: Incoming, questions: Questions, choices: UploadChoices) -> None:
     """Give the sitting a response to all that it was asked."""
     read = incoming.read
     if not incoming.stories:  # totals only
@@ -390,7 +397,7 @@ def complete(incoming: Incoming, questions: Questions, choices: Choices) -> None
         _skip_follow_ups(incoming, rule, questions)
 
 
-def _status(answer: Answer, empty: str) -> str:
+def _status(answer: FileAnswer, empty: str) -> str:
     if answer.text:
         return answer.status if answer.status in _WITH_TEXT else ANSWERED
     return empty if answer.status in ("", ANSWERED) else answer.status
@@ -401,8 +408,6 @@ def _skip_follow_ups(incoming: Incoming, rule: SkipRule, questions: Questions) -
     for item, (text, _) in list(responses.items()):
         if item.role == rule.after and is_plain_no(text):
             for later in questions.stories[item.story]:
-                if later.role in rule.roles and responses.get(later) in (
-                    ("", MISSING),
-                    ("", BLANK),
-                ):
+                is_empty = responses.get(later) in (("", MISSING), ("", BLANK))
+                if later.role in rule.roles and is_empty:
                     responses[later] = "", SKIPPED

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from runs.uploads.parts import Part, distinct, drop_rows
+from runs.uploads.parts import FilePart, distinct, drop_rows
 from tomlab.core.text import digest
 from tomlab.tables import Row, Table, header_key
 
@@ -24,20 +24,20 @@ _GOOGLE_TIME = {"timestamp", "zeitstempel", "horodateur", "marcatemporal", "tijd
 _REDCAP_STATES = {"", "0", "1", "2", "Incomplete", "Unverified", "Complete"}
 _OF_A_LOG = {"questionid", "storyid", "question", "story"}
 _MICROSOFT_TIMES = {
-    *("starttime", "completiontime", "lastmodifiedtime"),
-    *("startzeit", "fertigstellungszeit", "zeitpunktderletztenänderung"),
-}
+    "starttime", "completiontime", "lastmodifiedtime",
+    "startzeit", "fertigstellungszeit", "zeitpunktderletztenänderung",
+}  # fmt: skip
 
 _IDS = ("subjectid", "participantid", "subject", "participant", "prolificpid", "runid", "workerid")
 _UNNAMED = re.compile(r"Q(\d+)")
 _OWN_KEYS = {
-    *("rt", "response", "responses", "trialtype", "trialindex", "timeelapsed", "internalnodeid"),
-    *("stimulus", "questionorder", "pluginversion", "storyid", "questionid", "success", "timeout"),
-}
+    "rt", "response", "responses", "trialtype", "trialindex", "timeelapsed", "internalnodeid",
+    "stimulus", "questionorder", "pluginversion", "storyid", "questionid", "success", "timeout",
+}  # fmt: skip
 _Trial = dict[str, str]
 
 
-def tidy_survey(part: Part) -> None:
+def tidy_survey(part: FilePart) -> None:
     """If a survey tool wrote this part, leave one header row and a row per respondent."""
     for tool, tidy in _TOOLS.items():
         if tidy(part):
@@ -45,7 +45,32 @@ def tidy_survey(part: Part) -> None:
             return
 
 
-def _qualtrics(part: Part) -> bool:
+def is_jspsych(table: Table) -> bool:
+    return {"trialtype", "trialindex"} <= set(map(header_key, table.headers))
+
+
+def jspsych_part(table: Table) -> FilePart:
+    keys = list(map(header_key, table.headers))
+    named = next((key for key in _IDS if key in keys), None)
+    names = dict(zip(keys, table.headers, strict=True))
+    id_header = names[named] if named else "respondent"
+    people = []
+    for number, trials in _sittings(table, keys, named):
+        pairs = [pair for trial in trials for pair in _answers(trial)]
+        cells = dict(zip(distinct([name for name, _ in pairs]), (t for _, t in pairs), strict=True))
+        for key in keys:  # what the experiment added to every trial, such as a condition
+            if key not in _OWN_KEYS and len({trial[key] for trial in trials}) == 1:
+                cells.setdefault(names[key], trials[0][key])
+        # The first trials' times, to the millisecond, tell people apart where nothing else does.
+        cells[id_header] = trials[0][named] if named else digest(trials[:3])[:8]
+        people.append((number, cells))
+    headers = list(dict.fromkeys([id_header, *(name for _, cells in people for name in cells)]))
+    rows = [Row(number, [cells.get(name, "") for name in headers]) for number, cells in people]
+    wide = Table(table.filename, table.sheet, headers, rows, table.unit)
+    return FilePart(wide, tool="jsPsych", suggested={id_header: "respondent"})
+
+
+def _qualtrics(part: FilePart) -> bool:
     table = part.table
     top = table.rows[:2]
     ids = [row for row in top if any(map(_IMPORT_ID.match, row.cells))]
@@ -71,7 +96,7 @@ def _qualtrics(part: Part) -> bool:
     return True
 
 
-def _is_trial(part: Part, cells: list[str]) -> bool:
+def _is_trial(part: FilePart, cells: list[str]) -> bool:
     status = _cell(part, cells, "Status").casefold()
     return (
         status in ("1", "2", "17")  # a preview, a generated test response, an offline preview
@@ -80,7 +105,7 @@ def _is_trial(part: Part, cells: list[str]) -> bool:
     )
 
 
-def _sosci(part: Part) -> bool:
+def _sosci(part: FilePart) -> bool:
     table = part.table
     if "CASE" not in table.headers or not any(
         name == "FINISHED" or _SOSCI_OWN.fullmatch(name) for name in table.headers
@@ -101,7 +126,7 @@ def _sosci(part: Part) -> bool:
     return True
 
 
-def _limesurvey(part: Part) -> bool:
+def _limesurvey(part: FilePart) -> bool:
     split = [_CODE_AND_TEXT.fullmatch(header) for header in part.table.headers]
     codes = [m[1] if m else header for m, header in zip(split, part.table.headers, strict=True)]
     if {"id", "submitdate"} <= set(codes):
@@ -117,7 +142,7 @@ def _limesurvey(part: Part) -> bool:
     return True
 
 
-def _redcap(part: Part) -> bool:
+def _redcap(part: FilePart) -> bool:
     headers = part.table.headers
     forms = [name for name in headers if name.endswith("_complete") or name.startswith("Complete?")]
     states = {row.cells[headers.index(name)] for name in forms[:1] for row in part.table.rows}
@@ -133,7 +158,7 @@ def _redcap(part: Part) -> bool:
     return True
 
 
-def _microsoft_forms(part: Part) -> bool:
+def _microsoft_forms(part: FilePart) -> bool:
     times = [name for name in part.table.headers if header_key(name) in _MICROSOFT_TIMES]
     if header_key(part.table.headers[0]) != "id" or len(times) < 2:
         return False
@@ -143,7 +168,7 @@ def _microsoft_forms(part: Part) -> bool:
     return True
 
 
-def _google_forms(part: Part) -> bool:
+def _google_forms(part: FilePart) -> bool:
     table = part.table
     keys = set(map(header_key, table.headers))
     if header_key(table.headers[0]) not in _GOOGLE_TIME or keys & _OF_A_LOG:
@@ -156,20 +181,20 @@ def _google_forms(part: Part) -> bool:
     return True
 
 
-def _cell(part: Part, cells: list[str], header: str) -> str:
+def _cell(part: FilePart, cells: list[str], header: str) -> str:
     headers = part.table.headers
     position = headers.index(header) if header in headers else part.table.column(header)
     return "" if position is None else cells[position].strip()
 
 
-def _suggest(part: Part, /, **uses: str) -> None:
+def _suggest(part: FilePart, /, **uses: str) -> None:
     by_key = {header_key(name): use for name, use in uses.items()}
     for header in part.table.headers:
         if use := by_key.get(header_key(header)):
             part.suggested[header] = use
 
 
-_TOOLS: dict[str, Callable[[Part], bool]] = {
+_TOOLS: dict[str, Callable[[FilePart], bool]] = {
     "Qualtrics": _qualtrics,
     "SoSci Survey": _sosci,
     "LimeSurvey": _limesurvey,
@@ -177,31 +202,6 @@ _TOOLS: dict[str, Callable[[Part], bool]] = {
     "Microsoft Forms": _microsoft_forms,
     "Google Forms": _google_forms,
 }
-
-
-def is_jspsych(table: Table) -> bool:
-    return {"trialtype", "trialindex"} <= set(map(header_key, table.headers))
-
-
-def jspsych_part(table: Table) -> Part:
-    keys = list(map(header_key, table.headers))
-    named = next((key for key in _IDS if key in keys), None)
-    names = dict(zip(keys, table.headers, strict=True))
-    id_header = names[named] if named else "respondent"
-    people = []
-    for number, trials in _sittings(table, keys, named):
-        pairs = [pair for trial in trials for pair in _answers(trial)]
-        cells = dict(zip(distinct([name for name, _ in pairs]), (t for _, t in pairs), strict=True))
-        for key in keys:  # what the experiment added to every trial, such as a condition
-            if key not in _OWN_KEYS and len({trial[key] for trial in trials}) == 1:
-                cells.setdefault(names[key], trials[0][key])
-        # The first trials' times, to the millisecond, tell people apart where nothing else does.
-        cells[id_header] = trials[0][named] if named else digest(trials[:3])[:8]
-        people.append((number, cells))
-    headers = list(dict.fromkeys([id_header, *(name for _, cells in people for name in cells)]))
-    rows = [Row(number, [cells.get(name, "") for name in headers]) for number, cells in people]
-    wide = Table(table.filename, table.sheet, headers, rows, table.unit)
-    return Part(wide, tool="jsPsych", suggested={id_header: "respondent"})
 
 
 def _sittings(table: Table, keys: list[str], named: str | None) -> list[tuple[int, list[_Trial]]]:

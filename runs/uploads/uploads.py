@@ -1,12 +1,10 @@
 """An upload's life: received as a draft, corrected, stored by a job, and perhaps undone."""
 
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import timedelta
 from pathlib import PurePath
 from typing import Any
 
-from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -29,8 +27,8 @@ from runs.models import (
 from runs.models.responses import NOT_OBTAINED
 from runs.uploads.files import count_responses, extract, refuse_excess
 from runs.uploads.matches import are_held, uploaded_runs
-from runs.uploads.parts import Choices, Part, pack, unpack
-from runs.uploads.plans import Plan, kind_of, make_plan
+from runs.uploads.parts import FilePart, UploadChoices, pack, unpack
+from runs.uploads.plans import UploadPlan, kind_of, make_plan
 from runs.uploads.questions import Questions
 from runs.uploads.sittings import Incoming
 from tomlab.backups.databases import note_remnants
@@ -44,16 +42,10 @@ from tomlab.labs.audit import COMMAND, Actor, record
 from tomlab.labs.models import Study
 
 JOB_KIND = "upload"
-DRAFT_LIFETIME = timedelta(days=1)
+_DRAFT_LIFETIME = timedelta(days=1)
 
 _ATTEMPTS = 3
-_PLAN_KEEPS_SECONDS = 5
-
-_handed_over: dict[int, tuple[float, Plan]] = {}  # by upload, with the time
-
-_ROWS_BESIDE_RATERS = 400
-_ROWS_OTHERWISE = 6000
-_SECONDS_BETWEEN_PAUSES = 0.25  # with nobody rating; a page can wait that long unnoticed
+_ROWS_PER_TRANSACTION = 8000  # a tenth of a second, for which a rater's save may have to wait
 
 
 def uploads_of(study: Study) -> QuerySet[Upload]:
@@ -67,14 +59,16 @@ def tests_and_languages(study: Study) -> list[tuple[int, str, str]]:
 
 
 def receive(
-    test: Test, files: Iterable[tuple[str, bytes]], choices: Choices, *, by: Actor
+    test: Test, files: Iterable[tuple[str, bytes]], choices: UploadChoices, *, by: Actor
 ) -> Upload:
     """Make a draft of these files, each a name and its bytes."""
     parts = read_files(test, files, choices)
     return create_draft(test, parts, with_earlier_mapping(test, parts, choices), by=by)
 
 
-def read_files(test: Test, files: Iterable[tuple[str, bytes]], choices: Choices) -> list[Part]:
+def read_files(
+    test: Test, files: Iterable[tuple[str, bytes]], choices: UploadChoices
+) -> list[FilePart]:
     questions, parts, problems = Questions(test), [], []
     if not questions.items:
         raise InputError(f'The test "{test}" has no questions yet. Add them first.')
@@ -93,7 +87,9 @@ def read_files(test: Test, files: Iterable[tuple[str, bytes]], choices: Choices)
     return parts
 
 
-def with_earlier_mapping(test: Test, parts: list[Part], choices: Choices) -> Choices:
+def with_earlier_mapping(
+    test: Test, parts: list[FilePart], choices: UploadChoices
+) -> UploadChoices:
     """A later export of a survey has the same columns, so the lead's corrections carry over."""
     shapes: dict[str, dict[str, str]] = {}
     for earlier in test.uploads.filter(state=Upload.State.STORED).values_list("choices", flat=True):
@@ -102,7 +98,7 @@ def with_earlier_mapping(test: Test, parts: list[Part], choices: Choices) -> Cho
     return choices.model_copy(update={"shapes": own | choices.shapes})
 
 
-def create_draft(test: Test, parts: list[Part], choices: Choices, *, by: Actor) -> Upload:
+def create_draft(test: Test, parts: list[FilePart], choices: UploadChoices, *, by: Actor) -> Upload:
     clear_leftovers(test.study)
     packed = pack(parts)
     names = list(dict.fromkeys(PurePath(part.table.filename).name for part in parts))
@@ -114,8 +110,15 @@ def create_draft(test: Test, parts: list[Part], choices: Choices, *, by: Actor) 
     return upload
 
 
+def plan_of(upload: Upload) -> UploadPlan:
+    packed = DraftTables.objects.filter(upload=upload).values_list("packed", flat=True).first()
+    if packed is None:
+        raise ConflictError("This upload is no longer a draft. Choose its files again.")
+    return make_plan(upload.test, unpack(bytes(packed)), UploadChoices(**upload.choices))
+
+
 @transaction.atomic
-def correct_draft(upload: Upload, choices: Choices) -> None:
+def correct_draft(upload: Upload, choices: UploadChoices) -> None:
     if not _lock(upload).is_open:
         raise ConflictError("This upload has been confirmed, so it can no longer be changed.")
     upload.choices = choices.model_dump(mode="json")
@@ -151,7 +154,7 @@ def clear_leftovers(study: Study) -> None:
 
 def discard_old_drafts() -> None:
     """They hold columns that the lead never chose to keep."""
-    expired = timezone.now() - DRAFT_LIFETIME
+    expired = timezone.now() - _DRAFT_LIFETIME
     for upload in Upload.objects.filter(state=Upload.State.DRAFT, created_at__lt=expired):
         if upload.is_open:
             discard_draft(upload, by=COMMAND)
@@ -166,7 +169,7 @@ def undo_upload(upload: Upload, *, by: Actor) -> None:
         if upload.state != Upload.State.STORED:
             raise ConflictError("This upload is not stored, so there is nothing to undo.")
         hidden = hide_sittings(own, "upload")
-        take_back_amendments(upload)
+        _take_back_amendments(upload)
         upload.totals.all().delete()
         upload.state, upload.report = Upload.State.UNDONE, {}
         upload.save(update_fields=["state", "report"])
@@ -174,254 +177,6 @@ def undo_upload(upload: Upload, *, by: Actor) -> None:
     remove_sittings(own)
     remove_unused(upload.test)
     note_remnants()
-
-
-def _lock(upload: Upload) -> Upload:
-    upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
-    return upload
-
-
-class _Stopped(Exception):
-    """The job was cancelled, or another worker has it now."""
-
-
-def plan_of(upload: Upload) -> Plan:
-    packed = DraftTables.objects.filter(upload=upload).values_list("packed", flat=True).first()
-    if packed is None:
-        raise ConflictError("This upload is no longer a draft. Choose its files again.")
-    return make_plan(upload.test, unpack(bytes(packed)), Choices(**upload.choices))
-
-
-def hand_over(upload: Upload, plan: Plan) -> None:
-    """Spare the job that is about to start in this process from working it all out again."""
-    _handed_over.clear()
-    if not settings.REDIS_URL:
-        _handed_over[upload.pk] = time.monotonic(), plan
-
-
-def _plan_to_follow(upload: Upload) -> Plan:
-    made, plan = _handed_over.pop(upload.pk, (0, None))
-    is_fresh = time.monotonic() - made < _PLAN_KEEPS_SECONDS
-    if plan and is_fresh and plan.choices == Choices(**upload.choices):
-        return plan
-    return plan_of(upload)
-
-
-def store_upload(lease: Lease) -> None:
-    upload = Upload.objects.filter(job=lease.job, state=Upload.State.DRAFT).first()
-    if upload is None:
-        return
-    try:
-        for _ in range(_ATTEMPTS):
-            clear_staged(upload)
-            if _attempt(upload, lease):
-                return
-        raise ConflictError("Other uploads kept changing these sittings. Try again.")
-    except _Stopped:
-        return  # whoever stopped it clears up: the next worker, or the lead's request
-    except BaseException:
-        if lease.is_held():
-            clear_staged(upload)
-        raise
-
-
-def _attempt(upload: Upload, lease: Lease) -> bool:
-    plan = _plan_to_follow(upload)
-    if plan.problems:
-        raise InputError(*plan.problems)
-    done, pace, runs = 0, Pace(), _Runs(upload.test, plan)
-    lease.report(done, sum(map(_weight, plan.new)))
-    for batch in _by_weight(plan.new, pace):
-        with transaction.atomic():
-            _hold(upload, lease)
-            _stage(upload, plan, batch, runs)
-            lease.report(done := done + sum(map(_weight, batch)))
-        pace.rest()
-    try:
-        with transaction.atomic():
-            _hold(upload, lease)
-            _show(upload, plan, Actor(lease.job.created_by, lease.job.arguments["via"]))
-    except (Overtaken, IntegrityError):  # the latter: another upload stored one of these sittings
-        return False
-    return True
-
-
-def _hold(upload: Upload, lease: Lease) -> None:
-    if lease.should_stop() or not lease.is_held():
-        raise _Stopped
-    Test.objects.select_for_update(no_key=True).only("pk").get(pk=upload.test_id)
-
-
-def _weight(sitting: Incoming) -> int:
-    return len(sitting.responses) or 1
-
-
-class Pace:
-    """Short turns while anyone is rating, and long ones otherwise."""
-
-    def __init__(self) -> None:
-        self._beside_raters = scoring().is_anyone_rating()
-        self._rested = time.monotonic()
-
-    @property
-    def rows(self) -> int:
-        """For the next transaction."""
-        return _ROWS_BESIDE_RATERS if self._beside_raters else _ROWS_OTHERWISE
-
-    def rest(self) -> None:
-        """Call between transactions."""
-        if self._beside_raters or time.monotonic() - self._rested > _SECONDS_BETWEEN_PAUSES:
-            let_others_write()
-            self._beside_raters = self._beside_raters or scoring().is_anyone_rating()
-            self._rested = time.monotonic()
-
-
-def _by_weight(sittings: list[Incoming], pace: Pace) -> Iterator[list[Incoming]]:
-    # A sitting's own rows cost about as much as five of its responses.
-    heaviest = max((len(s.responses) + len(s.scores) + 5 for s in sittings), default=1)
-    start = 0
-    while batch := sittings[start : start + max(1, pace.rows // heaviest)]:
-        start += len(batch)
-        yield batch
-
-
-class _Runs(dict[str, Run]):
-    """By the source's label; each is found or made when it is first needed."""
-
-    def __init__(self, test: Test, plan: Plan) -> None:
-        self.test, self.plan = test, plan
-
-    def __missing__(self, label: str) -> Run:
-        return self.setdefault(label, _run(self.test, self.plan, label))
-
-
-def _stage(upload: Upload, plan: Plan, batch: list[Incoming], runs: _Runs) -> None:
-    made = Sitting.objects.bulk_create(
-        Sitting(
-            run=runs[new.key.source],
-            label=new.key.label,
-            language=new.key.language,
-            factors=new.factors,
-            state=Sitting.State.STAGED,
-        )
-        for new in batch
-    )
-    for new, sitting in zip(batch, made, strict=True):
-        new.stored_as = sitting.pk
-    rows = (
-        (new.stored_as, item.wordings[new.key.language], *response)
-        for new in batch
-        for item, response in new.responses.items()
-    )
-    insert_rows(Response, ["sitting", "wording", "text", "status"], rows)
-    _store_arrivals(upload, plan, batch, is_first=True)
-
-
-def _run(test: Test, plan: Plan, label: str) -> Run:
-    kind = kind_of(plan, label)
-    source, _ = Source.objects.get_or_create(study=test.study, label=label, defaults={"kind": kind})
-    factors = plan.choices.factors
-    for run in uploaded_runs(test).filter(source=source):
-        if run.factors == factors:
-            return run
-    return Run.objects.create(test=test, source=source, method=Run.Method.UPLOAD, factors=factors)
-
-
-def _store_arrivals(upload: Upload, plan: Plan, batch: list[Incoming], *, is_first: bool) -> None:
-    rater, arrivals = plan.choices.scores_by, []
-    for sitting in batch:
-        arrival = Arrival(
-            upload=upload,
-            sitting_id=sitting.stored_as or 0,
-            is_first=is_first,
-            origin=sitting.origin,
-            fingerprint=sitting.fingerprint,
-            scores_by=rater,
-            scores=[(item.pk, criterion, value) for item, criterion, value in sitting.scores],
-        )
-        amend(upload, sitting, arrival)
-        arrivals.append(arrival)
-    Arrival.objects.bulk_create(arrivals)
-    if scored := [sitting for sitting in batch if sitting.scores]:
-        responses = Response.objects.filter(sitting__in=[sitting.stored_as for sitting in scored])
-        rows = responses.values_list("sitting", "wording__question", "pk")
-        ids = {(sitting, question): pk for sitting, question, pk in rows}
-        scores = [
-            FileScore(ids[sitting.stored_as or 0, item.pk], criterion, value)
-            for sitting in scored
-            for item, criterion, value in sitting.scores
-        ]
-        scoring().store_imported_scores(upload.test.study, rater, scores)
-
-
-def _show(upload: Upload, plan: Plan, by: Actor) -> None:
-    for batch in batches(plan.known):
-        still = Sitting.objects.visible().filter(pk__in=[known.stored_as for known in batch])
-        if still.count() < len(batch):
-            raise Overtaken
-    own = Sitting.objects.filter(pk__in=upload.arrivals.values("sitting"))
-    if own.update(state=Sitting.State.ENDED) < len(plan.new):
-        raise Overtaken
-    for batch in batches(known for known in plan.known if known.amends):
-        _store_arrivals(upload, plan, batch, is_first=False)
-    totals = ((sitting.stored_as, sitting.read.total, upload.pk) for sitting in plan.new_totals)
-    insert_rows(ImportedTotal, ["sitting", "points", "upload"], totals)
-    upload.state, upload.report = Upload.State.STORED, plan.report()
-    if plan.erased:
-        upload.forget_filenames()
-        note_remnants()
-    upload.save(update_fields=["state", "report", "filenames"])
-    DraftTables.objects.filter(upload=upload).delete()
-    if plan.choices.kind:
-        sources = upload.test.study.sources.filter(label__in=upload.report["sources"])
-        sources.filter(kind="").update(kind=plan.choices.kind)
-    if said := plan.choices.identical_repetitions:
-        runs = uploaded_runs(upload.test).filter(source__label__in=upload.report["sources"])
-        own_runs = [run.pk for run in runs if run.factors == plan.choices.factors]
-        Run.objects.filter(pk__in=own_runs).update(counts_identical_singly=said == "each")
-    counts = {name: upload.report[name] for name in ("sittings", "responses", "scores", "totals")}
-    record(by, "uploaded responses", upload.test.study, upload=upload.pk, **counts)
-
-
-class Overtaken(Exception):
-    """Something was stored, dealt or deleted since the plan was made."""
-
-
-def amend(upload: Upload, known: Incoming, arrival: Arrival) -> None:
-    """Fill the sitting's gaps and add its new attributes; note on `arrival` how to take it back."""
-    arrival.filled = list(known.fills.values())
-    if arrival.filled and are_held(upload.test, arrival.filled):
-        raise Overtaken
-    for item, pk in known.fills.items():
-        text, status = known.responses[item]
-        gap = Response.objects.filter(pk=pk, status__in=NOT_OBTAINED)
-        if not gap.update(text=text, status=status):
-            raise Overtaken
-    if known.new_factors:
-        sitting = Sitting.objects.get(pk=arrival.sitting_id)
-        arrival.former_factors = {name: sitting.factors.get(name) for name in known.new_factors}
-        sitting.factors |= known.new_factors
-        sitting.save(update_fields=["factors"])
-
-
-def take_back_amendments(upload: Upload) -> None:
-    """Needs a transaction."""
-    for arrival in upload.arrivals.filter(is_first=False).select_related("sitting"):
-        later = arrival.sitting.arrivals.filter(pk__gte=arrival.pk)
-        if arrival.scores or (arrival.filled and any(other.scores for other in later)):
-            raise ConflictError(
-                "Scores were added to sittings of an earlier upload, and scores are never deleted "
-                "apart from their sittings. First undo the upload that brought those sittings."
-            )
-        if arrival.filled and are_held(upload.test, arrival.filled):
-            raise ConflictError("A round holds responses of this upload, so it cannot be undone.")
-        Response.objects.filter(pk__in=arrival.filled).update(
-            text="", status=Response.Status.MISSING
-        )
-        factors = arrival.sitting.factors | arrival.former_factors
-        arrival.sitting.factors = {name: value for name, value in factors.items() if value}
-        arrival.sitting.save(update_fields=["factors"])
-        arrival.delete()
 
 
 def additions(report: dict[str, Any]) -> str:
@@ -451,3 +206,201 @@ def summary(report: dict[str, Any], verb: str = "Stored") -> str:
     if known:
         sentence += f" {counted(known, 'sitting was,sittings were')} already stored."
     return sentence
+
+
+def _lock(upload: Upload) -> Upload:
+    upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
+    return upload
+
+
+def _take_back_amendments(upload: Upload) -> None:
+    """Needs a transaction."""
+    for arrival in upload.arrivals.filter(is_first=False).select_related("sitting"):
+        later = arrival.sitting.arrivals.filter(pk__gte=arrival.pk)
+        if arrival.scores or (arrival.filled and any(other.scores for other in later)):
+            raise ConflictError(
+                "Scores were added to sittings of an earlier upload, and scores are never deleted "
+                "apart from their sittings. First undo the upload that brought those sittings."
+            )
+        if arrival.filled and are_held(upload.test, arrival.filled):
+            raise ConflictError("A round holds responses of this upload, so it cannot be undone.")
+        Response.objects.filter(pk__in=arrival.filled).update(
+            text="", status=Response.Status.MISSING
+        )
+        factors = arrival.sitting.factors | arrival.former_factors
+        arrival.sitting.factors = {name: value for name, value in factors.items() if value}
+        arrival.sitting.save(update_fields=["factors"])
+        arrival.delete()
+
+
+# The job
+
+
+class _Stopped(Exception):
+    """The job was cancelled, or another worker has it now."""
+
+
+class _Overtaken(Exception):
+    """Something was stored, dealt or deleted since the plan was made."""
+
+
+def store_upload(lease: Lease) -> None:
+    upload = Upload.objects.filter(job=lease.job, state=Upload.State.DRAFT).first()
+    if upload is None:
+        return
+    try:
+        for _ in range(_ATTEMPTS):
+            clear_staged(upload)
+            if _attempt(upload, lease):
+                return
+        raise ConflictError("Other uploads kept changing these sittings. Try again.")
+    except _Stopped:
+        return  # whoever stopped it clears up: the next worker, or the lead's request
+    except BaseException:
+        if lease.is_held():
+            clear_staged(upload)
+        raise
+
+
+def _attempt(upload: Upload, lease: Lease) -> bool:
+    plan = plan_of(upload)
+    if plan.problems:
+        raise InputError(*plan.problems)
+    done = 0
+    lease.report(done, _responses_in(plan.new))
+    # A sitting's own rows cost about as much as five of its responses.
+    heaviest = max((len(new.responses) + len(new.scores) + 5 for new in plan.new), default=1)
+    for batch in batches(plan.new, max(1, _ROWS_PER_TRANSACTION // heaviest)):
+        with transaction.atomic():
+            _hold(upload, lease)
+            _stage(upload, plan, batch)
+            done += _responses_in(batch)
+            lease.report(done)
+        let_others_write()
+    try:
+        with transaction.atomic():
+            _hold(upload, lease)
+            _show(upload, plan, Actor(lease.job.created_by, lease.job.arguments["via"]))
+    except (_Overtaken, IntegrityError):  # the latter: another upload stored one of these sittings
+        return False
+    return True
+
+
+def _hold(upload: Upload, lease: Lease) -> None:
+    if lease.should_stop() or not lease.is_held():
+        raise _Stopped
+    Test.objects.select_for_update(no_key=True).only("pk").get(pk=upload.test_id)
+
+
+def _responses_in(sittings: list[Incoming]) -> int:
+    """For the progress bar, on which a total alone counts as one."""
+    return sum(len(sitting.responses) or 1 for sitting in sittings)
+
+
+def _stage(upload: Upload, plan: UploadPlan, batch: list[Incoming]) -> None:
+    labels = dict.fromkeys(new.key.source for new in batch)
+    runs = {label: _run(upload.test, plan, label) for label in labels}
+    made = Sitting.objects.bulk_create(
+        Sitting(
+            run=runs[new.key.source],
+            label=new.key.label,
+            language=new.key.language,
+            factors=new.factors,
+            state=Sitting.State.STAGED,
+        )
+        for new in batch
+    )
+    for new, sitting in zip(batch, made, strict=True):
+        new.stored_as = sitting.pk
+    rows = (
+        (new.stored_as, item.wordings[new.key.language], *response)
+        for new in batch
+        for item, response in new.responses.items()
+    )
+    insert_rows(Response, ["sitting", "wording", "text", "status"], rows)
+    _store_arrivals(upload, plan, batch, is_first=True)
+
+
+def _run(test: Test, plan: UploadPlan, label: str) -> Run:
+    kind = kind_of(plan, label)
+    source, _ = Source.objects.get_or_create(study=test.study, label=label, defaults={"kind": kind})
+    factors = plan.choices.factors
+    for run in uploaded_runs(test).filter(source=source):
+        if run.factors == factors:
+            return run
+    return Run.objects.create(test=test, source=source, method=Run.Method.UPLOAD, factors=factors)
+
+
+def _store_arrivals(
+    upload: Upload, plan: UploadPlan, batch: list[Incoming], *, is_first: bool
+) -> None:
+    rater, arrivals = plan.choices.scores_by, []
+    for sitting in batch:
+        arrival = Arrival(
+            upload=upload,
+            sitting_id=sitting.stored_as or 0,
+            is_first=is_first,
+            origin=sitting.origin,
+            fingerprint=sitting.fingerprint,
+            scores_by=rater,
+            scores=[(item.pk, criterion, value) for item, criterion, value in sitting.scores],
+        )
+        _amend(upload, sitting, arrival)
+        arrivals.append(arrival)
+    Arrival.objects.bulk_create(arrivals)
+    if scored := [sitting for sitting in batch if sitting.scores]:
+        responses = Response.objects.filter(sitting__in=[sitting.stored_as for sitting in scored])
+        rows = responses.values_list("sitting", "wording__question", "pk")
+        ids = {(sitting, question): pk for sitting, question, pk in rows}
+        scores = [
+            FileScore(ids[sitting.stored_as or 0, item.pk], criterion, value)
+            for sitting in scored
+            for item, criterion, value in sitting.scores
+        ]
+        scoring().store_imported_scores(upload.test.study, rater, scores)
+
+
+def _show(upload: Upload, plan: UploadPlan, by: Actor) -> None:
+    for batch in batches(plan.known):
+        still = Sitting.objects.visible().filter(pk__in=[known.stored_as for known in batch])
+        if still.count() < len(batch):
+            raise _Overtaken
+    own = Sitting.objects.filter(pk__in=upload.arrivals.values("sitting"))
+    if own.update(state=Sitting.State.ENDED) < len(plan.new):
+        raise _Overtaken
+    for batch in batches(known for known in plan.known if known.amends):
+        _store_arrivals(upload, plan, batch, is_first=False)
+    totals = ((sitting.stored_as, sitting.read.total, upload.pk) for sitting in plan.new_totals)
+    insert_rows(ImportedTotal, ["sitting", "points", "upload"], totals)
+    upload.state, upload.report = Upload.State.STORED, plan.report()
+    if plan.erased:
+        upload.forget_filenames()
+        note_remnants()
+    upload.save(update_fields=["state", "report", "filenames"])
+    DraftTables.objects.filter(upload=upload).delete()
+    if plan.choices.kind:
+        sources = upload.test.study.sources.filter(label__in=upload.report["sources"])
+        sources.filter(kind="").update(kind=plan.choices.kind)
+    if said := plan.choices.identical_repetitions:
+        runs = uploaded_runs(upload.test).filter(source__label__in=upload.report["sources"])
+        own_runs = [run.pk for run in runs if run.factors == plan.choices.factors]
+        Run.objects.filter(pk__in=own_runs).update(counts_identical_singly=said == "each")
+    counts = {name: upload.report[name] for name in ("sittings", "responses", "scores", "totals")}
+    record(by, "uploaded responses", upload.test.study, upload=upload.pk, **counts)
+
+
+def _amend(upload: Upload, known: Incoming, arrival: Arrival) -> None:
+    """Fill the sitting's gaps and add its new attributes; note on `arrival` how to take it back."""
+    arrival.filled = list(known.fills.values())
+    if arrival.filled and are_held(upload.test, arrival.filled):
+        raise _Overtaken
+    for item, pk in known.fills.items():
+        text, status = known.responses[item]
+        gap = Response.objects.filter(pk=pk, status__in=NOT_OBTAINED)
+        if not gap.update(text=text, status=status):
+            raise _Overtaken
+    if known.new_factors:
+        sitting = Sitting.objects.get(pk=arrival.sitting_id)
+        arrival.former_factors = {name: sitting.factors.get(name) for name in known.new_factors}
+        sitting.factors |= known.new_factors
+        sitting.save(update_fields=["factors"])

@@ -3,7 +3,7 @@
 import json
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -11,12 +11,12 @@ from runs import cleanup
 from runs.hooks import scoring
 from runs.models import Upload
 from runs.overview import visible_runs
-from runs.uploads import plans, uploads
+from runs.uploads import preview, uploads
 from runs.uploads.forms import FilesForm, OptionsForm, contents
 from runs.uploads.parts import checked_choices, legacy_texts, listed
-from runs.uploads.plans import Plan
+from runs.uploads.plans import UploadPlan
 from runs.uploads.questions import blank_workbook_download
-from runs.uploads.uploads import additions, hand_over, plan_of, summary
+from runs.uploads.uploads import additions, plan_of, summary
 from tomlab.core.text import digest
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.access import lead_page
@@ -76,53 +76,6 @@ def show_upload(request: HttpRequest, study: Study, upload: int) -> HttpResponse
     return render(request, "uploads/upload.html", context)
 
 
-def _preview(request: HttpRequest, upload: Upload, plan: Plan, context: dict) -> HttpResponse:
-    languages = plan.questions.languages
-    initial = plan.choices.model_dump()
-    initial["identical_repetitions"] = plan.choices.identical_repetitions or "one"
-    form = OptionsForm(languages, request.POST or None, initial=initial)
-    in_sight = not scoring().is_blind(user_of(request), upload.test)
-    parts = [reading.part for reading in plan.readings]
-    encoding = EncodingCheck(request, legacy_texts(parts, in_sight=in_sight))
-    if form.is_valid():
-        with problems_on(form):
-            choices = plans.corrected_choices(plan, form.cleaned_data, request.POST)
-            uploads.correct_draft(upload, choices)
-            # What is stored is always what the lead has seen.
-            is_as_shown = request.POST.get("shown") == _mark(upload)
-            if "store" in request.POST and is_as_shown and not plan.problems:
-                encoding.require_confirmed()
-                hand_over(upload, plan)
-                uploads.confirm_upload(upload, by=actor_of(request))
-            elif "store" in request.POST:
-                messages.info(request, "The preview has changed. Check it, and then store it.")
-            return redirect("upload", upload.test.study.slug, upload.pk)
-    report = plan.report()
-    sources = list(dict.fromkeys(reading.source for reading in plan.readings if reading.source))
-    form.fields["source"].widget.attrs["placeholder"] = listed(report["sources"] or sources, 2)
-    context |= {
-        "form": form,
-        "plan": plan,
-        "encoding": encoding,
-        "problems": InputError(*plan.problems).problems,
-        "shown": _mark(upload),
-        "report": report,
-        "summary": summary(report, "Ready to store"),
-        "in_sight": in_sight,
-        "parts": [(reading, listed(reading.labels, 3)) for reading in plan.readings],
-        "shapes": plans.shapes_of(plan, in_sight=in_sight),
-        "uses": plans.offered_uses(plan.questions),
-        "samples": plans.sample_answers(plan) if in_sight else [],
-        "changes": plan.changes[:_CHANGES_SHOWN] if in_sight else [],
-    }
-    return render(request, "uploads/preview.html", context)
-
-
-def _mark(upload: Upload) -> str:
-    """Without the answer about identical repetitions, which changes nothing that is shown."""
-    return digest(json.dumps(upload.choices | {"identical_repetitions": ""}, sort_keys=True))
-
-
 @lead_page
 @require_POST
 def steer_upload(request: HttpRequest, study: Study, upload: int) -> HttpResponse:
@@ -144,8 +97,54 @@ def steer_upload(request: HttpRequest, study: Study, upload: int) -> HttpRespons
 
 
 @lead_page
-def download_blank(request: HttpRequest, study: Study, test: int) -> HttpResponse:
+def download_blank(request: HttpRequest, study: Study, test: int) -> HttpResponseBase:
     found = get_object_or_404(study.tests, pk=test)
     with problems_as_messages(request):
         return blank_workbook_download(found, request.GET.get("language", ""))
     return redirect("new-upload", study.slug)
+
+
+def _preview(request: HttpRequest, upload: Upload, plan: UploadPlan, context: dict) -> HttpResponse:
+    languages = plan.questions.languages
+    initial = plan.choices.model_dump()
+    initial["identical_repetitions"] = plan.choices.identical_repetitions or "one"
+    form = OptionsForm(languages, request.POST or None, initial=initial)
+    in_sight = not scoring().is_blind(user_of(request), upload.test)
+    parts = [reading.part for reading in plan.readings]
+    encoding = EncodingCheck(request, legacy_texts(parts, in_sight=in_sight))
+    if form.is_valid():
+        with problems_on(form):
+            choices = preview.corrected_choices(plan, form.cleaned_data, request.POST)
+            uploads.correct_draft(upload, choices)
+            # What is stored is always what the lead has seen.
+            is_as_shown = request.POST.get("shown") == _mark(upload)
+            if "store" in request.POST and is_as_shown and not plan.problems:
+                encoding.require_confirmed()
+                uploads.confirm_upload(upload, by=actor_of(request))
+            elif "store" in request.POST:
+                messages.info(request, "The preview has changed. Check it, and then store it.")
+            return redirect("upload", upload.test.study.slug, upload.pk)
+    report = plan.report()
+    sources = list(dict.fromkeys(reading.source for reading in plan.readings if reading.source))
+    form.fields["source"].widget.attrs["placeholder"] = listed(report["sources"] or sources, 2)
+    context |= {
+        "form": form,
+        "plan": plan,
+        "encoding": encoding,
+        "problems": InputError(*plan.problems).problems,
+        "shown": _mark(upload),
+        "report": report,
+        "summary": summary(report, "Ready to store"),
+        "in_sight": in_sight,
+        "parts": [(reading, listed(reading.labels, 3)) for reading in plan.readings],
+        "shapes": preview.shapes_of(plan, in_sight=in_sight),
+        "uses": preview.offered_uses(plan.questions),
+        "samples": preview.sample_answers(plan) if in_sight else [],
+        "changes": plan.changes[:_CHANGES_SHOWN] if in_sight else [],
+    }
+    return render(request, "uploads/preview.html", context)
+
+
+def _mark(upload: Upload) -> str:
+    """Without the answer about identical repetitions, which changes nothing that is shown."""
+    return digest(json.dumps(upload.choices | {"identical_repetitions": ""}, sort_keys=True))

@@ -75,14 +75,15 @@ def test_the_search_would_find_a_marker_in_either_report(planted):
         assert found_in(content, planted.markers) == {"uploaded: id"}
 
 
-def test_the_name_of_one_person_s_file_becomes_no_source(study):
+@pytest.mark.parametrize("kind", ["people", ""])
+def test_the_name_of_one_person_s_file_becomes_no_source(study, kind):
     """Reports and bundles name sources."""
     test, head = making.small_test(study, kinds=[""]), "respondent,S1.1,S1.2\n"
     anna = {"Anna_Meier.csv": head + "K8,a,b\n"}
     with pytest.raises(pytest.fail.Exception, match="Name the source"):
-        upload(test, anna, "", kind="people")
-    upload(test, anna, "Pupils", kind="people")
-    upload(test, {"Pupils.csv": head + "K9,c,d\n"}, "", kind="people")
-    upload(test, {"Adults.csv": head + "A1,e,f\nA2,g,h\n"}, "", kind="people")
+        upload(test, anna, "", kind=kind)
+    upload(test, anna, "Pupils", kind=kind)
+    upload(test, {"Pupils.csv": head + "K9,c,d\n"}, "", kind=kind)
+    upload(test, {"Adults.csv": head + "A1,e,f\nA2,g,h\n"}, "", kind=kind)
     assert {source.label for source in study.sources.all()} == {"Pupils", "Adults"}
     assert not found_in(bundle(Scope(study)), {"file name": "anna_meier"})

@@ -1,5 +1,4 @@
 import argparse
-import gc
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -12,8 +11,8 @@ from runs.uploads import uploads
 from runs.uploads.parts import (
     IDENTICAL_REPETITIONS,
     OPTIONS,
-    Choices,
-    Part,
+    FilePart,
+    UploadChoices,
     checked_choices,
     legacy_texts,
     option,
@@ -85,16 +84,8 @@ class Command(BaseCommand):
             add(switch, action="store_true", help=meaning)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        # A file's cells make no cycles, and the collector would walk them again and again.
-        gc.disable()
-        try:
-            self._import(options)
-        finally:
-            gc.enable()
-
-    def _import(self, options: dict[str, Any]) -> None:
         test = find_test(find_study(options["study"]), options["test"])
-        given = {name: options.get(name) for name in Choices.model_fields}
+        given = {name: options.get(name) for name in UploadChoices.model_fields}
         given |= {"factors": dict(options["factor"]), "columns": dict(options["column"])}
         choices = checked_choices(**{name: v for name, v in given.items() if v is not None})
         files = ((path, read_file(path)) for path in options["files"])
@@ -115,7 +106,7 @@ class Command(BaseCommand):
         for warning in report["warnings"]:
             self.stdout.write(f"Warning: {_with_flags(warning)}")
 
-    def _store(self, test: Test, parts: list[Part], choices: Choices) -> Upload:
+    def _store(self, test: Test, parts: list[FilePart], choices: UploadChoices) -> Upload:
         upload = uploads.create_draft(test, parts, choices, by=COMMAND)
         parts.clear()  # the job reads its own copy
         try:

@@ -43,6 +43,13 @@ def test_a_dry_run_stores_nothing(run_command):
     assert not Upload.objects.exists()
 
 
+def test_the_command_makes_no_source_of_one_respondent_s_file(test, tmp_path):
+    (path := tmp_path / "Anna_Meier.csv").write_text("id,S1.1\nP1,a", encoding="utf-8")
+    with pytest.raises(InputError, match=r"Name the source with --source.*set --kind to model"):
+        call_command("import_responses", path, "--study", test.study.slug, "--test", test.name)
+    assert not test.study.sources.exists()
+
+
 def test_a_bad_row_at_the_end_stores_nothing(run_command):
     with pytest.raises(InputError, match=r'row 3, column "question_id".*--ignore-unknown'):
         run_command("question_id,response\nS1.1,a\nS7.1,b")

@@ -193,7 +193,7 @@ def test_a_total_beside_answers_is_stored_only_with_a_rater(test):
 @pytest.mark.parametrize("source", ["", "Models"])
 def test_a_workbook_with_a_sheet_per_model_makes_a_run_of_each(test, source):
     sheets = {"big-1": [list("abcd"), list("abcd")], "small": [["1", "2", "", "x"]]}
-    upload(test, {"models.xlsx": workbook(sheets)}, source)
+    upload(test, {"models.xlsx": workbook(sheets)}, source, kind="model")
     assert answers(test, "big-1") == {"1": list("abcd"), "2": list("abcd")}
     assert answers(test, "small") == {"1": ["1", "2", "<missing>", "x"]}
 

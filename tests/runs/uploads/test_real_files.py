@@ -18,7 +18,7 @@ def test_the_thesis_files_import_as_they_are(real_data, study, one_by_one):
     if one_by_one:
         for name, data in files.items():
             upload(test, {name: data}, name.removesuffix(".csv").split("_")[2], scores_by="Author")
-    made = upload(test, files, "", scores_by="Author")
+    made = upload(test, files, "", kind="model", scores_by="Author")
     assert made.report["responses"] == (0 if one_by_one else 864)
     assert "Left out row 2: the answer key." in remarks(made)
     # Its three files hold the same answers, which the first upload of all three points out.

@@ -76,6 +76,7 @@ def test_the_api_takes_the_answer(test, client_of, lead):
 def test_the_command_names_its_option_and_can_be_given_again_with_it(test, tmp_path):
     (path := tmp_path / "gpt.csv").write_text(COPIES, encoding="utf-8")
     arguments, out = [path, "--study", test.study.slug, "--test", test.name], StringIO()
+    arguments.append("--kind=model")
     call_command("import_responses", *arguments, stdout=out)
     assert "--identical-repetitions" in out.getvalue()
     call_command("import_responses", *arguments, "--identical-repetitions=each", stdout=out)

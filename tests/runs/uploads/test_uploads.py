@@ -7,12 +7,11 @@ from runs import cleanup
 from runs.models import DraftTables, ImportedTotal, Response, Run, Sitting, Source, Upload
 from runs.overview import visible_runs
 from runs.uploads import uploads
-from runs.uploads.uploads import Pace
 from scoring.models import ImportedRating
 from scoring.rating.cards import Pick
 from scoring.rating.rounds import open_round
 from tests import making
-from tests.runs.uploads.uploading import WIDE, answers, draft, problems, remarks, upload
+from tests.runs.uploads.uploading import WIDE, answers, draft, problems, remarks, upload, workbook
 from tomlab.errors import ConflictError
 from tomlab.jobs.leases import shutting_down, work
 from tomlab.jobs.workers import do_upkeep
@@ -29,11 +28,11 @@ def is_empty():
 @pytest.fixture
 def midway(monkeypatch):
     """Have something happen once, after the first sitting is staged."""
-    monkeypatch.setattr(Pace, "rows", 1)
+    monkeypatch.setattr(uploads, "_ROWS_PER_TRANSACTION", 1)
 
     def arrange(event):
         pending = [event]
-        monkeypatch.setattr(Pace, "rest", lambda pace: pending and pending.pop()())
+        monkeypatch.setattr(uploads, "let_others_write", lambda: pending and pending.pop()())
 
     return arrange
 
@@ -67,9 +66,41 @@ def test_an_edited_file_without_ids_is_reported_and_not_counted_twice(test):
 
 def test_sources_and_repetitions_come_from_the_files_names(test):
     names = ["ToM_responses_big-4_1.csv", "ToM_responses_big-4_2.csv", "ToM_responses_tiny-003.csv"]
-    upload(test, dict.fromkeys(names, STORIES), "")
+    upload(test, dict.fromkeys(names, STORIES), "", kind="model")
     stored = Sitting.objects.values_list("run__source__label", "label")
     assert list(stored) == [("big-4", "1"), ("big-4", "2"), ("tiny-003", "1")]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Anna_Meier.csv": STORIES},
+        {"Anna_Meier.csv": "id,S1.1\nP1,a"},
+        {"Anna_Meier_1.csv": STORIES, "Anna_Meier_2.csv": STORIES},
+        {"Anna_Meier.csv": "id,repetition,S1.1\nP1,1,a\nP1,2,b"},
+        {"Anna_Meier.csv": "repetition,S1.1\n1,a\n2,b"},
+        {"Anna_Meier.csv": "id,S1.1\nP9,a", "Adults.csv": WIDE},
+        {"book.xlsx": workbook({"Anna Meier": [["Left", "Right", "Above", "Below"]]})},
+    ],
+)
+def test_one_respondent_s_file_needs_a_source_unless_it_is_a_model_s(test, files):
+    refusal = problems(test, files, "")
+    assert "Name the source" in refusal
+    assert "Anna" not in refusal
+    assert not problems(test, files, "Pupils")
+    assert not problems(test, files, "", kind="model")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Adults.csv": "S1.1,S1.2\na,b\nc,d"},
+        {"Adults_1.csv": "id,S1.1\nP1,a", "Adults_2.csv": "id,S1.1\nP2,b"},
+        {"Anna_Meier.csv": "id,source,S1.1\nP1,Adults,a"},
+    ],
+)
+def test_a_file_of_several_people_or_with_its_own_source_needs_none(test, files):
+    assert upload(test, files, "").report["sources"] == ["Adults"]
 
 
 def test_one_source_has_one_run_for_each_set_of_factors(test):

@@ -54,10 +54,10 @@ def test_changed_choices_are_previewed_before_they_are_stored(client, test):
 
 
 def test_a_corrected_mapping_is_remembered_for_the_next_export(client, test):
-    preview = choose(client, test, file("id,odd\nP1,a"))
+    preview = choose(client, test, file("id,odd\nP1,a"), source="adults")
     assert "no column is matched" in preview.text
     assert 'name="store"' not in preview.text
-    mapping = {preview.context["shapes"][0].columns[1].field: "answer:S2.2"}
+    mapping = {preview.context["shapes"][0].columns[1].field: "answer:S2.2", "source": "adults"}
     send(client, send(client, preview, **mapping), store="", **mapping)
     work(Job.objects.get().pk)
     assert answers(test)["P1"][3] == "a"
@@ -97,7 +97,7 @@ def test_a_lead_who_still_rates_sees_no_answer_in_a_preview(client, test, lead):
 
 
 def test_the_blank_workbook_has_a_column_for_each_question(client, test):
-    content = client.get(reverse("blank-workbook", args=[test.study.slug, test.pk])).content
+    content = client.get(reverse("blank-workbook", args=[test.study.slug, test.pk])).getvalue()
     headers = read_sheets(content, "blank.xlsx")[0].rows[0].cells
     assert headers[:2] == ["respondent", "S1.1: Question 1.1?"]
     assert len(headers) == 5
@@ -106,6 +106,7 @@ def test_the_blank_workbook_has_a_column_for_each_question(client, test):
 def test_the_api_previews_corrects_confirms_and_undoes(client, test):
     slug = test.study.slug
     sent = {"test": test.pk, "files": [file("id,odd\nP1,a")], "factors": json.dumps({"wave": "1"})}
+    sent["source"] = "Adults"
     made = client.post(reverse("api-uploads", args=[slug]), sent).json()
     assert made["parts"][0]["columns"] == {"id": "respondent", "odd": "ignore"}
     url, confirm = (
@@ -121,6 +122,31 @@ def test_the_api_previews_corrects_confirms_and_undoes(client, test):
     assert test.runs.get().factors == {"wave": "1"}
     assert client.delete(url).status_code == 204
     assert answers(test) == {}
+
+
+def test_the_preview_of_one_respondent_s_file_asks_for_a_source_or_a_model(client, test):
+    preview = choose(client, test, file("id,S1.1\nP1,a", "gpt-4.csv"))
+    assert "Name the source" in preview.text
+    send(client, preview, store="")
+    assert not Job.objects.exists()
+    assert "in 1 sitting from gpt-4." in send(client, preview, kind="model").text
+
+
+def test_the_api_stores_one_respondent_s_file_only_with_a_source(client, test):
+    def post(**fields):
+        sent = {"test": test.pk, "files": [file("id,S1.1\nP1,a", "Anna_Meier.csv")], **fields}
+        return client.post(reverse("api-uploads", args=[test.study.slug]), sent | {"confirm": True})
+
+    assert "Name the source" in post().json()["problems"][0]
+    assert not Upload.objects.exists()
+    assert post(source="Pupils").json()["state"] == "storing"
+
+
+@pytest.mark.parametrize("factors", ["{", "[1]", "[" * 5000])
+def test_the_api_refuses_factors_that_are_no_dictionary(client, test, factors):
+    sent = {"test": test.pk, "files": [file()], "factors": factors}
+    reply = client.post(reverse("api-uploads", args=[test.study.slug]), sent)
+    assert (reply.status_code, reply.json()["problems"][0][:8]) == (400, "factors:")
 
 
 def test_the_api_keeps_nothing_of_a_bad_upload_that_was_to_be_stored_at_once(client, test):

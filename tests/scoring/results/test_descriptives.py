@@ -147,8 +147,10 @@ def test_norms_appear_only_once_the_lead_names_the_instrument(study, by):
 def test_the_thesis_data_gives_its_passing_rates_and_its_participants_mean(real_data, study):
     folder = real_data / "false-belief-thesis"
     call_command("import_test", folder / "ToM_tests.csv", study=study.slug, name="T")
-    files = sorted(folder.glob("ToM_responses_*"))
-    call_command("import_responses", *files, study=study.slug, test="T", scores_by="Author")
+    options = {"study": study.slug, "test": "T", "scores_by": "Author"}
+    call_command("import_responses", folder / "ToM_responses_Participants.csv", **options)
+    models = sorted(folder.glob("ToM_responses_*_?.csv"))
+    call_command("import_responses", *models, kind="model", **options)
     test = study.tests.get()
     types = {"transfer": (1, 2, 3, 6, 7), "contents": (10, 11, 12), "deception": (4, 5, 8, 9)}
     stories = list(test.stories.all())

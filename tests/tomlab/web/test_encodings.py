@@ -112,7 +112,7 @@ def test_commands_print_the_encoding_and_the_lines(test, tmp_path, capsys, saved
     ratings = "item;A;B\n" + "".join(f"{text};{n % 2};{n % 2}\n" for n, text in enumerate(POLISH))
     study = f"--study={test.study.slug}"
     for text in (
-        said("import_responses", RESPONSES, study, f"--test={test.name}"),
+        said("import_responses", RESPONSES, study, f"--test={test.name}", "--source=Adults"),
         said("import_test", TEST, study),
         said("agreement", ratings),
     ):
