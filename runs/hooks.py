@@ -40,9 +40,6 @@ class Scoring(Protocol):
     def asking_page(self, test: Test) -> str:
         """Where models are asked to write this test's stories. Empty if it has its own."""
 
-    def is_anyone_rating(self) -> bool:
-        """Whether a rater of any study has saved something in the last few minutes."""
-
     def is_in_a_round(self, responses: QuerySet[Response]) -> bool:
         """Whether a round holds any of these."""
 

@@ -4,7 +4,6 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 from pydantic import Field
-from rest_framework import serializers
 
 from runs.models import Response, Run, Sitting, Upload
 from runs.models.responses import NOT_OBTAINED
@@ -88,10 +87,3 @@ def standing(membership: Membership) -> Standing:
         return Standing("done", f"{so_far}.")
     url = reverse("runs", args=[study.slug])
     return Standing("to do", "Ask a model, or upload answers that you have.", "Add responses", url)
-
-
-class ProgressSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Job
-        ref_name = "RunProgress"
-        fields = ["state", "done", "total", "message"]

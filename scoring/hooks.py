@@ -1,17 +1,15 @@
 """What scoring does for the package below it: see `runs.hooks.Scoring`."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.urls import reverse
-from django.utils import timezone
 
 from runs.hooks import FileScore
 from runs.models import Response, Test
 from scoring import erasure
 from scoring.blinding import leads
-from scoring.models import Generation, Holding, ImportedRating, Rater, Submission
+from scoring.models import Generation, Holding, ImportedRating, Rater
 from scoring.results import renames
 from scoring.scores import totals
 from tomlab.core.database import insert_rows
@@ -40,11 +38,6 @@ def asking_page(test: Test) -> str:
     if not Generation.objects.filter(test=test).exists():
         return ""
     return reverse("ask-for-stories", args=[test.study.slug, test.pk])
-
-
-def is_anyone_rating() -> bool:
-    last = Submission.objects.order_by("-pk").values_list("at", flat=True).first()
-    return last is not None and timezone.now() - last < timedelta(minutes=5)
 
 
 def is_in_a_round(responses: QuerySet[Response]) -> bool:
