@@ -12,7 +12,7 @@ class RunsConfig(AppConfig):
     }
     upkeep = ["runs.portal.answers.expire_all_idle", "runs.uploads.uploads.discard_old_drafts"]
     sections = [
-        Section(10, "Tests", "tests", "runs.definitions.findings.standing"),
+        Section(10, "Tests", "tests", "runs.definitions.readiness.standing"),
         Section(20, "Responses", "runs", "runs.overview.standing"),
     ]
     study_rules = ["runs.study_rules"]

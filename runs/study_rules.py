@@ -6,16 +6,6 @@ from collections.abc import Iterator
 from runs import models
 from runs.erasure import EarlierErasures
 from runs.hooks import scoring
-from runs.models import (
-    Entry,
-    Participant,
-    PersonalLink,
-    Portal,
-    Question,
-    Response,
-    Sitting,
-    Wording,
-)
 from runs.models.experiments import Experiment
 from runs.models.portal import OnlinePlan, Route
 from runs.models.schemes import Scheme
@@ -37,8 +27,10 @@ def _test(row: Row, ids: Ids) -> None:
 
 
 def _arrival(row: Row, ids: Ids) -> None:
-    row["scores"] = [[ids.of(Question, question), *rest] for question, *rest in row["scores"]]
-    row["filled"] = ids.each(Response, row["filled"])
+    row["scores"] = [
+        [ids.of(models.Question, question), *rest] for question, *rest in row["scores"]
+    ]
+    row["filled"] = ids.each(models.Response, row["filled"])
 
 
 def _closed_portal(row: Row, ids: Ids) -> None:
@@ -52,15 +44,15 @@ def _participant(row: Row, ids: Ids) -> None:
     Route.model_validate(row["route_definition"])
     for step in row["route_definition"]["steps"]:
         for name in step.keys() & {"wordings", "follow_ups"}:
-            step[name] = ids.each(Wording, step[name])
+            step[name] = ids.each(models.Wording, step[name])
         if "gate" in step:
-            step["gate"] = ids.of(Wording, step["gate"])
+            step["gate"] = ids.of(models.Wording, step["gate"])
 
 
 def _link_digests(study: Study) -> Iterator[tuple[int, str, str]]:
     """A used personal link is known by its secret's digest; in a file, by its number instead."""
-    portals = Portal.objects.filter(run__test__study=study).in_bulk()
-    links = PersonalLink.objects.filter(portal__in=portals)
+    portals = models.Portal.objects.filter(run__test__study=study).in_bulk()
+    links = models.PersonalLink.objects.filter(portal__in=portals)
     for portal, number, key in links.values_list("portal", "number", "key"):
         yield portal, Ticket("link", key).digest(portals[portal]), f"link {number}"
 
@@ -80,19 +72,21 @@ def _unrecognisable(entries: Iterator[Row]) -> Iterator[Row]:
 
 def _entries_by_digest(study: Study, ids: Ids) -> None:
     digests = {(portal, number): digest for portal, digest, number in _link_digests(study)}
-    entries = Entry.objects.filter(portal__run__test__study=study, digest__startswith="link ")
-    update_column(Entry, "digest", ((digests[e.portal_id, e.digest], e.pk) for e in entries))
+    entries = models.Entry.objects.filter(
+        portal__run__test__study=study, digest__startswith="link "
+    )
+    update_column(models.Entry, "digest", ((digests[e.portal_id, e.digest], e.pk) for e in entries))
 
 
-def _require_sight(study: Study, by: Actor) -> None:
-    sittings = Sitting.objects.filter(run__test__study=study)
+def _show_answers(study: Study, by: Actor) -> None:
+    sittings = models.Sitting.objects.filter(run__test__study=study)
     scoring().show_answers(*study.tests.all(), sittings=sittings, by=by)
 
 
 def _close_online_runs(study: Study, by: Actor) -> None:
-    for portal in map(locked, Portal.objects.filter(run__test__study=study).order_by("pk")):
+    for portal in map(locked, models.Portal.objects.filter(run__test__study=study).order_by("pk")):
         expire_idle(portal)
-        if portal.participants.filter(state=Participant.State.ANSWERING).exists():
+        if portal.participants.filter(state=models.Participant.State.ANSWERING).exists():
             raise ConflictError(
                 f"Participants are still answering in {portal.run}. Close that run, and wait for "
                 "them or end their sittings on its page."
@@ -113,10 +107,13 @@ carry(models.Call, "request", "usage", "probabilities", "setbacks")
 carry(models.Upload, "filenames", "choices", "report")
 carry(models.DraftTables, "packed", arriving=lambda row, ids: inflated(row["packed"]))
 carry(models.Arrival, "scores", "filled", "former_factors", arriving=_arrival)
-carry(Portal, "plan_definition", arriving=_closed_portal)
-carry(Participant, "about", "route_definition", arriving=_participant)
+carry(models.Portal, "plan_definition", arriving=_closed_portal)
+carry(models.Participant, "about", "route_definition", arriving=_participant)
 carry(
-    Entry, leaving=_entries_by_number, without_panel_ids=_unrecognisable, arrived=_entries_by_digest
+    models.Entry,
+    leaving=_entries_by_number,
+    without_panel_ids=_unrecognisable,
+    arrived=_entries_by_digest,
 )
 carry(models.PanelIds, without_panel_ids=lambda rows: iter(()))
 
@@ -124,6 +121,6 @@ RULES.left_out |= {
     models.Connection: "It is the site's, and holds an API key.",
     models.Trial: "Its answers count for nothing, and it names a connection.",
 }
-RULES.before_export.append(_require_sight)
+RULES.before_export.append(_show_answers)
 RULES.before_archiving.append(_close_online_runs)
 RULES.before_restoring.append(EarlierErasures)

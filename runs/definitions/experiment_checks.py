@@ -18,11 +18,10 @@ from runs.definitions.experiments import (
     value_of,
     version_count,
 )
-from runs.definitions.findings import listed
 from runs.definitions.outlines import Outline
 from runs.models.experiments import ORIGINAL, Experiment, Modification, QuestionTemplate, Scenario
 from runs.models.vocabulary import language_code
-from tomlab.core.text import UNSTORABLE
+from tomlab.core.text import UNSTORABLE, listed
 from tomlab.errors import InputError
 from tomlab.tables.grid import quoted
 

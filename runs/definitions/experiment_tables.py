@@ -7,8 +7,8 @@ from typing import Any
 
 from runs.definitions.columns import OPTION_SEPARATORS, named_column, split_cell, whole_numbers
 from runs.definitions.experiments import NAME, slots_in
-from runs.definitions.findings import listed
 from runs.models.experiments import Experiment
+from tomlab.core.text import listed
 from tomlab.errors import InputError
 from tomlab.tables import Row, Table, header_key, read_document
 from tomlab.tables.grid import quoted

@@ -24,8 +24,14 @@ from runs.definitions.columns import (
 )
 from runs.definitions.experiment_checks import with_experiment
 from runs.definitions.experiment_tables import holds_templates, read_templates, template_types
-from runs.definitions.findings import Findings, by_ids, listed
-from runs.definitions.outlines import Outline, QuestionOutline, StoryOutline, WordingOutline
+from runs.definitions.outlines import (
+    Findings,
+    Outline,
+    QuestionOutline,
+    StoryOutline,
+    WordingOutline,
+    by_ids,
+)
 from runs.definitions.tables import TableReader
 from runs.definitions.validation import MOST_WORDINGS, cautions, validated
 from runs.models.experiments import Experiment
@@ -37,6 +43,7 @@ from runs.models.vocabulary import (
     says_yes,
     term_for,
 )
+from tomlab.core.text import listed
 from tomlab.errors import InputError
 from tomlab.tables import FORMATS, Table, check_file_size, read_document, read_table, write_table
 from tomlab.tables.grid import about_hidden, as_shown, quoted

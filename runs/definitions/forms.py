@@ -12,8 +12,7 @@ from django.http import QueryDict
 
 from runs.definitions.columns import join_cell, split_cell
 from runs.definitions.files import scheme_from, uploaded_bytes
-from runs.definitions.findings import Place
-from runs.definitions.outlines import QuestionOutline, StoryOutline, WordingOutline
+from runs.definitions.outlines import Place, QuestionOutline, StoryOutline, WordingOutline
 from runs.models import Question, Test
 from runs.models.schemes import DEFAULT_SCHEME, Scheme, built_in_schemes
 from runs.models.vocabulary import language_code, language_name

@@ -1,10 +1,10 @@
-"""A test as plain data: what every importer makes, and what a YAML file holds."""
+"""A test as plain data: what every importer makes, what a YAML file holds, and places in it."""
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from django.db.models import Count, Min
 from pydantic import BaseModel, Field
@@ -14,6 +14,7 @@ from runs.models.experiments import DefinitionPart, Experiment
 from runs.models.schemes import DEFAULT_SCHEME, Scheme, built_in_scheme
 from runs.models.tests import latest_manuals
 from runs.models.vocabulary import QuestionType, language_name
+from tomlab.errors import InputError
 
 _Code = Annotated[str, Field(min_length=1, max_length=100)]
 _Language = Annotated[str, Field(min_length=1, max_length=20)]
@@ -141,6 +142,64 @@ def wording_outline(wording: Wording, manual: Manual) -> WordingOutline:
         guidance=manual.guidance,
         examples=dict(sorted(manual.examples.items(), key=lambda level: -int(level[0]))),
     )
+
+
+class Place(NamedTuple):
+    """Positions in an outline, and the name of a field there."""
+
+    story: int | None = None
+    question: int | None = None
+    language: str = ""
+    field: str = ""
+
+    def at(self, field: str) -> "Place":
+        return self._replace(field=field)
+
+
+class InvalidTestError(InputError):
+    """Also says where the problems are, so that a form can mark those fields."""
+
+    places: Sequence[Place] = ()
+
+
+@dataclass
+class Findings:
+    """What checking an outline finds. A file and the editor each name places their own way."""
+
+    locate: Callable[[Place], str]
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what was assumed, for the lead to confirm
+    places: list[Place] = field(default_factory=list)
+
+    def problem(self, place: Place, text: str) -> None:
+        self.places.append(place)
+        self.problems.append(f"{self.locate(place)}: {text}")
+
+    def raise_problems(self) -> None:
+        if self.problems:
+            error = InvalidTestError(*dict.fromkeys(self.problems))
+            error.places = self.places
+            raise error
+
+
+def by_ids(outline: Outline, filename: str = "") -> Callable[[Place], str]:
+    """Names a place like this: story "FP01", question "2", de, key."""
+
+    def locate(place: Place) -> str:
+        parts = [filename]
+        if place.story is not None:
+            story = outline.stories[place.story]
+            parts.append(_named("story", story.id, place.story))
+            if place.question is not None:
+                parts.append(_named("question", story.questions[place.question].id, place.question))
+        where = ", ".join(filter(None, [*parts, place.language, place.field])) or "the test"
+        return where if filename else where[0].upper() + where[1:]
+
+    return locate
+
+
+def _named(noun: str, code: str, position: int) -> str:
+    return f'{noun} "{code[:100]}"' if code.strip() else f"{noun} number {position + 1}"
 
 
 def _story(story: Story) -> dict[str, Any]:

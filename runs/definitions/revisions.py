@@ -11,15 +11,18 @@ from django.db.models import Count
 
 from runs.definitions.experiments import stories_of
 from runs.definitions.files import chosen
-from runs.definitions.findings import Findings, Place, by_ids, listed, placeholder_problems
 from runs.definitions.outlines import (
+    Findings,
     Outline,
+    Place,
     StoryOutline,
     WordingOutline,
+    by_ids,
     fingerprint,
     outline_of,
     wording_outline,
 )
+from runs.definitions.readiness import placeholder_problems
 from runs.definitions.tests import (
     WAY_OUT,
     Edit,
@@ -33,6 +36,7 @@ from runs.hooks import scoring
 from runs.models import Manual, Question, Response, Story, Test, Wording
 from runs.models.schemes import Scheme
 from runs.models.vocabulary import term_for
+from tomlab.core.text import listed
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 

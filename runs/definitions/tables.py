@@ -12,9 +12,9 @@ from runs.definitions.columns import (
     split_cell,
     tag_name,
 )
-from runs.definitions.findings import Findings, Place, listed
-from runs.definitions.outlines import QuestionOutline, StoryOutline, WordingOutline
+from runs.definitions.outlines import Findings, Place, QuestionOutline, StoryOutline, WordingOutline
 from runs.models.vocabulary import language_code
+from tomlab.core.text import listed
 from tomlab.errors import InputError
 from tomlab.tables import Row, Table, header_key
 from tomlab.tables.grid import quoted

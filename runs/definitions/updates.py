@@ -1,11 +1,11 @@
 """Updating a test from a file: what it becomes, and what the preview says will change."""
 
 from runs.definitions.experiment_checks import with_experiment
-from runs.definitions.findings import listed
 from runs.definitions.outlines import Outline, StoryOutline
 from runs.definitions.tests import MANUAL_PARTS
 from runs.definitions.validation import validated
 from runs.models.vocabulary import language_name
+from tomlab.core.text import listed
 from tomlab.errors import InputError
 
 

@@ -5,11 +5,18 @@ from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 
 from runs.definitions import experiment_checks
-from runs.definitions.findings import Findings, Place, by_ids, listed
-from runs.definitions.outlines import Outline, QuestionOutline, StoryOutline, WordingOutline
+from runs.definitions.outlines import (
+    Findings,
+    Outline,
+    Place,
+    QuestionOutline,
+    StoryOutline,
+    WordingOutline,
+    by_ids,
+)
 from runs.models.schemes import MAIN_SCALE, Scheme, Selection
 from runs.models.vocabulary import QUESTION_TYPES, language_code, language_name, says_yes, term_for
-from tomlab.core.text import UNSTORABLE
+from tomlab.core.text import UNSTORABLE, listed
 from tomlab.tables.grid import quoted
 
 _LONGEST_TEXT = 30_000  # so that a test always fits the cells of a workbook

@@ -10,7 +10,7 @@ from django.db.models import Count, Prefetch, Q, QuerySet, Sum
 from django.db.models.functions import Lower
 from pydantic import Field
 
-from runs.definitions.findings import refuse_placeholders
+from runs.definitions.readiness import refuse_placeholders
 from runs.llm.collection import end_all, items_of, lay_out, reopen_incomplete
 from runs.llm.grids import (
     LAID_OUT_AT_ONCE,

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db import IntegrityError, transaction
 
 from runs.definitions.experiment_checks import cautions
-from runs.definitions.findings import placeholder_problems, stories_left_out
+from runs.definitions.readiness import placeholder_problems, stories_left_out
 from runs.hooks import scoring
 from runs.llm import client, collection, prompts
 from runs.llm.calls import USUAL_ANSWER_TOKENS

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from runs import erasure
-from runs.definitions.findings import stories_left_out
+from runs.definitions.readiness import stories_left_out
 from runs.models import Portal
 from runs.models.portal import OnlinePlan
 from runs.portal import participants, portals

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from runs.definitions.findings import placeholder_problems
+from runs.definitions.readiness import placeholder_problems
 from runs.models import Test
 from runs.models.portal import (
     AttentionCheck,

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from runs.definitions.findings import refuse_placeholders
+from runs.definitions.readiness import refuse_placeholders
 from runs.models import Consent, Participant, PersonalLink, Portal, Run, Sitting, Source, Test
 from runs.models.portal import OnlinePlan
 from runs.portal import answers

@@ -1,6 +1,6 @@
 from django.db import models
 
-from runs.definitions.findings import placeholder_in
+from runs.definitions.readiness import placeholder_in
 from runs.generation.prompt import paired_scheme
 from runs.models import Sitting, Story, Test
 from runs.models.tests import latest_manuals

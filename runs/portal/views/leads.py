@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from runs import erasure, overview
-from runs.definitions.findings import stories_left_out
+from runs.definitions.readiness import stories_left_out
 from runs.hooks import scoring
 from runs.models import Portal, Test, Visit
 from runs.models.portal import OnlinePlan
