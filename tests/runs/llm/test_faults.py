@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import random
 import threading
 import time
@@ -8,6 +9,7 @@ from email.utils import formatdate
 import pytest
 
 from runs.llm import faults
+from runs.llm.calls import Dispatcher
 from runs.llm.control import progress_of, resume_run
 from runs.llm.pacing import Pacer, backoff
 from runs.models import Call, Connection, Response
@@ -133,6 +135,24 @@ def test_a_long_row_of_failures_pauses_the_run(collect, server):
     assert (run.job.state, run.job.done < 800) == ("paused", True)
     assert "in a row failed" in run.job.message
     assert "Not today." in run.job.message
+
+
+def test_an_answer_that_lands_after_a_row_of_failures_does_not_end_the_run(
+    collect, server, monkeypatch
+):
+    halted, arrivals = threading.Event(), itertools.count()
+
+    def halt_and_tell(dispatcher, halt=Dispatcher.halt):
+        halt(dispatcher)
+        threading.Timer(0.3, halted.set).start()
+
+    def reply(messages):
+        return "Late" if next(arrivals) == 0 and halted.wait(30) else error(400)
+
+    monkeypatch.setattr(Dispatcher, "halt", halt_and_tell)
+    server.reply = reply
+    run = collect(repetitions=200, concurrency=2)
+    assert (run.job.state, progress_of(run).statuses["answered"]) == ("paused", 1)
 
 
 def test_no_call_starts_before_retry_after_has_passed(collect, server):
