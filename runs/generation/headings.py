@@ -89,7 +89,7 @@ _HEADING_IN_A_LINE = re.compile(
 
 
 @dataclass
-class Heading:
+class StoryHeading:
     kind: str = ""
     number: int | None = None
     noun: str = ""  # story, stories or pair, where it says so
@@ -101,13 +101,13 @@ class Heading:
         return self.number is not None and not (self.kind or self.noun)
 
 
-def heading_of(line: str) -> Heading | None:
+def heading_of(line: str) -> StoryHeading | None:
     line = _BULLET.sub("", line).rstrip()
     heading, end = _label(line)
     if not heading:
         if not (_is_set_off(line) and is_title(line)):
             return None
-        heading = Heading()
+        heading = StoryHeading()
     rest = _LEFT_OF_LABEL.sub("", line[end:]) if end else line
     if is_title(rest) or (_is_set_off(line) and len(rest.split()) <= _MOST_TITLE_WORDS):
         heading.title = rest
@@ -123,10 +123,10 @@ def heading_of(line: str) -> Heading | None:
     return heading
 
 
-def _label(line: str) -> tuple[Heading | None, int]:
+def _label(line: str) -> tuple[StoryHeading | None, int]:
     """The longest run of a label's words that ends as labels do, and where it ends."""
     said: dict[str, str] = {}
-    found: tuple[Heading | None, int] = (None, 0)
+    found: tuple[StoryHeading | None, int] = (None, 0)
     at = 0
     while at < 120 and (token := _TOKEN.match(line, at) or (said and _ASIDE.match(line, at))):
         said = {name: text.lower() for name, text in token.groupdict().items() if text} | said
@@ -136,7 +136,7 @@ def _label(line: str) -> tuple[Heading | None, int]:
     return found
 
 
-def _heading(said: dict[str, str], closed_by: str) -> Heading | None:
+def _heading(said: dict[str, str], closed_by: str) -> StoryHeading | None:
     noun = next((noun for noun in ("pair", "stories", "story") if noun in said), "")
     noun = "stories" if "controls" in said else noun
     kind = CONTROL if "control" in said else FAUX_PAS if "faux_pas" in said else ""
@@ -147,7 +147,7 @@ def _heading(said: dict[str, str], closed_by: str) -> Heading | None:
         return None
     if half and not kind:
         kind = FAUX_PAS if half in "a1" else CONTROL
-    return Heading(kind, number, "stories" if "part" in said and kind else noun)
+    return StoryHeading(kind, number, "stories" if "part" in said and kind else noun)
 
 
 def _is_set_off(line: str) -> bool:

@@ -8,27 +8,27 @@ from statistics import fmean
 from typing import NamedTuple
 
 from runs.generation import headings
-from runs.generation.headings import CONTROL, FAUX_PAS, Heading, flattened
+from runs.generation.headings import CONTROL, FAUX_PAS, StoryHeading, flattened
 
 _SHORTEST_STORY = 12  # words; less before "Faux pas:" is a setting, not a story with its remark
 _LONG_RUN = re.compile(r"[\W_]{40}")
 _ALIKE = 0.3  # the share of words from which two stories are taken for a pair
 
 
-class Pair(NamedTuple):
+class PairOfTexts(NamedTuple):
     faux_pas: str
     control: str
 
 
-class Split(NamedTuple):
-    pairs: list[Pair]
+class StorySplit(NamedTuple):
+    pairs: list[PairOfTexts]
     is_guessed: bool  # the reply does not say which story is of which kind
     last: str  # the story that the reply ends in, if it ends in one
 
 
 @dataclass
 class _Block:
-    heading: Heading
+    heading: StoryHeading
     kind: str = ""
     number: int | None = None
     lines: list[str] = field(default_factory=list)
@@ -43,7 +43,7 @@ class _Block:
         return [part.strip() for part in re.split(r"\n\s*\n", self.text) if part.strip()]
 
 
-def split_stories(reply: str, asked_pairs: int) -> Split:
+def split_stories(reply: str, asked_pairs: int) -> StorySplit:
     blocks = _stories(_Reader(flattened(reply)).blocks)
     is_guessed = bool(blocks) and not any(block.kind == CONTROL for block in blocks)
     is_guessed &= not all(block.kind for block in blocks)
@@ -52,14 +52,14 @@ def split_stories(reply: str, asked_pairs: int) -> Split:
     for block in blocks:
         block.kind = block.kind or FAUX_PAS
     last = blocks[-1].text if blocks and not blocks[-1].is_closed else ""
-    return Split(_paired(blocks), is_guessed, last)
+    return StorySplit(_paired(blocks), is_guessed, last)
 
 
 class _Reader:
     """Cuts a reply into blocks at its headings. The first block is what precedes them."""
 
     def __init__(self, text: str) -> None:
-        self.blocks = [_Block(Heading())]
+        self.blocks = [_Block(StoryHeading())]
         self._section = ""  # the kind that a heading gave to all that follows it
         self._pair: int | None = None
         for line in text.split("\n"):
@@ -76,7 +76,7 @@ class _Reader:
         is_labelled = bool(heading and (heading.kind or heading.noun) and heading.noun != "stories")
         if not is_labelled and (kind := self._announced(line, heading)) is not None:
             self._section, self._pair = kind, None
-            self._open(Heading(noun="stories"))
+            self._open(StoryHeading(noun="stories"))
         elif headings.is_rule(line):
             block.is_closed |= bool(block.text)
         elif (not is_labelled and self._remarks(line)) or (
@@ -94,7 +94,7 @@ class _Reader:
         is_outside = len(self.blocks) == 1 or block.heading.noun == "stories" or block.is_closed
         return is_outside or bool(block.text)
 
-    def _announced(self, line: str, heading: Heading | None) -> str | None:
+    def _announced(self, line: str, heading: StoryHeading | None) -> str | None:
         if heading and heading.rest:
             return None
         kind = headings.announced_kind(line)
@@ -105,7 +105,7 @@ class _Reader:
         awaits_story = block.heading.kind and block.heading.noun != "stories" and not block.text
         return not awaits_story and headings.is_remark(line)
 
-    def _explains(self, heading: Heading, line: str) -> bool:
+    def _explains(self, heading: StoryHeading, line: str) -> bool:
         """After a story, "Faux pas: …" points to its remark, and "1. Who…?" asks about it."""
         block = self.blocks[-1]
         said = heading.rest or heading.title
@@ -120,7 +120,7 @@ class _Reader:
         is_after_story = has_story and before.noun not in ("pair", "stories")
         return is_bare and bool(said) and is_after_story and not is_same_form
 
-    def _open(self, heading: Heading) -> None:
+    def _open(self, heading: StoryHeading) -> None:
         before = self.blocks[-1]
         if heading.kind and heading.number is None and not before.heading.kind:
             self._pair = before.heading.number  # "Pair 2", and under it "Faux pas"
@@ -207,24 +207,24 @@ def _likeness(some: Sequence[_Block], others: Sequence[_Block]) -> float:
     return fmean(shares or [0])
 
 
-def _paired(blocks: Sequence[_Block]) -> list[Pair]:
+def _paired(blocks: Sequence[_Block]) -> list[PairOfTexts]:
     """By number where the numbers match, and otherwise by position."""
     faux_pas, controls = ([b for b in blocks if b.kind == kind] for kind in headings.KINDS)
     ones, others = ({b.number: b.text for b in some} for some in (faux_pas, controls))
     is_numbered = len(ones) + len(others) == len(blocks) and None not in ones | others
     if is_numbered and ones.keys() & others.keys():
         numbers = sorted(ones | others, key=lambda number: number or 0)
-        return [Pair(ones.get(number, ""), others.get(number, "")) for number in numbers]
+        return [PairOfTexts(ones.get(number, ""), others.get(number, "")) for number in numbers]
     changes = sum(one.kind != other.kind for one, other in pairwise(blocks))
     if changes <= 1 and len(faux_pas) > 1 and len(controls) > 1:
         texts = ([block.text for block in some] for some in (faux_pas, controls))
-        return [Pair(*pair) for pair in zip_longest(*texts, fillvalue="")]
+        return [PairOfTexts(*pair) for pair in zip_longest(*texts, fillvalue="")]
     pairs: list[dict[str, str]] = []
     for block in blocks:
         if block.kind == blocks[0].kind or block.kind in pairs[-1]:
             pairs.append({})
         pairs[-1][block.kind] = block.text
-    return [Pair(pair.get(FAUX_PAS, ""), pair.get(CONTROL, "")) for pair in pairs]
+    return [PairOfTexts(pair.get(FAUX_PAS, ""), pair.get(CONTROL, "")) for pair in pairs]
 
 
 def status_of(story: str, of_reply: str, last: str) -> str:

@@ -9,21 +9,20 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from pydantic import BeforeValidator, ConfigDict, Field
-from rest_framework import permissions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from runs.hooks import scoring
 from runs.llm import connections, control, grids
 from runs.llm.control import RunProgress
-from runs.llm.grids import GridSize, Plan, Target
+from runs.llm.grids import GridPlan, GridSize, Target
 from runs.llm.settings import CallSettings, Phrases, Version, phrases_with, settings_among
 from runs.llm.trials import ConnectionCheck, check_connection
 from runs.models import Call, Connection, Run
 from tomlab.core.schemas import Body, Name, Text, taken_from
 from tomlab.errors import InputError
-from tomlab.labs.access import StudyApiView, StudyListView
-from tomlab.labs.audit import actor_of, user_of
+from tomlab.labs.access import IsAdmin, StudyApiView, StudyListView
+from tomlab.labs.audit import actor_of
 from tomlab.web.api import ApiView, Filter, ListView, respond
 
 _TAGS = ["models"]
@@ -128,15 +127,8 @@ class StoredCall(Body):
     responses: Annotated[list[int], BeforeValidator(lambda related: [r.pk for r in related.all()])]
 
 
-class _IsAdmin(permissions.IsAuthenticated):
-    message = "Only a site administrator can do this."
-
-    def has_permission(self, request: Request, view: Any) -> bool:
-        return super().has_permission(request, view) and user_of(request).is_admin
-
-
 class _ConnectionView(ApiView):
-    permission_classes = [_IsAdmin]
+    permission_classes = [IsAdmin]
     queryset = Connection.objects.all()
     lookup_url_kwarg = "connection"
 
@@ -191,14 +183,14 @@ class OfferedConnections(StudyListView):
 
 
 class _GridView(StudyApiView):
-    def plan(self, sent: NewGrid) -> Plan:
+    def plan(self, sent: NewGrid) -> GridPlan:
         test = self.study.tests.filter(pk=sent.test).first()
         if not test:
             raise InputError(f"test: this study has no test {sent.test}.")
         languages = test.languages()[:1] if sent.languages is None else sent.languages
         if stray := sorted(set(sent.phrases) - set(languages)):
             raise InputError(f'phrases: "{stray[0]}" is not among the languages to ask in.')
-        return Plan(
+        return GridPlan(
             test=test,
             targets=[named.target() for named in sent.models],
             languages=languages,

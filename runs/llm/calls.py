@@ -26,8 +26,8 @@ from runs.llm import prompts
 from runs.llm.client import Endpoint, Transport, open_transport
 from runs.llm.faults import TOKEN_LIMIT_NAMES, Fault, Remedy, Request
 from runs.llm.pacing import Halted, OverCap, Pacer, backoff
-from runs.llm.prompts import Item
-from runs.llm.replies import Reply, read_reply, split_reply
+from runs.llm.prompts import PromptItem
+from runs.llm.replies import ModelReply, read_reply, split_reply
 from runs.llm.settings import GENERATION, RunSettings
 from runs.models import Response
 from tomlab.core.text import storable
@@ -53,21 +53,21 @@ _log = logging.getLogger(__name__)
 class Errand:
     """What is to be asked in one prompt or one conversation."""
 
-    items: Sequence[Item]
-    earlier: Sequence[tuple[Item, str]] = ()
+    items: Sequence[PromptItem]
+    earlier: Sequence[tuple[PromptItem, str]] = ()
     repetition: int = 1
     about: Any = None  # comes back with each outcome: a sitting's id, or a machine rater's card
     gap: int | None = None  # the first of the items that follows a question that has failed
 
 
 @dataclass
-class Outcome:
+class CallOutcome:
     """How one call ended: with a reply, or with a failure."""
 
     about: Any
-    items: Sequence[Item]
+    items: Sequence[PromptItem]
     request: Request = field(default_factory=dict)
-    reply: Reply | None = None
+    reply: ModelReply | None = None
     failure: str = ""
     raw_reply: str = ""
     seconds: float | None = None
@@ -122,20 +122,20 @@ class CallLoop(ABC):
         self.supply = 4 * endpoint.concurrency + 100  # errands that the dispatcher holds at most
         self.done = done
         self._history: deque[tuple[float, int]] = deque()
-        self._waiting: list[Outcome] = []
+        self._waiting: list[CallOutcome] = []
         self._failures_in_a_row = self._storing_failures = 0
         self._last_failure = ""
         self._is_dismissed = False
 
     @abstractmethod
-    def store(self, outcomes: Sequence[Outcome]) -> int:
+    def store(self, outcomes: Sequence[CallOutcome]) -> int:
         """Return how far they advance the job. It runs in a transaction that holds the lease."""
 
     def token_allowance(self) -> int | None:
         """What the loop may spend in all. Raises `ObjectDoesNotExist` if the work was deleted."""
         return None
 
-    def failure_of(self, outcome: Outcome) -> str:
+    def failure_of(self, outcome: CallOutcome) -> str:
         """Why a call was of no use, if it was not."""
         return outcome.failure
 
@@ -212,7 +212,7 @@ class CallLoop(ABC):
             connection.close()
             time.sleep(1)
 
-    def _store_batch(self, outcomes: list[Outcome]) -> None:
+    def _store_batch(self, outcomes: list[CallOutcome]) -> None:
         with turn_to_write(), transaction.atomic():
             self._is_dismissed = self.lease.state() is None
             self._heed_cap()
@@ -272,11 +272,11 @@ class Asker:
         self._limit_name = "max_completion_tokens" if is_openai_chat else "max_tokens"
         self._dearest_answer = 0
 
-    async def ask(self, errand: Errand) -> AsyncIterator[Outcome]:
+    async def ask(self, errand: Errand) -> AsyncIterator[CallOutcome]:
         earlier = list(errand.earlier)
         is_broken = False
         for turn, items in enumerate(prompts.turns(errand.items, self._settings.asking)):
-            outcome = Outcome(errand.about, items)
+            outcome = CallOutcome(errand.about, items)
             outcome.holds_stories = self._settings.asking == GENERATION
             if is_broken or turn == errand.gap:
                 outcome.failure = "Not asked: an earlier question of the conversation failed."
@@ -289,7 +289,7 @@ class Asker:
             else:
                 is_broken = True
 
-    async def _call(self, request: Request, outcome: Outcome) -> None:
+    async def _call(self, request: Request, outcome: CallOutcome) -> None:
         failures = 0
         has_renamed = False
         while True:
@@ -313,18 +313,18 @@ class Asker:
         is_patient = self._most_attempts == MOST_ATTEMPTS
         return _MOST_ATTEMPTS_WHEN_TOLD_TO_WAIT if is_patient else self._most_attempts
 
-    def _settle(self, fault: Fault, outcome: Outcome, is_last: bool) -> bool:
+    def _settle(self, fault: Fault, outcome: CallOutcome, is_last: bool) -> bool:
         """End the call if another attempt is of no use, and say whether it has ended."""
         is_away = fault.remedy is Remedy.RECONNECT and is_last
         if is_away or fault.remedy in (Remedy.PAUSE, Remedy.RENAME_LIMIT):
             raise Fault(outcome.setbacks[-1], Remedy.PAUSE)
         if fault.remedy is Remedy.FILTERED:
-            outcome.reply = Reply("", Response.Status.REFUSED, finish_reason="content_filter")
+            outcome.reply = ModelReply("", Response.Status.REFUSED, finish_reason="content_filter")
         elif fault.remedy is Remedy.GIVE_UP or is_last:
             outcome.failure = outcome.setbacks[-1]
         return bool(outcome.reply or outcome.failure)
 
-    async def _attempt(self, outcome: Outcome) -> Fault | None:
+    async def _attempt(self, outcome: CallOutcome) -> Fault | None:
         prompt = prompts.prompt_tokens(outcome.request)
         answer = self._settings.max_tokens or max(self._dearest_answer, USUAL_ANSWER_TOKENS)
         began = await self._pacer.enter(prompt + answer)
@@ -344,7 +344,7 @@ class Asker:
         self._pacer.succeeded(outcome.seconds)
         return None
 
-    def _note(self, fault: Fault, outcome: Outcome, began: float) -> None:
+    def _note(self, fault: Fault, outcome: CallOutcome, began: float) -> None:
         outcome.setbacks.append(self._to_keep(str(fault)))
         outcome.raw_reply = self._to_keep(fault.body)
         if fault.remedy in (Remedy.WAIT, Remedy.EASE_OFF):
@@ -365,7 +365,7 @@ class Dispatcher:
         self._settings = settings
         self._endpoint = endpoint
         self._errands: asyncio.Queue[Errand] = asyncio.Queue()
-        self._outcomes: queue.SimpleQueue[Outcome] = queue.SimpleQueue()
+        self._outcomes: queue.SimpleQueue[CallOutcome] = queue.SimpleQueue()
         self._given = self._ended = 0
         self._closing = asyncio.Event()
         self._loop = asyncio.new_event_loop()
@@ -382,7 +382,7 @@ class Dispatcher:
             self._given += 1
             self._tell(self._errands.put_nowait, errand)
 
-    def take_into(self, outcomes: list[Outcome]) -> None:
+    def take_into(self, outcomes: list[CallOutcome]) -> None:
         while not self._outcomes.empty():
             outcomes.append(self._outcomes.get())
 

@@ -8,11 +8,11 @@ from django.db import connection, transaction
 from django.db.models import Exists, F, OuterRef, Sum
 
 from runs.llm import prompts
-from runs.llm.calls import CallLoop, Errand, Outcome, turn_to_write
+from runs.llm.calls import CallLoop, CallOutcome, Errand, turn_to_write
 from runs.llm.client import Endpoint
 from runs.llm.connections import endpoint_of, endpoint_of_command
-from runs.llm.prompts import Item
-from runs.llm.replies import Reply
+from runs.llm.prompts import PromptItem
+from runs.llm.replies import ModelReply
 from runs.llm.settings import RunSettings
 from runs.models import Call, Collection, Grid, Response, Run, Sitting, Wording
 from tomlab.core.database import batches, insert_rows
@@ -21,7 +21,7 @@ from tomlab.jobs.leases import Lease, PauseJob
 from tomlab.jobs.models import Job
 
 _MISSING = Response.Status.MISSING
-_NO_REPLY = Reply("", Response.Status.FAILED)
+_NO_REPLY = ModelReply("", Response.Status.FAILED)
 
 
 def collect(lease: Lease) -> None:
@@ -42,10 +42,10 @@ def collect(lease: Lease) -> None:
             end_all(run)
 
 
-def items_of(run: Run) -> dict[str, list[Item]]:
+def items_of(run: Run) -> dict[str, list[PromptItem]]:
     """By language, what the first repetition was asked. Later edits of the test change nothing."""
     wordings = Wording.objects.filter(responses__sitting__run=run, responses__sitting__label="1")
-    items: dict[str, list[Item]] = {}
+    items: dict[str, list[PromptItem]] = {}
     for wording in wordings.select_related("question__story", "story_text").order_by(
         "responses__pk"
     ):
@@ -53,7 +53,7 @@ def items_of(run: Run) -> dict[str, list[Item]]:
     return items
 
 
-def lay_out(run: Run, items: dict[str, list[Item]], repetitions: int, most: int) -> bool:
+def lay_out(run: Run, items: dict[str, list[PromptItem]], repetitions: int, most: int) -> bool:
     """Add about `most` of the responses that are lacking, in whole repetitions. Say if any were."""
     with transaction.atomic():
         first = run.sittings.count() // len(items) + 1
@@ -80,7 +80,7 @@ def end_all(run: Run) -> None:
     run.sittings.filter(state=Sitting.State.OPEN).update(state=Sitting.State.ENDED)
 
 
-def store_outcomes(run_id: int, address: str, outcomes: Sequence[Outcome]) -> int:
+def store_outcomes(run_id: int, address: str, outcomes: Sequence[CallOutcome]) -> int:
     """Call inside a transaction that holds the job's lease. Return how many responses it filled."""
     sittings = {outcome.about for outcome in outcomes}
     missing = Response.objects.visible().filter(
@@ -114,7 +114,7 @@ def _has_missing() -> Exists:
     return Exists(Response.objects.filter(sitting=OuterRef("pk"), status=_MISSING))
 
 
-def _due_errands(run: Run, items: dict[str, list[Item]], asking: str) -> Iterator[Errand]:
+def _due_errands(run: Run, items: dict[str, list[PromptItem]], asking: str) -> Iterator[Errand]:
     """Reads a few sittings at a time, so that memory does not grow with the run."""
     groups = {language: prompts.grouped(asked, asking) for language, asked in items.items()}
     at_once = max(1, 500 // max(map(len, items.values())))
@@ -134,9 +134,9 @@ def _due_errands(run: Run, items: dict[str, list[Item]], asking: str) -> Iterato
 
 
 def _errand(
-    sitting: Sitting, group: Sequence[Item], texts: dict[tuple[int, int], str | None]
+    sitting: Sitting, group: Sequence[PromptItem], texts: dict[tuple[int, int], str | None]
 ) -> Errand | None:
-    due: list[Item] = []
+    due: list[PromptItem] = []
     earlier = []
     gap = None
     for item in group:
@@ -149,7 +149,7 @@ def _errand(
     return Errand(due, earlier, int(sitting.label), sitting.pk, gap) if due else None
 
 
-def _call(outcome: Outcome, address: str, is_unsplit: bool) -> Call:
+def _call(outcome: CallOutcome, address: str, is_unsplit: bool) -> Call:
     reply = outcome.reply or _NO_REPLY
     return Call(
         sitting_id=outcome.about,
@@ -185,7 +185,7 @@ def _fill(rows: Sequence[tuple[str, str, int | None]]) -> None:
             )
 
 
-def _count(run_id: int, outcomes: Sequence[Outcome]) -> None:
+def _count(run_id: int, outcomes: Sequence[CallOutcome]) -> None:
     collection = Collection.objects.filter(pk=run_id)
     collection.update(
         tokens=F("tokens") + sum(outcome.tokens for outcome in outcomes),
@@ -217,7 +217,7 @@ class _Collector(CallLoop):
         super().__init__(lease, settings, _endpoint(collection, settings, lease.job), done)
         self._collection = collection
 
-    def store(self, outcomes: Sequence[Outcome]) -> int:
+    def store(self, outcomes: Sequence[CallOutcome]) -> int:
         return store_outcomes(self._collection.pk, self.endpoint.address, outcomes)
 
     def token_allowance(self) -> int | None:

@@ -51,7 +51,7 @@ def save_connection(
             "for the new address, or remove the stored one."
         )
     if key is not None:
-        if not is_sendable(key := key.strip()):
+        if not _is_sendable(key := key.strip()):
             raise InputError("Key: it holds spaces or characters that no key has. Copy it again.")
         saved.sealed_key = seal(key, address) if key else ""
     saved.name, saved.kind, saved.address = name.strip(), kind, address
@@ -94,7 +94,7 @@ def checked_address(address: str, kind: str = Connection.Kind.COMPATIBLE) -> str
         is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_sound = False
-    if not is_sound or not is_sendable(address) or len(address) > 500:
+    if not is_sound or not _is_sendable(address) or len(address) > 500:
         raise InputError("Address: give one that starts with https:// or http://, without spaces.")
     if parts.username or parts.password or parts.query or parts.fragment:
         raise InputError(
@@ -140,7 +140,7 @@ def endpoint_of(connection: Connection) -> Endpoint:
 def endpoint_of_command(address: str) -> Endpoint:
     """Where `tomlab collect` calls when it is given an address, not a connection."""
     is_openai = urlsplit(address).hostname == "api.openai.com"
-    key = key_in_environment("OPENAI_API_KEY")
+    key = _key_in_environment("OPENAI_API_KEY")
     if is_openai and not key:
         raise InputError(
             "Set OPENAI_API_KEY to your key, or name another server with --base-url or "
@@ -160,7 +160,7 @@ def key_of(connection: Connection) -> str:
         return _unseal(connection)
     if not connection.key_variable:
         return ""
-    if key := key_in_environment(connection.key_variable):
+    if key := _key_in_environment(connection.key_variable):
         return key
     raise InputError(
         f'The connection "{connection}" takes its key from {connection.key_variable}, which is '
@@ -169,14 +169,14 @@ def key_of(connection: Connection) -> str:
     )
 
 
-def key_in_environment(variable: str) -> str:
+def _key_in_environment(variable: str) -> str:
     key = os.environ.get(variable, "").strip()
-    if not is_sendable(key):
+    if not _is_sendable(key):
         raise InputError(f"{variable} holds spaces or characters that no key has. Set it again.")
     return key
 
 
-def is_sendable(key: str) -> bool:
+def _is_sendable(key: str) -> bool:
     return key.isascii() and key.isprintable() and " " not in key
 
 

@@ -14,7 +14,7 @@ from runs.definitions.readiness import refuse_placeholders
 from runs.llm.collection import end_all, items_of, lay_out, reopen_incomplete
 from runs.llm.grids import (
     LAID_OUT_AT_ONCE,
-    Plan,
+    GridPlan,
     calls_per_repetition,
     cap_problems,
     check_plan,
@@ -320,7 +320,9 @@ def follow_up(run: Run, *, by: Actor) -> int:
 
 
 @transaction.atomic
-def start_or_resume(plan: Plan, *, may_resume: bool = True, by: Actor) -> tuple[list[Run], bool]:
+def start_or_resume(
+    plan: GridPlan, *, may_resume: bool = True, by: Actor
+) -> tuple[list[Run], bool]:
     """The plan's runs, ready to be worked on, and whether they existed before."""
     check_plan(plan)
     if not (runs := _unfinished_runs(plan) if may_resume else []):
@@ -331,7 +333,7 @@ def start_or_resume(plan: Plan, *, may_resume: bool = True, by: Actor) -> tuple[
     return runs, True
 
 
-def runs_to_follow_up(plan: Plan) -> list[Run]:
+def runs_to_follow_up(plan: GridPlan) -> list[Run]:
     """The latest runs with the plan's settings, other than cancelled ones."""
     check_plan(plan)
     collected = plan.test.runs.filter(collection__isnull=False)
@@ -350,7 +352,7 @@ def runs_to_follow_up(plan: Plan) -> list[Run]:
 
 
 @transaction.atomic
-def take_up(run: Run, plan: Plan, *, by: Actor) -> None:
+def take_up(run: Run, plan: GridPlan, *, by: Actor) -> None:
     """Set it to ask for what failed or is missing, within the plan's limits."""
     set_token_cap(run, plan.token_cap, by=by)
     Collection.objects.filter(run=run).update(concurrency=plan.concurrency)
@@ -358,7 +360,7 @@ def take_up(run: Run, plan: Plan, *, by: Actor) -> None:
     resume_run(run, by=by)
 
 
-def _unfinished_runs(plan: Plan) -> list[Run]:
+def _unfinished_runs(plan: GridPlan) -> list[Run]:
     wanted = [cell.settings.model_dump(mode="json") for cell in plan.cells]
     collections = Collection.objects.select_related("run__job").order_by("pk")
     grids = Grid.objects.filter(test=plan.test).order_by("-pk")

@@ -8,7 +8,7 @@ from django import forms
 
 from runs.definitions.experiments import paper_settings
 from runs.llm.connections import MOST_AT_ONCE, PRESETS
-from runs.llm.grids import HIGHEST_CAP, MOST_CALLS, Plan, Target
+from runs.llm.grids import HIGHEST_CAP, MOST_CALLS, GridPlan, Target
 from runs.llm.settings import (
     ASKING,
     FORMS,
@@ -207,9 +207,9 @@ class GridForm(ModelsForm):
         values = (self[name].value() for name in (*names, "form", "instruction_role"))
         return any(value is not False and value not in usual for value in values)
 
-    def plan(self) -> Plan:
+    def plan(self) -> GridPlan:
         given = self.cleaned_data
-        return Plan(
+        return GridPlan(
             test=self.test,
             targets=self.targets(),
             languages=given["languages"],

@@ -15,7 +15,7 @@ from runs.hooks import scoring
 from runs.llm import client, collection, prompts
 from runs.llm.calls import USUAL_ANSWER_TOKENS
 from runs.llm.connections import MOST_AT_ONCE
-from runs.llm.prompts import Item
+from runs.llm.prompts import PromptItem
 from runs.llm.settings import (
     GENERATION,
     VERSIONS,
@@ -77,7 +77,7 @@ class GridSize(Body):
 
 
 @dataclass(frozen=True)
-class Plan:
+class GridPlan:
     """Models x languages x prompt versions x repetitions."""
 
     test: Test
@@ -95,8 +95,8 @@ class Plan:
         return list(self.test.current_wordings().filter(story_text__language__in=self.languages))
 
     @cached_property
-    def items(self) -> dict[str, list[Item]]:
-        items: dict[str, list[Item]] = {language: [] for language in self.languages}
+    def items(self) -> dict[str, list[PromptItem]]:
+        items: dict[str, list[PromptItem]] = {language: [] for language in self.languages}
         for wording in self.wordings:
             items[wording.story_text.language].append(prompts.item_of(wording))
         return items
@@ -132,7 +132,7 @@ class Plan:
         return RunSettings.model_validate(values)
 
 
-def check_plan(plan: Plan) -> None:
+def check_plan(plan: GridPlan) -> None:
     if problems := list(dict.fromkeys(_problems(plan))):
         raise InputError(*problems)
     if len(plan.cells) > MOST_RUNS:
@@ -156,7 +156,7 @@ def cap_problems(cap: int | None) -> list[str]:
     return ["Cap on tokens: give 1 or more, or leave it empty."]
 
 
-def _problems(plan: Plan) -> Iterator[str]:
+def _problems(plan: GridPlan) -> Iterator[str]:
     if plan.settings.asking != GENERATION and scoring().asking_page(plan.test):
         yield f'Models write the stories of "{plan.test}". Ask them from its page, under Tests.'
     if not plan.targets:
@@ -199,12 +199,12 @@ def _problems_of_target(target: Target, settings: CallSettings) -> Iterator[str]
         yield f'Top-k: "{connection}" does not take it. Leave it empty.'
 
 
-def calls_per_repetition(items: Mapping[str, Sequence[Item]], asking: str) -> int:
+def calls_per_repetition(items: Mapping[str, Sequence[PromptItem]], asking: str) -> int:
     groups = (group for asked in items.values() for group in prompts.grouped(asked, asking))
     return sum(len(prompts.turns(group, asking)) for group in groups)
 
 
-def estimate(plan: Plan) -> GridSize:
+def estimate(plan: GridPlan) -> GridSize:
     """A plan that names no model yet is counted as for one."""
     sent = answered = 0
     for version in set(plan.versions):
@@ -229,9 +229,9 @@ def _rounded(tokens: int) -> int:
     return round(tokens, 2 - len(str(tokens)))
 
 
-def _tokens_of_group(settings: RunSettings, group: Sequence[Item]) -> tuple[int, int]:
+def _tokens_of_group(settings: RunSettings, group: Sequence[PromptItem]) -> tuple[int, int]:
     usual = 15 if settings.version == "restricted" else USUAL_ANSWER_TOKENS
-    earlier: list[tuple[Item, str]] = []
+    earlier: list[tuple[PromptItem, str]] = []
     sent = answered = 0
     for items in prompts.turns(group, settings.asking):
         sent += prompts.prompt_tokens(prompts.request_for(settings, items, earlier)) + answered
@@ -240,7 +240,7 @@ def _tokens_of_group(settings: RunSettings, group: Sequence[Item]) -> tuple[int,
     return sent, answered
 
 
-def warnings(plan: Plan, own: Sequence[Run] = ()) -> Iterator[str]:
+def warnings(plan: GridPlan, own: Sequence[Run] = ()) -> Iterator[str]:
     """`own` are the plan's runs, if they are started already."""
     settings = plan.settings
     yield from stories_left_out(plan.test, plan.items)
@@ -279,7 +279,7 @@ def warnings(plan: Plan, own: Sequence[Run] = ()) -> Iterator[str]:
 
 
 @transaction.atomic
-def start_grid(plan: Plan, *, request_key: UUID | None = None, by: Actor) -> list[Run]:
+def start_grid(plan: GridPlan, *, request_key: UUID | None = None, by: Actor) -> list[Run]:
     """Start a run for each model and prompt version. Runs on one connection take turns."""
     check_plan(plan)
     if by.via != "command" and not all(target.connection for target in plan.targets):
@@ -292,7 +292,7 @@ def start_grid(plan: Plan, *, request_key: UUID | None = None, by: Actor) -> lis
     return [_start_run(plan, cell, grid, by) for cell in plan.cells]
 
 
-def _start_run(plan: Plan, cell: PlannedRun, grid: Grid, by: Actor) -> Run:
+def _start_run(plan: GridPlan, cell: PlannedRun, grid: Grid, by: Actor) -> Run:
     study = plan.test.study
     job = start_job(
         study=study,

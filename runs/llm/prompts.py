@@ -21,7 +21,7 @@ _Alternatives = list[tuple[str, float]]
 
 
 @dataclass(frozen=True)
-class Item:
+class PromptItem:
     """A wording as plain data, which other threads can use without the database."""
 
     wording_id: int
@@ -47,9 +47,9 @@ class Item:
         return self.options
 
 
-def item_of(wording: Wording) -> Item:
+def item_of(wording: Wording) -> PromptItem:
     question = wording.question
-    return Item(
+    return PromptItem(
         wording_id=wording.pk,
         story_id=question.story_id,
         name=f"{question.story.code}, question {question.code}",
@@ -74,7 +74,7 @@ def _restriction(question: Question, wording: Wording) -> str:
     return _RESTRICTIONS.get(wanted, "brief")
 
 
-def grouped(items: Iterable[Item], asking: str) -> list[list[Item]]:
+def grouped(items: Iterable[PromptItem], asking: str) -> list[list[PromptItem]]:
     """The items that are asked in one prompt or one conversation."""
     if asking == "alone":
         return [[item] for item in items]
@@ -83,7 +83,7 @@ def grouped(items: Iterable[Item], asking: str) -> list[list[Item]]:
     return [list(story) for _, story in groupby(items, lambda item: item.story_id)]
 
 
-def turns(group: Sequence[Item], asking: str) -> list[Sequence[Item]]:
+def turns(group: Sequence[PromptItem], asking: str) -> list[Sequence[PromptItem]]:
     """The items of a group, call by call."""
     return [group] if asking in ("together", GENERATION) else [[item] for item in group]
 
@@ -95,7 +95,9 @@ def preview_messages(wording: Wording) -> list[Message]:
 
 
 def messages(
-    settings: RunSettings, items: Sequence[Item], earlier: Sequence[tuple[Item, str]] = ()
+    settings: RunSettings,
+    items: Sequence[PromptItem],
+    earlier: Sequence[tuple[PromptItem, str]] = (),
 ) -> list[Message]:
     """Ask `items`, after the `earlier` questions of a conversation and their answers."""
     phrases = settings.phrases[items[0].language]
@@ -111,7 +113,7 @@ def messages(
     return [_message("user", _joined(opening)), *said[1:]]
 
 
-def _asked(settings: RunSettings, items: Sequence[Item]) -> str:
+def _asked(settings: RunSettings, items: Sequence[PromptItem]) -> str:
     phrases = settings.phrases[items[0].language]
     questions = [_question(settings, item) for item in items]
     if len(items) > 1:
@@ -120,7 +122,7 @@ def _asked(settings: RunSettings, items: Sequence[Item]) -> str:
     return _joined([*questions, phrases.suffix])
 
 
-def _question(settings: RunSettings, item: Item) -> str:
+def _question(settings: RunSettings, item: PromptItem) -> str:
     phrases = settings.phrases[item.language]
     additions = {"explain": phrases.explain, "restricted": getattr(phrases, item.restriction)}
     lines = [item.question]
@@ -144,8 +146,8 @@ def _joined(paragraphs: Iterable[str]) -> str:
 
 def request_for(
     settings: RunSettings,
-    items: Sequence[Item],
-    earlier: Sequence[tuple[Item, str]] = (),
+    items: Sequence[PromptItem],
+    earlier: Sequence[tuple[PromptItem, str]] = (),
     repetition: int = 1,
 ) -> Request:
     """The body to send. It holds no parameter that is unset."""
@@ -177,7 +179,7 @@ def prompt_tokens(request: Request) -> int:
     return sum(estimate_tokens(message["content"]) + 4 for message in messages_in(request))
 
 
-def option_probabilities(item: Item, logprobs: Any) -> dict[str, float | None]:
+def option_probabilities(item: PromptItem, logprobs: Any) -> dict[str, float | None]:
     """Sum the tokens that can begin one option only. Nothing is rescaled.
 
     An option is None if no such token is among those that the server listed.
@@ -213,7 +215,7 @@ def _bare(token: str) -> str:
     return re.sub(r"^[\W_Ġ]+|[\W_]+$", "", token)
 
 
-def _option_begun_by(token: str, item: Item) -> str | None:
+def _option_begun_by(token: str, item: PromptItem) -> str | None:
     if item.labels:  # capitals only: a small "a" is the article
         return dict(zip(item.labels, item.options, strict=True)).get(token)
     word = token.casefold()

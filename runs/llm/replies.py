@@ -44,7 +44,7 @@ _LONGEST_GREETING = 120
 
 
 @dataclass(frozen=True)
-class Reply:
+class ModelReply:
     text: str
     status: str
     reasoning: str = ""
@@ -54,7 +54,7 @@ class Reply:
     logprobs: Any = None
 
 
-def read_reply(body: str, request: Request) -> Reply:
+def read_reply(body: str, request: Request) -> ModelReply:
     """Raise a `Fault` unless the body holds something that the model said, or a reason why not."""
     document = _document(body)
     choice = _first_choice(document, body, request)
@@ -69,7 +69,7 @@ def read_reply(body: str, request: Request) -> Reply:
     if content is None and status == Response.Status.BLANK:
         raise Fault("The reply held no text.", body=body)
     trace = _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
-    return Reply(
+    return ModelReply(
         text=(text if text.strip() else refusal)[:MAX_ANSWER_CHARACTERS],
         status=status,
         reasoning="\n\n".join(filter(None, [trace, reasoning, thought])),

@@ -1,6 +1,7 @@
 """A run's settings, and the words around its stories. Both are fixed when it starts."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
@@ -107,6 +108,7 @@ def settings_among(values: Mapping[str, Any]) -> CallSettings:
     return parse(CallSettings, given)
 
 
+@cache
 def schema_of(name: str) -> dict[str, Any]:
     """A sampling setting's title, type, limits and choices, for its form field or option."""
     schema: dict[str, Any] = Sampling.model_json_schema()["properties"][name]

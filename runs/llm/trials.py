@@ -8,13 +8,13 @@ from typing import Any
 from django.db import transaction
 
 from runs.llm import prompts
-from runs.llm.calls import Asker, CallLoop, Errand, Outcome
+from runs.llm.calls import Asker, CallLoop, CallOutcome, Errand
 from runs.llm.client import Endpoint, open_transport
 from runs.llm.connections import endpoint_of
 from runs.llm.faults import Fault
-from runs.llm.grids import Plan, check_plan
+from runs.llm.grids import GridPlan, check_plan
 from runs.llm.pacing import Pacer
-from runs.llm.prompts import Item
+from runs.llm.prompts import PromptItem
 from runs.llm.settings import RunSettings, default_phrases
 from runs.models import Connection, Trial, Wording
 from tomlab.core.schemas import Body
@@ -61,7 +61,7 @@ async def _check(endpoint: Endpoint, model: str) -> ConnectionCheck:
             model=model or names[0], max_tokens=_TINY_LIMIT, phrases={"en": phrases}
         )
         asker = Asker(settings, endpoint, transport, Pacer(1), most_attempts=1)
-        errand = Errand([Item(0, 0, "", "en", story="", question="Say OK.")])
+        errand = Errand([PromptItem(0, 0, "", "en", story="", question="Say OK.")])
         (outcome,) = [outcome async for outcome in asker.ask(errand)]
     finally:
         await transport.close()
@@ -71,7 +71,7 @@ async def _check(endpoint: Endpoint, model: str) -> ConnectionCheck:
 
 
 @transaction.atomic
-def start_trial(plan: Plan, *, by: Actor) -> Trial:
+def start_trial(plan: GridPlan, *, by: Actor) -> Trial:
     """Make three calls for each run of the grid."""
     check_plan(plan)
     ids = [[item.wording_id for item in group] for group in _sample(plan)]
@@ -90,12 +90,12 @@ def start_trial(plan: Plan, *, by: Actor) -> Trial:
     return Trial.objects.create(test=plan.test, job=job, cells=cells)
 
 
-def _sample(plan: Plan) -> list[Sequence[Item]]:
+def _sample(plan: GridPlan) -> list[Sequence[PromptItem]]:
     """Three calls' worth, taking the languages in turn."""
     asking = plan.settings.asking
     by_language = [prompts.grouped(items, asking)[:_ITEMS] for items in plan.items.values()]
     in_turn = [groups[n] for n in range(_ITEMS) for groups in by_language if n < len(groups)]
-    sample: list[Sequence[Item]] = []
+    sample: list[Sequence[PromptItem]] = []
     left = _ITEMS
     for group in in_turn:
         if calls := prompts.turns(group, asking)[:left]:
@@ -128,9 +128,9 @@ class _TrialLoop(CallLoop):
 
     def __init__(self, lease: Lease, settings: RunSettings, endpoint: Endpoint) -> None:
         super().__init__(lease, settings, endpoint, lease.job.done)
-        self.outcomes: dict[int, Outcome] = {}  # by the first wording asked
+        self.outcomes: dict[int, CallOutcome] = {}  # by the first wording asked
 
-    def store(self, outcomes: Sequence[Outcome]) -> int:
+    def store(self, outcomes: Sequence[CallOutcome]) -> int:
         self.outcomes |= {outcome.items[0].wording_id: outcome for outcome in outcomes}
         return 0
 
@@ -138,7 +138,7 @@ class _TrialLoop(CallLoop):
         """Nothing is kept of a run's trial that halts, and the other runs are still tried."""
 
 
-def _ask(cell: dict[str, Any], lease: Lease) -> list[Outcome]:
+def _ask(cell: dict[str, Any], lease: Lease) -> list[CallOutcome]:
     connection = Connection.objects.filter(pk=cell["connection"]).first()
     ids = [pk for group in cell["groups"] for pk in group]
     wordings = Wording.objects.select_related("question__story", "story_text").in_bulk(ids)
@@ -152,7 +152,7 @@ def _ask(cell: dict[str, Any], lease: Lease) -> list[Outcome]:
     return [loop.outcomes[pk] for pk in ids if pk in loop.outcomes]
 
 
-def _shown(outcome: Outcome) -> dict[str, Any]:
+def _shown(outcome: CallOutcome) -> dict[str, Any]:
     answers, is_unsplit = outcome.answers()
     return {
         "answers": [

@@ -27,7 +27,7 @@ from runs.llm.forms import (
     initial_for,
     initial_like,
 )
-from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.grids import GridPlan, Target, start_grid
 from runs.llm.settings import ASKING, FORMS, VERSIONS, Sampling
 from runs.llm.trials import check_connection, start_trial
 from runs.models import Connection, Response, Run, Test, Trial
@@ -158,7 +158,7 @@ def _initial(request: HttpRequest, test: Test, connections: list[Connection]) ->
     return initial
 
 
-def _posted_plan(request: HttpRequest, test: Test) -> Plan:
+def _posted_plan(request: HttpRequest, test: Test) -> GridPlan:
     form = GridForm(request.POST, test=test)
     if not form.is_valid():
         raise InputError(*(f"{field.label}: {field.errors[0]}" for field in form if field.errors))
@@ -188,7 +188,7 @@ def estimate_collection(request: HttpRequest, study: Study, test: int) -> HttpRe
     return render(request, "llm/estimate.html", context)
 
 
-def _previews(plan: Plan) -> list[dict[str, Any]]:
+def _previews(plan: GridPlan) -> list[dict[str, Any]]:
     """The first call in each language and version; of a conversation, the second."""
     previews = []
     for language, items in plan.items.items():

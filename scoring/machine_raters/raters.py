@@ -9,11 +9,17 @@ from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 from pydantic import Field, StringConstraints
 
-from runs.llm.calls import MOST_FAILURES_IN_A_ROW, USUAL_ANSWER_TOKENS, CallLoop, Errand, Outcome
+from runs.llm.calls import (
+    MOST_FAILURES_IN_A_ROW,
+    USUAL_ANSWER_TOKENS,
+    CallLoop,
+    CallOutcome,
+    Errand,
+)
 from runs.llm.client import Endpoint
 from runs.llm.connections import endpoint_of
 from runs.llm.grids import HIGHEST_CAP, LOCAL_TOKEN_LIMIT, MOST_CALLS
-from runs.llm.prompts import Item, prompt_tokens, request_for
+from runs.llm.prompts import PromptItem, prompt_tokens, request_for
 from runs.llm.settings import RunSettings, Temperature, TokenLimit, default_phrases
 from runs.models import Connection, Response, Test
 from scoring.blinding.faces import CardFace
@@ -283,8 +289,8 @@ def _run_settings(settings: MachineRaterSettings, connection: Connection) -> Run
     )
 
 
-def _item_for(face: CardFace) -> Item:
-    return Item(0, 0, "", "en", story="", question=prompts.prompt_for(face))
+def _item_for(face: CardFace) -> PromptItem:
+    return PromptItem(0, 0, "", "en", story="", question=prompts.prompt_for(face))
 
 
 def _lapsed_responses(rater: Judge) -> QuerySet:
@@ -312,7 +318,7 @@ class _RatingLoop(CallLoop):
         self.supply = 2 * endpoint.concurrency + MOST_FAILURES_IN_A_ROW
         self._rater, self._digests, self._scales = rater, digests, scales_of(rater.test)
 
-    def store(self, outcomes: Sequence[Outcome]) -> int:
+    def store(self, outcomes: Sequence[CallOutcome]) -> int:
         for batch in batches([v for outcome in outcomes for v in self._verdicts(outcome)]):
             # A participant may have been erased while their card was out.
             still_there = Response.objects.filter(pk__in=[v.response_id for v in batch])
@@ -331,11 +337,11 @@ class _RatingLoop(CallLoop):
         cap = Judge.objects.get(pk=self._rater.pk).settings.get("token_cap")
         return None if cap is None else cap - self._rater.tokens
 
-    def failure_of(self, outcome: Outcome) -> str:
+    def failure_of(self, outcome: CallOutcome) -> str:
         problems = [reading.problem for reading in _readings(outcome)]
         return problems[0] if problems and all(problems) else ""
 
-    def _verdicts(self, outcome: Outcome) -> list[Verdict]:
+    def _verdicts(self, outcome: CallOutcome) -> list[Verdict]:
         card, face = outcome.about
         return [
             Verdict(
@@ -355,7 +361,7 @@ class _RatingLoop(CallLoop):
         ]
 
 
-def _readings(outcome: Outcome) -> list[prompts.ReadVerdict]:
+def _readings(outcome: CallOutcome) -> list[prompts.ReadVerdict]:
     _, face = outcome.about
     if not (reply := outcome.reply):
         return prompts.no_ratings(face, f"The call failed: {outcome.failure}")

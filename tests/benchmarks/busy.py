@@ -62,7 +62,7 @@ def answer_calls(line):
 
 def during_a_run(desk, stick, test):
     from runs.llm.connections import save_connection
-    from runs.llm.grids import Plan, Target, start_grid
+    from runs.llm.grids import GridPlan, Target, start_grid
     from runs.llm.settings import CallSettings
     from tomlab.labs.audit import COMMAND
 
@@ -77,7 +77,7 @@ def during_a_run(desk, stick, test):
             name="Mock", address=address, key="", concurrency=AT_ONCE, by=COMMAND
         )
         targets = [Target("mock", connection)]
-        plan = Plan(
+        plan = GridPlan(
             test=test, languages=["en"], targets=targets, settings=CallSettings(), repetitions=20
         )
         start_grid(plan, by=COMMAND)

@@ -4,7 +4,7 @@ import uuid
 
 from runs.experiments.revisions import create_experiment
 from runs.generation.prompt import brief_with
-from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.grids import GridPlan, Target, start_grid
 from runs.llm.settings import CallSettings
 from runs.llm.trials import start_trial
 from runs.models import Call, Connection, Erasure, ImportedTotal, Response, Sitting, Source
@@ -149,7 +149,7 @@ def _add_to_results(test, name):
 
 
 def _collect(test, name, connection):
-    plan = Plan(
+    plan = GridPlan(
         test=test, languages=["en"], targets=[Target(name, connection)], settings=CallSettings()
     )
     start_grid(plan, by=COMMAND)

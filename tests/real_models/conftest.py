@@ -4,7 +4,7 @@ import pytest
 
 from runs.definitions.library import library_test
 from runs.definitions.tests import create_test
-from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.grids import GridPlan, Target, start_grid
 from runs.llm.settings import CallSettings
 from tomlab.jobs.leases import work
 from tomlab.labs.audit import COMMAND
@@ -25,7 +25,7 @@ def collect(transactional_db, study):
         outline = outline.model_copy(update={"stories": outline.stories[:stories]})
         test = create_test(study=study, outline=outline, by=COMMAND)
         targets = [Target(model, connection)]
-        plan = Plan(
+        plan = GridPlan(
             test, targets, ["en"], repetitions=repetitions, settings=CallSettings(**settings)
         )
         (run,) = start_grid(plan, by=COMMAND)

@@ -6,7 +6,7 @@ from django.urls import reverse
 from runs.definitions import revisions
 from runs.definitions.outlines import fingerprint, outline_of
 from runs.llm.connections import save_connection
-from runs.llm.grids import Plan, Target, start_grid, warnings
+from runs.llm.grids import GridPlan, Target, start_grid, warnings
 from runs.models import Run, StoryText, Wording
 from runs.portal.portals import set_open
 from tests import making
@@ -33,7 +33,7 @@ def test_a_placeholder_goes_to_no_model_and_no_participant(test, by, model, fiel
     set_open(closed := online_run(test), False, by=by)
     model.objects.update(**fields)
     for send in (
-        lambda: start_grid(Plan(test, [Target("m")], ["en"]), by=making.COMMAND),
+        lambda: start_grid(GridPlan(test, [Target("m")], ["en"]), by=making.COMMAND),
         lambda: online_run(test),
         lambda: set_open(closed, True, by=by),
     ):
@@ -59,8 +59,8 @@ def test_no_placeholder_is_added_while_participants_can_start(test, by):
 
 def test_starting_a_model_run_names_the_stories_that_lack_its_language(test, lead, client_of):
     StoryText.objects.filter(story__code="S2", language="de").delete()
-    assert list(warnings(Plan(test, [Target("m")], ["en"]))) == []
-    assert list(warnings(Plan(test, [Target("m")], ["en", "de"]))) == [LEFT_OUT]
+    assert list(warnings(GridPlan(test, [Target("m")], ["en"]))) == []
+    assert list(warnings(GridPlan(test, [Target("m")], ["en", "de"]))) == [LEFT_OUT]
     save_connection(name="Mock", address="http://127.0.0.1:9/v1", key="", by=making.COMMAND)
     grid = {"test": test.pk, "models": [{"connection": "Mock", "model": "m"}], "languages": ["de"]}
     url = f"/api/v1/studies/{test.study.slug}/grids/"

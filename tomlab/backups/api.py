@@ -7,7 +7,6 @@ from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import Field
-from rest_framework import permissions
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -17,7 +16,7 @@ from tomlab.core.schemas import Body, File, Name, Text
 from tomlab.jobs.control import cancel_job
 from tomlab.jobs.models import Job
 from tomlab.labs import audit, views
-from tomlab.labs.access import StudyApiView, when_archived
+from tomlab.labs.access import IsAdmin, StudyApiView, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.web.api import A_FILE, ApiView, ListView, respond
 
@@ -147,18 +146,11 @@ class Transfer(ApiView):
         return get_object_or_404(transfers.transfers_of(user_of(self.request)), pk=pk)
 
 
-class _IsAdmin(permissions.BasePermission):
-    message = "Only a site administrator can do this."
-
-    def has_permission(self, request: Request, view: Any) -> bool:
-        return bool(getattr(request.user, "is_admin", False))
-
-
 @extend_schema(tags=_BACKUPS)
 class Backups(ListView):
     """The backups on the server, newest first. POST starts another."""
 
-    permission_classes = [_IsAdmin]
+    permission_classes = [IsAdmin]
     item = BackupFacts
 
     def get_queryset(self) -> Any:
@@ -174,7 +166,7 @@ class Backups(ListView):
 class OneBackup(ApiView):
     """Download a backup, or delete it."""
 
-    permission_classes = [_IsAdmin]
+    permission_classes = [IsAdmin]
 
     @extend_schema(responses=A_FILE)
     def get(self, request: Request, backup: str) -> HttpResponseBase:

@@ -11,7 +11,7 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import Resolver404, resolve
-from rest_framework.permissions import SAFE_METHODS
+from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from tomlab.errors import ConflictError
@@ -75,6 +75,13 @@ def admin_page(view: _View) -> _View:
         return view(request, **arguments)
 
     return login_required(guarded)
+
+
+class IsAdmin(BasePermission):
+    message = "Only a site administrator can do this."
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return bool(getattr(request.user, "is_admin", False))
 
 
 class StudyApiView(ApiView):

@@ -11,7 +11,7 @@ from runs.definitions.tests import find_test
 from runs.llm import control, settings
 from runs.llm.connections import PRESETS, checked_address, endpoint_of_command, find_connection
 from runs.llm.control import follow_up, progress_of, runs_to_follow_up, start_or_resume, take_up
-from runs.llm.grids import Plan, Target, estimate, warnings
+from runs.llm.grids import GridPlan, Target, estimate, warnings
 from runs.llm.settings import Sampling, phrases_with, settings_among
 from runs.models import Run
 from tomlab.errors import InputError
@@ -93,7 +93,7 @@ class Command(BaseCommand):
         if problems:
             raise InputError(*problems)
 
-    def _start(self, plan: Plan, *, may_resume: bool) -> list[Run]:
+    def _start(self, plan: GridPlan, *, may_resume: bool) -> list[Run]:
         runs, is_resumed = start_or_resume(plan, may_resume=may_resume, by=COMMAND)
         size = estimate(plan)
         verb = "Resuming" if is_resumed else "Starting"
@@ -102,7 +102,7 @@ class Command(BaseCommand):
             self.stderr.write(f"Note: {warning}")
         return runs
 
-    def _follow_up(self, run: Run, plan: Plan) -> str:
+    def _follow_up(self, run: Run, plan: GridPlan) -> str:
         """A run that broke off is finished first: no other command can take it up any more."""
         unfinished = Job.objects.filter(runs=run).exclude(state=Job.State.DONE)
         if was_unfinished := unfinished.exists():
@@ -140,7 +140,7 @@ class Command(BaseCommand):
         return ""
 
 
-def _plan(options: dict[str, Any]) -> Plan:
+def _plan(options: dict[str, Any]) -> GridPlan:
     test = find_test(find_study(options["study"]), options["test"])
     languages = options["language"] or test.languages()[:1]
     defaults: dict[str, Any] = {"repetitions": 1}
@@ -151,7 +151,7 @@ def _plan(options: dict[str, Any]) -> Plan:
         defaults |= defaults.pop("phrases")[test.experiment.language]
     options = options | {name: value for name, value in defaults.items() if options[name] is None}
     given = {name: options[name] for name in _PHRASES if options[name] is not None}
-    return Plan(
+    return GridPlan(
         test=test,
         targets=_targets(options),
         languages=languages,

@@ -13,7 +13,7 @@ from runs.definitions.outlines import Outline, QuestionOutline, StoryOutline, Wo
 from runs.definitions.tests import create_test
 from runs.generation.headings import CONTROL, KINDS
 from runs.generation.prompt import FULL, Brief, outline_for, tidied, wording
-from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.grids import GridPlan, Target, start_grid
 from runs.llm.settings import GENERATION, phrases_with, settings_among
 from runs.models import Call, Run, Test
 from runs.models.schemes import built_in_scheme
@@ -81,7 +81,7 @@ def ask_models(
     is_local = any(target.connection and target.connection.is_local for target in targets)
     if is_local or given.get("form") == "completion":  # their own limits end within one story
         given.setdefault("max_tokens", TOKENS_A_PAIR * brief.pairs)
-    plan = Plan(
+    plan = GridPlan(
         test=test,
         targets=targets,
         languages=[brief.language],

@@ -15,7 +15,7 @@ from runs.generation.headings import flattened
 from runs.generation.prompt import Brief, tidied
 from runs.generation.splitter import split_stories, status_of
 from runs.llm.faults import Fault
-from runs.llm.replies import Reply, read_reply
+from runs.llm.replies import ModelReply, read_reply
 from runs.models import Call, Response, Sitting, Test
 from scoring.blinding.leads import note_sighting, require_sight
 from scoring.models import Generation, Sighting, SplitCheck
@@ -109,13 +109,15 @@ def _replies(generation: Generation, ids: dict[str, int]) -> Iterator[SplitReply
         )
 
 
-def _said_in(call: Call) -> Reply:
+def _said_in(call: Call) -> ModelReply:
     with suppress(Fault):
         return read_reply(call.raw_reply, call.request)
-    return Reply("", Response.Status.REFUSED)  # a filter's error is all that came
+    return ModelReply("", Response.Status.REFUSED)  # a filter's error is all that came
 
 
-def _doubts(reply: Reply, texts: Sequence[str], brief: Brief, *, is_checked: bool) -> Iterator[str]:
+def _doubts(
+    reply: ModelReply, texts: Sequence[str], brief: Brief, *, is_checked: bool
+) -> Iterator[str]:
     split = split_stories(reply.text, brief.pairs)
     if reply.status == Response.Status.TRUNCATED:
         yield "It was cut off at the token limit."

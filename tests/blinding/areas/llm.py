@@ -1,4 +1,4 @@
-from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.grids import GridPlan, Target, start_grid
 from runs.llm.settings import CallSettings
 from runs.llm.trials import start_trial
 from runs.models import Call, Connection
@@ -36,7 +36,7 @@ def furnish(world):
     served = Connection.objects.create(
         name="Unused", kind="compatible", address="http://127.0.0.1:9/v1"
     )
-    plan = Plan(
+    plan = GridPlan(
         test=world.test, languages=["en"], targets=[Target(SOURCE, served)], settings=CallSettings()
     )
     (run,) = start_grid(plan, by=world.by)

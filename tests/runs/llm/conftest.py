@@ -2,7 +2,7 @@ import pytest
 
 from runs.llm import pacing
 from runs.llm.connections import save_connection
-from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.grids import GridPlan, Target, start_grid
 from runs.llm.settings import CallSettings
 from tests import making
 from tests.mock_model import mock_model
@@ -48,7 +48,7 @@ def plan_of(test, connection):
             **{n: choices.pop(n) for n in CallSettings.model_fields if n in choices}
         )
         targets = [Target(model, connection) for model in models]
-        return Plan(
+        return GridPlan(
             **{"test": test, "languages": ["en"], **choices}, targets=targets, settings=settings
         )
 

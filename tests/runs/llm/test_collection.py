@@ -4,10 +4,10 @@ import time
 import pytest
 
 from runs.llm import grids
-from runs.llm.calls import Outcome
+from runs.llm.calls import CallOutcome
 from runs.llm.collection import items_of, store_outcomes
 from runs.llm.grids import start_grid
-from runs.llm.replies import Reply
+from runs.llm.replies import ModelReply
 from runs.models import Call, Question, Response, Run, Source
 from tests.mock_model import Raw, completion, error
 from tomlab.errors import InputError
@@ -106,7 +106,9 @@ def test_tokens_are_estimated_where_the_server_counts_none(collect, server):
 
 def test_storing_an_outcome_again_changes_nothing(collect, answers):
     run = collect()
-    late = Outcome(run.sittings.get().pk, items_of(run)["en"][:1], reply=Reply("Late", "answered"))
+    late = CallOutcome(
+        run.sittings.get().pk, items_of(run)["en"][:1], reply=ModelReply("Late", "answered")
+    )
     assert store_outcomes(run.pk, "", [late]) == 0
     assert (answers(run), Call.objects.count()) == (ALL_FOUR, 4)
 

@@ -4,7 +4,7 @@ from django.core.exceptions import PermissionDenied
 
 from runs.llm import client, connections
 from runs.llm.connections import save_connection
-from runs.llm.grids import Plan, Target, check_plan
+from runs.llm.grids import GridPlan, Target, check_plan
 from runs.llm.trials import check_connection
 from runs.models import Call, Connection
 from tests.mock_model import Raw, error, mock_model
@@ -129,7 +129,7 @@ def test_leads_run_only_the_listed_local_models_and_hear_of_a_missing_extra(test
     monkeypatch.setattr(client, "is_installed", lambda: False)
     here = save_connection(name="Here", kind="local", model_names=["listed"], by=COMMAND)
     with pytest.raises(InputError) as refusal:
-        check_plan(Plan(test, [Target("other", here)], ["en"]))
+        check_plan(GridPlan(test, [Target("other", here)], ["en"]))
     assert "administrator listed: listed" in str(refusal.value)
     assert "[local]" in str(refusal.value)
 

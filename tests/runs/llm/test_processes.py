@@ -24,14 +24,14 @@ making.small_test(create_study(name="Pilot", by=COMMAND))
 START = """
 from runs.llm.settings import CallSettings
 from runs.llm.connections import save_connection
-from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.grids import GridPlan, Target, start_grid
 from runs.models import Test
 from tomlab.labs.audit import COMMAND
 targets = [
     Target(name, save_connection(name=name, address="{url}", concurrency=4, by=COMMAND))
     for name in "ab"
 ]
-plan = Plan(Test.objects.get(), targets, ["en"], repetitions=25, settings=CallSettings(seed=1))
+plan = GridPlan(Test.objects.get(), targets, ["en"], repetitions=25, settings=CallSettings(seed=1))
 start_grid(plan, by=COMMAND)
 """
 

@@ -1,12 +1,12 @@
 import pytest
 
 from runs.llm import prompts
-from runs.llm.prompts import Item
+from runs.llm.prompts import PromptItem
 from runs.llm.settings import RunSettings, default_phrases, phrases_with
 from runs.models import Question, Wording
 
 WORDS = {name: f"<{name}>" for name in ("instruction", "numbering", "explain", "brief", "letter")}
-FIRST, SECOND = (Item(n, 1, "", "en", "The story.", f"Question {n}?") for n in (1, 2))
+FIRST, SECOND = (PromptItem(n, 1, "", "en", "The story.", f"Question {n}?") for n in (1, 2))
 
 
 def settings(words=None, **choices):
@@ -41,7 +41,7 @@ def test_questions_in_one_prompt_are_numbered_and_each_gets_the_versions_sentenc
 
 
 def test_options_are_lettered():
-    item = Item(1, 1, "", "en", "", "Where?", ("Box", "Bag"), "choice", "letter")
+    item = PromptItem(1, 1, "", "en", "", "Where?", ("Box", "Bag"), "choice", "letter")
     assert said(settings({"instruction": ""}, version="restricted"), [item]) == [
         ("user", "Where?\nA. Box\nB. Bag\n<letter>")
     ]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runs.llm.faults import Fault
-from runs.llm.prompts import Item, option_probabilities
+from runs.llm.prompts import PromptItem, option_probabilities
 from runs.llm.replies import read_reply, split_reply
 from tests.mock_model import completion
 
@@ -138,14 +138,14 @@ def place(token, others):
 
 
 def test_an_options_probability_sums_its_spellings_in_the_first_word():
-    item = Item(1, 1, "", "en", "", "Did she?", type="yes-no")
+    item = PromptItem(1, 1, "", "en", "", "Did she?", type="yes-no")
     first_word = place("Yes", {"Yes": 0.5, " yes": 0.1, "No": 0.2, "Not": 0.1, "N": 0.05})
     found = option_probabilities(item, {"content": [place("**", {"**": 0.9}), first_word]})
     assert found == pytest.approx({"Yes": 0.6, "No": 0.2})
 
 
 def test_an_option_that_the_server_did_not_list_is_unknown_not_zero():
-    item = Item(1, 1, "", "en", "", "Where?", ("Box", "Bag", "Tin"), "choice")
+    item = PromptItem(1, 1, "", "en", "", "Where?", ("Box", "Bag", "Tin"), "choice")
     plain = {"tokens": [" B"], "top_logprobs": [{" B": math.log(0.7), "a": -2, "C": math.log(0.1)}]}
     assert option_probabilities(item, plain) == pytest.approx({"Box": None, "Bag": 0.7, "Tin": 0.1})
     assert option_probabilities(item, {"content": "nonsense"}) == {}

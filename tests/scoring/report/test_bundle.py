@@ -11,7 +11,7 @@ import pytest
 from django.core.management import call_command
 
 from runs.llm.connections import save_connection
-from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.grids import GridPlan, Target, start_grid
 from runs.llm.settings import CallSettings
 from scoring.report import accounts
 from scoring.report.bundle import report_file, write_bundle
@@ -101,7 +101,7 @@ def test_a_collected_run_brings_its_settings_and_prompts_but_no_address(
             name="LAB-SERVER", address=server.url, key="sk-k3y", by=COMMAND
         )
         targets = [Target(name, connection) for name in ("small", "large")]
-        plan = Plan(
+        plan = GridPlan(
             test, targets, ["en"], repetitions=2, settings=CallSettings(temperature=0, seed=7)
         )
         for run in start_grid(plan, by=by):

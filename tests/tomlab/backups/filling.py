@@ -8,7 +8,7 @@ import zipfile
 from unittest.mock import patch
 
 from runs.llm.connections import seal
-from runs.llm.grids import Plan, Target, start_grid
+from runs.llm.grids import GridPlan, Target, start_grid
 from runs.llm.settings import CallSettings
 from runs.models import Call, Connection, Participant
 from runs.portal import admission, portals
@@ -92,7 +92,7 @@ def _collecting(test, by):
     connection = Connection.objects.create(
         name="Nowhere", kind="compatible", address=ADDRESS, sealed_key=seal(API_KEY, ADDRESS)
     )
-    plan = Plan(
+    plan = GridPlan(
         test=test, languages=["en"], targets=[Target("m", connection)], settings=CallSettings()
     )
     with patch("tomlab.jobs.control.wake"):

@@ -9,7 +9,7 @@ from runs.erasure import delete_run
 from runs.generation.prompt import brief_with
 from runs.generation.splitter import split_stories
 from runs.llm import control
-from runs.llm.grids import Plan, Target, check_plan
+from runs.llm.grids import GridPlan, Target, check_plan
 from runs.models import Response, Sitting, Test
 from scoring.blinding.leads import StillBlind
 from scoring.models import SplitCheck
@@ -90,7 +90,7 @@ def test_the_ordinary_way_of_asking_leads_to_the_generation(generation, server, 
     reply = client_of(lead).get(reverse("new-collection", args=["pilot"]))
     assert reply.url == reverse("ask-for-stories", args=["pilot", generation.pk])
     with pytest.raises(InputError, match="Ask them from its page"):
-        check_plan(Plan(generation.test, [Target("a", server.connection)], ["en"]))
+        check_plan(GridPlan(generation.test, [Target("a", server.connection)], ["en"]))
 
 
 def test_a_form_without_a_model_stores_nothing(server, study, lead, client_of):
