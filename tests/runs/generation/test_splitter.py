@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runs.generation.splitter import split_stories
-from scoring.results.generation.generations import answers_in
+from runs.generation.splitter import answers_in, split_stories
 from tests.scoring.results.generation.stories import PAIRS, headed
 
 (F1, C1), (F2, C2), (F3, C3) = PAIRS
