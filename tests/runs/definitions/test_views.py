@@ -217,3 +217,16 @@ def test_the_api_imports_a_file_with_corrections(study, client, api):
 def test_the_api_lists_the_library_and_the_schemes(client):
     assert "sct" in [entry["library"] for entry in client.get("/api/v1/library/").json()["results"]]
     assert "ssq" in [entry["name"] for entry in client.get("/api/v1/schemes/").json()["results"]]
+
+
+def test_a_form_sends_a_definition_as_json_text(study, client, api):
+    definition = '{"stories": [{"text": "Mia hides a key.", "questions": [{"text": "Where?"}]}]}'
+    assert client.post(api, {"definition": definition[:-1], "name": "Keys"}).status_code == 400
+    assert client.post(api, {"definition": definition, "name": "Keys"}).status_code == 201
+    assert [wording.text for wording in study.tests.get().current_wordings()] == ["Where?"]
+
+
+def test_a_test_can_be_sent_back_as_it_was_received(test, client, api):
+    url = f"{api}{test.pk}/"
+    received = client.get(url).json()
+    assert client.put(url, received, content_type="application/json").json() == received
