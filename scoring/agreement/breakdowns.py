@@ -4,11 +4,12 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import Annotated, BinaryIO, NamedTuple
 from urllib.parse import urlencode
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
+from django.http import FileResponse
 from pydantic import Field
 
 from runs.models import Test
@@ -29,9 +30,12 @@ from scoring.blinding.leads import is_blind
 from scoring.models import Rater, Rating, Submission
 from tomlab.core.schemas import Body
 from tomlab.errors import InputError
+from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import User
 from tomlab.stats.agreement import Kappa, cohen_kappa
 from tomlab.stats.proportions import against_a_half
+from tomlab.tables import FORMATS, write_table
+from tomlab.web.downloads import attachment
 
 _LONGEST_CARD_SECONDS = 300  # beyond that, the rater was away
 
@@ -41,9 +45,22 @@ _Named = Callable[[PairCount], tuple[str, str]]  # the part's label, and its val
 _Id = Annotated[int, Field(ge=0, lt=2**31)]
 _Name = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 
-PAIR_COLUMNS = (
-    *("test", "criterion", "story_id", "question_id", "language", "round", "card", "answer_id"),
-    *("response", "first_rater", "second_rater", "first", "second", "responses", "repeated"),
+_PAIR_COLUMNS = (
+    "test",
+    "criterion",
+    "story_id",
+    "question_id",
+    "language",
+    "round",
+    "card",
+    "answer_id",
+    "response",
+    "first_rater",
+    "second_rater",
+    "first",
+    "second",
+    "responses",
+    "repeated",
 )
 
 
@@ -138,13 +155,13 @@ def _habit(rater: str, cells: Counter[tuple[int, int]]) -> Habit:
 
 
 @dataclass(frozen=True)
-class Pace:
+class RaterPace:
     rater: str
     cards: int
     median_seconds: float
 
 
-def paces(test: Test, names: Mapping[int, str]) -> list[Pace]:
+def paces(test: Test, names: Mapping[int, str]) -> list[RaterPace]:
     """From each rater's first rating of a card, as timed by the desk."""
     timed = Submission.objects.filter(
         assignment__card__test=test, action=Submission.Action.RATE, seconds__isnull=False
@@ -154,7 +171,9 @@ def paces(test: Test, names: Mapping[int, str]) -> list[Pace]:
     for _, rater, taken in {row[0]: row for row in rows}.values():
         if taken is not None and taken < _LONGEST_CARD_SECONDS:
             seconds[rater].append(taken)
-    return [Pace(names[r], len(seconds[r]), statistics.median(seconds[r])) for r in sorted(seconds)]
+    return [
+        RaterPace(names[r], len(seconds[r]), statistics.median(seconds[r])) for r in sorted(seconds)
+    ]
 
 
 class Slice(Body):
@@ -191,29 +210,36 @@ def _pairs(test: Test, chosen: Slice, reader: User | None) -> QuerySet[Rating]:
     return paired([test], where)
 
 
-def pair_rows(test: Test, chosen: Slice, reader: User | None) -> Iterator[tuple[object, ...]]:
+def pairs_file(test: Test, chosen: Slice, *, by: Actor) -> FileResponse:
+    def write(out: BinaryIO) -> None:
+        write_table(_PAIR_COLUMNS, _pair_rows(test, chosen, by.user), format="csv", out=out)
+        record(by, "exported the counted pairs", test.study, test=test.pk)
+
+    return attachment(write, filename=f"{test.study.slug}-pairs.csv", content_type=FORMATS["csv"])
+
+
+def _pair_rows(test: Test, chosen: Slice, reader: User | None) -> Iterator[tuple[object, ...]]:
     """A blind reader gets the rows without what tells which answer each one is."""
     asked, blind = question_labels([test], reader), is_blind(reader, test)
     labels = dict(Rater.objects.filter(study=test.study_id).values_list("pk", "label"))
     rows = _pairs(test, chosen, reader).values_list(
-        *("slot__wording", "criterion", "slot__card__round__number", FIRST, SECOND, *VALUES),
-        *("slot__weight", "slot__card__is_repeat", "slot__card", "slot", "slot__text"),
+        "slot__wording",
+        "criterion",
+        "slot__card__round__number",
+        FIRST,
+        SECOND,
+        *VALUES,
+        "slot__weight",
+        "slot__card__is_repeat",
+        "slot__card",
+        "slot",
+        "slot__text",
     )
     for wording, name, round, a, b, x, y, weight, repeat, *answer in sorted(rows):
         question = asked[wording]
-        yield (
-            *(test.name, name, question.story_code, question.question_code, question.language),
-            *(
-                round,
-                *([None] * 3 if blind else answer),
-                labels[a],
-                labels[b],
-                x,
-                y,
-                weight,
-                repeat,
-            ),
-        )
+        where = question.story_code, question.question_code, question.language, round
+        shown = (None, None, None) if blind else answer
+        yield test.name, name, *where, *shown, labels[a], labels[b], x, y, weight, repeat
 
 
 class Disagreement(NamedTuple):

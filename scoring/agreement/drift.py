@@ -93,17 +93,17 @@ def _stretches(
 
 
 @dataclass(frozen=True)
-class Notice:
+class KappaNotice:
     kind: str  # "below threshold" or "drift"
     text: str
 
 
-def notices(found: Agreement, all_courses: Sequence[Course], threshold: float) -> list[Notice]:
+def notices(found: Agreement, all_courses: Sequence[Course], threshold: float) -> list[KappaNotice]:
     texts = {
         "below threshold": _below(found, threshold),
         "drift": _drift(found, all_courses, threshold),
     }
-    return [Notice(kind, text) for kind, text in texts.items() if text]
+    return [KappaNotice(kind, text) for kind, text in texts.items() if text]
 
 
 def _below(found: Agreement, threshold: float) -> str:

@@ -90,10 +90,6 @@ class Agreement:
             "quadratic": cohen_kappa(self.matrix, weights="quadratic", clusters=self._cards),
         }
 
-    @property
-    def kappa_by_card(self) -> Kappa | None:
-        return self.kappa if self.has_story_cards else None
-
     @cached_property
     def _cards(self) -> Clusters | None:
         """The answers on a story card hang together, which an interval must respect."""

@@ -159,19 +159,23 @@ def _hidden_from(reader: User | None, study_id: int) -> QuerySet[Card]:
 
 def _versions(tests: Sequence[Test], hidden: QuerySet[Card]) -> dict[_Story, tuple]:
     """All that a story's counts depend on. A submission's id stands for its ratings."""
-    story = "card__test", "card__story_text"
-    dealt = Assignment.objects.filter(card__test__in=tests).exclude(card__in=hidden)
-    submissions = dealt.values_list(*story).annotate(given=_Joined("counted"))
+    # By way of the stories: that is twice as fast here as by the card's own test.
+    dealt = Assignment.objects.filter(card__story_text__story__test__in=tests)
+    submissions = (
+        dealt.exclude(card__in=hidden)
+        .values_list("card__story_text__story__test", "card__story_text")
+        .annotate(given=_Joined("counted"))
+    )
     unusual = ~Q(weight=1) | Q(successor__isnull=False) | Q(card__is_repeat=True)
-    slots = Slot.objects.filter(unusual, card__test__in=tests).values_list(*story)
-    slots = slots.annotate(
+    slots = Slot.objects.filter(unusual, card__test__in=tests)
+    rows = slots.values_list("card__story_text").annotate(
         ids=_Joined("pk"),
         weights=_Joined("weight"),
         successors=_Joined("successor"),
         repeats=_Joined(Case(When(card__is_repeat=True, then="pk"))),
     )
-    of_slots = {(test, text): rest for test, text, *rest in slots}
-    return {(test, text): (ids, of_slots.get((test, text))) for test, text, ids in submissions}
+    of_slots = {text: rest for text, *rest in rows}
+    return {(test, text): (ids, of_slots.get(text)) for test, text, ids in submissions}
 
 
 def _grouped(pairs: QuerySet[Rating]) -> defaultdict[_Story, list[list]]:

@@ -1,4 +1,4 @@
-from typing import BinaryIO
+"""The pages of kappa, its breakdowns and the check of the blinding."""
 
 from django import forms
 from django.contrib import messages
@@ -8,19 +8,17 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from runs.models import Test
 from scoring.adjudication.cases import under_way
 from scoring.agreement import drift
 from scoring.agreement.blinding_check import agreement_by_source, guess_check
 from scoring.agreement.breakdowns import (
-    PAIR_COLUMNS,
     Slice,
     breakdowns,
     disagreement_rows,
     disagreements,
     habits,
     paces,
-    pair_rows,
+    pairs_file,
 )
 from scoring.agreement.kappa import (
     agreement_of,
@@ -36,11 +34,9 @@ from scoring.models import Card, Rater
 from scoring.rating.progress import card_counts, rater_progress
 from tomlab.core.schemas import parse
 from tomlab.labs.access import lead_page
-from tomlab.labs.audit import Actor, actor_of, record, user_of
+from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
 from tomlab.stats.apa import p_phrase
-from tomlab.tables import FORMATS, write_table
-from tomlab.web.downloads import attachment
 from tomlab.web.pages import problems_as_messages
 
 
@@ -147,15 +143,9 @@ def list_disagreements(request: HttpRequest, study: Study, test: int) -> HttpRes
 
 @lead_page
 def pairs(request: HttpRequest, study: Study, test: int) -> FileResponse:
-    return pairs_file(get_object_or_404(study.tests, pk=test), _slice(request), actor_of(request))
-
-
-def pairs_file(test: Test, chosen: Slice, by: Actor) -> FileResponse:
-    def write(out: BinaryIO) -> None:
-        write_table(PAIR_COLUMNS, pair_rows(test, chosen, by.user), format="csv", out=out)
-        record(by, "exported the counted pairs", test.study, test=test.pk)
-
-    return attachment(write, filename=f"{test.study.slug}-pairs.csv", content_type=FORMATS["csv"])
+    return pairs_file(
+        get_object_or_404(study.tests, pk=test), _slice(request), by=actor_of(request)
+    )
 
 
 @lead_page
@@ -177,4 +167,4 @@ def blinding_check(request: HttpRequest, study: Study, test: int) -> HttpRespons
         "p": guesses.pooled and p_phrase(guesses.pooled.p),
         "sources": agreement_by_source(shown),
     }
-    return render(request, "blinding/check.html", context)
+    return render(request, "agreement/blinding_check.html", context)

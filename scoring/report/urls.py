@@ -15,7 +15,7 @@ _pages = [
 ]
 
 _api = [
-    path("report/", api.Report.as_view(), name="api-report"),
+    path("report/", api.ReportFile.as_view(), name="api-report"),
     path("bundle/", api.Bundle.as_view(), name="api-bundle"),
     path("snapshots/", api.Snapshots.as_view(), name="api-snapshots"),
     path("snapshots/<int:snapshot>/", api.SnapshotDetail.as_view(), name="api-snapshot"),

@@ -1,14 +1,11 @@
 """The page of the report, the bundle and frozen results; and following their jobs."""
 
-from django import forms
 from django.contrib import messages
 from django.http import (
-    FileResponse,
     Http404,
     HttpRequest,
     HttpResponse,
     HttpResponseBase,
-    QueryDict,
 )
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -16,21 +13,19 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from scoring.report import accounts, printouts
-from scoring.report.bundle import REPORT_FORMATS, report_file, write_bundle
-from scoring.report.printouts import printouts_of
-from scoring.report.sharing import Sharing, participant_details
+from scoring.report.bundle import REPORT_FORMATS
+from scoring.report.forms import FreezeForm, asked_sharing
+from scoring.report.sharing import participant_details
 from scoring.results import exports
 from scoring.results.addresses import file_reply, scope_of
 from scoring.results.exports import filename
-from scoring.results.snapshots import LONGEST_NAME, Scope
+from scoring.results.snapshots import Scope
 from scoring.results.views import frame
-from tomlab.errors import InputError
 from tomlab.jobs.control import cancel_job
 from tomlab.jobs.models import ACTIVE, Job
 from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
-from tomlab.web.downloads import attachment
 from tomlab.web.pages import problems_as_messages, problems_on
 
 _FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "sav": "SPSS", "json": "JSON"}
@@ -52,7 +47,7 @@ def publish(request: HttpRequest, study: Study, test: int | None = None) -> Http
     context = {
         "form": form,
         "snapshots": snapshots,
-        "printouts": printouts_of(study).filter(
+        "printouts": printouts.printouts_of(study).filter(
             test=scope.test, frozen=scope.frozen, job__state__in=(*ACTIVE, Job.State.DONE)
         ),
         "has_responses": any(edition.dataset.all_sittings for edition in editions),
@@ -143,33 +138,3 @@ def _gone(request: HttpRequest, study: Study) -> HttpResponse:
         "participant is erased. Make it again under “Report and data”.",
     )
     return redirect("results", study.slug)
-
-
-def report_reply(request: HttpRequest, scope: Scope, format: str) -> HttpResponse:
-    content = report_file(scope, format, by=actor_of(request))
-    return file_reply(content, REPORT_FORMATS[format], filename(scope, f"report.{format}"))
-
-
-def asked_sharing(query: QueryDict) -> Sharing:
-    choices = {}
-    for name, is_wanted in (("with", True), ("without", False)):
-        for part in dict.fromkeys(query.getlist(name)):
-            if part not in ("stories", "answers"):
-                raise InputError(f'{name}: give stories or answers, not "{part}".')
-            if part in choices:
-                raise InputError(f"Ask for a bundle with {part} or without them, not both.")
-            choices[part] = is_wanted
-    return Sharing(**choices, details=tuple(query.getlist("detail")))
-
-
-def bundle_reply(request: HttpRequest, scope: Scope) -> FileResponse:
-    sharing = asked_sharing(request.GET)
-    return attachment(
-        lambda out: write_bundle(scope, sharing, out=out, by=actor_of(request)),
-        filename=filename(scope, "bundle.zip"),
-        content_type="application/zip",
-    )
-
-
-class FreezeForm(forms.Form):
-    name = forms.CharField(max_length=LONGEST_NAME, help_text="Such as “First submission”.")

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Literal
 
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
-from rest_framework import serializers
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from runs.models import Question, Test
+from runs.models import Question, Story, Test
 from runs.models.experiments import SCENARIO
 from scoring.blinding.leads import require_sight
 from scoring.models import Exclusion, OwnNorm, SavedComparison
 from scoring.models.results import GROUNDS
-from scoring.results import addresses, comparisons, exports, snapshots
+from scoring.results import comparisons, exports
 from scoring.results.addresses import (
     FROZEN,
     SPLIT,
@@ -27,6 +27,7 @@ from scoring.results.addresses import (
     asked_split,
     dataset_of,
     deletes,
+    figure_reply,
     scope_of,
 )
 from scoring.results.comparisons import METHODS, find
@@ -42,8 +43,6 @@ from scoring.results.descriptives import norms_for
 from scoring.results.designs import PAIRINGS, REPETITIONS, checked_design
 from scoring.results.figures import charts_of, find_chart
 from scoring.results.groups import (
-    Breakdown,
-    Tally,
     by_story,
     by_tag,
     caveats,
@@ -54,28 +53,25 @@ from scoring.results.groups import (
 from scoring.results.tables import TABLES, Row
 from scoring.scores import exclusions
 from tomlab.core import figures
+from tomlab.core.schemas import Body, Name, Text, taken_from
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.labs.audit import record
+from tomlab.stats.descriptives import Summary
 from tomlab.tables import FORMATS
-from tomlab.web.api import A_FILE, asked_filters
+from tomlab.web.api import A_FILE, ListView, asked_filters, respond
 
 _COMMON_COLUMNS = (
-    *("source", "run", "sitting", "language", "story_id", "question_id"),
-    *("rater", "criterion", "scale"),
+    "source",
+    "run",
+    "sitting",
+    "language",
+    "story_id",
+    "question_id",
+    "rater",
+    "criterion",
+    "scale",
 )
-
-
-_PAGE_OF_ROWS = inline_serializer(
-    "PageOfRows",
-    {
-        "count": serializers.IntegerField(),
-        "next": serializers.URLField(allow_null=True),
-        "previous": serializers.URLField(allow_null=True),
-        "results": serializers.ListField(child=serializers.DictField()),
-    },
-)
-
 _NAMED_BY = {
     "story": ["story_id"],
     "question": ["story_id", "question_id"],
@@ -84,7 +80,115 @@ _NAMED_BY = {
 }
 
 
-def column_filters(columns: Iterable[str]) -> list[OpenApiParameter]:
+_Ground = Literal["", *GROUNDS]  # type: ignore[valid-type]
+_Instrument = Literal["", *INSTRUMENTS]  # type: ignore[valid-type]
+
+
+class TableInfo(Body):
+    table: str
+    description: str
+    columns: list[str]
+
+
+class PageOfRows(Body):
+    count: int
+    next: str | None
+    previous: str | None
+    results: list[dict[str, Any]]
+
+
+class TotalRow(Body):
+    test: str
+    source: str
+    run: int
+    sitting: str
+    language: str
+    scale: str
+    points: float
+    maximum: int
+    complete: bool
+    imported: bool
+
+
+class GroupStatistics(Body):
+    group: str = taken_from("group.name")
+    levels: list[str] = taken_from("group.levels")
+    incomplete: int
+    maxima: list[int]
+    points: Summary
+    percent: Summary = Field(description="Of each sitting's share of its maximum.")
+
+
+class ScaleResults(Body):
+    scale: str
+    by: list[str]
+    groups: list[GroupStatistics]
+    stories: dict[str, list[GroupStatistics]]
+    tags: dict[str, dict[str, list[GroupStatistics]]]
+    norms: list[Norm]
+    caveats: list[str]
+    scales: list[str] = Field(description="All that can be asked for.")
+    factors: list[str] = Field(description="Those worth splitting by.")
+    figures: list[str]
+
+
+class ComparisonResult(Body):
+    method: str = Field(description="Empty if no test fits.")
+    unit: str
+    reason: str
+    sentences: list[str]
+    warnings: list[str]
+    comparison: dict[str, Any] | None = Field(description="As `tomlab compare --json`.")
+    model: dict[str, Any] | None = Field(description="As `tomlab mixed-model --json`.")
+
+
+class NewExclusion(Body):
+    kind: Literal["story", "question", "sitting", "scenario"]
+    story_id: Name | None = Field(default=None, description="For a story or a question.")
+    question_id: Name | None = None
+    sitting: int | None = Field(default=None, description="Its `id`.")
+    scenario: Name | None = None
+    ground: _Ground = Field(default="", description="The report prints it.")
+    reason: Text = Field(
+        default="",
+        max_length=1000,
+        description="A note, which is in no report or bundle. Give it, `ground` or both.",
+    )
+
+
+class StandingExclusion(Body):
+    id: int
+    target: str
+    ground: str
+    reason: str
+
+
+class InstrumentChoice(Body):
+    instrument: _Instrument = ""
+
+
+class NewNorm(Body):
+    scale: Name = "total"
+    group: Name = Field(max_length=100)
+    citation: Name = Field(max_length=200)
+    percent: float = Field(description="The mean, in percent of the maximum.")
+    sd: float | None = Field(default=None, description="In percentage points.")
+    n: int | None = Field(default=None, ge=1, le=10**9)
+
+
+class AddedNorm(NewNorm):
+    id: int
+
+
+class NewDesign(Body):
+    design: dict[str, Any] = Field(description="The parameters of `comparison/`, but for `frozen`.")
+
+
+class SavedDesign(NewDesign):
+    id: int
+
+
+def _column_filters(columns: Iterable[str]) -> list[OpenApiParameter]:
     meaning = "Only rows with this value. Repeat it for several."
     return [OpenApiParameter(column, str, many=True, description=meaning) for column in columns]
 
@@ -116,17 +220,11 @@ class RowsView(StudyApiView):
         return self.get_paginated_response([dict(zip(table.columns, r, strict=True)) for r in page])
 
 
-class TableSerializer(serializers.Serializer):
-    table = serializers.CharField()
-    description = serializers.CharField()
-    columns = serializers.ListField(child=serializers.CharField())
-
-
 @extend_schema(tags=["results"])
 class Tables(StudyListView):
     """The tables whose rows can be had in pages, with their columns."""
 
-    serializer_class = TableSerializer
+    item = TableInfo
 
     def get_queryset(self) -> Any:
         return [
@@ -142,9 +240,9 @@ class Rows(RowsView):
         parameters=[
             OpenApiParameter("table", str, OpenApiParameter.PATH, enum=list(TABLES)),
             *(TEST, FROZEN, OpenApiParameter("page", int), OpenApiParameter("page_size", int)),
-            *column_filters(_COMMON_COLUMNS),
+            *_column_filters(_COMMON_COLUMNS),
         ],
-        responses=_PAGE_OF_ROWS,
+        responses=PageOfRows,
     )
     def get(self, request: Request, table: str, **route: Any) -> Response:
         """A table's rows. Any of its columns is a filter. 403 while you are blind to a test."""
@@ -155,109 +253,43 @@ class Rows(RowsView):
         return reply
 
 
-def _texts(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(), **options)
-
-
-class TotalSerializer(serializers.Serializer):
-    test = serializers.CharField()
-    source = serializers.CharField()  # type: ignore[assignment]
-    run = serializers.IntegerField()
-    sitting = serializers.CharField()
-    language = serializers.CharField()
-    scale = serializers.CharField()
-    points = serializers.FloatField()
-    maximum = serializers.IntegerField()
-    complete = serializers.BooleanField()
-    imported = serializers.BooleanField()
-
-
 @extend_schema(
     tags=["results"],
     parameters=[
         *(TEST, FROZEN),
-        *column_filters(("source", "run", "sitting", "language", "scale", "complete")),
+        *_column_filters(("source", "run", "sitting", "language", "scale", "complete")),
     ],
-    responses=TotalSerializer(many=True),
 )
-class Totals(RowsView):
+class Totals(RowsView, ListView):
     """A total for each sitting and scale. 403 while you are blind to one of the tests."""
 
-    serializer_class = TotalSerializer
+    item = TotalRow
 
     def get(self, request: Request, **route: Any) -> Response:
         return self.page_of("totals")
 
 
-class GroupResultSerializer(serializers.Serializer):
-    group = serializers.CharField()
-    levels = _texts()
-    incomplete = serializers.IntegerField()
-    maxima = serializers.ListField(child=serializers.IntegerField())
-    points = serializers.DictField(help_text="n, mean, sd, median, minimum, maximum, se, low, high")
-    percent = serializers.DictField(help_text="The same, of each sitting's share of its maximum.")
-
-
-class ResultsSerializer(serializers.Serializer):
-    scale = serializers.CharField()
-    by = _texts()
-    groups = GroupResultSerializer(many=True)
-    stories = serializers.DictField(child=GroupResultSerializer(many=True))
-    tags = serializers.DictField(
-        child=serializers.DictField(child=GroupResultSerializer(many=True))
-    )
-    norms = serializers.ListField(child=serializers.DictField())
-    caveats = _texts()
-    scales = _texts(help_text="All that can be asked for.")
-    factors = _texts(help_text="Those worth splitting by.")
-    figures = _texts()
-
-
-def _group(tally: Tally) -> dict[str, Any]:
-    group = {"group": tally.group.name, "levels": tally.group.levels}
-    counts = {"incomplete": tally.incomplete, "maxima": tally.maxima}
-    return {**group, **counts, "points": asdict(tally.points), "percent": asdict(tally.percent)}
-
-
-def _groups(breakdown: Breakdown) -> dict[str, list[dict[str, Any]]]:
-    return {key: list(map(_group, tallies)) for key, tallies in breakdown.items()}
-
-
-class Results(StudyApiView):
-    serializer_class = ResultsSerializer
-
-    @extend_schema(tags=["results"], parameters=SPLIT)
+class ResultsByGroup(StudyApiView):
+    @extend_schema(tags=["results"], parameters=SPLIT, responses=ScaleResults)
     def get(self, request: Request, test: int, **route: Any) -> Response:
         """Each group's statistics on one scale, and on its stories and tags."""
         split = asked_split(request, dataset_of(request, scope_of(request, self.study, test)))
         found = {
             "scale": split.scale.name,
             "by": split.by,
-            "groups": list(map(_group, tallies(split))),
-            "stories": _groups(by_story(split)),
-            "tags": {t: _groups(by_tag(split, t)) for t in tags_of(split)},
-            "norms": list(map(asdict, norms_for(split))),
+            "groups": tallies(split),
+            "stories": by_story(split),
+            "tags": {tag: by_tag(split, tag) for tag in tags_of(split)},
+            "norms": norms_for(split),
             "caveats": caveats(split),
             "scales": list(split.dataset.scales),
             "factors": factors_of(split.dataset),
             "figures": [chart.name for chart in charts_of(split)],
         }
-        return Response(ResultsSerializer(found).data)
-
-
-class FindingSerializer(serializers.Serializer):
-    method = serializers.CharField(help_text="Empty if no test fits.")
-    unit = serializers.CharField()
-    reason = serializers.CharField()
-    sentences = _texts()
-    warnings = _texts()
-    comparison = serializers.JSONField(allow_null=True, help_text="As `tomlab compare --json`.")
-    model = serializers.JSONField(allow_null=True, help_text="As `tomlab mixed-model --json`.")
+        return respond(ScaleResults.model_validate(found))
 
 
 class Compare(StudyApiView):
-    serializer_class = FindingSerializer
-
     @extend_schema(
         tags=["results"],
         parameters=[
@@ -272,75 +304,61 @@ class Compare(StudyApiView):
                 "reference", str, description="The mixed model's reference condition."
             ),
         ],
+        responses=ComparisonResult,
     )
     def get(self, request: Request, test: int, **route: Any) -> Response:
         """Check the assumptions, propose a test and run it."""
         dataset = dataset_of(request, scope_of(request, self.study, test))
         found = find(dataset, asked_design(request.GET))
-        results = {"comparison": found.comparison, "model": found.model}
-        plain = {name: asdict(result) if result else None for name, result in results.items()}
-        return Response(FindingSerializer(vars(found) | plain).data)
+        result = ComparisonResult(
+            method=found.method,
+            unit=found.unit,
+            reason=found.reason,
+            sentences=found.sentences,
+            warnings=found.warnings,
+            comparison=asdict(found.comparison) if found.comparison else None,
+            model=asdict(found.model) if found.model else None,
+        )
+        return Response(result.model_dump())  # not `respond`: DRF can also spell NumPy's numbers
 
 
-class ExclusionSerializer(serializers.Serializer):
-    id = serializers.IntegerField(read_only=True)
-    target = serializers.CharField(read_only=True)
-    kind = serializers.ChoiceField(exclusions.TARGETS, write_only=True)
-    story_id = serializers.CharField(
-        write_only=True, required=False, help_text="For a story or a question."
-    )
-    question_id = serializers.CharField(write_only=True, required=False)
-    sitting = serializers.IntegerField(write_only=True, required=False, help_text="Its `id`.")
-    scenario = serializers.CharField(write_only=True, required=False)
-    ground = serializers.ChoiceField(
-        list(GROUNDS.items()), default="", allow_blank=True, help_text="The report prints it."
-    )
-    reason = serializers.CharField(
-        max_length=1000,
-        default="",
-        allow_blank=True,
-        help_text="A note, which is in no report or bundle. Give it, `ground` or both.",
-    )
-
-
-def _named_target(test: Test, sent: dict[str, Any]) -> exclusions.Target:
-    kind = sent["kind"]
-    names = _NAMED_BY[kind]
-    if set(sent) - {"kind", "ground", "reason"} != set(names):
+def _named_target(test: Test, sent: NewExclusion) -> exclusions.Target:
+    kind, names = sent.kind, _NAMED_BY[sent.kind]
+    if set(sent.model_dump(exclude_none=True)) - {"kind", "ground", "reason"} != set(names):
         raise InputError(f"Name a {kind} by {' and '.join(names)}, and by nothing else.")
-    stories = test.stories.all()
-    ids: Iterable[int]
-    if kind == "sitting":
-        ids = [sent["sitting"]]
-    elif kind == "scenario":
-        ids = (story.pk for story in stories if story.tags.get(SCENARIO) == sent["scenario"])
+    found: Story | Question | None
+    if sent.sitting is not None:
+        return exclusions.find_target(test, kind, sent.sitting)
+    if kind == "scenario":
+        versions = (one for one in test.stories.all() if one.tags.get(SCENARIO) == sent.scenario)
+        found = next(versions, None)
     elif kind == "story":
-        ids = (story.pk for story in stories.filter(code=sent["story_id"]))
+        found = test.stories.filter(code=sent.story_id).first()
     else:
-        asked = Question.objects.filter(story__test=test, story__code=sent["story_id"])
-        ids = (question.pk for question in asked.filter(code=sent["question_id"]))
-    return exclusions.find_target(test, kind, next(iter(ids), 0))
+        asked = Question.objects.filter(story__test=test, story__code=sent.story_id)
+        found = asked.filter(code=sent.question_id).first()
+    return exclusions.find_target(test, kind, found.pk if found else 0)
 
 
 @extend_schema(tags=["results"])
 class Exclusions(StudyListView):
     """What is left out of a test's totals."""
 
-    serializer_class = ExclusionSerializer
+    item = StandingExclusion
 
     def get_queryset(self) -> QuerySet[Exclusion]:
         test = get_object_or_404(self.study.tests, pk=self.kwargs["test"])
         in_force = test.exclusions.filter(lifted_at=None)
         return in_force.select_related("story", "question__story", "sitting__run__source")
 
-    @extend_schema(responses={201: ExclusionSerializer})
+    @extend_schema(request=NewExclusion, responses={201: StandingExclusion})
     def post(self, request: Request, test: int, **route: Any) -> Response:
-        owner, sent = get_object_or_404(self.study.tests, pk=test), self.sent()
+        owner, sent = get_object_or_404(self.study.tests, pk=test), self.body(NewExclusion)
         target = _named_target(owner, sent)
         made = exclusions.exclude(
-            owner, target, ground=sent["ground"], reason=sent["reason"], by=self.actor
+            owner, target, ground=sent.ground, reason=sent.reason, by=self.actor
         )
-        return Response(ExclusionSerializer(made).data, status=201)
+        return respond(StandingExclusion.model_validate(made), 201)
 
 
 class ExclusionDetail(StudyApiView):
@@ -352,50 +370,34 @@ class ExclusionDetail(StudyApiView):
         return Response(status=204)
 
 
-class InstrumentSerializer(serializers.Serializer):
-    instrument = serializers.ChoiceField(list(INSTRUMENTS), allow_blank=True)
-
-
-@extend_schema(tags=["results"])
-class Instrument(StudyApiView):
+@extend_schema(tags=["results"], request=InstrumentChoice, responses=InstrumentChoice)
+class InstrumentOfTest(StudyApiView):
     """Which published instrument a test is. Its norms then appear beside the results."""
-
-    serializer_class = InstrumentSerializer
 
     def get(self, request: Request, test: int, **route: Any) -> Response:
         owner = get_object_or_404(self.study.tests, pk=test)
-        return Response({"instrument": instrument_of(owner)})
+        return respond(InstrumentChoice(instrument=instrument_of(owner)))
 
     def put(self, request: Request, test: int, **route: Any) -> Response:
         owner = get_object_or_404(self.study.tests, pk=test)
-        name_instrument(owner, self.sent()["instrument"], by=self.actor)
+        name_instrument(owner, self.body(InstrumentChoice).instrument, by=self.actor)
         return self.get(request, test)
-
-
-class NormSerializer(serializers.Serializer):
-    id = serializers.IntegerField(read_only=True)
-    scale = serializers.CharField(default="total")
-    group = serializers.CharField(max_length=100)
-    citation = serializers.CharField(max_length=200)
-    percent = serializers.FloatField(help_text="The mean, in percent of the maximum.")
-    sd = serializers.FloatField(allow_null=True, default=None, help_text="In percentage points.")
-    n = serializers.IntegerField(allow_null=True, default=None, min_value=1, max_value=10**9)
 
 
 @extend_schema(tags=["results"])
 class Norms(StudyListView):
     """The norms that leads have added to a test."""
 
-    serializer_class = NormSerializer
+    item = AddedNorm
 
     def get_queryset(self) -> QuerySet[OwnNorm]:
         return get_object_or_404(self.study.tests, pk=self.kwargs["test"]).norms.all()
 
-    @extend_schema(responses={201: NormSerializer})
+    @extend_schema(request=NewNorm, responses={201: AddedNorm})
     def post(self, request: Request, test: int, **route: Any) -> Response:
         owner = get_object_or_404(self.study.tests, pk=test)
-        made = add_norm(owner, Norm(**self.sent()), by=self.actor)
-        return Response(NormSerializer(made).data, status=201)
+        made = add_norm(owner, Norm(**self.body(NewNorm).model_dump()), by=self.actor)
+        return respond(AddedNorm.model_validate(made), 201)
 
 
 class NormDetail(StudyApiView):
@@ -406,30 +408,24 @@ class NormDetail(StudyApiView):
         return Response(status=204)
 
 
-class SavedComparisonSerializer(serializers.Serializer):
-    id = serializers.IntegerField(read_only=True)
-    design = serializers.DictField(help_text="The parameters of `comparison/`, but for `frozen`.")
-
-
 @extend_schema(tags=["results"])
 class SavedComparisons(StudyListView):
     """The comparisons that the report holds. 403 while you are blind to the test."""
 
-    serializer_class = SavedComparisonSerializer
+    item = SavedDesign
 
     def get_queryset(self) -> QuerySet[SavedComparison]:
         test = get_object_or_404(self.study.tests, pk=self.kwargs["test"])
         require_sight(test, by=self.actor)
         return test.comparisons.all()
 
-    @extend_schema(responses={201: SavedComparisonSerializer})
+    @extend_schema(request=NewDesign, responses={201: SavedDesign})
     def post(self, request: Request, test: int, **route: Any) -> Response:
         owner = get_object_or_404(self.study.tests, pk=test)
         require_sight(owner, by=self.actor)
-        made = comparisons.save_comparison(
-            owner, checked_design(self.sent()["design"]), by=self.actor
-        )
-        return Response(SavedComparisonSerializer(made).data, status=201)
+        design = checked_design(self.body(NewDesign).design)
+        made = comparisons.save_comparison(owner, design, by=self.actor)
+        return respond(SavedDesign.model_validate(made), 201)
 
 
 class SavedComparisonDetail(StudyApiView):
@@ -440,16 +436,7 @@ class SavedComparisonDetail(StudyApiView):
         return Response(status=204)
 
 
-class SnapshotSerializer(serializers.Serializer):
-    id = serializers.IntegerField(read_only=True)
-    name = serializers.CharField(max_length=snapshots.LONGEST_NAME)
-    test = serializers.IntegerField(
-        write_only=True, required=False, help_text="Default: all tests."
-    )
-    at = serializers.DateTimeField(read_only=True)
-
-
-class Export(StudyApiView):
+class TableExport(StudyApiView):
     @extend_schema(
         tags=["results"],
         parameters=[
@@ -467,7 +454,7 @@ class Export(StudyApiView):
         return exports.download(scope, table, format=format, by=self.actor)
 
 
-class Figure(StudyApiView):
+class ResultFigure(StudyApiView):
     @extend_schema(
         tags=["results"],
         parameters=[
@@ -478,7 +465,7 @@ class Figure(StudyApiView):
     )
     def get(self, request: Request, test: int, figure: str, **route: Any) -> HttpResponse:
         """One of the figures that the test's results name."""
-        scope = addresses.scope_of(request, self.study, test)
-        split = addresses.asked_split(request, addresses.dataset_of(request, scope))
+        scope = scope_of(request, self.study, test)
+        split = asked_split(request, dataset_of(request, scope))
         chart = find_chart(split, figure)
-        return addresses.figure_reply(scope, chart, request.GET.get("format", "svg"))
+        return figure_reply(scope, chart, request.GET.get("format", "svg"))

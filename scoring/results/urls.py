@@ -26,12 +26,12 @@ _pages: list[URLPattern | URLResolver] = [
 ]
 
 _api_of_a_test = [
-    path("results/", api.Results.as_view(), name="api-results"),
+    path("results/", api.ResultsByGroup.as_view(), name="api-results"),
     path("comparison/", api.Compare.as_view(), name="api-comparison"),
-    path("figures/<slug:figure>/", api.Figure.as_view(), name="api-result-figure"),
+    path("figures/<slug:figure>/", api.ResultFigure.as_view(), name="api-result-figure"),
     path("exclusions/", api.Exclusions.as_view(), name="api-exclusions"),
     path("exclusions/<int:exclusion>/", api.ExclusionDetail.as_view(), name="api-exclusion"),
-    path("instrument/", api.Instrument.as_view(), name="api-instrument"),
+    path("instrument/", api.InstrumentOfTest.as_view(), name="api-instrument"),
     path("norms/", api.Norms.as_view(), name="api-norms"),
     path("norms/<int:norm>/", api.NormDetail.as_view(), name="api-norm"),
     path("saved-comparisons/", api.SavedComparisons.as_view(), name="api-saved-comparisons"),
@@ -46,7 +46,7 @@ _api: list[URLPattern | URLResolver] = [
     path("totals/", api.Totals.as_view(), name="api-totals"),
     path("tables/", api.Tables.as_view(), name="api-tables"),
     path("tables/<slug:table>/", api.Rows.as_view(), name="api-table-rows"),
-    path("exports/<slug:table>/", api.Export.as_view(), name="api-export"),
+    path("exports/<slug:table>/", api.TableExport.as_view(), name="api-export"),
     path("tests/<int:test>/", include(_api_of_a_test)),
 ]
 

@@ -1,11 +1,10 @@
 """The API for an experiment's results. All but the power simulation are 403 while you are blind."""
 
-from dataclasses import asdict
 from typing import Any
 
 from django.http import FileResponse, HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,13 +13,18 @@ from runs.experiments.revisions import experiment_in
 from scoring.results.addresses import FROZEN, figure_reply, scope_of
 from scoring.results.experiments import figures
 from scoring.results.experiments.analysis import asked_analysis, cautions
-from scoring.results.experiments.power import Assumptions, default_assumptions, suggest_samples
+from scoring.results.experiments.power import (
+    Assumptions,
+    Power,
+    default_assumptions,
+    suggest_samples,
+)
 from scoring.results.experiments.tables import TABLES, download, records
 from tomlab.core.figures import FORMATS as FIGURE_FORMATS
-from tomlab.core.schemas import parse
+from tomlab.core.schemas import Body, parse
 from tomlab.labs.access import StudyApiView
 from tomlab.tables import FORMATS
-from tomlab.web.api import A_FILE
+from tomlab.web.api import A_FILE, respond
 
 _TAGS = ["experiments"]
 _CHOICES = [
@@ -31,50 +35,38 @@ _CHOICES = [
     ),
     FROZEN,
 ]
-_IN_RESULTS = ("accuracy", "scenarios", "models")
 
 
-class ExperimentResultsSerializer(serializers.Serializer):
-    def get_fields(self) -> dict[str, serializers.Field]:
-        tables = {name: TABLES[name] for name in _IN_RESULTS}
-        return {
-            **{
-                name: serializers.ListField(
-                    child=serializers.DictField(),
-                    help_text=f"Each has: group, question_id, {', '.join(table.columns)}.",
-                )
-                for name, table in tables.items()
-            },
-            "cautions": serializers.DictField(
-                child=serializers.ListField(child=serializers.CharField()), help_text="By group."
-            ),
-            "figures": serializers.ListField(child=serializers.CharField()),
-        }
+def _rows_of(table: str) -> Any:
+    return Field(description=f"Each has: group, question_id, {', '.join(TABLES[table].columns)}.")
 
 
-class PowerPointSerializer(serializers.Serializer):
-    samples = serializers.IntegerField(help_text="Of each scenario under each modification.")
-    repetitions = serializers.IntegerField()
-    power = serializers.FloatField()
+class ExperimentTables(Body):
+    accuracy: list[dict[str, Any]] = _rows_of("accuracy")
+    scenarios: list[dict[str, Any]] = _rows_of("scenarios")
+    models: list[dict[str, Any]] = _rows_of("models")
+    cautions: dict[str, list[str]] = Field(description="By group.")
+    figures: list[str]
 
 
-class PowerSerializer(serializers.Serializer):
-    curve = PowerPointSerializer(many=True)
-    enough = PowerPointSerializer(allow_null=True)
+class PowerCurve(Body):
+    curve: list[Power]
+    enough: Power | None = Field(description="The fewest samples with the power wanted.")
 
 
 class ExperimentResults(StudyApiView):
-    @extend_schema(tags=_TAGS, parameters=_CHOICES, responses=ExperimentResultsSerializer)
+    @extend_schema(tags=_TAGS, parameters=_CHOICES, responses=ExperimentTables)
     def get(self, request: Request, test: int, **route: Any) -> Response:
         """Accuracy by modification and by scenario, and the mixed models."""
         analysis = asked_analysis(request, scope_of(request, self.study, test))
-        return Response(
-            {
-                **{name: records(analysis, name) for name in _IN_RESULTS},
-                "cautions": {one.group.name: cautions(analysis, one) for one in analysis.groups},
-                "figures": list(figures.experiment_charts(analysis)),
-            }
+        tables = ExperimentTables(
+            accuracy=records(analysis, "accuracy"),
+            scenarios=records(analysis, "scenarios"),
+            models=records(analysis, "models"),
+            cautions={one.group.name: cautions(analysis, one) for one in analysis.groups},
+            figures=list(figures.experiment_charts(analysis)),
         )
+        return Response(tables.model_dump())  # not `respond`: DRF can also spell NumPy's numbers
 
 
 class ExperimentTable(StudyApiView):
@@ -117,10 +109,12 @@ class ExperimentPower(StudyApiView):
             OpenApiParameter(name, float, description=field.description or "")
             for name, field in Assumptions.model_fields.items()
         ],
-        responses=PowerSerializer,
+        responses=PowerCurve,
     )
     def get(self, request: Request, test: int, **route: Any) -> Response:
         """The simulated power at several numbers of samples, and the fewest that are enough."""
         _, experiment = experiment_in(self.study, test)
         assumed = parse(Assumptions, dict(default_assumptions(experiment)) | request.GET.dict())
-        return Response(asdict(suggest_samples(assumed, version_count(experiment))))
+        return respond(
+            PowerCurve.model_validate(suggest_samples(assumed, version_count(experiment)))
+        )
