@@ -106,7 +106,6 @@ _COSTLY = {
 FILES = {
     "large.csv": (sparse, "larger than 100 MB"),
     "bomb.xlsx": (zip_bomb, "unpacks to more than 500 MB"),
-    **{f"responses-{name}": (make, TOO_MANY) for name, make in _RESPONSES.items()},
     **{f"costly-{name}": (make, TOO_COSTLY) for name, make in _COSTLY.items()},
     "columns.csv": (text(lambda: "ab," * 20_001), "more than 20,000 columns"),
     "columns-late.csv": (text(lambda: "a,b\n" * 300 + "ab," * 15_000_000), "20,000 columns"),
@@ -125,4 +124,6 @@ FILES = {
     "nested.json": (text(lambda: "[" * 51 + "]" * 51), "nested more than 50 deep"),
     "nested-deepest.json": (text(lambda: "[" * MB + "]" * MB), "nested more than 50 deep"),
     "nested-deepest.yaml": (text(lambda: "- " * MB + "a"), "nested more than 50 deep"),
+    # Last: some are read whole, and a server keeps that address space, which the cap counts.
+    **{f"responses-{name}": (make, TOO_MANY) for name, make in _RESPONSES.items()},
 }

@@ -29,23 +29,24 @@ _IDLE_BYTES = 80 * limits.MEGABYTE
 _idle: dict[int, "_Child"] = {}
 
 
-def parse_in_child(parse: Callable[..., _T], content: bytes | str, filename: str, *more: Any) -> _T:
+def parse_in_child(parse: Callable[..., _T], content: bytes, filename: str, *more: Any) -> _T:
     """What `parse(content, filename, *more)` returns or raises."""
     child = _idle.pop(os.getpid(), None)
     if child is None or child.popen.poll() is not None:
         child = _Child()
+    is_kept = False
     try:
         result: _T | Exception = child.call(parse, (content, filename, *more))
-        is_kept = child.memory() < _IDLE_BYTES and _idle.setdefault(os.getpid(), child) is child
-    except (EOFError, OSError, MemoryError, pickle.UnpicklingError, psutil.Error):
-        raise _too_costly(filename) from None
-    if not is_kept:
-        child.stop()
-    if isinstance(result, MemoryError):
-        raise _too_costly(filename)
-    if isinstance(result, Exception):
-        raise result
-    return result
+        is_kept = child.is_small() and _idle.setdefault(os.getpid(), child) is child
+    finally:
+        if not is_kept:
+            child.stop()
+    if not isinstance(result, Exception):
+        return result
+    try:
+        raise _too_costly(filename) if isinstance(result, MemoryError) else result
+    finally:
+        del result  # a cycle through its traceback would keep the file in memory
 
 
 def _too_costly(filename: str) -> InputError:
@@ -73,33 +74,46 @@ class _Child:
         self.process = psutil.Process(pickle.load(self.replies))
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        deadline = self.seconds() + limits.MAX_PARSER_SECONDS
+        """Its result or its exception; a MemoryError if the child died or had to be ended."""
+        deadline = self._seconds() + limits.MAX_PARSER_SECONDS
         with ThreadPoolExecutor(1) as thread:
             reply = thread.submit(self._exchange, (function, arguments))
             try:
                 while not wait([reply], _SECONDS_BETWEEN_LOOKS).done:
-                    if self.memory() > limits.MAX_PARSER_BYTES or self.seconds() > deadline:
-                        raise TimeoutError
-                return reply.result()
-            except BaseException:
-                self.stop()
-                raise
+                    if self._memory() > limits.MAX_PARSER_BYTES or self._seconds() > deadline:
+                        break
+            except psutil.NoSuchProcess:
+                pass
+            finally:
+                if not reply.done():
+                    self._end()
+        return reply.result()
 
     def _exchange(self, request: object) -> Any:
-        _send(request, self.requests)
-        return pickle.load(self.replies)
+        try:
+            _send(request, self.requests)
+            return pickle.load(self.replies)
+        except (EOFError, OSError, MemoryError, pickle.UnpicklingError):
+            self._end()
+            return MemoryError()
 
-    def memory(self) -> int:
+    def is_small(self) -> bool:
+        return self.popen.poll() is None and self._memory() < _IDLE_BYTES
+
+    def _memory(self) -> int:
         return self.process.memory_info().rss
 
-    def seconds(self) -> float:
+    def _seconds(self) -> float:
         """Processor time, so that a busy machine refuses nothing more."""
         times = self.process.cpu_times()
         return times.user + times.system
 
-    def stop(self) -> None:
+    def _end(self) -> None:
         self.popen.kill()
         self.popen.wait()
+
+    def stop(self) -> None:
+        self._end()
         self.replies.close()
         with suppress(OSError):  # part of a request may be left
             self.requests.close()

@@ -10,7 +10,7 @@ import yaml
 
 from tomlab.errors import InputError
 from tomlab.tables import limits
-from tomlab.tables.charsets import line_at
+from tomlab.tables.charsets import decode, line_at
 from tomlab.tables.grid import Row, Sheet, place_name, quoted
 
 if TYPE_CHECKING or not yaml.__with_libyaml__:
@@ -21,7 +21,7 @@ else:
 _JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 _JSON_SUFFIXES = (".json", *_JSON_LINES_SUFFIXES)
 _YAML_SUFFIXES = (".yaml", ".yml")
-_LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"[^"\n]*"\s*:')
+LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"[^"\n]*"\s*:')
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[{}]')
 _ESCAPE = re.compile(
     r"\\(?:ud[89ab]..\\ud[c-f]..|(?P<unstorable>u0000|ud[89a-f]..)|.)", re.IGNORECASE
@@ -31,13 +31,14 @@ _NOT_SPACE = re.compile(r"\S")
 _YAML_TAG = "tag:yaml.org,2002:"
 
 
-def is_document(text: str, filename: str) -> bool:
-    return _suffix(filename) in _JSON_SUFFIXES + _YAML_SUFFIXES or bool(
-        _LOOKS_LIKE_JSON.match(text)
-    )
+def has_document_suffix(filename: str) -> bool:
+    return _suffix(filename) in _JSON_SUFFIXES + _YAML_SUFFIXES
 
 
-def parse_document(text: str, filename: str) -> Any:
+def parse_document(data: bytes, filename: str, encoding: str) -> Any:
+    text = decode(data, filename, encoding)
+    if not _NOT_SPACE.search(text):
+        raise InputError(f"{filename} is empty.")
     if _suffix(filename) not in _JSON_SUFFIXES:
         return _parse_yaml(text, filename)
     if _suffix(filename) in _JSON_LINES_SUFFIXES:
@@ -45,7 +46,10 @@ def parse_document(text: str, filename: str) -> Any:
     return _as_text(_parse_json(text, filename))
 
 
-def parse_sheets(text: str, filename: str) -> list[Sheet]:
+def parse_sheets(data: bytes, filename: str, encoding: str) -> list[Sheet]:
+    text = decode(data, filename, encoding)
+    if not _NOT_SPACE.search(text):
+        return []
     if _suffix(filename) in _YAML_SUFFIXES:
         return _sheets_of_document(_parse_yaml(text, filename), filename)
     if _suffix(filename) in _JSON_LINES_SUFFIXES and not text.lstrip().startswith("["):

@@ -9,7 +9,12 @@ from tomlab.tables import limits
 from tomlab.tables.charsets import decode
 from tomlab.tables.child_process import parse_in_child
 from tomlab.tables.delimited import LengthCheck, read_delimited
-from tomlab.tables.documents import is_document, parse_document, parse_sheets
+from tomlab.tables.documents import (
+    LOOKS_LIKE_JSON,
+    has_document_suffix,
+    parse_document,
+    parse_sheets,
+)
 from tomlab.tables.grid import (
     Known,
     Sheet,
@@ -61,10 +66,7 @@ def read_document(data: bytes, filename: str, *, encoding: str = "") -> Any:
     Every scalar but null stays text (`No`, `007`, `1.10`, `true`): only the caller knows its type.
     """
     limits.check_file_size(len(data), filename)
-    text = decode(data, filename, encoding)
-    if not text.strip():
-        raise InputError(f"{filename} is empty.")
-    return parse_in_child(parse_document, text, filename)
+    return parse_in_child(parse_document, data, filename, encoding)
 
 
 def read_sheets(
@@ -116,12 +118,11 @@ def _read_text(
     for signature, kind in _OTHER_FORMATS.items():
         if data[: len(signature)].lower() == signature.lower():
             raise InputError(f"{filename} is {kind}. Save the table as CSV or as .xlsx instead.")
-    text = decode(data, filename, encoding)
-    if not text.strip():
-        return []
-    if is_document(text, filename):
-        return parse_in_child(parse_sheets, text, filename)
-    return [read_delimited(text, filename, check_length)]
+    if not has_document_suffix(filename):
+        text = decode(data, filename, encoding)
+        if not LOOKS_LIKE_JSON.match(text):
+            return [read_delimited(text, filename, check_length)]
+    return parse_in_child(parse_sheets, data, filename, encoding)
 
 
 def _named(sheets: list[Sheet], name: str, filename: str) -> Sheet:

@@ -163,6 +163,7 @@ def _text(value: Any) -> str:
     return str(value)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _text_with_clock(value: Any) -> str:
     """The best guess where a time's format is not known, as in .xls."""
     if isinstance(value, time) and not value.second:

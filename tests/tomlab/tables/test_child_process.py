@@ -1,5 +1,8 @@
+import gc
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -28,7 +31,7 @@ def fail(content, filename):
 
 
 def child():
-    return parse_in_child(process_id, "", "a")
+    return parse_in_child(process_id, b"", "a")
 
 
 def test_one_child_reads_one_small_file_after_another():
@@ -37,7 +40,7 @@ def test_one_child_reads_one_small_file_after_another():
 
 @pytest.mark.parametrize(
     ("limit", "value", "megabytes"),
-    [("MAX_PARSER_BYTES", 100 * limits.MEGABYTE, "150"), ("MAX_PARSER_SECONDS", 0.2, "1")],
+    [("MAX_PARSER_BYTES", 100 * limits.MEGABYTE, b"150"), ("MAX_PARSER_SECONDS", 0.2, b"1")],
 )
 def test_a_parser_that_takes_too_much_is_ended(monkeypatch, limit, value, megabytes):
     monkeypatch.setattr(limits, limit, value)
@@ -50,13 +53,26 @@ def test_a_parser_that_takes_too_much_is_ended(monkeypatch, limit, value, megaby
 
 def test_a_parser_that_dies_takes_nothing_with_it():
     with pytest.raises(InputError, match="damaged or too large"):
-        parse_in_child(die, "", "a.xlsx")
+        parse_in_child(die, b"", "a.xlsx")
     assert read_document(b"a: b", "a.yaml") == {"a": "b"}
 
 
 def test_a_fault_of_the_program_is_not_blamed_on_the_file():
     with pytest.raises(KeyError):
-        parse_in_child(fail, "", "a.xlsx")
+        parse_in_child(fail, b"", "a.xlsx")
+
+
+@pytest.mark.parametrize("parse", [die, fail])
+def test_a_refused_file_leaves_the_memory_at_once(parse):
+    content = b"x" * 1_000
+    holders = sys.getrefcount(content)
+    gc.disable()
+    try:
+        with suppress(InputError, KeyError):
+            parse_in_child(parse, content, "a.xlsx")
+        assert sys.getrefcount(content) == holders
+    finally:
+        gc.enable()
 
 
 def test_files_that_are_read_at_once_do_not_mix():
