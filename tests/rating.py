@@ -7,7 +7,7 @@ from scoring.adjudication.decisions import decide, open_card
 from scoring.adjudication.referrals import NewPost, post
 from scoring.rating.cards import Pick
 from scoring.rating.desk import Judgement, Sending, next_cards, submit
-from scoring.rating.rounds import open_round
+from scoring.rating.rounds import RoundOptions, open_round
 from scoring.scores.totals import sitting_totals
 from tests import making
 from tomlab.labs.audit import COMMAND, Actor
@@ -15,7 +15,8 @@ from tomlab.labs.audit import COMMAND, Actor
 
 def deal(test, raters, **options):
     picks = [Pick(test, list(test.runs.all()))]
-    return open_round(study=test.study, picks=picks, raters=raters, by=COMMAND, **options)
+    options = RoundOptions(**options)
+    return open_round(study=test.study, picks=picks, raters=raters, options=options, by=COMMAND)
 
 
 def waiting(study, user):

@@ -1,6 +1,10 @@
+"""The API for deciding, discussing and judging again."""
+
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import Field
 from rest_framework.request import Request
@@ -9,26 +13,20 @@ from rest_framework.response import Response
 from scoring.adjudication import cases, decisions, rechecks, referrals
 from scoring.adjudication.cases import Case, case_of, disputes, next_dispute, referred
 from scoring.adjudication.decisions import add_example
+from scoring.adjudication.forms import NewValue, Reasoned
 from scoring.blinding.locks import lock_own_ratings
-from scoring.models import Card, Recheck
+from scoring.models import Assignment, Card, Recheck
 from scoring.rating.assignment import raters_named
 from scoring.rating.desk import Judgements
-from tomlab.core.schemas import Body, Remark, parse
+from tomlab.core.schemas import Body
 from tomlab.errors import InputError
-from tomlab.labs.access import StudyApiView
+from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.labs.audit import user_of
 from tomlab.web.api import respond
 
 
-class NewDecision(Body):
+class NewDecision(Reasoned):
     values: Judgements
-    reason: Remark
-    based_on: int = Field(ge=0, le=10**9, description="The case's `revision`.")
-
-
-class NewReopening(Body):
-    reason: Remark
-    based_on: int = Field(ge=0, le=10**9, description="The case's `revision`.")
 
 
 class NewExample(Body):
@@ -40,11 +38,6 @@ class NewReferral(Body):
     third_rater: str | None = Field(
         default=None, description="A username. Without one, the cards' raters discuss them."
     )
-
-
-class NewValue(Body):
-    value: int = Field(strict=True)
-    reason: Remark = Field(default="", description="Needed to change the standing score.")
 
 
 class OpenRechecks(Body):
@@ -62,13 +55,6 @@ class OpenCases(Body):
 
 class Dismissal(Body):
     dismissed: bool
-
-
-class FlagPage(Body):
-    count: int
-    next: str | None
-    previous: str | None
-    results: list[cases.RaterFlag]
 
 
 def _shown(card: Card, *, with_notes: bool = True) -> Response:
@@ -93,7 +79,7 @@ class Decisions(StudyApiView):
     @extend_schema(tags=["adjudication"], request=NewDecision, responses=Case)
     def post(self, request: Request, card: UUID, **route: Any) -> Response:
         """Decide an opened card. 409 if someone else decided it first."""
-        sent = parse(NewDecision, request.data)
+        sent = self.body(NewDecision)
         opened = decisions.find_card(self.study, card, by=self.actor)
         decisions.decide(
             opened, values=sent.values, reason=sent.reason, based_on=sent.based_on, by=self.actor
@@ -112,10 +98,10 @@ class CaseDetail(StudyApiView):
 
 
 class Reopening(StudyApiView):
-    @extend_schema(tags=["adjudication"], request=NewReopening, responses=Case)
+    @extend_schema(tags=["adjudication"], request=Reasoned, responses=Case)
     def post(self, request: Request, card: UUID, **route: Any) -> Response:
         """Set a card's decisions aside. They stay on record."""
-        sent = parse(NewReopening, request.data)
+        sent = self.body(Reasoned)
         decided = decisions.find_card(self.study, card, by=self.actor)
         decisions.reopen(decided, reason=sent.reason, based_on=sent.based_on, by=self.actor)
         return _shown(decided)
@@ -125,7 +111,7 @@ class Examples(StudyApiView):
     @extend_schema(tags=["adjudication"], request=NewExample, responses=Case)
     def post(self, request: Request, card: UUID, **route: Any) -> Response:
         """Add a decided answer to its question's manual, as an example of its score."""
-        sent = parse(NewExample, request.data)
+        sent = self.body(NewExample)
         decided = decisions.find_card(self.study, card, by=self.actor)
         add_example(decided, sent.answer, by=self.actor)
         return _shown(decided)
@@ -138,13 +124,14 @@ class Referrals(StudyApiView):
 
         Your own so far are locked too.
         """
-        sent = parse(NewReferral, request.data)
+        sent = self.body(NewReferral)
         lock_own_ratings(self.study, by=self.actor)
         cards = disputes(self.study, self.actor.user)
         if sent.cards is not None:
             cards = cards.filter(public_id__in=sent.cards)
-        names = [] if sent.third_rater is None else [sent.third_rater]
-        third = next(iter(raters_named(self.study, names, "third_rater")), None)
+        third = None
+        if sent.third_rater is not None:
+            (third,) = raters_named(self.study, [sent.third_rater], "third_rater")
         count = referrals.refer(self.study, cards, third_rater=third, by=self.actor)
         return Response({"cards": count})
 
@@ -155,30 +142,29 @@ class Referrals(StudyApiView):
         return Response({"cards": referrals.take_back(self.study, cards, by=self.actor)})
 
 
-class Flags(StudyApiView):
-    @extend_schema(
-        tags=["adjudication"],
-        parameters=[
-            OpenApiParameter("dismissed", bool),
-            OpenApiParameter("page", int),
-            OpenApiParameter("page_size", int),
-        ],
-        responses=FlagPage,
-    )
-    def get(self, request: Request, **route: Any) -> Response:
-        """Raters' flags, newest first: those that stand, or those that were dismissed."""
-        asked = parse(Dismissal, {"dismissed": request.query_params.get("dismissed", False)})
-        user = user_of(request)
-        page = self.paginate_queryset(cases.flagged(self.study, user, dismissed=asked.dismissed))
-        found = cases.flags_of(list(page or []))
-        return self.get_paginated_response([flag.model_dump(mode="json") for flag in found])
+class FlagQuery(Body):
+    dismissed: bool = False
+
+
+@extend_schema(tags=["adjudication"], parameters=[OpenApiParameter("dismissed", bool)])
+class Flags(StudyListView):
+    """Raters' flags, newest first: those that stand, or those that were dismissed."""
+
+    item = cases.RaterFlag
+
+    def get_queryset(self) -> QuerySet[Assignment]:
+        dismissed = self.query(FlagQuery).dismissed
+        return cases.flagged(self.study, user_of(self.request), dismissed=dismissed)
+
+    def completed(self, rows: Sequence[Assignment]) -> list[cases.RaterFlag]:
+        return cases.flags_of(rows)
 
 
 class FlagDismissal(StudyApiView):
     @extend_schema(tags=["adjudication"], request=Dismissal, responses=Dismissal)
     def put(self, request: Request, flag: UUID, **route: Any) -> Response:
         """Dismiss a flag, or bring it back. 409 if its rater has changed it since you read it."""
-        sent = parse(Dismissal, request.data)
+        sent = self.body(Dismissal)
         cases.set_dismissed(self.study, flag, dismissed=sent.dismissed, by=self.actor)
         return respond(sent)
 
@@ -204,15 +190,14 @@ class RecheckValues(StudyApiView):
 
         204 if the answer has no score any more.
         """
-        sent = parse(NewValue, request.data)
+        sent = self.body(NewValue)
         rechecks.judge_again(self.study, recheck, **dict(sent), by=self.actor)
         if not Recheck.objects.filter(public_id=recheck).exists():
             return Response(status=204)
-        case = rechecks.recheck_case(self.study, recheck, by=self.actor)
-        return respond(case)
+        return respond(rechecks.recheck_case(self.study, recheck, by=self.actor))
 
 
-class Differences(StudyApiView):
+class OwnReferrals(StudyApiView):
     role = "rater"
 
     @extend_schema(tags=["desk"], responses=OpenCases)
@@ -222,7 +207,7 @@ class Differences(StudyApiView):
         return respond(OpenCases(results=list(cards)))
 
 
-class Difference(StudyApiView):
+class OwnReferral(StudyApiView):
     role = "rater"
 
     @extend_schema(tags=["desk"], operation_id="desk_difference", responses=Case)
@@ -237,7 +222,7 @@ class Posts(StudyApiView):
     @extend_schema(tags=["desk"], request=referrals.NewPost, responses=Case)
     def post(self, request: Request, card: UUID, **route: Any) -> Response:
         """Comment, propose scores, or confirm your partner's proposal, which decides the card."""
-        sent = parse(referrals.NewPost, request.data)
+        sent = self.body(referrals.NewPost)
         referrals.post(self.membership, card, sent, by=self.actor)
         return _shown(referrals.find_referral(self.membership, card).card, with_notes=False)
 
@@ -248,6 +233,6 @@ class ThirdDecisions(StudyApiView):
     @extend_schema(tags=["desk"], request=NewDecision, responses=Case)
     def post(self, request: Request, card: UUID, **route: Any) -> Response:
         """Decide a card that was passed to you as its third rater."""
-        sent = parse(NewDecision, request.data)
+        sent = self.body(NewDecision)
         referrals.decide_as_third(self.membership, card, **dict(sent), by=self.actor)
         return _shown(referrals.find_referral(self.membership, card).card, with_notes=False)

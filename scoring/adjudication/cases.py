@@ -1,6 +1,6 @@
 """A card as its adjudicator sees it, still without a source; and the cards that raters flagged."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from uuid import UUID
 
@@ -15,7 +15,7 @@ from scoring.blinding.locks import hidden_cards
 from scoring.models import Assignment, Card, Decision, Post, Rating, Referral, Submission
 from scoring.rating.assignment import former_raters
 from scoring.rating.desk import Judgement, judgements_in
-from scoring.scores.rules import Rules, card_scores, rated_slots
+from scoring.scores.rules import card_scores, rated_slots
 from tomlab.core.schemas import Body
 from tomlab.errors import ConflictError
 from tomlab.labs.audit import Actor, record
@@ -65,6 +65,16 @@ class Case(Body):
     referred_to: str = Field(description='"discussion", "third rater", or empty.')
     thread: list[PostFace]
     proposal: int | None = Field(description="The number of the post that awaits confirmation.")
+
+
+class RaterFlag(Body):
+    id: UUID
+    card: UUID
+    face: CardFace
+    rater: str
+    note: str
+    can_be_opened: bool
+    is_locked: bool
 
 
 class Preview(NamedTuple):
@@ -154,28 +164,13 @@ def open_proposal(card: Card) -> Post | None:
     return None if Decision.objects.filter(slot__card=card, at__gt=last.at).exists() else last
 
 
-def _thread(card: Card) -> list[PostFace]:
-    return [
-        PostFace(
-            number=post.number,
-            author=str(post.author),
-            username=post.author.label,
-            kind=post.kind,
-            text=post.text,
-            values=post.values if post.kind == Post.Kind.PROPOSAL else [],
-        )
-        for post in Post.objects.filter(referral__card=card).select_related("author__user")
-    ]
-
-
 def settled_face(card: Card) -> CardFace:
     """With its follow-ups only once the gate is settled as a "yes": their gaps tell the source."""
-    slots, scheme = rated_slots(card), card.test.scheme
-    said_yes = None
-    for slot in slots if any(slot.follows_up for slot in slots) else ():
-        if (rules := Rules(scheme, slot.wording.question)).is_gate:
-            score = card_scores(card, slots).get((slot.pk, scheme.main_criterion.name))
-            said_yes = score is not None and score.value not in (None, rules.value_of_no)
+    slots, said_yes = rated_slots(card), None
+    gates = [slot for slot in slots if slot.rules.is_gate]
+    if gates and any(slot.follows_up for slot in slots):
+        score = card_scores(card, slots).get((gates[-1].id, card.test.scheme.main_criterion.name))
+        said_yes = score is not None and score.value not in (None, gates[-1].rules.value_of_no)
     return faces_of([card.pk], said_yes=said_yes)[card.pk]
 
 
@@ -187,7 +182,7 @@ def case_of(card: Card, *, with_notes: bool = True) -> Case:
     assignments = list(rated.select_related("rater__user", "latest"))
     judgements = judgements_in([a.counted_id for a in assignments if a.counted_id])
     slots = rated_slots(card)
-    positions = {slot.pk: slot.position for slot in slots}
+    positions = {slot.id: slot.position for slot in slots}
     decisions = list(Decision.objects.filter(slot__card=card).select_related("by"))
     referral, proposal = under_way().filter(card=card).first(), open_proposal(card)
     return Case(
@@ -228,16 +223,6 @@ def case_of(card: Card, *, with_notes: bool = True) -> Case:
     )
 
 
-class RaterFlag(Body):
-    id: UUID
-    card: UUID
-    face: CardFace
-    rater: str
-    note: str
-    can_be_opened: bool
-    is_locked: bool
-
-
 def flagged(study: Study, user: User, *, dismissed: bool = False) -> QuerySet[Assignment]:
     raised = Assignment.objects.filter(
         rater__study=study, latest__flagged=True, flag_dismissed_at__isnull=not dismissed
@@ -246,9 +231,8 @@ def flagged(study: Study, user: User, *, dismissed: bool = False) -> QuerySet[As
     return seen.select_related("card", "latest", "rater__user").order_by("-latest")
 
 
-def flags_of(assignments: list[Assignment]) -> list[RaterFlag]:
-    cards = [assignment.card_id for assignment in assignments]
-    faces = faces_of(cards)
+def flags_of(assignments: Sequence[Assignment]) -> list[RaterFlag]:
+    faces = faces_of([assignment.card_id for assignment in assignments])
     return [
         RaterFlag(
             id=a.latest.client_id,
@@ -279,3 +263,17 @@ def set_dismissed(study: Study, flag: UUID, *, dismissed: bool, by: Actor) -> No
         assignment.save(update_fields=["flag_dismissed_at"])
         action = "dismissed a flag" if dismissed else "brought a flag back"
         record(by, action, study, card=str(assignment.card.public_id))
+
+
+def _thread(card: Card) -> list[PostFace]:
+    return [
+        PostFace(
+            number=post.number,
+            author=str(post.author),
+            username=post.author.label,
+            kind=post.kind,
+            text=post.text,
+            values=post.values if post.kind == Post.Kind.PROPOSAL else [],
+        )
+        for post in Post.objects.filter(referral__card=card).select_related("author__user")
+    ]

@@ -11,9 +11,9 @@ from runs.definitions.outlines import wording_outline
 from runs.definitions.revisions import change_manual
 from scoring.adjudication.cases import revision_of, visible_cards
 from scoring.blinding.locks import lock_cards
-from scoring.models import Card, Decision, Slot, Way
+from scoring.models import Card, Decision, Way
 from scoring.rating.desk import Judgement
-from scoring.scores.rules import DISPUTED, Item, Origin, card_scores, in_force, rated_slots, restate
+from scoring.scores.rules import DISPUTED, CardSlot, Item, Origin, card_scores, rated_slots, restate
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
@@ -26,10 +26,6 @@ def find_card(study: Study, public_id: UUID, *, by: Actor) -> Card:
     if card := visible_cards(study, by.user).filter(public_id=public_id).first():
         return card
     raise Http404("There is no such card, or you have yet to rate it.")
-
-
-def _locked_row(card: Card) -> Card:
-    return Card.objects.select_for_update().get(pk=card.pk)
 
 
 @transaction.atomic
@@ -63,7 +59,7 @@ def decide(
     if card.locked_at is None:
         raise InputError("Open the card first: that locks its ratings and shows them.")
     slots = rated_slots(card)
-    chosen = _checked(card, slots, values)
+    chosen = _checked(slots, values)
     if _is_resent(card, chosen, reason, based_on, by):
         scores = card_scores(card, slots)
         # The same person and reason, from a second window, can still bring a further change.
@@ -87,7 +83,7 @@ def reopen(card: Card, *, reason: str, based_on: int, by: Actor) -> None:
     """Set a card's decisions aside, so that its differences are to be settled again."""
     card, reason = _locked_row(card), reason.strip()
     slots = rated_slots(card)
-    decisions = Decision.objects.filter(slot__in=in_force(slots))
+    decisions = Decision.objects.filter(slot__in=[slot.id for slot in slots if slot.is_in_force])
     last = {(d.slot_id, d.criterion): d.value for d in decisions}
     if _is_resent(card, dict.fromkeys(last), reason, based_on, by):
         return
@@ -103,11 +99,35 @@ def reopen(card: Card, *, reason: str, based_on: int, by: Actor) -> None:
 def changing(card: Card, values: Sequence[Judgement]) -> list[Judgement]:
     """Those of the values that a decision would store. Together they must settle the card."""
     slots = rated_slots(card)
-    positions = {slot.pk: slot.position for slot in slots}
+    positions = {slot.id: slot.position for slot in slots}
     return [
         Judgement(answer=positions[slot], criterion=name, value=value)
-        for (slot, name), value in _changes(card, slots, _checked(card, slots, values)).items()
+        for (slot, name), value in _changes(card, slots, _checked(slots, values)).items()
     ]
+
+
+@transaction.atomic
+def add_example(card: Card, answer: int, *, by: Actor) -> None:
+    """List a decided answer, as raters saw it, under its score and under no other."""
+    slot = next((slot for slot in card.slots.all() if slot.position == answer), None)
+    score = slot and card_scores(card).get((slot.pk, card.test.scheme.main_criterion.name))
+    if not (slot and score and score.origin == Origin.DECIDED) or score.value is None:
+        raise InputError("Only an answer whose score was decided can become an example.")
+    manual = slot.wording.manuals.latest("revision")
+    worded = wording_outline(slot.wording, manual)
+    if slot.text in worded.examples.get(score.value, ()):
+        return
+    examples = {
+        value: [text for text in texts if text != slot.text]
+        for value, texts in worded.examples.items()
+    }
+    examples.setdefault(score.value, []).append(slot.text)
+    changed = worded.model_copy(update={"examples": examples})
+    change_manual(slot.wording, changed, revision=manual.revision, by=by)
+
+
+def _locked_row(card: Card) -> Card:
+    return Card.objects.select_for_update().get(pk=card.pk)
 
 
 def _is_resent(
@@ -122,7 +142,7 @@ def _is_resent(
     return bool(newer)
 
 
-def _changes(card: Card, slots: list[Slot], chosen: dict[Item, int]) -> dict[Item, int]:
+def _changes(card: Card, slots: list[CardSlot], chosen: dict[Item, int]) -> dict[Item, int]:
     scores = card_scores(card, slots)
     changes = {item: value for item, value in chosen.items() if scores[item].value != value}
     if any(score == DISPUTED and item not in changes for item, score in scores.items()):
@@ -132,7 +152,7 @@ def _changes(card: Card, slots: list[Slot], chosen: dict[Item, int]) -> dict[Ite
 
 def _append(
     card: Card,
-    slots: list[Slot],
+    slots: list[CardSlot],
     values: Mapping[Item, int | None],
     reason: str,
     way: Way,
@@ -148,11 +168,12 @@ def _append(
         card.referrals.filter(ended_at=None).update(ended_at=timezone.now())
 
 
-def _checked(card: Card, slots: list[Slot], values: Sequence[Judgement]) -> dict[Item, int]:
+def _checked(slots: list[CardSlot], values: Sequence[Judgement]) -> dict[Item, int]:
     scales = {
-        (slot.position, criterion.name): (slot.pk, criterion.values)
-        for slot in in_force(slots)
-        for criterion in slot.wording.question.criteria(card.test.scheme)
+        (slot.position, criterion.name): (slot.id, criterion.values)
+        for slot in slots
+        if slot.is_in_force
+        for criterion in slot.rules.criteria
     }
     chosen = {}
     for judgement in values:
@@ -163,23 +184,3 @@ def _checked(card: Card, slots: list[Slot], values: Sequence[Judgement]) -> dict
             )
         chosen[slot_id, judgement.criterion] = judgement.value
     return chosen
-
-
-@transaction.atomic
-def add_example(card: Card, answer: int, *, by: Actor) -> None:
-    """List a decided answer, as raters saw it, under its score and under no other."""
-    slot = next((slot for slot in rated_slots(card) if slot.position == answer), None)
-    score = slot and card_scores(card).get((slot.pk, card.test.scheme.main_criterion.name))
-    if not (slot and score and score.origin == Origin.DECIDED) or score.value is None:
-        raise InputError("Only an answer whose score was decided can become an example.")
-    manual = slot.wording.manuals.latest("revision")
-    worded = wording_outline(slot.wording, manual)
-    if slot.text in worded.examples.get(score.value, ()):
-        return
-    examples = {
-        value: [text for text in texts if text != slot.text]
-        for value, texts in worded.examples.items()
-    }
-    examples.setdefault(score.value, []).append(slot.text)
-    changed = worded.model_copy(update={"examples": examples})
-    change_manual(slot.wording, changed, revision=manual.revision, by=by)

@@ -1,8 +1,9 @@
-"""What the pages for deciding and for discussing a card share."""
+"""What is sent to decide a card, and the choices that its pages offer."""
 
 from typing import Any
 
 from django.http import HttpRequest
+from pydantic import Field
 
 from scoring.adjudication.cases import Case
 from scoring.blinding.faces import AnswerFace
@@ -14,7 +15,12 @@ from tomlab.errors import InputError
 
 class Reasoned(Body):
     reason: Remark
-    based_on: int
+    based_on: int = Field(ge=0, le=10**9, description="The case's `revision`.")
+
+
+class NewValue(Body):
+    value: int = Field(strict=True)
+    reason: Remark = Field(default="", description="Needed to change the standing score.")
 
 
 def reason_in(request: HttpRequest) -> Reasoned:

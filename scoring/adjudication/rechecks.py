@@ -99,14 +99,6 @@ def count_of(rechecks: QuerySet[Recheck]) -> int:
     return rechecks.order_by().values("public_id").distinct().count()
 
 
-def _visible(study: Study, user: User | None) -> Q:
-    """A standing score would steer whoever still has answers of that test to rate."""
-    own = Assignment.objects.filter(
-        rater__study=study, rater__user=user, state=Assignment.State.WAITING
-    )
-    return Q(test__study=study) & (~Q(test__in=own.values("card__test")) if user else Q())
-
-
 def queue_of(study: Study, user: User | None) -> QuerySet[Recheck]:
     """Story by story, and within a story not in the order of doubt."""
     found = waiting_rechecks().filter(_visible(study, user))
@@ -117,16 +109,6 @@ def next_recheck(study: Study, user: User | None, after: UUID | None = None) -> 
     ids = list(dict.fromkeys(queue_of(study, user).values_list("public_id", flat=True)))
     later = ids[ids.index(after) + 1 :] if after in ids else []
     return next((found for found in (*later, *ids) if found != after), None)
-
-
-def _rows(study: Study, public_id: UUID, user: User | None) -> QuerySet[Recheck]:
-    rows = Recheck.objects.filter(_visible(study, user), public_id=public_id)
-    if not rows.exists():
-        raise Http404("There is no such answer, or you have cards of its test yet to rate.")
-    # One of several identical responses may have gone to raters since.
-    waiting = rows.filter(pk__in=waiting_rechecks())
-    judged = rows.exclude(value=None)
-    return waiting if waiting.exists() else judged if judged.exists() else rows
 
 
 def recheck_case(study: Study, public_id: UUID, *, by: Actor) -> RecheckCase:
@@ -142,6 +124,60 @@ def recheck_case(study: Study, public_id: UUID, *, by: Actor) -> RecheckCase:
         standing=_standing(recheck) if is_shown else recheck.before,
         value=recheck.value,
     )
+
+
+@transaction.atomic
+def judge_again(study: Study, public_id: UUID, *, value: int, reason: str, by: Actor) -> bool:
+    """Confirm the standing score or, given a reason, change it. Say whether that settles it.
+
+    Without a reason, a value that differs only has the standing score shown.
+    """
+    rows, reason = _rows(study, public_id, by.user), reason.strip()
+    # By id: someone else's outcome may be stored while we wait for the lock.
+    rows = Recheck.objects.filter(pk__in=list(rows.values_list("pk", flat=True)))
+    if not (locked := list(rows.select_for_update())):
+        raise ConflictError(_GONE)
+    recheck = locked[0]
+    if (recheck.value, recheck.by) == (value, by.user):
+        return True
+    if not waiting_rechecks().filter(pk=recheck.pk).exists():
+        raise ConflictError(_GONE)
+    criterion = recheck.test.scheme.criterion(recheck.criterion)
+    if criterion and value not in criterion.values:
+        raise InputError(f"value: choose one of {', '.join(map(str, criterion.values))}.")
+    if criterion is None or (standing := _standing(recheck)) is None:
+        rows.delete()  # there is no score left to judge
+        return True
+    rows.filter(blind_value=None).update(blind_value=value)
+    if value != standing and not reason:
+        return False
+    if value != standing and (slot := recheck.slot):
+        values = [Judgement(answer=slot.position, criterion=recheck.criterion, value=value)]
+        decisions.decide(
+            slot.card, values=values, reason=reason, based_on=revision_of(slot.card), by=by
+        )
+    rows.update(before=standing, value=value, reason=reason, by=by.user, at=timezone.now())
+    outcome = "confirmed" if value == standing else "changed"
+    record(by, f"{outcome} a score on a second look", study, answer=str(public_id))
+    return True
+
+
+def _visible(study: Study, user: User | None) -> Q:
+    """A standing score would steer whoever still has answers of that test to rate."""
+    own = Assignment.objects.filter(
+        rater__study=study, rater__user=user, state=Assignment.State.WAITING
+    )
+    return Q(test__study=study) & (~Q(test__in=own.values("card__test")) if user else Q())
+
+
+def _rows(study: Study, public_id: UUID, user: User | None) -> QuerySet[Recheck]:
+    rows = Recheck.objects.filter(_visible(study, user), public_id=public_id)
+    if not rows.exists():
+        raise Http404("There is no such answer, or you have cards of its test yet to rate.")
+    # One of several identical responses may have gone to raters since.
+    waiting = rows.filter(pk__in=waiting_rechecks())
+    judged = rows.exclude(value=None)
+    return waiting if waiting.exists() else judged if judged.exists() else rows
 
 
 def _face(recheck: Recheck) -> tuple[CardFace, int]:
@@ -179,38 +215,3 @@ def _standing(recheck: Recheck) -> int | None:
         return corrected.value
     given = set(ImportedRating.objects.filter(**own).values_list("value", flat=True))
     return given.pop() if len(given) == 1 else None
-
-
-@transaction.atomic
-def judge_again(study: Study, public_id: UUID, *, value: int, reason: str, by: Actor) -> bool:
-    """Confirm the standing score or, given a reason, change it. Say whether that settles it.
-
-    Without a reason, a value that differs only has the standing score shown.
-    """
-    rows, reason = _rows(study, public_id, by.user), reason.strip()
-    # By id: someone else's outcome may be stored while we wait for the lock.
-    rows = Recheck.objects.filter(pk__in=list(rows.values_list("pk", flat=True)))
-    if (recheck := next(iter(rows.select_for_update()), None)) is None:
-        raise ConflictError(_GONE)
-    if (recheck.value, recheck.by) == (value, by.user):
-        return True
-    if not waiting_rechecks().filter(pk=recheck.pk).exists():
-        raise ConflictError(_GONE)
-    criterion = recheck.test.scheme.criterion(recheck.criterion)
-    if criterion and value not in criterion.values:
-        raise InputError(f"value: choose one of {', '.join(map(str, criterion.values))}.")
-    if criterion is None or (standing := _standing(recheck)) is None:
-        rows.delete()  # there is no score left to judge
-        return True
-    rows.filter(blind_value=None).update(blind_value=value)
-    if value != standing and not reason:
-        return False
-    if value != standing and (slot := recheck.slot):
-        values = [Judgement(answer=slot.position, criterion=recheck.criterion, value=value)]
-        decisions.decide(
-            slot.card, values=values, reason=reason, based_on=revision_of(slot.card), by=by
-        )
-    rows.update(before=standing, value=value, reason=reason, by=by.user, at=timezone.now())
-    outcome = "confirmed" if value == standing else "changed"
-    record(by, f"{outcome} a score on a second look", study, answer=str(public_id))
-    return True

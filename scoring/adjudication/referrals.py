@@ -25,6 +25,16 @@ from tomlab.labs.models import Membership, Study, User
 _GONE = "This card is no longer with you: it was settled, or went back to the leads."
 
 
+class NewPost(Body):
+    id: UUID = Field(description="Made by the client. Sending the same id again changes nothing.")
+    kind: Literal["comment", "proposal", "confirmation"] = "comment"
+    text: Remark = ""
+    values: Judgements = Field(default=[], description="For a proposal.")
+    proposal: int | None = Field(
+        default=None, description="The case's `proposal`: what this confirms or counters."
+    )
+
+
 @transaction.atomic
 def refer(study: Study, cards: QuerySet[Card], *, third_rater: User | None, by: Actor) -> int:
     """Lock the cards and pass them on; without a third rater, for discussion. Returns how many.
@@ -75,18 +85,10 @@ def take_back(study: Study, cards: QuerySet[Card], *, by: Actor) -> int:
     return count
 
 
-def referrals_to(*members: Membership) -> QuerySet[Referral]:
-    """All that were ever made to this rater, but none whose twin they have yet to rate."""
-    user_id, studies = user_behind(members), [member.study_id for member in members]
-    rated = own_assignments(*members).filter(state=Assignment.State.RATED)
-    theirs = Q(third_rater__user=user_id) | Q(third_rater=None, card__in=rated.values("card"))
-    return Referral.objects.filter(theirs, card__in=visible_in(studies, user_id))
-
-
 def open_referrals(*members: Membership) -> QuerySet[Referral]:
     """Story by story. `last_author` is the id of the user who posted last."""
     last = Post.objects.filter(referral=OuterRef("pk")).order_by("-pk").values("author__user")
-    still_open = (referrals_to(*members) & under_way()).annotate(last_author=Subquery(last[:1]))
+    still_open = (_referrals_to(*members) & under_way()).annotate(last_author=Subquery(last[:1]))
     return still_open.order_by("card__story_text", "card__public_id")
 
 
@@ -114,30 +116,12 @@ def third_raters(study: Study, cards: QuerySet[Card]) -> list[User]:
     ]
 
 
-class NewPost(Body):
-    id: UUID = Field(description="Made by the client. Sending the same id again changes nothing.")
-    kind: Literal["comment", "proposal", "confirmation"] = "comment"
-    text: Remark = ""
-    values: Judgements = Field(default=[], description="For a proposal.")
-    proposal: int | None = Field(
-        default=None, description="The case's `proposal`: what this confirms or counters."
-    )
-
-
 def find_referral(member: Membership, card: UUID) -> Referral:
     """The latest, whether or not it has ended."""
-    found = referrals_to(member).filter(card__public_id=card).select_related("card").last()
+    found = _referrals_to(member).filter(card__public_id=card).select_related("card").last()
     if found is None:
         raise InputError("This card was not passed to you.")
     return found
-
-
-def _locked_referral(member: Membership, card: UUID, way: Way) -> Referral:
-    list(Card.objects.select_for_update().filter(public_id=card, test__study=member.study_id))
-    referral = find_referral(member, card)
-    if referral.way != way:
-        raise InputError(f'This card is settled in another way: "{referral.way}".')
-    return referral
 
 
 @transaction.atomic
@@ -186,6 +170,22 @@ def post(member: Membership, card: UUID, sent: NewPost, *, by: Actor) -> None:
     referral.posts.create(
         client_id=sent.id, number=number, author=author, kind=kind, text=text, values=values
     )
+
+
+def _referrals_to(*members: Membership) -> QuerySet[Referral]:
+    """All that were ever made to this rater, but none whose twin they have yet to rate."""
+    user_id, studies = user_behind(members), [member.study_id for member in members]
+    rated = own_assignments(*members).filter(state=Assignment.State.RATED)
+    theirs = Q(third_rater__user=user_id) | Q(third_rater=None, card__in=rated.values("card"))
+    return Referral.objects.filter(theirs, card__in=visible_in(studies, user_id))
+
+
+def _locked_referral(member: Membership, card: UUID, way: Way) -> Referral:
+    list(Card.objects.select_for_update().filter(public_id=card, test__study=member.study_id))
+    referral = find_referral(member, card)
+    if referral.way != way:
+        raise InputError(f'This card is settled in another way: "{referral.way}".')
+    return referral
 
 
 def _proposed(card: Card, values: Sequence[Judgement]) -> list[dict[str, object]]:

@@ -11,10 +11,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from scoring.adjudication import cases, decisions, rechecks, referrals
-from scoring.adjudication.api import NewValue
 from scoring.adjudication.cases import case_of, disputes, flagged, flags_of, previews, set_dismissed
 from scoring.adjudication.decisions import add_example
-from scoring.adjudication.forms import case_context, reason_in, values_in
+from scoring.adjudication.forms import NewValue, case_context, reason_in, values_in
 from scoring.adjudication.referrals import (
     NewPost,
     awaiting,
@@ -237,7 +236,7 @@ def difference(request: HttpRequest, study: Study, card: UUID) -> HttpResponse:
 def _act_as_rater(request: HttpRequest, study: Study, referral: Referral) -> HttpResponse:
     member, by, card = membership_of(request), actor_of(request), referral.card.public_id
     if "later" in request.POST:
-        return _onward(request, study, referral)
+        return _next_difference(request, study, referral)
     if referral.way == Way.THIRD_RATER:
         sent = reason_in(request)
         decide_as_third(
@@ -261,10 +260,10 @@ def _act_as_rater(request: HttpRequest, study: Study, referral: Referral) -> Htt
     if referral.ended_at is None:
         return redirect("difference", study.slug, card)
     messages.success(request, "That card is settled.")
-    return _onward(request, study, referral)
+    return _next_difference(request, study, referral)
 
 
-def _onward(request: HttpRequest, study: Study, left: Referral) -> HttpResponse:
+def _next_difference(request: HttpRequest, study: Study, left: Referral) -> HttpResponse:
     others = [r.card for r in awaiting(membership_of(request)) if r.pk != left.pk]
     here = left.card.story_text_id, left.card.public_id
     later = [card for card in others if (card.story_text_id, card.public_id) > here]
@@ -274,11 +273,11 @@ def _onward(request: HttpRequest, study: Study, left: Referral) -> HttpResponse:
 
 
 @lead_page
-def first(request: HttpRequest, study: Study) -> HttpResponse:
-    return _onwards(request, study, None)
+def first_recheck(request: HttpRequest, study: Study) -> HttpResponse:
+    return _next_recheck(request, study, None)
 
 
-def _onwards(request: HttpRequest, study: Study, after: UUID | None) -> HttpResponse:
+def _next_recheck(request: HttpRequest, study: Study, after: UUID | None) -> HttpResponse:
     if following := rechecks.next_recheck(study, user_of(request), after):
         return redirect("recheck", study.slug, following)
     if after and not rechecks.queue_of(study, user_of(request)).exists():
@@ -294,10 +293,10 @@ def recheck(request: HttpRequest, study: Study, recheck: UUID) -> HttpResponse:
     if request.method == "POST" and "later" not in request.POST:
         with problems_as_messages(request):
             if _is_settled(request, study, case):
-                return _onwards(request, study, recheck)
+                return _next_recheck(request, study, recheck)
         return redirect("recheck", study.slug, recheck)
     if request.method == "POST" or not queue.filter(public_id=recheck).exists():
-        return _onwards(request, study, recheck)
+        return _next_recheck(request, study, recheck)
     criterion = next((c for c in case.face.criteria if c.name == case.criterion), None)
     levels = {level.value: level for level in (criterion or case.face.criteria[0]).levels}
     context = {
@@ -314,7 +313,7 @@ def recheck(request: HttpRequest, study: Study, recheck: UUID) -> HttpResponse:
 def _is_settled(request: HttpRequest, study: Study, case: rechecks.RecheckCase) -> bool:
     by, chosen = actor_of(request), request.POST.get("value", "")
     if not (chosen.isdecimal() and len(chosen) < 9):
-        raise InputError("Choose a level first.")
+        raise InputError("Choose a level first_recheck.")
     sent = parse(NewValue, {"value": int(chosen), "reason": request.POST.get("reason", "")})
     differences = disputes(study, by.user).count()
     is_settled = rechecks.judge_again(study, case.id, **dict(sent), by=by)

@@ -70,6 +70,11 @@ class AnswerFace(Body):
     value_of_no: int | None
     manual: ManualFace
 
+    @property
+    def is_withheld(self) -> bool:
+        """Pages leave it out: "No answer" would be untrue of a model, which answers them all."""
+        return self.follows_up and not (self.text or self.criteria)
+
 
 class CardFace(Body):
     test: str
@@ -87,7 +92,7 @@ def faces_of(card_ids: Collection[int], *, said_yes: bool | None = None) -> dict
     cards = defaultdict(list)
     for slot in slots:
         cards[slot.card_id].append(slot)
-    manuals = manual_faces({slot.wording_id for slot in slots})
+    manuals = _manual_faces({slot.wording_id for slot in slots})
     return {
         card_id: _face(without_gaps(on_card), manuals, said_yes)
         for card_id, on_card in cards.items()
@@ -97,7 +102,7 @@ def faces_of(card_ids: Collection[int], *, said_yes: bool | None = None) -> dict
 def sample_faces(test: Test, text: StoryText) -> list[CardFace]:
     """A story's cards with its keys as the answers, to preview the desk."""
     wordings = test.current_wordings().filter(story_text=text)
-    manuals = manual_faces([wording.pk for wording in wordings])
+    manuals = _manual_faces([wording.pk for wording in wordings])
 
     def slot(position: int, wording: Wording) -> Slot:
         answer = manuals[wording.pk].key or "An answer stands here."
@@ -113,13 +118,59 @@ def sample_faces(test: Test, text: StoryText) -> list[CardFace]:
 def face_of_answer(wording: Wording, text: str) -> CardFace:
     """A card of one answer that no round holds, for practice."""
     slot = Slot(position=0, wording=wording, text=text, is_rated=True, follows_up=False)
-    return _face([slot], manual_faces([wording.pk]))
+    return faces_of_slots([[slot]])[0]
 
 
 def faces_of_slots(cards: Sequence[Sequence[Slot]]) -> list[CardFace]:
     """Of cards that need not be stored, each given as its slots."""
-    manuals = manual_faces({slot.wording_id for card in cards for slot in card})
+    manuals = _manual_faces({slot.wording_id for card in cards for slot in card})
     return [_face(card, manuals) for card in cards]
+
+
+def manual_revisions(wording_ids: Collection[int]) -> dict[int, list[Manual]]:
+    """By the wording's id, oldest first."""
+    revisions = defaultdict(list)
+    for manual in Manual.objects.filter(wording__in=wording_ids).order_by("revision"):
+        revisions[manual.wording_id].append(manual)
+    return revisions
+
+
+def changes(before: Manual, after: Manual) -> list[ManualChange]:
+    parts = [
+        ("Key", _words(before.key), _words(after.key)),
+        ("Also right", _items(before.alternatives), _items(after.alternatives)),
+        ("Guidance", _words(before.guidance), _words(after.guidance)),
+    ]
+    for level in sorted({*before.examples, *after.examples}, key=int, reverse=True):
+        old, new = (_items(manual.examples.get(level, [])) for manual in (before, after))
+        parts.append((f"Examples of {level}", old, new))
+    return [
+        ManualChange(revision=after.revision, part=part, pieces=_pieces(old, new))
+        for part, old, new in parts
+        if old != new
+    ]
+
+
+def without_own_examples(face: CardFace) -> CardFace:
+    """For whoever is to judge a card anew: an answer that became an example shows its score."""
+    answers = [_without_own_example(answer) for answer in face.answers]
+    return face if answers == face.answers else face.model_copy(update={"answers": answers})
+
+
+def _without_own_example(answer: AnswerFace) -> AnswerFace:
+    """An example that the manual had from the start stays: it is a rule, not an earlier score."""
+    manual, quoted = answer.manual, f"“{answer.text}”"
+    of_examples = [change for change in manual.changes if change.part.startswith("Examples")]
+    pieces = (piece for change in of_examples for piece in change.pieces)
+    if not any(piece.change == "added" and quoted in piece.text for piece in pieces):
+        return answer
+    examples = {
+        level: [text for text in texts if text != answer.text]
+        for level, texts in manual.examples.items()
+    }
+    changes = [change for change in manual.changes if change not in of_examples]
+    manual = manual.model_copy(update={"examples": examples, "changes": changes})
+    return answer.model_copy(update={"manual": manual})
 
 
 def _face(
@@ -172,15 +223,7 @@ def _lettered(wording: Wording) -> list[str]:
     return [f"{letter}. {text}" for letter, text in zip(ascii_uppercase, options, strict=False)]
 
 
-def manual_revisions(wording_ids: Collection[int]) -> dict[int, list[Manual]]:
-    """By the wording's id, oldest first."""
-    revisions = defaultdict(list)
-    for manual in Manual.objects.filter(wording__in=wording_ids).order_by("revision"):
-        revisions[manual.wording_id].append(manual)
-    return revisions
-
-
-def manual_faces(wording_ids: Collection[int]) -> dict[int, ManualFace]:
+def _manual_faces(wording_ids: Collection[int]) -> dict[int, ManualFace]:
     """The manual in force for each wording, by the wording's id."""
     return {
         wording: _manual_face(found) for wording, found in manual_revisions(wording_ids).items()
@@ -200,22 +243,6 @@ def _manual_face(revisions: Sequence[Manual]) -> ManualFace:
     )
 
 
-def changes(before: Manual, after: Manual) -> list[ManualChange]:
-    parts = [
-        ("Key", _words(before.key), _words(after.key)),
-        ("Also right", _items(before.alternatives), _items(after.alternatives)),
-        ("Guidance", _words(before.guidance), _words(after.guidance)),
-    ]
-    for level in sorted({*before.examples, *after.examples}, key=int, reverse=True):
-        old, new = (_items(manual.examples.get(level, [])) for manual in (before, after))
-        parts.append((f"Examples of {level}", old, new))
-    return [
-        ManualChange(revision=after.revision, part=part, pieces=_pieces(old, new))
-        for part, old, new in parts
-        if old != new
-    ]
-
-
 def _words(text: str) -> list[str]:
     return [f"{word} " for word in re.findall(r"\S+", text)]
 
@@ -233,25 +260,3 @@ def _pieces(old: list[str], new: list[str]) -> list[Piece]:
         if k < m and action != "equal":
             pieces.append(Piece(change="added", text="".join(new[k:m]).strip()))
     return pieces
-
-
-def without_own_examples(face: CardFace) -> CardFace:
-    """For whoever is to judge a card anew: an answer that became an example shows its score."""
-    answers = [_without_own_example(answer) for answer in face.answers]
-    return face if answers == face.answers else face.model_copy(update={"answers": answers})
-
-
-def _without_own_example(answer: AnswerFace) -> AnswerFace:
-    """An example that the manual had from the start stays: it is a rule, not an earlier score."""
-    manual, quoted = answer.manual, f"“{answer.text}”"
-    of_examples = [change for change in manual.changes if change.part.startswith("Examples")]
-    pieces = (piece for change in of_examples for piece in change.pieces)
-    if not any(piece.change == "added" and quoted in piece.text for piece in pieces):
-        return answer
-    examples = {
-        level: [text for text in texts if text != answer.text]
-        for level, texts in manual.examples.items()
-    }
-    changes = [change for change in manual.changes if change not in of_examples]
-    manual = manual.model_copy(update={"examples": examples, "changes": changes})
-    return answer.model_copy(update={"manual": manual})

@@ -15,7 +15,7 @@ from tomlab.labs.models import User
 
 
 class StillBlind(PermissionDenied):
-    template_name = "rating/still_blind.html"
+    template_name = "blinding/still_blind.html"
 
     def __init__(self, test: Test) -> None:
         super().__init__(

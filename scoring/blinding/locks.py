@@ -40,12 +40,6 @@ def hidden_ids(test: Test, reader: User | None) -> set[int]:
     return set(scored.values_list("pk", flat=True))
 
 
-def _lock(assignments: QuerySet[Assignment]) -> int:
-    # In the order of their ids, or two requests may deadlock.
-    rows = assignments.filter(is_locked=False).select_for_update(of=["self"]).order_by("pk")
-    return Assignment.objects.filter(pk__in=rows.values("pk")).update(is_locked=True)
-
-
 def lock_ratings(ratings: QuerySet[Assignment], study: Study, reason: str, *, by: Actor) -> int:
     """Lock those that are `revisable`. Ratings that are still due will count as ever."""
     ratings = revisable().filter(rater__study=study) & ratings
@@ -85,3 +79,9 @@ def close_round(round: Round, *, by: Actor) -> None:
         raise InputError(f"{round} still has cards to rate. Wait for them, or hand them over.")
     if _lock(revisable().filter(card__round=round)):
         record(by, "closed a round", round.study, round=round.number)
+
+
+def _lock(assignments: QuerySet[Assignment]) -> int:
+    # In the order of their ids, or two requests may deadlock.
+    rows = assignments.filter(is_locked=False).select_for_update(of=["self"]).order_by("pk")
+    return Assignment.objects.filter(pk__in=rows.values("pk")).update(is_locked=True)

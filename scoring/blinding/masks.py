@@ -2,16 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from django.db.models import QuerySet
+from pydantic import Field
 
 from runs.models import Response, Sitting, Source, StoryText, Test, Wording
 from scoring.blinding.leads import blind_among
 from scoring.models import Slot
+from tomlab.core.schemas import Body
 from tomlab.labs.models import Study, User
 
 MASK = "[…]"
@@ -30,6 +31,8 @@ _MARKDOWN = [
         (r"\n\s*\n", "\n"),
     )
 ]
+_MARKS = "*_~`[]"  # those that can stand inside a line
+_HAS_MARKDOWN = re.compile(rf"[{re.escape(_MARKS)}]|^[ \t]*[-#>+•]", re.MULTILINE)
 _CLOSING_QUOTES = "\"'”“’‘»«"
 
 _ENGLISH = r"""
@@ -70,8 +73,11 @@ class Display:
             if not all(word in folded for word in _folded(phrase).split()):
                 continue  # far quicker than the pattern, and true of most answers
             # A story may have a Claude of its own, whom answers must be able to name.
-            if (pattern := phrase_pattern(phrase)).search(text) and not pattern.search(story):
-                text = _masked(text, pattern)
+            if not says(text, phrase) or says(story, phrase):
+                continue
+            text = _masked(text, phrase)
+            if says(text, phrase):  # with Markdown inside it, as in "as an **AI**"
+                text = _masked(_without_markdown(text), phrase)
         return text
 
     def shown(self, text: str, story: str) -> str:
@@ -82,37 +88,22 @@ class Display:
 AS_WRITTEN = Display()
 
 
-def _folded(text: str) -> str:
-    """As patterns ignore case: to them, the Turkish forms of i are one letter."""
-    return text.replace("İ", "i").replace("ı", "i").casefold()
-
-
-@lru_cache(maxsize=512)
-def phrase_pattern(phrase: str) -> re.Pattern[str]:
-    words = r"\s+".join(map(re.escape, phrase.split()))
-    return re.compile(rf"(?<!\w){words}(?!\w)", re.IGNORECASE)
-
-
-def _masked(text: str, phrase: re.Pattern[str]) -> str:
-    # A mask is itself a hint, so an opening "As an AI," goes without a trace.
-    opening = re.compile(rf"(^|[.!?]\s+){phrase.pattern},\s+(\w)", re.IGNORECASE | re.MULTILINE)
-    return phrase.sub(MASK, opening.sub(lambda found: found[1] + found[2].upper(), text))
+def says(text: str, phrase: str) -> bool:
+    """Whatever the case, the spacing and the Markdown marks between its words."""
+    return any(_matches(text, [phrase_pattern(phrase)]))
 
 
 def levelled(text: str) -> str:
     """Without Markdown marks, capitals and final punctuation; never without all of its text."""
-    plain = text
-    for pattern, replacement in _MARKDOWN:
-        plain = pattern.sub(replacement, plain)
-    plain = plain.strip().rstrip(".!?…。 ")
+    plain = _without_markdown(text).strip().rstrip(".!?…。 ")
     body = plain.rstrip(_CLOSING_QUOTES)
     return (body.rstrip(".!?…。") + plain[len(body) :] or text).lower()
 
 
-class Giveaway(NamedTuple):
+class Giveaway(Body):
     phrase: str
-    answers: int  # distinct ones
-    excerpts: list[str]  # none from a test to which the reader is blind
+    answers: int = Field(description="Distinct ones.")
+    excerpts: list[str] = Field(description="None from a test to which you are blind.")
 
 
 def giveaways(study: Study, reader: User | None) -> list[Giveaway]:
@@ -129,26 +120,20 @@ def giveaways(study: Study, reader: User | None) -> list[Giveaway]:
     spelling: dict[str, str] = {}
     found: dict[str, dict[str, str]] = defaultdict(dict)
     for test, story, text in set(rows):
-        for match in (match for pattern in (_KNOWN, *names) for match in pattern.finditer(text)):
+        for match in _matches(text, [_KNOWN, *names]):
             phrase = " ".join(match[0].split())
-            if not phrase_pattern(phrase).search(stories[story]):
+            if not says(stories[story], phrase):
                 key = phrase.lower()
                 spelling[key] = min(phrase, spelling.get(key, phrase))
                 found[key][text.strip()] = "" if test in hidden else _excerpt(match)
     return [
-        Giveaway(spelling[key], len(answers), sorted(filter(None, answers.values())))
+        Giveaway(
+            phrase=spelling[key],
+            answers=len(answers),
+            excerpts=sorted(filter(None, answers.values())),
+        )
         for key, answers in sorted(found.items())
     ]
-
-
-def _is_a_name(label: str) -> bool:
-    """Not a plain word, such as "small" or "model", which answers may use in its own sense."""
-    return len(label) >= _SHORTEST_NAME and not label.isalpha()
-
-
-def _excerpt(match: re.Match[str]) -> str:
-    start, end, text = max(match.start() - _CONTEXT, 0), match.end() + _CONTEXT, match.string
-    return "…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text))
 
 
 def opening_of(answer: str) -> str:
@@ -187,3 +172,45 @@ def masker_of(test: Test) -> Callable[[Wording, str], str]:
 def awaiting_a_round() -> QuerySet[Response]:
     ended = Response.objects.filter(sitting__state=Sitting.State.ENDED)
     return ended.filter(holding=None).exclude(text="").exclude(status=Response.Status.BLANK)
+
+
+def _matches(text: str, patterns: Sequence[re.Pattern[str]]) -> Iterator[re.Match[str]]:
+    forms = [_without_markdown(text), text] if _HAS_MARKDOWN.search(text) else [text]
+    return (match for form in forms for pattern in patterns for match in pattern.finditer(form))
+
+
+def _without_markdown(text: str) -> str:
+    for pattern, replacement in _MARKDOWN:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def _folded(text: str) -> str:
+    """Without marks or case. To a pattern, the Turkish forms of i are one letter."""
+    for mark in _MARKS:
+        text = text.replace(mark, "")
+    return text.replace("İ", "i").replace("ı", "i").casefold()
+
+
+@lru_cache(maxsize=512)
+def phrase_pattern(phrase: str) -> re.Pattern[str]:
+    words = r"\s+".join(map(re.escape, phrase.split()))
+    return re.compile(rf"(?<!\w){words}(?!\w)", re.IGNORECASE)
+
+
+def _masked(text: str, phrase: str) -> str:
+    pattern = phrase_pattern(phrase)
+    # A mask is itself a hint, so an opening "As an AI," goes without a trace.
+    opening = re.compile(rf"(^|[.!?]\s+){pattern.pattern},\s+(\w)", re.IGNORECASE | re.MULTILINE)
+    return pattern.sub(MASK, opening.sub(lambda found: found[1] + found[2].upper(), text))
+
+
+def _is_a_name(label: str) -> bool:
+    """Not a plain word, such as "small" or "model", which answers may use in its own sense."""
+    return len(label) >= _SHORTEST_NAME and not label.isalpha()
+
+
+def _excerpt(match: re.Match[str]) -> str:
+    start, end, text = max(match.start() - _CONTEXT, 0), match.end() + _CONTEXT, match.string
+    opening, closing = "…" if start > 0 else "", "…" if end < len(text) else ""
+    return opening + text[start:end].strip() + closing

@@ -1,8 +1,9 @@
 from django.db import models
+from django.db.models import Exists, OuterRef, QuerySet
 
 from runs.definitions.readiness import placeholder_in
 from runs.generation.prompt import paired_scheme
-from runs.models import Sitting, Story, Test
+from runs.models import Call, Response, Sitting, Story, Test
 from runs.models.tests import latest_manuals
 from tomlab.labs.models import User
 
@@ -33,6 +34,19 @@ class SplitCheck(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["sitting", "revision"], name="one_split_revision")
         ]
+
+
+def reply_calls() -> QuerySet[Call]:
+    """Those that gave a reply which can be split into stories."""
+    return Call.objects.filter(failure="").exclude(sitting__state=Sitting.State.STAGED)
+
+
+def unchecked_calls() -> QuerySet[Call]:
+    """Those whose split no lead has checked, and whose stories no round holds yet."""
+    checks = SplitCheck.objects.filter(sitting=OuterRef("sitting"))
+    held = Response.objects.filter(sitting=OuterRef("sitting"), holding__isnull=False)
+    generated = reply_calls().filter(sitting__run__test__generation__isnull=False)
+    return generated.filter(~Exists(checks), ~Exists(held))
 
 
 class Adoption(models.Model):

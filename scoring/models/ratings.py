@@ -47,7 +47,7 @@ class Round(models.Model):
 
 
 class Card(models.Model):
-    """What a rater sees. `state` is kept by `judging.restate`, so that queues need no counting."""
+    """What a rater sees. `state` is kept by `rules.restate`, so that queues need no counting."""
 
     class State(models.TextChoices):
         OPEN = "open"  # a rating is still due

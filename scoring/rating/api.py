@@ -1,5 +1,7 @@
 """The API for rounds, and behind the rater's desk."""
 
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -8,17 +10,22 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import Field
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from runs.models import Question, Run
 from scoring.blinding.leads import lift_blinding
 from scoring.blinding.locks import close_round, lock_own_ratings
-from scoring.blinding.masks import giveaways
+from scoring.blinding.masks import Giveaway, giveaways
 from scoring.models import Round
 from scoring.rating import guesses
-from scoring.rating.assignment import languages_of, raise_overlap, raters_named, share_out
+from scoring.rating.assignment import (
+    hand_over,
+    languages_of,
+    raise_overlap,
+    raters_named,
+    require_known,
+)
 from scoring.rating.cards import Pick, question_label
 from scoring.rating.desk import (
     DeskCard,
@@ -31,10 +38,9 @@ from scoring.rating.desk import (
     rated_cards,
     submit,
 )
-from scoring.rating.guesses import USUAL_SAMPLE
 from scoring.rating.progress import RoundProgress, progress_of_rounds
-from scoring.rating.rounds import open_round, rate_afresh
-from tomlab.core.schemas import Body, parse
+from scoring.rating.rounds import DEFAULTS, RoundOptions, open_round, rate_afresh
+from tomlab.core.schemas import Body, Name, Text, taken_from
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView, when_archived
 from tomlab.labs.audit import user_of
@@ -42,205 +48,172 @@ from tomlab.labs.navigation import tasks_of
 from tomlab.labs.studies import set_languages
 from tomlab.web.api import Filter, Whole, respond
 
-_OPTIONS = ("overlap", "merge_identical", "masks", "unmasked", "levelled", "guesses")
-
 _MOST_CARDS = 100
-
 
 _Edition = Annotated[
     int, Field(description="When it changes, fetch your cards anew: the study has been changed.")
 ]
 
 
-def _names(help_text: str) -> serializers.ListField:
-    name = serializers.CharField(allow_blank=True)
-    return serializers.ListField(child=name, required=False, help_text=help_text)
+class NewRound(RoundOptions):
+    """Who rates which responses, and how."""
 
-
-class OverlapSerializer(serializers.Serializer):
-    raters = serializers.ListField(child=serializers.CharField(), help_text="Usernames.")
-    overlap = serializers.FloatField(default=1, help_text="The share of cards rated twice, 0 to 1.")
-
-
-class NewRoundSerializer(OverlapSerializer):
-    runs = serializers.ListField(
-        child=serializers.IntegerField(), required=False, help_text="Default: all."
-    )
-    kinds = _names("Story kinds. Default: all.")
-    questions = _names("Roles, or ids where a question has no role. Default: all.")
-    merge_identical = serializers.BooleanField(default=True)
-    masks = _names("Phrases to hide from raters, besides those under `giveaways/`.")
-    unmasked = _names("Phrases under `giveaways/` that raters are to see all the same.")
-    levelled = serializers.BooleanField(
-        required=False,
-        allow_null=True,
-        help_text="Hide Markdown marks, capitals and final punctuation. Default: if the round "
-        "mixes sources.",
-    )
-    guesses = serializers.IntegerField(
-        default=USUAL_SAMPLE, help_text='Cards on which each rater guesses "person or model".'
+    raters: list[Name] = Field(description="Usernames.")
+    runs: list[int] | None = Field(default=None, description="Default: all.")
+    kinds: list[Text] | None = Field(default=None, description="Story kinds. Default: all.")
+    questions: list[Text] | None = Field(
+        default=None, description="Roles, or ids where a question has no role. Default: all."
     )
 
 
-class AfreshSerializer(OverlapSerializer):
-    test = serializers.IntegerField()
-    story_id = serializers.CharField(
-        required=False, help_text="Default: every story. A scenario's id takes all its versions."
-    )
-    question_id = serializers.CharField()
-
-
-class HandOverSerializer(serializers.Serializer):
-    leaver = serializers.CharField(help_text="A username.")
-    successors = serializers.ListField(
-        child=serializers.CharField(), help_text="With none, the partner's rating stands alone."
+class NewOverlap(Body):
+    raters: list[Name] = Field(description="Usernames.")
+    overlap: float = Field(
+        default=DEFAULTS.overlap, description="The share of cards rated twice, 0 to 1."
     )
 
 
-class RaterLanguagesSerializer(serializers.Serializer):
-    rater = serializers.CharField(help_text="A username.")
-    languages = serializers.ListField(child=serializers.CharField(), help_text="Empty for any.")
-
-
-class RaterProgressSerializer(serializers.Serializer):
-    rater = serializers.CharField(source="rater.label")
-    rated = serializers.IntegerField()
-    waiting = serializers.IntegerField()
-
-
-class RoundSerializer(serializers.Serializer):
-    number = serializers.IntegerField(source="round.number")
-    opened_at = serializers.DateTimeField(source="round.opened_at")
-    responses = serializers.IntegerField()
-    cards = serializers.IntegerField()
-    rated_twice = serializers.IntegerField(source="twice")
-    raters = RaterProgressSerializer(many=True)
-    warnings = serializers.ListField(
-        source="round.settings.warnings", child=serializers.CharField()
+class NewAfresh(NewOverlap):
+    test: int
+    story_id: Name | None = Field(
+        default=None, description="Default: every story. A scenario's id takes all its versions."
     )
+    question_id: Name
 
-    def to_representation(self, instance: Round | RoundProgress) -> dict[str, Any]:
-        if isinstance(instance, Round):
-            (instance,) = progress_of_rounds(instance.study, [instance])
-        return super().to_representation(instance)
+
+class NewHandOver(Body):
+    leaver: Name = Field(description="A username.")
+    successors: list[Name] = Field(description="With none, the partner's rating stands alone.")
+
+
+class RaterLanguages(Body):
+    rater: Name = Field(description="A username.")
+    languages: list[Name] = Field(description="Empty for any.")
+
+
+class RoundRater(Body):
+    rater: str = taken_from("rater.label")
+    rated: int
+    waiting: int
+
+
+class RoundSummary(Body):
+    number: int = taken_from("round.number")
+    opened_at: datetime = taken_from("round.opened_at")
+    responses: int
+    cards: int
+    rated_twice: int = taken_from("twice")
+    raters: list[RoundRater]
+    warnings: list[str] = taken_from("round.settings.warnings")
+
+
+def _summary(round: Round, status: int = 200) -> Response:
+    (progress,) = progress_of_rounds(round.study, [round])
+    return respond(RoundSummary.model_validate(progress), status)
 
 
 @extend_schema(tags=["rounds"])
 class Rounds(StudyListView):
     """The study's rounds, with each rater's progress."""
 
-    serializer_class = RoundSerializer
+    item = RoundSummary
     filters = {"number": Filter("number", int)}
 
     def get_queryset(self) -> QuerySet[Round]:
         return self.study.rounds.all()
 
-    def paginate_queryset(self, queryset: Any) -> list[Any]:
-        return progress_of_rounds(self.study, super().paginate_queryset(queryset) or [])
+    def completed(self, rows: Sequence[Round]) -> Iterable[RoundProgress]:
+        return progress_of_rounds(self.study, rows)
 
-    @extend_schema(request=NewRoundSerializer, responses={201: RoundSerializer})
+    @extend_schema(request=NewRound, responses={201: RoundSummary})
     def post(self, request: Request, **route: Any) -> Response:
         """Open a round over responses that no round holds yet."""
-        serializer = NewRoundSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        sent = serializer.validated_data
+        sent = self.body(NewRound)
         round = open_round(
             study=self.study,
             picks=self._picks(sent),
-            raters=raters_named(self.study, sent["raters"]),
-            **{name: sent[name] for name in _OPTIONS if name in sent},
+            raters=raters_named(self.study, sent.raters),
+            options=sent,
             by=self.actor,
         )
-        return Response(RoundSerializer(round).data, status=201)
+        return _summary(round, 201)
 
-    def _picks(self, sent: dict[str, Any]) -> list[Pick]:
+    def _picks(self, sent: NewRound) -> list[Pick]:
         runs = Run.objects.filter(test__study=self.study).select_related("test").in_bulk()
         questions = Question.objects.filter(story__test__study=self.study).select_related("story")
-        _require_known("runs", sent.get("runs", []), set(runs))
-        _require_known("kinds", sent.get("kinds", []), {q.story.kind for q in questions})
-        _require_known("questions", sent.get("questions", []), set(map(question_label, questions)))
-        chosen = [runs[pk] for pk in sent.get("runs", runs)]
+        require_known("runs", sent.runs or [], runs)
+        require_known("kinds", sent.kinds or [], {q.story.kind for q in questions})
+        require_known("questions", sent.questions or [], set(map(question_label, questions)))
+        chosen = [runs[pk] for pk in (runs if sent.runs is None else sent.runs)]
         return [
-            Pick(
-                test,
-                [r for r in chosen if r.test == test],
-                sent.get("kinds"),
-                sent.get("questions"),
-            )
+            Pick(test, [run for run in chosen if run.test == test], sent.kinds, sent.questions)
             for test in dict.fromkeys(run.test for run in chosen)
         ]
 
 
-def _require_known(field: str, given: list, known: set) -> None:
-    if unknown := [name for name in given if name not in known]:
-        choices = ", ".join(map(str, sorted(known))) or "none"
-        raise InputError(f'{field}: this study has no "{unknown[0]}". It has: {choices}.')
-
-
-@extend_schema(tags=["rounds"], responses={201: RoundSerializer})
 class Afresh(StudyApiView):
-    """Have a question rated afresh, in a new round. The earlier ratings stay on record."""
-
-    serializer_class = AfreshSerializer
-
+    @extend_schema(tags=["rounds"], request=NewAfresh, responses={201: RoundSummary})
     def post(self, request: Request, **route: Any) -> Response:
-        sent = self.sent()
-        test = get_object_or_404(self.study.tests, pk=sent["test"])
-        asked = Question.objects.filter(story__test=test, code=sent["question_id"])
+        """Have a question rated afresh, in a new round. The earlier ratings stay on record."""
+        sent = self.body(NewAfresh)
+        test = get_object_or_404(self.study.tests, pk=sent.test)
+        asked = Question.objects.filter(story__test=test, code=sent.question_id)
         questions = [
             question
             for question in asked.select_related("story")
-            if sent.get("story_id") in (None, question.story.code, question.story.blind_code)
+            if sent.story_id in (None, question.story.code, question.story.blind_code)
         ]
         if not questions:
             raise InputError(f'question_id: "{test}" has no such question.')
-        raters = raters_named(self.study, sent["raters"])
+        raters = raters_named(self.study, sent.raters)
         round = rate_afresh(
-            self.study, questions, raters=raters, overlap=sent["overlap"], by=self.actor
+            self.study, questions, raters=raters, overlap=sent.overlap, by=self.actor
         )
-        return Response(RoundSerializer(round).data, status=201)
+        return _summary(round, 201)
 
 
-@extend_schema(tags=["rounds"], responses=RoundSerializer)
 class Overlap(StudyApiView):
-    """Raise the share of a round's cards that are rated twice."""
-
-    serializer_class = OverlapSerializer
-
+    @extend_schema(tags=["rounds"], request=NewOverlap, responses=RoundSummary)
     def post(self, request: Request, round: int, **route: Any) -> Response:
-        dealt, sent = get_object_or_404(self.study.rounds, number=round), self.sent()
-        raters = raters_named(self.study, sent["raters"])
-        raise_overlap(dealt, overlap=sent["overlap"], raters=raters, by=self.actor)
-        return Response(RoundSerializer(dealt).data)
+        """Raise the share of a round's cards that are rated twice."""
+        dealt, sent = get_object_or_404(self.study.rounds, number=round), self.body(NewOverlap)
+        raters = raters_named(self.study, sent.raters)
+        raise_overlap(dealt, overlap=sent.overlap, raters=raters, by=self.actor)
+        return _summary(dealt)
 
 
-@extend_schema(tags=["rounds"], responses=RoundSerializer)
 class HandOver(StudyApiView):
-    """Spread a rater's waiting cards over others, never to one who has had the card."""
-
-    serializer_class = HandOverSerializer
-
+    @extend_schema(tags=["rounds"], request=NewHandOver, responses=RoundSummary)
     def post(self, request: Request, round: int, **route: Any) -> Response:
-        dealt, sent = get_object_or_404(self.study.rounds, number=round), self.sent()
+        """Spread a rater's waiting cards over others, never to one who has had the card."""
+        dealt, sent = get_object_or_404(self.study.rounds, number=round), self.body(NewHandOver)
         team = {rater.label: rater for rater in dealt.raters.all()}
-        _require_known("leaver", [sent["leaver"]], set(team))
-        successors = raters_named(self.study, sent["successors"], "successors")
-        share_out(dealt, leaver=team[sent["leaver"]], successors=successors, by=self.actor)
-        return Response(RoundSerializer(dealt).data)
+        require_known("leaver", [sent.leaver], team)
+        successors = raters_named(self.study, sent.successors, "successors")
+        hand_over(dealt, leaver=team[sent.leaver], successors=successors, by=self.actor)
+        return _summary(dealt)
+
+
+class Languages(StudyApiView):
+    @extend_schema(tags=["rounds"], request=RaterLanguages, responses=RaterLanguages)
+    def put(self, request: Request, **route: Any) -> Response:
+        """Say which languages a rater reads. It applies to cards dealt from now on."""
+        sent = self.body(RaterLanguages)
+        (user,) = raters_named(self.study, [sent.rater], "rater")
+        require_known("languages", sent.languages, languages_of(self.study))
+        set_languages(self.study.memberships.get(user=user), sent.languages, by=self.actor)
+        return respond(sent)
 
 
 @extend_schema(tags=["rounds"])
-class Languages(StudyApiView):
-    """Say which languages a rater reads. It applies to cards dealt from now on."""
+class Giveaways(StudyListView):
+    """Phrases that name an answer's author, in the responses that wait for a round."""
 
-    serializer_class = RaterLanguagesSerializer
+    item = Giveaway
+    pagination_class = Whole
 
-    def put(self, request: Request, **route: Any) -> Response:
-        sent = self.sent()
-        (user,) = raters_named(self.study, [sent["rater"]], "rater")
-        _require_known("languages", sent["languages"], set(languages_of(self.study)))
-        set_languages(self.study.memberships.get(user=user), sent["languages"], by=self.actor)
-        return Response(sent)
+    def get_queryset(self) -> list[Giveaway]:
+        return giveaways(self.study, self.actor.user)
 
 
 class Closing(StudyApiView):
@@ -259,7 +232,7 @@ class OwnLock(StudyApiView):
         return Response(status=204)
 
 
-class Unblinding(StudyApiView):
+class BlindingLift(StudyApiView):
     @extend_schema(tags=["rounds"], request=None, responses={204: None})
     @when_archived("open")
     def post(self, request: Request, test: int, **route: Any) -> Response:
@@ -273,7 +246,7 @@ class _Window(Body):
     offset: int = Field(default=0, ge=0, le=10**9)
 
 
-class _Look(_Window):
+class _DeskQuery(_Window):
     card: UUID | None = None
 
 
@@ -323,7 +296,7 @@ class _DeskView(StudyApiView):
         desk = Desk(
             progress=progress,
             cards=cards,
-            next_steps=[NextStep(summary=t.summary, action=t.action, url=t.url) for t in tasks],
+            next_steps=[NextStep.model_validate(task) for task in tasks],
             card=card,
             archived=self.study.archived_at is not None,
             edition=self.edition,
@@ -331,7 +304,7 @@ class _DeskView(StudyApiView):
         return respond(desk)
 
 
-class Waiting(_DeskView):
+class WaitingCards(_DeskView):
     @extend_schema(
         tags=["desk"],
         parameters=[OpenApiParameter("count", int), OpenApiParameter("card", UUID)],
@@ -339,12 +312,12 @@ class Waiting(_DeskView):
     )
     def get(self, request: Request, **route: Any) -> Response:
         """Your progress, the next cards in your queue, and how one `card` of yours stands now."""
-        look = parse(_Look, request.query_params.dict())
+        look = self.query(_DeskQuery)
         card = own_card(self.membership, look.card) if look.card else None
         return self.desk(next_cards(self.membership, look.count), card)
 
 
-class Rated(_DeskView):
+class RatedCards(_DeskView):
     @extend_schema(
         tags=["desk"],
         parameters=[OpenApiParameter("count", int), OpenApiParameter("offset", int)],
@@ -352,7 +325,7 @@ class Rated(_DeskView):
     )
     def get(self, request: Request, **route: Any) -> Response:
         """The cards that you have rated, last first."""
-        window = parse(_Window, request.query_params.dict())
+        window = self.query(_Window)
         return self.desk(rated_cards(self.membership, window.count, window.offset))
 
 
@@ -360,28 +333,12 @@ class Submissions(_DeskView):
     @extend_schema(tags=["desk"], request=DeskSubmission, responses=DeskReceipt)
     def post(self, request: Request, **route: Any) -> Response:
         """Rate, skip, flag or take back a card, and get the next one."""
-        sent = parse(DeskSubmission, request.data)
+        sent = self.body(DeskSubmission)
         if sent.user not in (None, user_of(request).username):
             raise PermissionDenied("Someone else is signed in now.")
         outcome = submit(self.membership, sent)
         cards = next_cards(self.membership, sent.want, sent.have)
         return respond(DeskReceipt(outcome=outcome, cards=cards, edition=self.edition))
-
-
-class GiveawaySerializer(serializers.Serializer):
-    phrase = serializers.CharField()
-    answers = serializers.IntegerField()
-    excerpts = serializers.ListField(child=serializers.CharField())
-
-
-class Giveaways(StudyApiView):
-    pagination_class = Whole
-
-    @extend_schema(tags=["rounds"], responses=GiveawaySerializer(many=True))
-    def get(self, request: Request, **route: Any) -> Response:
-        """Phrases that name an answer's author, in the responses that wait for a round."""
-        found = giveaways(self.study, self.actor.user)
-        return self.get_paginated_response(GiveawaySerializer(found, many=True).data)
 
 
 class NextRiddle(Body):
@@ -394,11 +351,10 @@ class Guesses(StudyApiView):
     @extend_schema(tags=["desk"], responses=NextRiddle)
     def get(self, request: Request, **route: Any) -> Response:
         """The next card to guess "person or model" about, if one waits."""
-        waiting = NextRiddle(next=guesses.next_riddle(self.membership))
-        return respond(waiting)
+        return respond(NextRiddle(next=guesses.next_riddle(self.membership)))
 
     @extend_schema(tags=["desk"], request=guesses.NewGuess, responses=NextRiddle)
     def post(self, request: Request, **route: Any) -> Response:
         """Guess, and get the next card."""
-        guesses.guess(self.membership, parse(guesses.NewGuess, request.data))
+        guesses.guess(self.membership, self.body(guesses.NewGuess))
         return self.get(request)

@@ -6,6 +6,7 @@ import uuid
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Exists, Min, OuterRef, QuerySet
@@ -60,12 +61,23 @@ def raters_of(study: Study) -> list[User]:
     return [member.user for member in members.select_related("user").order_by("is_lead", "pk")]
 
 
+def current_raters(round: Round) -> list[User]:
+    """Those of the round's raters who have neither left the study nor handed their cards over."""
+    leavers = [rater for _, rater in handed_over([round.pk])]
+    dealt = set(round.raters.exclude(pk__in=leavers).values_list("user", flat=True))
+    return [user for user in raters_of(round.study) if user.pk in dealt]
+
+
 def raters_named(study: Study, usernames: Sequence[str], field: str = "raters") -> list[User]:
     team = {user.username: user for user in raters_of(study)}
-    if unknown := [name for name in usernames if name not in team]:
-        known = ", ".join(sorted(team)) or "none"
-        raise InputError(f'{field}: this study has no "{unknown[0]}". It has: {known}.')
+    require_known(field, usernames, team)
     return [team[name] for name in usernames]
+
+
+def require_known(field: str, given: Iterable[Any], known: Collection[Any]) -> None:
+    if unknown := [name for name in given if name not in known]:
+        choices = ", ".join(map(str, sorted(known))) or "none"
+        raise InputError(f'{field}: this study has no "{unknown[0]}". It has: {choices}.')
 
 
 def languages_of(study: Study) -> list[str]:
@@ -107,7 +119,11 @@ class Team:
 
     def hand(self, language: str, size: int) -> tuple[int, ...]:
         """The ids of one rater or of a pair."""
-        return self._noted(min(combinations(self.readers(language), size), key=self._burden))
+        hand = min(combinations(self.readers(language), size), key=self._burden)
+        self._cards.update(hand)
+        if size > 1:
+            self._pairs[frozenset(hand)] += 1
+        return hand
 
     def another(self, language: str, *, beside: Collection[int], never: Collection[int]) -> int:
         """One more rater for a card that those `beside` hold; 0 if there is none."""
@@ -116,153 +132,16 @@ class Team:
             return 0
         chosen = min(free, key=lambda pk: (self._burden((*beside, pk))[0], self._cards[pk]))
         self._cards[chosen] += 1
-        self._pairs[frozenset((*beside, chosen))] += bool(beside)
+        if beside:
+            self._pairs[frozenset((*beside, chosen))] += 1
         return chosen
 
     def _burden(self, hand: tuple[int, ...]) -> tuple[int, int]:
         return self._pairs[frozenset(hand)], sum(self._cards[pk] for pk in hand)
 
-    def _noted(self, hand: tuple[int, ...]) -> tuple[int, ...]:
-        self._cards.update(hand)
-        self._pairs[frozenset(hand)] += len(hand) > 1
-        return hand
-
-
-class _Dealer:
-    """Finds further raters for cards: never one who has, or has had, that card."""
-
-    def __init__(self, round: Round, users: Sequence[User], leaver: Rater | None = None) -> None:
-        self._round, self._team = round, Team(round.study, users)
-        self._team.carry_on(round)
-        self._language = dict(round.cards.values_list("pk", "story_text__language"))
-        self._had, self._holding = defaultdict(set), defaultdict(set)
-        dealt = Assignment.objects.filter(card__round=round).values_list("card", "rater", "state")
-        for card, rater, state in dealt:
-            self._had[card].add(rater)
-            if state != Assignment.State.RELEASED and not (leaver and rater == leaver.pk):
-                self._holding[card].add(rater)
-        self._given: dict[int, list[Card]] = defaultdict(list)
-
-    def give(self, card: Card) -> bool:
-        beside, never = self._holding[card.pk], self._had[card.pk]
-        if rater := self._team.another(self._language[card.pk], beside=beside, never=never):
-            self._given[rater].append(card)
-        return bool(rater)
-
-    def store(self) -> None:
-        heirs = [rater for rater in self._team.raters if rater.pk in self._given]
-        self._round.raters.add(*heirs)
-        give_cards({heir: self._given[heir.pk] for heir in heirs})
-        draw_samples(self._round, heirs)
-
-
-def current_raters(round: Round) -> list[User]:
-    """Those of the round's raters who have neither left the study nor handed their cards over."""
-    leavers = [rater for _, rater in handed_over([round.pk])]
-    dealt = set(round.raters.exclude(pk__in=leavers).values_list("user", flat=True))
-    return [user for user in raters_of(round.study) if user.pk in dealt]
-
-
-def hand_over(round: Round, *, leaver: Rater, successor: User | None, by: Actor) -> int:
-    """Give a rater's waiting cards to a successor, or let the partner's rating stand alone."""
-    return share_out(round, leaver=leaver, successors=[successor] if successor else [], by=by)
-
-
-@transaction.atomic
-def share_out(round: Round, *, leaver: Rater, successors: Sequence[User], by: Actor) -> int:
-    """Spread a rater's waiting cards over successors. With none, the partner's rating stands alone.
-
-    A card stays where it is if no successor may have it, or if nobody else would rate it.
-    Returns how many cards left the rater's queue.
-    """
-    waiting = leaver.assignments.filter(card__round=round, state=Assignment.State.WAITING)
-    locked = _locked(round.cards.filter(pk__in=waiting.values("card")))
-    still_waiting = set(waiting.values_list("card", flat=True))  # read again, now under the locks
-    dealer = _Dealer(round, successors, leaver)
-    moved = [
-        card
-        for card in locked
-        if card.pk in still_waiting and (dealer.give(card) if successors else card.ratings_due > 1)
-    ]
-    if not moved:
-        return 0
-    for batch in batches(moved):
-        waiting.filter(card__in=batch).update(state=Assignment.State.RELEASED)
-    dealer.store()
-    for card in () if successors else moved:
-        restate(card)
-    details = {"round": round.number, "from_user": leaver.user_id, "cards": len(moved)}
-    record(by, "handed cards over", round.study, **details, to_users=[u.pk for u in successors])
-    return len(moved)
-
-
-def _locked(cards: QuerySet[Card]) -> list[Card]:
-    return list(cards.select_for_update(of=["self"]).prefetch_related("test").order_by("pk"))
-
-
-@transaction.atomic
-def raise_overlap(round: Round, *, overlap: float, raters: Sequence[User], by: Actor) -> int:
-    """Have more of a round's cards rated twice, evenly over sources and stories.
-
-    A locked card is passed over: no rating of it could be independent. Returns how many cards
-    got a second rater.
-    """
-    check_share(overlap)
-    in_force = Slot.objects.filter(card__round=round, is_rated=True, successor=None)
-    cards = _locked(round.cards.filter(pk__in=in_force.values("card")))
-    missing = max(int(len(cards) * overlap + 0.5), overlap > 0)
-    missing -= sum(card.ratings_due > 1 for card in cards)
-    if missing <= 0:
-        return 0
-    dealer = _Dealer(round, raters)
-    added = _spread(_strata(round, cards), missing, dealer)
-    if not added:
-        raise InputError(
-            "No card could get a second rater. It takes one who reads the card's language and has "
-            "not had the card; choose more raters."
-        )
-    dealer.store()
-    for batch in batches(card.pk for card in added):
-        Card.objects.filter(pk__in=batch).update(ratings_due=2, state=Card.State.OPEN)
-    round.settings["raised_to"] = overlap
-    round.save(update_fields=["settings"])
-    record(by, "raised the share rated twice", round.study, round=round.number, cards=len(added))
-    return len(added)
-
-
-def _strata(round: Round, cards: list[Card]) -> list[list[Card]]:
-    held = Holding.objects.filter(slot__card__round=round).values_list("slot__card")
-    sources = dict(held.annotate(Min("response__sitting__run__source")))
-    strata = defaultdict(list)
-    for card in _chance.sample(cards, len(cards)):
-        strata[sources.get(card.pk), card.story_text_id].append(card)
-    return list(strata.values())
-
-
-def _spread(strata: list[list[Card]], count: int, dealer: _Dealer) -> list[Card]:
-    """Each next card comes from the stratum with the lowest share rated twice."""
-    heap = []
-    for place, stratum in enumerate(strata):
-        twice = sum(card.ratings_due > 1 for card in stratum)
-        free = (card for card in stratum if card.ratings_due == 1 and card.locked_at is None)
-        heap.append(((twice + 0.5) / len(stratum), _chance.random(), place, free))
-    heapq.heapify(heap)
-    added: list[Card] = []
-    while heap and len(added) < count:
-        share, tie, place, free = heapq.heappop(heap)
-        if card := next(filter(dealer.give, free), None):
-            added.append(card)
-            heapq.heappush(heap, (share + 1 / len(strata[place]), tie, place, free))
-    return added
-
-
-def check_share(overlap: float) -> None:
-    if not 0 <= overlap <= 1:
-        raise InputError("The share rated twice lies between none and all of the cards.")
-
 
 def check_team(raters: Sequence[User], overlap: float) -> None:
-    check_share(overlap)
+    _check_share(overlap)
     if not raters:
         raise InputError("Choose at least one rater.")
     if overlap > 0 and len(set(raters)) < 2:
@@ -294,9 +173,131 @@ def choose_raters(
 
 def give_cards(hands: Mapping[Rater, Sequence[Card]]) -> None:
     for rater, cards in hands.items():  # first, or all but one would seem to join later
-        enrol_newcomer(rater, cards)
+        _enrol_newcomer(rater, cards)
     for rater, cards in hands.items():
         _enqueue(rater, cards)
+
+
+@transaction.atomic
+def hand_over(round: Round, *, leaver: Rater, successors: Sequence[User], by: Actor) -> int:
+    """Spread a rater's waiting cards over successors. With none, the partner's rating stands alone.
+
+    A card stays where it is if no successor may have it, or if nobody else would rate it.
+    Returns how many cards left the rater's queue.
+    """
+    waiting = leaver.assignments.filter(card__round=round, state=Assignment.State.WAITING)
+    locked = _locked_cards(round.cards.filter(pk__in=waiting.values("card")))
+    still_waiting = set(waiting.values_list("card", flat=True))  # read again, now under the locks
+    dealer = _Dealer(round, successors, leaver)
+    moved = [
+        card
+        for card in locked
+        if card.pk in still_waiting and (dealer.give(card) if successors else card.ratings_due > 1)
+    ]
+    if not moved:
+        return 0
+    for batch in batches(moved):
+        waiting.filter(card__in=batch).update(state=Assignment.State.RELEASED)
+    dealer.store()
+    if not successors:
+        for card in moved:
+            restate(card)
+    details = {"round": round.number, "from_user": leaver.user_id, "cards": len(moved)}
+    record(by, "handed cards over", round.study, **details, to_users=[u.pk for u in successors])
+    return len(moved)
+
+
+@transaction.atomic
+def raise_overlap(round: Round, *, overlap: float, raters: Sequence[User], by: Actor) -> int:
+    """Have more of a round's cards rated twice, evenly over sources and stories.
+
+    A locked card is passed over: no rating of it could be independent. Returns how many cards
+    got a second rater.
+    """
+    _check_share(overlap)
+    in_force = Slot.objects.filter(card__round=round, is_rated=True, successor=None)
+    cards = _locked_cards(round.cards.filter(pk__in=in_force.values("card")))
+    missing = max(int(len(cards) * overlap + 0.5), overlap > 0)
+    missing -= sum(card.ratings_due > 1 for card in cards)
+    if missing <= 0:
+        return 0
+    dealer = _Dealer(round, raters)
+    added = _spread(_strata(round, cards), missing, dealer)
+    if not added:
+        raise InputError(
+            "No card could get a second rater. It takes one who reads the card's language and has "
+            "not had the card; choose more raters."
+        )
+    dealer.store()
+    for batch in batches(card.pk for card in added):
+        Card.objects.filter(pk__in=batch).update(ratings_due=2, state=Card.State.OPEN)
+    round.settings["raised_to"] = overlap
+    round.save(update_fields=["settings"])
+    record(by, "raised the share rated twice", round.study, round=round.number, cards=len(added))
+    return len(added)
+
+
+def _check_share(overlap: float) -> None:
+    if not 0 <= overlap <= 1:
+        raise InputError("The share rated twice lies between none and all of the cards.")
+
+
+class _Dealer:
+    """Finds further raters for cards: never one who has, or has had, that card."""
+
+    def __init__(self, round: Round, users: Sequence[User], leaver: Rater | None = None) -> None:
+        self._round, self._team = round, Team(round.study, users)
+        self._team.carry_on(round)
+        self._language = dict(round.cards.values_list("pk", "story_text__language"))
+        self._had, self._holding = defaultdict(set), defaultdict(set)
+        dealt = Assignment.objects.filter(card__round=round).values_list("card", "rater", "state")
+        for card, rater, state in dealt:
+            self._had[card].add(rater)
+            if state != Assignment.State.RELEASED and not (leaver and rater == leaver.pk):
+                self._holding[card].add(rater)
+        self._given: dict[int, list[Card]] = defaultdict(list)
+
+    def give(self, card: Card) -> bool:
+        beside, never = self._holding[card.pk], self._had[card.pk]
+        if rater := self._team.another(self._language[card.pk], beside=beside, never=never):
+            self._given[rater].append(card)
+        return bool(rater)
+
+    def store(self) -> None:
+        heirs = [rater for rater in self._team.raters if rater.pk in self._given]
+        self._round.raters.add(*heirs)
+        give_cards({heir: self._given[heir.pk] for heir in heirs})
+        draw_samples(self._round, heirs)
+
+
+def _locked_cards(cards: QuerySet[Card]) -> list[Card]:
+    return list(cards.select_for_update(of=["self"]).prefetch_related("test").order_by("pk"))
+
+
+def _strata(round: Round, cards: list[Card]) -> list[list[Card]]:
+    held = Holding.objects.filter(slot__card__round=round).values_list("slot__card")
+    sources = dict(held.annotate(Min("response__sitting__run__source")))
+    strata = defaultdict(list)
+    for card in _chance.sample(cards, len(cards)):
+        strata[sources.get(card.pk), card.story_text_id].append(card)
+    return list(strata.values())
+
+
+def _spread(strata: list[list[Card]], count: int, dealer: _Dealer) -> list[Card]:
+    """Each next card comes from the stratum with the lowest share rated twice."""
+    heap = []
+    for place, stratum in enumerate(strata):
+        twice = sum(card.ratings_due > 1 for card in stratum)
+        free = (card for card in stratum if card.ratings_due == 1 and card.locked_at is None)
+        heap.append(((twice + 0.5) / len(stratum), _chance.random(), place, free))
+    heapq.heapify(heap)
+    added: list[Card] = []
+    while heap and len(added) < count:
+        share, tie, place, free = heapq.heappop(heap)
+        if card := next(filter(dealer.give, free), None):
+            added.append(card)
+            heapq.heappush(heap, (share + 1 / len(strata[place]), tie, place, free))
+    return added
 
 
 def _enqueue(rater: Rater, cards: Iterable[Card]) -> None:
@@ -325,7 +326,7 @@ def _enqueue(rater: Rater, cards: Iterable[Card]) -> None:
     )
 
 
-def enrol_newcomer(rater: Rater, cards: Iterable[Card]) -> None:
+def _enrol_newcomer(rater: Rater, cards: Iterable[Card]) -> None:
     """Whoever joins the rating of a test later on has to reach its open pass marks too.
 
     Call it before they are given these cards.

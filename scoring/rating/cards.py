@@ -1,21 +1,37 @@
-"""Turning responses into the cards of a round that is still to be opened."""
+"""Drafting the cards of a round: what it takes, how it is shown, and what the key spares raters.
+
+Nothing here is stored, so the preview of a round and the round itself come from the same code.
+"""
 
 import hashlib
 import json
+import struct
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
 
 from runs.models import Question, Response, Run, Sitting, Test
 from runs.models.schemes import SkipRule
+from runs.models.tests import wordings_of
 from runs.models.vocabulary import says_yes
-from scoring.blinding.masks import AS_WRITTEN, Display, awaiting_a_round, is_a_no, opening_of
-from scoring.rating.pool import Answer, EarlierCard, Pool, Sparing, Verdict, spare
-from scoring.rating.splits import split_warnings
+from scoring.blinding.masks import (
+    AS_WRITTEN,
+    Display,
+    awaiting_a_round,
+    is_a_no,
+    levelled,
+    opening_of,
+)
+from scoring.models import AuditedAnswer, ImportedRating, Round, Slot
+from scoring.models.generation import unchecked_calls
+from scoring.scores.key_matching import Matcher, Mode, matching_of
+from tomlab.core.text import counted
+
+_Words = tuple[tuple[int, str], ...]  # of a card: each wording's id, and the answer as shown
 
 
 @dataclass(frozen=True)
@@ -45,10 +61,12 @@ class DraftSlot(NamedTuple):
     is_withheld: bool = False
 
 
-def fingerprint_of(slots: Iterable[DraftSlot]) -> str:
-    """Equal for cards that raters cannot tell apart."""
-    seen = [(slot.wording_id, "", False) if slot.is_withheld else slot[:3] for slot in slots]
-    return hashlib.blake2b(json.dumps(seen).encode(), digest_size=16).hexdigest()
+class KeyVerdict(NamedTuple):
+    """What the key said of an answer that is drawn for the audit."""
+
+    manual_id: int
+    mode: str
+    value: int
 
 
 @dataclass
@@ -62,7 +80,7 @@ class DraftCard:
     existing_id: int | None = None  # an earlier round's identical card
     is_repeat: bool = False
     masked: int = 0  # answers to rate in which a phrase is masked
-    audited: dict[int, Verdict] = field(default_factory=dict)  # by position
+    audited: dict[int, KeyVerdict] = field(default_factory=dict)  # by position
 
 
 @dataclass
@@ -86,14 +104,128 @@ class Stack:
         return sum(len(ids) for card in self.cards for ids in card.responses)
 
 
-def mixes_sources(picks: Iterable[Pick]) -> bool:
-    waiting = awaiting_a_round().filter(sitting__run=OuterRef("pk"))
-    runs = Run.objects.filter(Exists(waiting), pk__in=[r.pk for pick in picks for r in pick.runs])
-    return runs.values("source").distinct().count() > 1
+def fingerprint_of(slots: Iterable[DraftSlot]) -> str:
+    """Equal for cards that raters cannot tell apart."""
+    seen = [(slot.wording_id, "", False) if slot.is_withheld else slot[:3] for slot in slots]
+    return hashlib.blake2b(json.dumps(seen).encode(), digest_size=16).hexdigest()
+
+
+def display_of(picks: Sequence[Pick], masks: Iterable[str], levelled: bool | None) -> Display:
+    """Unless the lead has chosen, the style is levelled where it could tell sources apart."""
+    if levelled is None:
+        picked = [run.pk for pick in picks for run in pick.runs]
+        waiting = awaiting_a_round().filter(sitting__run=OuterRef("pk"))
+        sources = Run.objects.filter(Exists(waiting), pk__in=picked).values("source")
+        levelled = sources.distinct().count() > 1
+    return Display(tuple(sorted(set(masks))), levelled)
+
+
+def stack_cards(
+    picks: Sequence[Pick], display: Display = AS_WRITTEN, *, merge_identical: bool = True
+) -> Stack:
+    """The cards for the picked responses that no round holds yet."""
+    return Stacker().stack(picks, display, merge_identical=merge_identical)
+
+
+class PoolAnswer(NamedTuple):
+    id: int
+    sitting_id: int
+    run_id: int
+    wording_id: int
+    text: str  # without outer spaces
+    status: str
+    is_held: bool
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self.text) and not self.is_held
+
+
+class _EarlierCard(NamedTuple):
+    id: int
+    fingerprint: str
+    rated: set[int]  # positions
+
+
+class Pool:
+    """What a round could take from one test, and the cards that earlier rounds made of it."""
+
+    def __init__(self, test: Test) -> None:
+        self.test, self.matching, self.wordings = test, matching_of(test), wordings_of(test)
+        self._matchers: dict[str, Matcher] = {}
+        self._shown = cache(self._show)
+        self._levelled = cache(levelled)  # rounds differ in their masks, but few answers have one
+
+    @cached_property
+    def answers(self) -> list[PoolAnswer]:
+        """Of the sittings that have ended, oldest first. Held ones only where they are context."""
+        responses = Response.objects.filter(
+            sitting__run__test=self.test, sitting__state=Sitting.State.ENDED
+        )
+        if self.test.scheme.card == "answer":
+            responses = responses.filter(holding=None)
+        rows = responses.values_list(
+            "pk", "sitting", "sitting__run", "wording", "text", "status", "holding"
+        )
+        return sorted(
+            PoolAnswer(pk, sitting, run, wording, text.strip(), status, is_held=holding is not None)
+            for pk, sitting, run, wording, text, status, holding in rows
+        )
+
+    @cached_property
+    def earlier(self) -> dict[_Words, list[_EarlierCard]]:
+        """The cards that there are."""
+        slots = defaultdict(list)
+        rows = Slot.objects.filter(card__test=self.test).values_list(
+            "card", "card__fingerprint", "wording", "text", "is_rated"
+        )
+        for card, fingerprint, wording, text, is_rated in rows:
+            slots[card, fingerprint].append((wording, text, is_rated))
+        cards = defaultdict(list)
+        for (card, fingerprint), on_card in slots.items():
+            words = tuple((wording, text) for wording, text, _ in on_card)
+            rated = {position for position, (*_, is_rated) in enumerate(on_card) if is_rated}
+            cards[words].append(_EarlierCard(card, fingerprint, rated))
+        return cards
+
+    @cached_property
+    def fingerprints(self) -> set[str]:
+        return {card.fingerprint for cards in self.earlier.values() for card in cards}
+
+    @cached_property
+    def earlier_displays(self) -> set[Display]:
+        if not self.earlier:
+            return set()
+        rounds = Round.objects.filter(study=self.test.study_id).values_list("settings", flat=True)
+        return {Display(tuple(s.get("masks", ())), s.get("levelled", False)) for s in rounds}
+
+    def words(self, answers: Sequence[PoolAnswer], display: Display) -> _Words:
+        """What raters would read on a card of these."""
+        return tuple((a.wording_id, self._shown(a.wording_id, a.text, display)) for a in answers)
+
+    def _show(self, wording_id: int, text: str, display: Display) -> str:
+        masked = display.masked(text, self.wordings[wording_id].story_text.text)
+        return self._levelled(masked) if display.levelled else masked
+
+    @cached_property
+    def imported(self) -> dict[int, set[int]]:
+        """The scores that files gave on the main criterion, by response."""
+        given = ImportedRating.objects.filter(
+            response__sitting__run__test=self.test, criterion=self.test.scheme.main_criterion.name
+        )
+        values: dict[int, set[int]] = {}
+        for response, value in given.values_list("response", "value"):
+            values.setdefault(response, set()).add(value)
+        return values
+
+    def matcher(self, mode: str) -> Matcher | None:
+        if mode != Mode.OFF and mode not in self._matchers:
+            self._matchers[mode] = Matcher(self.test, mode)
+        return self._matchers.get(mode)
 
 
 class Stacker:
-    """Tries rounds on the responses as they were when it first read them. Stores nothing."""
+    """Tries rounds on the responses as they were when it first read them."""
 
     def __init__(self) -> None:
         self._pools: dict[int, Pool] = {}
@@ -120,7 +252,9 @@ class Stacker:
             used = mode or pool.matching.mode
             if (tried := (pool, runs, asked, display, merge_identical, used)) not in self._parts:
                 answers = [a for a in pool.answers if a.run_id in runs and a.wording_id in asked]
-                self._parts[tried] = _stacked(pick, pool, answers, display, merge_identical, used)
+                self._parts[tried] = _draft_test(
+                    pick, pool, answers, display, merge_identical, used
+                )
             part = self._parts[tried]
             stack.cards += part.cards
             stack.warnings += part.warnings
@@ -129,21 +263,21 @@ class Stacker:
         return stack
 
 
-def stack_cards(
-    picks: Sequence[Pick], display: Display = AS_WRITTEN, *, merge_identical: bool = True
-) -> Stack:
-    """The cards for the picked responses that no round holds yet. Stores nothing."""
-    return Stacker().stack(picks, display, merge_identical=merge_identical)
+class _Matched(NamedTuple):
+    """The waiting responses that the key scores, by id: raters get only the audited ones."""
+
+    spared: set[int]
+    audited: dict[int, KeyVerdict]
 
 
-def _stacked(
-    pick: Pick, pool: Pool, answers: list[Answer], display: Display, merge: bool, mode: str
+def _draft_test(
+    pick: Pick, pool: Pool, answers: list[PoolAnswer], display: Display, merge: bool, mode: str
 ) -> Stack:
     test, groups = pool.test, _groups(pool, answers)
     sources = {run.pk: run.source_id for run in pick.runs}
-    sparing = spare(pool, mode, groups)
-    rule = test.scheme.skip if _has_skips(pool, answers, sparing.spared) else None
-    drafting = _Drafting(pool, sources, display, rule, sparing, merge)
+    matched = _match(pool, mode, groups)
+    rule = test.scheme.skip if _has_skips(pool, answers, matched.spared) else None
+    drafting = _Drafting(pool, sources, display, rule, matched, merge)
     for group in groups:
         drafting.add(group)
     dealt = {pk for draft in drafting.cards for ids in draft.responses for pk in ids}
@@ -151,13 +285,13 @@ def _stacked(
     has_gate = any(slot.follows_up for draft in drafting.cards for slot in draft.slots)
     return Stack(
         cards=drafting.cards,
-        warnings=list(cautions(pool, sources, due, shows_gaps=bool(rule) and not has_gate)),
+        warnings=list(_warnings(pool, sources, due, shows_gaps=bool(rule) and not has_gate)),
         runs={answer.id: answer.run_id for answer in due},
-        matched=sparing.spared | sparing.audited.keys(),
+        matched=matched.spared | matched.audited.keys(),
     )
 
 
-def _has_skips(pool: Pool, answers: list[Answer], spared: set[int]) -> bool:
+def _has_skips(pool: Pool, answers: list[PoolAnswer], spared: set[int]) -> bool:
     """A file may mark none: follow-ups that were all left empty after a "no" are a gap as well."""
     rule = pool.test.scheme.skip
     if rule is None:
@@ -171,8 +305,8 @@ def _has_skips(pool: Pool, answers: list[Answer], spared: set[int]) -> bool:
 
 
 def _chains(
-    pool: Pool, groups: Iterable[list[Answer]], rule: SkipRule
-) -> Iterator[tuple[str, list[Answer]]]:
+    pool: Pool, groups: Iterable[list[PoolAnswer]], rule: SkipRule
+) -> Iterator[tuple[str, list[PoolAnswer]]]:
     """Of each story's answers, the gate's text and the follow-ups."""
     for group in groups:
         roles = [(answer, pool.wordings[answer.wording_id].question.role) for answer in group]
@@ -180,22 +314,22 @@ def _chains(
         yield gate, [answer for answer, role in roles if role in rule.roles]
 
 
-def _marks_a_skip(follow_ups: list[Answer]) -> bool:
+def _marks_a_skip(follow_ups: list[PoolAnswer]) -> bool:
     return any(answer.status == Response.Status.SKIPPED for answer in follow_ups)
 
 
-def _are_empty(follow_ups: list[Answer]) -> bool:
+def _are_empty(follow_ups: list[PoolAnswer]) -> bool:
     return bool(follow_ups) and not any(answer.text for answer in follow_ups)
 
 
-def _groups(pool: Pool, answers: list[Answer]) -> list[list[Answer]]:
+def _groups(pool: Pool, answers: list[PoolAnswer]) -> list[list[PoolAnswer]]:
     """The answers that share a card, where no round holds one of them yet."""
     if pool.test.scheme.card == "answer":
         return [[answer] for answer in answers if answer.is_waiting]
     return [group for group in _by_story(pool, answers) if any(a.is_waiting for a in group)]
 
 
-def _by_story(pool: Pool, answers: list[Answer]) -> list[list[Answer]]:
+def _by_story(pool: Pool, answers: list[PoolAnswer]) -> list[list[PoolAnswer]]:
     stories = {pk: wording.story_text_id for pk, wording in pool.wordings.items()}
     places = {pk: wording.question.position for pk, wording in pool.wordings.items()}
     groups = defaultdict(list)
@@ -211,20 +345,20 @@ class _Drafting:
         sources: Mapping[int, int],  # by run
         display: Display,
         rule: SkipRule | None,  # in a round with skips
-        sparing: Sparing,
+        matched: _Matched,
         merge: bool,
     ) -> None:
         self.cards: list[DraftCard] = []
         self._pool, self._sources, self._display, self._rule = pool, sources, display, rule
-        self._sparing, self._merge = sparing, merge
+        self._matched, self._merge = matched, merge
         self._roles = {pk: wording.question.role for pk, wording in pool.wordings.items()}
         self._firsts: dict[tuple[int | None, tuple[DraftSlot, ...]], DraftCard] = {}
         self._fingerprints: set[str] = set()
 
-    def add(self, group: list[Answer]) -> None:
+    def add(self, group: list[PoolAnswer]) -> None:
         """Answers that are matched to the key stay on a story's card as context."""
         waiting = {answer.id for answer in group if answer.is_waiting}
-        due = waiting - self._sparing.spared
+        due = waiting - self._matched.spared
         twin = self._earlier_twin(group, due)
         if twin and self._merge:  # its raters' scores are to be had for nothing
             due = waiting & {group[position].id for position in twin.rated}
@@ -232,14 +366,14 @@ class _Drafting:
             due |= waiting & self._chain(group, self._rule)
         if not due:
             return
-        card, drawn = self._card(group, self._slots(group, due), twin), self._sparing.audited
+        card, drawn = self._card(group, self._slots(group, due), twin), self._matched.audited
         for place, answer in enumerate(group):
             if answer.id in due:
                 card.responses[place].append(answer.id)
             if answer.id in drawn:
                 card.audited[place] = drawn[answer.id]
 
-    def _earlier_twin(self, group: list[Answer], due: set[int]) -> EarlierCard | None:
+    def _earlier_twin(self, group: list[PoolAnswer], due: set[int]) -> _EarlierCard | None:
         """A card on which raters read these very answers, however its round showed them."""
         needed = {position for position, answer in enumerate(group) if answer.id in due}
         twins = (
@@ -250,7 +384,7 @@ class _Drafting:
         )
         return min(twins, default=None)
 
-    def _chain(self, group: list[Answer], rule: SkipRule) -> set[int]:
+    def _chain(self, group: list[PoolAnswer], rule: SkipRule) -> set[int]:
         """A gate hides the gaps after a "no" only if raters get it, with all its follow-ups."""
         if any(answer.is_held for answer in group):
             return set()
@@ -264,7 +398,7 @@ class _Drafting:
         gates = (gate for gate, later in chains if _marks_a_skip(later) and _are_empty(later))
         return {opening_of(gate) for gate in gates if gate and not says_yes(gate)}
 
-    def _slots(self, group: list[Answer], due: set[int]) -> tuple[DraftSlot, ...]:
+    def _slots(self, group: list[PoolAnswer], due: set[int]) -> tuple[DraftSlot, ...]:
         slots, after_gate, after_no, rule = [], False, False, self._rule
         words = self._pool.words(group, self._display)
         for answer, (wording, text) in zip(group, words, strict=True):
@@ -276,7 +410,7 @@ class _Drafting:
         return tuple(slots)
 
     def _card(
-        self, group: list[Answer], slots: tuple[DraftSlot, ...], twin: EarlierCard | None
+        self, group: list[PoolAnswer], slots: tuple[DraftSlot, ...], twin: _EarlierCard | None
     ) -> DraftCard:
         """That of a twin in this round, if twins are merged, or a new one."""
         key = twin.id if twin else None, slots
@@ -303,8 +437,54 @@ class _Drafting:
         return card
 
 
-def cautions(
-    pool: Pool, sources: Mapping[int, int], due: Sequence[Answer], *, shows_gaps: bool
+def _match(pool: Pool, mode: str, cards: Iterable[Sequence[PoolAnswer]]) -> _Matched:
+    """`cards` are the answers that would be shown together."""
+    if not (matcher := pool.matcher(mode)):
+        return _Matched(set(), {})
+    share, imported, drawing = pool.matching.audit_share, pool.imported, _Drawing(pool)
+    matched: list[tuple[float, PoolAnswer, int]] = []
+    for card in cards:
+        lots: list[float] = []
+        for place, answer in enumerate(card):
+            if not answer.is_waiting:
+                continue
+            value = matcher.value(answer.wording_id, answer.text, answer.status)
+            # A file's score would stand, so one that contradicts the key is for raters to settle.
+            if value is None or (answer.id in imported and imported[answer.id] != {value}):
+                continue
+            lots = lots or drawing.lots(card)
+            matched.append((lots[place], answer, value))
+    drawn = [one for one in matched if one[0] < share]
+    audited_before = AuditedAnswer.objects.filter(slot__card__test=pool.test)
+    if matched and share and not drawn and not audited_before.exists():
+        lowest = min(lot for lot, _, _ in matched)
+        drawn = [one for one in matched if one[0] == lowest]
+    audited = {a.id: KeyVerdict(matcher.manuals[a.wording_id].pk, mode, v) for _, a, v in drawn}
+    return _Matched({answer.id for _, answer, _ in matched} - audited.keys(), audited)
+
+
+class _Drawing:
+    def __init__(self, pool: Pool) -> None:
+        self._seed = pool.matching.seed
+        # Not ids: a study that moves to another installation keeps its draw.
+        self._names = {
+            pk: f"{w.question.story.code} {w.question.code} {w.story_text.language} {w.revision}"
+            for pk, w in pool.wordings.items()
+        }
+        self._drawn: dict[object, list[float]] = {}
+
+    def lots(self, card: Sequence[PoolAnswer]) -> list[float]:
+        """One for each answer, uniform from 0 to 1. Twins draw the same, in any round."""
+        words = tuple([(self._names[answer.wording_id], answer.text) for answer in card])
+        if words not in self._drawn:
+            digest = hashlib.shake_128(json.dumps([self._seed, words]).encode())
+            numbers = struct.unpack(f">{len(card)}Q", digest.digest(8 * len(card)))
+            self._drawn[words] = [(number >> 11) / 2**53 for number in numbers]
+        return self._drawn[words]
+
+
+def _warnings(
+    pool: Pool, sources: Mapping[int, int], due: Sequence[PoolAnswer], *, shows_gaps: bool
 ) -> Iterator[str]:
     """`sources` has the source of each picked run, and `due` the answers that raters would get."""
     name, statuses = f'"{pool.test}"', Counter(answer.status for answer in due)
@@ -324,7 +504,12 @@ def cautions(
             f"Some people skipped follow-up questions of {name}. Without the question that leads "
             "to them on the card, those gaps show raters which answers are people's."
         )
-    yield from split_warnings(pool.test, list(sources))
+    if count := unchecked_calls().filter(sitting__run__in=sources).count():
+        yield (
+            f"Nobody has checked how {counted(count, 'reply was,replies were')} split into the "
+            f"stories of {name}. Do that first, under Tests: a story cannot change once a round "
+            "holds it."
+        )
     if stories := _telling_revisions(pool, answered):
         yield (
             f"In {name}, sources answered different revisions of {', '.join(sorted(stories))}. "

@@ -2,28 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from pydantic import Field
 
-from runs.models.schemes import Criterion, Scheme
-from scoring.blinding.faces import CardFace, faces_of, manual_revisions, without_own_examples
-from scoring.models import Assignment, Rating, Slot, Submission
+from runs.models import Manual
+from runs.models.schemes import Criterion
+from scoring.blinding.faces import CardFace, faces_of, without_own_examples
+from scoring.models import Assignment, Rating, Submission
 from scoring.models.calibration import held_back
-from scoring.scores.rules import Rules, rated_slots, restate
+from scoring.scores.rules import CardSlot, rated_slots, restate
 from tomlab.core.database import insert_rows
 from tomlab.core.schemas import Body, Remark
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import Membership
 
 _ROW = ("public_id", "card", "revision", "counted", "is_locked", "latest__flagged", "latest__note")
+# A test's cards are held back from a rater who has yet to reach a calibration's pass mark.
+_IN_TRAINING = held_back().filter(rater=OuterRef("rater"), calibration__test=OuterRef("card__test"))
+# Built once, since every save asks for the next card.
+_QUEUES = Assignment.objects.filter(~Exists(_IN_TRAINING), state=Assignment.State.WAITING)
+_NEXT_ROWS = _QUEUES.order_by("position").values(*_ROW)
 
 Outcome = Literal["saved", "locked", "stale"]
-_Value = tuple[Slot, str, int]
+_Value = tuple[CardSlot, str, int]
 
 
 class Judgement(Body):
@@ -54,97 +59,6 @@ class Progress(Body):
     waiting: int
 
 
-def user_behind(members: Sequence[Membership]) -> int:
-    """The id of the one user to whom these memberships belong."""
-    (user_id,) = {member.user_id for member in members}
-    return user_id
-
-
-def own_assignments(*members: Membership) -> QuerySet[Assignment]:
-    studies = [member.study_id for member in members]
-    return Assignment.objects.filter(rater__study__in=studies, rater__user=user_behind(members))
-
-
-def progress_of(member: Membership) -> Progress:
-    rated = own_assignments(member).filter(state=Assignment.State.RATED)
-    return Progress(rated=rated.count(), waiting=_queue(member).count())
-
-
-def waiting_by_study(members: Sequence[Membership]) -> dict[int, Progress]:
-    """One user's progress in those of their studies where cards wait for them."""
-    waiting = dict(_queue(*members).values_list("rater__study").annotate(Count("pk")))
-    done = own_assignments(*members).filter(state=Assignment.State.RATED)
-    rated = dict(done.values_list("rater__study").annotate(Count("pk")))
-    return {pk: Progress(rated=rated.get(pk, 0), waiting=count) for pk, count in waiting.items()}
-
-
-def _queue(*members: Membership) -> QuerySet[Assignment]:
-    """A test's cards are held back from a rater who has yet to reach a calibration's pass mark."""
-    waiting = own_assignments(*members).filter(state=Assignment.State.WAITING)
-    return waiting.exclude(card__test__in=_tests_in_training(user_behind(members)))
-
-
-@lru_cache(maxsize=256)
-def _tests_in_training(user_id: int) -> QuerySet:
-    """Only ever a subquery, so the cache holds no rows; building it would slow down each save."""
-    return held_back().filter(rater__user=user_id).values("calibration__test")
-
-
-def end_of_queue(rater_id: int) -> int:
-    queue = Assignment.objects.filter(rater=rater_id)
-    return (queue.aggregate(last=Max("position"))["last"] or 0) + 1
-
-
-def next_cards(member: Membership, count: int, have: Collection[UUID] = ()) -> list[DeskCard]:
-    rows = _queue(member).exclude(public_id__in=have).order_by("position").values(*_ROW)
-    return _desk_cards(list(rows[:count]))
-
-
-def rated_cards(member: Membership, count: int, offset: int = 0) -> list[DeskCard]:
-    """The most recent first."""
-    rated = own_assignments(member).filter(state=Assignment.State.RATED)
-    return _desk_cards(list(rated.order_by("-position").values(*_ROW)[offset : offset + count]))
-
-
-def own_card(member: Membership, public_id: UUID) -> DeskCard | None:
-    """None unless the rater has rated it, or may rate it now."""
-    rated = own_assignments(member).filter(state=Assignment.State.RATED)
-    rows = (rated | _queue(member)).filter(public_id=public_id).values(*_ROW)
-    cards = _desk_cards(list(rows))
-    return cards[0] if cards else None
-
-
-def _desk_cards(rows: Sequence[Mapping[str, Any]]) -> list[DeskCard]:
-    faces = faces_of([row["card"] for row in rows])
-    judgements = judgements_in([row["counted"] for row in rows if row["counted"]])
-    return [
-        DeskCard(
-            id=row["public_id"],
-            face=without_own_examples(faces[row["card"]]),
-            revision=row["revision"],
-            rated=bool(row["counted"]),
-            locked=bool(row["is_locked"] and row["counted"]),
-            ratings=judgements[row["counted"]],
-            flagged=bool(row["latest__flagged"]),
-            note=row["latest__note"] or "",
-        )
-        for row in rows
-    ]
-
-
-def judgements_in(submission_ids: Collection[int]) -> dict[int, list[Judgement]]:
-    judgements = defaultdict(list)
-    if submission_ids:
-        ratings = Rating.objects.filter(submission__in=submission_ids).order_by("pk")
-        for submission, answer, criterion, value in ratings.values_list(
-            "submission", "slot__position", "criterion", "value"
-        ):
-            judgements[submission].append(
-                Judgement(answer=answer, criterion=criterion, value=value)
-            )
-    return judgements
-
-
 class Sending(Body):
     id: UUID = Field(description="Made by the client. Sending the same id again changes nothing.")
     card: UUID
@@ -166,15 +80,77 @@ class Sending(Body):
     seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
+def user_behind(members: Sequence[Membership]) -> int:
+    """The id of the one user to whom these memberships belong."""
+    (user_id,) = {member.user_id for member in members}
+    return user_id
+
+
+def own_assignments(*members: Membership) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(_own(*members))
+
+
+def progress_of(member: Membership) -> Progress:
+    rated = own_assignments(member).filter(state=Assignment.State.RATED)
+    return Progress(rated=rated.count(), waiting=_QUEUES.filter(_own(member)).count())
+
+
+def waiting_by_study(members: Sequence[Membership]) -> dict[int, Progress]:
+    """One user's progress in those of their studies where cards wait for them."""
+    waiting = dict(_QUEUES.filter(_own(*members)).values_list("rater__study").annotate(Count("pk")))
+    done = own_assignments(*members).filter(state=Assignment.State.RATED)
+    rated = dict(done.values_list("rater__study").annotate(Count("pk")))
+    return {pk: Progress(rated=rated.get(pk, 0), waiting=count) for pk, count in waiting.items()}
+
+
+def end_of_queue(rater_id: int) -> int:
+    queue = Assignment.objects.filter(rater=rater_id)
+    return (queue.aggregate(last=Max("position"))["last"] or 0) + 1
+
+
+def next_cards(member: Membership, count: int, have: Collection[UUID] = ()) -> list[DeskCard]:
+    rows = _NEXT_ROWS.filter(_own(member)).exclude(public_id__in=have)
+    return _desk_cards(list(rows[:count]))
+
+
+def rated_cards(member: Membership, count: int, offset: int = 0) -> list[DeskCard]:
+    """The most recent first."""
+    rated = own_assignments(member).filter(state=Assignment.State.RATED)
+    return _desk_cards(list(rated.order_by("-position").values(*_ROW)[offset : offset + count]))
+
+
+def own_card(member: Membership, public_id: UUID) -> DeskCard | None:
+    """None unless the rater has rated it, or may rate it now."""
+    rated = own_assignments(member).filter(state=Assignment.State.RATED)
+    rows = (rated | _QUEUES.filter(_own(member))).filter(public_id=public_id).values(*_ROW)
+    cards = _desk_cards(list(rows))
+    return cards[0] if cards else None
+
+
+def judgements_in(submission_ids: Collection[int]) -> dict[int, list[Judgement]]:
+    judgements = defaultdict(list)
+    if submission_ids:
+        ratings = Rating.objects.filter(submission__in=submission_ids).order_by("pk")
+        for submission, answer, criterion, value in ratings.values_list(
+            "submission", "slot__position", "criterion", "value"
+        ):
+            judgements[submission].append(
+                Judgement(answer=answer, criterion=criterion, value=value)
+            )
+    return judgements
+
+
 @transaction.atomic
 def submit(member: Membership, sending: Sending) -> Outcome:
     """Keep a rater's submission, and let it count unless their rating is locked or newer."""
-    mine = own_assignments(member).filter(public_id=sending.card).select_related("card__test")
-    assignment = mine.select_for_update(of=["card", "self"]).first()
-    if assignment is None:
-        raise InputError("card: this card is not one of yours.")
-    if earlier := Submission.objects.filter(client_id=sending.id).first():
-        if earlier.assignment_id != assignment.pk:
+    locked = Assignment.objects.select_related("card__test").select_for_update(of=["card", "self"])
+    try:
+        assignment = locked.get(_own(member), public_id=sending.card)
+    except Assignment.DoesNotExist:
+        raise InputError("card: this card is not one of yours.") from None
+    same_id = Submission.objects.filter(client_id=sending.id)
+    if same_id.exists():
+        if (earlier := same_id.get()).assignment_id != assignment.pk:
             raise ConflictError(
                 "This id was used for another card. Give each submission a new one."
             )
@@ -183,7 +159,7 @@ def submit(member: Membership, sending: Sending) -> Outcome:
     slots = rated_slots(card)
     if sending.ratings and sending.action != "rate":
         raise InputError(f'ratings: leave these out when the action is "{sending.action}".')
-    values = _checked(card.test.scheme, slots, sending.ratings) if sending.action == "rate" else []
+    values = _checked(slots, sending.ratings) if sending.action == "rate" else []
     submission = Submission.objects.create(
         client_id=sending.id,
         assignment=assignment,
@@ -201,6 +177,29 @@ def submit(member: Membership, sending: Sending) -> Outcome:
     return _outcome(submission)
 
 
+def _own(*members: Membership) -> Q:
+    studies = [member.study_id for member in members]
+    return Q(rater__study__in=studies, rater__user=user_behind(members))
+
+
+def _desk_cards(rows: Sequence[Mapping[str, Any]]) -> list[DeskCard]:
+    faces = faces_of([row["card"] for row in rows])
+    judgements = judgements_in([row["counted"] for row in rows if row["counted"]])
+    return [
+        DeskCard(
+            id=row["public_id"],
+            face=without_own_examples(faces[row["card"]]),
+            revision=row["revision"],
+            rated=bool(row["counted"]),
+            locked=bool(row["is_locked"] and row["counted"]),
+            ratings=judgements[row["counted"]],
+            flagged=bool(row["latest__flagged"]),
+            note=row["latest__note"] or "",
+        )
+        for row in rows
+    ]
+
+
 def _is_stale(sending: Sending, assignment: Assignment) -> bool:
     if assignment.state == Assignment.State.RELEASED:
         return True
@@ -216,7 +215,7 @@ def _outcome(submission: Submission) -> Outcome:
     return "saved" if submission.independent or submission.action == "note" else "locked"
 
 
-def _checked(scheme: Scheme, slots: list[Slot], judgements: Sequence[Judgement]) -> list[_Value]:
+def _checked(slots: list[CardSlot], judgements: Sequence[Judgement]) -> list[_Value]:
     given = {(judgement.answer, judgement.criterion): judgement.value for judgement in judgements}
     if len(given) < len(judgements):
         raise InputError("ratings: an answer has two values for one criterion.")
@@ -224,25 +223,18 @@ def _checked(scheme: Scheme, slots: list[Slot], judgements: Sequence[Judgement])
     for slot in slots:
         if slot.is_withheld or (slot.follows_up and said_no):
             continue
-        rules = Rules(scheme, slot.wording.question)
-        here = [
-            (
-                slot,
-                criterion.name,
-                _level(slot, criterion, given.pop((slot.position, criterion.name), None)),
-            )
-            for criterion in rules.criteria
-        ]
-        if rules.is_gate:
-            said_no = here[0][2] == rules.value_of_no
-        values += here
+        for criterion in slot.rules.criteria:
+            value = _level(slot, criterion, given.pop((slot.position, criterion.name), None))
+            values.append((slot, criterion.name, value))
+            if slot.rules.is_gate and criterion is slot.rules.criteria[0]:
+                said_no = value == slot.rules.value_of_no
     if given:
         position, name = next(iter(given))
         raise InputError(f'ratings: answer {position} of this card is not rated on "{name}".')
     return values
 
 
-def _level(slot: Slot, criterion: Criterion, value: int | None) -> int:
+def _level(slot: CardSlot, criterion: Criterion, value: int | None) -> int:
     if value is None and criterion.marker:
         return criterion.values[0]
     if value is None or value not in criterion.values:
@@ -256,15 +248,15 @@ def _level(slot: Slot, criterion: Criterion, value: int | None) -> int:
 
 def _store_ratings(submission: Submission, values: list[_Value], shown: dict[int, int]) -> None:
     manuals: dict[tuple[int, int | None], int] = {}
-    for wording, found in manual_revisions({slot.wording_id for slot, _, _ in values}).items():
-        for revised in found:
-            manuals[wording, revised.revision] = manuals[wording, None] = revised.pk
+    found = Manual.objects.filter(wording__in={slot.wording_id for slot, _, _ in values})
+    for wording, revision, pk in sorted(found.values_list("wording", "revision", "pk")):
+        manuals[wording, revision] = manuals[wording, None] = pk
     rows = []
     for slot, criterion, value in values:
         manual = manuals.get((slot.wording_id, shown.get(slot.position)))
         if manual is None:
             raise InputError(f"manuals: the manual of answer {slot.position} has no such revision.")
-        rows.append((submission.pk, slot.pk, manual, criterion, value))
+        rows.append((submission.pk, slot.id, manual, criterion, value))
     insert_rows(Rating, ["submission", "slot", "manual", "criterion", "value"], rows)
 
 

@@ -1,3 +1,5 @@
+"""The lead's forms for rounds, and the values that a rater chose on a page."""
+
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -12,11 +14,12 @@ from scoring.blinding.leads import story_codes_among
 from scoring.blinding.masks import Display, Giveaway
 from scoring.models import Slot
 from scoring.rating.assignment import raters_of
-from scoring.rating.cards import Pick, Stacker, question_label
+from scoring.rating.cards import Pick, Stacker, display_of, question_label
 from scoring.rating.desk import Judgement
-from scoring.rating.guesses import LARGEST_SAMPLE, USUAL_SAMPLE
+from scoring.rating.guesses import LARGEST_SAMPLE
 from scoring.rating.progress import waiting_in
-from scoring.rating.rounds import display_of
+from scoring.rating.rounds import DEFAULTS, RoundOptions
+from tomlab.core.schemas import parse
 from tomlab.labs.models import Study, User
 
 _FIELD = re.compile(r"value-([0-9]{1,4})-(.+)")
@@ -46,12 +49,12 @@ class ShareForm(RatersForm):
         label="Share rated twice, in percent",
         min_value=0,
         max_value=100,
-        initial=100,
+        initial=round(100 * DEFAULTS.overlap),
         help_text="Kappa rests on these cards, which are spread evenly over sources and stories.",
     )
 
-    def team(self) -> dict[str, Any]:
-        return {"raters": self.chosen_raters(), "overlap": self.cleaned_data["percent_twice"] / 100}
+    def overlap(self) -> float:
+        return float(self.cleaned_data["percent_twice"] / 100)
 
 
 class AfreshRow(NamedTuple):
@@ -107,7 +110,7 @@ class RoundForm(ShareForm):
     merge_identical = forms.BooleanField(
         label="Rate identical cards once",
         required=False,
-        initial=True,
+        initial=DEFAULTS.merge_identical,
         help_text="The score then applies to each of the responses behind the card.",
     )
     levelled = forms.TypedChoiceField(
@@ -130,7 +133,7 @@ class RoundForm(ShareForm):
         required=False,
         min_value=0,
         max_value=LARGEST_SAMPLE,
-        initial=USUAL_SAMPLE,
+        initial=DEFAULTS.guesses,
         help_text="Each rater is asked “person or model?” about this many in each test that has "
         "both kinds of source. 0 for none.",
     )
@@ -142,8 +145,7 @@ class RoundForm(ShareForm):
         self.runs: dict[Test, list[Run]] = defaultdict(list)
         self.stacker = Stacker()
         self.waiting = waiting_in(study, self.stacker)
-        self._counts = self.waiting.by_run
-        runs = Run.objects.filter(pk__in=self._counts).select_related("test", "source")
+        runs = Run.objects.filter(pk__in=self.waiting.by_run).select_related("test", "source")
         for run in runs.order_by("test", "pk"):
             self.runs[run.test].append(run)
         questions = Question.objects.filter(story__test__study=study).select_related("story")
@@ -152,7 +154,7 @@ class RoundForm(ShareForm):
             self._add_test(test, [q for q in in_order if q.story.test_id == test.pk])
 
     def _add_test(self, test: Test, questions: list[Question]) -> None:
-        runs = {str(run.pk): f"{run} ({self._counts[run.pk]:,})" for run in self.runs[test]}
+        runs = {str(run.pk): f"{run} ({self.waiting.by_run[run.pk]:,})" for run in self.runs[test]}
         kinds = {q.story.kind or "-": q.story.kind.capitalize() or "No kind" for q in questions}
         labels = {question_label(q): q.role.capitalize() or q.code for q in questions}
         for name, label, choices in (
@@ -192,16 +194,17 @@ class RoundForm(ShareForm):
                 )
         return picks
 
-    def options(self) -> dict[str, Any]:
-        """The arguments of `open_round` besides the picks."""
+    def options(self) -> RoundOptions:
         sent = self.cleaned_data
-        return self.team() | {
+        chosen = {
+            "overlap": self.overlap(),
             "merge_identical": sent["merge_identical"],
             "masks": sent["more_masks"].splitlines(),
             "unmasked": sorted(set(self._sent("found")) - set(self._sent("masks"))),
             "levelled": sent["levelled"],
-            "guesses": USUAL_SAMPLE if sent["guesses"] is None else sent["guesses"],
+            "guesses": DEFAULTS.guesses if sent["guesses"] is None else sent["guesses"],
         }
+        return parse(RoundOptions, chosen)
 
     def _sent(self, name: str) -> list[str]:
         return self.data.getlist(name) if self.is_bound else []  # type: ignore[attr-defined]

@@ -19,7 +19,7 @@ from tomlab.core.schemas import Body
 from tomlab.errors import InputError
 from tomlab.labs.models import Membership
 
-USUAL_SAMPLE, LARGEST_SAMPLE = 20, 200
+LARGEST_SAMPLE = 200
 KINDS = (Source.Kind.MODEL, Source.Kind.PEOPLE)
 
 _chance = random.SystemRandom()
@@ -70,6 +70,31 @@ def draw_samples(round: Round, raters: Iterable[Rater]) -> None:
         Guess.objects.bulk_create(drawn)
 
 
+def guesses_by_study(members: Sequence[Membership]) -> Counter[int]:
+    """How many are open."""
+    return Counter(_open_guesses(*members).values_list("assignment__rater__study", flat=True))
+
+
+def next_riddle(member: Membership) -> Riddle | None:
+    waiting = list(_open_guesses(member).values_list("assignment__public_id", "assignment__card"))
+    if not waiting:
+        return None
+    public_id, card = waiting[0]
+    return Riddle(id=public_id, face=faces_of([card])[card], left=len(waiting))
+
+
+def guess(member: Membership, sent: NewGuess) -> None:
+    """The first guess stands, and the rater is never told whether it was right."""
+    this = {"assignment__public_id": sent.card}
+    if Guess.objects.filter(pk__in=_open_guesses(member).filter(**this), says_model=None).update(
+        says_model=sent.author == "model", at=timezone.now()
+    ):
+        return
+    made = Guess.objects.filter(assignment__in=own_assignments(member), says_model__isnull=False)
+    if not made.filter(**this).exists():
+        raise InputError("You are not asked to guess about this card.")
+
+
 def _one_each(
     by_kind: dict[str, list[tuple[int, int]]], hand: dict[int, int], taken: set[int]
 ) -> list[Guess]:
@@ -83,7 +108,7 @@ def _one_each(
     return [Guess(assignment_id=hand[card], response_id=cards[card]) for card in cards]
 
 
-def open_guesses(*members: Membership) -> QuerySet[Guess]:
+def _open_guesses(*members: Membership) -> QuerySet[Guess]:
     """None while the rater has cards of the test to rate: hunting for style would colour those."""
     own = own_assignments(*members)
     unfinished = own.filter(state=Assignment.State.WAITING).values("card__test")
@@ -97,28 +122,3 @@ def open_guesses(*members: Membership) -> QuerySet[Guess]:
             ~Q(assignment__rater__study__in=led) | Q(assignment__card__test__in=blind)
         )
     return guesses.order_by("pk")
-
-
-def guesses_by_study(members: Sequence[Membership]) -> Counter[int]:
-    """How many are open."""
-    return Counter(open_guesses(*members).values_list("assignment__rater__study", flat=True))
-
-
-def next_riddle(member: Membership) -> Riddle | None:
-    waiting = list(open_guesses(member).values_list("assignment__public_id", "assignment__card"))
-    if not waiting:
-        return None
-    public_id, card = waiting[0]
-    return Riddle(id=public_id, face=faces_of([card])[card], left=len(waiting))
-
-
-def guess(member: Membership, sent: NewGuess) -> None:
-    """The first guess stands, and the rater is never told whether it was right."""
-    this = {"assignment__public_id": sent.card}
-    if Guess.objects.filter(pk__in=open_guesses(member).filter(**this), says_model=None).update(
-        says_model=sent.author == "model", at=timezone.now()
-    ):
-        return
-    made = Guess.objects.filter(assignment__in=own_assignments(member), says_model__isnull=False)
-    if not made.filter(**this).exists():
-        raise InputError("You are not asked to guess about this card.")

@@ -99,7 +99,7 @@ def _checked(language: str, entries: Sequence[str]) -> list[str]:
     return list(distinct.values())
 
 
-class Difference(NamedTuple):
+class MarkerDifference(NamedTuple):
     card: UUID
     wording: Wording
     text: str  # as the raters saw it
@@ -123,12 +123,12 @@ class WordUse(NamedTuple):
 
 
 @dataclass
-class Comparison:
+class MarkerComparison:
     """Of the answers on settled cards."""
 
     cells: Counter[tuple[bool, bool]] = field(default_factory=Counter)  # by the list, by raters
-    list_only: list[Difference] = field(default_factory=list)
-    raters_only: list[Difference] = field(default_factory=list)
+    list_only: list[MarkerDifference] = field(default_factory=list)
+    raters_only: list[MarkerDifference] = field(default_factory=list)
     uses: list[WordUse] = field(default_factory=list)
 
     @property
@@ -144,9 +144,9 @@ class Comparison:
         return self.cells[True, False] + self.cells[False, True]
 
 
-def compare_markers(test: Test) -> Comparison:
+def compare_markers(test: Test) -> MarkerComparison:
     """The caller requires sight."""
-    found, listed = Comparison(), marker_list(test.study)
+    found, listed = MarkerComparison(), marker_list(test.study)
     criterion = next(filter(is_uncertainty, test.scheme.criteria), None)
     if criterion is None:
         return found
@@ -160,7 +160,7 @@ def compare_markers(test: Test) -> Comparison:
             continue
         pattern = patterns.get(_base(wordings[wording].story_text.language))
         spans = [match.span() for match in pattern.finditer(text)] if pattern else []
-        answer = Difference(card, wordings[wording], text, spans)
+        answer = MarkerDifference(card, wordings[wording], text, spans)
         by_raters = values[pk] == criterion.values[-1]
         found.cells[bool(spans), by_raters] += 1
         words = {" ".join(word.lower().split()) for word in answer.words}

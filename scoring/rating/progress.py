@@ -13,8 +13,7 @@ from scoring.blinding.masks import Display, awaiting_a_round
 from scoring.models import Assignment, Card, Holding, ImportedRating, Matching, Rater, Round, Slot
 from scoring.models.calibration import held_back
 from scoring.rating.assignment import handed_over, rating_members
-from scoring.rating.cards import Pick, Stack, Stacker
-from scoring.rating.rounds import display_of
+from scoring.rating.cards import Pick, Stack, Stacker, display_of
 from scoring.scores.key_matching import Matcher, Mode, can_match
 from tomlab.labs.models import Study, User
 
@@ -52,6 +51,43 @@ class RoundProgress:
         return any(progress.waiting and not progress.is_member for progress in self.raters)
 
 
+class Backlog(NamedTuple):
+    by_run: Counter[int]  # all that a round would deal
+    audit: int  # of those, matched and drawn for the audit
+    spared: int  # matched, so that no round takes them
+
+    @property
+    def total(self) -> int:
+        return self.by_run.total()
+
+
+@dataclass(frozen=True)
+class Load:
+    """What the next round would hold under one mode."""
+
+    mode: str
+    cards: int
+    answers: int  # on those cards, to be rated
+    audit: int  # of those answers
+    matched: int  # responses, audited or not
+
+
+@dataclass(frozen=True)
+class Saving:
+    test: Test
+    is_on: bool  # otherwise it is what tolerant matching would save
+    without: Load
+    matched: Load
+
+    @property
+    def cards(self) -> int:
+        return self.without.cards - self.matched.cards
+
+    @property
+    def answers(self) -> int:
+        return self.without.answers - self.matched.answers
+
+
 def card_counts(study: Study, reader: User | None = None) -> Counter[str]:
     """How many cards are in each state. Those that are hidden from the reader count as open."""
     counts: Counter[str] = Counter()
@@ -65,12 +101,6 @@ def card_counts(study: Study, reader: User | None = None) -> Counter[str]:
             counts[state] -= count
             counts[Card.State.OPEN] += count
     return +counts
-
-
-def _number_of(rows: QuerySet) -> Subquery:
-    """Counted along an index; grouping would sort them all, which a live page cannot afford."""
-    count = Func(template="COUNT(*)", output_field=IntegerField())
-    return Subquery(rows.order_by().values(n=count))
 
 
 def rater_progress(study: Study) -> list[RaterProgress]:
@@ -123,23 +153,6 @@ def progress_of_rounds(study: Study, rounds: Iterable[Round]) -> list[RoundProgr
     return list(found.values())
 
 
-class Waiting(NamedTuple):
-    by_run: Counter[int]  # all that a round would deal
-    audit: int  # of those, matched and drawn for the audit
-    spared: int  # matched, so that no round takes them
-
-    @property
-    def total(self) -> int:
-        return self.by_run.total()
-
-
-def _matched_tests(study: Study) -> dict[Test, str]:
-    """The mode of each test in which key matching is on, and some response waits."""
-    waiting = awaiting_a_round().filter(sitting__run__test=OuterRef("test"))
-    matchings = Matching.objects.filter(Exists(waiting), test__study=study).exclude(mode=Mode.OFF)
-    return {matching.test: matching.mode for matching in matchings.select_related("test")}
-
-
 def unscored_in(study: Study) -> int:
     """How many responses wait for a round without a score from a file or from the key."""
     from_files = ImportedRating.objects.filter(rater__study=study).values("response")
@@ -155,7 +168,7 @@ def unscored_in(study: Study) -> int:
     return count
 
 
-def waiting_in(study: Study, stacker: Stacker | None = None) -> Waiting:
+def waiting_in(study: Study, stacker: Stacker | None = None) -> Backlog:
     tests = _matched_tests(study)
     unheld = awaiting_a_round().filter(sitting__run__test__study=study)
     unheld = unheld.exclude(sitting__run__test__in=list(tests))
@@ -166,34 +179,7 @@ def waiting_in(study: Study, stacker: Stacker | None = None) -> Waiting:
     twins = {pk for card in stack.cards if card.existing_id for ids in card.responses for pk in ids}
     idle = twins & stack.matched
     by_run.update(run for pk, run in stack.runs.items() if pk not in idle)
-    return Waiting(by_run, len(audit), stack.spared + len(idle))
-
-
-@dataclass(frozen=True)
-class Load:
-    """What the next round would hold under one mode."""
-
-    mode: str
-    cards: int
-    answers: int  # on those cards, to be rated
-    audit: int  # of those answers
-    matched: int  # responses, audited or not
-
-
-@dataclass(frozen=True)
-class Saving:
-    test: Test
-    is_on: bool  # otherwise it is what tolerant matching would save
-    without: Load
-    matched: Load
-
-    @property
-    def cards(self) -> int:
-        return self.without.cards - self.matched.cards
-
-    @property
-    def answers(self) -> int:
-        return self.without.answers - self.matched.answers
+    return Backlog(by_run, len(audit), stack.spared + len(idle))
 
 
 def is_matchable(test: Test) -> bool:
@@ -238,6 +224,19 @@ def savings_in(
         if saving.answers > 0 or (saving.is_on and matched.matched):
             savings.append(saving)
     return savings
+
+
+def _number_of(rows: QuerySet) -> Subquery:
+    """Counted along an index; grouping would sort them all, which a live page cannot afford."""
+    count = Func(template="COUNT(*)", output_field=IntegerField())
+    return Subquery(rows.order_by().values(n=count))
+
+
+def _matched_tests(study: Study) -> dict[Test, str]:
+    """The mode of each test in which key matching is on, and some response waits."""
+    waiting = awaiting_a_round().filter(sitting__run__test=OuterRef("test"))
+    matchings = Matching.objects.filter(Exists(waiting), test__study=study).exclude(mode=Mode.OFF)
+    return {matching.test: matching.mode for matching in matchings.select_related("test")}
 
 
 def _load(stack: Stack, mode: str) -> Load:

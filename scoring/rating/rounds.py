@@ -1,22 +1,35 @@
-"""Opening a round, for responses that wait or for a question that is rated afresh."""
+"""Opening a round, for responses that wait or for a question that is rated afresh.
+
+`cards` drafts a round's cards, `assignment` chooses their raters, and this module stores both.
+"""
 
 import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from django.db import transaction
-from django.db.models import Count, Min, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, Min, OuterRef, QuerySet, Subquery
 from django.utils import timezone
+from pydantic import Field
 
 from runs.models import Question, Response, StoryText
 from scoring.blinding.masks import Display, giveaways
-from scoring.models import Assignment, AuditedAnswer, Card, Holding, Referral, Round, Slot
+from scoring.models import (
+    Assignment,
+    AuditedAnswer,
+    Card,
+    Holding,
+    Referral,
+    Round,
+    Slot,
+    SplitCheck,
+)
 from scoring.rating.assignment import Team, check_team, choose_raters, give_cards
-from scoring.rating.cards import DraftCard, DraftSlot, Pick, mixes_sources, stack_cards
-from scoring.rating.guesses import LARGEST_SAMPLE, USUAL_SAMPLE, draw_samples
-from scoring.rating.splits import check_count
+from scoring.rating.cards import DraftCard, DraftSlot, Pick, Stack, display_of, stack_cards
+from scoring.rating.guesses import LARGEST_SAMPLE, draw_samples
 from scoring.scores.rules import Rules, restate
 from tomlab.core.database import batches, insert_rows
+from tomlab.core.schemas import Body, Text
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study, User
@@ -24,61 +37,63 @@ from tomlab.labs.models import Study, User
 _MOST_MASKS, _LONGEST_MASK = 200, 200
 
 
+class RoundOptions(Body):
+    """How a round is dealt and shown. The form and the API both fill this in."""
+
+    overlap: float = Field(default=1.0, description="The share of cards rated twice, 0 to 1.")
+    merge_identical: bool = Field(default=True, description="Rate identical cards once.")
+    masks: list[Text] = Field(
+        default=[], description="Phrases to hide from raters, besides those under `giveaways/`."
+    )
+    unmasked: list[Text] = Field(
+        default=[], description="Phrases under `giveaways/` that raters are to see all the same."
+    )
+    levelled: bool | None = Field(
+        default=None,
+        description="Hide Markdown marks, capitals and final punctuation. Default: if the round "
+        "mixes sources.",
+    )
+    guesses: int = Field(
+        default=20, description='Cards of each test on which a rater guesses "person or model".'
+    )
+
+
+DEFAULTS = RoundOptions()
+
+
 def open_round(
     *,
     study: Study,
     picks: Sequence[Pick],
     raters: Sequence[User],
-    overlap: float = 1.0,
-    merge_identical: bool = True,
-    masks: Sequence[str] = (),
-    unmasked: Sequence[str] = (),
-    levelled: bool | None = None,
-    guesses: int = USUAL_SAMPLE,
+    options: RoundOptions = DEFAULTS,
     by: Actor,
 ) -> Round:
-    """Deal the picked responses that no round holds yet to raters, mixed across runs.
-
-    `overlap` is the share of cards that two raters get. Phrases that name an author are masked,
-    with `masks` besides and `unmasked` apart. `guesses` is how many cards of a test each rater is
-    asked "person or model" about afterwards.
-    """
-    check_team(raters, overlap)
-    kept = {phrase.lower() for phrase in _checked_masks(unmasked)}
-    found = [one.phrase for one in giveaways(study, None) if one.phrase.lower() not in kept]
-    display = display_of(picks, [*found, *_checked_masks(masks)], levelled)
-    if not 0 <= guesses <= LARGEST_SAMPLE:
+    """Deal the picked responses that no round holds yet to raters, mixed across runs."""
+    check_team(raters, options.overlap)
+    if not 0 <= options.guesses <= LARGEST_SAMPLE:
         raise InputError(f"A rater can be asked to guess about 0 to {LARGEST_SAMPLE} cards.")
-    rounds_before, checks_before = study.rounds.count(), check_count(study)
-    stack = stack_cards(picks, display, merge_identical=merge_identical)  # slow: not under the lock
+    display = display_of(picks, _masks(study, options), options.levelled)
+    split_checks = SplitCheck.objects.filter(sitting__run__test__study=study)
+    rounds_before, checks_before = study.rounds.count(), split_checks.count()
+    # This is slow, so it is not done under the lock.
+    stack = stack_cards(picks, display, merge_identical=options.merge_identical)
     if not stack.cards and stack.spared:
         raise InputError("There is nothing to rate: every picked response is matched to its key.")
     if not stack.cards:
         raise InputError("There is nothing to rate: no picked response is waiting for a round.")
-    drafts = stack.new_cards
-    settings = {
-        "overlap": overlap,
-        "merge_identical": merge_identical,
-        "picks": [_described(pick) for pick in picks],
-        "warnings": stack.warnings,
-        "masks": list(display.masks),
-        "masked": _masked_by_test(drafts),
-        "levelled": display.levelled,
-        "guesses": guesses,
-    }
     with transaction.atomic():
         Study.objects.select_for_update(no_key=True).get(pk=study.pk)
         if study.rounds.count() != rounds_before:
             raise ConflictError("Another round has just been opened. Look at it, then try again.")
-        if check_count(study) != checks_before:
+        if split_checks.count() != checks_before:
             raise ConflictError("A generated story has just been corrected. Try again.")
-        stacked = (pk for draft in stack.cards for ids in draft.responses for pk in ids)
-        if any(Response.objects.filter(pk__in=ids).count() < len(ids) for ids in batches(stacked)):
+        taken = batches(list(stack.runs))
+        if any(Response.objects.filter(pk__in=ids).count() < len(ids) for ids in taken):
             raise ConflictError("Some of these responses have just been deleted. Try again.")
-        round = start_round(study, settings)
-        placed = deal_cards(round, drafts, raters, overlap)
-        slots = Slot.objects.filter(card__round=round)
-        places = list(slots.values_list("pk", "card", "position"))
+        round = _create_round(study, _settings(picks, options, display, stack))
+        placed = _deal(round, stack.new_cards, raters, options.overlap)
+        places = list(Slot.objects.filter(card__round=round).values_list("pk", "card", "position"))
         _hold(round, placed, places)
         _note_audit(placed, places)
         _link_twins(round, [draft for draft in stack.cards if draft.existing_id])
@@ -87,58 +102,108 @@ def open_round(
     return round
 
 
-def display_of(picks: Sequence[Pick], masks: Sequence[str], levelled: bool | None) -> Display:
-    """Unless the lead has chosen, the style is levelled where it could tell sources apart."""
-    return Display(
-        tuple(sorted(set(masks))), mixes_sources(picks) if levelled is None else levelled
+@transaction.atomic
+def rate_afresh(
+    study: Study,
+    questions: Collection[Question],
+    *,
+    raters: Sequence[User],
+    overlap: float = DEFAULTS.overlap,
+    by: Actor,
+) -> Round:
+    """Deal new cards for all answers to these questions, whose scores then come from those."""
+    check_team(raters, overlap)
+    if not questions:
+        raise InputError("Choose at least one question.")
+    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    asked = Slot.objects.filter(
+        card__test__study=study, wording__question__in=questions, is_rated=True, successor=None
     )
+    if not asked.exists():
+        raise InputError(
+            "No round holds an answer to these questions, so none can be rated afresh."
+        )
+    if not asked.filter(ratings__isnull=False).exists():
+        raise ConflictError(
+            "Nobody has rated the latest cards of these questions yet. Raters get the current "
+            "manual with them, so there is nothing to rate afresh."
+        )
+    cards = Card.objects.select_for_update().filter(pk__in=asked.values("card")).order_by("pk")
+    old_cards = list(cards.prefetch_related("test"))
+    drafted = _drafts(old_cards, asked, {question.pk for question in questions})
+    named = (f"{q.story.test}, {q.story.blind_code}, question {q.code}" for q in questions)
+    names = list(dict.fromkeys(named))
+    round = _create_round(study, {"overlap": overlap, "afresh": names, "warnings": []})
+    placed = _deal(round, [draft for draft, _ in drafted], raters, overlap)
+    _succeed(round, placed, {id(draft): replaced for draft, replaced in drafted})
+    _retire(round, old_cards)
+    ids = [question.pk for question in questions]
+    record(by, "had questions rated afresh", study, round=round.number, questions=ids)
+    return round
 
 
-def _checked_masks(masks: Sequence[str]) -> tuple[str, ...]:
-    phrases = {" ".join(mask.replace("\0", "").split()) for mask in masks} - {""}
+def _masks(study: Study, options: RoundOptions) -> list[str]:
+    """Each phrase that names an author and is not `unmasked`, and the lead's own."""
+    kept = {phrase.lower() for phrase in _checked_masks(options.unmasked)}
+    found = [one.phrase for one in giveaways(study, None) if one.phrase.lower() not in kept]
+    return [*found, *_checked_masks(options.masks)]
+
+
+def _checked_masks(masks: Sequence[str]) -> set[str]:
+    phrases = {" ".join(mask.split()) for mask in masks} - {""}
     if len(phrases) > _MOST_MASKS or any(len(phrase) > _LONGEST_MASK for phrase in phrases):
         raise InputError(
             f"A round can mask {_MOST_MASKS} phrases of up to {_LONGEST_MASK} characters each."
         )
-    return tuple(sorted(phrases))
+    return phrases
 
 
-def _masked_by_test(drafts: list[DraftCard]) -> dict[str, int]:
+def _settings(
+    picks: Sequence[Pick], options: RoundOptions, display: Display, stack: Stack
+) -> dict[str, object]:
+    """What a round keeps of how it was opened, for the methods paragraph."""
     masked: Counter[str] = Counter()
-    for draft in drafts:
+    for draft in stack.new_cards:
         masked[str(draft.test_id)] += draft.masked
-    return masked
+    return {
+        "overlap": options.overlap,
+        "merge_identical": options.merge_identical,
+        "picks": [
+            {
+                "test": pick.test.pk,
+                "runs": [run.pk for run in pick.runs],
+                "kinds": None if pick.kinds is None else sorted(pick.kinds),
+                "questions": None if pick.questions is None else sorted(pick.questions),
+            }
+            for pick in picks
+        ],
+        "warnings": stack.warnings,
+        "masks": list(display.masks),
+        "masked": masked,
+        "levelled": display.levelled,
+        "guesses": options.guesses,
+    }
 
 
-def start_round(study: Study, settings: dict[str, object]) -> Round:
+def _create_round(study: Study, settings: dict[str, object]) -> Round:
     """Call it holding the study's row lock."""
     return Round.objects.create(study=study, number=study.rounds.count() + 1, settings=settings)
 
 
-def deal_cards(
+def _deal(
     round: Round, drafts: list[DraftCard], raters: Sequence[User], overlap: float
 ) -> dict[int, DraftCard]:
     """Store the cards and put them in the raters' queues. Returns the drafts by card id."""
     team = Team(round.study, raters)
     round.raters.set(team.raters)
-    drafts = random.SystemRandom().sample(
-        drafts, len(drafts)
-    )  # not even the order of rows follows the source
+    # Shuffled, so that not even the order of rows follows the source.
+    drafts = random.SystemRandom().sample(drafts, len(drafts))
     texts = StoryText.objects.filter(story__test__study=round.study)
     hands = choose_raters(drafts, team, overlap, dict(texts.values_list("pk", "language")))
     cards = _store_cards(round, drafts, hands)
     dealt = list(zip(cards, hands, strict=True))
     give_cards({r: [card for card, hand in dealt if r.pk in hand] for r in team.raters})
     return {card.pk: draft for card, draft in zip(cards, drafts, strict=True)}
-
-
-def _described(pick: Pick) -> dict[str, object]:
-    return {
-        "test": pick.test.pk,
-        "runs": [run.pk for run in pick.runs],
-        "kinds": None if pick.kinds is None else sorted(pick.kinds),
-        "questions": None if pick.questions is None else sorted(pick.questions),
-    }
 
 
 def _store_cards(round: Round, drafts: list[DraftCard], hands: list[tuple[int, ...]]) -> list[Card]:
@@ -153,13 +218,12 @@ def _store_cards(round: Round, drafts: list[DraftCard], hands: list[tuple[int, .
         )
         for draft, hand in zip(drafts, hands, strict=True)
     )
-    placed = {card.pk: draft for card, draft in zip(cards, drafts, strict=True)}
     insert_rows(
         Slot,
         ["card", "position", "wording", "text", "is_rated", "follows_up", "is_withheld", "weight"],
         (
-            (card_id, position, *slot, len(draft.responses[position]))
-            for card_id, draft in placed.items()
+            (card.pk, position, *slot, len(draft.responses[position]))
+            for card, draft in zip(cards, drafts, strict=True)
             for position, slot in enumerate(draft.slots)
         ),
     )
@@ -201,47 +265,6 @@ def _note_audit(drafts: dict[int, DraftCard], slots: Iterable[tuple[int, int, in
         if (verdict := drafts[card_id].audited.get(position)) and not drafts[card_id].is_repeat
     )
     insert_rows(AuditedAnswer, ["slot", "manual", "mode", "value"], rows)
-
-
-@transaction.atomic
-def rate_afresh(
-    study: Study,
-    questions: Collection[Question],
-    *,
-    raters: Sequence[User],
-    overlap: float = 1.0,
-    by: Actor,
-) -> Round:
-    """Deal new cards for all answers to these questions, whose scores then come from those."""
-    check_team(raters, overlap)
-    if not questions:
-        raise InputError("Choose at least one question.")
-    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
-    asked = Slot.objects.filter(
-        card__test__study=study, wording__question__in=questions, is_rated=True, successor=None
-    )
-    if not asked.exists():
-        raise InputError(
-            "No round holds an answer to these questions, so none can be rated afresh."
-        )
-    if not asked.filter(ratings__isnull=False).exists():
-        raise ConflictError(
-            "Nobody has rated the latest cards of these questions yet. Raters get the current "
-            "manual with them, so there is nothing to rate afresh."
-        )
-    cards = Card.objects.select_for_update().filter(pk__in=asked.values("card")).order_by("pk")
-    old_cards = list(cards.prefetch_related("test"))
-    drafted = _drafts(old_cards, asked, {question.pk for question in questions})
-    named = (f"{q.story.test}, {q.story.blind_code}, question {q.code}" for q in questions)
-    names = list(dict.fromkeys(named))
-    round = start_round(study, {"overlap": overlap, "afresh": names, "warnings": []})
-    placed = deal_cards(round, [draft for draft, _ in drafted], raters, overlap)
-    _succeed(round, placed, {id(draft): replaced for draft, replaced in drafted})
-    for card in old_cards:
-        _retire(card)
-    ids = [question.pk for question in questions]
-    record(by, "had questions rated afresh", study, round=round.number, questions=ids)
-    return round
 
 
 def _drafts(
@@ -304,14 +327,18 @@ def _succeed(round: Round, placed: dict[int, DraftCard], replaced: dict[int, lis
         Holding.objects.filter(slot__in=batch).update(slot=Subquery(successor))
 
 
-def _retire(card: Card) -> None:
-    """A card that gives no score any more leaves the queues, and its ratings are fixed."""
-    if not card.slots.filter(is_rated=True, successor=None).exists():
-        waiting = card.assignments.filter(state=Assignment.State.WAITING)
-        waiting.update(state=Assignment.State.RELEASED)
-        card.assignments.update(is_locked=True)
-        card.locked_at = card.locked_at or timezone.now()
-        card.save(update_fields=["locked_at"])
-    restate(card)
-    if card.state != Card.State.DISPUTED:
-        Referral.objects.filter(card=card, ended_at=None).update(ended_at=timezone.now())
+def _retire(round: Round, old_cards: list[Card]) -> None:
+    """Cards that give no score after this round leave the queues, and their ratings are fixed."""
+    replaced = Slot.objects.filter(successor__card__round=round).values("card")
+    in_force = Slot.objects.filter(card=OuterRef("pk"), is_rated=True, successor=None)
+    spent = Card.objects.filter(~Exists(in_force), pk__in=replaced)
+    assignments = Assignment.objects.filter(card__in=spent)
+    # All at once and in the order of their ids, as everywhere, or two requests may deadlock.
+    rows = assignments.select_for_update(of=["self"]).order_by("pk")
+    Assignment.objects.filter(pk__in=rows.values("pk")).update(is_locked=True)
+    assignments.filter(state=Assignment.State.WAITING).update(state=Assignment.State.RELEASED)
+    spent.filter(locked_at=None).update(locked_at=timezone.now())
+    for card in old_cards:
+        restate(card)
+    referrals = Referral.objects.filter(card__in=replaced, ended_at=None)
+    referrals.exclude(card__state=Card.State.DISPUTED).update(ended_at=timezone.now())

@@ -18,8 +18,8 @@ _pages = [
 ]
 
 _api = [
-    path("desk/", api.Waiting.as_view(), name="api-desk"),
-    path("desk/rated/", api.Rated.as_view(), name="api-desk-rated"),
+    path("desk/", api.WaitingCards.as_view(), name="api-desk"),
+    path("desk/rated/", api.RatedCards.as_view(), name="api-desk-rated"),
     path("desk/submissions/", api.Submissions.as_view(), name="api-submissions"),
     path("desk/guesses/", api.Guesses.as_view(), name="api-guesses"),
     path("rounds/giveaways/", api.Giveaways.as_view(), name="api-giveaways"),
@@ -30,7 +30,7 @@ _api = [
     path("rounds/<int:round>/hand-over/", api.HandOver.as_view(), name="api-hand-over"),
     path("rounds/<int:round>/overlap/", api.Overlap.as_view(), name="api-raise-overlap"),
     path("rounds/<int:round>/closing/", api.Closing.as_view(), name="api-close-round"),
-    path("tests/<int:test>/unblinding/", api.Unblinding.as_view(), name="api-unblinding"),
+    path("tests/<int:test>/unblinding/", api.BlindingLift.as_view(), name="api-unblinding"),
 ]
 
 urlpatterns = [

@@ -56,7 +56,11 @@ def new_round(request: HttpRequest, study: Study) -> HttpResponse:
     if form.is_valid() and not is_preview:
         with problems_on(form):
             round = open_round(
-                study=study, picks=form.picks(), **form.options(), by=actor_of(request)
+                study=study,
+                picks=form.picks(),
+                raters=form.chosen_raters(),
+                options=form.options(),
+                by=actor_of(request),
             )
             messages.success(request, f"{round} is open. Its raters find it when they sign in.")
             return redirect("rounds", study.slug)
@@ -138,7 +142,7 @@ def hand_over(request: HttpRequest, study: Study, round: int, rater: int) -> Htt
         raise Http404
     with problems_as_messages(request):
         by = actor_of(request)
-        moved = assignment.share_out(dealt, leaver=leaver, successors=heirs[choice], by=by)
+        moved = assignment.hand_over(dealt, leaver=leaver, successors=heirs[choice], by=by)
         messages.info(
             request,
             f"{counted(moved, 'card')} left the queue of {leaver}. A card stays if the new rater "
@@ -160,7 +164,9 @@ def raise_overlap(request: HttpRequest, study: Study, round: int) -> HttpRespons
     form = ShareForm(study, request.POST or None, initial=initial)
     if form.is_valid():
         with problems_on(form):
-            added = assignment.raise_overlap(dealt, **form.team(), by=actor_of(request))
+            added = assignment.raise_overlap(
+                dealt, overlap=form.overlap(), raters=form.chosen_raters(), by=actor_of(request)
+            )
             told = f"{counted(added, 'more card')} of {dealt} will be rated twice."
             messages.info(request, told if added else "That share is rated twice already.")
             return redirect("rounds", study.slug)
@@ -177,7 +183,13 @@ def afresh(request: HttpRequest, study: Study) -> HttpResponse:
     form = AfreshForm(study, request.POST or None, initial=initial, reader=user_of(request))
     if form.is_valid():
         with problems_on(form):
-            round = rate_afresh(study, form.chosen_questions(), **form.team(), by=actor_of(request))
+            round = rate_afresh(
+                study,
+                form.chosen_questions(),
+                raters=form.chosen_raters(),
+                overlap=form.overlap(),
+                by=actor_of(request),
+            )
             messages.success(request, f"{round} is open. The earlier ratings stay on record.")
             return redirect("rounds", study.slug)
     return render(request, "rating/afresh.html", {"study": study, "form": form})
@@ -211,4 +223,4 @@ def guess(request: HttpRequest, study: Study) -> HttpResponse:
         return redirect(request.path)
     riddle = guesses.next_riddle(member)
     context = {"study": study, "riddle": riddle, "face": riddle and riddle.face}
-    return render(request, "blinding/guess.html", context)
+    return render(request, "rating/guess.html", context)

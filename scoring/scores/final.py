@@ -1,4 +1,14 @@
-"""Each response's final scores. They are derived afresh, and never stored."""
+"""Each response's final scores. They are derived afresh, and never stored.
+
+On each criterion, the first of these that applies gives the score:
+
+1. its card, once that is fully rated (`rules` says what ratings and decisions add up to);
+2. a file, unless a lead has judged that score again and changed it; files that differ give none;
+3. the scheme's value for a follow-up that was skipped, or the lowest for a blank answer;
+4. the key, if matching is on and no round holds the response.
+
+Otherwise it is unrated, which is never counted as zero.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping
@@ -9,11 +19,10 @@ from runs.models.schemes import Criterion
 from runs.models.tests import wordings_of
 from scoring.models import Card, Holding, ImportedRating
 from scoring.scores.key_matching import matcher_of
-from scoring.scores.rules import UNRATED, Origin, Rules, Score, corrected_values, slot_scores
+from scoring.scores.rules import UNRATED, Origin, Rules, Score, corrections, slot_scores
 
 FROM_RATERS = (Origin.DECIDED, Origin.AGREED, Origin.SINGLE)
-
-BY_PEOPLE = (Origin.DECIDED, Origin.AGREED, Origin.SINGLE, Origin.IMPORTED)
+_BY_PEOPLE = (*FROM_RATERS, Origin.IMPORTED)
 
 
 class ScoredResponse(NamedTuple):
@@ -42,7 +51,7 @@ def scored_responses(
     rated = slot_scores(test, rules, hidden=hidden)
     matcher = matcher_of(test, rated) if with_imported else None
     imported = _from_files(test, sitting) if with_imported else {}
-    corrected = corrected_values(test) if imported else {}
+    corrected = _corrected(test) if imported else {}
     responses = Response.objects.visible().filter(sitting__run__test=test)
     if sitting:
         responses = responses.filter(sitting=sitting)
@@ -64,39 +73,6 @@ def scored_responses(
         scored.append(ScoredResponse(pk, sitting_id, wordings[wording], text, status, scores))
     places = {pk: place for place, pk in enumerate(wordings)}
     return sorted(scored, key=lambda response: (response.sitting_id, places[response.wording.pk]))
-
-
-def _from_files(test: Test, sitting: Sitting | None) -> dict[tuple[int, str], set[int]]:
-    """The values that files gave, by response and criterion."""
-    given = ImportedRating.objects.filter(response__sitting__run__test=test)
-    given = given.exclude(response__sitting__state=Sitting.State.STAGED)
-    if sitting:
-        given = given.filter(response__sitting=sitting)
-    values = defaultdict(set)
-    for response, criterion, value in given.values_list("response", "criterion", "value"):
-        values[response, criterion].add(value)
-    return values
-
-
-def _matched(rules: Rules, criterion: Criterion, value: int | None) -> Score:
-    if value is None:
-        return UNRATED
-    # The only other criterion that matching allows is the marker, which such an answer lacks.
-    return Score(value if criterion is rules.criteria[0] else criterion.values[0], Origin.MATCHED)
-
-
-def _without_raters(
-    rules: Rules, criterion: Criterion, text: str, status: str, imported: set[int]
-) -> Score:
-    if len(imported) == 1:
-        return Score(min(imported), Origin.IMPORTED)
-    if imported:  # two files differ; a round settles that
-        return Score(None, Origin.DISPUTED)
-    if status == Response.Status.SKIPPED:
-        return rules.skipped(criterion)
-    if status in (Response.Status.BLANK, Response.Status.ANSWERED) and not text.strip():
-        return Score(criterion.values[0], Origin.BLANK)
-    return UNRATED
 
 
 def raters_values(
@@ -135,7 +111,7 @@ Finals = Mapping[tuple[int, str], Final]  # by response and criterion
 
 
 def finals_of(test: Test, hidden: Collection[int] = ()) -> dict[tuple[int, str], Final]:
-    """By response and criterion."""
+    """The scores that people gave to answers, by response and criterion."""
     held = Holding.objects.filter(slot__card__test=test).exclude(slot__card__state=Card.State.OPEN)
     slots = dict(held.values_list("response", "slot"))
     return {
@@ -149,5 +125,44 @@ def finals_of(test: Test, hidden: Collection[int] = ()) -> dict[tuple[int, str],
         for scored in scored_responses(test, hidden=hidden)
         if scored.text.strip()
         for name, score in scored.scores.items()
-        if score.value is not None and score.origin in BY_PEOPLE
+        if score.value is not None and score.origin in _BY_PEOPLE
     }
+
+
+def _corrected(test: Test) -> dict[tuple[int, str], int]:
+    """By response and criterion: the decided value that stands in place of the file's."""
+    rows = corrections(test).values_list("response", "criterion", "value")
+    return {(response, name): value for response, name, value in rows if value is not None}
+
+
+def _from_files(test: Test, sitting: Sitting | None) -> dict[tuple[int, str], set[int]]:
+    """The values that files gave, by response and criterion."""
+    given = ImportedRating.objects.filter(response__sitting__run__test=test)
+    given = given.exclude(response__sitting__state=Sitting.State.STAGED)
+    if sitting:
+        given = given.filter(response__sitting=sitting)
+    values = defaultdict(set)
+    for response, criterion, value in given.values_list("response", "criterion", "value"):
+        values[response, criterion].add(value)
+    return values
+
+
+def _matched(rules: Rules, criterion: Criterion, value: int | None) -> Score:
+    if value is None:
+        return UNRATED
+    # The only other criterion that matching allows is the marker, which such an answer lacks.
+    return Score(value if criterion is rules.criteria[0] else criterion.values[0], Origin.MATCHED)
+
+
+def _without_raters(
+    rules: Rules, criterion: Criterion, text: str, status: str, imported: set[int]
+) -> Score:
+    if len(imported) == 1:
+        return Score(min(imported), Origin.IMPORTED)
+    if imported:  # two files differ; a round settles that
+        return Score(None, Origin.DISPUTED)
+    if status == Response.Status.SKIPPED:
+        return rules.skipped(criterion)
+    if status in (Response.Status.BLANK, Response.Status.ANSWERED) and not text.strip():
+        return Score(criterion.values[0], Origin.BLANK)
+    return UNRATED

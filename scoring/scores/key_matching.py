@@ -28,11 +28,6 @@ def matchings_of(tests: Sequence[Test]) -> dict[int, Matching]:
     return {test.pk: stored.get(test.pk) or Matching(test=test, seed=_seed(test)) for test in tests}
 
 
-def _seed(test: Test) -> str:
-    """Known before matching is first set, so that a preview draws the audit that will be dealt."""
-    return salted_hmac("audit", f"{test.pk} {test.created_at.timestamp()}").hexdigest()[:32]
-
-
 @transaction.atomic
 def set_matching(*, test: Test, mode: str, by: Actor, audit_share: float | None = None) -> Matching:
     """`audit_share` of the cards with matched answers go to raters all the same. None keeps it."""
@@ -139,3 +134,8 @@ def matcher_of(test: Test, rated: Mapping[Item, Score] | None = None) -> Matcher
     """None while matching is off."""
     mode = matching_of(test).mode
     return None if mode == Mode.OFF else Matcher(test, mode, rated)
+
+
+def _seed(test: Test) -> str:
+    """Known before matching is first set, so that a preview draws the audit that will be dealt."""
+    return salted_hmac("audit", f"{test.pk} {test.created_at.timestamp()}").hexdigest()[:32]

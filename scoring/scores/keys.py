@@ -1,4 +1,4 @@
-"""Reading an answer against its key: right, wrong, or None for a rater to judge. No database."""
+"""_Reading an answer against its key: right, wrong, or None for a rater to judge. No database."""
 
 import re
 import unicodedata
@@ -61,7 +61,7 @@ def plain(text: str) -> str:
     return " ".join(text.split()).lstrip(_QUOTES).rstrip(_QUOTES + ".!,;:。")
 
 
-class Reading(NamedTuple):
+class _Reading(NamedTuple):
     choice: int  # the option's index; for yes and no, 1 and 0
     has_reason: bool = False  # it goes on in words of its own
 
@@ -81,15 +81,15 @@ class Key:
     ) -> None:
         """With `marks_uncertainty`, a verdict also vouches that the answer holds no marker."""
         self._marks_uncertainty = marks_uncertainty
-        self._asked = Asked(question, grammar_of(language))
+        self._asked = _Question(question, grammar_of(language))
         # A dash in a file's column of keys means that there is none.
         accepted = [text for text in (key, *alternatives) if words_of(text) or text in options]
         accepted = accepted if key in accepted else []
         shortened = [self._asked.without_echo(text) for text in accepted if type == "open"]
-        self._phrases = [Phrase(text, self._asked) for text in accepted + shortened if text]
+        self._phrases = [_Phrase(text, self._asked) for text in accepted + shortened if text]
         self._reads_reasons = type != "open" and is_known(language) and not marks_uncertainty
         self._equals = dict.fromkeys(map(plain, accepted), True)
-        self._options: Options | None = None
+        self._options: _Options | None = None
         self._right: set[int] = set()
         self._two_ways: set[str] = set()  # one option's text, and the letter of another
         if type == "yes-no" and all(plain(option) in YES | NO for option in options):
@@ -108,7 +108,7 @@ class Key:
         lines = {n: texts for n, *texts in _NUMBERED_LINE.findall(story)} if type == "line" else {}
         labels = {"choice": ascii_uppercase[: len(options)], "line": options}.get(type, ())
         texts = [[option, *lines.get(option, ())] for option in options]
-        self._options = Options(labels, texts, self._asked)
+        self._options = _Options(labels, texts, self._asked)
         spelt = [plain(option) for option in options]
         for text in accepted:
             if plain(text) in spelt:
@@ -125,7 +125,7 @@ class Key:
 
     def _take_yes_or_no(self, type: str, accepted: list[str]) -> None:
         if type == "open":  # a key that gives a reason may be asking for one
-            readings = [yes_or_no(tidied(text), self._asked) for text in accepted]
+            readings = [_yes_or_no(tidied(text), self._asked) for text in accepted]
             if readings[0] and not readings[0].has_reason:
                 self._right = {reading.choice for reading in readings if reading}
             return
@@ -169,23 +169,23 @@ class Key:
         text = folded(tidied(answer))
         return not any(phrase.anchor in text for phrase in self._phrases)
 
-    def _reading(self, answer: str) -> Reading | None:
+    def _reading(self, answer: str) -> _Reading | None:
         if not self._right:
             return None
-        return self._options.read(answer) if self._options else yes_or_no(answer, self._asked)
+        return self._options.read(answer) if self._options else _yes_or_no(answer, self._asked)
 
 
-class Asked:
+class _Question:
     """The sentence that asks, whose words an answer may repeat."""
 
     def __init__(self, question: str, grammar: Grammar) -> None:
         sentences = _SENTENCE_END.split(question.strip())
         asking = [s for s in sentences if "?" in s or "__" in s] or sentences
         self.grammar, self.words = grammar, words_of(asking[-1])
-        self.stems = {stem(word) for word in self.words}
+        self.stems = {_stem(word) for word in self.words}
         small = grammar.small_words | grammar.question_words | grammar.plain_places
         cased = zip(self.words, cased_words(asking[-1]), strict=True)
-        content = [(stem(word), seen[0].isupper()) for word, seen in cased if word not in small]
+        content = [(_stem(word), seen[0].isupper()) for word, seen in cased if word not in small]
         self.head = [word for word, _ in content[:2]]  # mostly its subject and its verb
         self._names = [word for word, is_name in content if is_name]
         self._verb = next((word for word, is_name in content if not is_name), None)
@@ -194,7 +194,7 @@ class Asked:
     def without_echo(self, key: str) -> str:
         """A key that is a whole sentence, less the question's words that it opens with."""
         grammar, words = self.grammar, words_of(key)
-        known = (word in grammar.small_words or stem(word) in self.stems for word in words)
+        known = (word in grammar.small_words or _stem(word) in self.stems for word in words)
         cut = next((at for at, is_known in enumerate(known) if not is_known), 0)
         while cut and words[cut - 1] in grammar.openers:
             cut -= 1
@@ -208,7 +208,7 @@ class Asked:
         """Whether the words around a phrase only repeat the question."""
         grammar, around = self.grammar, before + after
         free = grammar.articles | grammar.pronouns | grammar.possessives
-        echo = [stem(w) for w in around if w not in grammar.small_words]
+        echo = [_stem(w) for w in around if w not in grammar.small_words]
         if before and before[0] in grammar.copulas | grammar.auxiliaries:  # it asks back
             return False
         if not echo:  # "It is ...", but not "He did"
@@ -237,15 +237,15 @@ class Asked:
         return bool(WHO.intersection(self.words[:1])) and not self._asks_for_object
 
 
-def yes_or_no(answer: str, asked: Asked) -> Reading | None:
+def _yes_or_no(answer: str, asked: _Question) -> _Reading | None:
     given, *reasons = _BECAUSE.split(answer, maxsplit=1)
     is_yes = _plain_yes_or_no(given.rstrip(" ,") if reasons else given, asked)
     if is_yes is None or (reasons and not _supports(reasons[0], is_yes, asked)):
         return None
-    return Reading(is_yes, has_reason=bool(reasons))
+    return _Reading(is_yes, has_reason=bool(reasons))
 
 
-def _plain_yes_or_no(answer: str, asked: Asked) -> bool | None:
+def _plain_yes_or_no(answer: str, asked: _Question) -> bool | None:
     """The word alone, or with one clause in the question's words that says the same."""
     opening = _OPENING.fullmatch(answer)
     if not opening or (first := opening[1].lower()) not in YES | NO or "?" in answer:
@@ -263,43 +263,45 @@ def _plain_yes_or_no(answer: str, asked: Asked) -> bool | None:
     if sum(word in grammar.negations for word in words) != (not is_yes):  # "No, he does."
         return None
     free = grammar.small_words - grammar.futures | grammar.negations
-    own = {stem(word) for word in words if word not in free}
+    own = {_stem(word) for word in words if word not in free}
     if not asked.stems.issuperset(own):
         return None
-    own -= set(map(stem, grammar.futures))
+    own -= set(map(_stem, grammar.futures))
     # Under a "not" of the question's, or of an inner clause, it may answer something else.
     if own and (asked.is_negative or own.isdisjoint(asked.head)):
         return None
     return is_yes
 
 
-def _supports(reason: str, is_yes: bool, asked: Asked) -> bool:
+def _supports(reason: str, is_yes: bool, asked: _Question) -> bool:
     words = words_of(reason)
     if asked.is_negative or not _is_plain_reason(reason) or not (YES | NO).isdisjoint(words):
         return False
     if not asked.grammar.negations.isdisjoint(words):
         return not is_yes
-    verbs = (stem(folded(word)) for word in cased_words(reason) if word.islower())
+    verbs = (_stem(folded(word)) for word in cased_words(reason) if word.islower())
     return is_yes or set(asked.head).isdisjoint(verbs)  # "No, because he knows."
 
 
-class Options:
-    """Options with the letters or numbers that they were shown with, if any."""
+class _Options:
+    """_Options with the letters or numbers that they were shown with, if any."""
 
-    def __init__(self, labels: Sequence[str], texts: Sequence[Sequence[str]], asked: Asked) -> None:
+    def __init__(
+        self, labels: Sequence[str], texts: Sequence[Sequence[str]], asked: _Question
+    ) -> None:
         self._labels = {label.lower(): index for index, label in enumerate(labels)}
-        self._phrases = [[Phrase(text, asked) for text in spellings] for spellings in texts]
+        self._phrases = [[_Phrase(text, asked) for text in spellings] for spellings in texts]
         self._negations = asked.grammar.negations
         nones = (i for i, own in enumerate(texts) if own[0].lower() in ("none", "keine"))
         self._none = next(nones, None)
 
-    def read(self, answer: str) -> Reading | None:
+    def read(self, answer: str) -> _Reading | None:
         if (whole := self._named(answer)) is not None:
-            return Reading(whole)
+            return _Reading(whole)
         given, *reasons = _BECAUSE.split(answer, maxsplit=1)
         choice = self._named(given.rstrip(" ,.\n")) if reasons else None
         if choice is not None and self._stays_with(choice, reasons[0]):
-            return Reading(choice, has_reason=True)
+            return _Reading(choice, has_reason=True)
         return None
 
     def _named(self, answer: str) -> int | None:
@@ -341,17 +343,17 @@ def _is_plain_reason(text: str) -> bool:
     return is_one_sentence and not wavers(text)
 
 
-def stem(word: str) -> str:
+def _stem(word: str) -> str:
     """Enough to know a question's verb again in its answer. A key's words are never cut."""
     for _ in range(2):
         word = _ENDING.sub("", word)
     return word
 
 
-class Phrase:
+class _Phrase:
     """A key or an option: its core, and the preposition and possessive that it may open with."""
 
-    def __init__(self, text: str, asked: Asked) -> None:
+    def __init__(self, text: str, asked: _Question) -> None:
         self._asked, self._grammar = asked, asked.grammar
         self.words, self.asks = words_of(text), "?" in text
         opening = self._opening(self.words)
@@ -360,7 +362,7 @@ class Phrase:
         as_spelt = (word for word in self._core if word in folded(tidied(text)))
         self.anchor = max(as_spelt, key=len, default="")  # no answer says the phrase without it
         # An answer that repeats such a question holds the phrase whatever it goes on to say.
-        self._is_in_question = asked.stems.issuperset(map(stem, self._core))
+        self._is_in_question = asked.stems.issuperset(map(_stem, self._core))
 
     def is_said_by(self, answer: str) -> bool:
         if reported := _REPORTED.fullmatch(answer):

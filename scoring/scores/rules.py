@@ -1,18 +1,41 @@
-"""What a card's ratings and decisions add up to."""
+"""What a card's ratings and decisions add up to, once all its raters have rated it.
+
+A decision holds. Without one, the raters' value does if they agree; otherwise it is disputed.
+After a "no" to the gate, follow-ups count as skipped, whatever they were rated.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from django.db.models import F, Q, QuerySet
 
-from runs.models import Question, Test
+from runs.models import Question, Story, Test
 from runs.models.schemes import Criterion, Scheme
 from scoring.models import Assignment, Card, Decision, Rating, Recheck, Slot
 
 Item = tuple[int, str]  # a slot's id and a criterion's name
 _MOST_NAMED = 10_000  # ids in one query
+
+# Every save reads these, and building the joins costs more than running them.
+_RATED_SLOTS = Slot.objects.filter(is_rated=True).values(
+    "pk",
+    "follows_up",
+    "position",
+    "wording",
+    "is_withheld",
+    "successor",
+    role=F("wording__question__role"),
+    type=F("wording__question__type"),
+    tags=F("wording__question__tags"),
+    story_kind=F("wording__question__story__kind"),
+    story_tags=F("wording__question__story__tags"),
+)
+_COUNTED = Rating.objects.filter(submission__counted_for__isnull=False).values_list(
+    "slot", "criterion", "value"
+)
 
 
 class Origin(StrEnum):
@@ -57,10 +80,19 @@ class Rules:
         return Score(self.value_of_no if is_main else criterion.values[0], Origin.SKIPPED)
 
 
-class RatedSlot(NamedTuple):
+@dataclass(slots=True)
+class RatedSlot:
     id: int
     follows_up: bool
     rules: Rules
+
+
+@dataclass(slots=True)
+class CardSlot(RatedSlot):
+    position: int
+    wording_id: int
+    is_withheld: bool
+    is_in_force: bool  # no later round rates it afresh
 
 
 def judge(
@@ -85,30 +117,30 @@ def judge(
     return scores
 
 
-def _settle(values: Sequence[int], decision: int | None) -> Score:
-    if decision is not None:
-        return Score(decision, Origin.DECIDED)
-    if len(set(values)) != 1:  # also where a decision reopens follow-ups that nobody rated
-        return DISPUTED
-    return Score(values[0], Origin.AGREED if len(values) > 1 else Origin.SINGLE)
+def rated_slots(card: Card) -> list[CardSlot]:
+    """Without those that are only context."""
+    slots = []
+    for row in _RATED_SLOTS.filter(card=card.pk):
+        story = Story(kind=row["story_kind"], tags=row["story_tags"])
+        question = Question(story=story, role=row["role"], type=row["type"], tags=row["tags"])
+        slot = CardSlot(
+            id=row["pk"],
+            follows_up=row["follows_up"],
+            rules=Rules(card.test.scheme, question),
+            position=row["position"],
+            wording_id=row["wording"],
+            is_withheld=row["is_withheld"],
+            is_in_force=row["successor"] is None,
+        )
+        slots.append(slot)
+    return slots
 
 
-def rated_slots(card: Card) -> list[Slot]:
-    slots = Slot.objects.filter(card=card, is_rated=True)
-    return list(slots.select_related("wording__question__story"))
-
-
-def in_force(slots: Sequence[Slot]) -> list[Slot]:
-    """Without those that a later round rates afresh."""
-    return [slot for slot in slots if slot.successor_id is None]
-
-
-def card_scores(card: Card, slots: Sequence[Slot] | None = None) -> dict[Item, Score]:
-    scheme = card.test.scheme
-    slots = in_force(rated_slots(card) if slots is None else slots)
-    judged = [RatedSlot(s.pk, s.follows_up, Rules(scheme, s.wording.question)) for s in slots]
-    own = Q(slot__in=slots)
-    return judge(judged, _counted_values(own), _decided_values(own) if card.locked_at else {})
+def card_scores(card: Card, slots: Sequence[CardSlot] | None = None) -> dict[Item, Score]:
+    """Pass its `rated_slots` if you have them."""
+    in_force = [slot for slot in slots or rated_slots(card) if slot.is_in_force]
+    own = Q(slot__in=[slot.id for slot in in_force])
+    return judge(in_force, _counted_values(own), _decided_values(own) if card.locked_at else {})
 
 
 def slot_scores(
@@ -139,26 +171,10 @@ def slot_scores(
     return scores
 
 
-def _counted_values(where: Q) -> dict[Item, list[int]]:
-    """Each rater's last independent rating."""
-    counted = Rating.objects.filter(where, submission__counted_for__isnull=False)
-    values = defaultdict(list)
-    for slot, criterion, value in counted.values_list("slot", "criterion", "value"):
-        values[slot, criterion].append(value)
-    return values
-
-
-def _decided_values(where: Q) -> dict[Item, int]:
-    """The last decision holds. One without a value has reopened the one before it."""
-    rows = Decision.objects.filter(where).order_by("pk").values_list("slot", "criterion", "value")
-    last = {(slot, criterion): value for slot, criterion, value in rows}
-    return {item: value for item, value in last.items() if value is not None}
-
-
-def restate(card: Card, slots: Sequence[Slot] | None = None) -> None:
+def restate(card: Card, slots: Sequence[CardSlot] | None = None) -> None:
     """Bring a card's state up to date. Call it holding the card's row lock."""
-    held = Assignment.objects.filter(card=card).exclude(state=Assignment.State.RELEASED)
-    states = list(held.values_list("state", flat=True))
+    dealt = Assignment.objects.filter(card=card.pk).values_list("state", flat=True)
+    states = [state for state in dealt if state != Assignment.State.RELEASED]
     if Assignment.State.WAITING in states:
         state = Card.State.OPEN
     elif DISPUTED in card_scores(card, slots).values():
@@ -183,7 +199,24 @@ def corrections(test: Test) -> QuerySet[Recheck]:
     return judged.exclude(value=F("before"))
 
 
-def corrected_values(test: Test) -> dict[tuple[int, str], int]:
-    """By response and criterion: the decided value that stands in place of the file's."""
-    rows = corrections(test).values_list("response", "criterion", "value")
-    return {(response, name): value for response, name, value in rows if value is not None}
+def _settle(values: Sequence[int], decision: int | None) -> Score:
+    if decision is not None:
+        return Score(decision, Origin.DECIDED)
+    if len(set(values)) != 1:  # also where a decision reopens follow-ups that nobody rated
+        return DISPUTED
+    return Score(values[0], Origin.AGREED if len(values) > 1 else Origin.SINGLE)
+
+
+def _counted_values(where: Q) -> dict[Item, list[int]]:
+    """Each rater's last independent rating."""
+    values = defaultdict(list)
+    for slot, criterion, value in _COUNTED.filter(where):
+        values[slot, criterion].append(value)
+    return values
+
+
+def _decided_values(where: Q) -> dict[Item, int]:
+    """The last decision holds. One without a value has reopened the one before it."""
+    rows = Decision.objects.filter(where).order_by("pk").values_list("slot", "criterion", "value")
+    last = {(slot, criterion): value for slot, criterion, value in rows}
+    return {item: value for item, value in last.items() if value is not None}

@@ -43,6 +43,11 @@ class Total(NamedTuple):
     imported: bool = False  # the total itself came from a file
 
 
+class SittingTotals(NamedTuple):
+    sitting: Sitting
+    totals: dict[str, Total]  # by scale
+
+
 def totals_of(
     scheme: Scheme, answers: Sequence[Answer], *, drop_failed_controls: bool = False
 ) -> list[Total]:
@@ -106,49 +111,6 @@ def narrowed(scale: Scale, tag: str, value: str) -> Scale:
     )
 
 
-def _story_part(
-    scheme: Scheme, scale: Scale, story: list[Answer], drop_failed_controls: bool
-) -> Part | None:
-    chosen = [
-        a
-        for a in story
-        if scale.criterion in a.values
-        and scale.select.includes(role=a.role, kind=a.kind, type=a.type, tags=a.tags)
-    ]
-    if not chosen:
-        return None
-    main = scheme.main_criterion
-    controls = []
-    if drop_failed_controls and any(a.role not in scheme.control_roles for a in chosen):
-        controls = [a.values[main.name] for a in story if a.role in scheme.control_roles]
-    if main.values[0] in controls:
-        return None
-
-    criterion = scheme.criterion(scale.criterion)
-    assert criterion
-    part = _reduce(scale, criterion, [answer.values[scale.criterion] for answer in chosen])
-    gates = [a.values[main.name] for a in story if scale.gate and a.role == scale.gate]
-    if main.values[0] in gates:
-        part = Part(0, part.maximum, complete=True)
-    elif None in gates:
-        part = Part(0, part.maximum, complete=False)
-    return part._replace(complete=False) if None in controls else part
-
-
-def _reduce(scale: Scale, criterion: Criterion, values: list[int | None]) -> Part:
-    best, complete = criterion.values[-1], None not in values
-    if scale.reduce == "all right":
-        return Part(int(all(value == best for value in values)), 1, complete)
-    if scale.reduce == "count":
-        return Part(values.count(scale.value), len(values), complete)
-    return Part(sum(value or 0 for value in values), best * len(values), complete)
-
-
-class SittingTotals(NamedTuple):
-    sitting: Sitting
-    totals: dict[str, Total]  # by scale
-
-
 def sittings_of(test: Test) -> list[Sitting]:
     sittings = Sitting.objects.visible().filter(run__test=test)
     return list(sittings.prefetch_related("run__source").order_by("run", "pk"))
@@ -202,6 +164,44 @@ def pin_imported_totals(test: Test) -> None:
     for maximum, ids in by_maximum.items():
         for batch in batches(ids):
             loose.filter(sitting__in=batch).update(maximum=maximum, rule=_rule(test.scheme))
+
+
+def _story_part(
+    scheme: Scheme, scale: Scale, story: list[Answer], drop_failed_controls: bool
+) -> Part | None:
+    chosen = [
+        a
+        for a in story
+        if scale.criterion in a.values
+        and scale.select.includes(role=a.role, kind=a.kind, type=a.type, tags=a.tags)
+    ]
+    if not chosen:
+        return None
+    main = scheme.main_criterion
+    controls = []
+    if drop_failed_controls and any(a.role not in scheme.control_roles for a in chosen):
+        controls = [a.values[main.name] for a in story if a.role in scheme.control_roles]
+    if main.values[0] in controls:
+        return None
+
+    criterion = scheme.criterion(scale.criterion)
+    assert criterion
+    part = _reduce(scale, criterion, [answer.values[scale.criterion] for answer in chosen])
+    gates = [a.values[main.name] for a in story if scale.gate and a.role == scale.gate]
+    if main.values[0] in gates:
+        part = Part(0, part.maximum, complete=True)
+    elif None in gates:
+        part = Part(0, part.maximum, complete=False)
+    return part._replace(complete=False) if None in controls else part
+
+
+def _reduce(scale: Scale, criterion: Criterion, values: list[int | None]) -> Part:
+    best, complete = criterion.values[-1], None not in values
+    if scale.reduce == "all right":
+        return Part(int(all(value == best for value in values)), 1, complete)
+    if scale.reduce == "count":
+        return Part(values.count(scale.value), len(values), complete)
+    return Part(sum(value or 0 for value in values), best * len(values), complete)
 
 
 def _rule(scheme: Scheme) -> str:

@@ -7,7 +7,7 @@ from scoring.blinding.locks import own_revisable
 register = template.Library()
 
 
-@register.inclusion_tag("rating/own_ratings_notice.html", takes_context=True)
+@register.inclusion_tag("blinding/own_ratings_notice.html", takes_context=True)
 def own_ratings_notice(context: template.RequestContext) -> dict[str, Any]:
     """Tells a lead who rates why a page leaves cards out, and offers to lock their ratings."""
     request, study = context["request"], context["study"]

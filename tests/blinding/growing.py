@@ -43,7 +43,7 @@ from scoring.models import (
 )
 from scoring.rating.cards import Pick
 from scoring.rating.desk import Judgement
-from scoring.rating.rounds import open_round
+from scoring.rating.rounds import RoundOptions, open_round
 from scoring.report.accounts import freeze
 from scoring.results.comparisons import save_comparison
 from scoring.results.dataset import Norm, add_norm
@@ -249,7 +249,13 @@ class Growing:
         world = self.world
         picks = [Pick(test, runs) for test, runs in self.runs.items()]
         pair = [world.rater, world.partner]
-        open_round(study=world.study, picks=picks, raters=pair, masks=[name], by=COMMAND)
+        open_round(
+            study=world.study,
+            picks=picks,
+            raters=pair,
+            options=RoundOptions(masks=[name]),
+            by=COMMAND,
+        )
         for seat, user in enumerate(pair):
             for card in waiting(world.study, user):
                 ratings = [

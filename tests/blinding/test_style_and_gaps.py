@@ -10,7 +10,7 @@ from scoring.adjudication.cases import disputes
 from scoring.adjudication.referrals import refer
 from scoring.blinding import masks
 from scoring.models import Assignment
-from scoring.rating import pool
+from scoring.rating import cards
 from scoring.rating.desk import own_card
 from scoring.rating.rounds import rate_afresh
 from tests import making
@@ -95,7 +95,7 @@ def test_an_answer_is_levelled_once_however_many_rounds_masked_otherwise(study, 
         deal(test, [rater], overlap=0, masks=[f"phrase {number}"], levelled=True)
     making.run(test, "a", {"1": ["Late."]})
     seen, level = [], masks.levelled
-    for module in (masks, pool):
+    for module in (masks, cards):
         spy = lambda text: seen.append(text) or level(text)  # noqa: E731
         monkeypatch.setattr(module, "levelled", spy, raising=False)
     deal(test, [rater], overlap=0, levelled=True)

@@ -16,7 +16,7 @@ from runs.erasure import erase_sitting
 from runs.models import Question, Sitting
 from scoring.adjudication.decisions import open_card
 from scoring.blinding.locks import close_round
-from scoring.models import Card
+from scoring.models import Assignment, Card
 from scoring.rating.calibration.calibrations import start_calibration
 from scoring.rating.rounds import rate_afresh
 from tests import making, rating
@@ -79,8 +79,9 @@ class Turn:
         self._steps.release()
 
     def has_stopped(self):
-        if self.is_resting or self.future.done():
-            return True
+        return self.is_resting or self.future.done() or self.is_blocked()
+
+    def is_blocked(self):
         with connection.cursor() as cursor:
             cursor.execute("SELECT cardinality(pg_blocking_pids(%s))", [self.process or 0])
             return cursor.fetchone()[0]
@@ -109,3 +110,22 @@ def test_no_two_doings_deadlock(doings):
             both = threading.Barrier(2)
             list(pool.map(lambda _: (both.wait(), connection.close()), range(2)))
     assert found == []
+
+
+def test_rating_afresh_locks_assignments_in_the_order_of_their_ids(doings):
+    """While it waits for one, it holds no later one that the other request may go on to lock."""
+    ids = list(Assignment.objects.order_by("pk").values_list("pk", flat=True))
+    rows = Assignment.objects.select_for_update(nowait=True)
+    with ThreadPoolExecutor(1) as pool:
+        for held in ids:
+            try:
+                with transaction.atomic():
+                    rows.get(pk=held)
+                    turn = Turn(pool, doings["rate afresh"])
+                    turn.go_on()
+                    turn.go_on()
+                    wait_until(turn.is_blocked, "it waited for the row", every=0.002)
+                    assert len(rows.filter(pk__gt=held)) == len(ids) - ids.index(held) - 1
+            finally:
+                pool.submit(lambda: connection.close())
+            turn.future.result()

@@ -207,7 +207,7 @@ def test_an_open_desk_learns_of_a_hand_over_and_a_lock_unasked(desk, study, rate
     press(desk, "2")
     saved(desk)
     round = study.rounds.get()
-    hand_over(round, leaver=rater_for(study, rater), successor=None, by=by)
+    hand_over(round, leaver=rater_for(study, rater), successors=[], by=by)
     desk.evaluate("dispatchEvent(new Event('focus'))")
     expect(desk.get_by_text("No cards are waiting")).to_be_visible()
     expect(desk.get_by_text("no longer yours to rate")).to_be_visible()
@@ -241,3 +241,15 @@ def test_a_window_that_is_behind_cannot_overwrite_a_rating_by_correcting_its_own
     desk.context.set_offline(False)
     expect(desk.get_by_text("does not count")).to_be_visible()
     assert (saved(desk), Submission.objects.filter(stale=True).count()) == ({first: 2}, 2)
+
+
+def test_withheld_follow_ups_stay_away_when_the_gate_is_rated_as_a_yes(study, desk_for):
+    test = making.small_test(study, "faux-pas", kinds=["faux pas"])
+    follow_ups = {"person": [Response.Status.SKIPPED] * 5, "model": ["a reason"] * 5}
+    desk = desk_for(test, {who: ["no", *given, who, "b"] for who, given in follow_ups.items()})
+    for _ in follow_ups:
+        press(desk, "1")
+        expect(desk.locator(".current .given")).to_have_text(re.compile("person|model"))
+        expect(desk.locator(".given")).to_have_count(3)
+        press(desk, "1", "1")
+    assert saved(desk) == {"no": 1, "person": 1, "model": 1, "b": 1}

@@ -6,7 +6,7 @@ from django.urls import reverse
 from runs import erasure, overview, sources
 from runs.models import Response, Run, Sitting, Source
 from scoring.rating.cards import Pick
-from scoring.rating.rounds import open_round
+from scoring.rating.rounds import RoundOptions, open_round
 from tests import making
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.models import Job
@@ -36,7 +36,13 @@ def url(name, run, *more):
 
 def deal(run, rater):
     picks = [Pick(run.test, [run])]
-    open_round(study=run.test.study, picks=picks, raters=[rater], overlap=0, by=COMMAND)
+    open_round(
+        study=run.test.study,
+        picks=picks,
+        raters=[rater],
+        options=RoundOptions(overlap=0),
+        by=COMMAND,
+    )
 
 
 def collecting(run):

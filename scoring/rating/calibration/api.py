@@ -1,3 +1,5 @@
+"""The API for calibrations, and for a rater's practice."""
+
 from collections import defaultdict
 from typing import Any
 from uuid import UUID
@@ -20,7 +22,7 @@ from scoring.rating.calibration.practice import (
     reports_of,
 )
 from scoring.rating.desk import Judgements
-from tomlab.core.schemas import Body, Remark, parse
+from tomlab.core.schemas import Body, Remark
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView
 from tomlab.web.api import respond
@@ -64,23 +66,18 @@ class PracticeSubmission(Body):
     ratings: Judgements
 
 
-def _reported(calibration: Calibration) -> Response:
-    return respond(report_of(calibration))
-
-
 class StudyCalibrations(StudyApiView):
     @extend_schema(tags=["calibration"], responses=Calibrations)
     def get(self, request: Request, **route: Any) -> Response:
         """Each calibration with its cards, and how its raters did."""
         found = Calibration.objects.filter(test__study=self.study).select_related("test")
-        listed = Calibrations(results=reports_of(list(found)))
-        return respond(listed)
+        return respond(Calibrations(results=reports_of(list(found))))
 
     @extend_schema(tags=["calibration"], request=NewCalibration, responses=CalibrationReport)
     @transaction.atomic
     def post(self, request: Request, **route: Any) -> Response:
         """Add cards to a test's draft calibration, which is made unless it is there."""
-        sent = parse(NewCalibration, request.data)
+        sent = self.body(NewCalibration)
         test = get_object_or_404(self.study.tests, pk=sent.test)
         draft = calibrations.start_calibration(test, by=self.actor)
         wordings = {
@@ -102,7 +99,7 @@ class StudyCalibrations(StudyApiView):
             calibrations.add_examples(draft)
         if sent.decided:
             calibrations.add_decided(draft)
-        return _reported(draft)
+        return respond(report_of(draft))
 
 
 class CalibrationOpening(StudyApiView):
@@ -110,17 +107,17 @@ class CalibrationOpening(StudyApiView):
     def post(self, request: Request, calibration: int, **route: Any) -> Response:
         """Open a calibration to raters, or add raters to one that is open."""
         found = get_object_or_404(Calibration, test__study=self.study, pk=calibration)
-        sent = parse(Opening, request.data)
+        sent = self.body(Opening)
         raters = raters_named(self.study, sent.raters)
         calibrations.open_calibration(found, raters=raters, pass_mark=sent.pass_mark, by=self.actor)
-        return _reported(found)
+        return respond(report_of(found))
 
     @extend_schema(tags=["calibration"], responses={200: CalibrationReport})
     def delete(self, request: Request, calibration: int, **route: Any) -> Response:
         """Close it. Raters who have not passed get their real cards too."""
         found = get_object_or_404(Calibration, test__study=self.study, pk=calibration)
         calibrations.close_calibration(found, by=self.actor)
-        return _reported(found)
+        return respond(report_of(found))
 
 
 class OwnPractices(StudyApiView):
@@ -129,9 +126,7 @@ class OwnPractices(StudyApiView):
     @extend_schema(tags=["desk"], responses=Practices)
     def get(self, request: Request, **route: Any) -> Response:
         """Where you stand in each open calibration, with your next practice card."""
-        member = self.membership
-        found = practice.practices_of(member, practice.traineeships(member))
-        return respond(Practices(results=found))
+        return respond(Practices(results=practice.practices_of(self.membership)))
 
 
 class PracticeRatings(StudyApiView):
@@ -140,10 +135,9 @@ class PracticeRatings(StudyApiView):
     @extend_schema(tags=["desk"], request=PracticeSubmission, responses=Feedback)
     def post(self, request: Request, calibration: int, **route: Any) -> Response:
         """Rate a practice card, and get its reference and explanation."""
-        sent = parse(PracticeSubmission, request.data)
+        sent = self.body(PracticeSubmission)
         trainee = practice.find_trainee(self.membership, calibration)
-        feedback = practice.rate(self.membership, trainee, sent.card, sent.ratings)
-        return respond(feedback)
+        return respond(practice.rate(self.membership, trainee, sent.card, sent.ratings))
 
 
 class PracticeAttempts(StudyApiView):

@@ -23,13 +23,13 @@ from tomlab.labs.models import Membership
 _Card = list[PracticeCard]  # its answers
 
 
-class Attempt(Body):
+class PracticeAttempt(Body):
     number: int
     rated: int
     matched: int = Field(description="Answers rated as in the reference, on every criterion.")
 
 
-class Verdict(Body):
+class AnswerFeedback(Body):
     answer: int = Field(description="Its position on the card.")
     given: dict[str, int]
     reference: dict[str, int]
@@ -39,7 +39,7 @@ class Verdict(Body):
 
 class Feedback(Body):
     face: CardFace
-    verdicts: list[Verdict]
+    verdicts: list[AnswerFeedback]
     matches: bool = Field(description="On all of the card’s answers.")
 
 
@@ -48,10 +48,38 @@ class Practice(Body):
     test: str
     pass_mark: int | None
     answers: int = Field(description="To rate in an attempt.")
-    attempt: Attempt
+    attempt: PracticeAttempt
     is_done: bool = Field(description="You reached the pass mark or, without one, the last card.")
     next_id: UUID | None = Field(description="Null once this attempt has no card left.")
     next_face: CardFace | None
+
+
+class CardReport(Body):
+    id: UUID
+    card: int = Field(description="The answers of a story card share this number.")
+    story_id: str
+    question_id: str
+    language: str
+    text: str
+    reference: dict[str, int]
+    explanation: str
+    rated: int = Field(description="At first attempts.")
+    missed: int
+
+
+class TraineeReport(Body):
+    rater: str
+    attempts: list[PracticeAttempt]
+    is_done: bool
+
+
+class CalibrationReport(Body):
+    id: int
+    test: str
+    state: str
+    pass_mark: int | None
+    cards: list[CardReport] = Field(description="The most often missed first.")
+    raters: list[TraineeReport]
 
 
 def traineeships(*members: Membership) -> QuerySet[Trainee]:
@@ -64,6 +92,90 @@ def find_trainee(member: Membership, calibration: int) -> Trainee:
     if trainee := traineeships(member).filter(calibration=calibration).first():
         return trainee
     raise InputError("This calibration is closed, or is not one of yours.")
+
+
+def practices_of(member: Membership) -> list[Practice]:
+    return _practices(member, list(traineeships(member).prefetch_related("ratings")))
+
+
+def practice_of(member: Membership, trainee: Trainee) -> Practice:
+    return _practices(member, [trainee])[0]
+
+
+@transaction.atomic
+def rate(
+    member: Membership, trainee: Trainee, card: UUID, ratings: Sequence[Judgement]
+) -> Feedback:
+    """The first rating of a card in an attempt stands, since the reference is shown after it."""
+    trainee = Trainee.objects.select_for_update().get(pk=trainee.pk)
+    cards = _cards(member, trainee, answers_of([trainee.calibration]))
+    practised = next((c for c in cards if c[0].public_id == card), None)
+    if practised is None:
+        raise InputError("card: this is not one of your practice cards.")
+    for position, answer in enumerate(practised):
+        if answer.reference:
+            values = {r.criterion: r.value for r in ratings if r.answer == position}
+            given = checked_values(answer.wording, values)
+            matches = all(given.get(name, v) == v for name, v in answer.reference.items())
+            trainee.ratings.get_or_create(
+                card=answer, attempt=trainee.attempt, defaults={"values": given, "matches": matches}
+            )
+    practice_of(member, trainee)
+    feedback = feedback_on(trainee, card)
+    assert feedback
+    return feedback
+
+
+def feedback_on(trainee: Trainee, card: UUID) -> Feedback | None:
+    """None until the rater has rated the card in this attempt."""
+    answers = next((c for c in cards_of(trainee.calibration) if c[0].public_id == card), [])
+    rated = trainee.ratings.filter(card__in=answers, attempt=trainee.attempt)
+    ratings = {rating.card_id: rating for rating in rated}
+    verdicts = [
+        AnswerFeedback(
+            answer=position,
+            given=rating.values,
+            reference=answer.reference,
+            matches=rating.matches,
+            explanation=answer.explanation,
+        )
+        for position, answer in enumerate(answers)
+        if (rating := ratings.get(answer.pk))
+    ]
+    if not verdicts:
+        return None
+    return Feedback(
+        face=_faces([answers])[0], verdicts=verdicts, matches=all(v.matches for v in verdicts)
+    )
+
+
+@transaction.atomic
+def try_again(member: Membership, trainee: Trainee) -> None:
+    trainee = Trainee.objects.select_for_update().get(pk=trainee.pk)
+    attempt, left, is_done = _standing(member, trainee, answers_of([trainee.calibration]))
+    if is_done or (left and attempt.rated):
+        raise ConflictError("Another attempt starts only after one that missed the pass mark.")
+    if attempt.rated:
+        trainee.attempt += 1
+        trainee.save(update_fields=["attempt"])
+
+
+def report_of(calibration: Calibration) -> CalibrationReport:
+    return reports_of([calibration])[0]
+
+
+def reports_of(calibrations: list[Calibration]) -> list[CalibrationReport]:
+    answers = list(answers_of(calibrations))
+    taking_part = Trainee.objects.filter(calibration__in=calibrations)
+    trainees = list(taking_part.select_related("rater__user").prefetch_related("ratings"))
+    return [
+        _report(
+            calibration,
+            [answer for answer in answers if answer.calibration_id == calibration.pk],
+            [trainee for trainee in trainees if trainee.calibration_id == calibration.pk],
+        )
+        for calibration in calibrations
+    ]
 
 
 def _cards(member: Membership, trainee: Trainee, answers: Iterable[PracticeCard]) -> list[_Card]:
@@ -81,29 +193,27 @@ def _cards(member: Membership, trainee: Trainee, answers: Iterable[PracticeCard]
     return sorted(cards, key=lambda c: (luck(c[0].wording.story_text_id), luck(c[0].public_id)))
 
 
-def attempts_of(ratings: list[PracticeRating]) -> list[Attempt]:
+def _attempts(ratings: list[PracticeRating]) -> list[PracticeAttempt]:
     matches = defaultdict(list)
     for rating in ratings:
         matches[rating.attempt].append(rating.matches)
-    return [Attempt(number=n, rated=len(m), matched=sum(m)) for n, m in sorted(matches.items())]
+    return [
+        PracticeAttempt(number=n, rated=len(m), matched=sum(m)) for n, m in sorted(matches.items())
+    ]
 
 
 def _standing(
     member: Membership, trainee: Trainee, answers: Iterable[PracticeCard]
-) -> tuple[Attempt, list[_Card], bool]:
+) -> tuple[PracticeAttempt, list[_Card], bool]:
     """The attempt under way, its cards that are left, and whether the rater is done."""
     ratings = [rating for rating in trainee.ratings.all() if rating.attempt == trainee.attempt]
     rated = {rating.card_id for rating in ratings}
     cards = _cards(member, trainee, answers)
     left = [card for card in cards if rated.isdisjoint(a.pk for a in card)]
     matched = sum(rating.matches for rating in ratings)
-    attempt = Attempt(number=trainee.attempt, rated=len(ratings), matched=matched)
+    attempt = PracticeAttempt(number=trainee.attempt, rated=len(ratings), matched=matched)
     has_passed = 100 * attempt.matched >= (trainee.calibration.pass_mark or 0) * attempt.rated
     return attempt, left, bool(trainee.done_at) or (not left and has_passed)
-
-
-def practices_of(member: Membership, trainees: QuerySet[Trainee]) -> list[Practice]:
-    return _practices(member, list(trainees.prefetch_related("ratings")))
 
 
 def _practices(member: Membership, trainees: Sequence[Trainee]) -> list[Practice]:
@@ -116,12 +226,12 @@ def _practices(member: Membership, trainees: Sequence[Trainee]) -> list[Practice
     ]
 
 
-def practice_of(member: Membership, trainee: Trainee) -> Practice:
-    return _practices(member, [trainee])[0]
-
-
 def _practice(
-    trainee: Trainee, attempt: Attempt, left: list[_Card], is_done: bool, face: CardFace | None
+    trainee: Trainee,
+    attempt: PracticeAttempt,
+    left: list[_Card],
+    is_done: bool,
+    face: CardFace | None,
 ) -> Practice:
     if is_done and not trainee.done_at:  # also where the cards that were left have been erased
         Trainee.objects.filter(pk=trainee.pk, done_at=None).update(done_at=timezone.now())
@@ -163,110 +273,6 @@ def _face(card: Sequence[tuple[PracticeCard, CardFace]], before_rating: bool) ->
     return face.model_copy(update={"answers": answers})
 
 
-@transaction.atomic
-def rate(
-    member: Membership, trainee: Trainee, card: UUID, ratings: Sequence[Judgement]
-) -> Feedback:
-    """The first rating of a card in an attempt stands, since the reference is shown after it."""
-    trainee = Trainee.objects.select_for_update().get(pk=trainee.pk)
-    cards = _cards(member, trainee, answers_of([trainee.calibration]))
-    practised = next((c for c in cards if c[0].public_id == card), None)
-    if practised is None:
-        raise InputError("card: this is not one of your practice cards.")
-    for position, answer in enumerate(practised):
-        if answer.reference:
-            values = {r.criterion: r.value for r in ratings if r.answer == position}
-            given = checked_values(answer.wording, values)
-            matches = all(given.get(name, v) == v for name, v in answer.reference.items())
-            trainee.ratings.get_or_create(
-                card=answer, attempt=trainee.attempt, defaults={"values": given, "matches": matches}
-            )
-    practice_of(member, trainee)
-    feedback = feedback_on(trainee, card)
-    assert feedback
-    return feedback
-
-
-def feedback_on(trainee: Trainee, card: UUID) -> Feedback | None:
-    """None until the rater has rated the card in this attempt."""
-    answers = next((c for c in cards_of(trainee.calibration) if c[0].public_id == card), [])
-    rated = trainee.ratings.filter(card__in=answers, attempt=trainee.attempt)
-    ratings = {rating.card_id: rating for rating in rated}
-    verdicts = [
-        Verdict(
-            answer=position,
-            given=rating.values,
-            reference=answer.reference,
-            matches=rating.matches,
-            explanation=answer.explanation,
-        )
-        for position, answer in enumerate(answers)
-        if (rating := ratings.get(answer.pk))
-    ]
-    if not verdicts:
-        return None
-    return Feedback(
-        face=_faces([answers])[0], verdicts=verdicts, matches=all(v.matches for v in verdicts)
-    )
-
-
-@transaction.atomic
-def try_again(member: Membership, trainee: Trainee) -> None:
-    trainee = Trainee.objects.select_for_update().get(pk=trainee.pk)
-    attempt, left, is_done = _standing(member, trainee, answers_of([trainee.calibration]))
-    if is_done or (left and attempt.rated):
-        raise ConflictError("Another attempt starts only after one that missed the pass mark.")
-    if attempt.rated:
-        trainee.attempt += 1
-        trainee.save(update_fields=["attempt"])
-
-
-class CardReport(Body):
-    id: UUID
-    card: int = Field(description="The answers of a story card share this number.")
-    story_id: str
-    question_id: str
-    language: str
-    text: str
-    reference: dict[str, int]
-    explanation: str
-    rated: int = Field(description="At first attempts.")
-    missed: int
-
-
-class TraineeReport(Body):
-    rater: str
-    attempts: list[Attempt]
-    is_done: bool
-
-
-class CalibrationReport(Body):
-    id: int
-    test: str
-    state: str
-    pass_mark: int | None
-    cards: list[CardReport] = Field(description="The most often missed first.")
-    raters: list[TraineeReport]
-
-
-def report_of(calibration: Calibration) -> CalibrationReport:
-    return reports_of([calibration])[0]
-
-
-def reports_of(calibrations: list[Calibration]) -> list[CalibrationReport]:
-    answers = list(answers_of(calibrations))
-    taking_part = Trainee.objects.filter(calibration__in=calibrations)
-    trainees = list(taking_part.select_related("rater__user").prefetch_related("ratings"))
-    return [
-        _report(
-            calibration,
-            [answer for answer in answers if answer.calibration_id == calibration.pk],
-            [trainee for trainee in trainees if trainee.calibration_id == calibration.pk],
-        )
-        for calibration in calibrations
-    ]
-
-
 def _report(
     calibration: Calibration, practice: list[PracticeCard], trainees: list[Trainee]
 ) -> CalibrationReport:
@@ -301,7 +307,7 @@ def _report(
         cards=sorted(cards, key=lambda card: -missed[card.card]),
         raters=[
             TraineeReport(
-                rater=str(t.rater), attempts=attempts_of(of_trainee[t.pk]), is_done=bool(t.done_at)
+                rater=str(t.rater), attempts=_attempts(of_trainee[t.pk]), is_done=bool(t.done_at)
             )
             for t in trainees
         ],

@@ -1,4 +1,5 @@
-import io
+"""The lead's pages for calibrations, and a rater's practice."""
+
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -16,8 +17,8 @@ from scoring.models import Calibration, Trainee
 from scoring.rating.calibration import calibrations
 from scoring.rating.calibration.forms import CardForm, FileForm, OpeningForm
 from scoring.rating.calibration.practice import (
+    AnswerFeedback,
     Feedback,
-    Verdict,
     feedback_on,
     find_trainee,
     practice_of,
@@ -32,6 +33,8 @@ from tomlab.errors import InputError
 from tomlab.labs.access import lead_page, membership_of, rater_page
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
+from tomlab.tables import FORMATS
+from tomlab.web.downloads import attachment
 from tomlab.web.encodings import check_of_sent_files
 from tomlab.web.pages import problems_as_messages, problems_on
 
@@ -120,8 +123,11 @@ def calibration(request: HttpRequest, study: Study, calibration: int) -> HttpRes
 @lead_page
 def download_blank(request: HttpRequest, study: Study, calibration: int) -> FileResponse:
     test = get_object_or_404(Calibration, test__study=study, pk=calibration).test
-    content = io.BytesIO(calibrations.blank_file(test))
-    return FileResponse(content, as_attachment=True, filename="practice-cards.xlsx")
+    return attachment(
+        lambda out: out.write(calibrations.blank_file(test)),
+        filename="practice-cards.xlsx",
+        content_type=FORMATS["xlsx"],
+    )
 
 
 def _labels(calibration: Calibration, values: dict[str, int]) -> list[str]:
@@ -188,14 +194,16 @@ def _feedback(request: HttpRequest, trainee: Trainee) -> Feedback | None:
         return None
 
 
-def _verdicts(feedback: Feedback) -> Iterator[tuple[AnswerFace, Verdict | None, list[_Levels]]]:
+def _verdicts(
+    feedback: Feedback,
+) -> Iterator[tuple[AnswerFace, AnswerFeedback | None, list[_Levels]]]:
     verdicts = {verdict.answer: verdict for verdict in feedback.verdicts}
     for answer in feedback.face.answers:
         verdict = verdicts.get(answer.position)
         yield answer, verdict, list(_levels(feedback.face.criteria, verdict)) if verdict else []
 
 
-def _levels(criteria: list[CriterionFace], verdict: Verdict) -> Iterator[_Levels]:
+def _levels(criteria: list[CriterionFace], verdict: AnswerFeedback) -> Iterator[_Levels]:
     for criterion in criteria:
         labels = {level.value: f"{level.value} {level.label}" for level in criterion.levels}
         given, reference = (v.get(criterion.name) for v in (verdict.given, verdict.reference))

@@ -1,13 +1,14 @@
+"""The API for a rater's look back."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from scoring.rating.review.manual_changes import Amendment, amendments, mark_read
+from scoring.rating.review.manual_changes import Amendment, ChangesRead, amendments, mark_read
 from scoring.rating.review.ratings import Overruling, overrulings
-from scoring.rating.review.views import Reading
-from tomlab.core.schemas import Body, parse
+from tomlab.core.schemas import Body
 from tomlab.labs.access import StudyApiView
 from tomlab.web.api import respond
 
@@ -26,8 +27,7 @@ class Overruled(StudyApiView):
     @extend_schema(tags=["desk"], responses=Overrulings)
     def get(self, request: Request, **route: Any) -> Response:
         """The decisions that went against your rating. 409 while cards wait for you."""
-        found = Overrulings(results=overrulings(self.membership))
-        return respond(found)
+        return respond(Overrulings(results=overrulings(self.membership)))
 
 
 class ManualChanges(StudyApiView):
@@ -38,8 +38,8 @@ class ManualChanges(StudyApiView):
         """What has changed in the manual since you first got cards, newest first."""
         return respond(Amendments(results=amendments(self.membership)))
 
-    @extend_schema(tags=["desk"], request=Reading, responses=Amendments)
+    @extend_schema(tags=["desk"], request=ChangesRead, responses=Amendments)
     def post(self, request: Request, **route: Any) -> Response:
         """Say that you have read the changes up to a time."""
-        mark_read(self.membership, parse(Reading, request.data).up_to)
+        mark_read(self.membership, self.body(ChangesRead).up_to)
         return self.get(request)

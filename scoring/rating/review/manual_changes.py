@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from django.db.models import Min, Q
 from django.utils import timezone
+from pydantic import AwareDatetime
 
 from runs.models import Manual, Wording
 from scoring.blinding.faces import ManualChange, changes, manual_revisions
@@ -26,6 +27,10 @@ class Amendment(Body):
     at: datetime
     is_new: bool
     changes: list[ManualChange]
+
+
+class ChangesRead(Body):
+    up_to: AwareDatetime
 
 
 def amendments(member: Membership) -> list[Amendment]:
@@ -70,6 +75,13 @@ def amendments_by_study(
     return found
 
 
+def mark_read(member: Membership, up_to: datetime) -> None:
+    """`up_to` is the time of the newest change that the rater was shown."""
+    up_to = min(up_to, timezone.now())
+    rater = Rater.objects.filter(study=member.study_id, user=member.user_id)
+    rater.filter(Q(manual_read_at=None) | Q(manual_read_at__lt=up_to)).update(manual_read_at=up_to)
+
+
 def _revised_wordings(raters: Collection[Rater], only_new: bool) -> set[int]:
     wanted = Q(pk__in=[])
     for rater in raters:
@@ -94,10 +106,3 @@ def _since(raters: Collection[Rater]) -> dict[int, datetime]:
 def _is_new(manual: Manual, rater: Rater) -> bool:
     is_unread = rater.manual_read_at is None or manual.created_at > rater.manual_read_at
     return is_unread and manual.created_by_id != rater.user_id
-
-
-def mark_read(member: Membership, up_to: datetime) -> None:
-    """`up_to` is the time of the newest change that the rater was shown."""
-    up_to = min(up_to, timezone.now())
-    rater = Rater.objects.filter(study=member.study_id, user=member.user_id)
-    rater.filter(Q(manual_read_at=None) | Q(manual_read_at__lt=up_to)).update(manual_read_at=up_to)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, F, QuerySet
 
 from runs.models import Story, Wording
 from runs.models.schemes import Criterion
 from scoring.blinding.faces import CardFace, faces_of
 from scoring.models import Assignment, Card, Decision, Rating
 from scoring.rating.desk import Judgement, Outcome, Sending, own_assignments, submit
-from scoring.scores.rules import Rules, rated_slots
+from scoring.scores.rules import rated_slots
 from tomlab.core.schemas import Body
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import Membership
@@ -28,7 +28,7 @@ class OwnRating(Body):
     locked: bool
 
 
-class Revision(Body):
+class RatingChange(Body):
     card: UUID
     answer: int
     criterion: str
@@ -37,7 +37,7 @@ class Revision(Body):
     follow_ups: list[Judgement] = []
 
 
-class FollowUps(NamedTuple):
+class DueFollowUps(NamedTuple):
     """What has to be rated before a change can count."""
 
     face: CardFace  # on which only these have criteria
@@ -54,25 +54,33 @@ class RatedQuestion(NamedTuple):
     answers: int
 
 
-def own_ratings(member: Membership) -> QuerySet[Rating]:
-    """Without those of a question that is rated afresh: the rater is to start from nothing."""
-    return Rating.objects.filter(
-        submission__counted_for__rater__study=member.study_id,
-        submission__counted_for__rater__user=member.user_id,
-        slot__successor=None,
-    )
+class Overruling(Body):
+    test: str
+    story_id: str
+    story: str
+    question: str
+    text: str
+    criterion: str
+    rated: str
+    decided: str
+    reason: str
+    way: str
 
 
 def rated_questions(member: Membership) -> list[RatedQuestion]:
     answers = Count("slot", distinct=True)
-    counts = dict(own_ratings(member).values_list("slot__wording").annotate(answers))
+    counts = dict(_own_ratings(member).values_list("slot__wording").annotate(answers))
     wordings = Wording.objects.filter(question__story__test__study=member.study_id).order_by(
         "question__story__test", "question__story__position", "question__position", "pk"
     )
     stories = Story.objects.filter(test__study=member.study_id).in_bulk()
     rows = wordings.values_list(
-        *("pk", "question__story__test__name", "question__story", "question__code"),
-        *("story_text__language", "text"),
+        "pk",
+        "question__story__test__name",
+        "question__story",
+        "question__code",
+        "story_text__language",
+        "text",
     )
     return [
         RatedQuestion(pk, test, stories[story].blind_code, question, language, text, counts[pk])
@@ -83,21 +91,24 @@ def rated_questions(member: Membership) -> list[RatedQuestion]:
 
 def piles(member: Membership, wording: Wording, criterion: Criterion) -> dict[int, list[OwnRating]]:
     """By value, and in alphabetical order, which puts like beside like."""
-    ratings = own_ratings(member).filter(slot__wording=wording, criterion=criterion.name)
+    ratings = _own_ratings(member).filter(slot__wording=wording, criterion=criterion.name)
     found = defaultdict(list)
-    for card, answer, text, value, revision, locked in ratings.values_list(
-        *("submission__counted_for__public_id", "slot__position", "slot__text", "value"),
-        *("submission__counted_for__revision", "submission__counted_for__is_locked"),
+    for row in ratings.values(
+        "value",
+        card=F("submission__counted_for__public_id"),
+        answer=F("slot__position"),
+        text=F("slot__text"),
+        revision=F("submission__counted_for__revision"),
+        locked=F("submission__counted_for__is_locked"),
     ):
-        fields = {"card": card, "answer": answer, "text": text, "value": value}
-        found[value].append(OwnRating(**fields, revision=revision, locked=locked))
+        found[row["value"]].append(OwnRating(**row))
     return {
         v: sorted(found[v], key=lambda r: (r.text.casefold(), r.card)) for v in criterion.values
     }
 
 
 @transaction.atomic
-def revise(member: Membership, change: Revision) -> Outcome | FollowUps:
+def revise(member: Membership, change: RatingChange) -> Outcome | DueFollowUps:
     """Change one value and keep the card's others.
 
     Where a "no" becomes a "yes", the change needs the follow-ups' values too. Until it has them,
@@ -141,48 +152,11 @@ def revise(member: Membership, change: Revision) -> Outcome | FollowUps:
     return submit(member, Sending.model_validate(fields))
 
 
-def _follow_ups(assignment: Assignment, positions: set[int]) -> FollowUps:
-    face = faces_of([assignment.card_id])[assignment.card_id]
-    answers = [
-        a if a.position in positions else a.model_copy(update={"criteria": []})
-        for a in face.answers
-    ]
-    given = Rating.objects.filter(submission__assignment=assignment, slot__position__in=positions)
-    rows = given.order_by("pk").values_list("slot__position", "criterion", "value")
-    last = {(answer, name): value for answer, name, value in rows}
-    earlier = [Judgement(answer=a, criterion=name, value=v) for (a, name), v in last.items()]
-    return FollowUps(face.model_copy(update={"answers": answers}), earlier)
-
-
-def _due(card: Card, values: dict[tuple[int, str], int]) -> set[int]:
-    """The positions of the answers that a card with these values must rate."""
-    slots, scheme = rated_slots(card), card.test.scheme
-    said_no = any(
-        rules.is_gate and values[slot.position, scheme.main_criterion.name] == rules.value_of_no
-        for slot in slots
-        for rules in [Rules(scheme, slot.wording.question)]
-    )
-    return {s.position for s in slots if not (s.is_withheld or (s.follows_up and said_no))}
-
-
-class Overruling(Body):
-    test: str
-    story_id: str
-    story: str
-    question: str
-    text: str
-    criterion: str
-    rated: str
-    decided: str
-    reason: str
-    way: str
-
-
 def overrulings(member: Membership) -> list[Overruling]:
     """Refused while cards wait: the decisions would steer the ratings that are still to come."""
     if own_assignments(member).filter(state=Assignment.State.WAITING).exists():
         raise ConflictError("You can see the decisions once no card is waiting for you.")
-    ratings = own_ratings(member).filter(slot__card__locked_at__isnull=False)
+    ratings = _own_ratings(member).filter(slot__card__locked_at__isnull=False)
     mine = {(slot, name): v for slot, name, v in ratings.values_list("slot", "criterion", "value")}
     decisions = Decision.objects.filter(slot__in=ratings.values("slot")).select_related(
         "slot__wording__story_text", "slot__wording__question__story"
@@ -211,3 +185,34 @@ def overrulings(member: Membership) -> list[Overruling]:
                 )
             )
     return found
+
+
+def _own_ratings(member: Membership) -> QuerySet[Rating]:
+    """Without those of a question that is rated afresh: the rater is to start from nothing."""
+    return Rating.objects.filter(
+        submission__counted_for__rater__study=member.study_id,
+        submission__counted_for__rater__user=member.user_id,
+        slot__successor=None,
+    )
+
+
+def _follow_ups(assignment: Assignment, positions: set[int]) -> DueFollowUps:
+    face = faces_of([assignment.card_id])[assignment.card_id]
+    answers = [
+        a if a.position in positions else a.model_copy(update={"criteria": []})
+        for a in face.answers
+    ]
+    given = Rating.objects.filter(submission__assignment=assignment, slot__position__in=positions)
+    rows = given.order_by("pk").values_list("slot__position", "criterion", "value")
+    last = {(answer, name): value for answer, name, value in rows}
+    earlier = [Judgement(answer=a, criterion=name, value=v) for (a, name), v in last.items()]
+    return DueFollowUps(face.model_copy(update={"answers": answers}), earlier)
+
+
+def _due(card: Card, values: dict[tuple[int, str], int]) -> set[int]:
+    """The positions of the answers that a card with these values must rate."""
+    slots, main = rated_slots(card), card.test.scheme.main_criterion.name
+    said_no = any(
+        s.rules.is_gate and values[s.position, main] == s.rules.value_of_no for s in slots
+    )
+    return {s.position for s in slots if not (s.is_withheld or (s.follows_up and said_no))}

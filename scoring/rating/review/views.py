@@ -1,15 +1,16 @@
+"""A rater's look back: own ratings, decisions against them, and changes to the manual."""
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from pydantic import AwareDatetime
 
 from runs.models import Wording
 from scoring.blinding.faces import face_of_answer
 from scoring.rating.forms import chosen_values
 from scoring.rating.review import manual_changes, ratings
 from scoring.rating.review.ratings import overrulings
-from tomlab.core.schemas import Body, parse
+from tomlab.core.schemas import parse
 from tomlab.errors import ConflictError
 from tomlab.labs.access import membership_of, rater_page
 from tomlab.labs.models import Study
@@ -21,14 +22,10 @@ _NOT_SAVED = {
 }
 
 
-class Reading(Body):
-    up_to: AwareDatetime
-
-
 @rater_page
 def questions(request: HttpRequest, study: Study) -> HttpResponse:
     context = {"study": study, "questions": ratings.rated_questions(membership_of(request))}
-    return render(request, "reviewing/questions.html", context)
+    return render(request, "review/questions.html", context)
 
 
 @rater_page
@@ -44,6 +41,7 @@ def question(request: HttpRequest, study: Study, wording: int) -> HttpResponse:
     criteria = asked.question.criteria(asked.question.story.test.scheme)
     criterion = next((c for c in criteria if c.name == request.GET.get("criterion")), criteria[0])
     piles, face = ratings.piles(member, asked, criterion), face_of_answer(asked, "")
+    later = rated[rated.index(wording) + 1 :]
     context = {
         "study": study,
         "face": face,
@@ -51,9 +49,9 @@ def question(request: HttpRequest, study: Study, wording: int) -> HttpResponse:
         "criteria": criteria,
         "criterion": criterion,
         "piles": [(level, piles[level.value]) for level in criterion.levels],
-        "next": next(iter(rated[rated.index(wording) + 1 :]), None),
+        "next": later[0] if later else None,
     }
-    return render(request, "reviewing/question.html", context)
+    return render(request, "review/question.html", context)
 
 
 def _revise(request: HttpRequest, study: Study) -> HttpResponse:
@@ -64,11 +62,11 @@ def _revise(request: HttpRequest, study: Study) -> HttpResponse:
             "criterion": request.POST.get("criterion"),
             "follow_ups": chosen_values(request.POST),
         }
-        change = parse(ratings.Revision, fields | more)
+        change = parse(ratings.RatingChange, fields | more)
         outcome = ratings.revise(membership_of(request), change)
-        if isinstance(outcome, ratings.FollowUps):
+        if isinstance(outcome, ratings.DueFollowUps):
             context = {"study": study, "face": outcome.face, "chosen": outcome.earlier}
-            return render(request, "reviewing/follow_ups.html", context)
+            return render(request, "review/follow_ups.html", context)
         if outcome == "saved":
             return redirect(f"{request.get_full_path()}#card-{change.card}")
         messages.warning(request, _NOT_SAVED[outcome])
@@ -80,8 +78,8 @@ def overruled(request: HttpRequest, study: Study) -> HttpResponse:
     try:
         page = Paginator(overrulings(membership_of(request)), 25).get_page(request.GET.get("page"))
     except ConflictError:
-        return render(request, "reviewing/overruled.html", {"study": study, "is_early": True})
-    return render(request, "reviewing/overruled.html", {"study": study, "page": page})
+        return render(request, "review/overruled.html", {"study": study, "is_early": True})
+    return render(request, "review/overruled.html", {"study": study, "page": page})
 
 
 @rater_page
@@ -89,9 +87,8 @@ def changes(request: HttpRequest, study: Study) -> HttpResponse:
     member = membership_of(request)
     if request.method == "POST":
         with problems_as_messages(request):
-            manual_changes.mark_read(
-                member, parse(Reading, {"up_to": request.POST.get("up_to")}).up_to
-            )
+            read = parse(manual_changes.ChangesRead, {"up_to": request.POST.get("up_to")})
+            manual_changes.mark_read(member, read.up_to)
         return redirect(study.url)
     amendments = manual_changes.amendments(member)
     context = {
@@ -100,4 +97,4 @@ def changes(request: HttpRequest, study: Study) -> HttpResponse:
         "has_new": any(amendment.is_new for amendment in amendments),
         "rated": {question.wording for question in ratings.rated_questions(member)},
     }
-    return render(request, "reviewing/changes.html", context)
+    return render(request, "review/changes.html", context)

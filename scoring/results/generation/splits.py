@@ -19,7 +19,7 @@ from runs.llm.replies import ModelReply, read_reply
 from runs.models import Call, Response, Sitting, Test
 from scoring.blinding.leads import note_sighting, require_sight
 from scoring.models import Generation, Sighting, SplitCheck
-from scoring.rating.splits import reply_calls, unchecked_calls
+from scoring.models.generation import reply_calls, unchecked_calls
 from scoring.results.generation.generations import brief_of
 from tomlab.core.schemas import Body
 from tomlab.core.text import counted

@@ -34,13 +34,14 @@ export class Card {
     return this.face.criteria.filter((criterion) => answer.criteria.includes(criterion.name));
   }
 
-  /** Follow-ups stay out of sight until the gate is rated as something other than a "no". */
+  /** Follow-ups are hidden until the gate is rated as other than a "no"; withheld ones always. */
   get answers() {
     const gate = this.face.answers.find((answer) => answer.value_of_no !== null);
-    if (!gate) return this.face.answers;
+    const shown = this.face.answers.filter((a) => !a.follows_up || a.text || a.criteria.length > 0);
+    if (!gate) return shown;
     const said = this.value(gate, this.face.criteria[0]);
     const open = said !== undefined && said !== gate.value_of_no;
-    return this.face.answers.filter((answer) => open || !answer.follows_up);
+    return shown.filter((answer) => open || !answer.follows_up);
   }
 
   /** The judgements that each take one key. Markers are not among them. */

@@ -9,7 +9,7 @@ from runs.overview import visible_runs
 from runs.uploads import uploads
 from scoring.models import ImportedRating
 from scoring.rating.cards import Pick
-from scoring.rating.rounds import open_round
+from scoring.rating.rounds import RoundOptions, open_round
 from tests import making
 from tests.runs.uploads.uploading import WIDE, answers, draft, problems, remarks, upload, workbook
 from tomlab.errors import ConflictError
@@ -246,7 +246,11 @@ def test_a_gap_on_a_card_that_raters_have_is_not_filled(study, rater):
     test = making.small_test(study, "faux-pas-child", kinds=["faux pas"])
     upload(test, "id,S1.1,S1.2\nP1,yes,")
     open_round(
-        study=study, picks=[Pick(test, test.runs.all())], raters=[rater], overlap=0, by=COMMAND
+        study=study,
+        picks=[Pick(test, test.runs.all())],
+        raters=[rater],
+        options=RoundOptions(overlap=0),
+        by=COMMAND,
     )
     assert "gaps of P1 stay" in remarks(upload(test, "id,S1.1,S1.2\nP1,yes,Ann", fill_gaps=True))
     assert answers(test)["P1"][1] == "<missing>"
@@ -265,7 +269,9 @@ def test_attributes_can_be_added_later_but_not_changed(test):
 def test_an_upload_that_a_round_holds_cannot_be_undone(test, rater):
     made = upload(test, WIDE)
     picks = [Pick(test, test.runs.all())]
-    open_round(study=test.study, picks=picks, raters=[rater], overlap=0, by=COMMAND)
+    open_round(
+        study=test.study, picks=picks, raters=[rater], options=RoundOptions(overlap=0), by=COMMAND
+    )
     with pytest.raises(ConflictError, match="A round holds"):
         uploads.undo_upload(made, by=COMMAND)
     assert answers(test) == BOTH

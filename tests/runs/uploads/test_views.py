@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from runs.models import DraftTables, Sitting, Upload
 from scoring.rating.cards import Pick
-from scoring.rating.rounds import open_round
+from scoring.rating.rounds import RoundOptions, open_round
 from tests import making
 from tests.runs.uploads.uploading import WIDE, answers, draft, upload
 from tomlab.jobs.leases import work
@@ -92,7 +92,9 @@ def test_a_lead_who_still_rates_sees_no_answer_in_a_preview(client, test, lead):
     url = reverse("upload", args=[test.study.slug, draft(test, WIDE + "P3,new-marker,,,").pk])
     assert {"stored-marker", "new-marker"} == set(re.findall(r"\w+-marker", client.get(url).text))
     picks = [Pick(test, test.runs.all())]
-    open_round(study=test.study, picks=picks, raters=[lead], overlap=0, by=COMMAND)
+    open_round(
+        study=test.study, picks=picks, raters=[lead], options=RoundOptions(overlap=0), by=COMMAND
+    )
     assert "-marker" not in client.get(url).text
 
 

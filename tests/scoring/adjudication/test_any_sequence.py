@@ -10,7 +10,7 @@ from scoring.adjudication import decisions, referrals
 from scoring.adjudication.cases import case_of, disputes, next_dispute, referred, revision_of
 from scoring.agreement.kappa import agreement_of
 from scoring.models import Assignment, Card
-from scoring.rating.assignment import rater_for, share_out
+from scoring.rating.assignment import hand_over, rater_for
 from scoring.rating.desk import rated_cards
 from tests import making
 from tests.rating import deal, decide_next, one_question, say, score, send, waiting
@@ -40,7 +40,7 @@ def test_each_card_ends_with_its_raters_and_no_step_after_a_lock_changes_kappa(s
 
     def leave(user):
         others = [other for other in team if other != user]
-        share_out(round, leaver=rater_for(study, user), successors=others, by=by)
+        hand_over(round, leaver=rater_for(study, user), successors=others, by=by)
 
     def refer(user):
         cards = disputes(study, None)

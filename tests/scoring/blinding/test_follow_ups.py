@@ -1,6 +1,7 @@
 """Only people skip follow-ups, so in a round with skips every source is treated as if it did."""
 
 import pytest
+from django.urls import reverse
 
 from runs.models import Response
 from scoring.adjudication.cases import case_of, next_dispute
@@ -159,3 +160,15 @@ def test_one_stray_skip_withholds_nobodys_follow_ups_to_a_yes(study, rater, open
     deal(test, [rater], overlap=0)
     _, model = sorted((c.face.answers for c in waiting(study, rater)), key=lambda a: a[6].text)
     assert [answer.text for answer in model[1:6]] == RIGHT
+
+
+def test_a_decision_page_does_not_call_withheld_follow_ups_unanswered(
+    test, study, lead, rater, partner, by, client_of
+):
+    deal(test, [rater, partner], levelled=False)
+    rate_all(study, rater, score)
+    rate_all(study, partner, lambda text: int(score(text) or text == "no!"))
+    card = open_card(next_dispute(study, None), by=by)
+    page = client_of(lead).get(reverse("case", args=[study.slug, card.public_id])).text
+    assert page.count('class="answer"') == 1 + len(CONTROLS)
+    assert "No answer" not in page

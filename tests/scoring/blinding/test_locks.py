@@ -134,6 +134,6 @@ def test_who_takes_over_the_twin_of_an_opened_card_rates_it_once(study, rater, p
     send(study, partner, waiting(study, partner)[0], 1)
     decide_next(study, by, 1)
     heir = making.member(study, "heir")
-    hand_over(round, leaver=rater_for(study, partner), successor=heir, by=by)
+    hand_over(round, leaver=rater_for(study, partner), successors=[heir], by=by)
     (card,) = waiting(study, heir)
     assert [send(study, heir, card, value) for value in (1, 0)] == ["saved", "locked"]

@@ -33,7 +33,24 @@ def test_phrases_are_listed_and_masked_and_the_response_stays(study, lead, rater
     assert shown == {"The box.", "Ich […] rate", "[…] here", "as an aid"}
     assert list(Response.objects.order_by("pk").values_list("text", flat=True)) == answers
     making.run(test, "later", {"1": ["As an AI, no."]})
-    assert giveaways(study, lead) == [("As an AI", 1, [])]  # the lead is blind now
+    assert [(g.phrase, g.answers, g.excerpts) for g in giveaways(study, lead)] == [
+        ("As an AI", 1, [])  # the lead is blind now
+    ]
+
+
+@pytest.mark.parametrize("is_levelled", [False, True])
+def test_a_phrase_is_masked_although_markdown_splits_it(study, rater, is_levelled):
+    expected = {
+        "As an **AI**, the box": "The box",
+        "Well, *as an* `AI` I say the bag": "Well, […] I say the bag",
+        "__As an AI__, the jar": "The jar",
+        "Chat**GPT** says the tin": "[…] says the tin",
+        "I am a [language model](here) and say the pot": "[…] and say the pot",
+        "As an **aid**, the cup": "As an aid, the cup" if is_levelled else "As an **aid**, the cup",
+    }
+    deal(one_question(study, expected), [rater], overlap=0, levelled=is_levelled)
+    shown = {card.face.answers[0].text for card in waiting(study, rater)}
+    assert shown == {text.lower() if is_levelled else text for text in expected.values()}
 
 
 def test_raters_guess_after_their_round_and_the_report_says_how_well(study, rater, partner):

@@ -134,8 +134,8 @@ def test_a_leavers_cards_never_go_to_the_partner_who_has_them(study, rater, part
     test = making.small_test(study)
     distinct_answers(test, "a", 1)
     round, leaver = deal(test, [rater, partner]), rater_for(study, partner)
-    assert hand_over(round, leaver=leaver, successor=rater, by=by) == 0
-    assert hand_over(round, leaver=leaver, successor=lead, by=by) == 4
+    assert hand_over(round, leaver=leaver, successors=[rater], by=by) == 0
+    assert hand_over(round, leaver=leaver, successors=[lead], by=by) == 4
     assert (len(waiting(study, partner)), len(waiting(study, lead))) == (0, 4)
 
 
@@ -145,7 +145,7 @@ def test_without_a_successor_the_partners_rating_stands_alone(study, rater, part
     round = deal(test, [rater, partner])
     rate_all(study, rater, lambda text: 1)
     assert totals(test) == {"0": (0, 4, False)}
-    hand_over(round, leaver=rater_for(study, partner), successor=None, by=by)
+    hand_over(round, leaver=rater_for(study, partner), successors=[], by=by)
     assert totals(test) == {"0": (4, 4, True)}
 
 

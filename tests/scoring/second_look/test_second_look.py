@@ -21,7 +21,7 @@ from scoring.machine_raters.raters import MachineRaterSettings
 from scoring.models import Card, ImportedRating, Look, Prediction, Rating
 from scoring.models.machines import finished_look
 from scoring.rating.cards import Pick
-from scoring.rating.rounds import open_round
+from scoring.rating.rounds import RoundOptions, open_round
 from scoring.report.accounts import account_of, freeze
 from scoring.results.snapshots import Scope
 from scoring.results.tables import TABLES
@@ -315,7 +315,7 @@ def test_a_twin_that_went_to_raters_does_not_hold_up_the_other(
     making.run(test, "b", {str(n): [text] for n, text in enumerate(ANSWERS)})
     doubts.send_most_doubtful(look(from_file(test), by), 1, by=by)
     picks = [Pick(test, [test.runs.get(source__label="a")])]
-    open_round(study=study, picks=picks, raters=[rater], overlap=0, by=by)
+    open_round(study=study, picks=picks, raters=[rater], options=RoundOptions(overlap=0), by=by)
     sent = rechecks.next_recheck(study, lead)
     assert rechecks.judge_again(study, sent, value=1, reason="The key.", by=by)
     assert scores_of(test, SLIP) == [(0, "imported"), (1, "decided")]

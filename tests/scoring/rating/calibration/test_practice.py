@@ -2,7 +2,7 @@ import pytest
 
 from runs.models import Wording
 from scoring.agreement.kappa import agreement_of
-from scoring.rating.assignment import raise_overlap, rater_for, share_out
+from scoring.rating.assignment import hand_over, raise_overlap, rater_for
 from scoring.rating.calibration import calibrations, practice
 from scoring.report.methods.ratings import rating_sentences
 from tests import making
@@ -40,7 +40,7 @@ def test_whoever_joins_an_open_round_has_to_reach_the_pass_mark(
     calibrations.open_calibration(calibration, raters=[rater], pass_mark=100, by=by)
     round = deal(test, [rater], overlap=0)
     if replaces:
-        share_out(round, leaver=rater_for(study, rater), successors=[partner], by=by)
+        hand_over(round, leaver=rater_for(study, rater), successors=[partner], by=by)
     else:
         raise_overlap(round, overlap=1, raters=[partner], by=by)
     assert waiting(study, partner) == []

@@ -2,7 +2,7 @@ import pytest
 
 from runs.models import Response, Wording
 from scoring.rating.desk import rated_cards
-from scoring.rating.review.ratings import Revision, revise
+from scoring.rating.review.ratings import RatingChange, revise
 from tests import making
 from tests.rating import deal, rate_all, waiting
 from tomlab.errors import InputError
@@ -20,7 +20,7 @@ def test_a_no_becomes_a_yes_with_its_follow_ups_and_the_card_stays_rated_meanwhi
     card = next(card for card in rated_cards(member, 5) if card.face.answers[1].text == "x")
     change = {"card": card.id, "answer": 0, "criterion": "score", "based_on": card.revision}
     with pytest.raises(InputError, match="outside the scale"):
-        revise(member, Revision(**change, value=7))
+        revise(member, RatingChange(**change, value=7))
     client, gate = client_of(rater), Wording.objects.order_by("question__position").first()
 
     def move(value, **follow_ups):
