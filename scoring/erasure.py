@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import yaml
 from django.db import transaction
@@ -22,11 +21,9 @@ from scoring.models import (
     Round,
     Slot,
 )
+from scoring.results.snapshots import PackedSitting, PackedTest, pack, unpack
 from tomlab.jobs.models import Job
 from tomlab.labs.models import Study
-
-if TYPE_CHECKING:  # functions import it themselves, or every start would load all that results need
-    from scoring.results.snapshots import PackedTest
 
 
 @transaction.atomic
@@ -40,8 +37,8 @@ def forget_sittings(
     """
     # The lock under which a round is opened, so that no twin is linked to a card as it goes.
     Study.objects.select_for_update(no_key=True).get(pk=test.study_id)
-    erase_from_snapshots(test, sittings, emptied_runs)
-    forget_masks(test.study_id, sittings)
+    _erase_from_snapshots(test, sittings, emptied_runs)
+    _forget_masks(test.study_id, sittings)
     holdings = Holding.objects.filter(response__sitting__in=sittings)
     theirs = _with_earlier(set(holdings.values_list("slot__card", flat=True)))
     list(Card.objects.filter(pk__in=theirs).select_for_update().order_by("pk").values_list("pk"))
@@ -66,10 +63,10 @@ def _forget_examples(test_id: int, cards: QuerySet[Card]) -> None:
         if not holding or holding[0] == manuals[0]:  # the test's author wrote it first
             continue
         for manual in holding:
-            manual.examples = without_example(manual.examples, text)
+            manual.examples = _without_example(manual.examples, text)
             manual.save(update_fields=["examples"])
         PracticeCard.objects.filter(wording__question=question, text=text).delete()
-        erase_example_from_snapshots(test_id, text)
+        _erase_example_from_snapshots(test_id, text)
 
 
 def _with_earlier(cards: set[int]) -> set[int]:
@@ -103,7 +100,7 @@ def _promote_repeats(test_id: int, fingerprints: Collection[str]) -> None:
     Card.objects.filter(pk__in=with_copies).update(is_repeat=False)
 
 
-def forget_masks(study: int, sittings: QuerySet[Sitting]) -> None:
+def _forget_masks(study: int, sittings: QuerySet[Sitting]) -> None:
     """A lead may have masked a name or a turn of phrase. It stays if someone else used it too."""
     own = Response.objects.filter(sitting__in=sittings).values_list("text", flat=True)
     others = Response.objects.filter(sitting__run__test__study=study).exclude(sitting__in=sittings)
@@ -121,8 +118,7 @@ def forget_masks(study: int, sittings: QuerySet[Sitting]) -> None:
             round.save(update_fields=["settings"])
 
 
-@transaction.atomic
-def erase_from_snapshots(
+def _erase_from_snapshots(
     test: Test, sittings: QuerySet[Sitting], emptied_runs: Collection[int]
 ) -> None:
     """Call it holding the study's row lock, which `freeze` takes as well."""
@@ -151,8 +147,6 @@ def _erase_from_reasons(test: Test, sittings: QuerySet[Sitting]) -> None:
     others = test.exclusions.exclude(sitting__in=sittings)
     if not others:
         return
-    from scoring.results.snapshots import PackedSitting, pack, unpack
-
     staying = Sitting.objects.filter(run__test=test).exclude(pk__in=sittings)
     labels = set(
         sittings.exclude(label__in=staying.values("label")).values_list("label", flat=True)
@@ -172,27 +166,25 @@ def _erase_from_reasons(test: Test, sittings: QuerySet[Sitting]) -> None:
             frozen.save(update_fields=["packed"])
 
 
-def _rewritten_heads(test_id: int) -> Iterator["PackedTest"]:
+def _rewritten_heads(test_id: int) -> Iterator[PackedTest]:
     """Each is stored again with what the loop's body changes in it."""
-    from scoring.results.snapshots import PackedTest, pack, unpack
-
     for frozen in FrozenTest.objects.filter(test=test_id):
         yield (head := unpack(PackedTest, frozen.packed))
         frozen.packed = pack(head)
         frozen.save(update_fields=["packed"])
 
 
-def without_example(examples: dict, text: str) -> dict:
+def _without_example(examples: dict, text: str) -> dict:
     return {level: [one for one in texts if one != text] for level, texts in examples.items()}
 
 
-def erase_example_from_snapshots(test_id: int, text: str) -> None:
+def _erase_example_from_snapshots(test_id: int, text: str) -> None:
     """Frozen results hold the test with its manual."""
     for head in _rewritten_heads(test_id):
         document = yaml.safe_load(head.materials.test_file)
         for question in (q for story in document["stories"] for q in story["questions"]):
             for worded in question["wordings"].values():
                 if "examples" in worded:
-                    worded["examples"] = without_example(worded["examples"], text)
+                    worded["examples"] = _without_example(worded["examples"], text)
         file = yaml.safe_dump(document, allow_unicode=True, sort_keys=False)
         head.materials = replace(head.materials, test_file=file)

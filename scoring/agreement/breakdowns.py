@@ -255,8 +255,14 @@ def disagreements(test: Test, chosen: Slice, reader: User) -> "QuerySet[Rating, 
     counted = _pairs(test, chosen, reader).filter(slot__card__is_repeat=False)
     differ = counted.annotate(other=F(VALUES[1])).filter(~Q(value=F("other")))
     return differ.order_by("slot__wording", "slot__card__public_id").values_list(
-        *("slot__card", "slot__card__public_id", "slot__card__locked_at", "slot__card__state"),
-        *("slot__wording", "slot__text", "value", "other"),
+        "slot__card",
+        "slot__card__public_id",
+        "slot__card__locked_at",
+        "slot__card__state",
+        "slot__wording",
+        "slot__text",
+        "value",
+        "other",
     )
 
 

@@ -41,9 +41,9 @@ def participant_link(study: Study) -> str | None:
     if portal:
         return portal.path
     tests = [test for test in study.tests.all() if test.languages()]
-    test = next((test for test in tests if test.scheme.skip), next(iter(tests), None))
-    if test is None:
+    if not tests:
         return None
+    test = next((test for test in tests if test.scheme.skip), tests[0])
     plan = OnlinePlan(
         contact="This is a demo. Your answers stay with whoever started it.",
         languages=test.languages(),

@@ -1,9 +1,10 @@
 """What a report says beside the numbers, and freezing both under a name."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -14,7 +15,9 @@ from django.utils import timezone
 from runs.models import Call, Run, Sitting, Test
 from scoring.agreement.kappa import agreement_of
 from scoring.models import FrozenSitting, Holding, Slot, Snapshot
-from scoring.report.methods.machines import machine_sentences, scoring_sentences, split_sentences
+from scoring.report.methods.machines import scoring_sentences
+from scoring.report.methods.paragraphs import methods_paragraphs
+from scoring.results.dataset import Dataset
 from scoring.results.designs import Design
 from scoring.results.snapshots import (
     CARD_TABLES,
@@ -22,12 +25,13 @@ from scoring.results.snapshots import (
     LONGEST_NAME,
     SITTING_TABLES,
     Account,
-    Edition,
     PackedSitting,
     PackedTest,
     Reliability,
+    ResultsOfTest,
     RunFacts,
     Scope,
+    SnapshotResults,
     pack,
 )
 from scoring.results.tables import SITTING_COLUMNS, TABLES, Row
@@ -36,23 +40,45 @@ from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
 
-# Each adds sentences on scoring to the methods paragraph. They must name no participant.
-SCORING_SENTENCES: list[Callable[[Test], list[str]]] = [
-    split_sentences,
-    scoring_sentences,
-    machine_sentences,
-]
-
 _OF_THE_LAB = ("address", "connection")
 
 _WHOSE = slice(SITTING_COLUMNS.index("run"), SITTING_COLUMNS.index("language") + 1)
+
+
+@dataclass
+class Chapter:
+    """One test's part of a report: its results, and their account."""
+
+    results: ResultsOfTest
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.results.dataset
+
+    @cached_property
+    def account(self) -> Account:
+        if isinstance(self.results, SnapshotResults):
+            return self.results.account
+        assert self.results.test
+        return account_of(self.results.test)
+
+    @property
+    def methods(self) -> list[str]:
+        return methods_paragraphs(self.dataset, self.account)
+
+
+def chapters_of(scope: Scope, *, by: Actor) -> list[Chapter]:
+    """One for each test that has responses."""
+    if found := [Chapter(one) for one in scope.results(by=by) if one.dataset.all_sittings]:
+        return found
+    raise InputError(f'"{scope.test or scope.study}" has no responses yet, so it has no results.')
 
 
 def account_of(test: Test) -> Account:
     return Account(
         provenance=test.provenance,
         runs=_runs(test),
-        scoring_sentences=[sentence for write in SCORING_SENTENCES for sentence in write(test)],
+        scoring_sentences=scoring_sentences(test),
         reliabilities=[
             Reliability(
                 a.criterion.name,
@@ -105,7 +131,10 @@ def freeze(scope: Scope, name: str, *, by: Actor) -> Snapshot:
         raise taken
     try:
         with scope.held_still():
-            parts = [(e.test, _head(e), _sittings(e)) for e in scope.with_responses(by=by)]
+            parts = [
+                (one.results.test, _head(one), _sittings(one.results))
+                for one in chapters_of(scope, by=by)
+            ]
         with transaction.atomic():
             # An erasure takes this lock too: it is either over by now, or will find these rows.
             Study.objects.select_for_update(no_key=True).get(pk=study.pk)
@@ -137,35 +166,36 @@ def delete_snapshot(snapshot: Snapshot, *, by: Actor) -> None:
     snapshot.delete()
 
 
-def _head(edition: Edition) -> bytes:
+def _head(chapter: Chapter) -> bytes:
+    results = chapter.results
     columns = {table: TABLES[table].columns for table in FROZEN_TABLES}
-    bare, questions = replace(edition.dataset, all_sittings=[]), list(edition.rows("questions"))
-    return pack(PackedTest(bare, edition.account, edition.materials, columns, questions))
+    bare, questions = replace(results.dataset, all_sittings=[]), list(results.rows("questions"))
+    return pack(PackedTest(bare, chapter.account, results.materials, columns, questions))
 
 
-def _sittings(edition: Edition) -> dict[int, bytes]:
+def _sittings(results: ResultsOfTest) -> dict[int, bytes]:
     rows: dict[Row, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for table in SITTING_TABLES:
-        for row in edition.rows(table):
+        for row in results.rows(table):
             rows[row[_WHOSE]][table].append(row)
     packs = {
         sitting.id: PackedSitting(sitting, rows[sitting.run, sitting.label, sitting.language])
-        for sitting in edition.dataset.all_sittings
+        for sitting in results.dataset.all_sittings
     }
-    for table, row, sittings in _card_rows(edition):
+    for table, row, sittings in _card_rows(results):
         for sitting in sittings & packs.keys():
             packs[sitting].rows[table].append(row)
     return {pk: pack(content) for pk, content in packs.items()}
 
 
-def _card_rows(edition: Edition) -> Iterator[tuple[str, Row, set[int]]]:
+def _card_rows(results: ResultsOfTest) -> Iterator[tuple[str, Row, set[int]]]:
     """Each row with its number before it, and the sittings whose answers it is about."""
-    assert edition.test
-    cards = dict(Slot.objects.filter(card__test=edition.test).values_list("pk", "card"))
-    sittings = _sittings_by_card(edition.test)
-    corrected = iter(corrections(edition.test).values_list("response__sitting", flat=True))
+    assert results.test
+    cards = dict(Slot.objects.filter(card__test=results.test).values_list("pk", "card"))
+    sittings = _sittings_by_card(results.test)
+    corrected = iter(corrections(results.test).values_list("response__sitting", flat=True))
     for table in CARD_TABLES:
-        for number, row in enumerate(edition.rows(table)):
+        for number, row in enumerate(results.rows(table)):
             cells: dict[str, Any] = dict(zip(TABLES[table].columns, row, strict=True))
             card = cells.get("card") or cards.get(cells["answer_id"], 0)
             is_from_file = table == "decisions" and cells["answer_id"] is None

@@ -67,7 +67,8 @@ class Bundle(StudyApiView):
             OpenApiParameter(
                 "detail", str, many=True, description="A participants' factor to put in."
             ),
-            *(TEST, FROZEN),
+            TEST,
+            FROZEN,
         ],
         responses=A_FILE,
     )

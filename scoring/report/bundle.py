@@ -11,6 +11,7 @@ from typing import BinaryIO
 from django.template.loader import render_to_string
 from django.utils.text import slugify
 
+from scoring.report.accounts import Chapter, chapters_of
 from scoring.report.contents import Report, compose, findings_of, report_html
 from scoring.report.sharing import Sharing, Withheld, participant_details
 from scoring.report.word import report_word
@@ -18,7 +19,7 @@ from scoring.results.comparisons import Finding, pair_test
 from scoring.results.experiments.analysis import GroupResult, analyse, questions_of
 from scoring.results.exports import codebook, records, table_of
 from scoring.results.groups import split_of, tallies
-from scoring.results.snapshots import SITTING_TABLES, Edition, Scope
+from scoring.results.snapshots import SITTING_TABLES, Scope
 from scoring.results.tables import SITTING_COLUMNS, Row
 from tomlab.core.figures import FORMATS
 from tomlab.errors import InputError
@@ -41,41 +42,61 @@ File = tuple[str, bytes]
 Progress = Callable[[str, int, int], None]
 
 
-def check_tables(editions: Sequence[Withheld]) -> dict[str, _Table]:
+def _check_tables(chapters: Sequence[Withheld]) -> dict[str, _Table]:
     """Observations can be matched to people, so none is listed by a factor that is withheld."""
-    editions = [edition for edition in editions if edition.may_list()]
+    chapters = [chapter for chapter in chapters if chapter.may_list()]
     findings = [
-        (edition.dataset.name, number, finding)
-        for edition in editions
-        for number, finding in enumerate(findings_of(edition), 1)
-        if isinstance(finding, Finding) and edition.may_list(finding.sample.split.by)
+        (chapter.dataset.name, number, finding)
+        for chapter in chapters
+        for number, finding in enumerate(findings_of(chapter), 1)
+        if isinstance(finding, Finding) and chapter.may_list(finding.sample.split.by)
     ]
     compared = [(test, number, f) for test, number, f in findings if f.comparison]
-    experiments = [(e.dataset.name, *found) for e in editions for found in _experiment(e)]
+    experiments = [(c.dataset.name, *found) for c in chapters for found in _experiment(c)]
     models: list[tuple[str, object, MixedModel, Iterable[Row]]] = [
         (test, number, f.model, f.sample.outcomes()) for test, number, f in findings if f.model
     ]
     models += [
-        (test, f"{name}, {c.modification}", c.model, result.outcomes(c.modification))
+        (test, f"{name}, {one.modification}", one.model, result.outcomes(one.modification))
         for test, name, result in experiments
-        for c in result.contrasts
+        for one in result.contrasts
     ]
     fitted = [entry for entry in models if any(_terms(entry[2]))]
     return {
-        "groups": ((*SITTING_COLUMNS, "group"), [r for e in editions for r in _groups(e)]),
+        "groups": ((*SITTING_COLUMNS, "group"), [r for c in chapters for r in _groups(c)]),
         "descriptives": (
             (
-                *("test", "scale", "group", "n", "mean", "sd", "min", "max"),
-                *("low", "high", "percent", "cut"),
+                "test",
+                "scale",
+                "group",
+                "n",
+                "mean",
+                "sd",
+                "min",
+                "max",
+                "low",
+                "high",
+                "percent",
+                "cut",
             ),
-            [row for edition in editions for row in _descriptives(edition)],
+            [row for chapter in chapters for row in _descriptives(chapter)],
         ),
         "kappa": (
             (
-                *("test", "criterion", "control", "coefficient", "unit", "interval", "levels"),
-                *("n", "agreement", "kappa", "low", "high"),
+                "test",
+                "criterion",
+                "control",
+                "coefficient",
+                "unit",
+                "interval",
+                "levels",
+                "n",
+                "agreement",
+                "kappa",
+                "low",
+                "high",
             ),
-            [row for edition in editions for row in _kappas(edition)],
+            [row for chapter in chapters for row in _kappas(chapter)],
         ),
         "observations": (
             ("test", "comparison", "group", "first", "second", "pair", "value"),
@@ -113,21 +134,21 @@ def check_tables(editions: Sequence[Withheld]) -> dict[str, _Table]:
     }
 
 
-def _experiment(edition: Withheld) -> Iterator[tuple[str, GroupResult]]:
-    dataset = edition.dataset
+def _experiment(chapter: Withheld) -> Iterator[tuple[str, GroupResult]]:
+    dataset = chapter.dataset
     for question in questions_of(dataset) if dataset.modifications else ():
         for result in analyse(split_of(dataset), question).scored:
             yield f"question {question}, {result.group.name}", result
 
 
-def _groups(edition: Withheld) -> Iterator[Row]:
-    for group in split_of(edition.dataset).groups:
+def _groups(chapter: Withheld) -> Iterator[Row]:
+    for group in split_of(chapter.dataset).groups:
         for s in group.sittings:
-            yield edition.dataset.name, s.source, s.run, edition.label(s), s.language, group.name
+            yield chapter.dataset.name, s.source, s.run, chapter.label(s), s.language, group.name
 
 
-def _descriptives(edition: Withheld) -> Iterator[Row]:
-    dataset = edition.dataset
+def _descriptives(chapter: Withheld) -> Iterator[Row]:
+    dataset = chapter.dataset
     split, cut = split_of(dataset), not dataset.has_symmetric_intervals
     for name, scale in dataset.scales.items():
         for tally in tallies(split, scale):
@@ -136,19 +157,19 @@ def _descriptives(edition: Withheld) -> Iterator[Row]:
                 yield dataset.name, name, tally.group.name, *figures, tally.percent.mean, cut
 
 
-def _kappas(edition: Withheld) -> Iterator[Row]:
-    scheme = edition.dataset.scheme
-    for found in edition.account.reliabilities:
+def _kappas(chapter: Withheld) -> Iterator[Row]:
+    scheme = chapter.dataset.scheme
+    for found in chapter.account.reliabilities:
         criterion = scheme.criterion(found.criterion)
         assert criterion
-        whose = edition.dataset.name, found.criterion, found.controls
+        whose = chapter.dataset.name, found.criterion, found.controls
         levels = " ".join(map(str, criterion.values))
         printed = [("kappa", "answer", found.reported), ("kappa", "response", found.by_response)]
         printed += [(weights, "answer", kappa) for weights, kappa in found.weighted.items()]
         if found.gwet_ac1 and found.kappa.is_low_despite_agreement:
             printed.append(("AC1", "answer", found.gwet_ac1))
         for name, unit, k in printed:
-            if edition.dataset.has_symmetric_intervals:
+            if chapter.dataset.has_symmetric_intervals:
                 method = "resampled by card" if k is found.by_card else "Wald"
             else:
                 by_card = scheme.card == "story" and unit == "answer"
@@ -193,7 +214,7 @@ def _unheard(doing: str, done: int, total: int) -> None:
 def report_file(scope: Scope, format: str, *, by: Actor) -> bytes:
     if format not in REPORT_FORMATS:
         raise InputError(f'There is no format "{format}". Choose {" or ".join(REPORT_FORMATS)}.')
-    content = _WRITERS[format](compose(scope, scope.with_responses(by=by)))
+    content = _WRITERS[format](compose(scope, chapters_of(scope, by=by)))
     record(by, "made a report", scope.study, format=format)
     return content
 
@@ -203,7 +224,7 @@ def report_files(
 ) -> list[File]:
     """The report in both formats, and each figure in all three."""
     progress("Reading the results", 0, 0)
-    report = compose(scope, scope.with_responses(by=by))
+    report = compose(scope, chapters_of(scope, by=by))
     files = list(_report_files(report, progress, with_figures=with_figures))
     record(by, "made a report", scope.study, format=list(REPORT_FORMATS))
     return files
@@ -236,62 +257,66 @@ def _report_files(report: Report, progress: Progress, *, with_figures: bool) -> 
 def _bundle_files(scope: Scope, sharing: Sharing, progress: Progress, by: Actor) -> Iterator[File]:
     progress("Reading the results", 0, 0)
     with scope.held_still():
-        editions = _withheld(scope, scope.with_responses(by=by), sharing)
+        chapters = _withheld(scope, chapters_of(scope, by=by), sharing)
         for name in _TABLES:
             progress(f"Writing the table “{name}”", 0, 0)
-            yield _csv(f"data/{name}.csv", *table_of(name, editions)[:2])
-        yield _csv("data/codebook.csv", *codebook(editions, _TABLES)[:2])
-        for name, table in check_tables(editions).items():
+            yield _csv(f"data/{name}.csv", *table_of(name, chapters)[:2])
+        yield _csv("data/codebook.csv", *codebook(chapters, _TABLES)[:2])
+        for name, table in _check_tables(chapters).items():
             yield _csv(f"check/{name}.csv", *table)
-        for number, edition in enumerate(editions, 1):
+        for number, chapter in enumerate(chapters, 1):
             yield from _materials(
-                edition, f"{number}-{slugify(edition.dataset.name)[:50]}".rstrip("-")
+                chapter, f"{number}-{slugify(chapter.dataset.name)[:50]}".rstrip("-")
             )
-    report = compose(scope, editions)
+    report = compose(scope, chapters)
     scope.note_answers_shown(by=by)
     yield from _report_files(report, progress, with_figures=True)
     yield "recompute.R", Path(__file__).with_name("recompute.R").read_bytes()
     context = {
         "report": report,
         "sharing": sharing,
-        "unchecked": list(_unchecked(editions)),
-        "erased": any(e.dataset.erased for e in editions),
+        "unchecked": list(_unchecked(chapters)),
+        "erased": any(c.dataset.erased for c in chapters),
     }
-    yield "README.txt", render_to_string("results/bundle_readme.txt", context).encode()
+    yield "README.txt", render_to_string("report/bundle_readme.txt", context).encode()
 
 
-def _unchecked(editions: Sequence[Withheld]) -> Iterator[str]:
-    """What `check_tables` leaves out."""
-    for edition in editions:
-        if not edition.may_list():
-            yield edition.dataset.name
-        for number, design in enumerate(edition.account.designs, 1):
-            if edition.may_list() and not edition.may_list(design.by):
-                yield f"{edition.dataset.name}, comparison {number}"
+def _unchecked(chapters: Sequence[Withheld]) -> Iterator[str]:
+    """What `_check_tables` leaves out."""
+    for chapter in chapters:
+        if not chapter.may_list():
+            yield chapter.dataset.name
+        for number, design in enumerate(chapter.account.designs, 1):
+            if chapter.may_list() and not chapter.may_list(design.by):
+                yield f"{chapter.dataset.name}, comparison {number}"
 
 
-def _withheld(scope: Scope, editions: list[Edition], sharing: Sharing) -> list[Withheld]:
-    if unknown := set(sharing.details) - set(known := participant_details(editions)):
+def _withheld(scope: Scope, chapters: list[Chapter], sharing: Sharing) -> list[Withheld]:
+    if unknown := set(sharing.details) - set(
+        known := participant_details([one.results for one in chapters])
+    ):
         offer = f"They have: {', '.join(known)}." if known else "They have none."
         raise InputError(f'Participants have no detail "{min(unknown)}". {offer}')
     # In the order in which kappa takes raters as the first or the second of a pair.
     raters = [(kind, label) for kind, label in scope.study.raters.values_list("kind", "label")]
-    raters += ((r["rater_kind"], r["rater"]) for e in editions for r in records(e, "ratings"))
+    raters += (
+        (r["rater_kind"], r["rater"]) for c in chapters for r in records(c.results, "ratings")
+    )
     codes = {rater: f"rater-{at:03}" for at, rater in enumerate(dict.fromkeys(raters), 1)}
     people: dict[object, str] = {}
-    return [Withheld(edition, sharing, people, codes) for edition in editions]
+    return [Withheld(one.results, sharing, people, codes) for one in chapters]
 
 
-def _materials(edition: Withheld, name: str) -> Iterator[File]:
-    materials = edition.materials
+def _materials(chapter: Withheld, name: str) -> Iterator[File]:
+    materials = chapter.materials
     yield f"tests/{name}-scheme.yaml", materials.scheme_file.encode()
     if materials.test_file:
         yield f"tests/{name}.yaml", materials.test_file.encode()
-    for run in edition.account.runs:
+    for run in chapter.account.runs:
         if run.method != "api":
             continue
-        settings = edition.settings(run)
-        facts = {"test": edition.dataset.name, "source": run.source, "served_as": run.served_as}
+        settings = chapter.settings(run)
+        facts = {"test": chapter.dataset.name, "source": run.source, "served_as": run.served_as}
         facts |= {"from": str(run.first_day), "to": str(run.last_day)}
         text = json.dumps(
             {**facts, "settings": settings}, sort_keys=True, ensure_ascii=False, indent=2

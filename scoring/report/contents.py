@@ -10,7 +10,9 @@ from typing import NamedTuple
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from scoring.report.methods.responses import day, methods_paragraphs
+from scoring.report.accounts import Chapter
+from scoring.report.methods.experiments import design_blocks
+from scoring.report.methods.paragraphs import day
 from scoring.results import descriptives
 from scoring.results.blocks import (
     NONE,
@@ -27,10 +29,10 @@ from scoring.results.comparisons import Finding, find, finding_tables
 from scoring.results.dataset import Dataset
 from scoring.results.descriptives import count_blocks
 from scoring.results.designs import Design
-from scoring.results.experiments.tables import design_blocks, result_blocks
+from scoring.results.experiments.tables import result_blocks
 from scoring.results.figures import Chart, battery_chart, charts_of
 from scoring.results.groups import Split, Tally, split_of, tags_naming_stories, tags_of, tallies
-from scoring.results.snapshots import Edition, Reliability, Scope
+from scoring.results.snapshots import Reliability, Scope
 from tomlab.errors import InputError
 from tomlab.stats.agreement import Kappa
 from tomlab.stats.apa import bounded, listed
@@ -67,46 +69,46 @@ class Report:
         return {number: chart for _, number, chart in self.blocks if isinstance(chart, Chart)}
 
 
-def compose(scope: Scope, editions: Sequence[Edition]) -> Report:
+def compose(scope: Scope, chapters: Sequence[Chapter]) -> Report:
     contents: list[_Content] = []
-    if battery := battery_chart([edition.dataset for edition in editions]):
+    if battery := battery_chart([chapter.dataset for chapter in chapters]):
         contents += [Heading("Overview", 1), battery]
-    for edition in editions:
-        contents += _of_test(edition)
+    for chapter in chapters:
+        contents += _of_test(chapter)
     counts: Counter[str] = Counter()
     blocks = []
     for content in contents:
         kind = type(content).__name__.lower()
         counts[kind] += 1
         blocks.append(Block(kind, counts[kind], content))
-    if frozen := scope.frozen:
+    if frozen := scope.snapshot:
         subtitle = f"Results frozen as “{frozen}” on {day(timezone.localdate(frozen.at))}"
     else:
         subtitle = f"Results as of {day(timezone.localdate())}"
     return Report(scope.study.name, subtitle, blocks)
 
 
-def findings_of(edition: Edition) -> Iterator[Finding | Design]:
+def findings_of(chapter: Chapter) -> Iterator[Finding | Design]:
     """The saved comparisons, or else the proposed one. A design alone no longer fits the data."""
-    for design in edition.account.designs or [Design()]:
+    for design in chapter.account.designs or [Design()]:
         try:
-            yield find(edition.dataset, design)
+            yield find(chapter.dataset, design)
         except InputError:
-            if edition.account.designs:
+            if chapter.account.designs:
                 yield design
 
 
-def _of_test(edition: Edition) -> Iterator[_Content]:
-    split = split_of(edition.dataset)
-    yield from (Heading(edition.dataset.name, 1), Heading("Method", 2))
-    yield from map(Paragraph, methods_paragraphs(edition))
-    yield from design_blocks(edition.dataset)
-    if edition.account.reliabilities:
-        yield _agreement_table(edition.account.reliabilities, edition.dataset)
+def _of_test(chapter: Chapter) -> Iterator[_Content]:
+    split = split_of(chapter.dataset)
+    yield from (Heading(chapter.dataset.name, 1), Heading("Method", 2))
+    yield from map(Paragraph, chapter.methods)
+    yield from design_blocks(chapter.dataset)
+    if chapter.account.reliabilities:
+        yield _agreement_table(chapter.account.reliabilities, chapter.dataset)
     yield Heading("Results", 2)
-    yield from count_blocks(edition.dataset)
-    yield from result_blocks(split) if edition.dataset.modifications else _descriptives(split)
-    for number, finding in enumerate(findings_of(edition), 1):
+    yield from count_blocks(chapter.dataset)
+    yield from result_blocks(split) if chapter.dataset.modifications else _descriptives(split)
+    for number, finding in enumerate(findings_of(chapter), 1):
         yield from _comparison(number, finding, split)
 
 
@@ -174,7 +176,10 @@ def _agreement_table(reliabilities: list[Reliability], dataset: Dataset) -> Tabl
     weights = list(dict.fromkeys(name for found in reliabilities for name in found.weighted))
     rows = [
         [
-            *plain_row(found.label + ", control questions" * found.controls, f"{found.kappa.n:,}"),
+            *plain_row(
+                f"{found.label}, control questions" if found.controls else found.label,
+                f"{found.kappa.n:,}",
+            ),
             Cell(percentage(100 * (found.kappa.agreement or 0))),
             *map(cell, (found.reported, found.by_response)),
             *(cell(found.weighted[w]) if w in found.weighted else Cell(NONE) for w in weights),
@@ -214,4 +219,4 @@ def report_html(report: Report) -> bytes:
         )
         for block in report.blocks
     ]
-    return render_to_string("results/report.html", {"report": report, "blocks": blocks}).encode()
+    return render_to_string("report/report.html", {"report": report, "blocks": blocks}).encode()

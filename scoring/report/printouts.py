@@ -15,7 +15,7 @@ from scoring.blinding.leads import StillBlind
 from scoring.models import Printout
 from scoring.report.bundle import Progress, report_files, write_bundle
 from scoring.report.sharing import Sharing
-from scoring.results.snapshots import Scope, frozen_scope
+from scoring.results.snapshots import Scope, snapshot_scope
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import start_job
 from tomlab.jobs.leases import Lease
@@ -39,7 +39,7 @@ def printouts_of(study: Study) -> QuerySet[Printout]:
 
 def scope_of(printout: Printout) -> Scope:
     if printout.frozen:
-        return frozen_scope(printout.frozen, printout.test_id)
+        return snapshot_scope(printout.frozen, printout.test_id)
     assert printout.job.study
     return Scope(printout.job.study, printout.test)
 
@@ -48,16 +48,16 @@ def scope_of(printout: Printout) -> Scope:
 def start_printout(scope: Scope, sharing: Sharing | None = None, *, by: Actor) -> Printout:
     """With `sharing`, a bundle. While the same one is being made, that one is returned."""
     study = scope.study
-    scope.editions(by=by)
+    scope.results(by=by)
     Study.objects.select_for_update(no_key=True).get(pk=study.pk)
     wanted = None if sharing is None else asdict(sharing) | {"details": sorted(sharing.details)}
-    for earlier in printouts_of(study).filter(test=scope.test, frozen=scope.frozen):
+    for earlier in printouts_of(study).filter(test=scope.test, frozen=scope.snapshot):
         if earlier.sharing == wanted and earlier.job.state in ACTIVE:
             return earlier
         if earlier.sharing == wanted:
             earlier.job.delete()
     job = start_job(study=study, kind=JOB_KIND, arguments={}, lane=f"{JOB_KIND} {study.pk}", by=by)
-    return Printout.objects.create(job=job, test=scope.test, frozen=scope.frozen, sharing=wanted)
+    return Printout.objects.create(job=job, test=scope.test, frozen=scope.snapshot, sharing=wanted)
 
 
 def make_printout(lease: Lease) -> None:
@@ -100,7 +100,7 @@ def _archive(printout: Printout, progress: Progress, by: Actor) -> bytes:
 
 def file_of(printout: Printout, name: str, *, by: Actor) -> bytes:
     """`report.html`, `report.docx` or, of a bundle, `bundle.zip`."""
-    scope_of(printout).editions(by=by)
+    scope_of(printout).results(by=by)
     if printout.archive is None:
         raise ConflictError(f"This {printout.kind} is not ready.")
     if name == "bundle.zip" and printout.sharing is not None:
@@ -118,7 +118,7 @@ def is_outdated(printout: Printout) -> bool:
 def _state(scope: Scope) -> str:
     """The audit log stands for all that a lead can change, such as norms and comparisons."""
     entries = scope.study.audit.exclude(action__in=_CHANGING_NOTHING).values_list("pk", flat=True)
-    last = None if scope.frozen else entries.first()
+    last = None if scope.snapshot else entries.first()
     return hashlib.sha256(repr([last, scope.state()]).encode()).hexdigest()
 
 

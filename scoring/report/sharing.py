@@ -11,21 +11,46 @@ from runs.definitions.files import export_test
 from runs.definitions.outlines import Outline, WordingOutline
 from runs.llm.settings import GENERATION, CallSettings
 from runs.models import Test
-from scoring.results.dataset import Dataset, SittingRecord, factor_name
+from scoring.report.accounts import Chapter
+from scoring.results.dataset import SittingRecord, factor_name
 from scoring.results.exports import records
 from scoring.results.groups import default_factors
-from scoring.results.snapshots import Account, Edition, Materials, RunFacts
+from scoring.results.snapshots import Materials, ResultsOfTest, RunFacts
 from scoring.results.tables import TABLES, Row
 
 _Record = dict[str, Any]
 
 # The tables' columns. `sitting`, `rater` and `response` have rules of their own.
 _COLUMNS = {
-    *("test", "source", "run", "language", "variant", "story_id", "question_id", "status"),
-    *("revision", "current", "kind", "role", "type", "factor"),
-    *("scale", "points", "maximum", "complete", "imported"),
-    *("criterion", "value", "origin", "excluded"),
-    *("round", "rater_kind", "answer_id", "manual_revision", "repeated", "control"),
+    "test",
+    "source",
+    "run",
+    "language",
+    "variant",
+    "story_id",
+    "question_id",
+    "status",
+    "revision",
+    "current",
+    "kind",
+    "role",
+    "type",
+    "factor",
+    "scale",
+    "points",
+    "maximum",
+    "complete",
+    "imported",
+    "criterion",
+    "value",
+    "origin",
+    "excluded",
+    "round",
+    "rater_kind",
+    "answer_id",
+    "manual_revision",
+    "repeated",
+    "control",
 }
 _COLUMNS_WITH_STORIES = {"story", "question", "answer", "options"}
 # Not its examples: adjudication copies answers there, and keeps no record of whose they were.
@@ -42,33 +67,24 @@ class Sharing:
 
 
 @dataclass
-class Withheld:
-    """An edition whose tables have codes in place of participants' ids and raters' names."""
+class Withheld(Chapter):
+    """Its tables have codes in place of participants' ids and raters' names."""
 
-    edition: Edition
     sharing: Sharing
     people: dict[object, str]  # shared by a study's tests, so that their rows can be joined
     raters: dict[tuple[str, str], str]
 
     @property
     def test(self) -> Test | None:
-        return self.edition.test
-
-    @property
-    def dataset(self) -> Dataset:
-        return self.edition.dataset
-
-    @property
-    def account(self) -> Account:
-        return self.edition.account
+        return self.results.test
 
     @property
     def run_factors(self) -> dict[int, dict[str, Any]]:
-        return self.edition.run_factors
+        return self.results.run_factors
 
     @property
     def materials(self) -> Materials:
-        whole = self.edition.materials
+        whole = self.results.materials
         if not self.sharing.stories:
             return Materials("", whole.scheme_file, {})
         test_file = whole.test_file if self.sharing.answers else _authors_part(whole.test_file)
@@ -96,7 +112,7 @@ class Withheld:
 
     def rows(self, table: str) -> Iterator[Row]:
         allowed = _COLUMNS | _COLUMNS_WITH_STORIES if self.sharing.stories else _COLUMNS
-        for record in records(self.edition, table):
+        for record in records(self.results, table):
             shared = {name: value for name, value in record.items() if name in allowed}
             if "sitting" in record:
                 sitting = self._sittings.get((record["run"], record["sitting"], record["language"]))
@@ -113,7 +129,7 @@ class Withheld:
     def _is_private(self, sitting: SittingRecord, record: _Record) -> bool:
         if "factor" not in record or sitting.kind == "model":
             return False
-        return _is_own(self.edition, record) and record["factor"] not in self.sharing.details
+        return _is_own(self.results, record) and record["factor"] not in self.sharing.details
 
     def _may_quote(self, sitting: SittingRecord, record: _Record) -> bool:
         if sitting.kind != "model" and not self.sharing.answers:
@@ -125,7 +141,7 @@ class Withheld:
         """The questions whose answers are neither one of their options nor a story."""
         if self._is_generation:
             return set()
-        asked = list(records(self.edition, "questions"))
+        asked = list(records(self.results, "questions"))
         closed = {(q["story_id"], q["question_id"]) for q in asked if q["options"]}
         return {(q["story_id"], q["question_id"]) for q in asked if q["type"] != "line"} - closed
 
@@ -135,7 +151,7 @@ class Withheld:
 
     @cached_property
     def _private_factors(self) -> set[str]:
-        unticked = set(participant_details([self.edition])) - set(self.sharing.details)
+        unticked = set(participant_details([self.results])) - set(self.sharing.details)
         return set(map(factor_name, unticked))
 
     @cached_property
@@ -151,20 +167,20 @@ def _authors_part(test_file: str) -> str:
     return export_test(outline, "yaml").decode()
 
 
-def _is_own(edition: Edition, factor: _Record) -> bool:
+def _is_own(results: ResultsOfTest, factor: _Record) -> bool:
     """Whether a row of the table `factors` tells more than its run's factors do."""
-    of_run = edition.run_factors[factor["run"]]
+    of_run = results.run_factors[factor["run"]]
     return factor["factor"] not in of_run or str(of_run[factor["factor"]]) != factor["value"]
 
 
-def participant_details(editions: Sequence[Edition]) -> list[str]:
+def participant_details(all_results: Sequence[ResultsOfTest]) -> list[str]:
     """The factors that single participants carry."""
     found: dict[str, None] = {}
-    for edition in editions:
+    for results in all_results:
         people = {
-            sitting.run for sitting in edition.dataset.all_sittings if sitting.kind != "model"
+            sitting.run for sitting in results.dataset.all_sittings if sitting.kind != "model"
         }
-        for record in records(edition, "factors"):
-            if record["run"] in people and _is_own(edition, record):
+        for record in records(results, "factors"):
+            if record["run"] in people and _is_own(results, record):
                 found[record["factor"]] = None
     return list(found)

@@ -36,7 +36,7 @@ _TYPES = {**REPORT_FORMATS, "zip": "application/zip"}
 @lead_page
 def publish(request: HttpRequest, study: Study, test: int | None = None) -> HttpResponse:
     scope, by = scope_of(request, study, test), actor_of(request)
-    editions = scope.editions(by=by)
+    all_results = scope.results(by=by)
     form = FreezeForm(request.POST or None)
     if form.is_valid():
         with problems_on(form):
@@ -48,14 +48,14 @@ def publish(request: HttpRequest, study: Study, test: int | None = None) -> Http
         "form": form,
         "snapshots": snapshots,
         "printouts": printouts.printouts_of(study).filter(
-            test=scope.test, frozen=scope.frozen, job__state__in=(*ACTIVE, Job.State.DONE)
+            test=scope.test, frozen=scope.snapshot, job__state__in=(*ACTIVE, Job.State.DONE)
         ),
-        "has_responses": any(edition.dataset.all_sittings for edition in editions),
-        "details": participant_details(editions),
-        "tables": exports.descriptions(frozen=bool(scope.frozen)),
+        "has_responses": any(results.dataset.all_sittings for results in all_results),
+        "details": participant_details(all_results),
+        "tables": exports.descriptions(frozen=bool(scope.snapshot)),
         "formats": _FORMAT_NAMES,
     }
-    return render(request, "results/publish.html", frame(scope) | context)
+    return render(request, "report/publish.html", frame(scope) | context)
 
 
 @lead_page
@@ -77,7 +77,7 @@ def export(
 
 
 def _publish_url(scope: Scope) -> str:
-    query = {"frozen": scope.frozen.pk} if scope.frozen else None
+    query = {"frozen": scope.snapshot.pk} if scope.snapshot else None
     if scope.test:
         return reverse("publish-test", args=[scope.study.slug, scope.test.pk], query=query)
     return reverse("publish", args=[scope.study.slug], query=query)
@@ -104,19 +104,19 @@ def printout(request: HttpRequest, study: Study, printout: int) -> HttpResponse:
     if found is None:
         return _gone(request, study)
     scope, by = printouts.scope_of(found), actor_of(request)
-    scope.editions(by=by)
+    scope.results(by=by)
     if request.method == "POST":
         cancel_job(found.job, by=by)
         return redirect(_publish_url(scope))
     if request.headers.get("HX-Request"):
-        return render(request, "results/printout_progress.html", {"job": found.job})
+        return render(request, "report/printout_progress.html", {"job": found.job})
     context = {
         "printout": found,
         "job": found.job,
         "back": _publish_url(scope),
         "is_outdated": printouts.is_outdated(found),
     }
-    return render(request, "results/printout.html", frame(scope) | context)
+    return render(request, "report/printout.html", frame(scope) | context)
 
 
 @lead_page

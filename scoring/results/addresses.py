@@ -13,7 +13,7 @@ from scoring.results.designs import MIXED_MODEL, Design, checked_design
 from scoring.results.exports import filename
 from scoring.results.figures import Chart
 from scoring.results.groups import Split, split_of
-from scoring.results.snapshots import Scope, frozen_scope
+from scoring.results.snapshots import Scope, snapshot_scope
 from tomlab.core import figures
 from tomlab.errors import InputError
 from tomlab.labs.audit import actor_of
@@ -42,13 +42,13 @@ def scope_of(request: HttpRequest, study: Study, test: int | None = None) -> Sco
         return Scope(study, None if test is None else get_object_or_404(study.tests, pk=test))
     for snapshot in study.snapshots.all():
         if str(snapshot.pk) == wanted:
-            return frozen_scope(snapshot, test)
+            return snapshot_scope(snapshot, test)
     raise Http404("There are no such frozen results.")
 
 
 def dataset_of(request: HttpRequest, scope: Scope) -> Dataset:
-    (edition,) = scope.editions(by=actor_of(request))
-    return edition.dataset
+    (results,) = scope.results(by=actor_of(request))
+    return results.dataset
 
 
 def asked_split(request: HttpRequest, dataset: Dataset) -> Split:

@@ -205,15 +205,15 @@ class RowsView(StudyApiView):
     def page_of(self, name: str) -> Response:
         table = TABLES[name]
         scope = asked_scope(self.request, self.study)
-        editions = scope.editions(by=self.actor, need_sight=not table.blind)
+        all_results = scope.results(by=self.actor, need_sight=not table.blind)
         if "response" in table.columns:
             scope.note_answers_shown(with_scores="value" in table.columns, by=self.actor)
         asked = asked_filters(self.request, table.columns, others=("test", "frozen"))
         wanted = [(table.columns.index(column), set(given)) for column, given in asked.items()]
         rows: Any = [
             row
-            for edition in editions
-            for row in edition.rows(name)
+            for results in all_results
+            for row in results.rows(name)
             if all(_spelled(row[at]) in values for at, values in wanted)
         ]
         page: Iterable[Row] = self.paginate_queryset(rows) or ()
@@ -239,7 +239,10 @@ class Rows(RowsView):
         operation_id="tables_rows",
         parameters=[
             OpenApiParameter("table", str, OpenApiParameter.PATH, enum=list(TABLES)),
-            *(TEST, FROZEN, OpenApiParameter("page", int), OpenApiParameter("page_size", int)),
+            TEST,
+            FROZEN,
+            OpenApiParameter("page", int),
+            OpenApiParameter("page_size", int),
             *_column_filters(_COMMON_COLUMNS),
         ],
         responses=PageOfRows,
@@ -256,7 +259,8 @@ class Rows(RowsView):
 @extend_schema(
     tags=["results"],
     parameters=[
-        *(TEST, FROZEN),
+        TEST,
+        FROZEN,
         *_column_filters(("source", "run", "sitting", "language", "scale", "complete")),
     ],
 )
@@ -444,7 +448,8 @@ class TableExport(StudyApiView):
                 "table", str, OpenApiParameter.PATH, enum=list(exports.descriptions())
             ),
             OpenApiParameter("format", str, enum=list(FORMATS), default="csv"),
-            *(TEST, FROZEN),
+            TEST,
+            FROZEN,
         ],
         responses=A_FILE,
     )

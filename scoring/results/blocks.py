@@ -55,7 +55,7 @@ class Table:
             keep = [*range(self.left), *range(start, min(start + most, len(self.columns)))]
             yield replace(
                 self,
-                title=self.title + " (continued)" * (start > self.left),
+                title=f"{self.title} (continued)" if start > self.left else self.title,
                 columns=[self.columns[at] for at in keep],
                 rows=[[row[at] for at in keep] for row in self.rows],
             )

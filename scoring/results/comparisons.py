@@ -100,7 +100,7 @@ def _compare(sample: Sample) -> Finding:
     comparison = compare(
         sample.observations,
         factors=sample.split.by,
-        outcome=outcome + " (% of maximum)" * sample.in_percent,
+        outcome=f"{outcome} (% of maximum)" if sample.in_percent else outcome,
         arbitrary_pairs=design.pairing == "sitting"
         and any(unit[0].kind != "people" or unit[0].method == "online" for unit in sample.units),
     )
@@ -138,7 +138,9 @@ def _pairs_in_short(comparison: Comparison, test: str) -> str:
     ]
     if not ps:
         return "No pair of groups could be compared; the table of pairs says why."
-    adjusted = " after Holm’s adjustment" * (sum(test in p.p_holm for p in comparison.pairs) > 1)
+    adjusted = (
+        " after Holm’s adjustment" if sum(test in p.p_holm for p in comparison.pairs) > 1 else ""
+    )
     return (
         f"Of {counted(len(ps), 'pair')} of groups tested, {sum(p < ALPHA for p in ps) or 'none'} "
         f"differed significantly in {comparison.outcome}{adjusted}; see the table of pairs."
@@ -277,7 +279,8 @@ def pair_test(finding: Finding) -> str:
 def _group_table(comparison: Comparison) -> Table:
     rows = [
         plain_row(
-            *(group.name, f"{group.summary.n:,}"),
+            group.name,
+            f"{group.summary.n:,}",
             *map(fixed, (group.summary.mean, group.summary.sd, group.summary.median)),
             *_normality(group.shapiro_wilk),
         )
@@ -302,7 +305,11 @@ def _anova_table(effects: list[Effect]) -> Table:
     names = [effects[0].term, effects[1].term, f"{effects[0].term} × {effects[1].term}"]
     rows = [
         plain_row(
-            *(capital(name), fixed(e.ss), f"{e.df1}, {e.df2}", fixed(e.f), p_value(e.p)),
+            capital(name),
+            fixed(e.ss),
+            f"{e.df1}, {e.df2}",
+            fixed(e.f),
+            p_value(e.p),
             bounded(e.partial_eta_squared),
         )
         for name, e in zip(names, effects, strict=True)
@@ -371,9 +378,9 @@ def _model_table(model: MixedModel) -> Table:
 
 
 def save_comparison(test: Test, design: Design, *, by: Actor) -> SavedComparison:
-    (edition,) = Scope(test.study, test).editions(by=by)
+    (results,) = Scope(test.study, test).results(by=by)
     # The factors are written out: a later run could change the default ones.
-    design = design.model_copy(update={"by": find(edition.dataset, design).sample.split.by})
+    design = design.model_copy(update={"by": find(results.dataset, design).sample.split.by})
     with transaction.atomic():
         saved, is_new = test.comparisons.get_or_create(
             digest=design.digest(), defaults={"design": design.model_dump(mode="json")}

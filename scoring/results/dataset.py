@@ -81,13 +81,12 @@ class SittingRecord:
     excluded_for: str = ""  # with the lead's own words, so only for the lab's pages
     demographics: dict[str, str] = field(default_factory=dict)  # given online; only ever summed up
     is_copy: bool = False  # uploaded, with the answers of every other in its run and language
+    ground: str = ""  # of its exclusion: a key of `GROUNDS`, for the report
 
     @property
     def is_deterministic(self) -> bool:
         """Whether it and its repetitions are one observation rather than several."""
         return self.at_temperature_zero or self.is_copy
-
-    ground: str = ""  # of its exclusion: a key of `GROUNDS`, for the report
 
     @property
     def source(self) -> str:
@@ -174,7 +173,7 @@ class Dataset:
 
 
 def gather(test: Test) -> Dataset:
-    """The caller sees to blinding: see `editions`."""
+    """The caller sees to blinding: see `Scope.results`."""
     exclusions = standing_exclusions(test)
     stories, questions = excluded_stories(test, exclusions), {e.question_id for e in exclusions}
     scored = scored_responses(test)
@@ -245,7 +244,11 @@ def sitting_factors(sitting: Sitting) -> dict[str, str]:
 def _item(wording: Wording) -> Item:
     question, story = wording.question, wording.question.story
     return Item(
-        *(story.code, question.code, story.kind, question.role, question.type),
+        story.code,
+        question.code,
+        story.kind,
+        question.role,
+        question.type,
         tags=question.all_tags,
         options=tuple(wording.options),
     )

@@ -35,7 +35,6 @@ from scoring.results.groups import (
     is_repetition,
     marker_scales,
     tags_naming_stories,
-    tags_of,
     tallies,
     varying_questions,
 )
@@ -146,11 +145,6 @@ def story_table(split: Split) -> Table:
 
     breakdown = by_story(split)
     return _rates(split, story_noun(split), breakdown, heading, lambda story: {"story": story})
-
-
-def tag_tables(split: Split) -> Iterator[Table]:
-    for tag in tags_of(split):
-        yield tag_table(split, tag)
 
 
 def question_table(split: Split) -> Table:

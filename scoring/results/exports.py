@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 from django.http import FileResponse
 from django.utils.text import slugify
 
-from scoring.results.snapshots import FROZEN_TABLES, Edition, Live, Scope
+from scoring.results.snapshots import FROZEN_TABLES, LiveResults, ResultsOfTest, Scope
 from scoring.results.tables import SITTING_COLUMNS, TABLES, Row
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
@@ -19,8 +19,6 @@ from tomlab.web.downloads import attachment
 _Record = dict[str, Any]
 _Key = tuple[object, ...]  # of a column
 _whose: Callable[[_Record], Row] = itemgetter(*SITTING_COLUMNS)
-
-DESCRIPTION = "What each column, scale and score means."
 
 _COLUMNS = {
     "test": "The test's name",
@@ -110,23 +108,23 @@ class _Spread(NamedTuple):
 
 class WideTable(NamedTuple):
     description: str
-    spread: Callable[[Edition], _Spread]
+    spread: Callable[[ResultsOfTest], _Spread]
 
-    def of(self, editions: Sequence[Edition]) -> Written:
+    def of(self, all_results: Sequence[ResultsOfTest]) -> Written:
         columns: dict[_Key, _Column] = {}
         sittings: dict[Row, dict[_Key, object]] = defaultdict(dict)
-        for edition in editions:
-            test, spread = edition.dataset.name, self.spread(edition)
+        for results in all_results:
+            test, spread = results.dataset.name, self.spread(results)
             used: dict[_Key, _Key] = {}  # one key for a whole column, not one for each cell
             for row, key, value in spread.cells:
                 if key not in used:
                     used[key] = test, *key
                 sittings[_whose(row)][used[key]] = value
-            prefix = f"{test}: " if len(editions) > 1 else ""
+            prefix = f"{test}: " if len(all_results) > 1 else ""
             for key, (name, label, levels) in spread.columns.items():
                 if key in used:
                     columns[test, *key] = _Column(prefix + name, prefix + label, levels)
-        columns = _add_factors(editions, sittings) | columns
+        columns = _add_factors(all_results, sittings) | columns
         names = _distinct([*SITTING_COLUMNS, *(column.name for column in columns.values())])
         named = dict(zip(names[len(SITTING_COLUMNS) :], columns.values(), strict=True))
         rows = ((*whose, *map(cells.get, columns)) for whose, cells in sittings.items())
@@ -134,17 +132,17 @@ class WideTable(NamedTuple):
         return Written(names, rows, labels, {name: column.levels for name, column in named.items()})
 
 
-def records(edition: Edition, table: str) -> Iterator[_Record]:
+def records(results: ResultsOfTest, table: str) -> Iterator[_Record]:
     columns = TABLES[table].columns
-    return (dict(zip(columns, row, strict=True)) for row in edition.rows(table))
+    return (dict(zip(columns, row, strict=True)) for row in results.rows(table))
 
 
 def _add_factors(
-    editions: Sequence[Edition], sittings: dict[Row, dict[_Key, object]]
+    all_results: Sequence[ResultsOfTest], sittings: dict[Row, dict[_Key, object]]
 ) -> dict[_Key, _Column]:
     levels: dict[str, dict[Row, str]] = defaultdict(dict)
-    for edition in editions:
-        for row in records(edition, "factors"):
+    for results in all_results:
+        for row in records(results, "factors"):
             if _whose(row) in sittings:
                 levels[row["factor"]][_whose(row)] = row["value"]
     for factor, of_sittings in levels.items():
@@ -171,21 +169,21 @@ def _distinct(names: list[str]) -> list[str]:
     return list(found)
 
 
-def _totals(edition: Edition) -> _Spread:
+def _totals(results: ResultsOfTest) -> _Spread:
     columns: dict[_Key, _Column] = {}
-    for name, scale in edition.dataset.scales.items():
+    for name, scale in results.dataset.scales.items():
         columns[name, "points"] = _Column(name, f"{scale.label}: points; empty if incomplete")
         columns[name, "maximum"] = _Column(f"{name} maximum", f"{scale.label}: maximum")
     cells = (
         (record, (record["scale"], column), record[column] if shown else None)
-        for record in records(edition, "totals")
+        for record in records(results, "totals")
         for column, shown in (("points", record["complete"]), ("maximum", True))
     )
     return _Spread(columns, cells)
 
 
-def _questions(edition: Edition) -> dict[tuple[str, str], _Column]:
-    asked = ((r["story_id"], r["question_id"]) for r in records(edition, "questions"))
+def _questions(results: ResultsOfTest) -> dict[tuple[str, str], _Column]:
+    asked = ((r["story_id"], r["question_id"]) for r in records(results, "questions"))
     return {
         (story, question): _Column(
             question if question.startswith(f"{story}.") else f"{story}.{question}",
@@ -195,9 +193,9 @@ def _questions(edition: Edition) -> dict[tuple[str, str], _Column]:
     }
 
 
-def _scores(edition: Edition) -> _Spread:
+def _scores(results: ResultsOfTest) -> _Spread:
     columns: dict[_Key, _Column] = {}
-    scheme, questions = edition.dataset.scheme, _questions(edition)
+    scheme, questions = results.dataset.scheme, _questions(results)
     for criterion in scheme.criteria:
         levels = {level.value: level.label for level in criterion.levels}
         legend = ", ".join(f"{value} = {label}" for value, label in levels.items())
@@ -207,20 +205,20 @@ def _scores(edition: Edition) -> _Spread:
             columns[*key, criterion.name] = _Column(name + ending, described, levels)
     cells = (
         (record, (record["story_id"], record["question_id"], record["criterion"]), record["value"])
-        for record in records(edition, "scores")
+        for record in records(results, "scores")
         if not record["excluded"]
     )
     return _Spread(columns, cells)
 
 
-def _responses(edition: Edition) -> _Spread:
+def _responses(results: ResultsOfTest) -> _Spread:
     columns: dict[_Key, _Column] = {
         key: _Column(name, f"The answer to {label}")
-        for key, (name, label, _) in _questions(edition).items()
+        for key, (name, label, _) in _questions(results).items()
     }
     cells = (
         (record, (record["story_id"], record["question_id"]), record["response"])
-        for record in records(edition, "responses")
+        for record in records(results, "responses")
     )
     return _Spread(columns, cells)
 
@@ -239,22 +237,22 @@ def labels_of(table: str, columns: Iterable[str]) -> dict[str, str]:
     return {name: label for name, label in found.items() if label}
 
 
-def codebook(editions: Sequence[Edition], tables: Iterable[str]) -> Written:
+def codebook(all_results: Sequence[ResultsOfTest], tables: Iterable[str]) -> Written:
     """Of these tables, long or wide."""
     rows: list[Row] = []
     for table in tables:
         if table in WIDE_TABLES:
-            columns, _, own, _ = WIDE_TABLES[table].of(editions)
+            columns, _, own, _ = WIDE_TABLES[table].of(all_results)
         else:
             columns, own = TABLES[table].columns, {}
         labels = labels_of(table, columns) | own
         rows += (("", table, column, "", labels.get(column, "")) for column in columns)
-    rows += (row for edition in editions for row in _values(edition))
+    rows += (row for results in all_results for row in _values(results))
     return Written(list(_OWN_COLUMNS), rows, _OWN_COLUMNS)
 
 
-def _values(edition: Edition) -> Iterator[Row]:
-    dataset = edition.dataset
+def _values(results: ResultsOfTest) -> Iterator[Row]:
+    dataset = results.dataset
     for criterion in dataset.scheme.criteria:
         meaning = f"{criterion.label}. {criterion.description}".strip()
         yield dataset.name, "scores", "criterion", criterion.name, meaning
@@ -281,25 +279,27 @@ def descriptions(*, frozen: bool = False) -> dict[str, str]:
         name: t.description for name, t in TABLES.items() if not frozen or name in FROZEN_TABLES
     }
     wide = {name: table.description for name, table in WIDE_TABLES.items()}
-    return long | wide | {CODEBOOK: DESCRIPTION}
+    return long | wide | {CODEBOOK: "What each column, scale and score means."}
 
 
-def table_of(name: str, editions: Sequence[Edition]) -> Written:
+def table_of(name: str, all_results: Sequence[ResultsOfTest]) -> Written:
     """A long or a wide table."""
     if name in WIDE_TABLES:
-        wide = WIDE_TABLES[name].of(editions)
+        wide = WIDE_TABLES[name].of(all_results)
         return wide._replace(labels=labels_of(name, wide.columns) | wide.labels)
-    columns, rows = TABLES[name].columns, chain.from_iterable(e.rows(name) for e in editions)
+    columns, rows = TABLES[name].columns, chain.from_iterable(e.rows(name) for e in all_results)
     if order := TABLES[name].highest_first:
         rows = chain(sorted(rows, key=itemgetter(columns.index(order)), reverse=True))
-    levels = _shared_levels(editions) if "criterion" in columns else {}
+    levels = _shared_levels(all_results) if "criterion" in columns else {}
     return Written(columns, rows, labels_of(name, columns), levels)
 
 
-def _shared_levels(editions: Sequence[Edition]) -> dict[str, dict[int, str]]:
+def _shared_levels(all_results: Sequence[ResultsOfTest]) -> dict[str, dict[int, str]]:
     """A long table has all criteria in one column, which takes labels only if they share them."""
     # A live test's scheme is at hand without gathering its results.
-    schemes = (e.test.scheme if isinstance(e, Live) else e.dataset.scheme for e in editions)
+    schemes = (
+        e.test.scheme if isinstance(e, LiveResults) else e.dataset.scheme for e in all_results
+    )
     found = {
         tuple((level.value, level.label) for level in criterion.levels)
         for scheme in schemes
@@ -309,16 +309,16 @@ def _shared_levels(editions: Sequence[Edition]) -> dict[str, dict[int, str]]:
 
 
 def export(scope: Scope, name: str, *, format: str, out: BinaryIO, by: Actor) -> None:
-    if name not in (known := descriptions(frozen=bool(scope.frozen))):
-        where = " in frozen results" if scope.frozen else ""
+    if name not in (known := descriptions(frozen=bool(scope.snapshot))):
+        where = " in frozen results" if scope.snapshot else ""
         raise InputError(f'There is no table "{name}"{where}. The tables are: {", ".join(known)}.')
     if format not in FORMATS:
         raise InputError(f'There is no format "{format}". The formats are: {", ".join(FORMATS)}.')
-    editions = scope.editions(by=by, need_sight=not (name in TABLES and TABLES[name].blind))
+    all_results = scope.results(by=by, need_sight=not (name in TABLES and TABLES[name].blind))
     if name == CODEBOOK:
-        table = codebook(editions, [other for other in known if other != CODEBOOK])
+        table = codebook(all_results, [other for other in known if other != CODEBOOK])
     else:
-        table = table_of(name, editions)
+        table = table_of(name, all_results)
     columns, rows, labels, levels = table
     write_table(
         columns, rows, format=format, out=out, name=name, labels=labels, value_labels=levels
@@ -337,5 +337,5 @@ def download(scope: Scope, name: str, *, format: str, by: Actor) -> FileResponse
 
 
 def filename(scope: Scope, ending: str) -> str:
-    names = (slugify(str(part))[:50] for part in (scope.test, scope.frozen) if part)
+    names = (slugify(str(part))[:50] for part in (scope.test, scope.snapshot) if part)
     return "-".join(filter(None, [scope.study.slug, *names, ending]))

@@ -98,7 +98,7 @@ def means(
         axes.errorbar(norm.percent, row, xerr=norm.sd, fmt="s", color=MUTED, mfc="white", lw=1)
         figures.append(f"{short(norm.percent)}%")
     published = [
-        label_text(norm.group + " (± 1 SD)" * bool(norm.sd), 44, lines=1)
+        label_text(f"{norm.group} (± 1 SD)" if norm.sd else norm.group, 44, lines=1)
         + f"\n{label_text(norm.citation, 44, lines=1)}"
         for norm in norms
     ]

@@ -1,4 +1,4 @@
-"""A test's results as they are now, or frozen under a name."""
+"""A test's results as they are now or in a snapshot, and the scope that chooses between them."""
 
 import json
 import zlib
@@ -79,6 +79,8 @@ class Reliability:
 
 @dataclass(frozen=True)
 class Account:
+    """What a report says beside the numbers. `scoring.report` makes it; a snapshot keeps it."""
+
     provenance: str
     runs: list[RunFacts]
     scoring_sentences: list[str]
@@ -93,7 +95,9 @@ class Materials:
     requests: dict[int, str]  # by run: those of its first repetition, a line of JSON each
 
 
-class Edition(Protocol):
+class ResultsOfTest(Protocol):
+    """One test's results, live or from a snapshot."""
+
     @property
     def test(self) -> Test | None: ...  # None if it was deleted after it was frozen
 
@@ -101,21 +105,17 @@ class Edition(Protocol):
     def dataset(self) -> Dataset: ...
 
     @property
-    def account(self) -> Account: ...
-
-    @property
     def materials(self) -> Materials: ...
 
     @property
-    def run_factors(self) -> dict[int, dict[str, Any]]:
-        """By run, as in the account, which takes far longer to make."""
+    def run_factors(self) -> dict[int, dict[str, Any]]: ...  # by run
 
     def rows(self, table: str) -> Iterator[Row]:
         """Those of one of `TABLES`."""
 
 
 @dataclass
-class Live:
+class LiveResults:
     test: Test
 
     @cached_property
@@ -123,14 +123,14 @@ class Live:
         return gather(self.test)
 
     @cached_property
-    def account(self) -> Account:
-        from scoring.report.accounts import account_of
-
-        return account_of(self.test)
-
-    @cached_property
     def materials(self) -> Materials:
-        return materials_of(self.test)
+        calls = Call.objects.filter(sitting__run__test=self.test, sitting__label="1", failure="")
+        rows = calls.order_by("sitting", "wording").values_list("sitting__run", "request")
+        requests: dict[int, str] = defaultdict(str)
+        for run, request in rows:
+            requests[run] += json.dumps(request, ensure_ascii=False) + "\n"
+        test_file = export_test(outline_of(self.test), "yaml").decode()
+        return Materials(test_file, scheme_as_yaml(self.test.full_scheme), dict(requests))
 
     @cached_property
     def run_factors(self) -> dict[int, dict[str, Any]]:
@@ -169,7 +169,7 @@ def unpack(kind: Any, packed: bytes | memoryview) -> Any:
 
 
 @dataclass
-class Frozen:
+class SnapshotResults:
     stored: FrozenTest
 
     @property
@@ -239,27 +239,32 @@ class Scope:
 
     study: Study
     test: Test | None = None
-    frozen: Snapshot | None = None
+    snapshot: Snapshot | None = None
 
     def tests(self) -> list[Test]:
         """Those that it can be narrowed to. Frozen results keep tests that were deleted since."""
-        if self.frozen:
-            return [Frozen(one).shown_test for one in self.frozen.tests.select_related("test")]
+        if self.snapshot:
+            return [
+                SnapshotResults(one).shown_test
+                for one in self.snapshot.tests.select_related("test")
+            ]
         return list(self.study.tests.all())
 
-    def editions(self, *, by: Actor, need_sight: bool = True) -> list[Edition]:
-        found: list[Edition]
-        if self.frozen:
-            stored = self.frozen.tests.select_related("test__generation")
+    def results(self, *, by: Actor, need_sight: bool = True) -> list[ResultsOfTest]:
+        found: list[ResultsOfTest]
+        if self.snapshot:
+            stored = self.snapshot.tests.select_related("test__generation")
             chosen = stored.filter(original_test_id=self.test.pk) if self.test else stored
-            found = [Frozen(one) for one in chosen]
+            found = [SnapshotResults(one) for one in chosen]
             if not found:
-                raise InputError(f'"{self.frozen}" was frozen before "{self.test}" had responses.')
+                raise InputError(
+                    f'"{self.snapshot}" was frozen before "{self.test}" had responses.'
+                )
         else:
             tests = [self.test] if self.test else self.study.tests.select_related("generation")
-            found = [Live(test) for test in tests]
+            found = [LiveResults(test) for test in tests]
         if need_sight:
-            show_results(*(edition.test for edition in found if edition.test), by=by)
+            show_results(*(results.test for results in found if results.test), by=by)
         return found
 
     def note_answers_shown(self, *, with_scores: bool = True, by: Actor) -> None:
@@ -267,17 +272,12 @@ class Scope:
         sittings = Sitting.objects.filter(run__test__study=self.study)
         if self.test:
             sittings = sittings.filter(run__test=self.test.pk)
-        if self.frozen:
-            held = FrozenSitting.objects.filter(frozen_test__snapshot=self.frozen)
+        if self.snapshot:
+            held = FrozenSitting.objects.filter(frozen_test__snapshot=self.snapshot)
             sittings = sittings.filter(pk__in=held.values("sitting_id"))
         note_sighting(by.user, sittings, Sighting.What.SOURCE)
         if with_scores:
             note_sighting(by.user, sittings, Sighting.What.SCORES)
-
-    def with_responses(self, *, by: Actor) -> list[Edition]:
-        if found := [edition for edition in self.editions(by=by) if edition.dataset.all_sittings]:
-            return found
-        raise InputError(f'"{self.test or self.study}" has no responses yet, so it has no results.')
 
     @contextmanager
     def held_still(self) -> Iterator[None]:
@@ -292,8 +292,8 @@ class Scope:
 
     def state(self) -> list[object]:
         """It differs once an answer, a rating, a decision or an exclusion does."""
-        if self.frozen:
-            return list(self.frozen.tests.values_list("erased"))
+        if self.snapshot:
+            return list(self.snapshot.tests.values_list("erased"))
         tests = [self.test] if self.test else self.study.tests.all()
         responses = Response.objects.visible().filter(sitting__run__test__in=tests)
         counted = (
@@ -307,26 +307,14 @@ class Scope:
         return [*(rows.aggregate(Count("pk"), Max("pk")) for rows in counted), *statuses]
 
 
-def frozen_scope(snapshot: Snapshot, test_id: int | None) -> Scope:
+def snapshot_scope(snapshot: Snapshot, test_id: int | None) -> Scope:
     if test_id is None:
         return Scope(snapshot.study, None, snapshot)
     stored = get_object_or_404(snapshot.tests, original_test_id=test_id)
-    return Scope(snapshot.study, Frozen(stored).shown_test, snapshot)
+    return Scope(snapshot.study, SnapshotResults(stored).shown_test, snapshot)
 
 
-def materials_of(test: Test) -> Materials:
-    calls = Call.objects.filter(sitting__run__test=test, sitting__label="1", failure="")
-    requests: dict[int, str] = defaultdict(str)
-    for run, request in calls.order_by("sitting", "wording").values_list("sitting__run", "request"):
-        requests[run] += json.dumps(request, ensure_ascii=False) + "\n"
-    return Materials(
-        export_test(outline_of(test), "yaml").decode(),
-        scheme_as_yaml(test.full_scheme),
-        dict(requests),
-    )
-
-
-def find_snapshot(study: Study, name: str) -> Snapshot:
+def _find_snapshot(study: Study, name: str) -> Snapshot:
     snapshots = {snapshot.name: snapshot for snapshot in study.snapshots.all()}
     if name not in snapshots:
         known = f"Its names are: {', '.join(snapshots)}." if snapshots else "It has none."
@@ -342,8 +330,8 @@ def add_scope_options(parser: ArgumentParser) -> None:
 
 def named_scope(options: Mapping[str, Any]) -> Scope:
     study = find_study(options["study"])
-    frozen = find_snapshot(study, options["frozen"]) if options["frozen"] else None
+    snapshot = _find_snapshot(study, options["frozen"]) if options["frozen"] else None
     if not (name := options["test"]):
-        return Scope(study, None, frozen)
-    test = next((one for one in Scope(study, None, frozen).tests() if one.name == name), None)
-    return Scope(study, test or find_test(study, name), frozen)
+        return Scope(study, None, snapshot)
+    test = next((one for one in Scope(study, None, snapshot).tests() if one.name == name), None)
+    return Scope(study, test or find_test(study, name), snapshot)

@@ -78,10 +78,20 @@ def _questions(test: Test) -> Iterator[Row]:
         if wording.is_current or wording.pk in asked:
             question, text = wording.question, wording.story_text
             yield (
-                *(test.name, question.story.code, question.code, text.language, text.text),
-                *(wording.text, manuals[wording.pk].key, question.story.kind, question.role),
-                *(question.type, wording.revision, wording.is_current),
-                *(test.variant_of(question.story), "\n".join(wording.options)),
+                test.name,
+                question.story.code,
+                question.code,
+                text.language,
+                text.text,
+                wording.text,
+                manuals[wording.pk].key,
+                question.story.kind,
+                question.role,
+                question.type,
+                wording.revision,
+                wording.is_current,
+                test.variant_of(question.story),
+                "\n".join(wording.options),
             )
 
 
@@ -192,8 +202,14 @@ def _decisions(test: Test) -> Iterator[Row]:
     ):
         yield test.name, *cells, at.isoformat(timespec="seconds")
     for *cells, by, when in corrections(test).values_list(
-        *("response__wording__question__story__code", "response__wording__question__code"),
-        *("response__text", "criterion", "value", "reason", "by__username", "at"),
+        "response__wording__question__story__code",
+        "response__wording__question__code",
+        "response__text",
+        "criterion",
+        "value",
+        "reason",
+        "by__username",
+        "at",
     ):
         yield (
             test.name,
@@ -238,8 +254,16 @@ TABLES = {
     "ratings": ExportTable(
         "Each rater’s independent rating of each response, scores from files and machine ratings.",
         (
-            *(*_RESPONSE, "round", "rater", "rater_kind", "criterion", "value"),
-            *("answer_id", "manual_revision", "repeated", "control"),
+            *_RESPONSE,
+            "round",
+            "rater",
+            "rater_kind",
+            "criterion",
+            "value",
+            "answer_id",
+            "manual_revision",
+            "repeated",
+            "control",
         ),
         _ratings,
     ),
@@ -247,8 +271,20 @@ TABLES = {
     "questions": ExportTable(
         "The stories, questions and keys.",
         (
-            *("test", "story_id", "question_id", "language", "story", "question", "answer"),
-            *("kind", "role", "type", "revision", "current", "variant", "options"),
+            "test",
+            "story_id",
+            "question_id",
+            "language",
+            "story",
+            "question",
+            "answer",
+            "kind",
+            "role",
+            "type",
+            "revision",
+            "current",
+            "variant",
+            "options",
         ),
         _questions,
         blind=True,
@@ -261,8 +297,17 @@ TABLES = {
     "decisions": ExportTable(
         "Each adjudicated value with its reason, oldest first.",
         (
-            *("test", "answer_id", "story_id", "question_id", "response"),
-            *("criterion", "value", "reason", "way", "decided_by", "at"),
+            "test",
+            "answer_id",
+            "story_id",
+            "question_id",
+            "response",
+            "criterion",
+            "value",
+            "reason",
+            "way",
+            "decided_by",
+            "at",
         ),
         _decisions,
     ),
@@ -275,8 +320,19 @@ TABLES = {
     "rating-history": ExportTable(
         "All that raters sent, with revisions, skips, flags and notes.",
         (
-            *("test", "card", "rater", "action", "answer_id", "criterion", "value"),
-            *("independent", "flagged", "note", "seconds", "counted", "at"),
+            "test",
+            "card",
+            "rater",
+            "action",
+            "answer_id",
+            "criterion",
+            "value",
+            "independent",
+            "flagged",
+            "note",
+            "seconds",
+            "counted",
+            "at",
         ),
         _rating_history,
     ),

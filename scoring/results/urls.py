@@ -19,7 +19,7 @@ _of_a_test = [
 ]
 
 _pages: list[URLPattern | URLResolver] = [
-    path("", views.results, name="results"),
+    path("", views.study_results, name="results"),
     path("figures/battery.<slug:format>", views.battery_figure, name="battery-figure"),
     path("sittings/<int:sitting>/", views.sitting_results, name="sitting-results"),
     path("<int:test>/", include(_of_a_test)),

@@ -22,8 +22,8 @@ from scoring.results.descriptives import trace
 from scoring.results.designs import Design
 from scoring.results.figures import battery_chart, charts_of, find_chart, why_no_charts
 from scoring.results.forms import DesignForm, ExclusionForm, InstrumentForm, NormForm, SplitForm
-from scoring.results.groups import Split, caveats, split_of
-from scoring.results.snapshots import Edition, Frozen, Scope
+from scoring.results.groups import Split, caveats, split_of, tags_of
+from scoring.results.snapshots import ResultsOfTest, Scope, SnapshotResults
 from scoring.scores import exclusions
 from scoring.scores.final import scored_responses
 from scoring.scores.totals import sitting_totals
@@ -45,12 +45,12 @@ _ANSWERS_A_PAGE = 100
 
 
 def frame(scope: Scope, split: Split | None = None) -> dict[str, Any]:
-    frozen = {"frozen": scope.frozen.pk} if scope.frozen else {}
+    frozen = {"frozen": scope.snapshot.pk} if scope.snapshot else {}
     is_experiment = scope.test and scope.test.experiment_definition
     context: dict[str, Any] = {
         "study": scope.study,
         "test": scope.test,
-        "frozen": scope.frozen,
+        "frozen": scope.snapshot,
         "is_deleted": scope.test and scope.test._state.adding,  # only a stand-in is left
         "tabs": {"experiment-results": "Modifications"} | _TABS if is_experiment else _TABS,
         "and_frozen": f"&{urlencode(frozen)}" if frozen else "",
@@ -58,7 +58,7 @@ def frame(scope: Scope, split: Split | None = None) -> dict[str, Any]:
     }
     if split:
         context |= {"split": split, "choice": SplitForm(split), "caveats": caveats(split)}
-        if not scope.frozen:
+        if not scope.snapshot:
             context["unstated"] = {s.source: s.run for s in split.dataset.sittings if not s.kind}
     return context
 
@@ -77,31 +77,33 @@ def _hidden(test: Test) -> dict[str, Any]:
     return {"test": test, "name": test.name, "blind": True}
 
 
-def _overview(edition: Edition) -> dict[str, Any]:
-    split = split_of(edition.dataset)
+def _overview(results: ResultsOfTest) -> dict[str, Any]:
+    split = split_of(results.dataset)
     return {
-        "test": edition.shown_test if isinstance(edition, Frozen) else edition.test,
-        "name": edition.dataset.name,
-        "dataset": edition.dataset,
+        "test": results.shown_test if isinstance(results, SnapshotResults) else results.test,
+        "name": results.dataset.name,
+        "dataset": results.dataset,
         "table": descriptives.summary_table(split),
         "caveats": caveats(split),
     }
 
 
 @lead_page
-def results(request: HttpRequest, study: Study) -> HttpResponse:
+def study_results(request: HttpRequest, study: Study) -> HttpResponse:
     scope = scope_of(request, study)
     with_runs = set(study.tests.filter(runs__isnull=False))
-    editions = scope.editions(by=actor_of(request), need_sight=False)
-    editions = [edition for edition in editions if scope.frozen or edition.test in with_runs]
-    tests = [edition.test for edition in editions if edition.test]
+    all_results = scope.results(by=actor_of(request), need_sight=False)
+    all_results = [
+        results for results in all_results if scope.snapshot or results.test in with_runs
+    ]
+    tests = [results.test for results in all_results if results.test]
     blind = blind_among(user_of(request), tests)
     show_results(*(test for test in tests if test.pk not in blind), by=actor_of(request))
     overviews = [
         _hidden(one.test) if one.test and one.test.pk in blind else _overview(one)
-        for one in editions
+        for one in all_results
     ]
-    battery = None if blind else battery_chart([edition.dataset for edition in editions])
+    battery = None if blind else battery_chart([results.dataset for results in all_results])
     context = {"overviews": overviews, "any_blind": bool(blind), "battery": battery}
     return render(request, "results/results.html", frame(scope) | context)
 
@@ -111,8 +113,10 @@ def test_results(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     scope = scope_of(request, study, test)
     split = shown_split(request, scope)
     makers = (
-        *(descriptives.norm_table, descriptives.scales_table),
-        *(descriptives.marker_table, descriptives.consistency_table),
+        descriptives.norm_table,
+        descriptives.scales_table,
+        descriptives.marker_table,
+        descriptives.consistency_table,
     )
     context = {
         "summary": descriptives.summary_table(split),
@@ -127,7 +131,7 @@ def item_results(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     scope = scope_of(request, study, test)
     split = shown_split(request, scope)
     tables = (
-        *descriptives.tag_tables(split),
+        *(descriptives.tag_table(split, tag) for tag in tags_of(split)),
         descriptives.story_table(split),
         descriptives.question_table(split),
     )
@@ -155,8 +159,8 @@ def figure(request: HttpRequest, study: Study, test: int, figure: str, format: s
 @lead_page
 def battery_figure(request: HttpRequest, study: Study, format: str) -> HttpResponse:
     scope = scope_of(request, study)
-    editions = scope.editions(by=actor_of(request))
-    chart = battery_chart([edition.dataset for edition in editions])
+    all_results = scope.results(by=actor_of(request))
+    chart = battery_chart([results.dataset for results in all_results])
     with problems_as_messages(request):
         if chart is None:
             raise InputError("That figure needs two or more tests with complete sittings.")
@@ -242,10 +246,11 @@ def compare(request: HttpRequest, study: Study, test: int) -> HttpResponse:
 
 
 def _saved(request: HttpRequest, scope: Scope) -> list[tuple[int | None, Design]]:
-    if scope.test and not scope.frozen:
+    if scope.test and not scope.snapshot:
         return [(one.pk, Design.model_validate(one.design)) for one in scope.test.comparisons.all()]
-    (edition,) = scope.editions(by=actor_of(request))
-    return [(None, design) for design in edition.account.designs]
+    (results,) = scope.results(by=actor_of(request))
+    assert isinstance(results, SnapshotResults)
+    return [(None, design) for design in results.account.designs]
 
 
 @lead_page

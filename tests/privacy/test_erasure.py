@@ -60,7 +60,7 @@ def test_their_file_name_reason_and_frozen_answers_go_with_them(study, test, way
     upload(test, ANNA, source)
     stored, sitting = Upload.objects.last(), Sitting.objects.get(label="K8")
     exclude(test, sitting, reason="Has a migraine.", by=COMMAND)
-    frozen = Scope(study, frozen=freeze(Scope(study), "Submission", by=COMMAND))
+    frozen = Scope(study, snapshot=freeze(Scope(study), "Submission", by=COMMAND))
     theirs = ["Anna_Meier", "her own words", "migraine"]
     assert all(word in everything() for word in theirs)
     WAYS[way](stored, sitting)
@@ -74,7 +74,7 @@ def test_frozen_results_that_lost_everyone_still_open(study, test, lead, client_
     upload(test, ANNA, "Students")
     snapshot = freeze(Scope(study), "Submission", by=COMMAND)
     delete_run(test.runs.get(), by=COMMAND)
-    assert exported(Scope(study, frozen=snapshot)).count(b"\n") == 1
+    assert exported(Scope(study, snapshot=snapshot)).count(b"\n") == 1
     client, own = client_of(lead), f"{test.pk}/"
     for page in ("", own, *(f"{own}{tab}/" for tab in ("items", "figures", "compare", "publish"))):
         reply = client.get(f"{study.url}results/{page}", {"frozen": snapshot.pk}, follow=True)
@@ -83,7 +83,7 @@ def test_frozen_results_that_lost_everyone_still_open(study, test, lead, client_
 
 def test_a_model_stays_in_frozen_results_when_its_run_is_deleted(study, test):
     upload(test, HEAD + "1,a model's,words\n", "Model", kind="model")
-    frozen = Scope(study, frozen=freeze(Scope(study), "Submission", by=COMMAND))
+    frozen = Scope(study, snapshot=freeze(Scope(study), "Submission", by=COMMAND))
     before = exported(frozen)
     delete_run(test.runs.get(), by=COMMAND)
     assert exported(frozen) == before

@@ -41,7 +41,7 @@ def bundle(scope, **sharing):
 
 def test_no_marker_is_published_and_none_outlives_an_erasure(planted, by, tmp_path):
     for frozen in (None, planted.study.snapshots.get()):
-        scope = Scope(planted.study, frozen=frozen)
+        scope = Scope(planted.study, snapshot=frozen)
         assert found_in(bundle(scope), planted.markers) == set()
         for format in ("html", "docx"):
             assert found_in(report_file(scope, format, by=COMMAND), planted.markers) == set()

@@ -31,7 +31,7 @@ class Command(BaseCommand):
         ending = ending_of(output)
         format = options["format"] or (ending if ending in FORMATS else "csv")
         require_showable(format, output)
-        if table == "second-look" and not scope.frozen:
+        if table == "second-look" and not scope.snapshot:
             tests = [scope.test] if scope.test else scope.study.tests.all()
             bring_up_to_date(tests, self.stderr.write)
         content = io.BytesIO()

@@ -51,7 +51,7 @@ class Command(BaseCommand):
         )
         if sharing != Sharing() and not options["bundle"]:
             raise InputError("--without-stories, --with-answers and --detail need --bundle.")
-        if options["freeze"] is not None and scope.frozen:
+        if options["freeze"] is not None and scope.snapshot:
             raise InputError(
                 "Give --freeze to make frozen results or --frozen to use them, not both."
             )
@@ -62,7 +62,7 @@ class Command(BaseCommand):
             self._write(
                 output,
                 _files(
-                    replace(scope, frozen=made or scope.frozen),
+                    replace(scope, snapshot=made or scope.snapshot),
                     sharing if options["bundle"] else None,
                 ),
             )

@@ -1,1 +1,1 @@
-"""The methods text, from what really happened."""
+"""The methods text, from what really happened. `paragraphs` puts it together."""

@@ -1,4 +1,4 @@
-"""The sentences on key matching, markers, second looks, machine raters and split replies."""
+"""The sentences on scoring: split replies, key matching, markers and machines."""
 
 from collections.abc import Iterator
 
@@ -39,7 +39,11 @@ _HOW = {
 
 
 def scoring_sentences(test: Test) -> list[str]:
-    """What the key scored, then what the raters did."""
+    """All that the methods say on how the scores came about. A snapshot keeps them as text."""
+    return [*_splitting(test), *_key_and_raters(test), *_machines(test)]
+
+
+def _key_and_raters(test: Test) -> list[str]:
     main, mode = test.scheme.main_criterion.name, matching_of(test).mode
     scored = scored_responses(test) if mode != Mode.OFF else []
     written = [response for response in scored if response.scores and response.text.strip()]
@@ -145,7 +149,7 @@ def _highlighting(test: Test) -> list[str]:
     return []
 
 
-def machine_sentences(test: Test) -> list[str]:
+def _machines(test: Test) -> list[str]:
     comparison, sentences = comparison_of(test), []
     raters = with_calls(test.judges.select_related("connection")).in_bulk()
     has_people = bool(raters) and people_among(Sitting.objects.filter(run__test=test)).exists()
@@ -217,7 +221,7 @@ def _rechecks(test: Test) -> Iterator[str]:
         yield f"A second look is still due for {counted(waiting, 'score')}."
 
 
-def split_sentences(test: Test) -> list[str]:
+def _splitting(test: Test) -> list[str]:
     generation = Generation.objects.filter(test=test).first()
     if not generation or not (replies := len(reply_ids(generation))):
         return []

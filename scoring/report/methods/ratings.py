@@ -47,7 +47,10 @@ def rating_sentences(test: Test) -> list[str]:
     return [
         *_raters(test, len(raters)),
         *_calibration(test, raters),
-        *blinding_sentences(test),
+        *_blinding(test),
+        *_display(test),
+        *_guessing(test),
+        *_unblinding(test),
         *_agreement(test),
         *_rerating(test),
         *_settling(test),
@@ -66,7 +69,7 @@ def _raters(test: Test, raters: int) -> Iterator[str]:
         unit = "one pair of stories"
     # APA style begins no sentence with a numeral.
     who = (
-        f"{_NUMBERS[raters - 1]} rater{'s' * (raters > 1)}"
+        f"{_NUMBERS[raters - 1]} rater{'s' if raters > 1 else ''}"
         if raters < 10
         else f"In all, {raters} raters"
     )
@@ -217,10 +220,6 @@ def _imported(test: Test) -> Iterator[str]:
         )
 
 
-def blinding_sentences(test: Test) -> list[str]:
-    return [*_blinding(test), *_display(test), *_guessing(test), *_unblinding(test)]
-
-
 def _blinding(test: Test) -> Iterator[str]:
     held = Source.objects.filter(
         runs__test=test, runs__sittings__responses__holding__isnull=False
@@ -282,7 +281,7 @@ def _display(test: Test) -> Iterator[str]:
     if masked := sum(round.settings.get("masked", {}).get(str(test.pk), 0) for round in dealt):
         yield f"Phrases that could reveal the author were masked in {counted(masked, 'answer')}."
     if levelled := [str(round.number) for round in dealt if round.settings.get("levelled")]:
-        some = f"In round{'s' * (len(levelled) > 1)} {listed(levelled)}, answers"
+        some = f"In round{'s' if len(levelled) > 1 else ''} {listed(levelled)}, answers"
         yield (
             f"{'Answers' if len(levelled) == len(dealt) else some} were shown without Markdown "
             "marks, capitals and final punctuation."

@@ -218,7 +218,7 @@ def analyse(split: Split, question: str = "", reference: str = "") -> Analysis:
             raise InputError(
                 f'"{dataset.name}" has no {noun} "{wanted}". It has: {", ".join(known)}.'
             )
-    return Analysis(split, question or next(iter(questions), ""), reference or ORIGINAL)
+    return Analysis(split, question or (questions[0] if questions else ""), reference or ORIGINAL)
 
 
 def cautions(analysis: Analysis, result: GroupResult) -> list[str]:

@@ -23,7 +23,8 @@ def accuracy_chart(analysis: Analysis) -> Chart | None:
         return None
     names = [n for n in analysis.modifications if any(n in group.accuracies for group in groups)]
     note = "Accuracy over all scenarios and versions, with Wilson’s 95% interval."
-    note += " The dashed line is chance." * bool(analysis.chance)
+    if analysis.chance:
+        note += " The dashed line is chance."
     height = min(9, 1.1 + len(names) * (0.2 + 0.13 * len(groups)))
     return Chart(
         "accuracy",

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from django.http import FileResponse
 
-from runs.models.experiments import MODIFICATION, OPTIONS, SCENARIO, SLOTS
+from runs.models.experiments import MODIFICATION, OPTIONS, SLOTS
 from scoring.results.blocks import (
     NONE,
     Cell,
@@ -17,14 +17,12 @@ from scoring.results.blocks import (
     percentage,
     plain_row,
 )
-from scoring.results.dataset import Dataset
 from scoring.results.experiments.analysis import (
     Analysis,
     Contrast,
     GroupResult,
     analyse,
     cautions,
-    modifications_of,
     named,
     questions_of,
 )
@@ -36,7 +34,7 @@ from scoring.results.snapshots import Scope
 from tomlab.core.text import counted
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
-from tomlab.stats.apa import listed, number, p_phrase, p_value
+from tomlab.stats.apa import number, p_phrase, p_value
 from tomlab.stats.comparisons import ALPHA
 from tomlab.stats.sentences import mixed_model_sentences
 from tomlab.tables import FORMATS, write_table
@@ -85,12 +83,12 @@ def _model_row(contrast: Contrast) -> list[Cell]:
     name, model, term, p_holm = contrast
     if term.p is None or p_holm is None:
         return [Cell(name, "no estimate"), *plain_row(str(model.groups), *[NONE] * 6)]
-    verdict = ("helps" if (term.estimate or 0) > 0 else "harms") * (p_holm < ALPHA)
+    verdict = "helps" if (term.estimate or 0) > 0 else "harms"
     return [
-        Cell(name, "singular fit" * model.singular),
+        Cell(name, "singular fit" if model.singular else ""),
         *plain_row(str(model.groups), fixed(term.estimate), fixed(term.se), fixed(term.z)),
         Cell(p_value(term.p)),
-        Cell(p_value(p_holm), verdict),
+        Cell(p_value(p_holm), verdict if p_holm < ALPHA else ""),
         Cell(fixed(term.odds_ratio), interval(term.odds_ratio_low, term.odds_ratio_high)),
     ]
 
@@ -116,8 +114,9 @@ def model_warnings(result: GroupResult) -> list[str]:
     names: dict[str, list[str]] = {}
     for contrast in result.contrasts:
         for warning in contrast.model.warnings:
-            # This page cannot fit again; the command can.
-            hint = " The command mixed-model can, from the samples." * ("quadrature" in warning)
+            hint = ""
+            if "quadrature" in warning:  # this page cannot fit again
+                hint = " The command mixed-model can, from the samples."
             names.setdefault(warning + hint, []).append(contrast.modification)
     return [f"For {named(own)}: {warning}" for warning, own in names.items()]
 
@@ -143,9 +142,20 @@ def _scenarios(analysis: Analysis, result: GroupResult) -> Iterator[Row]:
 def _models(analysis: Analysis, result: GroupResult) -> Iterator[Row]:
     for name, model, term, p_holm in result.contrasts:
         yield (
-            *(name, result.reference, model.n, model.groups, term.estimate, term.se, term.z),
-            *(term.p, p_holm, term.odds_ratio, term.odds_ratio_low, term.odds_ratio_high),
-            *(model.random_sd, term.undefined or " ".join(model.warnings)),
+            name,
+            result.reference,
+            model.n,
+            model.groups,
+            term.estimate,
+            term.se,
+            term.z,
+            term.p,
+            p_holm,
+            term.odds_ratio,
+            term.odds_ratio_low,
+            term.odds_ratio_high,
+            model.random_sd,
+            term.undefined or " ".join(model.warnings),
         )
 
 
@@ -153,8 +163,14 @@ def _samples(analysis: Analysis, result: GroupResult) -> Iterator[Row]:
     for sample in result.samples:
         sitting, item, reply, is_right = sample
         yield (
-            *(sample.modification, sample.scenario, item.tags[SLOTS], item.tags[OPTIONS]),
-            *(sitting.run, sitting.label, reply.text, reply.status),
+            sample.modification,
+            sample.scenario,
+            item.tags[SLOTS],
+            item.tags[OPTIONS],
+            sitting.run,
+            sitting.label,
+            reply.text,
+            reply.status,
             None if is_right is None else int(is_right),
         )
 
@@ -173,16 +189,35 @@ TABLES = {
     "models": ResultTable(
         "The comparisons: a mixed model for each modification against the reference.",
         (
-            *("modification", "reference", "n", "scenarios", "estimate", "se", "z", "p", "p_holm"),
-            *("odds_ratio", "odds_ratio_low", "odds_ratio_high", "scenario_sd", "note"),
+            "modification",
+            "reference",
+            "n",
+            "scenarios",
+            "estimate",
+            "se",
+            "z",
+            "p",
+            "p_holm",
+            "odds_ratio",
+            "odds_ratio_low",
+            "odds_ratio_high",
+            "scenario_sd",
+            "note",
         ),
         _models,
     ),
     "samples": ResultTable(
         "Every answer with its score, to fit models of your own.",
         (
-            *("modification", "scenario", "slots", "option_order", "run", "sitting", "response"),
-            *("status", "correct"),
+            "modification",
+            "scenario",
+            "slots",
+            "option_order",
+            "run",
+            "sitting",
+            "response",
+            "status",
+            "correct",
         ),
         _samples,
     ),
@@ -218,34 +253,6 @@ def _table(analysis: Analysis, name: str) -> tuple[tuple[str, ...], Iterator[Row
         for row in TABLES[name].rows(analysis, result)
     )
     return ("group", "question_id", *TABLES[name].columns), rows
-
-
-def design_blocks(dataset: Dataset) -> Iterator[Paragraph | Table]:
-    """For the Method section. Nothing, for a test that is no experiment."""
-    if not (dataset.modifications and dataset.items):
-        return
-    scenarios, fillings, orders = (
-        len({item.tags[tag] for item in dataset.items.values()})
-        for tag in (SCENARIO, SLOTS, OPTIONS)
-    )
-    names = modifications_of(dataset)[1:]
-    balanced = ["the values of two slots"] * (fillings > 1) + ["the options’ order"] * (orders > 1)
-    text = (
-        f"The stories were versions of {counted(scenarios, 'scenario')}, in the original and under "
-        f"{counted(len(names), 'modification')}, following the SCALPEL method of Pi, "
-        "Vadaparty, Bergen, and Jones."
-    )
-    if balanced:
-        text += f" Versions were counterbalanced for {listed(balanced)}, with keys following."
-    if any(sitting.method == "online" for sitting in dataset.sittings):
-        text += " Each participant online saw one version of each scenario, assigned in balance."
-    yield Paragraph(
-        f"{text} Each modification was compared with the original, on the scenarios that both had, "
-        "by a mixed-effects logistic regression (Laplace approximation) with a random intercept "
-        "per scenario."
-    )
-    if rows := [plain_row(name, dataset.modifications.get(name) or NONE) for name in names]:
-        yield Table("Modifications", ["Modification", "Hypothesis"], rows, left=2)
 
 
 def result_blocks(split: Split) -> Iterator[Paragraph | Table | Chart]:

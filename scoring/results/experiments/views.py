@@ -59,13 +59,13 @@ def results(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "tables": tables.TABLES,
         "formats": FORMATS,
     }
-    if scope.test and not scope.frozen:
+    if scope.test and not scope.snapshot:
         context["unscored"] = sum(map(unscored, analysis.groups))
         context["matching"] = mode = matching_of(scope.test).mode
         poor = (audit for audit in audits_of(scope.test) if audit.mode == mode and audit.is_poor)
         context["poor_audit"] = next(poor, None)
         context["follow_ups"] = follow_ups(scope.test)
-    return render(request, "scalpel/results.html", context)
+    return render(request, "results/experiments/results.html", context)
 
 
 def _group(analysis: Analysis, result: GroupResult) -> dict[str, Any]:
@@ -127,4 +127,4 @@ def power(request: HttpRequest, study: Study, test: int) -> HttpResponse:
             sizes = [(point, point.samples * conditions) for point in suggestion.curve]
             people = next((n for point, n in sizes if point == suggestion.enough), None)
             context |= {"sizes": sizes, "people": people}
-    return render(request, "scalpel/power.html", context)
+    return render(request, "results/experiments/power.html", context)

@@ -13,14 +13,13 @@ from django.core.management import call_command
 from runs.llm.connections import save_connection
 from runs.llm.grids import GridPlan, Target, start_grid
 from runs.llm.settings import CallSettings
-from scoring.report import accounts
+from scoring.report.accounts import Chapter
 from scoring.report.bundle import report_file, write_bundle
-from scoring.report.methods.responses import methods_paragraphs
 from scoring.report.sharing import Sharing
 from scoring.results.blocks import Table, plain_row
 from scoring.results.comparisons import save_comparison
 from scoring.results.designs import Design
-from scoring.results.snapshots import Live, Scope
+from scoring.results.snapshots import LiveResults, Scope
 from scoring.scores.exclusions import exclude
 from tests import making
 from tests.machine import program
@@ -62,7 +61,7 @@ def rated(study, rater, partner, by):
 
 def bundle(study, frozen=None, **sharing):
     out = io.BytesIO()
-    write_bundle(Scope(study, frozen=frozen), Sharing(**sharing), out=out, by=COMMAND)
+    write_bundle(Scope(study, snapshot=frozen), Sharing(**sharing), out=out, by=COMMAND)
     with zipfile.ZipFile(out) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
@@ -76,16 +75,13 @@ def rows(content):
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
 
-def test_the_methods_say_what_happened(rated, monkeypatch):
-    extra = [*accounts.SCORING_SENTENCES, lambda test: ["A machine helped."]]
-    monkeypatch.setattr(accounts, "SCORING_SENTENCES", extra)
-    text = " ".join(methods_paragraphs(Live(rated)))
+def test_the_methods_say_what_happened(rated):
+    text = " ".join(Chapter(LiveResults(rated)).methods)
     for fact in (
         "2 stories with 4 questions",
         "4 participants (age: M = 21.0, SD = 0.0, range 21) took the test in English",
         "(3 sittings in English) were collected elsewhere",
         "κ = ",
-        "A machine helped.",
         "Of Students, 1 sitting was excluded (failed attention checks).",
     ):
         assert fact in text
@@ -106,13 +102,13 @@ def test_a_collected_run_brings_its_settings_and_prompts_but_no_address(
         )
         for run in start_grid(plan, by=by):
             assert work(run.job_id)
-    edition = Live(test)
+    chapter = Chapter(LiveResults(test))
     assert re.search(
         r"small.* and large.* were asked on \d+ \w+ \d{4}, with 2 repetitions in English each "
         r"\(prompt version “open”; each question alone with its story; temperature 0; seed 7\)",
-        methods_paragraphs(edition)[0],
+        chapter.methods[0],
     )
-    assert all(sitting.at_temperature_zero for sitting in edition.dataset.sittings)
+    assert all(sitting.at_temperature_zero for sitting in chapter.dataset.sittings)
     files = bundle(study)
     assert files[f"prompts/run-{run.pk}-requests.jsonl"].count(b"Story 2 in en.") == 2
     assert not re.search("LAB-SERVER|sk-k3y|127.0.0.1", all_text(files))

@@ -3,10 +3,10 @@
 import yaml
 
 from runs.models import Manual, Response
-from scoring.report.methods.responses import methods_paragraphs
+from scoring.report.accounts import Chapter
 from scoring.report.sharing import Sharing, Withheld
 from scoring.results.groups import gaps
-from scoring.results.snapshots import Live
+from scoring.results.snapshots import LiveResults
 from scoring.scores.exclusions import exclude
 from tests import making
 from tests.scoring.results.scored import scored_run, split
@@ -15,7 +15,7 @@ NOTHING = [Response.Status.MISSING] * 4
 
 
 def methods(test):
-    return " ".join(methods_paragraphs(Live(test)))
+    return " ".join(Chapter(LiveResults(test)).methods)
 
 
 def test_no_reason_for_an_exclusion_names_a_participant(study, by):
@@ -43,7 +43,7 @@ def test_withholding_peoples_words_covers_those_that_became_the_manuals_examples
     Manual.objects.update(examples={"1": ["1 own-words"]})
 
     def test_file(**sharing):
-        return Withheld(Live(test), Sharing(**sharing), {}, {}).materials.test_file
+        return Withheld(LiveResults(test), Sharing(**sharing), {}, {}).materials.test_file
 
     assert "own-words" in test_file(answers=True)
     assert "own-words" not in test_file()
@@ -86,5 +86,5 @@ def test_the_methods_say_where_an_exclusion_took_the_gate_away(study, by):
     scored_run(test, "people", {"P1": "01111111"}, kind="people")
     assert "did not apply" not in methods(test)
     exclude(test, test.stories.get().questions.get(role="detection"), reason="Garbled.", by=by)
-    assert Live(test).dataset.sittings[0].totals["total"].points == 5
+    assert LiveResults(test).dataset.sittings[0].totals["total"].points == 5
     assert "This did not apply to 1 story in which that question was" in methods(test)

@@ -93,7 +93,7 @@ def as_first_released(snapshot):
 def test_results_frozen_earlier_keep_their_intervals_and_still_check(graded, study, tmp_path):
     scored_run(making.small_test(study, kinds=[""] * 4), "a", with_totals([6, 7, 8], 8))
     frozen = as_first_released(freeze(Scope(study), "Submitted", by=COMMAND))
-    report = report_file(Scope(study, frozen=frozen), "html", by=COMMAND).decode()
+    report = report_file(Scope(study, snapshot=frozen), "html", by=COMMAND).decode()
     assert "[4.52, 9.48]" in report
     assert "Dirichlet" not in report
     result = unpacked(study, tmp_path, frozen)()

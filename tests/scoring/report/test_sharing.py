@@ -130,7 +130,7 @@ def test_the_api_and_the_command_put_peoples_words_in_only_on_request(
 def test_results_frozen_by_the_first_release_give_away_no_more(by):
     with (VERSIONS / "0.1.0" / STUDY_FILE).open("rb") as file:
         study, _ = import_study(file, STUDY_FILE, by=by)
-    frozen = Scope(study, frozen=study.snapshots.get(name="Submission"))
+    frozen = Scope(study, snapshot=study.snapshots.get(name="Submission"))
     typed = {"answer": "typed online", "attribute": "north", "reason": "unclear"}
 
     def found(sharing):

@@ -3,6 +3,7 @@ from django.core.management import call_command
 
 from runs.hooks import FileScore, scoring
 from runs.models import Question, Response
+from scoring.report.accounts import chapters_of
 from scoring.report.contents import compose
 from scoring.results import dataset, descriptives, groups
 from scoring.results.blocks import Table
@@ -35,7 +36,7 @@ def test_the_report_does_not_repeat_its_table_by_story_for_a_tag_that_names_stor
         test.stories.filter(code=code).update(tags={"trope": trope, "level": level})
     scored_run(test, "a", {"1": "111000"})
     scope = Scope(study)
-    contents = [block.content for block in compose(scope, scope.editions(by=by)).blocks]
+    contents = [block.content for block in compose(scope, chapters_of(scope, by=by)).blocks]
     titled = {c.title.partition(" by ")[2]: c for c in contents if isinstance(c, Table)}
     assert titled.keys() & {"trope", "level", "story"} == {"level", "story"}
     assert [row[0][:2] for row in titled["story"].rows] == [

@@ -1,7 +1,7 @@
 import pytest
 
-from scoring.report.methods.responses import methods_paragraphs
-from scoring.results.snapshots import Live
+from scoring.report.accounts import Chapter
+from scoring.results.snapshots import LiveResults
 from tests import making
 from tests.scoring.results.scored import scored_run
 
@@ -24,7 +24,7 @@ def send(test, study, lead, client_of):
 
 
 def methods(test):
-    return " ".join(methods_paragraphs(Live(test)))
+    return " ".join(Chapter(LiveResults(test)).methods)
 
 
 def test_the_report_counts_listed_reasons_and_only_the_lab_sees_what_was_typed(

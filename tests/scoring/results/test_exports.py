@@ -155,4 +155,4 @@ def test_spss_files_label_the_levels_of_scores(fetch, tmp_path):
 
 def test_a_column_that_mixes_criteria_gets_no_value_labels(study):
     making.small_test(study, scheme="sct", questions=1)
-    assert not table_of("scores", Scope(study).editions(by=COMMAND)).value_labels
+    assert not table_of("scores", Scope(study).results(by=COMMAND)).value_labels

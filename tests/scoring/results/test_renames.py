@@ -8,11 +8,12 @@ from runs.experiments.revisions import save_scenario
 from runs.models import Test
 from runs.models.schemes import Scheme
 from runs.sources import edit_run
+from scoring.report.accounts import Chapter
 from scoring.report.contents import findings_of
 from scoring.results.comparisons import Finding, save_comparison
 from scoring.results.dataset import Norm, add_norm
 from scoring.results.designs import Design
-from scoring.results.snapshots import Live
+from scoring.results.snapshots import LiveResults
 from scoring.scores.exclusions import exclude
 from tests import making
 from tests.experiments import small_experiment
@@ -40,7 +41,7 @@ def edit(test, label, **changes):
 
 def designs(test):
     """Those of its saved comparisons, which must all still fit."""
-    findings = list(findings_of(Live(Test.objects.get(pk=test.pk))))
+    findings = list(findings_of(Chapter(LiveResults(Test.objects.get(pk=test.pk)))))
     assert all(isinstance(finding, Finding) for finding in findings)
     return [finding.sample.design for finding in findings]
 

@@ -39,14 +39,14 @@ def tables(scope, by):
 
 
 def mean(scope, by):
-    (edition,) = scope.editions(by=by)
-    return texts(summary_table(split_of(edition.dataset)))[0][1:3]
+    (results,) = scope.results(by=by)
+    return texts(summary_table(split_of(results.dataset)))[0][1:3]
 
 
 def test_frozen_results_stay_as_they_were_whatever_changes(study, test, by):
     live = Scope(study)
     before, report = tables(live, by), report_file(live, "html", by=by)
-    frozen = Scope(study, frozen=freeze(live, "Submission", by=by))
+    frozen = Scope(study, snapshot=freeze(live, "Submission", by=by))
     exclude(test, test.stories.last(), reason="Garbled.", by=by)
     name_instrument(test, "social-stories", by=by)
     scored_run(test, "people", {"P-late": "0000"}, kind="people")
@@ -59,7 +59,7 @@ def test_frozen_results_stay_as_they_were_whatever_changes(study, test, by):
 
 def test_an_erased_participant_is_gone_from_frozen_results_which_say_so(study, test, by):
     gone = test.runs.get().sittings.get(label="P-gone")
-    first = Scope(study, frozen=freeze(Scope(study), "With", by=by))
+    first = Scope(study, snapshot=freeze(Scope(study), "With", by=by))
     exclude(test, gone, reason="P-gone asked to stop.", by=by)
     freeze(Scope(study), "Without", by=by)
 
@@ -86,9 +86,9 @@ def test_a_name_is_used_once_and_must_be_given(study, test, by):
 def test_results_that_change_while_they_are_read_are_not_frozen(study, test, by, monkeypatch):
     read = accounts._sittings
 
-    def interrupted(edition):
+    def interrupted(results):
         Response.objects.filter(text="0").update(status="missing")
-        return read(edition)
+        return read(results)
 
     monkeypatch.setattr(accounts, "_sittings", interrupted)
     with pytest.raises(ConflictError, match="changed while"):
@@ -106,7 +106,10 @@ def test_decisions_and_history_are_frozen_once_and_go_with_the_last_who_gave_the
     rate_afresh(study, list(Question.objects.all()), raters=[rater, partner], by=by)
     rate_by_digits(study, rater, partner)
     decide_next(study, by, 0)
-    before, frozen = tables(Scope(study), by), Scope(study, frozen=freeze(Scope(study), "A", by=by))
+    before, frozen = (
+        tables(Scope(study), by),
+        Scope(study, snapshot=freeze(Scope(study), "A", by=by)),
+    )
     # Below the header: 2 decisions, and 2 cards by 2 raters in 2 rounds.
     assert [before[name].count(b"\n") - 1 for name in CARD_TABLES] == [2, 8]
     first, second, _ = Sitting.objects.order_by("pk")

@@ -135,7 +135,7 @@ def test_an_imported_slip_is_changed_for_its_twins_too_and_can_be_changed_back(
     assert [row[4:8] for row in TABLES["decisions"].rows(imported)] == [
         (SLIP, "score", 1, "The key.")
     ] * 2
-    (frozen,) = Scope(study, frozen=freeze(Scope(study), "Paper", by=by)).editions(by=by)
+    (frozen,) = Scope(study, snapshot=freeze(Scope(study), "Paper", by=by)).results(by=by)
     assert [row[4] for row in frozen.rows("decisions")] == [SLIP] * 2
     rival = Actor(making.member(study, "other-lead", lead=True))
     with pytest.raises(ConflictError):

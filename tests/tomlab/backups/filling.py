@@ -110,7 +110,7 @@ def exports(study, format="json"):
     for frozen in (None, *study.snapshots.all()):
         for table in descriptions(frozen=bool(frozen)):
             export(
-                Scope(study, frozen=frozen),
+                Scope(study, snapshot=frozen),
                 table,
                 format=format,
                 out=(out := io.BytesIO()),

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from scoring.models import Snapshot
-from scoring.results.snapshots import Scope, frozen_scope
+from scoring.results.snapshots import Scope, snapshot_scope
 from tests.tomlab.backups.preserving import DATABASE, VERSIONS
 from tomlab.labs.audit import COMMAND
 from tomlab.labs.commands import prepare_database
@@ -25,9 +25,9 @@ def test_each_test_that_the_first_release_froze_gets_an_address(
     with installation(database=old):
         prepare_database()
         snapshot = Snapshot.objects.latest("pk")
-        tests = Scope(snapshot.study, frozen=snapshot).tests()
+        tests = Scope(snapshot.study, snapshot=snapshot).tests()
         assert len(tests) > 1
         for test in tests:
-            (edition,) = frozen_scope(snapshot, test.pk).editions(by=COMMAND)
-            assert edition.dataset.name == test.name
+            (results,) = snapshot_scope(snapshot, test.pk).results(by=COMMAND)
+            assert results.dataset.name == test.name
             assert snapshot.study.tests.filter(pk=test.pk).exists() != were_deleted

@@ -13,7 +13,7 @@ from runs.models import Arrival, Connection, Participant, PersonalLink, Portal, 
 from runs.portal.participants import links_table
 from scoring.blinding.leads import StillBlind
 from scoring.rating.assignment import rater_for
-from scoring.report.accounts import freeze
+from scoring.report.accounts import Chapter, freeze
 from scoring.results.designs import Design
 from scoring.results.snapshots import Scope
 from tests import making
@@ -131,11 +131,11 @@ def test_ids_inside_json_follow_their_rows(pilot):
     assert copy.audit.get(action="opened a round").details["round"] == 1
     card = copy.audit.get(action="decided a card").details["card"]
     assert test.cards.filter(public_id=card).exists()
-    (frozen,) = Scope(copy, frozen=copy.snapshots.get()).editions(by=COMMAND)
-    (live,) = Scope(copy, test).editions(by=COMMAND)
+    (frozen,) = Scope(copy, snapshot=copy.snapshots.get()).results(by=COMMAND)
+    (live,) = Scope(copy, test).results(by=COMMAND)
     assert frozen.dataset.items == live.dataset.items
     assert [vars(s) for s in frozen.dataset.sittings] == [vars(s) for s in live.dataset.sittings]
-    assert [run.id for run in frozen.account.runs] == [run.id for run in live.account.runs]
+    assert [run.id for run in frozen.account.runs] == [run.id for run in Chapter(live).account.runs]
 
 
 def test_erasing_someone_from_a_copy_reaches_its_frozen_results_and_not_the_original_s(pilot):
@@ -211,7 +211,7 @@ def test_a_comparison_s_reference_run_is_the_same_run_in_the_copy(pilot):
     copy = imported(study_file(pilot))
     test, frozen = copy.tests.first(), copy.snapshots.get(name="Compared")
     for scope in (Scope(copy, test), Scope(copy, test, frozen)):
-        (design,) = scope.editions(by=COMMAND)[0].account.designs
+        (design,) = Chapter(scope.results(by=COMMAND)[0]).account.designs
         assert design.reference == f"run 1/run {test.runs.last().pk}"  # the first is a source
 
 

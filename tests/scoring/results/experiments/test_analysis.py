@@ -16,7 +16,7 @@ from runs.definitions.tests import create_test
 from runs.experiments.revisions import remove_modification, save_modification
 from runs.models import Response
 from runs.models.experiments import Modification
-from scoring.report.accounts import freeze
+from scoring.report.accounts import chapters_of, freeze
 from scoring.report.contents import compose
 from scoring.results.experiments.power import Assumptions, simulate, suggest_samples, z_values
 from scoring.results.snapshots import Scope
@@ -173,7 +173,7 @@ def test_the_page_warns_where_raters_overruled_the_matcher(
 def test_the_report_has_the_design_the_accuracies_and_the_models(test, study, by):
     set_matching(test=test, mode="strict", by=by)
     scope = Scope(study)
-    contents = [block.content for block in compose(scope, scope.editions(by=by)).blocks]
+    contents = [block.content for block in compose(scope, chapters_of(scope, by=by)).blocks]
     text = " ".join(getattr(content, "text", "") for content in contents)
     assert "versions of 5 scenarios, in the original and under 2 modifications" in text
     assert "significantly higher in looks than in original" in text

@@ -4,12 +4,12 @@ from django.urls import reverse
 
 from runs.generation.prompt import brief_with
 from runs.models import Response, Test
+from scoring.report.accounts import Chapter, chapters_of
 from scoring.report.contents import compose
-from scoring.report.methods.responses import methods_paragraphs
 from scoring.results.descriptives import story_table
 from scoring.results.generation.generations import create_generation
 from scoring.results.groups import split_of
-from scoring.results.snapshots import Live, Scope
+from scoring.results.snapshots import LiveResults, Scope
 from tests import making
 from tests.rating import deal, one_question
 from tests.scoring.results.generation.stories import PAIRS
@@ -20,7 +20,9 @@ from tomlab.labs.audit import COMMAND
 def counts_in_report(study, test):
     scope = Scope(study, test)
     tables = (
-        b.content for b in compose(scope, scope.editions(by=COMMAND)).blocks if b.kind == "table"
+        b.content
+        for b in compose(scope, chapters_of(scope, by=COMMAND)).blocks
+        if b.kind == "table"
     )
     return [table for table in tables if table.title.startswith("Generated stories")]
 
@@ -56,8 +58,8 @@ def test_the_methods_count_pairs_and_quote_a_criterion_s_label(study, by, rater,
     making.run(test, "m", {"1": [*PAIRS[0], *PAIRS[1]]})
     deal(test, [rater, partner])
     rate(study, [rater, partner])
-    text = " ".join(methods_paragraphs(Live(test)))
+    text = " ".join(Chapter(LiveResults(test)).methods)
     assert "had 2 pairs of stories" in text
     assert "scored 2 cards, each holding one pair of stories" in text
     assert "For the criterion “Coherent”, Cohen" in text
-    assert story_table(split_of(Live(test).dataset)).title == "Full faux pas by pair"
+    assert story_table(split_of(LiveResults(test).dataset)).title == "Full faux pas by pair"

@@ -12,14 +12,16 @@ from runs.models.responses import NOT_OBTAINED
 from runs.models.schemes import MAIN_SCALE
 from scoring.models.results import GROUNDS
 from scoring.results.blocks import fixed, lowered, span
-from scoring.results.dataset import LANGUAGE, SittingRecord
+from scoring.results.dataset import LANGUAGE, Dataset, SittingRecord
 from scoring.results.descriptives import is_generation
 from scoring.results.groups import erasures, gaps, split_of
-from scoring.results.snapshots import Edition, RunFacts
+from scoring.results.snapshots import Account, RunFacts
 from tomlab.core.text import counted
 from tomlab.stats.apa import listed
 from tomlab.stats.descriptives import describe
 from tomlab.tables import parse_number
+
+_Run = tuple[RunFacts, list[SittingRecord]]
 
 _SETTINGS = {
     "top_p": "top-p {}",
@@ -34,28 +36,38 @@ _USUAL_GENDER = re.compile(r"\w|(fe)?male|(wo)?man|another|other|non-?binary|div
 _FEWEST_ALIKE = 3
 
 
-def methods_paragraphs(edition: Edition) -> list[str]:
-    paragraphs = (
-        (_materials, _models, _uploads, _participants, _unanswered),
-        (_rules, _scoring, _unrated),
-        (_exclusions, _gaps, _software),
-    )
-    return [" ".join(s for write in writers for s in write(edition)) for writers in paragraphs]
+def methods_paragraphs(dataset: Dataset, account: Account) -> list[str]:
+    """On the responses, on their scoring, and on what was left out."""
+    runs = list(_runs(dataset, account))
+    responses = [
+        *_materials(dataset, account.provenance),
+        *_models(runs),
+        *_uploads(runs),
+        *_participants(runs),
+        *_unanswered(dataset),
+    ]
+    scoring = [*_rules(dataset), *account.scoring_sentences, *_unrated(dataset)]
+    analysis = [
+        *_exclusions(dataset),
+        *gaps(split_of(dataset)),
+        *erasures(dataset),
+        f"Statistics are from tomlab {version('tomlab')}; tests are two-sided, with α = .05.",
+    ]
+    return [" ".join(sentences) for sentences in (responses, scoring, analysis)]
 
 
 def day(date: date) -> str:
     return f"{date.day} {date:%B %Y}"
 
 
-def _materials(edition: Edition) -> Iterator[str]:
-    dataset = edition.dataset
+def _materials(dataset: Dataset, provenance: str) -> Iterator[str]:
     stories = len({item.story for item in dataset.items.values()})
-    since = " after exclusions" * bool(dataset.exclusions)
+    since = " after exclusions" if dataset.exclusions else ""
     extent = f"{counted(stories, 'story,stories')} with {counted(len(dataset.items), 'question')}"
     if is_generation(dataset):
         extent = f"{counted(stories, 'pair')} of stories to write"
     yield f"The test “{dataset.name}” had {extent}{since}."
-    if provenance := edition.account.provenance.strip():
+    if provenance := provenance.strip():
         yield f"Its provenance is given as “{provenance.rstrip('.')}.”"
     asked = defaultdict(set)
     for sitting in dataset.sittings:
@@ -65,11 +77,11 @@ def _materials(edition: Edition) -> Iterator[str]:
         yield f"Answers to different revisions of {counted(len(revised), 'question')} were pooled."
 
 
-def _runs(edition: Edition) -> Iterator[tuple[RunFacts, list[SittingRecord]]]:
+def _runs(dataset: Dataset, account: Account) -> Iterator[_Run]:
     sittings = defaultdict(list)
-    for sitting in filter(_took_place, edition.dataset.all_sittings):
+    for sitting in filter(_took_place, dataset.all_sittings):
         sittings[sitting.run].append(sitting)
-    return ((run, sittings[run.id]) for run in edition.account.runs if sittings[run.id])
+    return ((run, sittings[run.id]) for run in account.runs if sittings[run.id])
 
 
 def _took_place(sitting: SittingRecord) -> bool:
@@ -78,17 +90,17 @@ def _took_place(sitting: SittingRecord) -> bool:
     return obtained or not sitting.replies or sitting.method == Run.Method.UPLOAD
 
 
-def _unanswered(edition: Edition) -> Iterator[str]:
-    sittings = edition.dataset.all_sittings
+def _unanswered(dataset: Dataset) -> Iterator[str]:
+    sittings = dataset.all_sittings
     answered = {sitting.source for sitting in sittings if _took_place(sitting)}
     for source, count in Counter(s.source for s in sittings if not _took_place(s)).items():
         noun = "further sitting" if source in answered else "sitting"
         yield f"Of {source}, {counted(count, noun)} brought no answer."
 
 
-def _models(edition: Edition) -> Iterator[str]:
+def _models(all_runs: list[_Run]) -> Iterator[str]:
     alike = defaultdict(list)
-    for run, sittings in _runs(edition):
+    for run, sittings in all_runs:
         if run.method == Run.Method.API:
             repetitions = counted(len({sitting.label for sitting in sittings}), "repetition")
             alike[f"{repetitions} in {_languages(sittings)}", _manner(run)].append(run)
@@ -111,11 +123,12 @@ def _manner(run: RunFacts) -> str:
     parts = [f"prompt version “{settings['version']}”"] if "version" in settings else []
     if settings.get("asking") == "generation":
         parts = ["all stories in one reply"]
-    parts += [lowered(ASKING[settings["asking"]])] if settings.get("asking") in ASKING else []
-    parts += ["as plain completion"] * (settings.get("form") == "completion")
-    parts += ["the instruction as a system message"] * (
-        settings.get("instruction_role") == "system"
-    )
+    if settings.get("asking") in ASKING:
+        parts.append(lowered(ASKING[settings["asking"]]))
+    if settings.get("form") == "completion":
+        parts.append("as plain completion")
+    if settings.get("instruction_role") == "system":
+        parts.append("the instruction as a system message")
     parts.append(
         "the default temperature" if temperature is None else f"temperature {temperature:g}"
     )
@@ -125,13 +138,12 @@ def _manner(run: RunFacts) -> str:
     return "; ".join(parts)
 
 
-def _uploads(edition: Edition) -> Iterator[str]:
+def _uploads(all_runs: list[_Run]) -> Iterator[str]:
     alike: dict[tuple[str, str], list[SittingRecord]] = defaultdict(list)
-    for run, sittings in _runs(edition):
+    for run, sittings in all_runs:
         if run.method == Run.Method.UPLOAD and sittings[0].kind != "people":
-            alike[
-                run.source, "".join(f"; {n} {level}" for n, level in sorted(run.factors.items()))
-            ] += sittings
+            factors = "".join(f"; {name} {level}" for name, level in sorted(run.factors.items()))
+            alike[run.source, factors] += sittings
     described = [
         f"{source} ({counted(len(sittings), 'sitting')} in {_languages(sittings)}{factors})"
         for (source, factors), sittings in alike.items()
@@ -140,9 +152,9 @@ def _uploads(edition: Edition) -> Iterator[str]:
         yield f"The answers of {listed(described)} were collected elsewhere and imported."
 
 
-def _participants(edition: Edition) -> Iterator[str]:
+def _participants(all_runs: list[_Run]) -> Iterator[str]:
     sources = defaultdict(list)
-    for run, sittings in _runs(edition):
+    for run, sittings in all_runs:
         if sittings[0].kind == "people":
             sources[run.source, run.method == Run.Method.ONLINE].append((run, sittings))
     for (source, is_online), runs in sources.items():
@@ -184,8 +196,7 @@ def _genders(people: list[SittingRecord]) -> Iterator[str]:
         yield ", ".join(f"{count:,} {level}" for level, count in counts.most_common())
 
 
-def _rules(edition: Edition) -> Iterator[str]:
-    dataset = edition.dataset
+def _rules(dataset: Dataset) -> Iterator[str]:
     scale = dataset.scale(MAIN_SCALE)
     levels = ", ".join(f"{v.value} = {lowered(v.label)}" for v in dataset.criterion(scale).levels)
     yield f"Answers were scored under the scheme “{dataset.scheme.title}” ({levels})."
@@ -200,26 +211,23 @@ def _rules(edition: Edition) -> Iterator[str]:
             yield f"This did not apply to {stories} in which that question was absent or excluded."
 
 
-def _scoring(edition: Edition) -> list[str]:
-    return edition.account.scoring_sentences
-
-
-def _unrated(edition: Edition) -> Iterator[str]:
-    main = edition.dataset.scheme.main_criterion
-    replies = [reply for sitting in edition.dataset.sittings for reply in sitting.replies]
+def _unrated(dataset: Dataset) -> Iterator[str]:
+    main = dataset.scheme.main_criterion
+    replies = [reply for sitting in dataset.sittings for reply in sitting.replies]
     origins = Counter(reply.scores[main.name].origin.value for reply in replies)
     statuses = Counter(reply.status for reply in replies)
     if blank := origins["blank"]:
         yield f"Blank answers ({blank:,}) scored {main.values[0]} without a rater."
-    if (skipped := origins["skipped"]) and (rule := edition.dataset.scheme.skip):
-        right = f"right in {listed(rule.right_in)} stories and otherwise as " * bool(rule.right_in)
+    if (skipped := origins["skipped"]) and (rule := dataset.scheme.skip):
+        right = (
+            f"right in {listed(rule.right_in)} stories and otherwise as " if rule.right_in else ""
+        )
         yield f"Follow-up questions after a “no” ({skipped:,}) counted as {right}wrong."
     if unusual := [f"{statuses[s]:,} {s}" for s in ("truncated", "refused") if statuses[s]]:
         yield f"Among the responses were {listed(unusual)}."
 
 
-def _exclusions(edition: Edition) -> Iterator[str]:
-    dataset = edition.dataset
+def _exclusions(dataset: Dataset) -> Iterator[str]:
     for target, _ in dataset.exclusions:
         yield f"{target} was excluded{_why([dataset.grounds.get(target, '')])}."
     left_out = defaultdict(list)
@@ -244,15 +252,6 @@ def _why(grounds: list[str]) -> str:
     if others := len(grounds) - counts.total():
         parts.append(f"other reasons: {others:,}")
     return f" ({'; '.join(parts if len(parts) > 1 else counts)})"
-
-
-def _gaps(edition: Edition) -> Iterator[str]:
-    yield from gaps(split_of(edition.dataset))
-    yield from erasures(edition.dataset)
-
-
-def _software(edition: Edition) -> Iterator[str]:
-    yield f"Statistics are from tomlab {version('tomlab')}; tests are two-sided, with α = .05."
 
 
 def _languages(sittings: list[SittingRecord]) -> str:
