@@ -19,7 +19,7 @@ from tomlab.stats.agreement import Kappa, cohen_kappa
 from tomlab.stats.apa import number
 from tomlab.stats.proportions import Drop, find_drop
 
-USUAL_THRESHOLD = 0.7
+_USUAL_THRESHOLD = 0.7
 FEWEST_PAIRS = 30  # in a stretch, and for any notice: below that an interval says little
 _FEWEST_DIFFERENCES = 5  # for a notice: a slip or two are no reason to stop
 _MOST_STRETCHES = 12
@@ -31,7 +31,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 470, 12, 172
 
 def threshold_of(study: Study) -> float:
     own = Threshold.objects.filter(study=study).first()
-    return own.kappa if own else USUAL_THRESHOLD
+    return own.kappa if own else _USUAL_THRESHOLD
 
 
 @transaction.atomic

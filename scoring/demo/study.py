@@ -35,7 +35,7 @@ _DESCRIPTION = (
 _LEAD, _VISITOR = "demo:lead", "demo:rater"
 
 
-def participant_link(study: Study) -> str | None:
+def _participant_link(study: Study) -> str | None:
     """The path of the study's first online run, made if need be. None if no test is left."""
     portal = Portal.objects.filter(run__test__study=study).order_by("pk").first()
     if portal:
@@ -71,7 +71,7 @@ def prepare_demo() -> dict[str, str]:
         lead.is_admin = needs_first_account()
         lead.save(update_fields=["is_admin"])
     links = {"lead": demo_link(lead, study), "rater": demo_link(visitor, study)}
-    if path := participant_link(study):
+    if path := _participant_link(study):
         links["participant"] = path
     return links
 

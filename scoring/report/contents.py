@@ -18,7 +18,7 @@ from scoring.results.blocks import (
     NONE,
     Cell,
     Paragraph,
-    Table,
+    ShownTable,
     fixed,
     lowered,
     percentage,
@@ -48,11 +48,12 @@ class Heading(NamedTuple):
     level: int
 
 
-_Content = Heading | Paragraph | Table | Chart
+_Content = Heading | Paragraph | ShownTable | Chart
+_KINDS = {Heading: "heading", Paragraph: "paragraph", ShownTable: "table", Chart: "chart"}
 
 
 class Block(NamedTuple):
-    kind: str  # heading, paragraph, table or chart
+    kind: str
     number: int  # among those of its kind
     content: _Content
 
@@ -78,7 +79,7 @@ def compose(scope: Scope, chapters: Sequence[Chapter]) -> Report:
     counts: Counter[str] = Counter()
     blocks = []
     for content in contents:
-        kind = type(content).__name__.lower()
+        kind = _KINDS[type(content)]
         counts[kind] += 1
         blocks.append(Block(kind, counts[kind], content))
     if frozen := scope.snapshot:
@@ -127,7 +128,7 @@ def _descriptives(split: Split) -> Iterator[_Content]:
     def drawn(*names: str) -> list[_Content]:
         return [charts[name] for name in names if name in charts]
 
-    def printed(*tables: Table | None, most: int = _MOST_COLUMNS_OF_GROUPS) -> list[_Content]:
+    def printed(*tables: ShownTable | None, most: int = _MOST_COLUMNS_OF_GROUPS) -> list[_Content]:
         return [part for table in tables if table and table.rows for part in table.in_parts(most)]
 
     yield from printed(descriptives.summary_table(split), most=_MOST_COLUMNS)
@@ -167,7 +168,7 @@ def _comparison(number: int, finding: Finding | Design, main: Split) -> Iterator
         yield from islice(charts_of(finding.sample.shown), 1)
 
 
-def _agreement_table(reliabilities: list[Reliability], dataset: Dataset) -> Table:
+def _agreement_table(reliabilities: list[Reliability], dataset: Dataset) -> ShownTable:
     def cell(kappa: Kappa) -> Cell:
         if kappa.value is None:
             return Cell("undefined")
@@ -206,7 +207,7 @@ def _agreement_table(reliabilities: list[Reliability], dataset: Dataset) -> Tabl
         by_card = " Except by response, they weight whole cards (Bayesian bootstrap)."
     if dataset.scheme.card == "story":
         note += by_card
-    return Table("Agreement between raters", columns, rows, note)
+    return ShownTable("Agreement between raters", columns, rows, note)
 
 
 def report_html(report: Report) -> bytes:

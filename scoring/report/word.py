@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from scoring.report.contents import Heading, Report
-from scoring.results.blocks import Paragraph, Table
+from scoring.results.blocks import Paragraph, ShownTable
 from scoring.results.figures import WIDTH, Chart
 from tomlab.stats.apa import emphasised
 
@@ -36,7 +36,7 @@ def report_word(report: Report) -> bytes:
                 document.add_heading(_clean(content.text), content.level)
             case Paragraph():
                 _write(document.add_paragraph(), content.pieces)
-            case Table():
+            case ShownTable():
                 _caption(document, f"Table {number}", content.title)
                 _table(document, content)
                 _note(document, content.note)
@@ -107,7 +107,7 @@ def _figure(document: Any, chart: Chart) -> None:
     picture._inline.docPr.set("descr", _clean(f"{chart.title}. {chart.note}"))
 
 
-def _table(document: Any, table: Table) -> None:
+def _table(document: Any, table: ShownTable) -> None:
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Inches
 
@@ -135,7 +135,7 @@ def _table(document: Any, table: Table) -> None:
                 _rule(cell, ("top", "bottom") if at == 0 else ("bottom",))
 
 
-def _widths(table: Table) -> list[float]:
+def _widths(table: ShownTable) -> list[float]:
     """Shares of the page, by the longest text that must not wrap."""
     needs = []
     for at, head in enumerate(table.columns):

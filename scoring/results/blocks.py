@@ -31,7 +31,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class ShownTable:
     title: str
     columns: list[str]
     rows: list[list[Cell]]
@@ -47,7 +47,7 @@ class Table:
     def footnote(self) -> Paragraph:
         return Paragraph(self.note)
 
-    def in_parts(self, most: int) -> Iterator["Table"]:
+    def in_parts(self, most: int) -> Iterator["ShownTable"]:
         """For paper: with at most so many columns of numbers each, evenly shared out."""
         numbers = max(len(self.columns) - self.left, 1)
         most = math.ceil(numbers / math.ceil(numbers / most))

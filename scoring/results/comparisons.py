@@ -13,7 +13,7 @@ from scoring.results.blocks import (
     NONE,
     Cell,
     Paragraph,
-    Table,
+    ShownTable,
     capital,
     fixed,
     interval,
@@ -86,7 +86,7 @@ def find(dataset: Dataset, design: Design) -> Finding:
     return _fit(sample) if design.method == MIXED_MODEL else _compare(sample)
 
 
-def allows_mixed_model(sample: Sample) -> bool:
+def _allows_mixed_model(sample: Sample) -> bool:
     """Whether each point of the scale is one outcome, won or lost."""
     scale = sample.split.scale
     return scale.reduce != "sum" or sample.split.dataset.criterion(scale).values == (0, 1)
@@ -149,7 +149,7 @@ def _pairs_in_short(comparison: Comparison, test: str) -> str:
 
 def _fit(sample: Sample) -> Finding:
     scale = sample.split.scale
-    if not allows_mixed_model(sample):
+    if not _allows_mixed_model(sample):
         raise InputError(
             f'Logistic regression needs answers that are right or wrong, but "{scale.label}" adds '
             "up graded scores. Choose another test, or pair by story."
@@ -258,7 +258,7 @@ def _for_a_study(warning: str) -> str:
     )
 
 
-def finding_tables(finding: Finding) -> Iterator[Table]:
+def finding_tables(finding: Finding) -> Iterator[ShownTable]:
     if finding.model:
         yield _model_table(finding.model)
     if comparison := finding.comparison:
@@ -276,7 +276,7 @@ def pair_test(finding: Finding) -> str:
     return test if any(test in pair.tests for pair in pairs) else ""
 
 
-def _group_table(comparison: Comparison) -> Table:
+def _group_table(comparison: Comparison) -> ShownTable:
     rows = [
         plain_row(
             group.name,
@@ -292,7 +292,7 @@ def _group_table(comparison: Comparison) -> Table:
         f"the same. Levene’s test of equal variances, around medians: {levene}."
     )
     columns = ["Group", "n", "M", "SD", "Mdn", "W", "p"]
-    return Table(
+    return ShownTable(
         f"Observations and assumption checks for {comparison.outcome}", columns, rows, note
     )
 
@@ -301,7 +301,7 @@ def _normality(check: ShapiroWilk | Undefined) -> tuple[str, str]:
     return (NONE, NONE) if isinstance(check, Undefined) else (bounded(check.w, 3), p_value(check.p))
 
 
-def _anova_table(effects: list[Effect]) -> Table:
+def _anova_table(effects: list[Effect]) -> ShownTable:
     names = [effects[0].term, effects[1].term, f"{effects[0].term} × {effects[1].term}"]
     rows = [
         plain_row(
@@ -315,16 +315,16 @@ def _anova_table(effects: list[Effect]) -> Table:
         for name, e in zip(names, effects, strict=True)
     ]
     note = "Type III sums of squares with sum contrasts."
-    return Table("Two-way ANOVA", ["Effect", "SS", "df", "F", "p", "Partial η²"], rows, note)
+    return ShownTable("Two-way ANOVA", ["Effect", "SS", "df", "F", "p", "Partial η²"], rows, note)
 
 
-def _pair_table(comparison: Comparison, test: str) -> Table:
+def _pair_table(comparison: Comparison, test: str) -> ShownTable:
     pairs = [pair for pair in comparison.pairs if test in pair.tests]
     rows = [_pair_row(pair, test) for pair in pairs]
     columns = ["Groups", "Test", "Difference", "Adjusted p"]
     if test == "games_howell":
         note = "Games-Howell’s p and 95% interval allow for the number of pairs."
-        return Table("Games-Howell comparisons", columns, rows, note, left=2)
+        return ShownTable("Games-Howell comparisons", columns, rows, note, left=2)
     note = " ".join(
         ["Adjusted by Holm’s method over the pairs shown.", *rank_notes(comparison, test)]
     )
@@ -332,7 +332,7 @@ def _pair_table(comparison: Comparison, test: str) -> Table:
         columns, rows = [*columns[:2], columns[3]], [[*row[:2], row[3]] for row in rows]
     else:
         note += " The 95% intervals are not adjusted."
-    return Table(f"{METHODS[test]} for each pair", columns, rows, note, left=2)
+    return ShownTable(f"{METHODS[test]} for each pair", columns, rows, note, left=2)
 
 
 def _pair_row(pair: Pair, test: str) -> list[Cell]:
@@ -349,7 +349,7 @@ def _pair_row(pair: Pair, test: str) -> list[Cell]:
     return [*plain_row(name, figures), difference, Cell(adjusted)]
 
 
-def _model_table(model: MixedModel) -> Table:
+def _model_table(model: MixedModel) -> ShownTable:
     terms = dict(zip((c.name for c in model.conditions[:1]), model.terms, strict=False))
     terms |= {term.name: term for term in model.terms[1:]}
     rows = []
@@ -374,7 +374,7 @@ def _model_table(model: MixedModel) -> Table:
         "with Wald’s test and 95% interval. A dash means that no finite estimate exists."
     )
     columns = ["Condition", "Points", "b", "SE", "z", "p", "OR"]
-    return Table("Mixed-effects logistic regression", columns, rows, note)
+    return ShownTable("Mixed-effects logistic regression", columns, rows, note)
 
 
 def save_comparison(test: Test, design: Design, *, by: Actor) -> SavedComparison:

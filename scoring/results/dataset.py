@@ -43,7 +43,7 @@ _VETTER, _BARON_COHEN = "Vetter et al., 2013", "Baron-Cohen et al., 1999"
 
 
 @dataclass(frozen=True)
-class Item:
+class CountedQuestion:
     """A question that counts."""
 
     story: str
@@ -115,7 +115,7 @@ class Dataset:
     name: str
     scheme: Scheme
     drop_failed_controls: bool
-    items: dict[int, Item]  # by the question's id, in the test's order
+    items: dict[int, CountedQuestion]  # by the question's id, in the test's order
     wordings: dict[int, str]
     run_factors: list[str]
     exclusions: list[tuple[str, str]]  # of stories and questions: what, and the lead's why
@@ -208,7 +208,7 @@ def gather(test: Test) -> Dataset:
             "the rating was settled."
             for lifted in test.unblindings.select_related("user").order_by("user", "up_to_round")
         ],
-        norms=norms_of(test),
+        norms=_norms_of(test),
         has_symmetric_intervals=False,
         modifications=test.experiment.hypotheses() if test.experiment else {},
         former_wordings=[pk for pk, wording in wordings.items() if not wording.is_current],
@@ -241,9 +241,9 @@ def sitting_factors(sitting: Sitting) -> dict[str, str]:
     return factors | {KIND: _KINDS.get(source.kind, ""), RUN: str(run.pk)}
 
 
-def _item(wording: Wording) -> Item:
+def _item(wording: Wording) -> CountedQuestion:
     question, story = wording.question, wording.question.story
-    return Item(
+    return CountedQuestion(
         story.code,
         question.code,
         story.kind,
@@ -337,7 +337,7 @@ def instrument_of(test: Test) -> str:
     return instrument.name if instrument else ""
 
 
-def norms_of(test: Test) -> list[Norm]:
+def _norms_of(test: Test) -> list[Norm]:
     published = INSTRUMENTS.get(instrument_of(test))
     own = (Norm(n.scale, n.group, n.citation, n.percent, n.n, n.sd) for n in test.norms.all())
     return [*(published.norms if published else ()), *own]

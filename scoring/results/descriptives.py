@@ -13,7 +13,7 @@ from runs.models.schemes import Scale, Scheme
 from scoring.results.blocks import (
     NONE,
     Cell,
-    Table,
+    ShownTable,
     capital,
     fixed,
     interval,
@@ -22,7 +22,7 @@ from scoring.results.blocks import (
     short,
     span,
 )
-from scoring.results.dataset import Dataset, Item, Norm, Reply, SittingRecord
+from scoring.results.dataset import CountedQuestion, Dataset, Norm, Reply, SittingRecord
 from scoring.results.groups import (
     Breakdown,
     Split,
@@ -46,7 +46,7 @@ _ELIZA_FACTORS = {"contains answer", "coherent", "persuasive", "equivocal", "per
 _RATES = "Percent of the maximum, and under it the points of all sittings that have a score there."
 
 
-def summary_table(split: Split) -> Table:
+def summary_table(split: Split) -> ShownTable:
     found = tallies(split)
     columns = [_heading(split), "n", "M", "SD", "95% CI", "Range", "Maximum", "% of maximum"]
     rows = [_summary_row(split, tally) for tally in found]
@@ -61,10 +61,10 @@ def summary_table(split: Split) -> Table:
         note += " Repetitions at temperature 0 are not independent, which SD and interval ignore."
     elif any(s.is_copy for s in split.dataset.sittings):
         note += " Identical repetitions are not independent, which SD and interval ignore."
-    return Table(f"{split.scale.label} by {listed(split.by)}", columns, rows, note)
+    return ShownTable(f"{split.scale.label} by {listed(split.by)}", columns, rows, note)
 
 
-def scales_table(split: Split) -> Table | None:
+def scales_table(split: Split) -> ShownTable | None:
     """Every scale of the scheme but the markers' and the tags', which have their own tables."""
     dataset = split.dataset
     scales = [s for s in dataset.scales.values() if not (s.per_tag or dataset.criterion(s).marker)]
@@ -75,7 +75,7 @@ def scales_table(split: Split) -> Table | None:
         for scale in scales
     ]
     note = "Percent of the maximum, and under it the mean (SD) in points of the complete sittings."
-    return Table("All scales", ["Scale", *(group.name for group in split.groups)], rows, note)
+    return ShownTable("All scales", ["Scale", *(group.name for group in split.groups)], rows, note)
 
 
 def marker_title(scales: list[Scale]) -> str:
@@ -84,7 +84,7 @@ def marker_title(scales: list[Scale]) -> str:
     return scales[0].label if len(scales) == 1 else "Markers"
 
 
-def marker_table(split: Split) -> Table | None:
+def marker_table(split: Split) -> ShownTable | None:
     if not (scales := marker_scales(split.dataset)):
         return None
     columns = [[_mean_cell(split, scale, t) for t in tallies(split, scale)] for scale in scales]
@@ -95,14 +95,16 @@ def marker_table(split: Split) -> Table | None:
         "Percent of answers that were marked, and under it the mean count (SD) per sitting of the "
         "answers that could be. Markers never change a score."
     )
-    return Table(marker_title(scales), [_heading(split), *(s.label for s in scales)], rows, note)
+    return ShownTable(
+        marker_title(scales), [_heading(split), *(s.label for s in scales)], rows, note
+    )
 
 
 def norms_for(split: Split) -> list[Norm]:
     return [norm for norm in split.dataset.norms if norm.scale == split.scale.name]
 
 
-def norm_table(split: Split) -> Table | None:
+def norm_table(split: Split) -> ShownTable | None:
     if not (norms := norms_for(split)):
         return None
     rows = [
@@ -113,10 +115,10 @@ def norm_table(split: Split) -> Table | None:
     if split.dataset.exclusions:
         note += " They hold for the whole instrument, whereas some of it is excluded here."
     columns = ["Group", "Published in", "n", "% of maximum", "SD"]
-    return Table(f"Published norms: {split.scale.label}", columns, rows, note, left=2)
+    return ShownTable(f"Published norms: {split.scale.label}", columns, rows, note, left=2)
 
 
-def consistency_table(split: Split) -> Table | None:
+def consistency_table(split: Split) -> ShownTable | None:
     split = by_condition(split)
     rows = [
         [
@@ -129,14 +131,14 @@ def consistency_table(split: Split) -> Table | None:
     ]
     columns = [_heading(split), "Repetitions", "Same score", "Same words"]
     note = "Questions on which all of a model’s scored repetitions have the same score or words."
-    return Table("Consistency across repetitions", columns, rows, note) if rows else None
+    return ShownTable("Consistency across repetitions", columns, rows, note) if rows else None
 
 
 def story_noun(split: Split) -> str:
     return "pair" if is_generation(split.dataset) else "story"
 
 
-def story_table(split: Split) -> Table:
+def story_table(split: Split) -> ShownTable:
     names = tags_naming_stories(split)
 
     def heading(story: str) -> Cell:
@@ -147,7 +149,7 @@ def story_table(split: Split) -> Table:
     return _rates(split, story_noun(split), breakdown, heading, lambda story: {"story": story})
 
 
-def question_table(split: Split) -> Table:
+def question_table(split: Split) -> ShownTable:
     dataset = split.dataset
     texts = {r.item: r.wording for s in reversed(dataset.sittings) for r in s.replies}
 
@@ -164,7 +166,7 @@ def question_table(split: Split) -> Table:
     return _rates(split, "question", breakdown, heading, lambda pk: {"question": pk}, note)
 
 
-def tag_table(split: Split, tag: str) -> Table:
+def tag_table(split: Split, tag: str) -> ShownTable:
     breakdown = by_tag(split, tag)
     return _rates(split, tag, breakdown, Cell, lambda value: {"tag": tag, "value": value})
 
@@ -176,7 +178,7 @@ def _rates(
     heading: Callable[[Any], Cell],
     where: Callable[[Any], dict[str, object]],
     note: str = _RATES,
-) -> Table:
+) -> ShownTable:
     def cell(key: Any, tally: Tally) -> Cell:
         points = sum(result.points for result in tally.complete)
         maximum = sum(result.maximum for result in tally.complete)
@@ -187,7 +189,7 @@ def _rates(
 
     rows = [[heading(key), *(cell(key, t) for t in found)] for key, found in breakdown.items()]
     columns = [capital(noun), *(group.name for group in split.groups)]
-    return Table(f"{split.scale.label} by {noun}", columns, rows, note)
+    return ShownTable(f"{split.scale.label} by {noun}", columns, rows, note)
 
 
 def _heading(split: Split) -> str:
@@ -227,7 +229,7 @@ def _share_cell(count: int, total: int, query: str) -> Cell:
 
 class Answered(NamedTuple):
     sitting: SittingRecord
-    item: Item
+    item: CountedQuestion
     reply: Reply
 
 
@@ -284,7 +286,7 @@ def is_generation(dataset: Dataset) -> bool:
     return tuple(dataset.scheme.roles) == KINDS
 
 
-def count_blocks(dataset: Dataset) -> Iterator[Table]:
+def count_blocks(dataset: Dataset) -> Iterator[ShownTable]:
     """Nothing for any other test."""
     scheme = dataset.scheme
     rows = counts_of(scheme, stories_in(dataset)) if is_generation(dataset) else []
@@ -296,7 +298,7 @@ def count_blocks(dataset: Dataset) -> Iterator[Table]:
     )
     if any(count.unscored for row in rows for count in row.counts):
         note += " Counts with unscored stories are incomplete, and can still rise."
-    yield Table(
+    yield ShownTable(
         "Generated stories that meet each criterion",
         ["Source", *(criterion.label for criterion in scheme.criteria)],
         [[Cell(row.source), *map(_cell, row.counts)] for row in rows],

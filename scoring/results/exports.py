@@ -81,7 +81,7 @@ _OWN_COLUMNS = {
     "meaning": "What it means",
 }
 
-CODEBOOK = "codebook"
+_CODEBOOK = "codebook"
 
 
 class Written(NamedTuple):
@@ -232,7 +232,7 @@ WIDE_TABLES = {
 }
 
 
-def labels_of(table: str, columns: Iterable[str]) -> dict[str, str]:
+def _labels_of(table: str, columns: Iterable[str]) -> dict[str, str]:
     found = {name: _IN_ONE_TABLE.get((table, name)) or _COLUMNS.get(name) for name in columns}
     return {name: label for name, label in found.items() if label}
 
@@ -245,7 +245,7 @@ def codebook(all_results: Sequence[ResultsOfTest], tables: Iterable[str]) -> Wri
             columns, _, own, _ = WIDE_TABLES[table].of(all_results)
         else:
             columns, own = TABLES[table].columns, {}
-        labels = labels_of(table, columns) | own
+        labels = _labels_of(table, columns) | own
         rows += (("", table, column, "", labels.get(column, "")) for column in columns)
     rows += (row for results in all_results for row in _values(results))
     return Written(list(_OWN_COLUMNS), rows, _OWN_COLUMNS)
@@ -279,19 +279,19 @@ def descriptions(*, frozen: bool = False) -> dict[str, str]:
         name: t.description for name, t in TABLES.items() if not frozen or name in FROZEN_TABLES
     }
     wide = {name: table.description for name, table in WIDE_TABLES.items()}
-    return long | wide | {CODEBOOK: "What each column, scale and score means."}
+    return long | wide | {_CODEBOOK: "What each column, scale and score means."}
 
 
 def table_of(name: str, all_results: Sequence[ResultsOfTest]) -> Written:
     """A long or a wide table."""
     if name in WIDE_TABLES:
         wide = WIDE_TABLES[name].of(all_results)
-        return wide._replace(labels=labels_of(name, wide.columns) | wide.labels)
+        return wide._replace(labels=_labels_of(name, wide.columns) | wide.labels)
     columns, rows = TABLES[name].columns, chain.from_iterable(e.rows(name) for e in all_results)
     if order := TABLES[name].highest_first:
         rows = chain(sorted(rows, key=itemgetter(columns.index(order)), reverse=True))
     levels = _shared_levels(all_results) if "criterion" in columns else {}
-    return Written(columns, rows, labels_of(name, columns), levels)
+    return Written(columns, rows, _labels_of(name, columns), levels)
 
 
 def _shared_levels(all_results: Sequence[ResultsOfTest]) -> dict[str, dict[int, str]]:
@@ -315,8 +315,8 @@ def export(scope: Scope, name: str, *, format: str, out: BinaryIO, by: Actor) ->
     if format not in FORMATS:
         raise InputError(f'There is no format "{format}". The formats are: {", ".join(FORMATS)}.')
     all_results = scope.results(by=by, need_sight=not (name in TABLES and TABLES[name].blind))
-    if name == CODEBOOK:
-        table = codebook(all_results, [other for other in known if other != CODEBOOK])
+    if name == _CODEBOOK:
+        table = codebook(all_results, [other for other in known if other != _CODEBOOK])
     else:
         table = table_of(name, all_results)
     columns, rows, labels, levels = table

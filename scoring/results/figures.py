@@ -11,7 +11,7 @@ from scoring.results.blocks import fixed, lowered, percentage, short
 from scoring.results.dataset import Dataset, Norm
 from scoring.results.descriptives import marker_title, norms_for, story_noun
 from scoring.results.groups import (
-    Group,
+    SittingGroup,
     Split,
     Tally,
     by_story,
@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-PERCENT = "Percent of maximum"
-MOST_BAR_SERIES = 8
+_PERCENT = "Percent of maximum"
+_MOST_BAR_SERIES = 8
 _HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\", "---", "++", "oo")
 # In every figure, the oranges are people and nothing else.
 _OF_PEOPLE, _OF_OTHERS = ([COLOURS[at] for at in places] for places in ((1, 4), (0, 2, 3, 5)))
@@ -51,7 +51,7 @@ _INTERVALS = (
 )
 
 
-def dots(axes: "Axes", tallies: Sequence[Tally], title: str = PERCENT) -> None:
+def dots(axes: "Axes", tallies: Sequence[Tally], title: str = _PERCENT) -> None:
     for row, tally in enumerate(tallies):
         # Equal totals fan out across the row, so that each sitting shows.
         stacks = Counter(round(percent, 1) for percent in tally.percents)
@@ -79,11 +79,11 @@ def boxes(axes: "Axes", tallies: Sequence[Tally]) -> None:
         outliers = sorted(set(box["fliers"]))
         axes.scatter(outliers, [row] * len(outliers), 16, facecolors="none", edgecolors=MUTED)
         _mean(axes, tally, row)
-    rows(axes, [_named(tally) for tally in tallies], PERCENT)
+    rows(axes, [_named(tally) for tally in tallies], _PERCENT)
 
 
 def means(
-    axes: "Axes", tallies: Sequence[Tally], norms: Sequence[Norm], title: str = PERCENT
+    axes: "Axes", tallies: Sequence[Tally], norms: Sequence[Norm], title: str = _PERCENT
 ) -> None:
     """People are squares and other sources circles; a norm is a line across them all."""
     figures = []
@@ -180,7 +180,7 @@ def _splits_a_word(name: str, width: int) -> bool:
     return any(len(line) > width for line in textwrap.wrap(name, width, break_long_words=False))
 
 
-def colour_of(group: Group) -> str:
+def colour_of(group: SittingGroup) -> str:
     colours = _OF_PEOPLE if group.are_people else _OF_OTHERS
     return colours[group.shade % len(colours)]
 
@@ -254,11 +254,11 @@ def charts_of(split: Split) -> Iterator[Chart]:
     )
     for number, tag in enumerate(tags_of(split), 1):
         title = f"{split.scale.label} by {tag}"
-        yield from _rates(f"tag-{number}", title, by_tag(split, tag), PERCENT)
+        yield from _rates(f"tag-{number}", title, by_tag(split, tag), _PERCENT)
     yield from _markers(split)
     across = "condition" if len(split.by) > 1 else split.by[0]
     title = f"{split.scale.label} by {story_noun(split)} and {across}"
-    yield from _heat_map("stories", title, by_story(split), PERCENT)
+    yield from _heat_map("stories", title, by_story(split), _PERCENT)
 
 
 def find_chart(split: Split, name: str) -> Chart:
@@ -288,7 +288,7 @@ def battery_chart(datasets: Sequence[Dataset]) -> Chart | None:
         rows = [len(found) + 0.2 for found in panels.values()]
         column = figure.subplots(len(panels), sharex=True, height_ratios=rows)
         for axes, (name, found) in zip(column, panels.items(), strict=True):
-            dots(axes, found, PERCENT if axes is column[-1] else "")
+            dots(axes, found, _PERCENT if axes is column[-1] else "")
             axes.set_title(label_text(name, 55, lines=1), fontweight="bold")
 
     return Chart("battery", "The main scale of each test", _DOTS, sum(heights) + 0.5, draw)
@@ -303,7 +303,7 @@ def _height(rows: int) -> float:
     return 0.7 + rows * (0.45 if rows <= 10 else 0.32)
 
 
-def _means(split: Split, found: list[Tally], name: str = "means", axis: str = PERCENT) -> Chart:
+def _means(split: Split, found: list[Tally], name: str = "means", axis: str = _PERCENT) -> Chart:
     norms, note = norms_for(split), f"Means with {_INTERVALS}"
     if any(tally.group.are_people for tally in found):
         note += " Filled squares are groups of people."
@@ -332,7 +332,7 @@ def _markers(split: Split) -> Iterator[Chart]:
 def _rates(name: str, title: str, rates: Rates, axis: str) -> Iterator[Chart]:
     shown = _without_empty_groups(rates)
     groups = len(next(iter(shown.values()), ()))
-    if groups > MOST_BAR_SERIES or groups * len(shown) > _MOST_BARS:
+    if groups > _MOST_BAR_SERIES or groups * len(shown) > _MOST_BARS:
         yield from _heat_map(name, title, shown, axis)
     elif groups:
         note = f"Mean percentages, with {_INTERVALS}"

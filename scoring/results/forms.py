@@ -40,7 +40,7 @@ class ExclusionForm(forms.Form):
         whole = [(f"scenario:{pk}", f"Scenario {id}") for id, pk in scenarios.items()]
         self.fields["target"].choices = [  # type: ignore[attr-defined]
             ("", "Choose…"),
-            [("A scenario, in all its versions", whole)] if whole else [],
+            *([("A scenario, in all its versions", whole)] if whole else []),
             ("A story", [(f"story:{s.pk}", f"Story {s.code}") for s in stories]),
             (
                 "A sitting",

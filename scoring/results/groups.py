@@ -24,7 +24,7 @@ _SAYS_LITTLE = re.compile(r"[-+\d.,]+|yes|no|true|false|none", re.I)
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class SittingGroup:
     name: str
     levels: tuple[str, ...]  # "" where its sittings lack the factor
     sittings: list[SittingRecord]
@@ -45,10 +45,10 @@ class Split:
     by: tuple[str, ...]
 
     @cached_property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[SittingGroup]:
         return groups_of(self.dataset.sittings, self.by)
 
-    def query(self, group: Group | None = None, **more: object) -> str:
+    def query(self, group: SittingGroup | None = None, **more: object) -> str:
         """What a link needs to show this again, or the answers behind one of its cells."""
         chosen = {"scale": self.scale.name, "by": self.by, "level": group.levels if group else ()}
         return urlencode(chosen | more, doseq=True)
@@ -86,7 +86,7 @@ def default_factors(dataset: Dataset) -> tuple[str, ...]:
     return chosen
 
 
-def groups_of(sittings: Iterable[SittingRecord], by: Sequence[str]) -> list[Group]:
+def groups_of(sittings: Iterable[SittingRecord], by: Sequence[str]) -> list[SittingGroup]:
     members = defaultdict(list)
     for sitting in sittings:
         members[levels_of(sitting, by)].append(sitting)
@@ -98,7 +98,7 @@ def groups_of(sittings: Iterable[SittingRecord], by: Sequence[str]) -> list[Grou
             [natural_key(level) for level in levels],
         )
 
-    groups: dict[str, Group] = {}
+    groups: dict[str, SittingGroup] = {}
     shades = {True: count(), False: count()}
     for levels in sorted(members, key=order):
         named = [level_name(f, level) for f, level in zip(by, levels, strict=True) if level]
@@ -106,7 +106,7 @@ def groups_of(sittings: Iterable[SittingRecord], by: Sequence[str]) -> list[Grou
         name = f"{name} ({', '.join(more)})" if more else name
         name = f"{name} ({len(groups) + 1})" if name in groups else name
         shade = next(shades[_are_people(members[levels])])
-        groups[name] = Group(name, levels, members[levels], len(groups), shade)
+        groups[name] = SittingGroup(name, levels, members[levels], len(groups), shade)
     return list(groups.values())
 
 
@@ -131,7 +131,7 @@ def _levels(sittings: Sequence[SittingRecord]) -> dict[str, set[str]]:
 class Tally:
     """What each of a group's sittings got. Its figures rest on the complete ones alone."""
 
-    group: Group
+    group: SittingGroup
     results: list[Part | Total]
 
     @cached_property
@@ -253,7 +253,9 @@ def marker_scales(dataset: Dataset) -> list[Scale]:
 def _breakdown(
     split: Split, keys: Iterable[Any], parts_of: Callable[[SittingRecord], Mapping[Any, Part]]
 ) -> Breakdown:
-    found: dict[Any, dict[Group, list[Part | Total]]] = defaultdict(lambda: defaultdict(list))
+    found: dict[Any, dict[SittingGroup, list[Part | Total]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for group in split.groups:
         for sitting in group.sittings:
             for key, part in parts_of(sitting).items():
@@ -266,7 +268,7 @@ def _breakdown(
 
 
 class Consistency(NamedTuple):
-    group: Group
+    group: SittingGroup
     questions: int  # that have a score in at least two repetitions
     same_score: int
     same_words: int

@@ -63,7 +63,7 @@ def frame(scope: Scope, split: Split | None = None) -> dict[str, Any]:
     return context
 
 
-def shown_split(request: HttpRequest, scope: Scope) -> Split:
+def _shown_split(request: HttpRequest, scope: Scope) -> Split:
     """An old link may name a scale that is gone: it gets the default, and a message."""
     dataset = dataset_of(request, scope)
     try:
@@ -111,7 +111,7 @@ def study_results(request: HttpRequest, study: Study) -> HttpResponse:
 @lead_page
 def test_results(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     scope = scope_of(request, study, test)
-    split = shown_split(request, scope)
+    split = _shown_split(request, scope)
     makers = (
         descriptives.norm_table,
         descriptives.scales_table,
@@ -129,7 +129,7 @@ def test_results(request: HttpRequest, study: Study, test: int) -> HttpResponse:
 @lead_page
 def item_results(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     scope = scope_of(request, study, test)
-    split = shown_split(request, scope)
+    split = _shown_split(request, scope)
     tables = (
         *(descriptives.tag_table(split, tag) for tag in tags_of(split)),
         descriptives.story_table(split),
@@ -142,7 +142,7 @@ def item_results(request: HttpRequest, study: Study, test: int) -> HttpResponse:
 @lead_page
 def list_figures(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     scope = scope_of(request, study, test)
-    split = shown_split(request, scope)
+    split = _shown_split(request, scope)
     context = {"charts": list(charts_of(split)), "why_none": why_no_charts(split)}
     return render(request, "results/figures.html", frame(scope, split) | context)
 
@@ -171,7 +171,7 @@ def battery_figure(request: HttpRequest, study: Study, format: str) -> HttpRespo
 @lead_page
 def answers(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     scope = scope_of(request, study, test)
-    split = shown_split(request, scope)
+    split = _shown_split(request, scope)
     with problems_as_messages(request):
         found = trace(split, request.GET.getlist("level"), request.GET.dict())
         page = Paginator(found.answers, _ANSWERS_A_PAGE).get_page(request.GET.get("page"))
@@ -222,7 +222,7 @@ def sitting_results(request: HttpRequest, study: Study, sitting: int) -> HttpRes
 @lead_page
 def compare(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     scope = scope_of(request, study, test)
-    split = shown_split(request, scope)
+    split = _shown_split(request, scope)
     design, finding, problems = Design(), None, []
     try:
         design = asked_design(request.GET)

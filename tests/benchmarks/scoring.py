@@ -30,12 +30,9 @@ def loading(port, path, user):
 
 def time_agreement(port, stick, study, lead, desk, pairs, target):
     """With a new pair before each load, as on the page that a lead watches."""
-    from tomlab.labs.audit import COMMAND, record
-
     page = loading(port, f"{study.url}agreement/", lead)
+    report("agreement page, its first load in a process", *timed(stick, page, 1), target)
     report(f"agreement page, {pairs:,} pairs", *timed(stick, page, 19, between=desk.rate), target)
-    anew = timed(stick, page, 5, between=lambda: record(COMMAND, "changed something", study))
-    report("  its first load after a lead's change, which counts anew", *anew, target)
 
 
 def export_once(study, table):
@@ -112,7 +109,7 @@ def main():
         with serving(folder) as server:
             port = int(server.url.rsplit(":", 1)[1])
             report_memory(server, port)
-            studies = [measure(port, stick, 5_000, 30), measure(port, stick, 50_000, 150)]
+            studies = [measure(port, stick, 5_000, 100), measure(port, stick, 50_000, 500)]
         for table in ("ratings", "scores-wide"):
             report_growth(table, studies)
 

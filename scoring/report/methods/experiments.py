@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from runs.models.experiments import OPTIONS, SCENARIO, SLOTS
-from scoring.results.blocks import NONE, Paragraph, Table, plain_row
+from scoring.results.blocks import NONE, Paragraph, ShownTable, plain_row
 from scoring.results.dataset import Dataset
 from scoring.results.experiments.analysis import modifications_of
 from tomlab.core.text import counted
 from tomlab.stats.apa import listed
 
 
-def design_blocks(dataset: Dataset) -> Iterator[Paragraph | Table]:
+def design_blocks(dataset: Dataset) -> Iterator[Paragraph | ShownTable]:
     """Nothing for a test that is no experiment."""
     if not (dataset.modifications and dataset.items):
         return
@@ -39,4 +39,4 @@ def design_blocks(dataset: Dataset) -> Iterator[Paragraph | Table]:
         "per scenario."
     )
     if rows := [plain_row(name, dataset.modifications.get(name) or NONE) for name in names]:
-        yield Table("Modifications", ["Modification", "Hypothesis"], rows, left=2)
+        yield ShownTable("Modifications", ["Modification", "Hypothesis"], rows, left=2)

@@ -14,8 +14,8 @@ from runs.models import Response
 from runs.models.experiments import MODIFICATION, OPTIONS, ORIGINAL, SCENARIO, SLOTS
 from runs.models.responses import NOT_OBTAINED
 from scoring.results.addresses import dataset_of
-from scoring.results.dataset import Dataset, Item, Reply, SittingRecord
-from scoring.results.groups import Group, Split, split_of
+from scoring.results.dataset import CountedQuestion, Dataset, Reply, SittingRecord
+from scoring.results.groups import SittingGroup, Split, split_of
 from scoring.results.snapshots import Scope
 from scoring.scores.keys import plain
 from scoring.scores.rules import Origin
@@ -27,9 +27,9 @@ from tomlab.stats.mixed_model import MixedModel, Term, fit_mixed_model
 from tomlab.stats.proportions import proportion_interval
 
 
-class Sample(NamedTuple):
+class SampledAnswer(NamedTuple):
     sitting: SittingRecord
-    item: Item
+    item: CountedQuestion
     reply: Reply
     is_right: bool | None  # None while it has no score
 
@@ -84,8 +84,8 @@ class Contrast(NamedTuple):
 
 @dataclass(frozen=True)
 class GroupResult:
-    group: Group
-    samples: list[Sample]
+    group: SittingGroup
+    samples: list[SampledAnswer]
     order: list[str]  # of the modifications
     reference: str
 
@@ -156,7 +156,7 @@ class Analysis:
         return self.split.dataset
 
     @cached_property
-    def items(self) -> dict[int, Item]:
+    def items(self) -> dict[int, CountedQuestion]:
         return {pk: item for pk, item in self.dataset.items.items() if item.code == self.question}
 
     @cached_property
@@ -185,14 +185,14 @@ class Analysis:
     def scored(self) -> list[GroupResult]:
         return [result for result in self.groups if result.accuracies]
 
-    def _samples(self, group: Group) -> Iterator[Sample]:
+    def _samples(self, group: SittingGroup) -> Iterator[SampledAnswer]:
         main = self.dataset.scheme.main_criterion
         for sitting in group.sittings:
             for reply in sitting.replies:
                 if item := self.items.get(reply.item):
                     value = reply.scores[main.name].value
                     is_right = None if value is None else value == main.values[-1]
-                    yield Sample(sitting, item, reply, is_right)
+                    yield SampledAnswer(sitting, item, reply, is_right)
 
 
 def questions_of(dataset: Dataset) -> list[str]:
@@ -276,11 +276,11 @@ def _imbalance(analysis: Analysis, result: GroupResult) -> Iterator[str]:
         )
 
 
-def _way(item: Item) -> tuple[str, str]:
+def _way(item: CountedQuestion) -> tuple[str, str]:
     return item.tags[SLOTS], item.tags[OPTIONS]
 
 
-def _is_stray(sample: Sample) -> bool:
+def _is_stray(sample: SampledAnswer) -> bool:
     options = sample.item.options
     spellings = list(options)
     if sample.item.type == "choice":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from scoring.results import figures
 from scoring.results.experiments.analysis import Analysis, GroupResult
 from scoring.results.figures import Chart
-from scoring.results.groups import Group, Tally
+from scoring.results.groups import SittingGroup, Tally
 from scoring.scores.totals import Part
 from tomlab.core.figures import MARKERS, MUTED, label_text
 from tomlab.errors import InputError
@@ -68,7 +68,7 @@ def _draw_accuracies(
 
 def heat_map(analysis: Analysis, result: GroupResult) -> Chart:
     columns = [
-        (Group(name, (), [], at), accuracy.by_scenario)
+        (SittingGroup(name, (), [], at), accuracy.by_scenario)
         for at, (name, accuracy) in enumerate(result.accuracies.items())
     ]
     rates = {

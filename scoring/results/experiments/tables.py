@@ -11,7 +11,7 @@ from scoring.results.blocks import (
     NONE,
     Cell,
     Paragraph,
-    Table,
+    ShownTable,
     fixed,
     interval,
     percentage,
@@ -43,7 +43,7 @@ from tomlab.web.downloads import attachment
 Row = tuple[object, ...]
 
 
-def accuracy_table(analysis: Analysis, result: GroupResult) -> Table:
+def accuracy_table(analysis: Analysis, result: GroupResult) -> ShownTable:
     rows = []
     for name, one in result.accuracies.items():
         low, high = (number(100 * end, 1) for end in one.interval)
@@ -64,10 +64,10 @@ def accuracy_table(analysis: Analysis, result: GroupResult) -> Table:
     if analysis.chance:
         note += f" Guessing gives {percentage(100 * analysis.chance)}."
     columns = ["Modification", "Accuracy", "95% interval", "Right", "Scenarios solved"]
-    return Table(f"Accuracy by modification: {result.group.name}", columns, rows, note)
+    return ShownTable(f"Accuracy by modification: {result.group.name}", columns, rows, note)
 
 
-def model_table(result: GroupResult) -> Table:
+def model_table(result: GroupResult) -> ShownTable:
     note = (
         f"A logistic regression for each modification against {result.reference}, with a random "
         "intercept per scenario. An odds ratio (OR, with its 95% interval) above 1 means that the "
@@ -76,7 +76,7 @@ def model_table(result: GroupResult) -> Table:
     )
     columns = ["Modification", "Scenarios", "b", "SE", "z", "p", "Holm’s p", "OR"]
     title = f"Each modification against {result.reference}: {result.group.name}"
-    return Table(title, columns, [_model_row(contrast) for contrast in result.contrasts], note)
+    return ShownTable(title, columns, [_model_row(contrast) for contrast in result.contrasts], note)
 
 
 def _model_row(contrast: Contrast) -> list[Cell]:
@@ -233,15 +233,13 @@ def download(
     scope: Scope, analysis: Analysis, name: str, *, format: str, by: Actor
 ) -> FileResponse:
     columns, rows = _table(analysis, name)
-    if format not in FORMATS:
-        raise InputError(f'There is no format "{format}". The formats are: {", ".join(FORMATS)}.')
 
     def write(out: BinaryIO) -> None:
         write_table(columns, rows, format=format, out=out, name=name)
         record(by, "exported a table", scope.study, table=f"experiment {name}", format=format)
 
     saved_as = filename(scope, f"{name}.{format}")
-    return attachment(write, filename=saved_as, content_type=FORMATS[format])
+    return attachment(write, filename=saved_as, content_type=FORMATS.get(format, ""))
 
 
 def _table(analysis: Analysis, name: str) -> tuple[tuple[str, ...], Iterator[Row]]:
@@ -255,7 +253,7 @@ def _table(analysis: Analysis, name: str) -> tuple[tuple[str, ...], Iterator[Row
     return ("group", "question_id", *TABLES[name].columns), rows
 
 
-def result_blocks(split: Split) -> Iterator[Paragraph | Table | Chart]:
+def result_blocks(split: Split) -> Iterator[Paragraph | ShownTable | Chart]:
     questions = questions_of(split.dataset)
     for question in questions:
         analysis = analyse(split, question)

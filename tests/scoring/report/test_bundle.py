@@ -16,7 +16,7 @@ from runs.llm.settings import CallSettings
 from scoring.report.accounts import Chapter
 from scoring.report.bundle import report_file, write_bundle
 from scoring.report.sharing import Sharing
-from scoring.results.blocks import Table, plain_row
+from scoring.results.blocks import ShownTable, plain_row
 from scoring.results.comparisons import save_comparison
 from scoring.results.designs import Design
 from scoring.results.snapshots import LiveResults, Scope
@@ -248,5 +248,5 @@ def test_the_command_writes_a_folder_and_replaces_its_own_old_figures(study, tmp
 
 
 def test_a_wide_table_is_printed_in_even_parts():
-    table = Table("Wide", list("x1234567"), [plain_row(*"x1234567")], "")
+    table = ShownTable("Wide", list("x1234567"), [plain_row(*"x1234567")], "")
     assert ["".join(part.columns) for part in table.in_parts(6)] == ["x1234", "x567"]

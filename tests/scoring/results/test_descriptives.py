@@ -6,7 +6,7 @@ from runs.models import Question, Response
 from scoring.report.accounts import chapters_of
 from scoring.report.contents import compose
 from scoring.results import dataset, descriptives, groups
-from scoring.results.blocks import Table
+from scoring.results.blocks import ShownTable
 from scoring.results.dataset import Norm
 from scoring.results.groups import caveats, factors_of
 from scoring.results.snapshots import Scope
@@ -37,7 +37,7 @@ def test_the_report_does_not_repeat_its_table_by_story_for_a_tag_that_names_stor
     scored_run(test, "a", {"1": "111000"})
     scope = Scope(study)
     contents = [block.content for block in compose(scope, chapters_of(scope, by=by)).blocks]
-    titled = {c.title.partition(" by ")[2]: c for c in contents if isinstance(c, Table)}
+    titled = {c.title.partition(" by ")[2]: c for c in contents if isinstance(c, ShownTable)}
     assert titled.keys() & {"trope", "level", "story"} == {"level", "story"}
     assert [row[0][:2] for row in titled["story"].rows] == [
         ("S1", "trope: irony"),
@@ -115,7 +115,8 @@ def test_a_tag_on_questions_gives_a_rate_for_each_of_its_values(study):
     for code, order in (("1", "first"), ("2", "second")):
         Question.objects.filter(code=code).update(tags={"order": order})
     scored_run(test, "a", {"1": "1011", "2": "1010"})
-    (table,) = descriptives.tag_tables(split(test))
+    (tag,) = groups.tags_of(split(test))
+    table = descriptives.tag_table(split(test), tag)
     assert texts(table) == [["first", "100.0%"], ["second", "25.0%"]]
 
 
