@@ -19,7 +19,7 @@ from runs.uploads.questions import blank_workbook_download
 from runs.uploads.uploads import additions, plan_of, summary
 from tomlab.core.text import digest
 from tomlab.errors import ConflictError, InputError
-from tomlab.labs.access import lead_page
+from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
 from tomlab.web.encodings import EncodingCheck
@@ -29,6 +29,7 @@ _CHANGES_SHOWN = 100
 
 
 @lead_page
+@when_archived("hidden")
 def new_upload(request: HttpRequest, study: Study) -> HttpResponse:
     sent = (request.POST, request.FILES) if request.method == "POST" else ()
     initial, factors = {"test": request.GET.get("test")}, {}

@@ -99,12 +99,6 @@ class StudyApiView(ApiView):
         _guard_archive(request, self.study, getattr(self, (request.method or "").lower(), None))
         self.actor = actor_of(request)
 
-    def sent(self) -> dict[str, Any]:
-        """TRANSITION: use `body`."""
-        serializer = self.get_serializer(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
-
 
 class StudyListView(ListView, StudyApiView):
     pass

@@ -213,8 +213,6 @@ class ListView(mixins.ListModelMixin, ApiView):
     item: type[Body]
 
     def get(self, request: Request, **route: Any) -> Response:
-        if not hasattr(self, "item"):  # TRANSITION
-            return self.list(request)
         rows = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
         items = map(self.item.model_validate, self.completed(rows or []))
         return self.get_paginated_response([item.model_dump(mode="json") for item in items])
