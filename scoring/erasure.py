@@ -1,4 +1,13 @@
-"""What erasing a person removes from rounds, manuals, frozen results and waiting files."""
+"""What erasing a person removes from scoring. `runs/erasure.py` has the rest, and calls this.
+
+- Rounds: the cards that only they stood behind, with ratings, notes, discussions and decisions,
+  and the masked phrases that only they used. A card that someone else answered identically stays.
+- The manual and calibration: examples and practice cards that were made from those cards.
+- Exclusions of others: a typed reason that names their id.
+- Frozen results: their part, those examples and reasons, and the name of a source that goes with
+  them. The results then say how many were erased, and their kappa stays as it was.
+- Reports and bundles that are being made or wait for download: all of the study's.
+"""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace

@@ -163,7 +163,9 @@ def _cells(started: Sequence[Participant]) -> list[CellCount]:
 def _by_group(finished: list[Participant]) -> list[tuple[str, list[Participant]]]:
     names = sorted({person.group for person in finished})
     groups = [(name or "No group", [p for p in finished if p.group == name]) for name in names]
-    return [*(groups if len(groups) > 1 else []), ("All", finished)]
+    if len(groups) < 2:
+        return [("All", finished)]
+    return [*groups, ("All", finished)]
 
 
 def about_names(people: Sequence[Participant]) -> list[str]:
