@@ -96,8 +96,6 @@ def extract(
     for part in parts:
         part.notes += hidden
         part.encoding = encoding
-        if encoding:
-            part.notes.append(f"The text is not Unicode, and was read as {encoding}.")
         for position, header in enumerate(part.table.headers):
             if is_id_header(header):
                 code_addresses(part, position, questions.test.study_id)
@@ -154,6 +152,8 @@ def read_part(reading: PartReading, questions: Questions, choices: UploadChoices
     part, layout = reading.part, reading.layout
     assert layout
     reading.notes += [*part.notes, *_columns_left_out(reading, choices)]
+    if part.encoding:
+        reading.warnings.append(f"The text is not Unicode, and was read as {part.encoding}.")
     try:
         check_uses(reading.place, part.table.headers, reading.uses, questions)
         gathering = Gathering(part, reading.uses, layout, questions, choices)

@@ -50,7 +50,9 @@ function offerToContinue(select) {
 
 if (form) {
   for (const type of ["focusin", "pointerdown"]) form.addEventListener(type, (event) => fill(event.target));
-  form.addEventListener("input", markChanged);
+  form.addEventListener("input", ({ target }) => {
+    if (target.name !== "encoding_confirmed") markChanged();
+  });
   form.addEventListener("change", ({ target }) => {
     if (!target.matches(".mapping select")) return;
     target.closest("tr").classList.toggle("unused", target.value === "ignore");

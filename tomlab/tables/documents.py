@@ -182,6 +182,9 @@ class _TextLoader(SafeLoader):
             raise _NodeError(node, "a NUL character cannot be stored. Delete it.")
         return text
 
+    def entries(self, node: yaml.SequenceNode) -> list[Any]:
+        return list(self.construct_sequence(node))
+
     def entry(self, node: yaml.MappingNode) -> dict[str, Any]:
         if not isinstance(node, yaml.MappingNode):
             self.refuse_tag(node)
@@ -204,7 +207,7 @@ _TextLoader.add_implicit_resolver(f"{_YAML_TAG}merge", re.compile(r"<<\Z"), ["<"
 for _name in ("str", "int", "float", "bool", "merge"):
     _TextLoader.add_constructor(_YAML_TAG + _name, _TextLoader.text)
 _TextLoader.add_constructor(f"{_YAML_TAG}null", lambda loader, node: None)
-_TextLoader.add_constructor(f"{_YAML_TAG}seq", lambda loader, node: loader.construct_sequence(node))
+_TextLoader.add_constructor(f"{_YAML_TAG}seq", _TextLoader.entries)
 _TextLoader.add_constructor(f"{_YAML_TAG}map", _TextLoader.entry)
 _TextLoader.add_constructor(None, _TextLoader.refuse_tag)  # any other tag
 

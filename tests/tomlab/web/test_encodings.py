@@ -135,4 +135,4 @@ def test_the_api_takes_an_encoding_and_tells_it(client_of, test, lead, by):
     notes = post("tests/import/", file=file(TEST, NEVER_GUESSED), preview=True)["notes"]
     assert POLISH[1] in notes[-1]
     draft = post("uploads/", files=[file(RESPONSES, NEVER_GUESSED)], test=test.pk)
-    assert f"The text is not Unicode, and was read as {NEVER_GUESSED}." in draft["report"]["notes"]
+    assert f"not Unicode, and was read as {NEVER_GUESSED}." in draft["report"]["warnings"][-1]
