@@ -57,7 +57,9 @@ def take_part(portal, text):
 @pytest.mark.parametrize("source", ["Students", ""], ids=["named", "named after the file"])
 def test_their_file_name_reason_and_frozen_answers_go_with_them(study, test, way, source):
     upload(test, {"model.csv": HEAD + "1,a model's,words\n"}, "Model", kind="model")
-    upload(test, ANNA, source)
+    # Such a source is one that an earlier version stored, or one that was taken for a model.
+    upload(test, ANNA, source, kind="model")
+    study.sources.exclude(label="Model").update(kind="")
     stored, sitting = Upload.objects.last(), Sitting.objects.get(label="K8")
     exclude(test, sitting, reason="Has a migraine.", by=COMMAND)
     frozen = Scope(study, snapshot=freeze(Scope(study), "Submission", by=COMMAND))
