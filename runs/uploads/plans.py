@@ -176,7 +176,7 @@ def _read(plan: UploadPlan, readings: list[PartReading]) -> None:
 
 def _named_after_one_person(plan: UploadPlan, readings: list[PartReading]) -> list[str]:
     """Reports and bundles name sources, so none is made from what may be a person's name."""
-    if plan.choices.kind == Source.Kind.MODEL:
+    if plan.choices.kind == "model":
         return []
     people: dict[str, set[str | int]] = defaultdict(set)  # by a source that a name has given
     for reading in readings:

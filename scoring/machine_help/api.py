@@ -78,7 +78,7 @@ class MarkerSettings(Body):
     )
 
 
-class MarkerDifference(_CardAnswer):
+class DifferingCard(_CardAnswer):
     words: list[str]
 
 
@@ -87,8 +87,8 @@ class MarkerAgreement(Body):
         description="Absent, then present: the list in rows, the raters in columns."
     )
     kappa: Kappa
-    list_only: list[MarkerDifference] = Field(description=_LISTED)
-    raters_only: list[MarkerDifference] = Field(description=_LISTED)
+    list_only: list[DifferingCard] = Field(description=_LISTED)
+    raters_only: list[DifferingCard] = Field(description=_LISTED)
 
 
 class ListingPage(Body):

@@ -212,7 +212,7 @@ class Giveaways(StudyListView):
     item = Giveaway
     pagination_class = Whole
 
-    def get_queryset(self) -> list[Giveaway]:
+    def get_queryset(self) -> Any:
         return giveaways(self.study, self.actor.user)
 
 

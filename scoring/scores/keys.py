@@ -1,4 +1,4 @@
-"""_Reading an answer against its key: right, wrong, or None for a rater to judge. No database."""
+"""Reading an answer against its key: right, wrong, or None for a rater to judge. No database."""
 
 import re
 import unicodedata
@@ -284,7 +284,7 @@ def _supports(reason: str, is_yes: bool, asked: _Question) -> bool:
 
 
 class _Options:
-    """_Options with the letters or numbers that they were shown with, if any."""
+    """Options with the letters or numbers that they were shown with, if any."""
 
     def __init__(
         self, labels: Sequence[str], texts: Sequence[Sequence[str]], asked: _Question

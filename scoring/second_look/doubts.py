@@ -90,7 +90,8 @@ def recheck_outcomes(test: Test, user: User | None) -> list[RecheckOutcome]:
     done = test.rechecks.exclude(value=None).select_related("slot", "response")
     for recheck in done.order_by("-at", "-pk"):
         answer = recheck.slot or recheck.response
-        assert answer
+        assert answer and recheck.before is not None
+        assert recheck.blind_value is not None and recheck.value is not None
         wording = wordings[answer.wording_id]
         text = answer.text if recheck.slot else masked(wording, answer.text)
         found[recheck.public_id] = RecheckOutcome(

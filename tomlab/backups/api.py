@@ -1,7 +1,7 @@
 """The API for whole studies, the log's export and backups."""
 
 from datetime import date, datetime
-from typing import Any
+from typing import Any, cast
 
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -43,7 +43,7 @@ class ArchiveState(Body):
     archived: bool
 
 
-class Confirmation(Body):
+class DeletionBody(Body):
     confirmation: Name = Field(description="The study's slug.")
 
 
@@ -108,17 +108,17 @@ class Archive(StudyApiView):
         return self.get(request)
 
 
-@extend_schema(tags=_STUDIES, request=Confirmation, responses={204: None})
+@extend_schema(tags=_STUDIES, request=DeletionBody, responses={204: None})
 class StudyDeletion(StudyApiView):
     """Delete the study with all that it holds. This cannot be undone."""
 
     @when_archived("open")
     def post(self, request: Request, **route: Any) -> Response:
-        archive.delete_study(self.study, **dict(self.body(Confirmation)), by=self.actor)
+        archive.delete_study(self.study, **dict(self.body(DeletionBody)), by=self.actor)
         return Response(status=204)
 
 
-@extend_schema(tags=_STUDIES, parameters=[LogQuery], responses=A_FILE)
+@extend_schema(tags=_STUDIES, parameters=[cast(Any, LogQuery)], responses=A_FILE)
 class LogFile(StudyApiView):
     """The study's log as a table, oldest first."""
 

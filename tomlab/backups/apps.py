@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate, pre_migrate
 
 
@@ -15,6 +15,6 @@ class BackupsConfig(AppConfig):
         from tomlab.backups import backups
 
         # Django's signals, so that `tomlab migrate` is covered as well as the start of a command.
-        labs = self.apps.get_app_config("labs")
+        labs = apps.get_app_config("labs")
         pre_migrate.connect(backups.back_up_before_migrating, labs)
         post_migrate.connect(backups.continue_ids_after_migrating, labs)

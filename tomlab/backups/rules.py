@@ -78,7 +78,7 @@ class Rule:
 
 
 @dataclass
-class Rules:
+class StudyFileRules:
     of_model: dict[type[Model], Rule] = field(default_factory=dict)
     left_out: dict[type[Model], str] = field(default_factory=dict)  # with the reason
     # What a detail in the log or of a job is an id of, where that is not its name; None: no id.
@@ -90,7 +90,7 @@ class Rules:
     before_restoring: list[Callable[[], Callable[[Actor], int]]] = field(default_factory=list)
 
 
-RULES = Rules()
+RULES = StudyFileRules()
 
 
 def carry(model: type[Model], *columns: str, **steps: Any) -> None:
@@ -98,7 +98,7 @@ def carry(model: type[Model], *columns: str, **steps: Any) -> None:
 
 
 @cache
-def rules() -> Rules:
+def rules() -> StudyFileRules:
     loaded("study_rules")
     return RULES
 

@@ -40,7 +40,12 @@ Text = Annotated[
     Field(coerce_numbers_to_str=True),
     AfterValidator(_storable),
 ]
-Name = Annotated[Text, Field(min_length=1)]
+Name = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1),
+    Field(coerce_numbers_to_str=True),
+    AfterValidator(_storable),
+]
 Remark = Annotated[str, Field(max_length=5000), AfterValidator(lambda text: text.replace("\0", ""))]
 File = Annotated[InstanceOf[UploadedFile], WithJsonSchema({"type": "string", "format": "binary"})]
 

@@ -167,7 +167,7 @@ def work_and_disconnect(job_id: int) -> None:
         connection.close()
 
 
-def work_and_wait(job: Job, on_progress: Callable[[Job], None] = lambda job: None) -> Job:
+def work_and_wait(job: Job, on_progress: Callable[[Job], object] = lambda job: None) -> Job:
     """For commands: do the job, or follow the worker that has it, until it is no longer active."""
     finished = threading.Event()
 

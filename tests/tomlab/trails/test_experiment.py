@@ -11,7 +11,7 @@ from filelock import FileLock
 from tomlab.trails.engine import experiment, protocol
 from tomlab.trails.engine.experiment import run_experiment
 from tomlab.trails.engine.parameters import Parameters
-from tomlab.trails.engine.protocol import Run, Training
+from tomlab.trails.engine.protocol import TrailsRun, Training
 from tomlab.trails.engine.results import CheckpointError, read_arrays
 
 SMALL = {"boards": ("2", "random"), "warm_up_games": 40, "self_play_games": 15, "turn_cap": 8}
@@ -110,7 +110,7 @@ def test_both_players_of_a_run_start_as_separate_copies_of_the_trained_responder
     stop_after(55, tmp_path)
     training = Training(PARAMETERS, tmp_path, 0)
     saved = read_arrays(training.path)
-    first, second = (p.learner.network.flat for p in Run(training, "raw", 0).players())
+    first, second = (p.learner.network.flat for p in TrailsRun(training, "raw", 0).players())
     assert first.tolist() == second.tolist() == saved["responder.network"].tolist()
     assert first.tolist() != saved["initiator.network"].tolist()
     assert not np.shares_memory(first, second)

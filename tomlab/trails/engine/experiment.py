@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from tomlab.core.files import atomic_write
 from tomlab.trails.engine.parameters import PARAMETERS_FILE, RESULTS_FILE, Parameters
-from tomlab.trails.engine.protocol import Run, Tick, Training
+from tomlab.trails.engine.protocol import Tick, TrailsRun, Training
 from tomlab.trails.engine.results import CheckpointError, Results, read_arrays, read_results
 
 _LOCK_SECONDS = 5
@@ -94,14 +94,14 @@ def _play(
         return
     with threadpool_limits(1):
         for training in trainings:
-            works: list[Training | Run] = [training, *_unplayed(training)]
+            works: list[Training | TrailsRun] = [training, *_unplayed(training)]
             for work in works:
                 work.play(lambda: advance(1))
                 if not advance(0):
                     return
 
 
-def _unplayed(training: Training) -> list[Run]:
+def _unplayed(training: Training) -> list[TrailsRun]:
     return [run for run in training.runs() if not run.games_played()]
 
 
@@ -148,7 +148,7 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _work(work: Training | Run) -> Training | Run:
+def _work(work: Training | TrailsRun) -> Training | TrailsRun:
     if not _worker_stopping.is_set():
         work.play(_worker_tick)
     return work

@@ -55,9 +55,11 @@ class Training:
     def games_played(self) -> int:
         return len(read_arrays(self.path, ["games"])["games"]) if self.path.exists() else 0
 
-    def runs(self) -> list["Run"]:
+    def runs(self) -> list["TrailsRun"]:
         p = self.parameters
-        return [Run(self, condition, run) for condition in p.conditions for run in range(p.runs)]
+        return [
+            TrailsRun(self, condition, run) for condition in p.conditions for run in range(p.runs)
+        ]
 
     def play(self, tick: Tick) -> None:
         p = self.parameters
@@ -106,7 +108,7 @@ class Training:
 
 
 @dataclass(frozen=True)
-class Run:
+class TrailsRun:
     """Games between a copy of the trained responder, now initiating, and one condition's agent."""
 
     training: Training
