@@ -19,7 +19,7 @@ from django.db.models.functions import Greatest
 
 from runs.erasure import ERASED, names_any
 from runs.models import Manual, Response, Sitting, Test
-from scoring.blinding.masks import phrase_pattern
+from scoring.blinding.masks import says
 from scoring.models import (
     Card,
     FrozenSitting,
@@ -115,9 +115,9 @@ def _forget_masks(study: int, sittings: QuerySet[Sitting]) -> None:
     others = Response.objects.filter(sitting__run__test__study=study).exclude(sitting__in=sittings)
 
     def is_theirs_alone(phrase: str) -> bool:
-        says = phrase_pattern(phrase).search
         texts = others.values_list("text", flat=True)
-        return any(map(says, own)) and not any(map(says, texts.iterator()))
+        is_theirs = any(says(text, phrase) for text in own)
+        return is_theirs and not any(says(text, phrase) for text in texts.iterator())
 
     for round in Round.objects.select_for_update(no_key=True).filter(study=study):
         masks = round.settings.get("masks", [])

@@ -6,20 +6,41 @@ cannot reach them, so add none that depends on the run, source, sitting or time 
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from string import ascii_uppercase
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
+from django.db.models import Model
 from pydantic import Field
 
-from runs.models import Manual, Question, StoryText, Test, Wording
+from runs.models import Manual, Question, Story, StoryText, Test, Wording
 from runs.models.schemes import Criterion, Scheme
 from scoring.blinding.masks import without_gaps
 from scoring.models import Slot
 from scoring.scores.rules import Rules
 from tomlab.core.schemas import Body
+
+_Model = TypeVar("_Model", bound=Model)
+
+# The columns that a stored card's face is made of, and the way to them from a slot. Every save
+# brings a next card, and `select_related` would take three times as long to build this query.
+_SHOWN: dict[type[Model], tuple[str, list[str]]] = {
+    Slot: ("", ["position", "text", "is_rated", "follows_up", "is_withheld"]),
+    Wording: ("wording__", ["id", "text", "options"]),
+    StoryText: ("wording__story_text__", ["text", "language"]),
+    Question: ("wording__question__", ["code", "role", "type", "tags"]),
+    Story: ("wording__question__story__", ["code", "kind", "tags"]),
+    Test: ("wording__question__story__test__", ["name", "scheme_definition", "optional_criteria"]),
+    Manual: (
+        "wording__manuals__",
+        ["wording_id", "revision", "key", "alternatives", "guidance", "examples"],
+    ),
+}
+_SHOWN_ROWS = Slot.objects.values(
+    "card", *(path + name for path, names in _SHOWN.values() for name in names)
+).order_by("position", "wording__manuals__revision")
 
 
 class LevelFace(Body):
@@ -87,14 +108,16 @@ class CardFace(Body):
 
 def faces_of(card_ids: Collection[int], *, said_yes: bool | None = None) -> dict[int, CardFace]:
     """`said_yes` is what the gate was settled as. Without it, a gate's own words decide."""
-    slots = Slot.objects.filter(card__in=card_ids)
-    slots = slots.select_related("wording__question__story__test", "wording__story_text")
-    cards = defaultdict(list)
-    for slot in slots:
-        cards[slot.card_id].append(slot)
-    manuals = _manual_faces({slot.wording_id for slot in slots})
+    cards: dict[int, dict[int, Slot]] = defaultdict(dict)
+    revisions: dict[int, dict[int, Manual]] = defaultdict(dict)
+    for row in _SHOWN_ROWS.filter(card__in=card_ids):  # one for each slot and manual revision
+        if row["position"] not in cards[row["card"]]:
+            cards[row["card"]][row["position"]] = _slot_in(row)
+        manual = _part(Manual, row)
+        revisions[manual.wording_id][manual.revision] = manual
+    manuals = {pk: _manual_face(list(found.values())) for pk, found in revisions.items()}
     return {
-        card_id: _face(without_gaps(on_card), manuals, said_yes)
+        card_id: _face(without_gaps(list(on_card.values())), manuals, said_yes)
         for card_id, on_card in cards.items()
     }
 
@@ -171,6 +194,18 @@ def _without_own_example(answer: AnswerFace) -> AnswerFace:
     changes = [change for change in manual.changes if change not in of_examples]
     manual = manual.model_copy(update={"examples": examples, "changes": changes})
     return answer.model_copy(update={"manual": manual})
+
+
+def _slot_in(row: Mapping[str, Any]) -> Slot:
+    story = _part(Story, row, test=_part(Test, row))
+    question = _part(Question, row, story=story)
+    wording = _part(Wording, row, question=question, story_text=_part(StoryText, row))
+    return _part(Slot, row, wording=wording)
+
+
+def _part(model: type[_Model], row: Mapping[str, Any], **related: Model) -> _Model:
+    path, names = _SHOWN[model]
+    return model(**{name: row[path + name] for name in names}, **related)
 
 
 def _face(

@@ -90,7 +90,7 @@ AS_WRITTEN = Display()
 
 def says(text: str, phrase: str) -> bool:
     """Whatever the case, the spacing and the Markdown marks between its words."""
-    return any(_matches(text, [phrase_pattern(phrase)]))
+    return any(_matches(text, [_phrase_pattern(phrase)]))
 
 
 def levelled(text: str) -> str:
@@ -113,7 +113,7 @@ def giveaways(study: Study, reader: User | None) -> list[Giveaway]:
     """
     stories = dict(StoryText.objects.filter(story__test__study=study).values_list("pk", "text"))
     labels = study.sources.filter(kind=Source.Kind.MODEL).values_list("label", flat=True)
-    names = [phrase_pattern(label) for label in labels if _is_a_name(label)]
+    names = [_phrase_pattern(label) for label in labels if _is_a_name(label)]
     hidden = blind_among(reader, study.tests.all())
     waiting = awaiting_a_round().filter(sitting__run__test__study=study)
     rows = waiting.values_list("sitting__run__test", "wording__story_text", "text")
@@ -193,13 +193,13 @@ def _folded(text: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def phrase_pattern(phrase: str) -> re.Pattern[str]:
+def _phrase_pattern(phrase: str) -> re.Pattern[str]:
     words = r"\s+".join(map(re.escape, phrase.split()))
     return re.compile(rf"(?<!\w){words}(?!\w)", re.IGNORECASE)
 
 
 def _masked(text: str, phrase: str) -> str:
-    pattern = phrase_pattern(phrase)
+    pattern = _phrase_pattern(phrase)
     # A mask is itself a hint, so an opening "As an AI," goes without a trace.
     opening = re.compile(rf"(^|[.!?]\s+){pattern.pattern},\s+(\w)", re.IGNORECASE | re.MULTILINE)
     return pattern.sub(MASK, opening.sub(lambda found: found[1] + found[2].upper(), text))

@@ -44,11 +44,13 @@ from tomlab.core.schemas import Body, Name, Text, taken_from
 from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView, when_archived
 from tomlab.labs.audit import user_of
+from tomlab.labs.models import Audit
 from tomlab.labs.navigation import tasks_of
 from tomlab.labs.studies import set_languages
 from tomlab.web.api import Filter, Whole, respond
 
 _MOST_CARDS = 100
+_EDITIONS = Audit.objects.order_by("-pk").values_list("pk", flat=True)
 
 _Edition = Annotated[
     int, Field(description="When it changes, fetch your cards anew: the study has been changed.")
@@ -288,7 +290,7 @@ class _DeskView(StudyApiView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         # Whatever a lead does is logged. Read before the cards, so that no change falls between.
-        self.edition = self.study.audit.values_list("pk", flat=True).first() or 0
+        self.edition = max(_EDITIONS.filter(study=self.study.pk)[:1], default=0)
 
     def desk(self, cards: list[DeskCard], card: DeskCard | None = None) -> Response:
         progress = progress_of(self.membership)

@@ -6,10 +6,9 @@ from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet
 from pydantic import Field
 
-from runs.models import Manual
 from runs.models.schemes import Criterion
 from scoring.blinding.faces import CardFace, faces_of, without_own_examples
 from scoring.models import Assignment, Rating, Submission
@@ -23,8 +22,10 @@ from tomlab.labs.models import Membership
 _ROW = ("public_id", "card", "revision", "counted", "is_locked", "latest__flagged", "latest__note")
 # A test's cards are held back from a rater who has yet to reach a calibration's pass mark.
 _IN_TRAINING = held_back().filter(rater=OuterRef("rater"), calibration__test=OuterRef("card__test"))
-# Built once, since every save asks for the next card.
-_QUEUES = Assignment.objects.filter(~Exists(_IN_TRAINING), state=Assignment.State.WAITING)
+# Every save uses these, and building their joins costs more than running them.
+_ASSIGNMENTS = Assignment.objects.alias(study=F("rater__study"), user=F("rater__user"))
+_LOCKED = _ASSIGNMENTS.select_related("card__test").select_for_update(of=["card", "self"])
+_QUEUES = _ASSIGNMENTS.filter(~Exists(_IN_TRAINING), state=Assignment.State.WAITING)
 _NEXT_ROWS = _QUEUES.order_by("position").values(*_ROW)
 
 Outcome = Literal["saved", "locked", "stale"]
@@ -109,7 +110,7 @@ def end_of_queue(rater_id: int) -> int:
 
 
 def next_cards(member: Membership, count: int, have: Collection[UUID] = ()) -> list[DeskCard]:
-    rows = _NEXT_ROWS.filter(_own(member)).exclude(public_id__in=have)
+    rows = _NEXT_ROWS.filter(~Q(public_id__in=have), study=member.study_id, user=member.user_id)
     return _desk_cards(list(rows[:count]))
 
 
@@ -143,9 +144,8 @@ def judgements_in(submission_ids: Collection[int]) -> dict[int, list[Judgement]]
 @transaction.atomic
 def submit(member: Membership, sending: Sending) -> Outcome:
     """Keep a rater's submission, and let it count unless their rating is locked or newer."""
-    locked = Assignment.objects.select_related("card__test").select_for_update(of=["card", "self"])
     try:
-        assignment = locked.get(_own(member), public_id=sending.card)
+        assignment = _LOCKED.get(public_id=sending.card, study=member.study_id, user=member.user_id)
     except Assignment.DoesNotExist:
         raise InputError("card: this card is not one of yours.") from None
     same_id = Submission.objects.filter(client_id=sending.id)
@@ -247,13 +247,9 @@ def _level(slot: CardSlot, criterion: Criterion, value: int | None) -> int:
 
 
 def _store_ratings(submission: Submission, values: list[_Value], shown: dict[int, int]) -> None:
-    manuals: dict[tuple[int, int | None], int] = {}
-    found = Manual.objects.filter(wording__in={slot.wording_id for slot, _, _ in values})
-    for wording, revision, pk in sorted(found.values_list("wording", "revision", "pk")):
-        manuals[wording, revision] = manuals[wording, None] = pk
     rows = []
     for slot, criterion, value in values:
-        manual = manuals.get((slot.wording_id, shown.get(slot.position)))
+        manual = slot.manuals.get(shown.get(slot.position, max(slot.manuals)))
         if manual is None:
             raise InputError(f"manuals: the manual of answer {slot.position} has no such revision.")
         rows.append((submission.pk, slot.id, manual, criterion, value))

@@ -24,7 +24,6 @@ _RATED_SLOTS = Slot.objects.filter(is_rated=True).values(
     "pk",
     "follows_up",
     "position",
-    "wording",
     "is_withheld",
     "successor",
     role=F("wording__question__role"),
@@ -32,6 +31,11 @@ _RATED_SLOTS = Slot.objects.filter(is_rated=True).values(
     tags=F("wording__question__tags"),
     story_kind=F("wording__question__story__kind"),
     story_tags=F("wording__question__story__tags"),
+    manual=F("wording__manuals"),
+    revision=F("wording__manuals__revision"),
+)
+_STATES = Assignment.objects.exclude(state=Assignment.State.RELEASED).values_list(
+    "state", flat=True
 )
 _COUNTED = Rating.objects.filter(submission__counted_for__isnull=False).values_list(
     "slot", "criterion", "value"
@@ -90,9 +94,9 @@ class RatedSlot:
 @dataclass(slots=True)
 class CardSlot(RatedSlot):
     position: int
-    wording_id: int
     is_withheld: bool
     is_in_force: bool  # no later round rates it afresh
+    manuals: dict[int, int]  # the id of each revision of its manual
 
 
 def judge(
@@ -119,8 +123,8 @@ def judge(
 
 def rated_slots(card: Card) -> list[CardSlot]:
     """Without those that are only context."""
-    slots = []
-    for row in _RATED_SLOTS.filter(card=card.pk):
+    slots: dict[int, CardSlot] = {}
+    for row in _RATED_SLOTS.filter(card=card.pk):  # one for each slot and manual revision
         story = Story(kind=row["story_kind"], tags=row["story_tags"])
         question = Question(story=story, role=row["role"], type=row["type"], tags=row["tags"])
         slot = CardSlot(
@@ -128,12 +132,12 @@ def rated_slots(card: Card) -> list[CardSlot]:
             follows_up=row["follows_up"],
             rules=Rules(card.test.scheme, question),
             position=row["position"],
-            wording_id=row["wording"],
             is_withheld=row["is_withheld"],
             is_in_force=row["successor"] is None,
+            manuals={},
         )
-        slots.append(slot)
-    return slots
+        slots.setdefault(slot.id, slot).manuals[row["revision"]] = row["manual"]
+    return list(slots.values())
 
 
 def card_scores(card: Card, slots: Sequence[CardSlot] | None = None) -> dict[Item, Score]:
@@ -173,8 +177,7 @@ def slot_scores(
 
 def restate(card: Card, slots: Sequence[CardSlot] | None = None) -> None:
     """Bring a card's state up to date. Call it holding the card's row lock."""
-    dealt = Assignment.objects.filter(card=card.pk).values_list("state", flat=True)
-    states = [state for state in dealt if state != Assignment.State.RELEASED]
+    states = list(_STATES.filter(card=card.pk))
     if Assignment.State.WAITING in states:
         state = Card.State.OPEN
     elif DISPUTED in card_scores(card, slots).values():

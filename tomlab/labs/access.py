@@ -30,9 +30,10 @@ _BUTTON_LINK = re.compile(r'<a\b[^>]* class="button\b[^>]*>')
 
 def require_role(user: User, slug: str, role: Role) -> Membership:
     current = Membership.objects.current().select_related("study")
-    membership = current.filter(user=user, study__slug=slug).first()
-    if membership is None:
-        raise Http404("There is no such study, or you are not a member of it.")
+    try:
+        membership = current.get(user=user.pk, study__slug=slug)
+    except Membership.DoesNotExist:
+        raise Http404("There is no such study, or you are not a member of it.") from None
     if role != "member" and role not in membership.roles:
         raise PermissionDenied(f"Only the study's {role}s can do this.")
     return membership

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 from django.core.management import call_command
-from scoring.assist import reading
 
 from runs.models import Test
 from scoring.machine_help.audits import trials_of
 from scoring.models import ImportedRating
+from scoring.scores import keys as key_rules
+from scoring.scores import words
 from scoring.scores.final import scored_responses
 from scoring.scores.key_matching import set_matching
 from tomlab.labs.audit import COMMAND
@@ -48,8 +49,8 @@ def test_no_rule_names_a_person_of_those_stories_or_a_word_of_their_keys(real_da
     names = re.findall(r"(?<=[a-z] )[A-Z][a-z]+", " ".join(row["Description"] for row in rows))
     theirs = set(re.findall(r"[a-z']+", f"{keys} {' '.join(names)}".lower())) - GRAMMAR
     ours = set()
-    for path in Path(reading.__file__).parent.glob("*.py"):
-        nodes = list(ast.walk(ast.parse(path.read_text())))
+    for module in (key_rules, words):
+        nodes = list(ast.walk(ast.parse(Path(module.__file__).read_text())))
         docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
         for node in nodes:
             if isinstance(node, ast.Constant) and node not in docstrings:
