@@ -73,7 +73,7 @@ class _AboutRun(StudyApiView):
 
     def unblinded_run(self) -> Run:
         run = get_object_or_404(overview.visible_runs(self.study), pk=self.kwargs["run"])
-        scoring().require_sight(run.test, by=self.actor)
+        scoring().require_unblinded(run.test, by=self.actor)
         return run
 
 

@@ -22,11 +22,11 @@ class Scoring(Protocol):
     def is_blind(self, user: User | None, test: Test) -> bool:
         """Whether this lead must not yet see the test's answers beside their source."""
 
-    def require_sight(self, *tests: Test, by: Actor) -> None:
+    def require_unblinded(self, *tests: Test, by: Actor) -> None:
         """Raise PermissionDenied if they must not; pages then offer to lift the blinding."""
 
     def show_answers(self, *tests: Test, sittings: QuerySet[Sitting], by: Actor) -> None:
-        """Require sight, and note for the methods that they saw these answers with their source."""
+        """Refuse a blind lead, and note for the methods who saw these answers with their source."""
 
     def store_imported_scores(self, study: Study, rater: str, scores: Sequence[FileScore]) -> None:
         """Store one batch of a file's scores. Storing it again changes nothing."""

@@ -19,7 +19,7 @@ following_renames = renames.following_renames
 forget_sittings = erasure.forget_sittings
 is_blind = leads.is_blind
 pin_imported_totals = totals.pin_imported_totals
-require_sight = leads.require_sight
+require_unblinded = leads.require_unblinded
 show_answers = leads.show_answers
 
 

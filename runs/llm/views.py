@@ -224,7 +224,7 @@ def new_trial(request: HttpRequest, study: Study, test: int) -> HttpResponse:
 @lead_page
 def show_trial(request: HttpRequest, study: Study, trial: int) -> HttpResponse:
     shown = get_object_or_404(Trial.objects.select_related("job"), test__study=study, pk=trial)
-    scoring().require_sight(shown.test, by=actor_of(request))
+    scoring().require_unblinded(shown.test, by=actor_of(request))
     return render(request, "llm/trial.html", {"study": study, "trial": shown})
 
 

@@ -1,6 +1,6 @@
 """How an online run's participants stand: counts, flags and tables.
 
-Some derive from answers, so whoever shows them beside a person calls `require_sight` first.
+Some derive from answers, so whoever shows them beside a person calls `require_unblinded` first.
 """
 
 import statistics
@@ -278,7 +278,7 @@ def _plain(text: str) -> str:
 def participants_table(portal: Portal, *, with_panel_ids: bool = False, by: Actor) -> Rows:
     """`run` and `sitting` join it to the study's other exports."""
     run = portal.run
-    scoring().require_sight(run.test, by=by)
+    scoring().require_unblinded(run.test, by=by)
     people, flags = list(_participants(portal)), flags_of(portal)
     columns: dict[str, Callable[[Participant], object]] = {
         "id": lambda p: p.pk,

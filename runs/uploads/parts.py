@@ -59,7 +59,7 @@ class FilePart:
         return digest(self.table.headers)[:12]
 
 
-def legacy_texts(parts: list[FilePart], *, in_sight: bool) -> list[LegacyText]:
+def legacy_texts(parts: list[FilePart], *, is_unblinded: bool) -> list[LegacyText]:
     """From the cells that are kept, so without identifiers. A blind lead gets only the letters."""
     texts = []
     for part in parts:
@@ -68,7 +68,7 @@ def legacy_texts(parts: list[FilePart], *, in_sight: bool) -> list[LegacyText]:
         rows = (row.cells for row in part.table.rows)
         cells = chain(part.table.headers, part.labels.values(), chain.from_iterable(rows))
         lines = excerpts(dict.fromkeys(cell for cell in cells if not cell.isascii()))
-        if lines and not in_sight:
+        if lines and not is_unblinded:
             lines = [" ".join(sorted({c for c in "".join(lines) if not c.isascii()}))]
         if lines:
             texts.append(LegacyText(part.table.filename, part.encoding, lines))

@@ -39,7 +39,7 @@ class Shape:
     needs_attention: bool
 
 
-def shapes_of(plan: UploadPlan, *, in_sight: bool) -> list[Shape]:
+def shapes_of(plan: UploadPlan, *, is_unblinded: bool) -> list[Shape]:
     shapes = []
     for key, readings in _by_shape(plan).items():
         first, part = readings[0], readings[0].part
@@ -48,7 +48,9 @@ def shapes_of(plan: UploadPlan, *, in_sight: bool) -> list[Shape]:
                 field=f"use-{key}-{position}",
                 header=header,
                 label="" if part.labels.get(header) == header else part.labels.get(header, ""),
-                sample=_sample(first, position) if in_sight and header not in part.withheld else "",
+                sample=_sample(first, position)
+                if is_unblinded and header not in part.withheld
+                else "",
                 use=str(use),
                 use_label=_describe(use, plan.questions),
                 withheld=part.withheld.get(header, ""),

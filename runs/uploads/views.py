@@ -110,9 +110,9 @@ def _preview(request: HttpRequest, upload: Upload, plan: UploadPlan, context: di
     initial = plan.choices.model_dump()
     initial["identical_repetitions"] = plan.choices.identical_repetitions or "one"
     form = OptionsForm(languages, request.POST or None, initial=initial)
-    in_sight = not scoring().is_blind(user_of(request), upload.test)
+    is_unblinded = not scoring().is_blind(user_of(request), upload.test)
     parts = [reading.part for reading in plan.readings]
-    encoding = EncodingCheck(request, legacy_texts(parts, in_sight=in_sight))
+    encoding = EncodingCheck(request, legacy_texts(parts, is_unblinded=is_unblinded))
     if form.is_valid():
         with problems_on(form):
             choices = preview.corrected_choices(plan, form.cleaned_data, request.POST)
@@ -136,12 +136,12 @@ def _preview(request: HttpRequest, upload: Upload, plan: UploadPlan, context: di
         "shown": _mark(upload),
         "report": report,
         "summary": summary(report, "Ready to store"),
-        "in_sight": in_sight,
+        "is_unblinded": is_unblinded,
         "parts": [(reading, listed(reading.labels, 3)) for reading in plan.readings],
-        "shapes": preview.shapes_of(plan, in_sight=in_sight),
+        "shapes": preview.shapes_of(plan, is_unblinded=is_unblinded),
         "uses": preview.offered_uses(plan.questions),
-        "samples": preview.sample_answers(plan) if in_sight else [],
-        "changes": plan.changes[:_CHANGES_SHOWN] if in_sight else [],
+        "samples": preview.sample_answers(plan) if is_unblinded else [],
+        "changes": plan.changes[:_CHANGES_SHOWN] if is_unblinded else [],
     }
     return render(request, "uploads/preview.html", context)
 

@@ -25,7 +25,7 @@ from scoring.blinding.leads import story_codes
 from scoring.blinding.locks import hidden_ids
 from scoring.models import Card, Holding, ImportedRating, Rating, Referral, Round, Slot, Submission
 from scoring.scores.final import ScoredResponse, scored_responses
-from scoring.scores.rules import Item, Origin, RatedSlot, Rules, Score, judge
+from scoring.scores.rules import Item, Origin, RatedSlot, Rules, Score, combine
 from scoring.scores.totals import Answer, totals_of
 from tomlab.labs.models import User
 from tomlab.stats.agreement import (
@@ -335,7 +335,7 @@ def _scores_by_seat(
     for card, on_card in cards.items():
         for scores, rater in zip(seats, sorted(given[card]), strict=False):
             if len(given[card]) == 2 and card not in hidden:
-                scores.update(judge(on_card, given[card][rater], {}))
+                scores.update(combine(on_card, given[card][rater], {}))
     return seats
 
 

@@ -83,7 +83,7 @@ def story_codes_among(tests: Sequence[Test], reader: User | None) -> dict[int, s
     }
 
 
-def require_sight(*tests: Test, by: Actor) -> None:
+def require_unblinded(*tests: Test, by: Actor) -> None:
     """Refuse a blind lead. What any other then sees must not move a rating that they have given."""
     blind = blind_among(by.user, tests)
     for test in tests:
@@ -96,7 +96,7 @@ def require_sight(*tests: Test, by: Actor) -> None:
 
 def show_results(*tests: Test, by: Actor) -> None:
     """Call it before results by source are shown. Nobody can then shift them by revising."""
-    require_sight(*tests, by=by)
+    require_unblinded(*tests, by=by)
     if tests:
         given = Assignment.objects.filter(card__test__in=tests)
         lock_ratings(given, tests[0].study, "locked all ratings, to see results", by=by)
@@ -104,11 +104,11 @@ def show_results(*tests: Test, by: Actor) -> None:
 
 def show_answers(*tests: Test, sittings: QuerySet[Sitting], by: Actor) -> None:
     """Call it before these sittings' answers stand beside their source."""
-    require_sight(*tests, by=by)
-    note_sighting(by.user, sittings, Sighting.What.SOURCE)
+    require_unblinded(*tests, by=by)
+    note_shown(by.user, sittings, Sighting.What.SOURCE)
 
 
-def note_sighting(user: User | None, sittings: QuerySet[Sitting], *kinds: Sighting.What) -> None:
+def note_shown(user: User | None, sittings: QuerySet[Sitting], *kinds: Sighting.What) -> None:
     """For the methods paragraph, should this lead go on to rate those answers."""
     imported = ImportedRating.objects.filter(response__sitting=OuterRef("pk"))
     for what in kinds if user else ():

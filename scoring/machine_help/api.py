@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from runs.models import Test
-from scoring.blinding.leads import require_sight
+from scoring.blinding.leads import require_unblinded
 from scoring.machine_help.audits import MatchingTrial, audits_of, trials_of
 from scoring.machine_help.listings import Listing
 from scoring.rating import markers, progress
@@ -140,7 +140,7 @@ class MatchingAudits(OfTestView):
     def get(self, request: Request, **route: Any) -> Response:
         """How often raters agreed with the matcher, for each mode used. 403 while you are blind."""
         test = self.test()
-        require_sight(test, by=self.actor)
+        require_unblinded(test, by=self.actor)
         return respond(AuditResults.model_validate({"results": audits_of(test, self.actor.user)}))
 
 
@@ -162,7 +162,7 @@ class MarkerDifferences(OfTestView):
     def get(self, request: Request, **route: Any) -> Response:
         """Where the word list and the raters differ. 403 while you are blind."""
         test = self.test()
-        require_sight(test, by=self.actor)
+        require_unblinded(test, by=self.actor)
         if not markers.marker_list(self.study).is_on:
             raise ConflictError("The list of uncertainty markers is off. Turn it on first.")
         return respond(MarkerAgreement.model_validate(markers.compare_markers(test)))

@@ -9,7 +9,7 @@ from runs.models import Test, Wording
 from runs.models.tests import manuals_in_force
 from scoring.blinding.locks import hidden_ids
 from scoring.models import AuditedAnswer, Card, Slot
-from scoring.rating.cards import Stacker
+from scoring.rating.cards import Drafter
 from scoring.scores.final import FROM_RATERS, raters_values, scored_responses
 from scoring.scores.key_matching import Mode
 from scoring.scores.rules import Origin
@@ -102,9 +102,9 @@ class MatchingTrial:
 
 
 def trials_of(
-    test: Test, stacker: Stacker | None = None, reader: User | None = None
+    test: Test, drafter: Drafter | None = None, reader: User | None = None
 ) -> list[MatchingTrial]:
-    main, pool = test.scheme.main_criterion.name, (stacker or Stacker()).pool(test)
+    main, pool = test.scheme.main_criterion.name, (drafter or Drafter()).pool(test)
     if not (pool.imported or test.cards.exclude(state=Card.State.OPEN).exists()):
         return []
     known = Counter(
@@ -122,9 +122,9 @@ def trials_of(
     return trials
 
 
-def lost_to_strictness(test: Test, stacker: Stacker) -> int:
+def lost_to_strictness(test: Test, drafter: Drafter) -> int:
     """How many waiting responses tolerant matching reads as right, and strict scores wrong."""
-    pool, (wrong, *_, right) = stacker.pool(test), test.scheme.main_criterion.values
+    pool, (wrong, *_, right) = drafter.pool(test), test.scheme.main_criterion.values
     strict, tolerant = pool.matcher(Mode.STRICT), pool.matcher(Mode.TOLERANT)
     assert strict and tolerant
     answers = Counter((a.wording_id, a.text, a.status) for a in pool.answers if a.is_waiting)

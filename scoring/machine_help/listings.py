@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import Field
 
 from runs.models import Response, Sitting, Test, Wording
-from scoring.blinding.leads import note_sighting
+from scoring.blinding.leads import note_shown
 from scoring.blinding.locks import own_revisable
 from scoring.blinding.masks import masker_of
 from scoring.models import Assignment, Sighting, Slot
@@ -61,4 +61,4 @@ def about_answer(wording: Wording, text: str, criterion: str) -> dict[str, Any]:
 
 def note_scores_seen(test: Test, user: User | None, listing: Listing) -> None:
     if listing.rows:
-        note_sighting(user, Sitting.objects.filter(run__test=test), Sighting.What.SCORES)
+        note_shown(user, Sitting.objects.filter(run__test=test), Sighting.What.SCORES)

@@ -5,13 +5,13 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from scoring.blinding.leads import is_blind, require_sight
+from scoring.blinding.leads import is_blind, require_unblinded
 from scoring.machine_help.audits import audits_of, lost_to_strictness, trials_of
 from scoring.machine_help.forms import MarkersForm, MatchingForm
 from scoring.rating import markers, progress
-from scoring.rating.cards import Stacker
+from scoring.rating.cards import Drafter
 from scoring.rating.progress import waiting_in
-from scoring.scores.key_matching import Mode, matching_of, set_matching
+from scoring.scores.key_matching import Mode, matching_of, matchings_of, set_matching
 from scoring.scores.words import MARKERS
 from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
@@ -24,7 +24,8 @@ _MOST_LISTED = 50
 @lead_page
 def machine_help(request: HttpRequest, study: Study) -> HttpResponse:
     tests, user = list(study.tests.all()), user_of(request)
-    rows = [(t, matching_of(t), progress.is_matchable(t), audits_of(t, user)) for t in tests]
+    matchings, matchable = matchings_of(tests), progress.matchable_among(tests)
+    rows = [(t, matchings[t.pk], t.pk in matchable, audits_of(t, user)) for t in tests]
     idle = [t for t, matching, *uses in rows if matching.mode == Mode.OFF and not any(uses)]
     context = {
         "study": study,
@@ -51,7 +52,7 @@ def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     mismatches = [] if blind else [found for audit in audits for found in audit.mismatches]
     levels = {level.value: level.label for level in shown.scheme.main_criterion.levels}
     rows = [(found, levels[found.matched], levels[found.rated]) for found in mismatches]
-    stacker = Stacker()
+    drafter = Drafter()
     context = {
         "study": study,
         "test": shown,
@@ -60,11 +61,11 @@ def key_matching(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "is_for_round": is_for_round,
         "is_matchable": progress.is_matchable(shown),
         "has_markers": markers.has_markers(shown),
-        "loads": {load.mode: load for load in progress.loads_of(shown, stacker)},
-        "trials": {trial.mode: trial for trial in trials_of(shown, stacker, user)},
-        "lost": lost_to_strictness(shown, stacker),
+        "loads": {load.mode: load for load in progress.loads_of(shown, drafter)},
+        "trials": {trial.mode: trial for trial in trials_of(shown, drafter, user)},
+        "lost": lost_to_strictness(shown, drafter),
         "audits": audits,
-        "is_waiting": not audits and waiting_in(study, stacker).total,
+        "is_waiting": not audits and waiting_in(study, drafter).total,
         "is_blind": blind,
         "page": Paginator(rows, _MOST_LISTED).get_page(request.GET.get("page")),
     }
@@ -89,7 +90,9 @@ def marker_words(request: HttpRequest, study: Study) -> HttpResponse:
 @lead_page
 def marker_differences(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     shown = get_object_or_404(study.tests, pk=test)
-    require_sight(shown, by=actor_of(request))  # the list would steer a lead who has yet to rate
+    require_unblinded(
+        shown, by=actor_of(request)
+    )  # the list would steer a lead who has yet to rate
     context: dict[str, object] = {"study": study, "test": shown}
     if markers.marker_list(study).is_on:
         found = markers.compare_markers(shown)

@@ -20,7 +20,7 @@ from scoring.blinding.faces import (
 )
 from scoring.blinding.masks import masker_of
 from scoring.models import Holding, Slot
-from scoring.rating.cards import DraftSlot, Pick, stack_cards
+from scoring.rating.cards import DraftSlot, Pick, draft_round
 from tomlab.core.database import batches
 
 INSTRUCTION = (
@@ -71,7 +71,7 @@ def _dealt(test: Test) -> Iterator[tuple[list[DraftSlot], list[list[int]]]]:
 
 
 def _undealt(test: Test) -> Iterator[tuple[list[DraftSlot], list[list[int]]]]:
-    drafts = stack_cards([Pick(test, list(test.runs.all()))]).cards
+    drafts = draft_round([Pick(test, list(test.runs.all()))]).cards
     wordings, masked = wordings_of(test), masker_of(test)
     for draft in drafts:
         shown = ((slot, masked(wordings[slot.wording_id], slot.text)) for slot in draft.slots)

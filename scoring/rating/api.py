@@ -343,19 +343,19 @@ class Submissions(_DeskView):
         return respond(DeskReceipt(outcome=outcome, cards=cards, edition=self.edition))
 
 
-class NextRiddle(Body):
-    next: guesses.Riddle | None
+class NextGuess(Body):
+    next: guesses.GuessCard | None
 
 
 class Guesses(StudyApiView):
     role = "rater"
 
-    @extend_schema(tags=["desk"], responses=NextRiddle)
+    @extend_schema(tags=["desk"], responses=NextGuess)
     def get(self, request: Request, **route: Any) -> Response:
         """The next card to guess "person or model" about, if one waits."""
-        return respond(NextRiddle(next=guesses.next_riddle(self.membership)))
+        return respond(NextGuess(next=guesses.next_to_guess(self.membership)))
 
-    @extend_schema(tags=["desk"], request=guesses.NewGuess, responses=NextRiddle)
+    @extend_schema(tags=["desk"], request=guesses.NewGuess, responses=NextGuess)
     def post(self, request: Request, **route: Any) -> Response:
         """Guess, and get the next card."""
         guesses.guess(self.membership, self.body(guesses.NewGuess))

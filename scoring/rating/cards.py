@@ -84,7 +84,7 @@ class DraftCard:
 
 
 @dataclass
-class Stack:
+class DraftRound:
     cards: list[DraftCard] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     runs: dict[int, int] = field(default_factory=dict)  # of the responses on the cards, by id
@@ -120,11 +120,11 @@ def display_of(picks: Sequence[Pick], masks: Iterable[str], levelled: bool | Non
     return Display(tuple(sorted(set(masks))), levelled)
 
 
-def stack_cards(
+def draft_round(
     picks: Sequence[Pick], display: Display = AS_WRITTEN, *, merge_identical: bool = True
-) -> Stack:
+) -> DraftRound:
     """The cards for the picked responses that no round holds yet."""
-    return Stacker().stack(picks, display, merge_identical=merge_identical)
+    return Drafter().draft(picks, display, merge_identical=merge_identical)
 
 
 class PoolAnswer(NamedTuple):
@@ -224,28 +224,28 @@ class Pool:
         return self._matchers.get(mode)
 
 
-class Stacker:
+class Drafter:
     """Tries rounds on the responses as they were when it first read them."""
 
     def __init__(self) -> None:
         self._pools: dict[int, Pool] = {}
-        self._parts: dict[object, Stack] = {}
+        self._parts: dict[object, DraftRound] = {}
 
     def pool(self, test: Test) -> Pool:
         if test.pk not in self._pools:
             self._pools[test.pk] = Pool(test)
         return self._pools[test.pk]
 
-    def stack(
+    def draft(
         self,
         picks: Sequence[Pick],
         display: Display = AS_WRITTEN,
         *,
         merge_identical: bool = True,
         mode: str | None = None,
-    ) -> Stack:
+    ) -> DraftRound:
         """`mode` tries a way of key matching, in place of each test's own."""
-        stack = Stack()
+        drafted = DraftRound()
         for pick in picks:
             pool, runs = self.pool(pick.test), frozenset(run.pk for run in pick.runs)
             asked = frozenset(pk for pk, w in pool.wordings.items() if pick.takes(w.question))
@@ -256,11 +256,11 @@ class Stacker:
                     pick, pool, answers, display, merge_identical, used
                 )
             part = self._parts[tried]
-            stack.cards += part.cards
-            stack.warnings += part.warnings
-            stack.runs |= part.runs
-            stack.matched |= part.matched
-        return stack
+            drafted.cards += part.cards
+            drafted.warnings += part.warnings
+            drafted.runs |= part.runs
+            drafted.matched |= part.matched
+        return drafted
 
 
 class _Matched(NamedTuple):
@@ -272,7 +272,7 @@ class _Matched(NamedTuple):
 
 def _draft_test(
     pick: Pick, pool: Pool, answers: list[PoolAnswer], display: Display, merge: bool, mode: str
-) -> Stack:
+) -> DraftRound:
     test, groups = pool.test, _groups(pool, answers)
     sources = {run.pk: run.source_id for run in pick.runs}
     matched = _match(pool, mode, groups)
@@ -283,7 +283,7 @@ def _draft_test(
     dealt = {pk for draft in drafting.cards for ids in draft.responses for pk in ids}
     due = [answer for answer in answers if answer.id in dealt]
     has_gate = any(slot.follows_up for draft in drafting.cards for slot in draft.slots)
-    return Stack(
+    return DraftRound(
         cards=drafting.cards,
         warnings=list(_warnings(pool, sources, due, shows_gaps=bool(rule) and not has_gate)),
         runs={answer.id: answer.run_id for answer in due},

@@ -14,7 +14,7 @@ from scoring.blinding.leads import story_codes_among
 from scoring.blinding.masks import Display, Giveaway
 from scoring.models import Slot
 from scoring.rating.assignment import raters_of
-from scoring.rating.cards import Pick, Stacker, display_of, question_label
+from scoring.rating.cards import Drafter, Pick, display_of, question_label
 from scoring.rating.desk import Judgement
 from scoring.rating.guesses import LARGEST_SAMPLE
 from scoring.rating.progress import waiting_in
@@ -143,8 +143,8 @@ class RoundForm(ShareForm):
         super().__init__(study, data)
         self._only = only
         self.runs: dict[Test, list[Run]] = defaultdict(list)
-        self.stacker = Stacker()
-        self.waiting = waiting_in(study, self.stacker)
+        self.drafter = Drafter()
+        self.waiting = waiting_in(study, self.drafter)
         runs = Run.objects.filter(pk__in=self.waiting.by_run).select_related("test", "source")
         for run in runs.order_by("test", "pk"):
             self.runs[run.test].append(run)

@@ -25,7 +25,7 @@ KINDS = (Source.Kind.MODEL, Source.Kind.PEOPLE)
 _chance = random.SystemRandom()
 
 
-class Riddle(Body):
+class GuessCard(Body):
     id: UUID = Field(description="The card's id at your desk.")
     face: CardFace
     left: int = Field(description="How many wait, with this one.")
@@ -75,12 +75,12 @@ def guesses_by_study(members: Sequence[Membership]) -> Counter[int]:
     return Counter(_open_guesses(*members).values_list("assignment__rater__study", flat=True))
 
 
-def next_riddle(member: Membership) -> Riddle | None:
+def next_to_guess(member: Membership) -> GuessCard | None:
     waiting = list(_open_guesses(member).values_list("assignment__public_id", "assignment__card"))
     if not waiting:
         return None
     public_id, card = waiting[0]
-    return Riddle(id=public_id, face=faces_of([card])[card], left=len(waiting))
+    return GuessCard(id=public_id, face=faces_of([card])[card], left=len(waiting))
 
 
 def guess(member: Membership, sent: NewGuess) -> None:

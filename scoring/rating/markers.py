@@ -145,7 +145,7 @@ class MarkerComparison:
 
 
 def compare_markers(test: Test) -> MarkerComparison:
-    """The caller requires sight."""
+    """Not for a blind lead: the caller checks that."""
     found, listed = MarkerComparison(), marker_list(test.study)
     criterion = next(filter(is_uncertainty, test.scheme.criteria), None)
     if criterion is None:

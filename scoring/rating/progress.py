@@ -13,7 +13,7 @@ from scoring.blinding.masks import Display, awaiting_a_round
 from scoring.models import Assignment, Card, Holding, ImportedRating, Matching, Rater, Round, Slot
 from scoring.models.calibration import held_back
 from scoring.rating.assignment import handed_over, rating_members
-from scoring.rating.cards import Pick, Stack, Stacker, display_of
+from scoring.rating.cards import Drafter, DraftRound, Pick, display_of
 from scoring.scores.key_matching import Matcher, Mode, can_match
 from tomlab.labs.models import Study, User
 
@@ -168,18 +168,20 @@ def unscored_in(study: Study) -> int:
     return count
 
 
-def waiting_in(study: Study, stacker: Stacker | None = None) -> Backlog:
+def waiting_in(study: Study, drafter: Drafter | None = None) -> Backlog:
     tests = _matched_tests(study)
     unheld = awaiting_a_round().filter(sitting__run__test__study=study)
     unheld = unheld.exclude(sitting__run__test__in=list(tests))
     by_run = Counter(dict(unheld.values_list("sitting__run").annotate(Count("pk"))))
-    stack = (stacker or Stacker()).stack([Pick(test, list(test.runs.all())) for test in tests])
-    audit = {pk for card in stack.new_cards for at in card.audited for pk in card.responses[at]}
+    drafted = (drafter or Drafter()).draft([Pick(test, list(test.runs.all())) for test in tests])
+    audit = {pk for card in drafted.new_cards for at in card.audited for pk in card.responses[at]}
     # A matched twin of an earlier card has a score, and adds nothing to the audit.
-    twins = {pk for card in stack.cards if card.existing_id for ids in card.responses for pk in ids}
-    idle = twins & stack.matched
-    by_run.update(run for pk, run in stack.runs.items() if pk not in idle)
-    return Backlog(by_run, len(audit), stack.spared + len(idle))
+    twins = {
+        pk for card in drafted.cards if card.existing_id for ids in card.responses for pk in ids
+    }
+    idle = twins & drafted.matched
+    by_run.update(run for pk, run in drafted.runs.items() if pk not in idle)
+    return Backlog(by_run, len(audit), drafted.spared + len(idle))
 
 
 def is_matchable(test: Test) -> bool:
@@ -200,24 +202,24 @@ def matchable_among(tests: Iterable[Test]) -> set[int]:
     }
 
 
-def loads_of(test: Test, stacker: Stacker | None = None) -> list[Load]:
+def loads_of(test: Test, drafter: Drafter | None = None) -> list[Load]:
     """For all the responses that no round holds, mode by mode."""
-    pick, stacker = Pick(test, list(test.runs.all())), stacker or Stacker()
+    pick, drafter = Pick(test, list(test.runs.all())), drafter or Drafter()
     display = display_of([pick], (), None)
-    return [_load(stacker.stack([pick], display, mode=mode), mode) for mode in Mode.values]
+    return [_load(drafter.draft([pick], display, mode=mode), mode) for mode in Mode.values]
 
 
 def savings_in(
-    stacker: Stacker, picks: Sequence[Pick], display: Display, *, merge_identical: bool
+    drafter: Drafter, picks: Sequence[Pick], display: Display, *, merge_identical: bool
 ) -> list[Saving]:
     """For each test of a prepared round in which matching finds anything."""
     savings, matchable = [], matchable_among(pick.test for pick in picks)
     for pick in picks:
         if pick.test.pk not in matchable:
             continue
-        own = stacker.pool(pick.test).matching.mode
+        own = drafter.pool(pick.test).matching.mode
         without, matched = (
-            _load(stacker.stack([pick], display, merge_identical=merge_identical, mode=mode), mode)
+            _load(drafter.draft([pick], display, merge_identical=merge_identical, mode=mode), mode)
             for mode in (Mode.OFF, Mode.TOLERANT if own == Mode.OFF else own)
         )
         saving = Saving(pick.test, own != Mode.OFF, without, matched)
@@ -239,8 +241,8 @@ def _matched_tests(study: Study) -> dict[Test, str]:
     return {matching.test: matching.mode for matching in matchings.select_related("test")}
 
 
-def _load(stack: Stack, mode: str) -> Load:
-    cards = stack.new_cards
+def _load(drafted: DraftRound, mode: str) -> Load:
+    cards = drafted.new_cards
     answers = sum(slot.is_rated for card in cards for slot in card.slots)
     audit = sum(len(card.audited) for card in cards if not card.is_repeat)
-    return Load(mode, len(cards), answers, audit, len(stack.matched))
+    return Load(mode, len(cards), answers, audit, len(drafted.matched))

@@ -25,7 +25,7 @@ from scoring.models import (
     SplitCheck,
 )
 from scoring.rating.assignment import Team, check_team, choose_raters, give_cards
-from scoring.rating.cards import DraftCard, DraftSlot, Pick, Stack, display_of, stack_cards
+from scoring.rating.cards import DraftCard, DraftRound, DraftSlot, Pick, display_of, draft_round
 from scoring.rating.guesses import LARGEST_SAMPLE, draw_samples
 from scoring.scores.rules import Rules, restate
 from tomlab.core.database import batches, insert_rows
@@ -77,10 +77,10 @@ def open_round(
     split_checks = SplitCheck.objects.filter(sitting__run__test__study=study)
     rounds_before, checks_before = study.rounds.count(), split_checks.count()
     # This is slow, so it is not done under the lock.
-    stack = stack_cards(picks, display, merge_identical=options.merge_identical)
-    if not stack.cards and stack.spared:
+    drafted = draft_round(picks, display, merge_identical=options.merge_identical)
+    if not drafted.cards and drafted.spared:
         raise InputError("There is nothing to rate: every picked response is matched to its key.")
-    if not stack.cards:
+    if not drafted.cards:
         raise InputError("There is nothing to rate: no picked response is waiting for a round.")
     with transaction.atomic():
         Study.objects.select_for_update(no_key=True).get(pk=study.pk)
@@ -88,15 +88,15 @@ def open_round(
             raise ConflictError("Another round has just been opened. Look at it, then try again.")
         if split_checks.count() != checks_before:
             raise ConflictError("A generated story has just been corrected. Try again.")
-        taken = batches(list(stack.runs))
+        taken = batches(list(drafted.runs))
         if any(Response.objects.filter(pk__in=ids).count() < len(ids) for ids in taken):
             raise ConflictError("Some of these responses have just been deleted. Try again.")
-        round = _create_round(study, _settings(picks, options, display, stack))
-        placed = _deal(round, stack.new_cards, raters, options.overlap)
+        round = _create_round(study, _settings(picks, options, display, drafted))
+        placed = _deal(round, drafted.new_cards, raters, options.overlap)
         places = list(Slot.objects.filter(card__round=round).values_list("pk", "card", "position"))
         _hold(round, placed, places)
         _note_audit(placed, places)
-        _link_twins(round, [draft for draft in stack.cards if draft.existing_id])
+        _link_twins(round, [draft for draft in drafted.cards if draft.existing_id])
         draw_samples(round, round.raters.all())
         record(by, "opened a round", study, round=round.number, cards=len(placed))
     return round
@@ -159,11 +159,11 @@ def _checked_masks(masks: Sequence[str]) -> set[str]:
 
 
 def _settings(
-    picks: Sequence[Pick], options: RoundOptions, display: Display, stack: Stack
+    picks: Sequence[Pick], options: RoundOptions, display: Display, drafted: DraftRound
 ) -> dict[str, object]:
     """What a round keeps of how it was opened, for the methods paragraph."""
     masked: Counter[str] = Counter()
-    for draft in stack.new_cards:
+    for draft in drafted.new_cards:
         masked[str(draft.test_id)] += draft.masked
     return {
         "overlap": options.overlap,
@@ -177,7 +177,7 @@ def _settings(
             }
             for pick in picks
         ],
-        "warnings": stack.warnings,
+        "warnings": drafted.warnings,
         "masks": list(display.masks),
         "masked": masked,
         "levelled": display.levelled,

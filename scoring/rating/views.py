@@ -65,9 +65,9 @@ def new_round(request: HttpRequest, study: Study) -> HttpResponse:
             messages.success(request, f"{round} is open. Its raters find it when they sign in.")
             return redirect("rounds", study.slug)
     picks, display, merges = form.picks(), form.display(), bool(form["merge_identical"].value())
-    stack = form.stacker.stack(picks, display, merge_identical=merges)
-    savings = savings_in(form.stacker, picks, display, merge_identical=merges)
-    context = {"study": study, "form": form, "stack": stack, "savings": savings}
+    drafted = form.drafter.draft(picks, display, merge_identical=merges)
+    savings = savings_in(form.drafter, picks, display, merge_identical=merges)
+    context = {"study": study, "form": form, "drafted": drafted, "savings": savings}
     if is_preview:
         return render(request, "rating/round_preview.html", context)
     context["giveaways"] = form.with_ticks(giveaways(study, user_of(request)))
@@ -221,6 +221,6 @@ def guess(request: HttpRequest, study: Study) -> HttpResponse:
             fields = {name: request.POST.get(name) for name in guesses.NewGuess.model_fields}
             guesses.guess(member, parse(guesses.NewGuess, fields))
         return redirect(request.path)
-    riddle = guesses.next_riddle(member)
-    context = {"study": study, "riddle": riddle, "face": riddle and riddle.face}
+    asked = guesses.next_to_guess(member)
+    context = {"study": study, "asked": asked, "face": asked and asked.face}
     return render(request, "rating/guess.html", context)

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from runs.models import Question, Story, Test
 from runs.models.experiments import SCENARIO
-from scoring.blinding.leads import require_sight
+from scoring.blinding.leads import require_unblinded
 from scoring.models import Exclusion, OwnNorm, SavedComparison
 from scoring.models.results import GROUNDS
 from scoring.results import comparisons, exports
@@ -205,7 +205,7 @@ class RowsView(StudyApiView):
     def page_of(self, name: str) -> Response:
         table = TABLES[name]
         scope = asked_scope(self.request, self.study)
-        all_results = scope.results(by=self.actor, need_sight=not table.blind)
+        all_results = scope.results(by=self.actor, shows_sources=not table.blind)
         if "response" in table.columns:
             scope.note_answers_shown(with_scores="value" in table.columns, by=self.actor)
         asked = asked_filters(self.request, table.columns, others=("test", "frozen"))
@@ -420,13 +420,13 @@ class SavedComparisons(StudyListView):
 
     def get_queryset(self) -> QuerySet[SavedComparison]:
         test = get_object_or_404(self.study.tests, pk=self.kwargs["test"])
-        require_sight(test, by=self.actor)
+        require_unblinded(test, by=self.actor)
         return test.comparisons.all()
 
     @extend_schema(request=NewDesign, responses={201: SavedDesign})
     def post(self, request: Request, test: int, **route: Any) -> Response:
         owner = get_object_or_404(self.study.tests, pk=test)
-        require_sight(owner, by=self.actor)
+        require_unblinded(owner, by=self.actor)
         design = checked_design(self.body(NewDesign).design)
         made = comparisons.save_comparison(owner, design, by=self.actor)
         return respond(SavedDesign.model_validate(made), 201)

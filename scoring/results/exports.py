@@ -314,7 +314,7 @@ def export(scope: Scope, name: str, *, format: str, out: BinaryIO, by: Actor) ->
         raise InputError(f'There is no table "{name}"{where}. The tables are: {", ".join(known)}.')
     if format not in FORMATS:
         raise InputError(f'There is no format "{format}". The formats are: {", ".join(FORMATS)}.')
-    all_results = scope.results(by=by, need_sight=not (name in TABLES and TABLES[name].blind))
+    all_results = scope.results(by=by, shows_sources=not (name in TABLES and TABLES[name].blind))
     if name == _CODEBOOK:
         table = codebook(all_results, [other for other in known if other != _CODEBOOK])
     else:

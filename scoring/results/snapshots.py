@@ -20,7 +20,7 @@ from runs.definitions.files import export_test, scheme_as_yaml
 from runs.definitions.outlines import outline_of
 from runs.definitions.tests import find_test
 from runs.models import Call, Response, Sitting, Test
-from scoring.blinding.leads import note_sighting, show_results
+from scoring.blinding.leads import note_shown, show_results
 from scoring.models import (
     Decision,
     Exclusion,
@@ -250,7 +250,7 @@ class Scope:
             ]
         return list(self.study.tests.all())
 
-    def results(self, *, by: Actor, need_sight: bool = True) -> list[ResultsOfTest]:
+    def results(self, *, by: Actor, shows_sources: bool = True) -> list[ResultsOfTest]:
         found: list[ResultsOfTest]
         if self.snapshot:
             stored = self.snapshot.tests.select_related("test__generation")
@@ -263,7 +263,7 @@ class Scope:
         else:
             tests = [self.test] if self.test else self.study.tests.select_related("generation")
             found = [LiveResults(test) for test in tests]
-        if need_sight:
+        if shows_sources:
             show_results(*(results.test for results in found if results.test), by=by)
         return found
 
@@ -275,9 +275,9 @@ class Scope:
         if self.snapshot:
             held = FrozenSitting.objects.filter(frozen_test__snapshot=self.snapshot)
             sittings = sittings.filter(pk__in=held.values("sitting_id"))
-        note_sighting(by.user, sittings, Sighting.What.SOURCE)
+        note_shown(by.user, sittings, Sighting.What.SOURCE)
         if with_scores:
-            note_sighting(by.user, sittings, Sighting.What.SCORES)
+            note_shown(by.user, sittings, Sighting.What.SCORES)
 
     @contextmanager
     def held_still(self) -> Iterator[None]:

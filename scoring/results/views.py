@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from runs.models import Sitting, Test
 from runs.models.tests import latest_manuals
-from scoring.blinding.leads import blind_among, note_sighting, show_results
+from scoring.blinding.leads import blind_among, note_shown, show_results
 from scoring.models import Sighting
 from scoring.results import comparisons, dataset, descriptives
 from scoring.results.addresses import asked_design, asked_split, dataset_of, figure_reply, scope_of
@@ -92,7 +92,7 @@ def _overview(results: ResultsOfTest) -> dict[str, Any]:
 def study_results(request: HttpRequest, study: Study) -> HttpResponse:
     scope = scope_of(request, study)
     with_runs = set(study.tests.filter(runs__isnull=False))
-    all_results = scope.results(by=actor_of(request), need_sight=False)
+    all_results = scope.results(by=actor_of(request), shows_sources=False)
     all_results = [
         results for results in all_results if scope.snapshot or results.test in with_runs
     ]
@@ -176,7 +176,7 @@ def answers(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         found = trace(split, request.GET.getlist("level"), request.GET.dict())
         page = Paginator(found.answers, _ANSWERS_A_PAGE).get_page(request.GET.get("page"))
         listed = Sitting.objects.filter(pk__in=[sitting.id for sitting, _, _ in page])
-        note_sighting(user_of(request), listed, *Sighting.What)
+        note_shown(user_of(request), listed, *Sighting.What)
         scale, wordings = split.scale, split.dataset.wordings
         context = {
             "found": found,
@@ -202,7 +202,7 @@ def sitting_results(request: HttpRequest, study: Study, sitting: int) -> HttpRes
     shown = get_object_or_404(Sitting.objects.visible(), pk=sitting, run__test__study=study)
     test = shown.run.test
     show_results(test, by=actor_of(request))
-    note_sighting(user_of(request), Sitting.objects.filter(pk=sitting), *Sighting.What)
+    note_shown(user_of(request), Sitting.objects.filter(pk=sitting), *Sighting.What)
     manuals = latest_manuals(wording__question__story__test=test)
     criteria = test.scheme.criteria
     rows = [

@@ -89,7 +89,7 @@ class Key:
         self._phrases = [_Phrase(text, self._asked) for text in accepted + shortened if text]
         self._reads_reasons = type != "open" and is_known(language) and not marks_uncertainty
         self._equals = dict.fromkeys(map(plain, accepted), True)
-        self._options: _Options | None = None
+        self._options: _Choices | None = None
         self._right: set[int] = set()
         self._two_ways: set[str] = set()  # one option's text, and the letter of another
         if type == "yes-no" and all(plain(option) in YES | NO for option in options):
@@ -108,7 +108,7 @@ class Key:
         lines = {n: texts for n, *texts in _NUMBERED_LINE.findall(story)} if type == "line" else {}
         labels = {"choice": ascii_uppercase[: len(options)], "line": options}.get(type, ())
         texts = [[option, *lines.get(option, ())] for option in options]
-        self._options = _Options(labels, texts, self._asked)
+        self._options = _Choices(labels, texts, self._asked)
         spelt = [plain(option) for option in options]
         for text in accepted:
             if plain(text) in spelt:
@@ -283,7 +283,7 @@ def _supports(reason: str, is_yes: bool, asked: _Question) -> bool:
     return is_yes or set(asked.head).isdisjoint(verbs)  # "No, because he knows."
 
 
-class _Options:
+class _Choices:
     """Options with the letters or numbers that they were shown with, if any."""
 
     def __init__(

@@ -99,7 +99,7 @@ class CardSlot(RatedSlot):
     manuals: dict[int, int]  # the id of each revision of its manual
 
 
-def judge(
+def combine(
     slots: Sequence[RatedSlot],
     ratings: Mapping[Item, Sequence[int]],
     decisions: Mapping[Item, int],
@@ -144,7 +144,7 @@ def card_scores(card: Card, slots: Sequence[CardSlot] | None = None) -> dict[Ite
     """Pass its `rated_slots` if you have them."""
     in_force = [slot for slot in slots or rated_slots(card) if slot.is_in_force]
     own = Q(slot__in=[slot.id for slot in in_force])
-    return judge(in_force, _counted_values(own), _decided_values(own) if card.locked_at else {})
+    return combine(in_force, _counted_values(own), _decided_values(own) if card.locked_at else {})
 
 
 def slot_scores(
@@ -170,8 +170,8 @@ def slot_scores(
         if card not in hidden:
             by_card[card].append(RatedSlot(pk, follows_up, rules[wording]))
     scores = {}
-    for judged in by_card.values():
-        scores.update(judge(judged, ratings, decisions))
+    for on_card in by_card.values():
+        scores.update(combine(on_card, ratings, decisions))
     return scores
 
 

@@ -13,7 +13,7 @@ from scoring.adjudication.decisions import open_card
 from scoring.adjudication.rechecks import Doubted, judge_again, send_back
 from scoring.adjudication.referrals import refer
 from scoring.agreement.drift import set_threshold
-from scoring.blinding.leads import lift_blinding, note_sighting
+from scoring.blinding.leads import lift_blinding, note_shown
 from scoring.models import (
     Adoption,
     Assignment,
@@ -96,7 +96,7 @@ def _rate(test, first, second):
     decided, referred, *_ = disputes(study, None).filter(test=test).order_by("fingerprint")
     settle(open_card(decided, by=COMMAND), "The manual says so.", COMMAND)
     refer(study, test.cards.filter(pk=referred.pk), third_rater=None, by=COMMAND)
-    note_sighting(first, test.runs.first().sittings.all(), Sighting.What.SOURCE)
+    note_shown(first, test.runs.first().sittings.all(), Sighting.What.SOURCE)
 
 
 def _ratings(card, differs):

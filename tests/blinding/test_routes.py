@@ -19,9 +19,9 @@ from tests.blinding.world import (
     PARTNERS_NOTE,
     RATER,
     ROUTES,
-    SIGHTED,
     SIGNED_IN,
     SOURCE,
+    UNBLINDED,
     everything_in,
     served_routes,
 )
@@ -66,7 +66,7 @@ def test_a_rater_finds_no_marker_in_any_reply(world):
     answers_seen = 0
     for seen, reply, content in visits(world, world.rater):
         assert not [m for m in (*ORIGINS, PARTNERS_NOTE) if m in content], seen
-        if ROUTES[seen.split()[1]] in (LEAD, SIGHTED, ADMIN):
+        if ROUTES[seen.split()[1]] in (LEAD, UNBLINDED, ADMIN):
             assert reply.status_code == 403, seen
         answers_seen += ANSWER in content
     assert answers_seen >= 2
@@ -87,7 +87,7 @@ def test_a_lead_with_cards_left_sees_no_answer_beside_its_origin_and_no_result(w
     for seen, reply, content in visits(world, world.rating_lead, methods=["get", "post"]):
         assert not (ANSWER in content and any(m in content for m in ORIGINS)), seen
         assert f"{PARTNERS_NOTE} 3." not in content, visit  # on the cards that they are to rate
-        if ROUTES[seen.split()[1]] == SIGHTED:
+        if ROUTES[seen.split()[1]] == UNBLINDED:
             assert reply.status_code in (403, 405), seen
 
 
@@ -95,7 +95,7 @@ def test_a_lead_in_sight_reaches_every_route_and_does_find_the_markers(world, dr
     """Without this, the tests above could pass on wrong addresses or unplanted markers."""
     draw_only()
     found = set()
-    routes = routes_for(SIGNED_IN, MEMBER, RATER, LEAD, SIGHTED)
+    routes = routes_for(SIGNED_IN, MEMBER, RATER, LEAD, UNBLINDED)
     for seen, reply, content in visits(world, world.lead, routes, ["get"]):
         assert reply.status_code in (200, 302, 400, 405, 409), seen
         found |= {marker for marker in (*ORIGINS, PARTNERS_NOTE) if marker in content}
@@ -107,7 +107,7 @@ def test_to_an_outsider_the_study_does_not_exist(world, is_admin):
     outsider = making.user("outsider", is_admin=is_admin)
     for seen, reply, content in visits(world, outsider, methods=["get", "post"]):
         assert SOURCE not in content and ANSWER not in content, seen
-        if ROUTES[seen.split()[1]] in (MEMBER, RATER, LEAD, SIGHTED):
+        if ROUTES[seen.split()[1]] in (MEMBER, RATER, LEAD, UNBLINDED):
             assert reply.status_code == 404, seen
 
 

@@ -19,9 +19,9 @@ INSTRUCTION, PARTNERS_NOTE = "MARKER-INSTRUCTION", "MARKER-NOTE"
 ORIGINS = (SOURCE, RUN, SITTING, INSTRUCTION)
 ANSWER = "MARKER-ANSWER"  # raters see it; a blind lead must not see it beside an origin
 
-# Who may use a route. SIGHTED is a lead who is not blind to the test.
+# Who may use a route. UNBLINDED is a lead who is not blind to the test.
 ANYONE, SIGNED_IN, ADMIN = "anyone", "signed in", "administrator"
-MEMBER, RATER, LEAD, SIGHTED = "member", "rater", "lead", "sighted lead"
+MEMBER, RATER, LEAD, UNBLINDED = "member", "rater", "lead", "sighted lead"
 
 AREAS = [
     importlib.import_module(f"tests.blinding.areas.{path.stem}")

@@ -90,7 +90,7 @@ class Command(BaseCommand):
         choices = checked_choices(**{name: v for name, v in given.items() if v is not None})
         files = ((path, read_file(path)) for path in options["files"])
         parts = uploads.read_files(test, files, choices)
-        for text in legacy_texts(parts, in_sight=True):
+        for text in legacy_texts(parts, is_unblinded=True):
             self.stderr.write(str(text))
         choices = uploads.with_earlier_mapping(test, parts, choices)
         if options["dry_run"]:

@@ -233,18 +233,18 @@ def _blinding(test: Test) -> Iterator[str]:
         at__lt=OuterRef("counted__at"),
         up_to_round__gte=OuterRef("card__round__number"),
     )
-    sighted = Assignment.objects.filter(Exists(lifted), card__test=test)
-    if cards := sighted.values("card").distinct().count():
+    unblinded = Assignment.objects.filter(Exists(lifted), card__test=test)
+    if cards := unblinded.values("card").distinct().count():
         yield (
             f"However, on {counted(cards, 'card')} a rating was given by a lead who had lifted "
             "their blinding and could look the source up."
         )
-    yield from _sightings(test)
+    yield from _shown_before_rating(test)
     if held.count() == 1:
         yield "All rated responses came from one source."
 
 
-def _sightings(test: Test) -> Iterator[str]:
+def _shown_before_rating(test: Test) -> Iterator[str]:
     """What leads had been shown of an answer before they rated it."""
     given = Assignment.objects.filter(card__test=test, counted__isnull=False)
     held = Response.objects.filter(holding__slot__card=OuterRef("card"))

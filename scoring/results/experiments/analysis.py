@@ -345,6 +345,6 @@ def _scenarios(analysis: Analysis, result: GroupResult) -> Iterator[str]:
 
 
 def asked_analysis(request: HttpRequest, scope: Scope, dataset: Dataset | None = None) -> Analysis:
-    """Checks sight, unless it is given the dataset."""
+    """Refuses a blind lead, unless it is given the dataset."""
     split = split_of(dataset or dataset_of(request, scope), by=request.GET.getlist("by"))
     return analyse(split, request.GET.get("question", ""), request.GET.get("reference", ""))

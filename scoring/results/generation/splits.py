@@ -17,7 +17,7 @@ from runs.generation.splitter import split_stories, status_of
 from runs.llm.faults import Fault
 from runs.llm.replies import ModelReply, read_reply
 from runs.models import Call, Response, Sitting, Test
-from scoring.blinding.leads import note_sighting, require_sight
+from scoring.blinding.leads import note_shown, require_unblinded
 from scoring.models import Generation, Sighting, SplitCheck
 from scoring.models.generation import reply_calls, unchecked_calls
 from scoring.results.generation.generations import brief_of
@@ -73,14 +73,14 @@ def summaries(generation: Generation, ids: dict[str, int]) -> list[ReplySummary]
 
 
 def open_reply(generation: Generation, id: str, *, by: Actor) -> SplitReply:
-    """A whole reply shows which cards share an author, so those in a round take sight."""
+    """A whole reply shows which cards share an author, so a blind lead gets none in a round."""
     ids = reply_ids(generation)
     if id not in ids:
         raise Http404("This generation has no such reply.")
     (reply,) = _replies(generation, {id: ids[id]})
     if reply.pairs_in_a_round:
-        require_sight(generation.test, by=by)
-        note_sighting(by.user, Sitting.objects.filter(calls=ids[id]), Sighting.What.SOURCE)
+        require_unblinded(generation.test, by=by)
+        note_shown(by.user, Sitting.objects.filter(calls=ids[id]), Sighting.What.SOURCE)
     return reply
 
 

@@ -1,7 +1,7 @@
 from scoring.rating.markers import set_markers
 from scoring.scores.key_matching import set_matching
 from tests import making
-from tests.blinding.world import ANSWER, LEAD, RUN, SIGHTED, SITTING, SOURCE
+from tests.blinding.world import ANSWER, LEAD, RUN, SITTING, SOURCE, UNBLINDED
 from tests.rating import deal, rate_all
 
 _FOR_LEADS = """
@@ -9,8 +9,8 @@ _FOR_LEADS = """
 """
 ROUTES = {
     **dict.fromkeys(_FOR_LEADS.split(), LEAD),
-    **dict.fromkeys(("marker-differences", "api-marker-differences"), SIGHTED),
-    "api-matching-audit": SIGHTED,
+    **dict.fromkeys(("marker-differences", "api-marker-differences"), UNBLINDED),
+    "api-matching-audit": UNBLINDED,
 }
 
 

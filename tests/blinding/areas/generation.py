@@ -9,7 +9,7 @@ from scoring.rating.rounds import open_round
 from scoring.results.generation.generations import ask_models, create_generation
 from scoring.results.generation.splits import reply_ids
 from tests import making
-from tests.blinding.world import ANSWER, INSTRUCTION, LEAD, SIGHTED, SOURCE
+from tests.blinding.world import ANSWER, INSTRUCTION, LEAD, SOURCE, UNBLINDED
 
 ROUTES = {
     "new-generation": LEAD,
@@ -17,15 +17,15 @@ ROUTES = {
     "ask-for-stories": LEAD,
     "generated-reply": LEAD,
     "generation-counts": LEAD,
-    "generated-stories": SIGHTED,
-    "adopt-stories": SIGHTED,
+    "generated-stories": UNBLINDED,
+    "adopt-stories": UNBLINDED,
     "api-generations": LEAD,
     "api-ask-for-stories": LEAD,
     "api-generated-replies": LEAD,
     "api-generated-reply": LEAD,
-    "api-generation-counts": SIGHTED,
-    "api-generated-stories": SIGHTED,
-    "api-export-generation": SIGHTED,
+    "api-generation-counts": UNBLINDED,
+    "api-generated-stories": UNBLINDED,
+    "api-export-generation": UNBLINDED,
     "api-adopt-stories": LEAD,
 }
 

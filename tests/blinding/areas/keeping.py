@@ -1,4 +1,4 @@
-from tests.blinding.world import ADMIN, LEAD, SIGHTED, SIGNED_IN
+from tests.blinding.world import ADMIN, LEAD, SIGNED_IN, UNBLINDED
 from tomlab.backups.transfers import IMPORT
 from tomlab.jobs.control import start_job
 
@@ -13,8 +13,8 @@ ROUTES = {
     "api-study-imports": SIGNED_IN,
     "transfer": SIGNED_IN,
     "api-transfer": SIGNED_IN,
-    "export-study": SIGHTED,
-    "api-study-file": SIGHTED,
+    "export-study": UNBLINDED,
+    "api-study-file": UNBLINDED,
     "archive-study": LEAD,
     "unarchive-study": LEAD,
     "delete-study": LEAD,

@@ -2,7 +2,7 @@ from runs.llm.grids import GridPlan, Target, start_grid
 from runs.llm.settings import CallSettings
 from runs.llm.trials import start_trial
 from runs.models import Call, Connection
-from tests.blinding.world import ADMIN, ANSWER, INSTRUCTION, LEAD, SIGHTED, SOURCE
+from tests.blinding.world import ADMIN, ANSWER, INSTRUCTION, LEAD, SOURCE, UNBLINDED
 
 ROUTES = {
     "api-connections": ADMIN,
@@ -23,10 +23,10 @@ ROUTES = {
     "trial": LEAD,
     "collection": LEAD,
     "steer-collection": LEAD,
-    "api-calls": SIGHTED,
-    "calls": SIGHTED,
-    "download-calls": SIGHTED,
-    "call": SIGHTED,
+    "api-calls": UNBLINDED,
+    "calls": UNBLINDED,
+    "download-calls": UNBLINDED,
+    "call": UNBLINDED,
 }
 
 

@@ -1,4 +1,4 @@
-from tests.blinding.world import ANSWER, ANYONE, LEAD, SIGHTED, SITTING, SOURCE
+from tests.blinding.world import ANSWER, ANYONE, LEAD, SITTING, SOURCE, UNBLINDED
 from tests.runs.portal.taking import admit, online_run
 
 _PUBLIC = [
@@ -16,9 +16,9 @@ _OF_THE_RUN = {
     "api-online-run": LEAD,
     "api-personal-links": LEAD,
     "api-participant": LEAD,
-    "participant": SIGHTED,
-    "download-participants": SIGHTED,
-    "api-participants": SIGHTED,
+    "participant": UNBLINDED,
+    "download-participants": UNBLINDED,
+    "api-participants": UNBLINDED,
 }
 ROUTES = {
     **dict.fromkeys(_PUBLIC, ANYONE),

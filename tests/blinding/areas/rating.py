@@ -5,7 +5,7 @@ from scoring.adjudication.referrals import NewPost, post, refer
 from scoring.models import Assignment, Guess, Holding, Submission
 from scoring.rating.assignment import rater_for
 from scoring.rating.calibration import calibrations
-from tests.blinding.world import LEAD, RATER, SIGHTED
+from tests.blinding.world import LEAD, RATER, UNBLINDED
 from tests.rating import decide_next, rate_all
 from tomlab.labs.audit import Actor
 
@@ -30,8 +30,8 @@ _FOR_LEADS = """
 ROUTES = {
     **dict.fromkeys(_FOR_RATERS.split(), RATER),
     **dict.fromkeys(_FOR_LEADS.split(), LEAD),
-    "blinding-check": SIGHTED,
-    "api-blinding-check": SIGHTED,
+    "blinding-check": UNBLINDED,
+    "api-blinding-check": UNBLINDED,
 }
 
 

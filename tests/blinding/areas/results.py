@@ -5,7 +5,7 @@ from scoring.results.dataset import Norm, add_norm
 from scoring.results.designs import Design
 from scoring.results.snapshots import Scope
 from scoring.scores.exclusions import exclude
-from tests.blinding.world import ANSWER, LEAD, SIGHTED, SOURCE
+from tests.blinding.world import ANSWER, LEAD, SOURCE, UNBLINDED
 from tomlab.labs.audit import COMMAND
 
 ROUTES = {
@@ -25,33 +25,33 @@ ROUTES = {
     "api-saved-comparison": LEAD,
     "api-snapshots": LEAD,
     "api-snapshot": LEAD,
-    "test-results": SIGHTED,
-    "item-results": SIGHTED,
-    "result-answers": SIGHTED,
-    "result-figures": SIGHTED,
-    "result-figure": SIGHTED,
-    "battery-figure": SIGHTED,
-    "compare-results": SIGHTED,
-    "save-comparison": SIGHTED,
-    "sitting-results": SIGHTED,
-    "publish": SIGHTED,
-    "publish-test": SIGHTED,
-    "start-printout": SIGHTED,
-    "start-test-printout": SIGHTED,
-    "printout": SIGHTED,
-    "printout-file": SIGHTED,
-    "export-table": SIGHTED,
-    "export-test-table": SIGHTED,
-    "api-totals": SIGHTED,
+    "test-results": UNBLINDED,
+    "item-results": UNBLINDED,
+    "result-answers": UNBLINDED,
+    "result-figures": UNBLINDED,
+    "result-figure": UNBLINDED,
+    "battery-figure": UNBLINDED,
+    "compare-results": UNBLINDED,
+    "save-comparison": UNBLINDED,
+    "sitting-results": UNBLINDED,
+    "publish": UNBLINDED,
+    "publish-test": UNBLINDED,
+    "start-printout": UNBLINDED,
+    "start-test-printout": UNBLINDED,
+    "printout": UNBLINDED,
+    "printout-file": UNBLINDED,
+    "export-table": UNBLINDED,
+    "export-test-table": UNBLINDED,
+    "api-totals": UNBLINDED,
     "api-tables": LEAD,
-    "api-table-rows": SIGHTED,
-    "api-export": SIGHTED,
-    "api-results": SIGHTED,
-    "api-comparison": SIGHTED,
-    "api-result-figure": SIGHTED,
-    "api-saved-comparisons": SIGHTED,
-    "api-report": SIGHTED,
-    "api-bundle": SIGHTED,
+    "api-table-rows": UNBLINDED,
+    "api-export": UNBLINDED,
+    "api-results": UNBLINDED,
+    "api-comparison": UNBLINDED,
+    "api-result-figure": UNBLINDED,
+    "api-saved-comparisons": UNBLINDED,
+    "api-report": UNBLINDED,
+    "api-bundle": UNBLINDED,
 }
 
 

@@ -1,4 +1,4 @@
-from tests.blinding.world import LEAD, SIGHTED
+from tests.blinding.world import LEAD, UNBLINDED
 from tests.experiments import small_experiment
 
 _OF_AN_EXPERIMENT = (
@@ -6,14 +6,14 @@ _OF_AN_EXPERIMENT = (
     *("experiment-questions", "experiment-power", "match-experiment"),
     *("api-experiment", "api-modifications", "api-modification", "api-experiment-power"),
 )
-# Sight is checked before anything else, so these take the test that is being rated.
+# Blinding is checked before anything else, so these take the test that is being rated.
 _RESULTS = (
     *("experiment-results", "experiment-figure", "experiment-table"),
     *("api-experiment-results", "api-experiment-table", "api-experiment-figure"),
 )
 ROUTES = {
     **dict.fromkeys(("new-experiment", "api-follow-up", *_OF_AN_EXPERIMENT), LEAD),
-    **dict.fromkeys(_RESULTS, SIGHTED),
+    **dict.fromkeys(_RESULTS, UNBLINDED),
 }
 
 

@@ -1,4 +1,4 @@
-from tests.blinding.world import ANSWER, LEAD, SIGHTED, SITTING, SOURCE
+from tests.blinding.world import ANSWER, LEAD, SITTING, SOURCE, UNBLINDED
 from tests.runs.uploads.uploading import draft
 
 ROUTES = {
@@ -18,8 +18,8 @@ ROUTES = {
     "api-upload": LEAD,
     "api-confirm-upload": LEAD,
     "api-blank-workbook": LEAD,
-    "sitting": SIGHTED,
-    "api-responses": SIGHTED,
+    "sitting": UNBLINDED,
+    "api-responses": UNBLINDED,
 }
 
 

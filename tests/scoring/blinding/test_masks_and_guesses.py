@@ -60,12 +60,12 @@ def test_raters_guess_after_their_round_and_the_report_says_how_well(study, rate
         study.sources.filter(label=kind).update(kind=kind)
     deal(test, [rater, partner], guesses=8)
     member = study.memberships.get(user=rater)
-    assert guesses.next_riddle(member) is None
+    assert guesses.next_to_guess(member) is None
     for user in (rater, partner):
         rate_all(study, user, lambda text: int(text[-1]) % 2)
-    while riddle := guesses.next_riddle(member):
-        author = "model" if "model" in riddle.face.answers[0].text else "person"
-        guesses.guess(member, guesses.NewGuess(card=riddle.id, author=author))
+    while asked := guesses.next_to_guess(member):
+        author = "model" if "model" in asked.face.answers[0].text else "person"
+        guesses.guess(member, guesses.NewGuess(card=asked.id, author=author))
     methods = " ".join(rating_sentences(test))
     assert "8 of 8 guesses" in methods and "p = .008" in methods and "revealed" in methods
     by_source = {source: found.matrix for source, found in blinding_check.agreement_by_source(test)}

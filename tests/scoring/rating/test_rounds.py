@@ -6,7 +6,7 @@ import pytest
 from runs.models import Question, Response, Wording
 from scoring.models import Assignment, Card, Holding, Round
 from scoring.rating.assignment import hand_over, rater_for
-from scoring.rating.cards import Pick, stack_cards
+from scoring.rating.cards import Pick, draft_round
 from scoring.rating.rounds import open_round
 from tests import making
 from tests.rating import deal, rate_all, totals, waiting
@@ -116,8 +116,8 @@ def test_a_round_takes_only_the_picked_runs_kinds_and_questions(study, rater, pa
 def test_a_round_of_one_source_carries_a_warning(study):
     test = making.small_test(study)
     runs = [distinct_answers(test, source, 1) for source in "ab"]
-    assert "one source" in stack_cards([Pick(test, runs[:1])]).warnings[0]
-    assert stack_cards([Pick(test, runs)]).warnings == []
+    assert "one source" in draft_round([Pick(test, runs[:1])]).warnings[0]
+    assert draft_round([Pick(test, runs)]).warnings == []
 
 
 def test_an_unfit_team_is_refused_and_nothing_is_stored(study, rater, outsider):
@@ -183,7 +183,7 @@ def test_a_wording_that_only_one_source_answered_carries_a_warning(study):
     edited = test.current_wordings().last()
     Wording.objects.filter(pk=edited.pk).update(is_current=False)
     Wording.objects.create(question=edited.question, story_text=edited.story_text, text="New?")
-    (warning,) = stack_cards([Pick(test, [early, distinct_answers(test, "b", 1)])]).warnings
+    (warning,) = draft_round([Pick(test, [early, distinct_answers(test, "b", 1)])]).warnings
     assert "different revisions of S2." in warning
 
 

@@ -142,7 +142,7 @@ def test_a_round_for_one_test_starts_with_only_its_runs_ticked(study, lead, clie
     test, other = one_question(study, [KEY]), one_question(study, ["one", "two"], "sct")
     page = client_of(lead).get(reverse("new-round", args=[study.slug], query={"test": test.pk}))
     form = page.context["form"]
-    assert page.context["stack"].response_count == 1
+    assert page.context["drafted"].response_count == 1
     assert [len(form[f"runs-{one.pk}"].value()) for one in (test, other)] == [1, 0]
     hub = client_of(lead).get(reverse("machine-help", args=[study.slug])).text
     assert "Nothing to match in “sct”: that" in hub and hub.count("See what it saves") == 1

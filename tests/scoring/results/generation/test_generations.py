@@ -141,18 +141,18 @@ def test_a_round_fixes_its_pairs_and_hides_the_reply_from_a_blind_lead(
     assert deal(generation.test, [rater, partner]).cards.get().slots.first().text == F2
 
 
-def test_a_correction_while_a_round_is_stacked_stops_the_round(
+def test_a_correction_while_a_round_is_drafted_stops_the_round(
     generation, write, by, rater, partner, monkeypatch
 ):
     write("a", headed(PAIRS))
-    stack_cards = rounds.stack_cards
+    draft_round = rounds.draft_round
 
     def overtaken(*arguments, **options):
-        stack = stack_cards(*arguments, **options)
+        drafted = draft_round(*arguments, **options)
         correct(generation, [F3, C3, F2, C2], by)
-        return stack
+        return drafted
 
-    monkeypatch.setattr(rounds, "stack_cards", overtaken)
+    monkeypatch.setattr(rounds, "draft_round", overtaken)
     with pytest.raises(ConflictError, match="just been corrected"):
         deal(generation.test, [rater, partner])
 
