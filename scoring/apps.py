@@ -19,4 +19,5 @@ class ScoringConfig(AppConfig):
     ]
     task_finders = ["scoring.steps.rater_tasks"]
     study_rules = ["scoring.study_rules"]
+    demo = ["scoring.demo.study.prepare_demo"]
     scoring_for_runs = ["scoring.hooks"]

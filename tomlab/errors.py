@@ -9,7 +9,7 @@ class InputError(Exception):
     def __init__(self, *problems: str) -> None:
         shown = list(problems[:MOST_PROBLEMS_SHOWN])
         if hidden := len(problems) - len(shown):
-            shown.append(f"There are {hidden:,} more problems; mend these first.")
+            shown.append(f"There are {hidden:,} more problems; fix these first.")
         super().__init__(*shown)
         self.problems = shown
 

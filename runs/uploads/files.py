@@ -22,10 +22,11 @@ from runs.uploads.columns import (
     parse_use,
     withhold_identifiers,
 )
-from runs.uploads.parts import FilePart, PartChoices, UploadChoices, distinct, listed, option
+from runs.uploads.parts import FilePart, PartChoices, UploadChoices, distinct, option
 from runs.uploads.questions import FileItem, Questions, find_language, is_among, text_key
 from runs.uploads.sittings import FileSitting, Gathering
 from runs.uploads.surveys import BOOKKEEPING, is_jspsych, jspsych_part, tidy_survey
+from tomlab.core.text import listed
 from tomlab.errors import InputError
 from tomlab.tables import (
     MAX_RESPONSES_PER_UPLOAD,

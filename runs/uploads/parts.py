@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
 from tomlab.core.schemas import Body
-from tomlab.core.text import digest
+from tomlab.core.text import digest, listed
 from tomlab.errors import InputError
 from tomlab.tables import Row, Table
 from tomlab.tables.charsets import ENCODING_HELP, LegacyText, excerpts
@@ -131,11 +131,6 @@ def left_out(table: Table, numbers: list[int], what: str) -> str:
         table.unit if len(numbers) == 1 else {"entry": "entries"}.get(table.unit, f"{table.unit}s")
     )
     return f"Left out {unit} {listed([str(number) for number in numbers])}: {what}."
-
-
-def listed(names: list[str], most: int = 8) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def option(name: str) -> str:

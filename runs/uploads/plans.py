@@ -17,10 +17,10 @@ from runs.uploads.matches import (
     stored_elsewhere,
     stored_labels,
 )
-from runs.uploads.parts import FilePart, PartChoices, UploadChoices, listed, option
+from runs.uploads.parts import FilePart, PartChoices, UploadChoices, option
 from runs.uploads.questions import REFERENCE_SHEET, Questions, find_language, is_among
 from runs.uploads.sittings import MISSING, Incoming, complete
-from tomlab.core.text import counted
+from tomlab.core.text import counted, listed
 from tomlab.errors import InputError
 from tomlab.tables import header_key
 from tomlab.tables.grid import quoted

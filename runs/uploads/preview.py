@@ -8,9 +8,10 @@ from django.utils.text import Truncator
 
 from runs.uploads.columns import CODED, PLAIN_USES, Use
 from runs.uploads.files import PartReading
-from runs.uploads.parts import UploadChoices, checked_choices, listed
+from runs.uploads.parts import UploadChoices, checked_choices
 from runs.uploads.plans import UploadPlan
 from runs.uploads.questions import Questions
+from tomlab.core.text import listed
 from tomlab.tables.grid import as_shown
 
 _SAMPLE_ROWS = 50

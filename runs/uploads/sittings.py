@@ -11,7 +11,7 @@ from typing import NamedTuple
 from runs.models import Response
 from runs.models.schemes import SkipRule
 from runs.uploads.columns import Layout, Use
-from runs.uploads.parts import FilePart, UploadChoices, left_out, listed, option
+from runs.uploads.parts import FilePart, UploadChoices, left_out, option
 from runs.uploads.questions import (
     BadCell,
     FileItem,
@@ -26,7 +26,7 @@ from runs.uploads.questions import (
     says_finished,
     text_key,
 )
-from tomlab.core.text import UNSTORABLE
+from tomlab.core.text import UNSTORABLE, listed
 from tomlab.errors import InputError
 from tomlab.tables import MAX_ANSWER_CHARACTERS, Row
 from tomlab.tables.grid import as_shown, quoted

@@ -13,11 +13,11 @@ from runs.models import Upload
 from runs.overview import visible_runs
 from runs.uploads import preview, uploads
 from runs.uploads.forms import FilesForm, OptionsForm, contents
-from runs.uploads.parts import checked_choices, legacy_texts, listed
+from runs.uploads.parts import checked_choices, legacy_texts
 from runs.uploads.plans import UploadPlan
 from runs.uploads.questions import blank_workbook_download
 from runs.uploads.uploads import additions, plan_of, summary
-from tomlab.core.text import digest
+from tomlab.core.text import digest, listed
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of

@@ -11,7 +11,6 @@ from scoring.models import Exclusion
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 
-TARGETS = ("story", "question", "sitting", "scenario")
 Target = Story | Question | Sitting | str  # a scenario has no row, only its id
 
 

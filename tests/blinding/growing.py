@@ -189,9 +189,9 @@ class Growing:
                         for s in (0, 1, 2)
                     },
                 )
-                for kind in ("model", "human")
+                for kind in ("model", "people")
             ]
-            for run, kind in zip(self.runs[test], ("model", "human"), strict=True):
+            for run, kind in zip(self.runs[test], ("model", "people"), strict=True):
                 run.source.kind, run.factors = kind, {"version": name}
                 run.source.save()
                 run.save()

@@ -5,6 +5,7 @@ upkeep            quick functions that are safe to repeat, called about once a m
 sections          entries in a study's navigation
 task_finders      functions that say what waits for a member
 study_rules       modules that say how the app's rows are moved with a study
+demo              the function that makes the demo study
 scoring_for_runs  the module that implements `runs.hooks.Scoring`
 
 Nothing is imported until it is needed, so that every command starts quickly.

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from tomlab.core.text import counted
 from tomlab.stats.agreement import Kappa
 from tomlab.stats.apa import bounded, listed, number, p_phrase, p_value
 from tomlab.stats.comparisons import TEST_NAMES, Comparison, Pair
@@ -256,10 +257,6 @@ def interval(low: float | None, high: float | None, digits: int = 3) -> str:
     return (
         "-" if low is None or high is None else f"[{figure(low, digits)}, {figure(high, digits)}]"
     )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def paragraph(text: str, indent: str = "") -> str:

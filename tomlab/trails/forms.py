@@ -65,7 +65,7 @@ class ExperimentForm(forms.Form):
         except ParameterError as error:
             for name, problem in error.problems.items():
                 self.add_error(name, problem)
-            self.add_error(None, "Nothing was started. Mend the settings that are marked below.")
+            self.add_error(None, "Nothing was started. Fix the settings that are marked below.")
 
 
 def _field(name: str) -> forms.Field:

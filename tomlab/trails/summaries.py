@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tomlab.core.text import counted
 from tomlab.trails.engine.parameters import SETTINGS, Parameters
 
 _Row = Mapping[str, Any]
@@ -53,9 +54,6 @@ def setting_text(name: str, value: Any) -> str:
 
 
 def size_in_words(p: Parameters) -> str:
-    def counted(number: int, noun: str) -> str:
-        return f"{number:,} {noun}{'s' * (number != 1)}"
-
     return (
         f"{counted(len(p.boards), 'board')}; {counted(p.self_play_games, 'game')} of self-play, "
         f"then {counted(p.runs, 'run')} of {counted(p.games_per_run, 'game')} for each agent"

@@ -8,10 +8,10 @@ from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.utils.module_loading import import_string
 
 from tomlab.backups.databases import clear_remnants
 from tomlab.core import logs
+from tomlab.core.hooks import loaded
 from tomlab.errors import InputError
 from tomlab.jobs import workers
 from tomlab.labs import links
@@ -57,7 +57,7 @@ class Command(BaseCommand):
             ident="tomlab",
             clear_untrusted_proxy_headers=not settings.PROXIES,
         )
-        ways_in = import_string("scoring.demo.study.prepare_demo")() if demo else {}
+        ways_in = loaded("demo")[0]() if demo else {}
         if not demo and links.needs_first_account():
             ways_in["Create the first account"] = links.first_account_link()
         logs.log_failed_threads()
