@@ -158,13 +158,16 @@ def _hidden_from(reader: User | None, study_id: int) -> QuerySet[Card]:
 
 
 def _versions(tests: Sequence[Test], hidden: QuerySet[Card]) -> dict[_Story, tuple]:
-    """All that a story's counts depend on. A submission's id stands for its ratings."""
+    """All that a story's counts depend on. A submission's id stands for its ratings.
+
+    Revisions only grow. Without them, a withdrawal would bring an earlier version back.
+    """
     # By way of the stories: that is twice as fast here as by the card's own test.
     dealt = Assignment.objects.filter(card__story_text__story__test__in=tests)
     submissions = (
         dealt.exclude(card__in=hidden)
         .values_list("card__story_text__story__test", "card__story_text")
-        .annotate(given=_Joined("counted"))
+        .annotate(given=_Joined("counted"), revisions=Sum("revision"))
     )
     unusual = ~Q(weight=1) | Q(successor__isnull=False) | Q(card__is_repeat=True)
     slots = Slot.objects.filter(unusual, card__test__in=tests)
@@ -175,7 +178,7 @@ def _versions(tests: Sequence[Test], hidden: QuerySet[Card]) -> dict[_Story, tup
         repeats=_Joined(Case(When(card__is_repeat=True, then="pk"))),
     )
     of_slots = {text: rest for text, *rest in rows}
-    return {(test, text): (ids, of_slots.get(text)) for test, text, ids in submissions}
+    return {(test, text): (given, of_slots.get(text)) for test, text, *given in submissions}
 
 
 def _grouped(pairs: QuerySet[Rating]) -> defaultdict[_Story, list[list]]:

@@ -119,6 +119,24 @@ def test_a_rating_that_is_committed_after_a_later_one_is_not_missed(study, rater
     assert live_cells(test) == {(1, 0): 1}
 
 
+def test_a_rating_that_arrives_during_a_count_and_is_withdrawn_is_not_kept(
+    study, rater, partner, monkeypatch
+):
+    test = one_question(study, ["a"])
+    deal(test, [rater, partner])
+    rate_all(study, rater, lambda text: 1)
+    (card,) = waiting(study, partner)
+    count = pairs._grouped
+    with monkeypatch.context() as meanwhile:
+        meanwhile.setattr(
+            pairs, "_grouped", lambda rows: send(study, partner, card, 0) and count(rows)
+        )
+        assert live_cells(test) == {(1, 0): 1}
+    (rated,) = rated_cards(study.memberships.get(user=partner), 1)
+    send(study, partner, rated, action="withdraw")
+    assert live_cells(test) == {}
+
+
 def move_to(submission, pk):
     """Give it an id that was drawn earlier."""
     Assignment.objects.filter(counted=submission).update(counted=pk, latest=pk)
