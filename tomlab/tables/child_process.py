@@ -10,6 +10,7 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -62,7 +63,7 @@ class _Child:
     def __init__(self) -> None:
         # Not multiprocessing, which would run the caller's script again and fails in a worker.
         self.popen = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({os.getpid()})"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # a parser's last words may quote the file
@@ -125,12 +126,19 @@ def _stop_idle_child() -> None:
         child.stop()
 
 
-def serve() -> None:
-    """The child's life. It ends with an EOFError when the parent is gone."""
+def serve(parent_id: int) -> None:
+    """The child's life."""
+    threading.Thread(target=_end_with, args=[psutil.Process(parent_id)], daemon=True).start()
     gc.disable()  # it would go through every row again and again
     _send(os.getpid(), sys.stdout.buffer)
     while True:
         _answer(*pickle.load(sys.stdin.buffer))
+
+
+def _end_with(parent: psutil.Process) -> None:
+    """A parent that is killed in mid-file leaves nobody to enforce the limits."""
+    parent.wait()
+    os._exit(1)
 
 
 def _answer(function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:

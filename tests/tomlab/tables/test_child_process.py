@@ -1,6 +1,8 @@
 import gc
 import os
+import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -20,6 +22,11 @@ def hoard_and_spin(content, filename):
     kept = b"x" * (int(content) * limits.MEGABYTE)
     while kept:
         pass
+
+
+def kill_the_parent_and_spin(content, filename):
+    psutil.Process(int(content)).kill()
+    hoard_and_spin(b"1", filename)
 
 
 def die(content, filename):
@@ -55,6 +62,25 @@ def test_a_parser_that_dies_takes_nothing_with_it():
     with pytest.raises(InputError, match="damaged or too large"):
         parse_in_child(die, b"", "a.xlsx")
     assert read_document(b"a: b", "a.yaml") == {"a": "b"}
+
+
+def test_a_parser_does_not_outlive_a_parent_that_is_killed():
+    script = (
+        f"import os, {__name__} as t\n"
+        "print(t.child(), flush=True), input()\n"
+        "t.parse_in_child(t.kill_the_parent_and_spin, b'%d' % os.getpid(), 'a')"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as parent:
+        orphan = psutil.Process(int(parent.stdout.readline()))
+        parent.communicate(b"\n")
+    with suppress(psutil.NoSuchProcess):
+        for _ in range(400):
+            if orphan.status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.05)
+        orphan.kill()
+        pytest.fail("It is still running, and nobody watches its memory.")
 
 
 def test_a_fault_of_the_program_is_not_blamed_on_the_file():
