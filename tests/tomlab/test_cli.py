@@ -1,10 +1,12 @@
 """The `tomlab` command on a machine where something is amiss."""
 
 import io
+import subprocess
+import sys
 
 import pytest
 
-from tests.machine import tomlab
+from tests.machine import environment, tomlab
 from tomlab.cli import main
 from tomlab.core.environment import secret_key
 
@@ -49,3 +51,13 @@ def test_a_secret_key_that_a_power_cut_left_empty_is_made_again(tmp_path):
     (tmp_path / "secret-key").touch()
     key = secret_key(tmp_path)
     assert len(key) >= 50 and secret_key(tmp_path) == key
+
+
+def test_loading_the_urls_imports_no_heavy_library(tmp_path):
+    script = (
+        "import django, sys\n"
+        "django.setup()\n"
+        "import tomlab.urls\n"
+        "print(*{'openai', 'scipy', 'matplotlib', 'sklearn'} & set(sys.modules), end='')"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment(tmp_path)) == b""
