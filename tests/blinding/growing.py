@@ -317,7 +317,7 @@ class Growing:
         world, test = self.world, self.world.test
         exclude(test, self.spare.sittings.first(), reason=name, by=world.by)
         add_norm(test, Norm("total", name, name, 50), by=world.by)
-        design = Design(by=("source",), sources=(f"model {name}", f"human {name}"))
+        design = Design(by=("source",), sources=(f"model {name}", f"people {name}"))
         save_comparison(test, design, by=world.by)
         freeze(Scope(world.study, test), name, by=world.by)
 

@@ -11,10 +11,23 @@ from tests.blinding.visiting import tour, visit
 # Every other table must grow between the two visits, so that a new one is not forgotten.
 # These belong to no study.
 _NOT_GROWN = {"Attempt", "ContentType", "Group", "Permission", "Receipt", "Revocation", "Session"}
-# These downloads cost a fixed number of queries for each test, and no more for its data.
+# These read each test's scores or responses in turn, to hold one test's in memory at a time. They
+# cost a fixed number of queries for each test, and no more for its data.
 _TEST_BY_TEST = {
-    *("export-table", "api-export"),  # hold one test's rows in memory at a time
-    *("api-report", "api-bundle"),  # are a chapter, and a folder, for each test
+    "api-bundle",
+    "api-export",
+    "api-report",
+    "api-table-rows",
+    "api-totals",
+    "battery-figure",
+    "export-table",
+    "imported-agreement",
+    "key-matching",
+    "machine-help",
+    "new-round",
+    "publish",
+    "results",
+    "rounds",
 }
 
 
