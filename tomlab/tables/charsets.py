@@ -57,12 +57,6 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 _UTF8_IN_A_WORD = re.compile(rb"[A-Za-z](?:\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf])")
-# Below this, chardet has had a word or two to go by. It then reads "it’s" as "itís".
-_WEAK_CONFIDENCE = 0.07
-# A common Western letter or sign where it belongs: no capital or quotation mark is inside a word.
-_USUAL_IN_WESTERN_TEXT = re.compile(
-    r"[äöüßéëàâãçïôñáíóú’´—…\xa0]|(?<![a-z])[ÄÖÜÉ–]|(?<!\w)[‘“„«€£§¿¡]|[“”»€°](?!\w)"
-)
 _OPENING_FENCE = re.compile(r"```\w*(?=[\r\n])")
 _LINE = re.compile(rb"[^\r\n]+")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
@@ -207,21 +201,11 @@ def _guess(data: bytes, filename: str) -> str:
     in_utf8 = list(filter(_is_utf8, lines))
     if len(in_utf8) > len(lines) / 2 or any(map(_UTF8_IN_A_WORD.search, in_utf8)):
         return ""  # UTF-8 with a fault, which `decode` reports
-    sample = b"\n".join(lines)
     found = chardet.detect(
-        sample, include_encodings=_GUESSED, compat_names=False, no_match_encoding=None
+        b"\n".join(lines), include_encodings=_GUESSED, compat_names=False, no_match_encoding=None
     )
-    if found["confidence"] < _WEAK_CONFIDENCE:
-        western = ("cp1252", "mac-roman", "cp850")
-        usual = [name for name in western if _looks_western(sample.decode(name, "replace"))]
-        if usual and (usual[0] == "cp1252" or found["encoding"] not in usual):
-            return usual[0]
     if not found["encoding"]:
         raise InputError(
             f"{filename} is in a text encoding that tomlab cannot tell. {_SAVE_AS_UTF8}"
         )
     return encoding_named(found["encoding"])
-
-
-def _looks_western(text: str) -> bool:
-    return _USUAL_IN_WESTERN_TEXT.sub("", text).isascii()
