@@ -5,6 +5,7 @@ import json
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from runs import cleanup
@@ -124,7 +125,8 @@ def _preview(request: HttpRequest, upload: Upload, plan: UploadPlan, context: di
                 uploads.confirm_upload(upload, by=actor_of(request))
             elif "store" in request.POST:
                 messages.info(request, "The preview has changed. Check it, and then store it.")
-            return redirect("upload", upload.test.study.slug, upload.pk)
+            args = [upload.test.study.slug, upload.pk]
+            return redirect(reverse("upload", args=args, query=encoding.query))
     report = plan.report()
     sources = list(dict.fromkeys(reading.source for reading in plan.readings if reading.source))
     form.fields["source"].widget.attrs["placeholder"] = listed(report["sources"] or sources, 2)

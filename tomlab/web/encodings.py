@@ -35,7 +35,13 @@ class EncodingCheck:
 
     @property
     def is_confirmed(self) -> bool:
-        return not self.texts or self.request.POST.get("encoding_confirmed") == self.mark
+        sent = self.request.POST or self.request.GET
+        return not self.texts or sent.get("encoding_confirmed") == self.mark
+
+    @property
+    def query(self) -> dict[str, str]:
+        """What carries a tick through a redirect."""
+        return {"encoding_confirmed": self.mark} if self.texts and self.is_confirmed else {}
 
     @property
     def field(self) -> forms.BoundField:

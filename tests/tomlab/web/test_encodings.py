@@ -58,6 +58,14 @@ def test_an_upload_is_stored_only_once_its_letters_are_confirmed(client, test):
     assert Upload.objects.get().job
 
 
+def test_the_tick_stays_as_it_was_when_an_uploads_preview_is_updated(client, test):
+    page = upload_preview(client, test)
+    url, sent = page.wsgi_request.path, {"update": "", "source": "Students"}
+    ticked = "checked> The letters read correctly"
+    assert ticked not in client.post(url, sent, follow=True).text
+    assert ticked in client.post(url, sent | values(page, "encoding_confirmed"), follow=True).text
+
+
 def test_an_upload_is_read_in_the_chosen_encoding(client, test):
     assert POLISH[1] not in upload_preview(client, test, NEVER_GUESSED).text
     assert POLISH[1] in upload_preview(client, test, NEVER_GUESSED, encoding=NEVER_GUESSED).text
