@@ -27,6 +27,8 @@ from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
 
+_ID_SALT = "scoring.generation.checking"  # another would change the ids that scripts have kept
+
 
 class StoryPair(Body):
     faux_pas: str = Field(description="Empty where the reply has none.")
@@ -54,7 +56,7 @@ class SplitReply(ReplySummary):
 def reply_ids(generation: Generation) -> dict[str, int]:
     """Each reply's public id, with its call's, in an order that mixes the models."""
     calls = reply_calls().filter(sitting__run__test=generation.test).values_list("pk", flat=True)
-    return dict(sorted((salted_hmac(__name__, str(pk)).hexdigest()[:12], pk) for pk in calls))
+    return dict(sorted((salted_hmac(_ID_SALT, str(pk)).hexdigest()[:12], pk) for pk in calls))
 
 
 def unchecked(test: Test) -> QuerySet[Call]:

@@ -8,7 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from scoring.models import Assignment, Judge
+from scoring.models import Assignment, Generation, Judge
+from scoring.results.generation.splits import reply_ids
 from tests.tomlab.backups.filling import as_rows, comparable, exports, members_of
 from tests.tomlab.backups.preserving import BACKUP, DATABASE, EXPORTS, STUDY_FILE, VERSIONS
 from tomlab.backups.restore import restore
@@ -76,6 +77,13 @@ def test_a_machine_rater_of_the_first_release_goes_on_with_people_s_answers(inst
     with installation(), (path := VERSIONS / "0.1.0" / name).open("rb") as file:
         restore(path, by=COMMAND) if name == BACKUP else import_study(file, name, by=COMMAND)
         assert {judge.settings["with_answers"] for judge in Judge.objects.all()} == {True}
+
+
+def test_a_generation_s_replies_keep_the_ids_of_the_first_release(installation, settings):
+    with installation():
+        restore(VERSIONS / "0.1.0" / BACKUP, by=COMMAND)
+        settings.SECRET_KEY = "a fixed key"
+        assert list(reply_ids(Generation.objects.get())) == ["106c3df64448"]
 
 
 def test_its_backup_restores(release, installation):
