@@ -105,7 +105,7 @@ class OneRun(_AboutRun):
         """Change a run's source or factors."""
         run = self.run()
         present = {"source": run.source.label, "kind": run.source.kind, "factors": run.factors}
-        sent = self.body(RunEdit).model_dump(exclude_unset=True)
+        sent = self.body(RunEdit, reply=RunSummary).model_dump(exclude_unset=True)
         sources.edit_run(run, **present | sent, by=self.actor)
         return self.get(request)
 

@@ -50,14 +50,17 @@ class ListedTest(Body):
     languages: list[str]
 
 
-class SavedTest(Body):
-    id: int | None = Field(default=None, description="Ignored in a request.")
+class _VersionedTest(Body):
     version: Text = Field(min_length=1, description=VERSION_HELP)
     definition: _Definition
-    notes: list[str] = Field(default=[], description="Ignored in a request.")
 
 
-class ChangedTest(SavedTest):
+class SavedTest(_VersionedTest):
+    id: int | None
+    notes: list[str]
+
+
+class ChangedTest(_VersionedTest):
     current_wording_only: bool = Field(
         default=False,
         description="Answers to an earlier wording keep their key, guidance and examples.",
@@ -149,7 +152,7 @@ class Tests(_TestView, StudyListView):
     @extend_schema(request=TestToAdd, responses={200: SavedTest, 201: SavedTest})
     def post(self, request: Request, **route: Any) -> Response:
         """Add a test, written out or from the library. A repeat changes nothing and gets 200."""
-        sent = self.body(TestToAdd)
+        sent = self.body(TestToAdd, reply=SavedTest)
         if bool(sent.library) == (sent.definition is not None):
             raise InputError('Send either "definition" or "library".')
         if sent.library:
@@ -195,7 +198,7 @@ class TestDetail(_TestView):
 
     def put(self, request: Request, **route: Any) -> Response:
         """Change the test. Stories and questions match by id; answered wordings are kept."""
-        test, sent = self.test(), self.body(ChangedTest)
+        test, sent = self.test(), self.body(ChangedTest, reply=SavedTest)
         edit = revisions.replace_test(
             test,
             files.outline_from(sent.definition, "definition"),

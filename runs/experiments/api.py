@@ -36,10 +36,13 @@ class ModifiedScenario(Body):
     differences: list[ScenarioDifference]
 
 
-class SavedModification(Body):
+class NewModification(Body):
     definition: Annotated[SkipValidation[Modification], MAYBE_JSON_TEXT]
     version: Text = Field(default="", description=VERSION_HELP)
-    scenarios: list[ModifiedScenario] = Field(default=[], description="Ignored in a request.")
+
+
+class SavedModification(NewModification):
+    scenarios: list[ModifiedScenario]
 
 
 class ExperimentSummary(Body):
@@ -80,7 +83,7 @@ class ExperimentDetail(StudyApiView):
         return respond(summary)
 
 
-@extend_schema(tags=_TAGS, request=SavedModification, responses=SavedModification)
+@extend_schema(tags=_TAGS, request=NewModification, responses=SavedModification)
 class _ModificationView(StudyApiView):
     def described(self, name: str) -> SavedModification:
         _, experiment = experiment_in(self.study, self.kwargs["test"])
@@ -91,7 +94,7 @@ class _ModificationView(StudyApiView):
 
     def save(self, former: str = "") -> Response:
         test, _ = experiment_in(self.study, self.kwargs["test"])
-        sent = self.body(SavedModification)
+        sent = self.body(NewModification, reply=SavedModification)
         new = part_from(Modification, sent.definition, "definition")
         edit = revisions.save_modification(
             test, new, former=former, version=sent.version, by=self.actor

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -41,8 +41,6 @@ class _ConnectionFields(Body):
 
 
 class NewConnection(_ConnectionFields):
-    model_config = ConfigDict(extra="ignore")  # what GET gave can be changed and sent back
-
     key: Text | None = Field(
         default=None,
         max_length=4000,
@@ -133,7 +131,7 @@ class _ConnectionView(ApiView):
     lookup_url_kwarg = "connection"
 
     def save(self, stored: Connection | None) -> StoredConnection:
-        sent = self.body(NewConnection).model_dump(mode="json")
+        sent = self.body(NewConnection, reply=StoredConnection).model_dump(mode="json")
         saved = connections.save_connection(stored, **sent, by=actor_of(self.request))
         return StoredConnection.model_validate(saved)
 

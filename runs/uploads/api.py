@@ -117,7 +117,8 @@ class OneUpload(_AboutUpload):
     @extend_schema(request=DraftOptions, responses=UploadDetails)
     def patch(self, request: Request, **route: Any) -> Response:
         """Correct a draft."""
-        upload, sent = self.upload(), self.body(DraftOptions).model_dump(exclude_unset=True)
+        upload = self.upload()
+        sent = self.body(DraftOptions, reply=UploadDetails).model_dump(exclude_unset=True)
         uploads.correct_draft(upload, checked_choices(**upload.choices | sent))
         return _described(upload)
 

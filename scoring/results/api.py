@@ -164,7 +164,7 @@ class StandingExclusion(Body):
 
 
 class InstrumentChoice(Body):
-    instrument: _Instrument = ""
+    instrument: _Instrument
 
 
 class NewNorm(Body):
@@ -400,7 +400,8 @@ class Norms(StudyListView):
     @extend_schema(request=NewNorm, responses={201: AddedNorm})
     def post(self, request: Request, test: int, **route: Any) -> Response:
         owner = get_object_or_404(self.study.tests, pk=test)
-        made = add_norm(owner, Norm(**self.body(NewNorm).model_dump()), by=self.actor)
+        sent = self.body(NewNorm, reply=AddedNorm)
+        made = add_norm(owner, Norm(**sent.model_dump()), by=self.actor)
         return respond(AddedNorm.model_validate(made), 201)
 
 
@@ -427,7 +428,7 @@ class SavedComparisons(StudyListView):
     def post(self, request: Request, test: int, **route: Any) -> Response:
         owner = get_object_or_404(self.study.tests, pk=test)
         require_unblinded(owner, by=self.actor)
-        design = checked_design(self.body(NewDesign).design)
+        design = checked_design(self.body(NewDesign, reply=SavedDesign).design)
         made = comparisons.save_comparison(owner, design, by=self.actor)
         return respond(SavedDesign.model_validate(made), 201)
 

@@ -125,7 +125,7 @@ class OneMember(StudyApiView):
     def put(self, request: Request, user: int, **route: Any) -> Response:
         """Set a member's roles."""
         member = get_object_or_404(Membership.objects.current(), study=self.study, user=user)
-        roles = self.body(Roles).roles
+        roles = self.body(Roles, reply=Member).roles
         changed = studies.set_roles(
             self.study, member.user, lead="lead" in roles, rater="rater" in roles, by=self.actor
         )

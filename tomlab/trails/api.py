@@ -63,7 +63,7 @@ class Simulations(StudyListView):
     @extend_schema(request=NewSimulation, responses={201: Simulation, 200: Simulation})
     def post(self, request: Request, **route: Any) -> Response:
         """Start an experiment. Settings that the study has already give that one, with 200."""
-        sent = self.body(NewSimulation)
+        sent = self.body(NewSimulation, reply=SimulationWithSummary)
         experiment, is_new = simulations.start_experiment(
             study=self.study,
             preset=sent.preset,

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from rest_framework import exceptions, mixins, negotiation, parsers, renderers
 from rest_framework.filters import BaseFilterBackend
 from rest_framework.generics import GenericAPIView
@@ -183,10 +183,18 @@ class ApiView(GenericAPIView):
     pagination_class: type[BasePagination] = Paging
     filter_backends = [Filtering]
 
-    def body(self, model: type[_Body]) -> _Body:
-        """What was sent, as JSON or as a form."""
+    def body(self, model: type[_Body], *, reply: type[Body] | None = None) -> _Body:
+        """What was sent, as JSON or as a form.
+
+        A `reply` may be changed and sent back: the fields that only it has are skipped.
+        """
         data = self.request.data
-        return parse(model, _as_dict(data, model) if isinstance(data, QueryDict) else data)
+        if isinstance(data, QueryDict):
+            data = _as_dict(data, model)
+        if reply and isinstance(data, dict):
+            read_only = reply.model_fields.keys() - model.model_fields.keys()
+            data = {name: value for name, value in data.items() if name not in read_only}
+        return parse(model, data)
 
     def query(self, model: type[_Body]) -> _Body:
         """The address's parameters that the model has."""
@@ -195,16 +203,26 @@ class ApiView(GenericAPIView):
 
 
 def _as_dict(form: QueryDict, model: type[Body]) -> dict[str, Any]:
-    """A form repeats a list's name, and leaves an unused field empty."""
+    """A form repeats a list's name. An empty field is "" or null, or else counts as left out."""
     given: dict[str, Any] = {}
     for name in form.keys() - {"csrfmiddlewaretoken"}:
         field = model.model_fields.get(name)
         kinds = (field.annotation, *get_args(field.annotation)) if field else ()
         if any(get_origin(kind) in (list, set, tuple) for kind in kinds):
             given[name] = form.getlist(name)
-        elif form[name] != "":
+        elif form[name] != "" or not field:
             given[name] = form[name]
+        else:
+            with suppress(ValidationError):
+                given[name] = _empty_value(TypeAdapter(field.rebuild_annotation()))
     return given
+
+
+def _empty_value(kind: TypeAdapter[Any]) -> Any:
+    try:
+        return kind.validate_python("")
+    except (ValidationError, InputError):
+        return kind.validate_python(None)
 
 
 class ListView(mixins.ListModelMixin, ApiView):
