@@ -5,7 +5,7 @@ After a "no" to the gate, follow-ups count as skipped, whatever they were rated.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -34,11 +34,12 @@ _RATED_SLOTS = Slot.objects.filter(is_rated=True).values(
     manual=F("wording__manuals"),
     revision=F("wording__manuals__revision"),
 )
-_STATES = Assignment.objects.exclude(state=Assignment.State.RELEASED).values_list(
-    "state", flat=True
-)
-_COUNTED = Rating.objects.filter(submission__counted_for__isnull=False).values_list(
-    "slot", "criterion", "value"
+_DEALT = Assignment.objects.exclude(state=Assignment.State.RELEASED).values_list(
+    "pk",
+    "state",
+    "counted__ratings__slot",
+    "counted__ratings__criterion",
+    "counted__ratings__value",
 )
 
 
@@ -142,9 +143,8 @@ def rated_slots(card: Card) -> list[CardSlot]:
 
 def card_scores(card: Card, slots: Sequence[CardSlot] | None = None) -> dict[Item, Score]:
     """Pass its `rated_slots` if you have them."""
-    in_force = [slot for slot in slots or rated_slots(card) if slot.is_in_force]
-    own = Q(slot__in=[slot.id for slot in in_force])
-    return combine(in_force, _counted_values(own), _decided_values(own) if card.locked_at else {})
+    _, ratings = _states_and_ratings(card)
+    return _scores_from(card, slots, ratings)
 
 
 def slot_scores(
@@ -161,7 +161,8 @@ def slot_scores(
     cards = Card.objects.filter(test=test)
     if among is not None and len(among) <= _MOST_NAMED:
         cards = Card.objects.filter(slots__in=among)
-    ratings = _counted_values(Q(slot__card__in=cards))
+    counted = Rating.objects.filter(slot__card__in=cards, submission__counted_for__isnull=False)
+    ratings = _by_item(counted.values_list("slot", "criterion", "value"))
     decisions = _decided_values(Q(slot__card__in=cards))
     slots = Slot.objects.filter(card__in=cards, is_rated=True, successor=None)
     slots = slots.exclude(card__state=Card.State.OPEN)
@@ -177,10 +178,10 @@ def slot_scores(
 
 def restate(card: Card, slots: Sequence[CardSlot] | None = None) -> None:
     """Bring a card's state up to date. Call it holding the card's row lock."""
-    states = list(_STATES.filter(card=card.pk))
+    states, ratings = _states_and_ratings(card)
     if Assignment.State.WAITING in states:
         state = Card.State.OPEN
-    elif DISPUTED in card_scores(card, slots).values():
+    elif DISPUTED in _scores_from(card, slots, ratings).values():
         state = Card.State.DISPUTED
     else:
         state = Card.State.SETTLED
@@ -210,10 +211,24 @@ def _settle(values: Sequence[int], decision: int | None) -> Score:
     return Score(values[0], Origin.AGREED if len(values) > 1 else Origin.SINGLE)
 
 
-def _counted_values(where: Q) -> dict[Item, list[int]]:
-    """Each rater's last independent rating."""
+def _states_and_ratings(card: Card) -> tuple[list[str], dict[Item, list[int]]]:
+    """The state of each of its assignments, and each rater's last independent values."""
+    rows = list(_DEALT.filter(card=card.pk))
+    states = {pk: state for pk, state, *_ in rows}
+    return list(states.values()), _by_item(row[2:] for row in rows if row[2] is not None)
+
+
+def _scores_from(
+    card: Card, slots: Sequence[CardSlot] | None, ratings: Mapping[Item, Sequence[int]]
+) -> dict[Item, Score]:
+    in_force = [slot for slot in slots or rated_slots(card) if slot.is_in_force]
+    decisions = _decided_values(Q(slot__card=card)) if card.locked_at else {}
+    return combine(in_force, ratings, decisions)
+
+
+def _by_item(ratings: Iterable[tuple[int, str, int]]) -> dict[Item, list[int]]:
     values = defaultdict(list)
-    for slot, criterion, value in _COUNTED.filter(where):
+    for slot, criterion, value in ratings:
         values[slot, criterion].append(value)
     return values
 

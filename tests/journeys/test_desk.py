@@ -175,14 +175,14 @@ def test_a_half_rated_story_card_survives_a_reload_and_all_right_fills_the_rest(
 
 def test_in_a_round_with_skips_follow_ups_show_only_after_a_yes(study, desk_for):
     test = making.small_test(study, "faux-pas", kinds=["faux pas"])
-    person = ["No.", *[Response.Status.SKIPPED] * 5, "c1", "c2"]
-    desk = desk_for(test, {"person": person, "model": ["No", *"vwxyz", "c1", "c2"]})
+    person = ["Hm.", "u", *[Response.Status.SKIPPED] * 4, "c1", "c2"]
+    desk = desk_for(test, {"person": person, "model": ["Hm", *"vwxyz", "c1", "c2"]})
     for _ in range(2):
         expect(desk.locator(".answer")).to_have_count(3)
         press(desk, "1")
         expect(desk.locator(".answer")).to_have_count(8)
         press(desk, "z", "0", "a")
-    assert saved(desk) == {"No": 0, "No.": 0, "c1": 1, "c2": 1}
+    assert saved(desk) == {"Hm": 0, "Hm.": 0, "c1": 1, "c2": 1}
 
 
 def test_a_double_click_rates_one_card(desk):

@@ -1,5 +1,7 @@
 import zlib
 
+import pytest
+
 from runs.erasure import erase_sitting
 from runs.models import Manual, Sitting
 from scoring.adjudication.decisions import add_example
@@ -29,9 +31,10 @@ def test_an_erased_answer_leaves_the_manual_too_live_and_frozen(study, rater, pa
     assert all("private" not in place and "other words" in place for place in stored())
 
 
-def test_a_masked_phrase_goes_with_the_last_person_who_wrote_it(study, rater, partner, by):
+@pytest.mark.parametrize("aunt", ["AUNT", "**aunt**"])
+def test_a_masked_phrase_goes_with_the_last_person_who_wrote_it(study, rater, partner, by, aunt):
     test = making.small_test(study, kinds=[""], questions=1)
-    making.run(test, "People", {"leaves": ["My AUNT  says so, as ever"], "stays": ["As ever"]})
+    making.run(test, "People", {"leaves": [f"My {aunt}  says so, as ever"], "stays": ["As ever"]})
     round = deal(test, [rater, partner], masks=["as ever", "my aunt", "unused"])
     erase_sitting(Sitting.objects.get(label="leaves"), by=by)
     round.refresh_from_db()

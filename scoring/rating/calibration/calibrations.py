@@ -64,7 +64,7 @@ def practice_answer(
     return PracticeCard(wording=wording, text=text, reference=values, explanation=explanation)
 
 
-def check_card(answers: Sequence[PracticeCard]) -> None:
+def _check_card(answers: Sequence[PracticeCard]) -> None:
     if len(answers) > 1 and answers[0].wording.question.story.test.scheme.card != "story":
         raise InputError("This test is rated answer by answer, so a card holds one answer.")
     if len({answer.wording.story_text_id for answer in answers}) > 1:
@@ -103,7 +103,7 @@ def add_cards(calibration: Calibration, cards: Sequence[Sequence[PracticeCard]])
     """All or none. The same answers again replace their card. Returns how many were new."""
     _locked_draft(calibration)
     for card in cards:
-        check_card(card)
+        _check_card(card)
     known, given = {_identity(c): c for c in cards_of(calibration)}, set(map(_identity, cards))
     if len(known.keys() | given) > MOST_CARDS:
         raise InputError(f"A calibration holds up to {MOST_CARDS} cards. Remove some first.")
@@ -128,7 +128,7 @@ def add_card(calibration: Calibration, *, joins: bool = False, **fields: Any) ->
     if not (joins and cards) or any(a.wording_id == answer.wording_id for a in cards[-1]):
         add_cards(calibration, [[answer]])
         return
-    check_card([*cards[-1], answer])
+    _check_card([*cards[-1], answer])
     answer.calibration, answer.story_card = calibration, cards[-1][0].story_card or uuid.uuid4()
     answer.save()
     calibration.cards.filter(pk=cards[-1][0].pk).update(story_card=answer.story_card)
@@ -284,7 +284,7 @@ def import_cards(calibration: Calibration, data: bytes, filename: str, encoding:
         raise InputError(f"{table.place} has {len(cards):,} cards. Keep {MOST_CARDS} at most.")
     for card in () if problems else cards:
         try:
-            check_card([one.answer for one in card])
+            _check_card([one.answer for one in card])
         except InputError as error:
             problems.append(f"{table.where(card[0].row)}: {error}")
     if problems:
