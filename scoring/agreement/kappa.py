@@ -104,10 +104,13 @@ class Agreement:
         cards, card = np.unique(sent, return_inverse=True)
         cell = np.repeat([cells.index(t.cell) for t in counts], [t.answers for t in counts])
         by_card = np.bincount(card * len(cells) + cell, minlength=len(cards) * len(cells))
-        rows = by_card.reshape(len(cards), len(cells)).astype(float).tolist()
+        # Each card's row as one value, which sorts far faster than rows do.
+        rows = by_card.astype(float).view(f"V{8 * len(cells)}")
+        kinds, how_many = np.unique(rows, return_counts=True)
+        tables = kinds.view(float).reshape(-1, len(cells)).tolist()
         return {
             tuple(sorted((*at, n) for at, n in zip(places, row, strict=True) if n)): count
-            for row, count in Counter(map(tuple, rows)).items()
+            for row, count in zip(tables, how_many.tolist(), strict=True)
         }
 
     @cached_property
