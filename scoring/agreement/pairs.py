@@ -14,8 +14,12 @@ from scoring.blinding.locks import hidden_cards
 from scoring.models import Assignment, Card, Rater, Rating, Slot
 from tomlab.labs.models import User
 
-FIRST, SECOND = "submission__counted_for__rater", "slot__ratings__submission__counted_for__rater"
-VALUES = ("value", "slot__ratings__value")
+# Raters are paired once for each card, not for each rating: that is twice as fast.
+_CARD = "submission__counted_for__card"
+_PARTNER = f"{_CARD}__assignments"
+_OTHER = f"{_PARTNER}__counted__ratings"
+FIRST, SECOND = "submission__counted_for__rater", f"{_PARTNER}__rater"
+VALUES = ("value", f"{_OTHER}__value")
 
 Cells = Counter[tuple[int, int]]  # (first rater's value, second rater's value) -> how often
 
@@ -56,9 +60,12 @@ def paired(tests: Sequence[Test], where: Q | None = None) -> QuerySet[Rating]:
     # Conditions in one filter() call share their join, and values() reuses it.
     return Rating.objects.filter(
         Q(slot__successor=None) if where is None else where,
-        slot__card__test__in=tests,
-        slot__ratings__criterion=F("criterion"),
-        **{f"{SECOND}__gt": F(FIRST)},
+        **{
+            f"{_CARD}__test__in": tests,
+            f"{SECOND}__gt": F(FIRST),
+            f"{_OTHER}__slot": F("slot"),
+            f"{_OTHER}__criterion": F("criterion"),
+        },
     )
 
 
@@ -82,8 +89,8 @@ def pair_counts(tests: Sequence[Test], reader: User | None = None) -> dict[int, 
         for story, (version, rows) in stories.items()
         if versions.get(story) == version
     }
-    changed = paired(tests).exclude(slot__card__story_text__in=[text for _, text in current])
-    counted = _grouped(changed.exclude(slot__card__in=hidden))
+    changed = paired(tests).exclude(**{f"{_CARD}__story_text__in": [text for _, text in current]})
+    counted = _grouped(changed.exclude(**{f"{_CARD}__in": hidden}))
     by_test: dict[int, dict[_Story, tuple]] = {test.pk: {} for test in tests}
     for story, version in versions.items():
         by_test[story[0]][story] = version, current[story] if story in current else counted[story]
@@ -182,11 +189,11 @@ def _versions(tests: Sequence[Test], hidden: QuerySet[Card]) -> dict[_Story, tup
 
 
 def _grouped(pairs: QuerySet[Rating]) -> defaultdict[_Story, list[list]]:
-    alike = "slot__wording", "criterion", "slot__card__is_repeat", FIRST, SECOND, *VALUES
-    rows = pairs.values_list("slot__card__test", "slot__card__story_text", *alike).annotate(
+    alike = "slot__wording", "criterion", f"{_CARD}__is_repeat", FIRST, SECOND, *VALUES
+    rows = pairs.values_list(f"{_CARD}__test", f"{_CARD}__story_text", *alike).annotate(
         responses=Sum("slot__weight"),
         first_ids=_Joined("submission"),
-        second_ids=_Joined("slot__ratings__submission"),
+        second_ids=_Joined(f"{_PARTNER}__counted"),
     )
     stories = defaultdict(list)
     for test, text, *row in rows:
