@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from scoring.models import Snapshot
-from scoring.report import accounts
+from scoring.report import chapters
 from scoring.report.bundle import REPORT_FORMATS, report_file, write_bundle
 from scoring.report.forms import asked_sharing
 from scoring.results.addresses import FROZEN, TEST, asked_scope, deletes, file_reply
@@ -95,14 +95,14 @@ class Snapshots(StudyListView):
     def post(self, request: Request, **route: Any) -> Response:
         sent = self.body(NewSnapshot)
         test = None if sent.test is None else get_object_or_404(self.study.tests, pk=sent.test)
-        made = accounts.freeze(Scope(self.study, test), sent.name, by=self.actor)
+        made = chapters.freeze(Scope(self.study, test), sent.name, by=self.actor)
         return respond(SnapshotInfo.model_validate(made), 201)
 
 
 class SnapshotDetail(StudyApiView):
     @deletes
     def delete(self, request: Request, snapshot: int, **route: Any) -> Response:
-        accounts.delete_snapshot(
+        chapters.delete_snapshot(
             get_object_or_404(self.study.snapshots, pk=snapshot), by=self.actor
         )
         return Response(status=204)

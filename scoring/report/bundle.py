@@ -11,7 +11,7 @@ from typing import BinaryIO
 from django.template.loader import render_to_string
 from django.utils.text import slugify
 
-from scoring.report.accounts import Chapter, chapters_of
+from scoring.report.chapters import Chapter, chapters_of
 from scoring.report.contents import Report, compose, findings_of, report_html
 from scoring.report.sharing import Sharing, Withheld, participant_details
 from scoring.report.word import report_word

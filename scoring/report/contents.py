@@ -10,7 +10,7 @@ from typing import NamedTuple
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from scoring.report.accounts import Chapter
+from scoring.report.chapters import Chapter
 from scoring.report.methods.experiments import design_blocks
 from scoring.report.methods.paragraphs import day
 from scoring.results import descriptives

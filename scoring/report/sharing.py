@@ -11,7 +11,7 @@ from runs.definitions.files import export_test
 from runs.definitions.outlines import Outline, WordingOutline
 from runs.llm.settings import GENERATION, CallSettings
 from runs.models import Test
-from scoring.report.accounts import Chapter
+from scoring.report.chapters import Chapter
 from scoring.results.dataset import SittingRecord, factor_name
 from scoring.results.exports import records
 from scoring.results.groups import default_factors

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from scoring.report import accounts, printouts
+from scoring.report import chapters, printouts
 from scoring.report.bundle import REPORT_FORMATS
 from scoring.report.forms import FreezeForm, asked_sharing
 from scoring.report.sharing import participant_details
@@ -40,7 +40,7 @@ def publish(request: HttpRequest, study: Study, test: int | None = None) -> Http
     form = FreezeForm(request.POST or None)
     if form.is_valid():
         with problems_on(form):
-            made = accounts.freeze(Scope(study, scope.test), form.cleaned_data["name"], by=by)
+            made = chapters.freeze(Scope(study, scope.test), form.cleaned_data["name"], by=by)
             messages.success(request, f"The results are frozen as “{made}”.")
             return redirect(request.path)
     snapshots = study.snapshots.filter(tests__test=test) if test else study.snapshots.all()
@@ -61,7 +61,7 @@ def publish(request: HttpRequest, study: Study, test: int | None = None) -> Http
 @lead_page
 @require_POST
 def delete_snapshot(request: HttpRequest, study: Study, snapshot: int) -> HttpResponse:
-    accounts.delete_snapshot(get_object_or_404(study.snapshots, pk=snapshot), by=actor_of(request))
+    chapters.delete_snapshot(get_object_or_404(study.snapshots, pk=snapshot), by=actor_of(request))
     messages.success(request, "Those frozen results are deleted.")
     return redirect("results", study.slug)
 

@@ -44,7 +44,7 @@ from scoring.models import (
 from scoring.rating.cards import Pick
 from scoring.rating.desk import Judgement
 from scoring.rating.rounds import RoundOptions, open_round
-from scoring.report.accounts import freeze
+from scoring.report.chapters import freeze
 from scoring.results.comparisons import save_comparison
 from scoring.results.dataset import Norm, add_norm
 from scoring.results.designs import Design

@@ -13,7 +13,7 @@ import yaml
 from lxml import etree
 
 from runs.models import Portal
-from scoring.report.accounts import freeze
+from scoring.report.chapters import freeze
 from scoring.results.snapshots import Scope
 from tests.blinding.growing import Growing
 from tests.blinding.hostile import (

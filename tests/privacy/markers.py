@@ -16,7 +16,7 @@ from scoring.adjudication.cases import case_of
 from scoring.adjudication.decisions import add_example, decide
 from scoring.adjudication.referrals import NewPost, post, refer, take_back
 from scoring.rating.calibration.calibrations import add_decided, start_calibration
-from scoring.report.accounts import freeze
+from scoring.report.chapters import freeze
 from scoring.results.snapshots import Scope
 from scoring.scores.exclusions import exclude, lift_exclusion
 from tests import making

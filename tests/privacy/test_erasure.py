@@ -12,8 +12,8 @@ from runs.erasure import delete_run, erase_participant, erase_sitting, withdraw
 from runs.models import Sitting, Upload
 from runs.uploads.uploads import undo_upload
 from scoring.models import FrozenSitting, FrozenTest
-from scoring.report.accounts import freeze
 from scoring.report.bundle import report_file
+from scoring.report.chapters import freeze
 from scoring.results.exports import export
 from scoring.results.snapshots import Scope
 from scoring.scores.exclusions import exclude

@@ -6,7 +6,7 @@ from runs.erasure import erase_sitting
 from runs.models import Manual, Sitting
 from scoring.adjudication.decisions import add_example
 from scoring.models import FrozenTest
-from scoring.report.accounts import freeze
+from scoring.report.chapters import freeze
 from scoring.results.snapshots import Scope
 from tests import making
 from tests.rating import deal, decide_next, rate_all

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from scoring.report.accounts import delete_snapshot, freeze
 from scoring.report.bundle import File, report_files, write_bundle
+from scoring.report.chapters import delete_snapshot, freeze
 from scoring.report.sharing import Sharing
 from scoring.results.snapshots import Scope, add_scope_options, named_scope
 from tomlab.errors import InputError

@@ -1,4 +1,4 @@
-from scoring.report.accounts import freeze
+from scoring.report.chapters import freeze
 from scoring.report.printouts import start_printout
 from scoring.report.sharing import Sharing
 from scoring.results.dataset import Norm, add_norm

@@ -1,7 +1,7 @@
 """Turning key matching on in tests, and reading what it did."""
 
 from runs.models import Manual
-from scoring.report.accounts import account_of
+from scoring.report.chapters import account_of
 from scoring.scores.final import scored_responses
 from scoring.scores.key_matching import set_matching
 from tests.rating import waiting

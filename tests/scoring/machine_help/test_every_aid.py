@@ -10,7 +10,7 @@ from scoring.agreement.kappa import agreement_of
 from scoring.machine_help.audits import audits_of
 from scoring.machine_raters import raters
 from scoring.rating.markers import compare_markers, set_markers
-from scoring.report.accounts import account_of
+from scoring.report.chapters import account_of
 from scoring.results.tables import TABLES
 from scoring.scores.final import scored_responses
 from scoring.scores.key_matching import set_matching

@@ -4,7 +4,7 @@ from django.urls import reverse
 from scoring.blinding.locks import lock_own_ratings
 from scoring.rating.desk import rated_cards
 from scoring.rating.markers import compare_markers, marker_list, set_markers
-from scoring.report.accounts import account_of
+from scoring.report.chapters import account_of
 from tests import making
 from tests.rating import deal, one_question, rate_all, totals
 from tomlab.errors import InputError

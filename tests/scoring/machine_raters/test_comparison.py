@@ -14,7 +14,7 @@ from scoring.machine_raters import raters, verdicts
 from scoring.machine_raters.comparison import comparison_of
 from scoring.machine_raters.verdicts import machine_ratings
 from scoring.models import Judge
-from scoring.report.accounts import account_of
+from scoring.report.chapters import account_of
 from scoring.results.tables import TABLES
 from tests import making
 from tests.rating import deal, one_question, rate_by_digits, totals

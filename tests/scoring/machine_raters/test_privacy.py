@@ -9,7 +9,7 @@ from runs.models import Connection, Source, Wording
 from scoring.machine_raters import raters
 from scoring.machine_raters.raters import MachineRaterSettings
 from scoring.models import Slot
-from scoring.report.accounts import account_of
+from scoring.report.chapters import account_of
 from tests import making
 from tests.rating import deal
 from tests.tomlab.backups.filling import upload

@@ -11,7 +11,7 @@ from scoring.machine_raters import raters, verdicts
 from scoring.machine_raters.comparison import comparison_of
 from scoring.machine_raters.raters import MachineRaterSettings
 from scoring.models import Judge, Slot, Verdict
-from scoring.report.accounts import account_of
+from scoring.report.chapters import account_of
 from tests.mock_model import Raw, completion, error
 from tests.rating import deal, decide_next, one_question, rate_all, rate_by_digits
 from tests.scoring.machine_raters.mock_rater import answers_in, by_third_digit

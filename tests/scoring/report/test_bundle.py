@@ -13,8 +13,8 @@ from django.core.management import call_command
 from runs.llm.connections import save_connection
 from runs.llm.grids import GridPlan, Target, start_grid
 from runs.llm.settings import CallSettings
-from scoring.report.accounts import Chapter
 from scoring.report.bundle import report_file, write_bundle
+from scoring.report.chapters import Chapter
 from scoring.report.sharing import Sharing
 from scoring.results.blocks import ShownTable, plain_row
 from scoring.results.comparisons import save_comparison

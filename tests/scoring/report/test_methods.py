@@ -3,7 +3,7 @@
 import yaml
 
 from runs.models import Manual, Response
-from scoring.report.accounts import Chapter
+from scoring.report.chapters import Chapter
 from scoring.report.sharing import Sharing, Withheld
 from scoring.results.groups import gaps
 from scoring.results.snapshots import LiveResults

@@ -5,8 +5,8 @@ import zlib
 
 import pytest
 
-from scoring.report.accounts import freeze
 from scoring.report.bundle import report_file
+from scoring.report.chapters import freeze
 from scoring.results.descriptives import summary_table
 from scoring.results.snapshots import Scope
 from scoring.scores.key_matching import set_matching

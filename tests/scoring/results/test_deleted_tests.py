@@ -10,7 +10,7 @@ from django.core.management import call_command
 from runs.definitions.tests import delete_test
 from runs.erasure import delete_run
 from scoring.models import Printout
-from scoring.report.accounts import freeze
+from scoring.report.chapters import freeze
 from scoring.results.snapshots import Scope
 from tests import making
 from tests.experiments import small_experiment

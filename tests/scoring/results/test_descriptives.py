@@ -3,7 +3,7 @@ from django.core.management import call_command
 
 from runs.hooks import FileScore, scoring
 from runs.models import Question, Response
-from scoring.report.accounts import chapters_of
+from scoring.report.chapters import chapters_of
 from scoring.report.contents import compose
 from scoring.results import dataset, descriptives, groups
 from scoring.results.blocks import ShownTable

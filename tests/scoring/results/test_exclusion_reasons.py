@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.report.accounts import Chapter
+from scoring.report.chapters import Chapter
 from scoring.results.snapshots import LiveResults
 from tests import making
 from tests.scoring.results.scored import scored_run

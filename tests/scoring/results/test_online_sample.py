@@ -1,7 +1,7 @@
 from runs.definitions.library import library_test
 from runs.definitions.tests import create_test
 from runs.portal.portals import end_open_sittings
-from scoring.report.accounts import Chapter
+from scoring.report.chapters import Chapter
 from scoring.results.snapshots import LiveResults
 from tests import making
 from tests.runs.portal.taking import Visitor, online_run

@@ -8,7 +8,7 @@ from runs.experiments.revisions import save_scenario
 from runs.models import Test
 from runs.models.schemes import Scheme
 from runs.sources import edit_run
-from scoring.report.accounts import Chapter
+from scoring.report.chapters import Chapter
 from scoring.report.contents import findings_of
 from scoring.results.comparisons import Finding, save_comparison
 from scoring.results.dataset import Norm, add_norm

@@ -7,9 +7,9 @@ from runs.erasure import erase_sitting
 from runs.models import Question, Response, Sitting
 from scoring.models import FrozenSitting, FrozenTest
 from scoring.rating.rounds import rate_afresh
-from scoring.report import accounts
-from scoring.report.accounts import freeze
+from scoring.report import chapters
 from scoring.report.bundle import report_file
+from scoring.report.chapters import freeze
 from scoring.results.dataset import name_instrument
 from scoring.results.descriptives import summary_table
 from scoring.results.exports import WIDE_TABLES, export
@@ -84,13 +84,13 @@ def test_a_name_is_used_once_and_must_be_given(study, test, by):
 
 
 def test_results_that_change_while_they_are_read_are_not_frozen(study, test, by, monkeypatch):
-    read = accounts._sittings
+    read = chapters._sittings
 
     def interrupted(results):
         Response.objects.filter(text="0").update(status="missing")
         return read(results)
 
-    monkeypatch.setattr(accounts, "_sittings", interrupted)
+    monkeypatch.setattr(chapters, "_sittings", interrupted)
     with pytest.raises(ConflictError, match="changed while"):
         freeze(Scope(study), "Torn", by=by)
     assert not study.snapshots.exists()

@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from scoring.report.accounts import freeze
+from scoring.report.chapters import freeze
 from scoring.results.snapshots import Scope
 from scoring.scores.exclusions import exclude
 from tests import making

@@ -22,7 +22,7 @@ from scoring.models import Card, ImportedRating, Look, Prediction, Rating
 from scoring.models.machines import finished_look
 from scoring.rating.cards import Pick
 from scoring.rating.rounds import RoundOptions, open_round
-from scoring.report.accounts import account_of, freeze
+from scoring.report.chapters import account_of, freeze
 from scoring.results.snapshots import Scope
 from scoring.results.tables import TABLES
 from scoring.scores.final import scored_responses

@@ -24,7 +24,7 @@ from scoring.machine_raters.verdicts import answer_digests, scales_of
 from scoring.models import Adoption, Look, Prediction, Printout
 from scoring.rating.calibration import calibrations, practice
 from scoring.rating.markers import set_markers
-from scoring.report.accounts import freeze
+from scoring.report.chapters import freeze
 from scoring.results.comparisons import save_comparison
 from scoring.results.dataset import Norm, add_norm, name_instrument
 from scoring.results.designs import Design

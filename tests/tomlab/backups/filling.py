@@ -14,7 +14,7 @@ from runs.models import Call, Connection, Participant
 from runs.portal import admission, portals
 from runs.portal.answers import end_sitting
 from scoring.rating.rounds import rate_afresh
-from scoring.report.accounts import freeze
+from scoring.report.chapters import freeze
 from scoring.results.exports import descriptions, export
 from scoring.results.snapshots import Scope
 from scoring.scores.exclusions import exclude

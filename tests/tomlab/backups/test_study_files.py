@@ -13,7 +13,7 @@ from runs.models import Arrival, Connection, Participant, PersonalLink, Portal, 
 from runs.portal.participants import links_table
 from scoring.blinding.leads import StillBlind
 from scoring.rating.assignment import rater_for
-from scoring.report.accounts import Chapter, freeze
+from scoring.report.chapters import Chapter, freeze
 from scoring.results.designs import Design
 from scoring.results.snapshots import Scope
 from tests import making

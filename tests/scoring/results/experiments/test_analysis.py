@@ -16,7 +16,7 @@ from runs.definitions.tests import create_test
 from runs.experiments.revisions import remove_modification, save_modification
 from runs.models import Response
 from runs.models.experiments import Modification
-from scoring.report.accounts import chapters_of, freeze
+from scoring.report.chapters import chapters_of, freeze
 from scoring.report.contents import compose
 from scoring.results.experiments.power import Assumptions, simulate, suggest_samples, z_values
 from scoring.results.snapshots import Scope

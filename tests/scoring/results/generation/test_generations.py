@@ -15,7 +15,7 @@ from scoring.blinding.leads import StillBlind
 from scoring.models import SplitCheck
 from scoring.rating import rounds
 from scoring.rating.desk import Judgement
-from scoring.report.accounts import account_of
+from scoring.report.chapters import account_of
 from scoring.results import descriptives
 from scoring.results.generation import generations, splits
 from scoring.results.generation.generations import adopt_stories, create_generation

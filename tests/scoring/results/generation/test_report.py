@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from runs.generation.prompt import brief_with
 from runs.models import Response, Test
-from scoring.report.accounts import Chapter, chapters_of
+from scoring.report.chapters import Chapter, chapters_of
 from scoring.report.contents import compose
 from scoring.results.descriptives import story_table
 from scoring.results.generation.generations import create_generation
