@@ -179,8 +179,9 @@ def test_in_a_round_with_skips_follow_ups_show_only_after_a_yes(study, desk_for)
     desk = desk_for(test, {"person": person, "model": ["Hm", *"vwxyz", "c1", "c2"]})
     for _ in range(2):
         expect(desk.locator(".answer")).to_have_count(3)
+        answered = {"Hm.": 4, "Hm": 8}[shown(desk)]
         press(desk, "1")
-        expect(desk.locator(".answer")).to_have_count(8)
+        expect(desk.locator(".answer")).to_have_count(answered)
         press(desk, "z", "0", "a")
     assert saved(desk) == {"Hm": 0, "Hm.": 0, "c1": 1, "c2": 1}
 
