@@ -1,7 +1,6 @@
 """Saving a rating while the same server imports 50,000 responses, or collects from a model."""
 
 import multiprocessing
-import statistics
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +13,7 @@ from tests.benchmarks.yardstick import report, yardstick
 from tests.machine import serving
 from tests.mock_model import mock_model
 
-TARGET, SECONDS_BETWEEN_SAVES = 50, 0.05
+TARGET, SECONDS_BETWEEN_SAVES = 500, 0.05
 
 
 def rate_until(is_done, desk, stick, label):
@@ -23,9 +22,8 @@ def rate_until(is_done, desk, stick, label):
     while not is_done():
         seconds.append(desk.rate())
         time.sleep(SECONDS_BETWEEN_SAVES)
-    slow = statistics.quantiles(seconds, n=20)[-1]
-    work = f"save a rating during {label}, 95th percentile of {len(seconds)}"
-    report(work, slow, (before + stick.median()) / 2, TARGET)
+    work = f"save a rating during {label}, longest of {len(seconds)}"
+    report(work, max(seconds), (before + stick.median()) / 2, TARGET)
 
 
 def during_imports(server, desk, stick, lead, test, folder):

@@ -29,10 +29,10 @@ from tests.machine import serving, tomlab
 
 CONDITIONS = "abc"
 _SET_UP = """
-from runs.definitions.built_in_tests import library_test
-from runs.definitions.storing import create_test
-from runs.portal.configuring import create_online_run, set_open
-from runs.portal.plan import OnlinePlan
+from runs.definitions.library import library_test
+from runs.definitions.tests import create_test
+from runs.models.portal import OnlinePlan
+from runs.portal.portals import create_online_run, set_open
 from tomlab.labs.audit import COMMAND as by
 from tomlab.labs.studies import create_study
 outline = library_test("faux-pas")
