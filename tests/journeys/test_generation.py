@@ -1,6 +1,7 @@
 """Generated stories, from a mock model to a table of counts and a new test, in the browser."""
 
 import csv
+import re
 
 from playwright.sync_api import expect
 
@@ -40,7 +41,13 @@ def go_to(page, section):
     page.get_by_role("navigation", name="Study").get_by_role("link", name=section).click()
 
 
+def plain(story):
+    """A round of several models shows their stories without capitals or a last full stop."""
+    return re.sub(r'\.("?)$', r"\1", story.lower())
+
+
 def rate(page, study, keys):
+    keys = {plain(story): typed for story, typed in keys.items()}
     page.goto(f"{page.url}{study.url[1:]}desk/")
     for done in range(4):
         expect(page.locator("#count")).to_contain_text(f"{done} of 4")
@@ -97,7 +104,7 @@ def test_generated_stories_are_split_rated_counted_and_made_into_a_test(
     go_to(page, "Overview")
     page.get_by_role("link", name="Settle differences").click()
     page.get_by_role("button", name="Start deciding").click()
-    expect(page.locator(".answer.current .given")).to_have_text(F3)
+    expect(page.locator(".answer.current .given")).to_have_text(plain(F3))
     page.keyboard.type("1The uncle came late, and had not heard.\n")
     expect(page.get_by_role("heading", name="Nothing to decide")).to_be_visible()
 
