@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks.
 
 calamine reads the values. Error cells, formulas without a result and the way a number is shown
-come from the XML, since calamine does not give them.
+come from the XML (for .xls, the last from xlrd), since calamine does not give them.
 """
 
 import io
@@ -76,7 +76,9 @@ def parse_workbook(data: bytes, filename: str, keep_shown: bool) -> list[Sheet]:
     try:
         extras = _extras(data, filename, keep_shown) if data.startswith(_ZIP) else {}
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
-            return _shown_sheets(workbook, extras, filename, keep_shown)
+            if keep_shown and data.startswith(_OLD_EXCEL):
+                extras = _old_excel_extras(data)
+            return _shown_sheets(workbook, extras, filename)
     except (InputError, MemoryError):
         raise
     except PasswordError:
@@ -91,7 +93,7 @@ def parse_workbook(data: bytes, filename: str, keep_shown: bool) -> list[Sheet]:
 
 
 def _shown_sheets(
-    workbook: CalamineWorkbook, extras: dict[str, _Extras], filename: str, keep_shown: bool
+    workbook: CalamineWorkbook, extras: dict[str, _Extras], filename: str
 ) -> list[Sheet]:
     listed = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     shown = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
@@ -100,7 +102,7 @@ def _shown_sheets(
     sheets, cells, characters = [], 0, 0
     for name in shown:
         place, own = place_name(filename, name), extras.get(name, _Extras())
-        rows = _read_rows(workbook.get_sheet_by_name(name), own, place, keep_shown)
+        rows = _read_rows(workbook.get_sheet_by_name(name), own, place)
         sheets.append(Sheet(name, rows, filename, hidden_sheets=hidden))
         # A text that many cells share costs little here, but in full when it is stored.
         characters += sum(sum(map(len, row.cells)) for row in rows)
@@ -112,16 +114,15 @@ def _shown_sheets(
     return sheets
 
 
-def _read_rows(sheet: CalamineSheet, extras: _Extras, place: str, keep_shown: bool) -> list[Row]:
+def _read_rows(sheet: CalamineSheet, extras: _Extras, place: str) -> list[Row]:
     corners = [*extras.unread, sheet.end or (0, 0)]
     height, width = (1 + max(axis) for axis in zip(*corners, strict=True))
     limits.check_shape(place, rows=height, columns=width)
-    as_text = _text_with_clock if keep_shown else _text
     grid: dict[int, list[str]] = defaultdict(lambda: [""] * width)
     left = sheet.start[1] if sheet.start else 0  # calamine gives the empty rows above, not these
     for row, values in enumerate(sheet.iter_rows()):
         if values.count("") < len(values):
-            grid[row][left : left + len(values)] = map(as_text, values)
+            grid[row][left : left + len(values)] = map(_text, values)
     for (row, column), text in extras.unread.items():
         grid[row][column] = text
     limits.check_density(place, cells=height * width, filled=len(grid) * width)
@@ -163,12 +164,34 @@ def _text(value: Any) -> str:
     return str(value)
 
 
-@lru_cache(maxsize=4096, typed=True)
-def _text_with_clock(value: Any) -> str:
-    """The best guess where a time's format is not known, as in .xls."""
-    if isinstance(value, time) and not value.second:
-        return with_shown(_text(value), f"{value.hour}:{value.minute:02}")
-    return _text(value)
+def _old_excel_extras(data: bytes) -> dict[str, _Extras]:
+    import xlrd  # here, since few files need it
+
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data,
+            formatting_info=True,
+            on_demand=True,
+            ragged_rows=True,
+            logfile=io.StringIO(),
+        )
+    except xlrd.compdoc.CompDocError:
+        return {}  # calamine also opens containers that xlrd cannot, such as with large sectors
+    day_zero = datetime.fromisoformat("1904-01-01" if book.datemode else "1899-12-30")
+    codes = {key: own.format_str for key, own in book.format_map.items()} | _BUILT_IN
+    codes[0] = codes[14] = ""  # no format, and the short date
+    formats = {xf.xf_index: codes.get(xf.format_key) for xf in book.xf_list}
+    if not any(formats.values()):
+        return {}
+    sheets: dict[str, _Extras] = defaultdict(_Extras)
+    for sheet in book.sheets():
+        for row, cells in enumerate(sheet.get_rows()):
+            for column, cell in enumerate(cells):
+                is_number = cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE)
+                code = formats.get(cell.xf_index)
+                if is_number and code and (shown := formatted(str(cell.value), code, day_zero)):
+                    sheets[sheet.name].shown[row, column] = shown
+    return sheets
 
 
 def _extras(data: bytes, filename: str, keep_shown: bool) -> dict[str, _Extras]:

@@ -3,6 +3,7 @@ from datetime import date, datetime, time
 
 import pytest
 import xlsxwriter
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -68,6 +69,28 @@ def key_of(data):
 )
 def test_a_key_reads_as_excel_shows_it(value, code, shown):
     assert key_of(formatted(["story", "question", "key"], ["S.", "Q?", (value, code)])) == shown
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [
+        (0.5, "0%", "50%"),
+        (0.075, "0.0%", "7.5%"),
+        (5, '"£"#,##0.00', "£5.00"),
+        (0.5, "general", "0.5"),
+        (time(9, 30), "h:mm", "9:30"),
+        (date(2024, 3, 1), "dd\\.mm\\.yyyy", "01.03.2024"),
+        (date(2024, 3, 1), "M/D/YY", "2024-03-01"),  # xlwt's name for the short date
+    ],
+)
+def test_a_key_reads_as_old_excel_shows_it(value, code, shown):
+    out, book = io.BytesIO(), xlwt.Workbook()
+    sheet = book.add_sheet("Test")
+    for at, text in enumerate(["story", "question", "key", "S.", "Q?"]):
+        sheet.write(*divmod(at, 3), text)
+    sheet.write(1, 2, value, xlwt.easyxf(num_format_str=code))
+    book.save(out)
+    assert key_of(out.getvalue()) == shown
 
 
 def test_a_formulas_result_reads_as_shown_in_a_workbook_that_counts_from_1904():
