@@ -61,7 +61,7 @@ class RoundRecord:
     def scores(self) -> dict[Item, Score]:
         """Of all the test's cards that are fully rated."""
         found = slot_scores(self.test.cards.all(), self.rules)
-        return {(slot, name): score for _, slot, own in found for name, score in own}
+        return {(slot, name): score for _, slot, own in found for name, score in own.items()}
 
     def outcome(self, card: int, given: Mapping[Item, Sequence[int]]) -> dict[Item, int | None]:
         """The scores that the card would have from these values alone."""

@@ -6,7 +6,7 @@ Snapshots store these classes as JSON, so a new field needs a default.
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import asdict, dataclass, field
-from functools import cache, cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from django.db import transaction
@@ -24,18 +24,7 @@ from scoring.results.versions import MODEL_VERSION, model_versions, own_factors
 from scoring.scores.exclusion_rules import standing_rules
 from scoring.scores.exclusions import left_out_sittings, standing_exclusions, uncounted_wordings
 from scoring.scores.final import Reply, ScoredSitting, ScoredTest
-from scoring.scores.rules import Score
-from scoring.scores.totals import (
-    Answer,
-    Part,
-    Stories,
-    Total,
-    by_story,
-    scales_of,
-    sitting_totals,
-    sittings_of,
-    story_parts,
-)
+from scoring.scores.totals import Asked, Part, Total, Totaller, scales_of, sittings_of, totals_of
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 
@@ -167,14 +156,8 @@ class Dataset:
         self, sitting: SittingRecord, scale: Scale, only: set[str] | None = None
     ) -> dict[object, Part]:
         """What each story, by its code, adds to this sitting's total."""
-        drop = self.drop_failed_controls
-        parts = self.derived(
-            sitting,
-            ("parts", scale.model_dump_json(), drop),
-            lambda: story_parts(
-                self.scheme, scale, self._stories(sitting), drop_failed_controls=drop
-            ),
-        )
+        key = "parts", scale.model_dump_json(), self.drop_failed_controls
+        parts = self.derived(sitting, key, partial(self._totaller.parts, scale, sitting.replies))
         return parts if only is None else {s: part for s, part in parts.items() if s in only}
 
     def derived(
@@ -190,15 +173,9 @@ class Dataset:
         return {}
 
     @cached_property
-    def _stories(self) -> Callable[[SittingRecord], Stories]:
-        items = self.items
-
-        @cache
-        def answer(pk: int, *scores: tuple[str, Score]) -> Answer:
-            item, values = items[pk], {name: score.value for name, score in scores}
-            return Answer(item.story, item.kind, item.role, item.type, item.tags, values)
-
-        return cache(lambda s: by_story(answer(r.item, *r.scores.items()) for r in s.replies))
+    def _totaller(self) -> Totaller:
+        asked = {pk: Asked(i.story, i.kind, i.role, i.type, i.tags) for pk, i in self.items.items()}
+        return Totaller(self.scheme, asked, drop_failed_controls=self.drop_failed_controls)
 
 
 def gather(test: Test) -> Dataset:
@@ -211,14 +188,14 @@ def gather(test: Test) -> Dataset:
     wordings = {
         pk: w for pk, w in scored.wordings.items() if not (pk in uncounted or pk in unasked)
     }
-    counted = {pk: _counted(own, uncounted) for pk, own in scored.sittings.items()}
+    counted = {pk: own.counted(uncounted) for pk, own in scored.sittings.items()}
     replies = {pk: own.replies for pk, own in counted.items()}
     left_out = left_out_sittings(test, exclusions, scored)
-    totals = {sitting.pk: found for sitting, found in sitting_totals(test, scored)}
-    known = counted.keys() & {*totals, *left_out}  # not one that has just arrived
-    sittings = [s for s in sittings_of(test) if s.pk in known]
+    sittings = [s for s in sittings_of(test) if s.pk in counted]  # not one that has just arrived
+    included = [s for s in sittings if s.pk not in left_out]
+    totals = {s.pk: found for s, found in totals_of(test, included, scored, exclusions)}
     about, codes = attributes_in(test), dict(test.study.people.values_list("pk", "code"))
-    copies = _copies([s for s in sittings if s.pk not in left_out], replies)
+    copies = _copies(included, replies)
     versions = model_versions(test)
     of_runs = {factor_name(name) for run in {s.run for s in sittings} for name in run.all_factors}
     dataset = Dataset(
@@ -258,14 +235,6 @@ def gather(test: Test) -> Dataset:
     )
     dataset.scored.update(counted)
     return dataset
-
-
-def _counted(sitting: ScoredSitting, uncounted: frozenset[int]) -> ScoredSitting:
-    def compute() -> ScoredSitting:
-        replies = [r for r in sitting.replies if r.scores and r.wording not in uncounted]
-        return ScoredSitting([], replies)
-
-    return sitting.derived(("counted", uncounted), compute)
 
 
 def factor_name(given: str) -> str:

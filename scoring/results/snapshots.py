@@ -38,7 +38,7 @@ from scoring.results.dataset import Dataset, SittingRecord, gather
 from scoring.results.designs import Design
 from scoring.results.tables import TABLES, Row
 from scoring.scores.final import Reply, ScoredSitting
-from scoring.scores.slots import shared
+from scoring.scores.rules import shared
 from tomlab.core.cache import cached_parts
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor

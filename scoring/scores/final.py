@@ -23,14 +23,15 @@ from runs.models.schemes import Criterion
 from runs.models.tests import wordings_of
 from scoring.models import Card, Holding
 from scoring.scores.key_matching import matcher_of
-from scoring.scores.rules import UNRATED, Origin, Rules, Score
-from scoring.scores.slots import Scores, SlotScores, shared
+from scoring.scores.rules import UNRATED, Origin, Rules, Score, Scores, shared
+from scoring.scores.slots import SlotScores
 from scoring.scores.versions import identity_of, sitting_versions
 from tomlab.core.cache import cached_parts
 
 _Result = TypeVar("_Result")
 _Row = tuple[int, int, str, str, int | None]  # a response's id, wording, text, status and slot
 _MOST_NAMED, _MOST_DERIVED = 10_000, 100
+_SKIPPED = Response.Status.SKIPPED.value
 
 FROM_RATERS = (Origin.DECIDED, Origin.AGREED, Origin.SINGLE)
 _BY_PEOPLE = (*FROM_RATERS, Origin.IMPORTED)
@@ -62,6 +63,15 @@ class ScoredSitting:
 
     def __len__(self) -> int:
         return len(self.replies)
+
+    def counted(self, uncounted: frozenset[int] = frozenset()) -> "ScoredSitting":
+        """Without the questions that it was not asked, and without these wordings."""
+
+        def compute() -> ScoredSitting:
+            replies = [r for r in self.replies if r.scores and r.wording not in uncounted]
+            return ScoredSitting([], replies)
+
+        return self.derived(("counted", uncounted), compute)
 
     def derived(self, key: Hashable, compute: Callable[[], _Result]) -> _Result:
         """`key` holds all that the result depends on, beyond the replies and the test's rules."""
@@ -95,7 +105,7 @@ class ScoredTest:
             if matcher and (slot is None or _is_partial(slots.by_slot.get(slot)))
         }
         versions = {pk: (slots.rules_version, own, *self._given(own)) for pk, own in rows.items()}
-        name = "scores", identity_of(test), with_stand_ins, bool(hidden)
+        name = "scores", identity_of(test), bool(self._replaced or self._matched), bool(hidden)
         self.sittings = cached_parts(name, versions, lambda due: {s: self._score(s) for s in due})
 
     def responses(self, sitting: int) -> Iterator[ScoredResponse]:
@@ -122,18 +132,20 @@ class ScoredTest:
     def _places(self) -> dict[int, int]:
         return {pk: place for place, pk in enumerate(self.wordings)}
 
+    @cached_property
+    def _items(self) -> dict[int, int]:
+        return {pk: wording.question_id for pk, wording in self.wordings.items()}
+
     def _score(self, sitting: int) -> ScoredSitting:
-        ids, replies, places = [], [], self._places
-        for pk, wording, text, status, slot in sorted(
-            self._rows[sitting], key=lambda row: places[row[1]]
-        ):
-            scores = self.slots.by_slot.get(slot or 0)
-            if not scores or UNRATED in scores.values() or status == Response.Status.SKIPPED:
+        replies, places, items, by_slot = [], self._places, self._items, self.slots.by_slot
+        rows = sorted(self._rows[sitting], key=lambda row: places[row[1]])
+        for pk, wording, text, status, slot in rows:
+            scores = by_slot.get(slot or 0)
+            if not scores or UNRATED in scores.values() or status == _SKIPPED:
                 stand_ins = self._replaced.get(pk, {}), self._matched.get(pk)
                 scores = _final(self.slots.rules[wording], text, status, scores or {}, *stand_ins)
-            ids.append(pk)
-            replies.append(Reply(self.wordings[wording].question_id, wording, text, status, scores))
-        return ScoredSitting(ids, replies)
+            replies.append(Reply(items[wording], wording, text, status, scores))
+        return ScoredSitting([row[0] for row in rows], replies)
 
 
 def scored_responses(
@@ -168,7 +180,7 @@ def _rows_of(test: Test) -> dict[int, list[_Row]]:
 def _final(
     rules: Rules, text: str, status: str, rated: Scores, replaced: Scores, matched: int | None
 ) -> Scores:
-    if status == Response.Status.SKIPPED and not rules.can_be_skipped:
+    if status == _SKIPPED and not rules.can_be_skipped:
         return shared()
     scores = []
     for criterion in rules.criteria:
@@ -243,7 +255,7 @@ def _matched(rules: Rules, criterion: Criterion, value: int | None) -> Score:
 
 
 def _without_raters(rules: Rules, criterion: Criterion, text: str, status: str) -> Score:
-    if status == Response.Status.SKIPPED:
+    if status == _SKIPPED:
         return rules.skipped(criterion)
     if status in (Response.Status.BLANK, Response.Status.ANSWERED) and not text.strip():
         return Score(criterion.values[0], Origin.BLANK)

@@ -12,7 +12,8 @@ from runs.models.schemes import Criterion, Scheme
 from runs.models.tests import manuals_in_force, wordings_of
 from scoring.models import Card, Holding, Matching
 from scoring.scores.keys import Key
-from scoring.scores.slots import Scores, SlotScores
+from scoring.scores.rules import Scores
+from scoring.scores.slots import SlotScores
 from scoring.scores.versions import identity_of, rules_version
 from tomlab.core.cache import cached
 from tomlab.errors import InputError

@@ -7,21 +7,25 @@ After a "no" to the gate, follow-ups count as skipped, whatever they were rated.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, F, Q, QuerySet, When
 
-from runs.models import Question, Story
+from runs.models import Question, Story, Wording
 from runs.models.schemes import Criterion, Scheme
 from scoring.models import Assignment, Card, Decision, Proposal, Rating, Recheck, Slot
+from tomlab.core.database import Joined
 from tomlab.core.queries import written_once
 
 Item = tuple[int, str]  # a slot's id and a criterion's name
+_Pairs = tuple[tuple[str, int], ...]  # criteria's names with values
+_VALUES = 1024  # more than a level's highest
 
 
 @written_once
@@ -64,6 +68,13 @@ class Score(NamedTuple):
 
 UNRATED = Score(None, Origin.UNRATED)
 DISPUTED = Score(None, Origin.DISPUTED)
+Scores = dict[str, Score]  # by criterion
+
+
+@cache
+def shared(*scores: tuple[str, Score]) -> Scores:
+    """A test has few combinations of scores, so each is in memory once. Never change one."""
+    return dict(scores)
 
 
 class Rules:
@@ -84,6 +95,18 @@ class Rules:
     def skipped(self, criterion: Criterion) -> Score:
         is_main = criterion.name == self._main.name
         return Score(self.value_of_no if is_main else criterion.values[0], Origin.SKIPPED)
+
+
+def rules_by_wording(scheme: Scheme, wordings: Mapping[int, Wording]) -> dict[int, Rules]:
+    """Equal rules are one object, so that what follows from them is worked out once."""
+    distinct: dict[object, Rules] = {}
+    found = {}
+    for pk, wording in wordings.items():
+        rules = Rules(scheme, wording.question)
+        names = tuple(criterion.name for criterion in rules.criteria)
+        key = names, rules.is_gate, rules.can_be_skipped, rules.value_of_no
+        found[pk] = distinct.setdefault(key, rules)
+    return found
 
 
 @dataclass(slots=True)
@@ -108,24 +131,60 @@ def combine(
     proposed: Mapping[Item, int] | None = None,
 ) -> dict[Item, Score]:
     """The scores of a card that all its raters have rated. Slots come in their order."""
-    scores: dict[Item, Score] = {}
-    gate = UNRATED
-    for slot in slots:
-        for criterion in slot.rules.criteria:
-            item = slot.id, criterion.name
-            if slot.follows_up and gate.value == slot.rules.value_of_no:
-                scores[item] = slot.rules.skipped(criterion)
-            elif slot.follows_up and gate.value is None:
-                scores[item] = UNRATED
-            elif proposed and item in proposed and item not in decisions:
-                scores[item] = Score(proposed[item], Origin.MACHINE)
-            elif not (slot.follows_up or item in ratings or item in decisions):
-                scores[item] = UNRATED  # a file need not have every criterion
-            else:
-                scores[item] = _settle(ratings.get(item, ()), decisions.get(item))
-        if slot.rules.is_gate:
-            gate = scores[slot.id, slot.rules.criteria[0].name]
-    return scores
+
+    def scores_of(slot: int, rules: Rules, follows_up: bool, gate: int | None) -> Scores:
+        return {
+            one.name: _score(
+                rules,
+                one,
+                follows_up,
+                gate,
+                ratings.get((slot, one.name), ()),
+                decisions.get((slot, one.name)),
+                (proposed or {}).get((slot, one.name)),
+            )
+            for one in rules.criteria
+        }
+
+    found = _past_gates(((slot.id, slot.rules, slot.follows_up) for slot in slots), scores_of)
+    return {(slot, name): score for slot, scores in found for name, score in scores.items()}
+
+
+def _past_gates(
+    slots: Iterable[tuple[int, Rules, bool]],
+    scores_of: Callable[[int, Rules, bool, int | None], Scores],
+) -> Iterator[tuple[int, Scores]]:
+    """Scores one card's slots in order, giving each follow-up the value of the gate before it."""
+    gate = None
+    for slot, rules, follows_up in slots:
+        scores = scores_of(slot, rules, follows_up, gate if follows_up else None)
+        if rules.is_gate:
+            gate = scores[rules.criteria[0].name].value
+        yield slot, scores
+
+
+def _score(
+    rules: Rules,
+    criterion: Criterion,
+    follows_up: bool,
+    gate: int | None,
+    ratings: Sequence[int],
+    decided: int | None,
+    proposed: int | None,
+) -> Score:
+    if follows_up and gate == rules.value_of_no:
+        return rules.skipped(criterion)
+    if follows_up and gate is None:
+        return UNRATED
+    if decided is not None:
+        return Score(decided, Origin.DECIDED)
+    if proposed is not None:
+        return Score(proposed, Origin.MACHINE)
+    if not (follows_up or ratings):
+        return UNRATED  # a file need not have every criterion
+    if len(set(ratings)) != 1:  # also where a decision reopens follow-ups that nobody rated
+        return DISPUTED
+    return Score(ratings[0], Origin.AGREED if len(ratings) > 1 else Origin.SINGLE)
 
 
 def rated_slots(card: Card) -> list[CardSlot]:
@@ -155,24 +214,69 @@ def card_scores(card: Card, slots: Sequence[CardSlot] | None = None) -> dict[Ite
 
 
 def slot_scores(
-    cards: QuerySet[Card], rules: Mapping[int, Rules], *, replaced: bool = False
-) -> Iterator[tuple[int, int, list[tuple[str, Score]]]]:
+    cards: QuerySet[Card],
+    rules: Mapping[int, Rules],
+    *,
+    replaced: bool = False,
+    only: QuerySet[Assignment] | None = None,
+) -> Iterator[tuple[int, int, Scores]]:
     """Each slot of those that are fully rated: its card's id, its own, and its scores.
 
     `rules` are by wording. With `replaced`, the slots are those that a later round has taken over.
+    With `only`, the scores are what those assignments' ratings alone would give.
     """
-    counted = Assignment.objects.filter(card__in=cards).values("counted")
-    given = Rating.objects.filter(submission__in=counted)
-    ratings = by_item(given.values_list("slot", "criterion", "value"))
-    decisions, proposed = decided_values(Q(slot__card__in=cards)), _machine_values(cards)
+    names = sorted({one.name for own in set(rules.values()) for one in own.criteria})
+    dealt = Assignment.objects.filter(card__in=cards) if only is None else only
+    ratings = _coded_ratings(dealt, names)
+    decisions = _by_slot(decided_values(Q(slot__card__in=cards)) if only is None else {})
+    proposals = _by_slot(_machine_values(cards) if only is None else {})
+
+    @cache
+    def outcome(
+        rules: Rules,
+        follows_up: bool,
+        gate: int | None,
+        codes: tuple[int, ...],
+        decided: _Pairs,
+        proposed: _Pairs,
+    ) -> Scores:
+        scores = []
+        for one in rules.criteria:
+            given = [code % _VALUES for code in codes if names[code // _VALUES] == one.name]
+            others = dict(decided).get(one.name), dict(proposed).get(one.name)
+            scores.append((one.name, _score(rules, one, follows_up, gate, given, *others)))
+        return shared(*scores)
+
+    def scores_of(slot: int, rules: Rules, follows_up: bool, gate: int | None) -> Scores:
+        decided, proposed = decisions.get(slot, ()), proposals.get(slot, ())
+        return outcome(rules, follows_up, gate, ratings.get(slot, ()), decided, proposed)
+
     rated = cards.exclude(state=Card.State.OPEN)
     slots = Slot.objects.filter(card__in=rated, is_rated=True, successor__isnull=not replaced)
     rows = slots.order_by("card", "position").values_list("card", "pk", "wording", "follows_up")
     for card, own in groupby(rows, key=itemgetter(0)):
-        on_card = [RatedSlot(pk, follows_up, rules[wording]) for _, pk, wording, follows_up in own]
-        scores = combine(on_card, ratings, decisions, proposed)
-        for slot in on_card:
-            yield card, slot.id, [(c.name, scores[slot.id, c.name]) for c in slot.rules.criteria]
+        on_card = [(pk, rules[wording], follows_up) for _, pk, wording, follows_up in own]
+        for slot, scores in _past_gates(on_card, scores_of):
+            yield card, slot, scores
+
+
+def _coded_ratings(dealt: QuerySet[Assignment], names: list[str]) -> dict[int, tuple[int, ...]]:
+    """By slot, each as one number for its criterion and value: rows take three times as long."""
+    size = len(names) * _VALUES
+    start = Case(*(When(criterion=name, then=at * _VALUES) for at, name in enumerate(names)))
+    given = Rating.objects.filter(submission__in=dealt.values("counted"))
+    text = given.aggregate(codes=Joined(F("slot") * size + start + F("value")))["codes"]
+    found: dict[int, tuple[int, ...]] = defaultdict(tuple)
+    for code in map(int, text.split(",") if text else ()):
+        found[code // size] += (code % size,)
+    return found
+
+
+def _by_slot(values: Mapping[Item, int]) -> dict[int, _Pairs]:
+    found: dict[int, _Pairs] = defaultdict(tuple)
+    for (slot, name), value in values.items():
+        found[slot] += ((name, value),)
+    return found
 
 
 def restate(card: Card, slots: Sequence[CardSlot] | None = None) -> None:
@@ -193,14 +297,6 @@ def waiting_rechecks() -> QuerySet[Recheck]:
     """Without those whose answer is back with the raters or among the differences."""
     standing = Q(slot__card__state=Card.State.SETTLED, slot__successor=None)
     return Recheck.objects.filter(standing, value=None)
-
-
-def _settle(values: Sequence[int], decision: int | None) -> Score:
-    if decision is not None:
-        return Score(decision, Origin.DECIDED)
-    if len(set(values)) != 1:  # also where a decision reopens follow-ups that nobody rated
-        return DISPUTED
-    return Score(values[0], Origin.AGREED if len(values) > 1 else Origin.SINGLE)
 
 
 def _states_and_ratings(card: Card) -> tuple[list[str], dict[Item, list[int]]]:

@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sized
-from functools import cache
 from typing import TypeVar
 
 from django.db.models import Exists, OuterRef
 
 from runs.models import Test, Wording
 from scoring.models import Assignment, Rater, Slot
-from scoring.scores.rules import Origin, Rules, Score, slot_scores
+from scoring.scores.rules import Origin, Score, Scores, rules_by_wording, shared, slot_scores
 from scoring.scores.versions import (
     CARDS_IN_A_BLOCK,
     block_versions,
@@ -22,13 +21,6 @@ from tomlab.core.database import batches
 
 _Part = TypeVar("_Part", bound=Sized)
 _BLOCKS_AT_ONCE = 30  # their ratings are in memory together
-Scores = dict[str, Score]  # by criterion
-
-
-@cache
-def shared(*scores: tuple[str, Score]) -> Scores:
-    """A test has few combinations of scores, so each is in memory once. Never change one."""
-    return dict(scores)
 
 
 class SlotScores:
@@ -36,7 +28,7 @@ class SlotScores:
 
     def __init__(self, test: Test, wordings: Mapping[int, Wording], hidden: Collection[int] = ()):
         self._test, self._hidden = test, hidden
-        self.rules = {pk: Rules(test.scheme, wording.question) for pk, wording in wordings.items()}
+        self.rules = rules_by_wording(test.scheme, wordings)
         self.rules_version = rules_version(test, wordings)
         self._versions = block_versions(test)
         for card in sorted(hidden):
@@ -75,7 +67,7 @@ class SlotScores:
         blocks: dict[int, _Block] = defaultdict(_Block, {block: _Block() for block in due})
         for card, slot, scores in slot_scores(cards, self.rules):
             if card not in self._hidden:
-                own = _as_imported(scores) if slot in elsewhere else shared(*scores)
+                own = _as_imported(scores) if slot in elsewhere else scores
                 blocks[card // CARDS_IN_A_BLOCK].by_slot[slot] = own
         replaced = slot_scores(imported, self.rules, replaced=True) if responses else ()
         for card, slot, scores in replaced:
@@ -93,11 +85,11 @@ class _Block:
         return len(self.by_slot) + len(self.replaced)
 
 
-def _as_imported(scores: list[tuple[str, Score]]) -> Scores:
+def _as_imported(scores: Scores) -> Scores:
     ratings = Origin.AGREED, Origin.SINGLE
     return shared(
         *(
             (name, Score(s.value, Origin.IMPORTED) if s.origin in ratings else s)
-            for name, s in scores
+            for name, s in scores.items()
         )
     )

@@ -4,28 +4,30 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, partial
+from itertools import compress
 from typing import NamedTuple
 
-from runs.models import ImportedTotal, Question, Sitting, Test
+from runs.models import ImportedTotal, Sitting, Test, Wording
 from runs.models.schemes import MAIN_SCALE, Scale, Scheme
 from runs.models.tests import wordings_of
+from scoring.models import Exclusion
 from scoring.scores.exclusions import left_out_sittings, standing_exclusions, uncounted_wordings
-from scoring.scores.final import ScoredTest
+from scoring.scores.final import Reply, ScoredTest
+from scoring.scores.rules import UNRATED
 from tomlab.core.database import batches
 
+_Values = tuple[int | None, ...]  # None while there is no score
 
-class Answer(NamedTuple):
-    """One question that a sitting was asked."""
 
-    story: object  # equal for the answers that belong together
+class Asked(NamedTuple):
+    """A question, as far as totals depend on it."""
+
+    story: object  # equal for the questions that belong together
     kind: str
     role: str
     type: str
     tags: Mapping[str, str]
-    values: Mapping[str, int | None]  # by criterion; None while there is no score
-
-
-Stories = Mapping[object, list[Answer]]
 
 
 class Part(NamedTuple):
@@ -48,44 +50,100 @@ class SittingTotals(NamedTuple):
     totals: dict[str, Total]  # by scale
 
 
-def totals_of(
-    scheme: Scheme, answers: Sequence[Answer], *, drop_failed_controls: bool = False
-) -> list[Total]:
-    """A total for each scale that the sitting was asked anything of, and always the main one."""
-    stories, totals = by_story(answers), []
-    for scale in scales_of(scheme, (answer.tags for answer in answers)):
-        parts = story_parts(scheme, scale, stories, drop_failed_controls=drop_failed_controls)
-        if parts or scale.name == MAIN_SCALE:
-            totals.append(Total(scale.name, scale.label, *added(parts.values())))
-    return totals
+class _StoryRule(NamedTuple):
+    story: object
+    span: slice  # of a paper's questions
+    # From the story's values on the scale's criterion, and on the main one.
+    part: Callable[[_Values, _Values], Part | None]
 
 
-def by_story(answers: Iterable[Answer]) -> Stories:
-    stories = defaultdict(list)
-    for answer in answers:
-        stories[answer.story].append(answer)
-    return stories
+class Totaller:
+    """Adds up sittings' replies. What a scale takes of a set of questions is worked out once."""
+
+    def __init__(
+        self, scheme: Scheme, asked: Mapping[int, Asked], *, drop_failed_controls: bool = False
+    ) -> None:
+        self.scheme, self.asked, self._drop = scheme, asked, drop_failed_controls
+        self._papers: dict[tuple[int, ...], _Paper] = {}
+        self._rules: dict[object, Callable[[_Values, _Values], Part | None]] = {}
+
+    def totals(self, replies: Sequence[Reply]) -> list[Total]:
+        """For each scale that the sitting was asked anything of, and always the main one."""
+        paper, totals = self._paper(replies), []
+        values = cache(partial(paper.values, replies))
+        for scale in paper.scales:
+            parts = paper.parts(scale, values)
+            if parts or scale.name == MAIN_SCALE:
+                totals.append(Total(scale.name, scale.label, *added(parts.values())))
+        return totals
+
+    def parts(self, scale: Scale, replies: Sequence[Reply]) -> dict[object, Part]:
+        """What each story adds to a scale, for those that it takes in."""
+        paper = self._paper(replies)
+        return paper.parts(scale, partial(paper.values, replies))
+
+    def story_rule(
+        self, scale: Scale, roles: tuple[str, ...], chosen: tuple[bool, ...]
+    ) -> Callable[[_Values, _Values], Part | None]:
+        key = scale.model_dump_json(), roles, chosen
+        if key not in self._rules:
+            rule = partial(_story_part, self.scheme, scale, self._drop, roles, chosen)
+            self._rules[key] = cache(rule)
+        return self._rules[key]
+
+    def _paper(self, replies: Sequence[Reply]) -> "_Paper":
+        items = tuple([reply.item for reply in replies])
+        if items not in self._papers:
+            self._papers[items] = _Paper(self, replies)
+        return self._papers[items]
 
 
-def story_parts(
-    scheme: Scheme, scale: Scale, stories: Stories, *, drop_failed_controls: bool
-) -> dict[object, Part]:
-    """What each story adds to a scale, for those that it takes in."""
-    criterion = scheme.criterion(scale.criterion)
-    assert criterion
-    name, includes, parts = criterion.name, scale.select.includes, {}
-    best, wrong = criterion.values[-1], scheme.main_criterion.values[0]
-    for story, answers in stories.items():
-        chosen = [
-            a
-            for a in answers
-            if name in a.values and includes(role=a.role, kind=a.kind, type=a.type, tags=a.tags)
+class _Paper:
+    """The questions that some sittings were all asked."""
+
+    def __init__(self, totaller: Totaller, replies: Sequence[Reply]) -> None:
+        self._totaller, self._replies = totaller, replies
+        self._asked = [totaller.asked[reply.item] for reply in replies]
+        self._stories: dict[object, list[int]] = defaultdict(list)
+        for place, asked in enumerate(self._asked):
+            self._stories[asked.story].append(place)
+        self._order = [place for places in self._stories.values() for place in places]
+        self._main = totaller.scheme.main_criterion.name
+        # By the scale's id, which it keeps for as long as it is here.
+        self._rules: dict[int, tuple[Scale, list[_StoryRule]]] = {}
+
+    @cached_property
+    def scales(self) -> list[Scale]:
+        return list(scales_of(self._totaller.scheme, (asked.tags for asked in self._asked)))
+
+    def values(self, replies: Sequence[Reply], criterion: str) -> _Values:
+        """Story by story."""
+        return tuple([replies[at].scores.get(criterion, UNRATED).value for at in self._order])
+
+    def parts(self, scale: Scale, values: Callable[[str], _Values]) -> dict[object, Part]:
+        if id(scale) not in self._rules:
+            self._rules[id(scale)] = scale, list(self._story_rules(scale))
+        own = values(scale.criterion)
+        main = own if scale.criterion == self._main else values(self._main)
+        return {
+            story: part
+            for story, span, part_of in self._rules[id(scale)][1]
+            if (part := part_of(own[span], main[span]))
+        }
+
+    def _story_rules(self, scale: Scale) -> Iterator[_StoryRule]:
+        taken = [
+            scale.criterion in reply.scores
+            and scale.select.includes(role=a.role, kind=a.kind, type=a.type, tags=a.tags)
+            for reply, a in zip(self._replies, self._asked, strict=True)
         ]
-        if chosen:
-            part = _reduce(scheme, scale, chosen, best)
-            if kept := _gated(scheme, scale, part, answers, chosen, wrong, drop_failed_controls):
-                parts[story] = kept
-    return parts
+        end = 0
+        for story, places in self._stories.items():
+            start, end = end, end + len(places)
+            if any(chosen := tuple(taken[place] for place in places)):
+                roles = tuple(self._asked[place].role for place in places)
+                rule = self._totaller.story_rule(scale, roles, chosen)
+                yield _StoryRule(story, slice(start, end), rule)
 
 
 def added(parts: Collection[Part]) -> Part:
@@ -122,37 +180,53 @@ def narrowed(scale: Scale, tag: str, value: str) -> Scale:
 
 
 def sittings_of(test: Test) -> list[Sitting]:
-    sittings = Sitting.objects.visible().filter(run__test=test)
-    return list(sittings.prefetch_related("run__source", "run__condition").order_by("run", "pk"))
+    """With their runs, sources and conditions."""
+    sittings = list(Sitting.objects.visible().filter(run__test=test).order_by("run", "pk"))
+    runs = test.runs.select_related("source", "condition").in_bulk()
+    for sitting in sittings:
+        sitting.run = runs[sitting.run_id]
+    return sittings
+
+
+def totaller_of(
+    test: Test, wordings: Mapping[int, Wording], *, drop_failed_controls: bool = False
+) -> Totaller:
+    asked = {
+        q.pk: Asked(q.story_id, q.story.kind, q.role, q.type, q.all_tags)
+        for q in (wording.question for wording in wordings.values())
+    }
+    return Totaller(test.scheme, asked, drop_failed_controls=drop_failed_controls)
 
 
 def sitting_totals(test: Test, scored: ScoredTest | None = None) -> list[SittingTotals]:
     """For each sitting that is not excluded. Pass the test's scores if you have them."""
     scored, exclusions = scored or ScoredTest(test), standing_exclusions(test)
+    left_out = left_out_sittings(test, exclusions, scored)
+    counted = [sitting for sitting in sittings_of(test) if sitting.pk not in left_out]
+    return totals_of(test, counted, scored, exclusions)
+
+
+def totals_of(
+    test: Test, sittings: Iterable[Sitting], scored: ScoredTest, exclusions: Sequence[Exclusion]
+) -> list[SittingTotals]:
+    """Without those that have arrived since the scores were read."""
     uncounted = uncounted_wordings(test, exclusions, scored.wordings)
-    answers, drop = _answers_in(scored, uncounted), test.drop_failed_controls
-
-    def own_totals(pk: int) -> list[Total]:
-        return scored.sittings[pk].derived(
-            ("totals", uncounted, drop),
-            lambda: totals_of(test.scheme, answers(pk), drop_failed_controls=drop),
-        )
-
+    drop = test.drop_failed_controls
+    totaller = totaller_of(test, scored.wordings, drop_failed_controls=drop)
     # A file's total cannot follow a change in what counts, so it is not used after one.
     is_whole = not drop and all(exclusion.sitting_id for exclusion in exclusions)
     rules = ("", _rule(test.scheme))
     from_files = ImportedTotal.objects.filter(sitting__run__test=test, rule__in=rules)
     imported = {total.sitting_id: total for total in from_files} if is_whole else {}
     full_marks = _full_marks(test) if imported else {}
-    left_out = left_out_sittings(test, exclusions, scored)
     found = []
-    for sitting in sittings_of(test):
-        if sitting.pk in left_out or sitting.pk not in scored.sittings:  # it has just arrived
-            continue
-        by_scale = {total.scale: total for total in own_totals(sitting.pk)}
+    for sitting in (one for one in sittings if one.pk in scored.sittings):
+        own = scored.sittings[sitting.pk].counted(uncounted)
+        totals = own.derived(("totals", drop), partial(totaller.totals, own.replies))
+        by_scale = {total.scale: total for total in totals}
         if (given := imported.get(sitting.pk)) and not (main := by_scale[MAIN_SCALE]).complete:
             maximum = given.maximum or main.maximum or full_marks.get(sitting.language, 0)
-            if given.points <= maximum and (main.maximum == maximum or not answers(sitting.pk)):
+            if given.points <= maximum and (main.maximum == maximum or not own.replies):
                 points = int(given.points) if given.points.is_integer() else given.points
                 by_scale[MAIN_SCALE] = main._replace(
                     points=points, maximum=maximum, complete=True, imported=True
@@ -166,31 +240,34 @@ def pin_imported_totals(test: Test) -> None:
     loose = ImportedTotal.objects.filter(sitting__run__test=test, rule="")
     if not (sittings := list(loose.values_list("sitting", "sitting__language"))):
         return
-    answers, full_marks = _answers_in(ScoredTest(test)), _full_marks(test)
-    by_maximum = defaultdict(list)
+    scored, full_marks = ScoredTest(test), _full_marks(test)
+    totaller, by_maximum = totaller_of(test, scored.wordings), defaultdict(list)
     for pk, language in sittings:
-        by_maximum[_maximum(test, answers(pk)) or full_marks.get(language, 0)].append(pk)
+        replies = scored.sittings[pk].counted().replies if pk in scored.sittings else []
+        by_maximum[_maximum(totaller, replies) or full_marks.get(language, 0)].append(pk)
     for maximum, ids in by_maximum.items():
         for batch in batches(ids):
             loose.filter(sitting__in=batch).update(maximum=maximum, rule=_rule(test.scheme))
 
 
-def _gated(
+def _story_part(
     scheme: Scheme,
     scale: Scale,
-    part: Part,
-    story: list[Answer],
-    chosen: list[Answer],
-    wrong: int,
     drop_failed_controls: bool,
+    roles: tuple[str, ...],
+    chosen: tuple[bool, ...],
+    values: _Values,
+    main_values: _Values,
 ) -> Part | None:
-    """What is left of a story's part after its control questions and its gate."""
-    main, controls = scheme.main_criterion.name, []
-    if drop_failed_controls and any(a.role not in scheme.control_roles for a in chosen):
-        controls = [a.values[main] for a in story if a.role in scheme.control_roles]
+    """What a story's chosen questions add to a scale, after its control questions and its gate."""
+    chosen_roles, wrong = list(compress(roles, chosen)), scheme.main_criterion.values[0]
+    part = _reduce(scheme, scale, chosen_roles, list(compress(values, chosen)))
+    story, controls = list(zip(roles, main_values, strict=True)), []
+    if drop_failed_controls and any(role not in scheme.control_roles for role in chosen_roles):
+        controls = [value for role, value in story if role in scheme.control_roles]
     if wrong in controls:
         return None
-    gates = [a.values[main] for a in story if a.role == scale.gate] if scale.gate else []
+    gates = [value for role, value in story if role == scale.gate] if scale.gate else []
     if wrong in gates:
         part = Part(0, part.maximum, complete=True)
     elif None in gates:
@@ -209,11 +286,12 @@ def _first_right(chances: list[tuple[int, int | None]], best: int) -> Part:
     return Part(0, maximum, complete=True)
 
 
-def _reduce(scheme: Scheme, scale: Scale, chosen: list[Answer], best: int) -> Part:
-    values = [answer.values[scale.criterion] for answer in chosen]
-    complete = None not in values
+def _reduce(scheme: Scheme, scale: Scale, roles: list[str], values: list[int | None]) -> Part:
+    criterion = scheme.criterion(scale.criterion)
+    assert criterion
+    best, complete = criterion.values[-1], None not in values
     if scale.reduce == "first right":
-        chances = [scheme.chances_left(scale, answer.role) for answer in chosen]
+        chances = [scheme.chances_left(scale, role) for role in roles]
         return _first_right(list(zip(chances, values, strict=True)), best)
     if scale.reduce == "all right":
         return Part(int(all(value == best for value in values)), 1, complete)
@@ -232,38 +310,16 @@ def _rule(scheme: Scheme) -> str:
     return hashlib.sha256(json.dumps(rule).encode()).hexdigest()
 
 
-def _answers_in(
-    scored: ScoredTest, uncounted: Collection[int] = ()
-) -> Callable[[int], list[Answer]]:
-    """Gives a sitting's, by its id."""
-    made: dict[tuple[int, int], Answer] = {}  # by wording and scores, which replies share
-
-    def answers(pk: int) -> list[Answer]:
-        found = []
-        for reply in scored.sittings[pk].replies if pk in scored.sittings else ():
-            if reply.scores and reply.wording not in uncounted:
-                if (key := (reply.wording, id(reply.scores))) not in made:
-                    values = {name: score.value for name, score in reply.scores.items()}
-                    made[key] = answer_to(scored.wordings[reply.wording].question, values)
-                found.append(made[key])
-        return found
-
-    return answers
-
-
-def _maximum(test: Test, answers: list[Answer]) -> int:
-    return next(t.maximum for t in totals_of(test.scheme, answers) if t.scale == MAIN_SCALE)
-
-
-def answer_to(question: Question, values: dict[str, int | None]) -> Answer:
-    story = question.story
-    return Answer(story.pk, story.kind, question.role, question.type, question.all_tags, values)
+def _maximum(totaller: Totaller, replies: list[Reply]) -> int:
+    return next(total.maximum for total in totaller.totals(replies) if total.scale == MAIN_SCALE)
 
 
 def _full_marks(test: Test) -> dict[str, int]:
     """The main scale's maximum in each language, for a sitting that was asked everything."""
-    asked = defaultdict(list)
-    for wording in (one for one in wordings_of(test).values() if one.is_current):
-        unscored = dict.fromkeys(c.name for c in wording.question.criteria(test.scheme))
-        asked[wording.story_text.language].append(answer_to(wording.question, unscored))
-    return {language: _maximum(test, answers) for language, answers in asked.items()}
+    wordings, asked = wordings_of(test), defaultdict(list)
+    for wording in (one for one in wordings.values() if one.is_current):
+        unscored = {one.name: UNRATED for one in wording.question.criteria(test.scheme)}
+        reply = Reply(wording.question_id, wording.pk, "", "", unscored)
+        asked[wording.story_text.language].append(reply)
+    totaller = totaller_of(test, wordings)
+    return {language: _maximum(totaller, replies) for language, replies in asked.items()}

@@ -7,7 +7,9 @@ Django's own cache would unpickle a whole test for each page.
 
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sized
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 from django.db import connection
 
@@ -24,6 +26,7 @@ class _Entry(NamedTuple):
 
 _entries: dict[Hashable, _Entry] = {}  # the least recently used first
 _lock = threading.Lock()
+_turns: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()  # a lock for each name in use
 
 
 def cached_parts(
@@ -39,16 +42,17 @@ def cached_parts(
     Read the versions first: what changes meanwhile is then computed again, which does no harm.
     Threads share the parts, so nobody may change one.
     """
-    known = _entries.get(name, _Entry({}, 0)).parts
-    parts = {k: part for k, part in known.items() if k in versions and part[0] == versions[k]}
-    changed = [key for key in versions if key not in parts]
-    fresh = compute(changed) if changed else {}
-    fresh = {key: fresh[key] for key in changed if key in fresh}
-    known_now = {key: part for key, (_, part) in parts.items()} | fresh
-    found = {key: known_now[key] for key in versions if key in known_now}
-    if not may_be_rolled_back():
-        parts.update((key, (versions[key], part)) for key, part in fresh.items() if keep(part))
-        _store(name, _Entry(parts, 1 + sum(len(part) for _, part in parts.values())))
+    with _turn(name):
+        known = _entries.get(name, _Entry({}, 0)).parts
+        parts = {k: part for k, part in known.items() if k in versions and part[0] == versions[k]}
+        changed = [key for key in versions if key not in parts]
+        fresh = compute(changed) if changed else {}
+        fresh = {key: fresh[key] for key in changed if key in fresh}
+        known_now = {key: part for key, (_, part) in parts.items()} | fresh
+        found = {key: known_now[key] for key in versions if key in known_now}
+        if not may_be_rolled_back():
+            parts.update((key, (versions[key], part)) for key, part in fresh.items() if keep(part))
+            _store(name, _Entry(parts, 1 + sum(len(part) for _, part in parts.values())))
     return found
 
 
@@ -65,6 +69,15 @@ def may_be_rolled_back() -> bool:
 def forget_all() -> None:
     with _lock:
         _entries.clear()
+
+
+def _turn(name: Hashable) -> AbstractContextManager[Any]:
+    """A page's figures are asked for at once, and should not each compute the same."""
+    if may_be_rolled_back():  # it may hold the database's lock, and so must not wait
+        return nullcontext()
+    with _lock:
+        turn: AbstractContextManager[Any] = _turns.setdefault(name, threading.RLock())
+    return turn
 
 
 def _store(name: Hashable, entry: _Entry) -> None:

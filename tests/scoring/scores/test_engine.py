@@ -1,4 +1,5 @@
 import re
+from collections import namedtuple
 from pathlib import Path
 
 import pytest
@@ -7,8 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runs.models.schemes import Scheme, built_in_scheme, built_in_schemes
-from scoring.scores.totals import Answer, totals_of
+from scoring.scores.final import Reply
+from scoring.scores.rules import Origin, Score
+from scoring.scores.totals import Asked, Totaller
 
+Answer = namedtuple("Answer", [*Asked._fields, "values"])
 DOC = (Path(__file__).parents[3] / "docs/leads/schemes.md").read_text(encoding="utf-8")
 EXAMPLES = [
     (section.split("`")[0], *row)
@@ -37,7 +41,12 @@ def answers_from(scheme, notation):
 
 
 def by_scale(scheme, answers, **options):
-    totals = totals_of(scheme, answers, **options)
+    asked = {item: Asked(*answer[:-1]) for item, answer in enumerate(answers)}
+    replies = [
+        Reply(item, 0, "", "", {name: Score(v, Origin.SINGLE) for name, v in answer.values.items()})
+        for item, answer in enumerate(answers)
+    ]
+    totals = Totaller(scheme, asked, **options).totals(replies)
     return {total.scale: (total.points, total.maximum, total.complete) for total in totals}
 
 
