@@ -30,6 +30,7 @@ from scoring.models import (
     Round,
     Slot,
 )
+from scoring.models.results import clear_printout_files
 from scoring.results.snapshots import PackedSitting, PackedTest, pack, unpack
 from tomlab.jobs.models import Job
 from tomlab.labs.models import Study
@@ -151,6 +152,7 @@ def _erase_from_snapshots(
     # With its job gone, a worker that is making one stores nothing.
     printouts = Printout.objects.filter(job__study=test.study_id)
     Job.objects.filter(pk__in=printouts.values("job")).delete()
+    transaction.on_commit(clear_printout_files)
 
 
 def _erase_sources(test: Test, runs: Collection[int]) -> None:

@@ -1,3 +1,7 @@
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
@@ -245,8 +249,8 @@ class Printout(models.Model):
     test = models.ForeignKey(Test, models.CASCADE, null=True, related_name="+", db_constraint=False)
     frozen = models.ForeignKey(Snapshot, models.CASCADE, null=True, related_name="+")
     sharing = models.JSONField(null=True)  # a bundle's; a report has none
-    state = models.CharField(max_length=64, blank=True)  # a digest of the results that it shows
-    archive = models.BinaryField(null=True)  # a table's file, or a zip file
+    # A digest of the results that it shows. It is empty until the file is whole.
+    state = models.CharField(max_length=64, blank=True)
 
     class Meta:
         ordering = ["-pk"]
@@ -263,3 +267,20 @@ class Printout(models.Model):
     def file(self) -> str:
         """A table's, such as ratings.xlsx."""
         return str(self.job.arguments.get("file", ""))
+
+    @property
+    def path(self) -> Path:
+        """Of its one file, or of a zip file. After a restore, the id alone may be another's."""
+        return _printout_folder() / f"{self.pk}-{self.job.created_at:%Y%m%d%H%M%S%f}"
+
+
+def _printout_folder() -> Path:
+    return Path(settings.DATA_DIR, "printouts")
+
+
+def clear_printout_files() -> None:
+    """Those whose printout is gone. They hold answers."""
+    there = set(_printout_folder().glob("*"))  # first, so that a new one is never taken for one
+    for path in there and there - {one.path for one in Printout.objects.select_related("job")}:
+        with suppress(OSError):  # on Windows, while it is open: the next upkeep takes it
+            path.unlink()

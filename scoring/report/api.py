@@ -1,4 +1,4 @@
-"""The report, the bundle and snapshots in the API."""
+"""The report, the bundle, tables as files and snapshots in the API."""
 
 from datetime import datetime
 from typing import Any
@@ -12,14 +12,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from scoring.models import Snapshot
-from scoring.report import chapters
+from scoring.report import chapters, printouts
 from scoring.report.bundle import REPORT_FORMATS, report_file, write_bundle
 from scoring.report.forms import asked_sharing
+from scoring.results import exports
 from scoring.results.addresses import FROZEN, TEST, asked_scope, deletes, file_reply
 from scoring.results.exports import filename
 from scoring.results.snapshots import LONGEST_NAME, Scope
 from tomlab.core.schemas import Body, Name
 from tomlab.labs.access import StudyApiView, StudyListView
+from tomlab.tables import FORMATS
 from tomlab.web.api import A_FILE, respond
 from tomlab.web.downloads import attachment
 
@@ -35,6 +37,29 @@ class SnapshotInfo(Body):
     at: datetime
 
 
+class TableExport(StudyApiView):
+    @extend_schema(
+        tags=["results"],
+        parameters=[
+            OpenApiParameter(
+                "table", str, OpenApiParameter.PATH, enum=list(exports.descriptions())
+            ),
+            OpenApiParameter("format", str, enum=list(FORMATS), default="csv"),
+            TEST,
+            FROZEN,
+        ],
+        responses=A_FILE,
+    )
+    def get(self, request: Request, table: str, **route: Any) -> FileResponse:
+        """A whole table as a file. 403 while you are blind to one of the tests."""
+        scope, format = asked_scope(request, self.study), request.GET.get("format", "csv")
+        if printouts.is_slow_export(scope, table, format):
+            file = printouts.awaited_file(scope, file=f"{table}.{format}", by=self.actor)
+            name, kind = filename(scope, f"{table}.{format}"), FORMATS[format]
+            return FileResponse(file, as_attachment=True, filename=name, content_type=kind)
+        return exports.download(scope, table, format=format, by=self.actor)
+
+
 class ReportFile(StudyApiView):
     @extend_schema(
         tags=["results"],
@@ -48,7 +73,11 @@ class ReportFile(StudyApiView):
     def get(self, request: Request, **route: Any) -> HttpResponse:
         """Methods, tables, sentences and figures in one file."""
         scope, format = asked_scope(request, self.study), request.GET.get("format", "html")
-        content = report_file(scope, format, by=self.actor)
+        if format in REPORT_FORMATS and printouts.is_large(scope):
+            with printouts.awaited_file(scope, report=format, by=self.actor) as file:
+                content = file.read()
+        else:
+            content = report_file(scope, format, by=self.actor)
         return file_reply(content, REPORT_FORMATS[format], filename(scope, f"report.{format}"))
 
 
@@ -75,10 +104,14 @@ class Bundle(StudyApiView):
     def get(self, request: Request, **route: Any) -> FileResponse:
         """A zip file for an open-science repository, without participants' ids."""
         scope, sharing = asked_scope(request, self.study), asked_sharing(request.GET)
+        name, kind = filename(scope, "bundle.zip"), "application/zip"
+        if printouts.is_large(scope):
+            file = printouts.awaited_file(scope, sharing, by=self.actor)
+            return FileResponse(file, as_attachment=True, filename=name, content_type=kind)
         return attachment(
             lambda out: write_bundle(scope, sharing, out=out, by=self.actor),
-            filename=filename(scope, "bundle.zip"),
-            content_type="application/zip",
+            filename=name,
+            content_type=kind,
         )
 
 

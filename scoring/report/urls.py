@@ -15,6 +15,7 @@ _pages = [
 ]
 
 _api = [
+    path("exports/<slug:table>/", api.TableExport.as_view(), name="api-export"),
     path("report/", api.ReportFile.as_view(), name="api-report"),
     path("bundle/", api.Bundle.as_view(), name="api-bundle"),
     path("snapshots/", api.Snapshots.as_view(), name="api-snapshots"),

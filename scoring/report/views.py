@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.http import (
+    FileResponse,
     Http404,
     HttpRequest,
     HttpResponse,
@@ -30,10 +31,6 @@ from tomlab.tables import FORMATS
 from tomlab.web.pages import problems_as_messages, problems_on
 
 _FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "sav": "SPSS", "json": "JSON"}
-
-_SLOW_FORMATS = ("xlsx", "sav")
-# These have a row or a cell for each response.
-_LONG_TABLES = "scores ratings responses second-look rating-history scores-wide responses-wide"
 
 _TYPES = {**FORMATS, **REPORT_FORMATS, "zip": "application/zip"}
 
@@ -81,9 +78,8 @@ def export(
     request: HttpRequest, study: Study, table: str, format: str, test: int | None = None
 ) -> HttpResponseBase:
     scope, by = scope_of(request, study, test), actor_of(request)
-    is_long = table in _LONG_TABLES.split()
     with problems_as_messages(request):
-        if format in _SLOW_FORMATS and is_long and printouts.is_large(scope):
+        if printouts.is_slow_export(scope, table, format):
             started = printouts.start_printout(scope, file=f"{table}.{format}", by=by)
             return redirect("printout", study.slug, started.pk)
         return exports.download(scope, table, format=format, by=by)
@@ -134,14 +130,17 @@ def printout(request: HttpRequest, study: Study, printout: int) -> HttpResponse:
 
 
 @lead_page
-def printout_file(request: HttpRequest, study: Study, printout: int, name: str) -> HttpResponse:
+def printout_file(request: HttpRequest, study: Study, printout: int, name: str) -> HttpResponseBase:
     if (found := printouts.printouts_of(study).filter(pk=printout).first()) is None:
         return _gone(request, study)
     if (format := name.rpartition(".")[2]) not in _TYPES:
         raise Http404
     with problems_as_messages(request):
         content = printouts.file_of(found, name, by=actor_of(request))
-        return file_reply(content, _TYPES[format], filename(printouts.scope_of(found), name))
+        saved_as, kind = filename(printouts.scope_of(found), name), _TYPES[format]
+        if isinstance(content, bytes):
+            return file_reply(content, kind, saved_as)
+        return FileResponse(content, as_attachment=True, filename=saved_as, content_type=kind)
     return redirect("printout", study.slug, found.pk)
 
 

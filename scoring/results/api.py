@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any, Literal
 
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import Field
@@ -17,7 +17,7 @@ from runs.models.experiments import SCENARIO
 from scoring.blinding.leads import require_unblinded
 from scoring.models import Exclusion, OwnNorm, SavedComparison
 from scoring.models.results import GROUNDS
-from scoring.results import comparisons, exports
+from scoring.results import comparisons
 from scoring.results.addresses import (
     FROZEN,
     SPLIT,
@@ -60,7 +60,6 @@ from tomlab.errors import InputError
 from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.labs.audit import record
 from tomlab.stats.descriptives import Summary
-from tomlab.tables import FORMATS
 from tomlab.web.api import A_FILE, ListView, asked_filters, respond
 
 _COMMON_COLUMNS = (
@@ -461,25 +460,6 @@ class SavedComparisonDetail(StudyApiView):
         saved = get_object_or_404(SavedComparison, pk=comparison, test=test, test__study=self.study)
         comparisons.remove_comparison(saved, by=self.actor)
         return Response(status=204)
-
-
-class TableExport(StudyApiView):
-    @extend_schema(
-        tags=["results"],
-        parameters=[
-            OpenApiParameter(
-                "table", str, OpenApiParameter.PATH, enum=list(exports.descriptions())
-            ),
-            OpenApiParameter("format", str, enum=list(FORMATS), default="csv"),
-            TEST,
-            FROZEN,
-        ],
-        responses=A_FILE,
-    )
-    def get(self, request: Request, table: str, **route: Any) -> FileResponse:
-        """A whole table as a file. 403 while you are blind to one of the tests."""
-        scope, format = asked_scope(request, self.study), request.GET.get("format", "csv")
-        return exports.download(scope, table, format=format, by=self.actor)
 
 
 _FIGURE_FORMAT = OpenApiParameter("format", str, enum=list(figures.FORMATS), default="svg")

@@ -47,7 +47,6 @@ _api: list[URLPattern | URLResolver] = [
     path("figures/<slug:figure>/", api.StudyFigure.as_view(), name="api-study-figure"),
     path("tables/", api.Tables.as_view(), name="api-tables"),
     path("tables/<slug:table>/", api.Rows.as_view(), name="api-table-rows"),
-    path("exports/<slug:table>/", api.TableExport.as_view(), name="api-export"),
     path("tests/<int:test>/", include(_api_of_a_test)),
 ]
 

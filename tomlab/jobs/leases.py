@@ -194,14 +194,18 @@ def work_and_disconnect(job_id: int, call: Callable[[Lease], Outcome] = call_han
         connection.close()
 
 
-def work_and_wait(job: Job, on_progress: Callable[[Job], object] = lambda job: None) -> Job:
-    """For commands: do the job, or follow the worker that has it, until it is no longer active."""
+def work_and_wait(
+    job: Job,
+    on_progress: Callable[[Job], object] = lambda job: None,
+    call: Callable[[Lease], Outcome] = call_handler,
+) -> Job:
+    """Do the job, or follow the worker that has it, until it is no longer active."""
     finished = threading.Event()
 
     def follow() -> None:
         while not finished.wait(_WATCH_SECONDS):
-            if reaches_database():
-                on_progress(Job.objects.get(pk=job.pk))
+            if reaches_database() and (now := Job.objects.filter(pk=job.pk).first()):
+                on_progress(now)
         connection.close()
 
     follower = threading.Thread(target=follow, daemon=True)
@@ -209,7 +213,7 @@ def work_and_wait(job: Job, on_progress: Callable[[Job], object] = lambda job: N
     try:
         while Job.objects.get(pk=job.pk).is_active:
             free_leases_of_the_dead()
-            if not work(job.pk):
+            if not work(job.pk, call):
                 time.sleep(_WATCH_SECONDS)
     finally:
         finished.set()

@@ -1,17 +1,18 @@
 """Write a table as CSV, Excel, JSON or SPSS. In each, text stays text."""
 
 import codecs
-import io
 import json
 import math
 import re
 import shutil
 import tempfile
 import unicodedata
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, time
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, count, islice
 from numbers import Integral, Real
 from pathlib import Path
 from types import NoneType
@@ -163,25 +164,25 @@ def write_workbook(
     """Write one sheet for each name, from its columns and rows."""
     import xlsxwriter
 
-    packed = io.BytesIO()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as packed:
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
         with xlsxwriter.Workbook(packed, options) as workbook:
             taken: set[str] = set()
             for name, (columns, rows) in sheets.items():
                 sheet = workbook.add_worksheet(_sheet_name(name, taken))
                 _write_sheet(workbook, sheet, columns, rows)
-    out.write(packed.getbuffer())
+        packed.seek(0)
+        shutil.copyfileobj(packed, out)
 
 
 def _sheet_name(wanted: str, taken: set[str]) -> str:
     name = base = (
         re.sub(r"[\[\]:*?/\\\x00-\x1f]", " ", wanted)[:_LONGEST_SHEET_NAME].strip("' ") or "data"
     )
-    count = 1
+    turn = 1
     while name.lower() in taken:
-        count += 1
-        name = f"{base[: _LONGEST_SHEET_NAME - 6]} ({count})"
+        turn += 1
+        name = f"{base[: _LONGEST_SHEET_NAME - 6]} ({turn})"
     taken.add(name.lower())
     return name
 
@@ -245,18 +246,19 @@ def _write_spss(
     import pandas
     import pyreadstat
 
-    table = list(_plain_rows(rows, len(columns)))
+    coded = _coded(rows, len(columns))
     variables = _variable_names(columns)
     series, value_labels, formats, measures = {}, {}, {}, {}
     for position, variable in enumerate(variables):
-        values = [row[position] for row in table]
+        values, codes = coded.pop(0)
         kinds = {type(value) for value in values if value is not None and value != ""}
         measures[variable] = "nominal" if str in kinds or kinds <= {bool} else "scale"
         if str in kinds or (not kinds and "" in values):
-            series[variable] = pandas.Series(_texts(values, columns[position]), dtype=object)
+            texts = pandas.Categorical(_texts(values, codes, columns[position]))
+            series[variable] = pandas.Series(texts.take(codes))
             continue
         numbers = [None if value is None or value == "" else float(value) for value in values]
-        series[variable] = pandas.Series(numbers, dtype="float64")
+        series[variable] = pandas.Series(pandas.Series(numbers, dtype="float64").array.take(codes))
         formats[variable] = "F12.3" if float in kinds else "F8.0"
         if kinds == {bool}:
             value_labels[variable] = {0.0: "false", 1.0: "true"}
@@ -268,7 +270,7 @@ def _write_spss(
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.sav"
         pyreadstat.write_sav(
-            pandas.DataFrame(series),
+            pandas.DataFrame(series, copy=False),
             str(path),
             file_label=_shortened(name, _LONGEST_FILE_LABEL),
             column_labels=[_shortened(labels.get(c, c), _LONGEST_LABEL) for c in columns],
@@ -282,6 +284,17 @@ def _write_spss(
             shutil.copyfileobj(written, out)
 
 
+def _coded(rows: Iterable[Sequence[object]], width: int) -> list[tuple[list[Cell], array]]:
+    """Of each column: its distinct cells, and which of them each row has. That fits in memory."""
+    distinct: list[dict[Any, int]] = [defaultdict(count().__next__) for _ in range(width)]
+    codes, remaining = [array("i") for _ in range(width)], _plain_rows(rows, width)
+    while block := list(islice(remaining, 1_000)):
+        for cells, known, own in zip(zip(*block, strict=True), distinct, codes, strict=True):
+            # By themselves, True, 1 and 1.0 would be one key.
+            own.extend(map(known.__getitem__, zip(map(type, cells), cells, strict=True)))
+    return [([cell for _, cell in known], own) for known, own in zip(distinct, codes, strict=True)]
+
+
 def _variable_names(columns: Sequence[str]) -> list[str]:
     """Names that SPSS accepts. A changed name's original stays as the variable's label."""
     names: dict[str, str] = {}
@@ -290,18 +303,19 @@ def _variable_names(columns: Sequence[str]) -> list[str]:
         base = re.sub(r"\W+", "_", latin).strip("_")
         if not base[:1].isalpha() or base.lower() in _RESERVED:
             base = f"v_{base}".rstrip("_")
-        name, count = base[:_LONGEST_VARIABLE].rstrip("_"), 1
+        name, turn = base[:_LONGEST_VARIABLE].rstrip("_"), 1
         while name.lower() in names:
-            count += 1
-            name = f"{base[: _LONGEST_VARIABLE - 6]}_{count}"
+            turn += 1
+            name = f"{base[: _LONGEST_VARIABLE - 6]}_{turn}"
         names[name.lower()] = name
     return list(names.values())
 
 
-def _texts(values: list[Cell], header: str) -> list[str]:
+def _texts(values: list[Cell], codes: array, header: str) -> list[str]:
     texts = ["" if value is None else str(value) for value in values]
-    for number, text in enumerate(texts, 1):
+    for code, text in enumerate(texts):
         if len(text.encode()) > _SPSS_BYTES:
+            number = codes.index(code) + 1
             raise InputError(
                 f"Row {number}, column {quoted(header)} has more than the {_SPSS_BYTES:,} bytes "
                 "that SPSS holds in one value. Export as CSV or JSON instead."

@@ -99,7 +99,9 @@ def furnish(world):
     fix_plan(world.study, by=world.by)
     world.study.group_labels.create(factor="language", level="English", label="EN", position=0)
     printout = start_printout(Scope(world.study), Sharing(), by=COMMAND)
-    printout.archive = f"{SOURCE} {ANSWER}".encode()
+    printout.path.parent.mkdir(exist_ok=True)
+    printout.path.write_text(f"{SOURCE} {ANSWER}")
+    printout.state = "whole"
     printout.save()
     world.arguments["printout"] = printout.pk
     world.special["printout-file"] = {"name": "bundle.zip"}

@@ -13,7 +13,7 @@ from scoring.results.figures import Chart
 from tests import making
 from tests.rating import deal
 from tests.scoring.results.scored import scored_run, with_totals
-from tomlab.jobs.leases import work
+from tomlab.jobs.leases import call_handler, work
 from tomlab.jobs.models import Job
 
 
@@ -71,33 +71,36 @@ def test_a_bundle_leaves_out_what_was_ticked_and_goes_after_an_hour(client, star
     assert "give stories or answers" in client.get(start(bundle="", without="all")).text
     page = start(bundle="", without="stories")
     finish()
-    with zipfile.ZipFile(io.BytesIO(client.get(f"{page}bundle.zip").content)) as bundle:
+    with zipfile.ZipFile(io.BytesIO(client.get(f"{page}bundle.zip").getvalue())) as bundle:
         assert b"Story 1 in" not in bundle.read("data/questions.csv")
         assert "data/rating-history.csv" not in bundle.namelist()
     printouts.discard_old_printouts()
     assert Job.objects.update(ended_at=timezone.now() - printouts.KEPT_FOR)
     assert client.get(f"{page}bundle.zip").status_code == 302
+    assert (path := Printout.objects.get().path).exists()
     printouts.discard_old_printouts()
-    assert not Printout.objects.exists()
+    assert not Printout.objects.exists() and not path.exists()
 
 
 def test_a_cancelled_report_leaves_no_file(client, start, monkeypatch):
     page = start()
     while_drawing(monkeypatch, lambda: client.post(page))
     finish()
-    assert Printout.objects.get().archive is None and "cancelled" in client.get(page).text
+    assert not Printout.objects.get().path.exists() and "cancelled" in client.get(page).text
 
 
 def test_an_erasure_takes_the_files_that_are_made_or_being_made(start, test, by, monkeypatch):
     first, second = test.runs.get().sittings.all()
     start(bundle="")
     finish()
+    assert (made := Printout.objects.get().path).exists()
     erase_sitting(first, by=by)
-    assert not Printout.objects.exists()
+    assert not Printout.objects.exists() and not made.exists()
     start(bundle="")
+    begun = Printout.objects.get().path
     seen = while_drawing(monkeypatch, lambda: erase_sitting(second, by=by))
     finish()
-    assert seen and not Printout.objects.exists()
+    assert seen and not Printout.objects.exists() and not begun.exists()
 
 
 def test_a_round_opened_later_hides_the_file_and_stops_a_waiting_job(
@@ -133,9 +136,51 @@ def test_a_large_table_in_a_slow_format_is_a_job(client, study, test, monkeypatc
     assert client.get(url)["Location"] == page and "Cancel" in client.get(page).text
     finish()
     assert "Download scores.xlsx" in client.get(page).text
-    sheet = openpyxl.load_workbook(io.BytesIO(client.get(f"{page}scores.xlsx").content)).active
+    sheet = openpyxl.load_workbook(io.BytesIO(client.get(f"{page}scores.xlsx").getvalue())).active
     assert [cell.value for cell in sheet["L"]] == ["value", 1, 0, 0, 0, 1, 1, 1, 0]
     assert client.get(f"{page}report.html").status_code == 302
+
+
+@pytest.fixture
+def asked(client, study, monkeypatch):
+    """Asks the API of a study that counts as large, and keeps the jobs that were done for it."""
+
+    def call(lease):
+        ask.jobs.append(lease.job.kind)
+        return call_handler(lease)
+
+    def ask(path):
+        return client.get(f"/api/v1/studies/{study.slug}/{path}")
+
+    ask.jobs = []
+    monkeypatch.setattr(printouts, "MOST_RESPONSES_AT_ONCE", 7)
+    monkeypatch.setattr(printouts, "call_handler_in_its_place", call)
+    return ask
+
+
+def test_the_api_answers_with_a_large_studys_files_from_jobs_that_leave_nothing(asked, study, test):
+    assert "people reached 50.0%" in asked("report/").text
+    with zipfile.ZipFile(io.BytesIO(asked("bundle/?without=stories").getvalue())) as bundle:
+        assert b"Story 1 in" not in bundle.read("data/questions.csv")
+    table = asked("exports/scores/?format=xlsx")
+    assert "scores.xlsx" in table["Content-Disposition"]
+    assert openpyxl.load_workbook(io.BytesIO(table.getvalue())).active.max_row == 9
+    assert asked.jobs == ["printout"] * 3 and not Job.objects.exists()
+    assert study.audit.get(action="made a bundle").via == "api"
+
+
+def test_the_api_gives_a_jobs_refusal_its_own_status(asked, test, by, monkeypatch):
+    refused = asked("bundle/?detail=age")
+    assert refused.status_code == 400 and 'no detail "age"' in refused.json()["problems"][0]
+    while_drawing(monkeypatch, lambda: erase_sitting(test.runs.get().sittings.first(), by=by))
+    assert asked("bundle/").status_code == 409
+
+
+def test_a_file_that_a_restore_did_not_bring_back_is_said_to_be_gone(client, start):
+    page = start()
+    finish()
+    Printout.objects.get().path.unlink()
+    assert "no longer kept" in client.get(f"{page}report.html", follow=True).text
 
 
 def test_freezing_a_large_study_is_a_job_that_can_be_cancelled(client, study, test, monkeypatch):

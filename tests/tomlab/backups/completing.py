@@ -169,6 +169,6 @@ def _odds_and_ends(study, by):
     admission.PanelIds.objects.create(participant=someone, person="made-up-id")
     invite(study, lead=False, rater=True, by=by)
     Trial.objects.create(test=test, job=_ended_job(study, "trial"), cells=[])
-    Printout.objects.create(job=_ended_job(study, "printout"), archive=b"\x00\xff")
+    Printout.objects.create(job=_ended_job(study, "printout"))
     Attempt.objects.create(counter=uuid.uuid4().hex)
     Receipt.objects.create(digest=uuid.uuid4().hex)
