@@ -52,7 +52,6 @@ from runs.models import (
 from runs.models.portal import runs_with
 from runs.people import find_people, people_among, remove_unused_people
 from tomlab.backups.databases import note_remnants
-from tomlab.backups.restore import key_of
 from tomlab.core.text import digest
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import cancel_job
@@ -440,7 +439,7 @@ def _revoke(keys: Iterable[str]) -> None:
 
 def _online_keys(people: QuerySet[Participant]) -> dict[int, str]:
     rows = people.values_list("pk", "portal__run__test__study__slug", "consented_at", "code")
-    return {pk: key_of("online", *identity) for pk, *identity in rows}
+    return {pk: digest(["online", *identity]) for pk, *identity in rows}
 
 
 def _uploaded_keys(sittings: QuerySet[Sitting]) -> dict[int, str]:
@@ -448,4 +447,4 @@ def _uploaded_keys(sittings: QuerySet[Sitting]) -> dict[int, str]:
     rows = dated.values_list(
         "pk", "run__test__study__slug", "run__created_at", "came", "language", "label"
     )
-    return {pk: key_of("uploaded", *identity) for pk, *identity in rows}
+    return {pk: digest(["uploaded", *identity]) for pk, *identity in rows}

@@ -1,6 +1,6 @@
 """What this package needs from scoring, which it may not import."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
@@ -13,6 +13,7 @@ from tomlab.labs.models import User
 
 FileScores = dict[tuple[str, str], int]  # of one answer, by rater and criterion
 FINAL = ""  # in place of a rater: the score that was settled on
+COUNTING = "count scores"  # the kind of the job behind `count_ratings`
 
 
 class ScoredAnswer(NamedTuple):
@@ -44,8 +45,11 @@ class Scoring(Protocol):
     def stage_ratings(self, upload: Upload, answers: Sequence[ScoredAnswer]) -> None:
         """Write one batch of its scores as ratings and decisions, which do not count yet."""
 
-    def count_ratings(self, upload: Upload) -> None:
-        """Have its ratings count or not, in the transaction that stores or undoes it."""
+    def count_ratings(self, upload: Upload, change: Callable[[], object], *, by: Actor) -> None:
+        """Store or undo it by `change`, in one transaction, and have its ratings count or not."""
+
+    def refuse_losing_work(self, upload: Upload) -> None:
+        """Raise ConflictError if work in tomlab rests on its scores alone. Needs a transaction."""
 
     def clear_ratings(self, upload: Upload) -> None:
         """Delete its ratings, unless it is stored."""

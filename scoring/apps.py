@@ -11,6 +11,7 @@ class ScoringConfig(AppConfig):
         "machine rater": "scoring.machine_raters.raters.ask_machine_rater",
         "assisted round": "scoring.assistance.procedure.assist",
         "discard snapshot": "scoring.report.frozen_rows.discard_snapshot",
+        "count scores": "scoring.rating.imports.finish_counting",
         "deal": "scoring.rating.deals.finish_deal",
         "deal again": "scoring.rating.assignment.finish_dealing_again",
     }

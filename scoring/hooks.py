@@ -1,24 +1,26 @@
-"""What scoring does for the package below it: see `runs.hooks.Scoring`."""
+"""What scoring does for the package below it: see `runs.hooks.Scoring`.
+
+Every upload loads this, so what needs the results' many modules is imported where it is used.
+"""
+
+from collections.abc import Collection
+from contextlib import AbstractContextManager
 
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from runs.models import Response, Test
-from scoring import erasure
-from scoring.agreement.kappa import agreement_of
+from runs.models import Response, Sitting, Test
 from scoring.blinding import leads
 from scoring.models import Card, Generation, Holding, Slot
 from scoring.rating import imports
-from scoring.results import renames
 from scoring.scores import totals
 from tomlab.core.text import counted
 
 clear_ratings = imports.clear_ratings
 count_ratings = imports.count_ratings
-following_renames = renames.following_renames
-forget_sittings = erasure.forget_sittings
 is_blind = leads.is_blind
 pin_imported_totals = totals.pin_imported_totals
+refuse_losing_work = imports.refuse_losing_work
 remove_empty_round = imports.remove_empty_round
 require_unblinded = leads.require_unblinded
 scored_by_others = imports.scored_by_others
@@ -27,11 +29,25 @@ stage_ratings = imports.stage_ratings
 stored_scores = imports.stored_scores
 
 
+def following_renames(tests: QuerySet[Test]) -> AbstractContextManager[None]:
+    from scoring.results import renames
+
+    return renames.following_renames(tests)
+
+
+def forget_sittings(test: Test, sittings: QuerySet[Sitting], emptied_runs: Collection[int]) -> None:
+    from scoring import erasure
+
+    erasure.forget_sittings(test, sittings, emptied_runs)
+
+
 def has_imported_ratings(test: Test) -> bool:
     return test.cards.filter(response__isnull=False).exists()
 
 
 def agreement_in_words(test: Test) -> list[str]:
+    from scoring.agreement.kappa import agreement_of
+
     sentences = []
     for found in agreement_of(test)[:1]:
         for pair in found.pairs or [found]:

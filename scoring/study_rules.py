@@ -23,6 +23,7 @@ from scoring.models import (
     SplitCheck,
 )
 from scoring.rating.cards import DraftSlot, fingerprint_of
+from scoring.rating.deals import require_whole_rounds
 from scoring.results.dataset import RUN
 from scoring.results.designs import Design
 from scoring.results.snapshots import CARD_TABLES, PackedSitting, PackedTest, unpack
@@ -36,6 +37,7 @@ _ID_COLUMNS = {"run": Run, "answer_id": Slot, "card": Card}
 
 
 def _whole(rows: Iterator[Row], study: Study) -> Iterator[Row]:
+    require_whole_rounds(study)
     for row in rows:
         if row["is_staged"]:
             raise ConflictError("A round is being opened, or results frozen. Try again shortly.")

@@ -34,7 +34,7 @@ class Upload(models.Model):
 
     @property
     def is_storing(self) -> bool:
-        return self.state == self.State.DRAFT and self.job is not None and self.job.is_active
+        return self.state != self.State.UNDONE and self.job is not None and self.job.is_active
 
     @property
     def is_open(self) -> bool:

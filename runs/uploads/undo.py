@@ -1,6 +1,5 @@
 """Undoing an upload: all that it added goes, and all that a later one added or scored stays."""
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
 from runs.cleanup import clear_staged
@@ -16,22 +15,25 @@ from tomlab.labs.audit import Actor, record
 
 def undo_upload(upload: Upload, *, by: Actor) -> None:
     """Delete all that an upload added. Scores that it replaced count again."""
-    with transaction.atomic():
-        upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
-        if upload.state == Upload.State.UNDONE:
-            return
-        if upload.state != Upload.State.STORED:
-            raise ConflictError("This upload is not stored, so there is nothing to undo.")
-        upload.state, upload.report = Upload.State.UNDONE, {}
-        upload.save(update_fields=["state", "report"])
-        scoring().count_ratings(upload)
-        upload.totals.all().delete()
-        _leave_shared_sittings(upload)
-        own = upload.arrivals.filter(is_first=True).values("sitting")
-        hidden = hide_sittings(Sitting.objects.filter(pk__in=own), "upload")
-        record(by, "undid an upload", upload.test.study, upload=upload.pk, sittings=hidden)
+    scoring().count_ratings(upload, lambda: _hide(upload, by), by=by)
     clear_staged(upload)
     note_remnants()
+
+
+def _hide(upload: Upload, by: Actor) -> None:
+    upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
+    if upload.state == Upload.State.UNDONE:
+        return
+    if upload.state != Upload.State.STORED:
+        raise ConflictError("This upload is not stored, so there is nothing to undo.")
+    upload.state, upload.report = Upload.State.UNDONE, {}
+    upload.save(update_fields=["state", "report"])
+    scoring().refuse_losing_work(upload)
+    upload.totals.all().delete()
+    _leave_shared_sittings(upload)
+    own = upload.arrivals.filter(is_first=True).values("sitting")
+    hidden = hide_sittings(Sitting.objects.filter(pk__in=own), "upload")
+    record(by, "undid an upload", upload.test.study, upload=upload.pk, sittings=hidden)
 
 
 def _leave_shared_sittings(upload: Upload) -> None:

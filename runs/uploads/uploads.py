@@ -6,11 +6,11 @@ from pathlib import PurePath
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from runs.cleanup import clear_staged, discard_draft
-from runs.hooks import ScoredAnswer, scoring
+from runs.hooks import COUNTING, ScoredAnswer, scoring
 from runs.models import (
     Arrival,
     DraftTables,
@@ -33,11 +33,11 @@ from runs.uploads.plans import UploadPlan, kind_of, make_plan
 from runs.uploads.questions import Questions
 from runs.uploads.sittings import Incoming
 from tomlab.backups.databases import note_remnants
-from tomlab.core.database import batches, insert_rows, let_others_write
+from tomlab.core.database import batches, insert_rows, large_page_cache, let_others_write
 from tomlab.core.text import counted
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import claimable, free_leases_of_the_dead, start_job
-from tomlab.jobs.leases import Lease
+from tomlab.jobs.leases import Lease, work
 from tomlab.jobs.models import Job
 from tomlab.labs.audit import COMMAND, Actor, record
 from tomlab.labs.models import Study
@@ -136,15 +136,23 @@ def confirm_upload(upload: Upload, *, by: Actor) -> Job | None:
 
 
 def clear_leftovers(study: Study) -> None:
-    """Drop drafts that nobody came back to, and what a killed command or undoing left."""
+    """Drop drafts that nobody came back to, and tidy what a killed command or undoing left."""
     uploads = uploads_of(study)
+    stored = uploads.filter(state=Upload.State.STORED).values("job")
+    _finish_cut_off(Q(kind=COUNTING, study=study) | Q(pk__in=stored))
     for upload in uploads.filter(state=Upload.State.UNDONE, arrivals__isnull=False).distinct():
         clear_staged(upload)
-    free_leases_of_the_dead()
     abandoned = claimable().filter(kind=JOB_KIND, is_attended=True, state=Job.State.RUNNING)
     for upload in uploads.filter(state=Upload.State.DRAFT, job__in=abandoned):
         discard_draft(upload, by=COMMAND)
     discard_old_drafts()
+
+
+def _finish_cut_off(jobs: Q) -> None:
+    """A command may have no server behind it."""
+    free_leases_of_the_dead()
+    for job in claimable().filter(jobs):
+        work(job.pk)
 
 
 def discard_old_drafts() -> None:
@@ -206,6 +214,7 @@ class _Overtaken(Exception):
 def store_upload(lease: Lease) -> None:
     upload = Upload.objects.filter(job=lease.job, state=Upload.State.DRAFT).first()
     if upload is None:
+        _finish_cut_off(Q(kind=COUNTING, study=lease.job.study))
         return
     try:
         for _ in range(_ATTEMPTS):
@@ -223,6 +232,7 @@ def store_upload(lease: Lease) -> None:
         raise
 
 
+@large_page_cache()
 def _attempt(upload: Upload, lease: Lease) -> bool:
     plan = plan_of(upload)
     if plan.problems:
@@ -240,10 +250,9 @@ def _attempt(upload: Upload, lease: Lease) -> bool:
             done += _responses_in(new)
             lease.report(done)
         let_others_write()
+    by = Actor(lease.job.created_by, lease.job.arguments["via"])
     try:
-        with transaction.atomic():
-            _hold(upload, lease)
-            _show(upload, plan, Actor(lease.job.created_by, lease.job.arguments["via"]))
+        scoring().count_ratings(upload, lambda: _show(upload, plan, lease, by), by=by)
     except (_Overtaken, IntegrityError):  # the latter: another upload stored one of these sittings
         return False
     return True
@@ -330,7 +339,9 @@ def _stage_scores(upload: Upload, batch: list[Incoming]) -> None:
         scoring().stage_ratings(upload, answers)
 
 
-def _show(upload: Upload, plan: UploadPlan, by: Actor) -> None:
+def _show(upload: Upload, plan: UploadPlan, lease: Lease, by: Actor) -> None:
+    _hold(upload, lease)
+    Job.objects.filter(pk=lease.job.pk).update(is_attended=False)  # now anybody may end it
     for batch in batches(plan.known):
         still = Sitting.objects.visible().filter(pk__in=[known.stored_as for known in batch])
         if still.count() < len(batch):
@@ -348,7 +359,6 @@ def _show(upload: Upload, plan: UploadPlan, by: Actor) -> None:
         upload.forget_filenames()
         note_remnants()
     upload.save(update_fields=["state", "report", "filenames", "choices"])
-    scoring().count_ratings(upload)
     DraftTables.objects.filter(upload=upload).delete()
     if plan.choices.kind:
         sources = upload.test.study.sources.filter(label__in=upload.report["sources"])

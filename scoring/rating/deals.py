@@ -15,6 +15,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
+from runs.hooks import COUNTING
 from runs.models import Sitting, StoryText
 from scoring.models import Assignment, Card, Holding, Referral, Round, Slot
 from scoring.rating.assignment import Queues, Team, choose_raters
@@ -25,6 +26,7 @@ from tomlab.backups.format import update_column
 from tomlab.core.database import insert_rows
 from tomlab.errors import ConflictError
 from tomlab.jobs.leases import Lease, LeaseLost
+from tomlab.jobs.models import ACTIVE, Job
 from tomlab.jobs.steps import backed_by_job, write_in_steps
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study, User
@@ -41,7 +43,10 @@ class HalfDealt(ConflictError, PermissionDenied):
     template_name = "rating/being_opened.html"
 
     def __init__(self, study: Study) -> None:
-        super().__init__("A round is being opened, which changes the results. Try again shortly.")
+        super().__init__(
+            "A round is being opened, or scores imported, which changes the results. Try again "
+            "shortly. If tomlab was stopped meanwhile, `tomlab serve` finishes that."
+        )
         self.context = {"study": study}
 
 
@@ -49,7 +54,10 @@ def require_whole_rounds(study: Study) -> None:
     """Call it before live results are read: a staged round's responses have no sound scores."""
     held = Holding.objects.filter(round=OuterRef("pk"))
     succeeded = Slot.objects.filter(successor__card__round=OuterRef("pk"))
-    if Round._base_manager.filter(Exists(held) | Exists(succeeded), study=study, is_staged=True):
+    half_dealt = Q(Exists(held) | Exists(succeeded), is_staged=True)
+    unfinished = *ACTIVE, Job.State.FAILED
+    half_counted = Exists(Job.objects.filter(study=study, kind=COUNTING, state__in=unfinished))
+    if Round._base_manager.filter(half_dealt | half_counted, study=study):
         raise HalfDealt(study)
 
 

@@ -1,34 +1,22 @@
 """Ratings from files: a card for each scored response, in the test's one imported round.
 
-An upload's ratings are staged in short transactions, and count all at once when it is stored.
-A rater's later score of a response is a further submission, so undoing it brings the earlier back.
+An upload's ratings are staged in short transactions. Once it is stored they are counted in further
+ones, and results wait for those. A rater's later score of a response is a further submission, so
+undoing it brings the earlier back.
 """
 
 import os
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import (
-    Count,
-    Exists,
-    F,
-    Max,
-    Min,
-    OuterRef,
-    Q,
-    QuerySet,
-    Subquery,
-    TextField,
-    UUIDField,
-    Value,
-)
-from django.db.models.expressions import RawSQL
-from django.db.models.functions import Cast, Coalesce, Concat
+from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from runs.hooks import FINAL, FileScores, ScoredAnswer
+from runs.hooks import COUNTING, FINAL, FileScores, ScoredAnswer
 from runs.models import Manual, Sitting, Test, Upload, Wording
 from scoring.models import (
     Assignment,
@@ -44,13 +32,19 @@ from scoring.models import (
     Way,
 )
 from scoring.rating.cards import DraftSlot, fingerprint_of
-from scoring.scores.rules import decided_values
-from tomlab.core.database import batches, insert_rows, insert_selected, let_others_write
+from scoring.scores.rules import Item, decided_values
+from tomlab.backups.databases import reserve_ids
+from tomlab.core.database import batches, insert_rows, let_others_write
 from tomlab.errors import ConflictError
+from tomlab.jobs.leases import Lease
+from tomlab.jobs.steps import backed_by_job, write_in_steps
+from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
 
 _REASON = "The final score in the file."
 _CARDS_PER_TRANSACTION = 200  # to delete
+
+_Places = dict[int, tuple[int, int]]  # by response, its card and its slot
 
 
 def stored_scores(sittings: Collection[int]) -> dict[int, FileScores]:
@@ -95,47 +89,62 @@ def stage_ratings(upload: Upload, answers: Sequence[ScoredAnswer]) -> None:
     round = _round_of(upload.test)
     # A batch's ids lie together, and listing them for the ORM costs more than storing the rows.
     ids = [answer.response_id for answer in answers]
-    span = min(ids), max(ids)
-    slots = _cards_for(round, upload.test, answers, span)
+    cards = Card.objects.filter(response__pk__range=(min(ids), max(ids)))
+    slots = Slot.objects.filter(card__in=cards, is_rated=True)
+    places = {row[0]: row[1:] for row in slots.values_list("card__response", "card", "pk")}
+    places |= _new_cards(round, [answer for answer in answers if answer.response_id not in places])
     manuals = Manual.objects.filter(wording__in={answer.wording_id for answer in answers})
     in_force = dict(manuals.order_by("revision").values_list("wording", "pk"))
-    names = dict.fromkeys(rater for answer in answers for rater, _ in answer.scores)
-    for name in (name for name in names if name != FINAL):
-        given = [
-            (card, slot, in_force[answer.wording_id], criterion, value)
-            for answer, (card, slot) in zip(answers, slots, strict=True)
-            for (rater, criterion), value in answer.scores.items()
-            if rater == name
-        ]
+    given = defaultdict(list)
+    for response, wording, _, scores in answers:
+        card, slot = places[response]
+        for (name, criterion), value in scores.items():
+            given[name].append((card, slot, in_force[wording], criterion, value))
+    _decide(upload, given.pop(FINAL, []))
+    dealt = Assignment.objects.filter(card__in=cards).values_list("rater", "card", "pk")
+    assignments = {row[:2]: row[2] for row in dealt}
+    for name, rows in given.items():
         rater, _ = Rater.objects.get_or_create(
-            study=round.study, kind=Rater.Kind.IMPORTED, label=name
+            study_id=round.study_id, kind=Rater.Kind.IMPORTED, label=name
         )
         round.raters.add(rater)
-        sent = _submissions_for(upload, rater, {row[0] for row in given})
-        rows = ((sent[row[0]], *row[1:]) for row in given)
-        insert_rows(Rating, ["submission", "slot", "manual", "criterion", "value"], rows)
-    if FINAL in names:
-        _decide(upload, answers, slots)
+        sent = _submit(upload, rater, {r[0]: assignments.get((rater.pk, r[0])) for r in rows})
+        ratings = ((sent[card], slot, manual, c, value) for card, slot, manual, c, value in rows)
+        insert_rows(Rating, ["submission", "slot", "manual", "criterion", "value"], ratings)
 
 
-def count_ratings(upload: Upload) -> None:
-    """Once it is stored or undone: each rater's last stored scores count. Needs a transaction."""
-    sent = Submission.objects.filter(upload=upload)
-    finals = Decision.objects.filter(upload=upload)
-    cards = _cards_of(upload)
-    if not (sent.exists() or finals.exists()):
+def count_ratings(upload: Upload, change: Callable[[], object], *, by: Actor) -> None:
+    """`change` stores or undoes it. From then on, each rater's last stored scores count."""
+    ids = _span_of_cards(upload)
+
+    @transaction.atomic
+    def begin() -> Study:
+        change()
+        return upload.test.study
+
+    if not ids:
+        begin()
         return
-    if connection.features.has_select_for_update:
-        list(cards.select_for_update().order_by("pk").values_list("pk"))
-    if upload.state == Upload.State.UNDONE:
-        _refuse_losing_work(upload, cards)
-    stored = Submission.objects.filter(Q(upload=None) | Q(upload__state=Upload.State.STORED))
-    last = stored.filter(assignment=OuterRef("pk")).order_by("-pk")
-    own = Assignment.objects.filter(pk__in=sent.values("assignment"))
-    own.update(counted=Subquery(last.values("pk")[:1]))
-    _restate(cards, without=finals if upload.state == Upload.State.UNDONE else finals.none())
-    if upload.state == Upload.State.UNDONE:
-        finals.filter(slot__card__assignments__isnull=False).delete()
+    with backed_by_job(COUNTING, begin, by=by) as lease:
+        _count(lease, ids)
+
+
+def finish_counting(lease: Lease) -> None:
+    """The job behind `count_ratings`. Counting a card again does no harm."""
+    cards = Card.objects.filter(test__study=lease.job.study, response__isnull=False)
+    _count(lease, sorted(cards.values_list("pk", flat=True)))
+
+
+def refuse_losing_work(upload: Upload) -> None:
+    _lock(cards := _cards_of(upload))
+    others = Submission.objects.filter(
+        assignment__card=OuterRef("pk"), assignment__rater__kind=Rater.Kind.IMPORTED
+    ).exclude(upload=upload)
+    if cards.filter(worked_on(), ~Exists(others)).exists():
+        raise ConflictError(
+            "Answers that this upload scored have since gone to a rater or been decided, so it "
+            "cannot be undone. To correct its scores, upload the right ones under the same names."
+        )
 
 
 def clear_ratings(upload: Upload) -> None:
@@ -172,109 +181,80 @@ def _round_of(test: Test) -> Round:
     return Round.objects.get_or_create(study=test.study, imported_test=test, defaults=new)[0]
 
 
-def _cards_for(
-    round: Round, test: Test, answers: Sequence[ScoredAnswer], span: tuple[int, int]
-) -> list[tuple[int, int]]:
-    """Each answer's card and slot, which are made where it has none."""
-    cards = Card.objects.filter(response__gte=span[0], response__lte=span[1])
-    known = set(cards.values_list("response", flat=True))
-    new = [answer for answer in answers if answer.response_id not in known]
-    wordings = Wording.objects.filter(pk__in={answer.wording_id for answer in new})
-    rows = wordings.values_list("pk", "story_text", "question__position")
-    places = {pk: (story, position) for pk, story, position in rows}
-    lots, settled = os.urandom(16 * len(new)).hex(), Card.State.SETTLED.value
-    insert_rows(
-        Card,
-        ["public_id", "response", "story_text", "fingerprint"],
-        (
-            (
-                lots[32 * at : 32 * at + 32],
-                response,
-                places[wording][0],
-                fingerprint_of([DraftSlot(wording, text, True)]),
-            )
-            for at, (response, wording, text, _) in enumerate(new)
-        ),
-        same={
-            **{"round": round.pk, "test": test.pk, "state": settled, "ratings_due": 0},
-            **{"is_repeat": False, "is_verbatim": True},
-        },
-    )
-    card_of = dict(cards.values_list("response", "pk"))
-    holdings = Holding.objects.filter(response__gte=span[0], response__lte=span[1])
+def _new_cards(round: Round, answers: Sequence[ScoredAnswer]) -> _Places:
+    ids = [answer.response_id for answer in answers]
+    if not ids:
+        return {}
+    wordings = Wording.objects.filter(pk__in={answer.wording_id for answer in answers})
+    asked = {
+        row[0]: row[1:] for row in wordings.values_list("pk", "story_text", "question__position")
+    }
+    holdings = Holding.objects.filter(response__pk__range=(min(ids), max(ids)))
     held = dict(holdings.values_list("response", "slot"))  # there, a round's raters give the score
-    insert_rows(
-        Slot,
-        ["card", "position", "wording", "text", "successor"],
-        ((card_of[pk], places[w][1], w, text, held.get(pk)) for pk, w, text, _ in new),
-        same={"is_rated": True, "follows_up": False, "is_withheld": False, "weight": 1},
-    )
-    slot_of = dict(Slot.objects.filter(card__in=cards, is_rated=True).values_list("card", "pk"))
-    unheld = ((pk, slot_of[card_of[pk]]) for pk, *_ in new if pk not in held)
+    numbered = zip(reserve_ids(Card, len(ids)), reserve_ids(Slot, len(ids)), strict=True)
+    places = dict(zip(ids, numbered, strict=True))
+    lots, cards, slots = os.urandom(16 * len(ids)).hex(" ", 16).split(), [], []
+    for (response, wording, text, scores), lot in zip(answers, lots, strict=True):
+        (card, slot), (story, position) = places[response], asked[wording]
+        due = len({rater for rater, _ in scores if rater != FINAL})
+        fingerprint = fingerprint_of([DraftSlot(wording, text, True)])
+        cards.append((card, lot, response, story, fingerprint, due))
+        slots.append((slot, card, position, wording, text, held.get(response)))
+    same: dict[str, object] = {"round": round.pk, "test": round.imported_test_id}
+    same |= {"state": Card.State.SETTLED.value, "is_repeat": False, "is_verbatim": True}
+    fields = ["id", "public_id", "response", "story_text", "fingerprint", "ratings_due"]
+    insert_rows(Card, fields, cards, same)
+    same = {"is_rated": True, "follows_up": False, "is_withheld": False, "weight": 1}
+    insert_rows(Slot, ["id", "card", "position", "wording", "text", "successor"], slots, same)
+    unheld = ((response, slot) for response, (_, slot) in places.items() if response not in held)
     insert_rows(Holding, ["response", "slot"], unheld, same={"round": round.pk})
-    return [(card := card_of[answer.response_id], slot_of[card]) for answer in answers]
+    return places
 
 
-def _submissions_for(upload: Upload, rater: Rater, cards: set[int]) -> dict[int, int]:
-    """A new one on each of these cards. Returns them by card."""
-    listed = RawSQL(",".join(f"{card:d}" for card in sorted(cards)), [])
-    # Not by the rater's column: SQLite would then walk all of that rater's.
-    own = Assignment.objects.alias(whose=F("rater") + 0).filter(whose=rater.pk)
-    insert_selected(
-        Assignment,
-        Card._base_manager.filter(~Exists(own.filter(card=OuterRef("pk"))), pk__in=listed),
-        public_id=_serial_id(),
-        card=F("pk"),
-        rater=Value(rater.pk),
-        state=Value(Assignment.State.RATED.value),
-        position=Value(0),
-        is_locked=Value(True),
-        revision=Value(1),
-    )
-    before = Submission.objects.aggregate(last=Max("pk"))["last"] or 0
-    insert_selected(
-        Submission,
-        own.filter(card__in=listed),
-        client_id=_serial_id(),
-        assignment=F("pk"),
-        upload=Value(upload.pk),
-        action=Value(Submission.Action.RATE.value),
-        independent=Value(True),
-        stale=Value(False),
-        flagged=Value(False),
-        note=Value(""),
-        at=Value(timezone.now()),
-    )
-    made = Submission.objects.filter(upload=upload, pk__gt=before)
-    return dict(made.values_list("assignment__card", "pk"))
+def _submit(upload: Upload, rater: Rater, dealt: dict[int, int | None]) -> dict[int, int]:
+    """`dealt` has the rater's assignment on each card, if any. Returns a submission for each."""
+    # No page shows these UUIDs. In a row, they go into their index several times as fast.
+    stem = secrets.token_hex(10)
+    undealt = [card for card, assignment in dealt.items() if assignment is None]
+    new = dict(zip(undealt, reserve_ids(Assignment, len(undealt)), strict=True))
+    same: dict[str, object] = {"rater": rater.pk, "state": Assignment.State.RATED.value}
+    same |= {"position": 0, "is_locked": True, "revision": 1}
+    rows = ((pk, f"{stem}{pk:012x}", card) for card, pk in new.items())
+    insert_rows(Assignment, ["id", "public_id", "card"], rows, same)
+    sent = dict(zip(dealt, reserve_ids(Submission, len(dealt)), strict=True))
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    same = {"upload": upload.pk, "action": Submission.Action.RATE.value, "at": now}
+    same |= {"independent": True, "stale": False, "flagged": False, "note": ""}
+    rows = ((pk, f"{stem}{pk:012x}", dealt[card] or new[card]) for card, pk in sent.items())
+    insert_rows(Submission, ["id", "client_id", "assignment"], rows, same)
+    return sent
 
 
-def _serial_id() -> Cast:
-    """A UUID that no page shows. In a row, they go into their index several times as fast."""
-    digits = Cast(F("pk") + 10**11, TextField())
-    text = Concat(Value(secrets.token_hex(10)), digits, output_field=TextField())
-    return Cast(text, UUIDField())
-
-
-def _decide(upload: Upload, answers: Sequence[ScoredAnswer], slots: list[tuple[int, int]]) -> None:
-    finals = [
-        (card, slot, criterion, value)
-        for answer, (card, slot) in zip(answers, slots, strict=True)
-        for (rater, criterion), value in answer.scores.items()
-        if rater == FINAL
-    ]
+def _decide(upload: Upload, finals: list[tuple[Any, ...]]) -> None:
     shared = {"reason": _REASON, "way": Way.IMPORTED, "upload": upload}
     for batch in batches(finals):
-        earlier = Decision.objects.filter(slot__in=[slot for _, slot, _, _ in batch])
+        earlier = Decision.objects.filter(slot__in=[slot for _, slot, *_ in batch])
         last = dict(earlier.order_by().values_list("slot").annotate(Max("revision")))
         Decision.objects.bulk_create(
             Decision(
                 slot_id=slot, criterion=name, value=v, revision=last.get(slot, 0) + 1, **shared
             )
-            for _, slot, name, v in batch
+            for _, slot, _, name, v in batch
         )
         unlocked = Card.objects.filter(pk__in=[card for card, *_ in batch], locked_at=None)
         unlocked.update(locked_at=timezone.now())
+
+
+def _span_of_cards(upload: Upload) -> range:
+    """Their ids, and those between them."""
+    rated = Submission.objects.filter(upload=upload)
+    decided = Decision.objects.filter(upload=upload)
+    ends = [
+        *rated.aggregate(Min("assignment__card"), Max("assignment__card")).values(),
+        *decided.aggregate(Min("slot__card"), Max("slot__card")).values(),
+    ]
+    found = [end for end in ends if end]
+    return range(min(found), max(found) + 1) if found else range(0)
 
 
 def _cards_of(upload: Upload) -> QuerySet[Card]:
@@ -283,23 +263,42 @@ def _cards_of(upload: Upload) -> QuerySet[Card]:
     return Card.objects.filter(Q(pk__in=rated) | Q(pk__in=decided))
 
 
-def _refuse_losing_work(upload: Upload, cards: QuerySet[Card]) -> None:
-    others = Submission.objects.filter(
-        assignment__card=OuterRef("pk"), assignment__rater__kind=Rater.Kind.IMPORTED
-    ).exclude(upload=upload)
-    if cards.filter(worked_on(), ~Exists(others)).exists():
-        raise ConflictError(
-            "Answers that this upload scored have since gone to a rater or been decided, so it "
-            "cannot be undone. To correct its scores, upload the right ones under the same names."
-        )
+def _lock(cards: QuerySet[Card]) -> None:
+    if connection.features.has_select_for_update:
+        list(cards.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
 
 
-def _restate(cards: QuerySet[Card], without: QuerySet[Decision]) -> None:
+def _count(lease: Lease, ids: Sequence[int]) -> None:
+    """For the imported cards among these rising ids."""
+    study = lease.job.study
+    raters = Rater.objects.filter(study=study, kind=Rater.Kind.IMPORTED).values_list("pk")
+    rounds = Round.objects.filter(study=study, imported_test__isnull=False).values_list("pk")
+    unstored = Upload.objects.filter(test__study=study).exclude(state=Upload.State.STORED)
+    sent = Submission.objects.filter(assignment=OuterRef("pk")).exclude(upload__in=unstored)
+    last = Subquery(sent.order_by("-pk").values("pk")[:1])
+    undone = Decision.objects.filter(upload__in=unstored.filter(state=Upload.State.UNDONE))
+    # Adding 0 keeps SQLite from walking all the rows of a round or of a rater.
+    imported = Card._base_manager.alias(whose=F("round") + 0).filter(whose__in=rounds)
+    dealt = Assignment.objects.alias(whose=F("rater") + 0).filter(whose__in=raters)
+
+    def write(batch: list[int]) -> None:
+        span = batch[0], batch[-1]
+        _lock(cards := imported.filter(pk__range=span))
+        dealt.filter(card__pk__range=span).update(counted=last)
+        decisions = Q(slot__card__pk__range=span)
+        if undone.exists():  # on a card that goes as a whole, they lead `clear_ratings` to it
+            undone.filter(decisions, slot__card__assignments__isnull=False).delete()
+        _restate(cards, decided_values(decisions & ~Q(upload__in=unstored)))
+
+    write_in_steps(lease, ids, write, size=3000)
+
+
+def _restate(cards: QuerySet[Card], decided: Collection[Item]) -> None:
     """What `rules.restate` does, for many imported cards. Each has one answer, and no gate."""
     dealt = Assignment.objects.filter(card=OuterRef("pk"))
     due = dealt.filter(Q(counted__isnull=False) | Q(state=Assignment.State.WAITING))
-    count = due.values("card").annotate(count=Count("pk")).values("count")
-    cards.update(ratings_due=Coalesce(Subquery(count), 0))
+    count = Coalesce(Subquery(due.values("card").annotate(count=Count("pk")).values("count")), 0)
+    cards.exclude(ratings_due=count).update(ratings_due=count)
     ratings = Rating.objects.filter(
         slot__card__in=cards, slot__successor=None, submission__counted_for__isnull=False
     )
@@ -307,12 +306,11 @@ def _restate(cards: QuerySet[Card], without: QuerySet[Decision]) -> None:
     differing = (
         items.annotate(low=Min("value")).annotate(high=Max("value")).filter(low__lt=F("high"))
     )
-    decided = decided_values(Q(slot__card__in=cards) & ~Q(pk__in=without))
     disputed = {row[0] for row in differing if row[1:3] not in decided}
     waiting = Exists(dealt.filter(state=Assignment.State.WAITING))
     cards.exclude(state=Card.State.SETTLED).filter(~waiting).update(state=Card.State.SETTLED)
     for batch in batches(disputed):
-        settled = Card.objects.filter(pk__in=batch, state=Card.State.SETTLED)
+        settled = cards.filter(pk__in=batch, state=Card.State.SETTLED)
         settled.update(state=Card.State.DISPUTED)
     away = Referral.objects.filter(card__round__imported_test__isnull=False, ended_at=None)
     away.exclude(card__state=Card.State.DISPUTED).update(ended_at=timezone.now())

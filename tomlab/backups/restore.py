@@ -5,8 +5,6 @@ changes about it, such as the microsecond at which it was made.
 """
 
 import gc
-import hashlib
-import json
 import secrets
 import shutil
 import tempfile
@@ -34,6 +32,7 @@ from tomlab.backups.format import (
 )
 from tomlab.backups.rules import rules
 from tomlab.core import versions
+from tomlab.core.text import digest
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs import steps
 from tomlab.jobs.models import ACTIVE, Job
@@ -210,12 +209,8 @@ def _stop_jobs() -> int:
     return active.update(state=Job.State.PAUSED, message=_PAUSED)
 
 
-def key_of(*identity: object) -> str:
-    return hashlib.sha256(json.dumps(identity, default=str).encode()).hexdigest()
-
-
 def _user_key(right: str, user: User, study: str = "") -> str:
-    return key_of(right, user.username, user.created_at, study)
+    return digest([right, user.username, user.created_at, study])
 
 
 class Knowledge:
@@ -314,13 +309,13 @@ def _secrets_made() -> Iterator[tuple[str, Audit, Token | Link | None]]:
     """Each token and invitation, known by the log's entry for it; None if it was ended."""
     tokens = Token.objects.in_bulk()
     for entry in Audit.objects.filter(action=_TOKEN, study=None, former_study=""):
-        yield key_of(_TOKEN, entry.at), entry, tokens.get(entry.details["token"])
+        yield digest([_TOKEN, entry.at]), entry, tokens.get(entry.details["token"])
     unspent = Link.objects.filter(kind=Link.Kind.INVITATION, spent_at=None)
     invitations = {(link.study_id, str(link.pk)): link for link in unspent}
     for entry in Audit.objects.filter(action=_INVITATION).select_related("study"):
         study = entry.study.slug if entry.study else entry.former_study
         link = invitations.get((entry.study_id, str(entry.details.get("invitation"))))
-        yield key_of(_INVITATION, entry.at, study), entry, link
+        yield digest([_INVITATION, entry.at, study]), entry, link
 
 
 def _end(secret: Token | Link) -> None:

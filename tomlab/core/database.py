@@ -3,15 +3,15 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from django.db import connection, transaction
+from django.db import Error, connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Aggregate, Model, QuerySet, TextField
-from django.db.models.expressions import Combinable
+from django.db.models import Aggregate, Model, TextField
 from filelock import FileLock
 
 _Item = TypeVar("_Item")
@@ -58,31 +58,42 @@ def insert_rows(
     Values go to the database as they are, so they must be text, numbers, booleans or None.
     `same` has the fields in which all rows are alike.
     """
-    same = same or {}
-    start = f"{_insert_into(model, [*fields, *same])} VALUES "
-    literal = connection.schema_editor().quote_value
-    shared = [literal(value).replace("%", "%%") for value in same.values()]
-    marks = f"({', '.join(['%s'] * len(fields) + shared)})"
-    # Not `executemany`: it takes twice as long, and waits for the interpreter after every row.
-    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        for batch in batches(list(rows), _VALUES_PER_STATEMENT // len(fields)):
-            values: list[Any] = list(chain.from_iterable(batch))
-            cursor.execute(start + ", ".join([marks] * len(batch)), values)
-
-
-def insert_selected(model: type[Model], rows: QuerySet, **fields: Combinable) -> None:
-    """A new row for each of these, in their ids' order, made without leaving the database."""
-    named = {f"new_{name}": expression for name, expression in fields.items()}
-    select, values = rows.order_by("pk").values(**named).query.sql_with_params()
-    with connection.cursor() as cursor:
-        cursor.execute(f"{_insert_into(model, fields)} {select}", values)
-
-
-def _insert_into(model: type[Model], fields: Iterable[str]) -> str:
-    quote = connection.ops.quote_name
+    same, rows, quote = same or {}, list(rows), connection.ops.quote_name
     columns = {field.name: field.column for field in model._meta.fields}
-    names = ", ".join(quote(str(columns[name])) for name in fields)
-    return f"INSERT INTO {quote(model._meta.db_table)} ({names})"
+    names = ", ".join(quote(str(columns[name])) for name in [*same, *fields])
+    table, shared = f"{quote(model._meta.db_table)} ({names})", list(same.values())
+    if not rows:
+        return
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row([*shared, *row])
+            return
+        # Not `executemany`: it takes twice as long, and waits for the interpreter after every row.
+        start = f"INSERT INTO {table} SELECT {'%s, ' * len(same)}* FROM (VALUES "
+        marks = f"({','.join(['%s'] * len(fields))})"
+        for batch in batches(rows, (_VALUES_PER_STATEMENT - len(same)) // len(fields)):
+            values: list[Any] = [*shared, *chain.from_iterable(batch)]
+            cursor.execute(f"{start}{','.join([marks] * len(batch))})", values)
+
+
+@contextmanager
+def large_page_cache() -> Iterator[None]:
+    """Around long writes. SQLite's usual 2 MB would have it read and write a step's pages twice."""
+    _size_page_cache(20_000)
+    try:
+        yield
+    finally:
+        with suppress(Error):
+            _size_page_cache(2000)
+
+
+def _size_page_cache(kilobytes: int) -> None:
+    if connection.vendor == "sqlite":
+        connection.ensure_connection()
+        with connection.wrap_database_errors:
+            connection.connection.execute(f"PRAGMA cache_size=-{kilobytes}")
 
 
 def line_up_writers(connection: BaseDatabaseWrapper, **signal: object) -> None:

@@ -35,4 +35,4 @@ def listed(names: Iterable[str], most: int = 8) -> str:
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()

@@ -7,6 +7,7 @@ from runs.models import Response
 from scoring.models import Rating, Slot
 from scoring.rating.imports import count_ratings, stage_ratings
 from tests.making import stored_upload
+from tomlab.labs.audit import COMMAND
 
 
 @transaction.atomic
@@ -18,7 +19,7 @@ def give_scores(values, rater="coder", criterion="score"):
         for r, value in values.items()
     ]
     stage_ratings(upload, answers)
-    count_ratings(upload)
+    count_ratings(upload, lambda: None, by=COMMAND)
     return upload
 
 

@@ -4,17 +4,20 @@ import pytest
 from django.urls import reverse
 
 from runs.erasure import erase_sitting
-from runs.models import Sitting
+from runs.models import Sitting, Upload
+from runs.uploads.undo import undo_upload
 from scoring.agreement.kappa import agreement_of, imported_agreement
 from scoring.models import Card, Slot
 from scoring.rating.assignment import raise_overlap
 from scoring.report.methods.ratings import rating_sentences
 from tests import making
+from tests.cutting import killed_at, restart
 from tests.rating import deal, decide_next, rate_all, waiting
-from tests.runs.uploads.test_raters import ANN, BEN, long, scores
+from tests.runs.uploads.test_raters import ANN, BEN, TABLE, long, scores
 from tests.runs.uploads.uploading import as_csv, upload
-from tests.scoring.machine_raters.files import score_from_file
-from tomlab.errors import InputError
+from tests.scoring.machine_raters.files import from_files, score_from_file
+from tests.tomlab.backups.filling import exports, study_file
+from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import COMMAND
 
 
@@ -115,3 +118,26 @@ def test_scores_for_answers_that_a_round_holds_stay_on_record_beside_it(test, st
     erase_sitting(Sitting.objects.get(label="P1"), by=COMMAND)
     assert Slot.objects.exclude(successor=None).count() == 4
     assert imported_agreement(test)[0].matrix == [[0, 4], [0, 0]]
+
+
+def test_results_wait_for_scores_whose_counting_was_cut_off_and_the_next_upload_ends_it(test):
+    sheet = as_csv(long(A=ANN, B=BEN))
+    with killed_at(3):  # staged, shown, and backed by a job
+        upload(test, sheet, raters="A,B")
+    assert Upload.objects.get().status == "storing" and not from_files().exists()
+    for read in (exports, study_file):
+        with pytest.raises(ConflictError, match="scores imported"):
+            read(test.study)
+    assert upload(test, sheet, raters="A,B").report["scores"] == 0
+    assert [one.status for one in Upload.objects.all()] == ["stored", "stored"]
+    assert agreement_of(test)[0].matrix == TABLE and exports(test.study)
+    assert Card.objects.filter(state="disputed").count() == 2
+
+
+def test_an_undoing_that_was_cut_off_still_brings_the_earlier_scores_back(test):
+    upload(test, as_csv(long(A=ANN)), raters="A")
+    later = upload(test, as_csv(long(A=BEN)), raters="A")
+    with killed_at(1):
+        undo_upload(later, by=COMMAND)
+    restart()
+    assert scores(test) == [(int(value), "imported") for value in ANN]

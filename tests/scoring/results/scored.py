@@ -14,6 +14,7 @@ from scoring.results.dataset import gather
 from scoring.results.groups import split_of
 from tests import making
 from tests.making import stored_upload
+from tomlab.labs.audit import COMMAND
 
 REFERENCE = Path(__file__).parents[2] / "reference"
 
@@ -35,7 +36,7 @@ def import_scores(test, rater="author"):
         return
     upload = stored_upload(test)
     stage_ratings(upload, answers)
-    count_ratings(upload)
+    count_ratings(upload, lambda: None, by=COMMAND)
 
 
 def scored_run(test, source, sittings, *, kind="model", language="en", **factors):
