@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from django.core.cache import cache
 from django.db.models import Case, F, Q, QuerySet, Sum, When
 
 from runs.models import Test, Wording
@@ -12,11 +13,14 @@ from runs.models.schemes import Criterion
 from scoring.blinding.leads import story_codes_among
 from scoring.blinding.locks import hidden_cards
 from scoring.models import Assignment, Card, Rater, Rating, Slot
+from scoring.scores.versions import identity_of
+from tomlab.core.cache import cached_parts
 from tomlab.core.database import Joined
 from tomlab.labs.models import User
 
 # Raters are paired once for each card, not for each rating: that is twice as fast.
 _CARD = "submission__counted_for__card"
+_TEXT = f"{_CARD}__story_text"
 _PARTNER = f"{_CARD}__assignments"
 _OTHER = f"{_PARTNER}__counted__ratings"
 FIRST, SECOND = "submission__counted_for__rater", f"{_PARTNER}__rater"
@@ -25,7 +29,7 @@ VALUES = ("value", f"{_OTHER}__value")
 Cells = Counter[tuple[int, int]]  # (first rater's value, second rater's value) -> how often
 
 _Story = tuple[int, int]  # the ids of a test and of a story's text
-_CACHE_SECONDS = 24 * 3600
+_Row = tuple[int, tuple[Any, ...]]  # a wording's id, and the rest of a `PairCount`
 
 
 class QuestionLabel(NamedTuple):
@@ -85,26 +89,19 @@ def pair_counts(tests: Sequence[Test], reader: User | None = None) -> dict[int, 
     whose = reader.pk if reader and hidden.exists() else None
     if whose is None:
         hidden = hidden.none()
-    # Read first: what arrives while we count is then counted again, which does no harm.
-    versions = _versions(tests, hidden)
-    keys = {test.pk: f"pairs:{test.pk}:{test.created_at.timestamp()}:{whose}" for test in tests}
-    current = {
-        story: rows
-        for stories in cache.get_many(keys.values()).values()
-        for story, (version, rows) in stories.items()
-        if versions.get(story) == version
-    }
-    changed = paired(tests).exclude(**{f"{_CARD}__story_text__in": [text for _, text in current]})
-    counted = _grouped(changed.exclude(**{f"{_CARD}__in": hidden}))
-    by_test: dict[int, dict[_Story, tuple]] = {test.pk: {} for test in tests}
-    for story, version in versions.items():
-        by_test[story[0]][story] = version, current[story] if story in current else counted[story]
-    outdated = {test for test, _ in versions.keys() - current.keys()}
-    cache.set_many({keys[test]: by_test[test] for test in outdated}, _CACHE_SECONDS)
+    identities = {test.pk: identity_of(test) for test in tests}
+    versions = {key: (identities[key[0]], own) for key, own in _versions(tests, hidden).items()}
+
+    def count(due: list[_Story]) -> dict[_Story, list[_Row]]:
+        changed = paired(tests, Q(slot__successor=None, **{f"{_TEXT}__in": [t for _, t in due]}))
+        counted = _grouped(changed.exclude(**{f"{_CARD}__in": hidden}) if whose else changed)
+        return {story: counted[story] for story in due}
+
+    stories = cached_parts(("pairs", tests[0].study_id, whose), versions, count, is_whole=False)
     labels = question_labels(tests, reader)
     return {
-        test: _counts((rows for _, rows in stories.values()), labels)
-        for test, stories in by_test.items()
+        test.pk: _counts((rows for (pk, _), rows in stories.items() if pk == test.pk), labels)
+        for test in tests
     }
 
 
@@ -182,36 +179,23 @@ def _versions(tests: Sequence[Test], hidden: QuerySet[Card]) -> dict[_Story, tup
     return {(test, text): (given, of_slots.get(text)) for test, text, *given in submissions}
 
 
-def _grouped(pairs: QuerySet[Rating]) -> defaultdict[_Story, list[list]]:
+def _grouped(pairs: QuerySet[Rating]) -> defaultdict[_Story, list[_Row]]:
+    import numpy as np
+
     alike = "slot__wording", "criterion", f"{_CARD}__is_repeat", FIRST, SECOND, *VALUES
-    rows = pairs.values_list(f"{_CARD}__test", f"{_CARD}__story_text", *alike).annotate(
+    rows = pairs.values_list(f"{_CARD}__test", _TEXT, *alike).annotate(
         responses=Sum("slot__weight"),
         first_ids=Joined("submission"),
         second_ids=Joined(f"{_PARTNER}__counted"),
     )
     stories = defaultdict(list)
-    for test, text, *row in rows:
-        stories[test, text].append(row)
+    for test, text, wording, name, is_repeat, first, second, x, y, responses, *sent in sorted(rows):
+        ids = tuple(np.fromstring(joined, dtype=np.int64, sep=",") for joined in sent)
+        rest = name, is_repeat, (first, second), (x, y), len(ids[0]), responses, ids
+        stories[test, text].append((wording, rest))
     return stories
 
 
-def _counts(stories: Iterable[list[list]], labels: dict[int, QuestionLabel]) -> list[PairCount]:
-    import numpy as np
-
-    counts = []
-    rows = sorted(row for rows in stories for row in rows)
-    for wording, criterion, is_repeat, first, second, x, y, responses, *sent in rows:
-        first_ids, second_ids = (np.fromstring(ids, dtype=np.int64, sep=",") for ids in sent)
-        counts.append(
-            PairCount(
-                labels[wording],
-                criterion,
-                is_repeat,
-                raters=(first, second),
-                cell=(x, y),
-                answers=len(first_ids),
-                responses=responses,
-                submissions=(first_ids, second_ids),
-            )
-        )
-    return counts
+def _counts(stories: Iterable[list[_Row]], labels: dict[int, QuestionLabel]) -> list[PairCount]:
+    rows = sorted(chain.from_iterable(stories), key=itemgetter(0))
+    return [PairCount(labels[wording], *rest) for wording, rest in rows]

@@ -20,7 +20,7 @@ from tomlab.core.cache import cached_parts
 from tomlab.core.database import batches
 
 _Part = TypeVar("_Part", bound=Sized)
-_BLOCKS_AT_ONCE = 30  # their ratings are in memory together
+_BLOCKS_AT_ONCE = 100  # their ratings are in memory together
 
 
 class SlotScores:

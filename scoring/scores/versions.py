@@ -8,6 +8,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping
 from functools import reduce
+from itertools import groupby
 from operator import or_
 
 from django.db.models import Count, F, Q, QuerySet, Sum
@@ -16,7 +17,7 @@ from runs.models import Sitting, Test, Upload, Wording
 from scoring.models import Assignment, Card, Decision, Holding, Slot
 from tomlab.core.database import Joined
 
-CARDS_IN_A_BLOCK = 256  # by id; a new rating costs one block's scores
+CARDS_IN_A_BLOCK = 128  # by id; a new rating costs one block's scores
 
 
 def identity_of(test: Test) -> Hashable:
@@ -59,7 +60,10 @@ def block_versions(test: Test) -> dict[int, list[object]]:
 
 
 def cards_in(test: Test, blocks: Collection[int]) -> QuerySet[Card]:
-    spans = (Q(pk__range=(b * CARDS_IN_A_BLOCK, (b + 1) * CARDS_IN_A_BLOCK - 1)) for b in blocks)
+    runs = groupby(enumerate(sorted(blocks)), key=lambda pair: pair[1] - pair[0])
+    adjoining = ([block for _, block in run] for _, run in runs)
+    size = CARDS_IN_A_BLOCK
+    spans = (Q(pk__range=(own[0] * size, (own[-1] + 1) * size - 1)) for own in adjoining)
     return Card.objects.filter(reduce(or_, spans), test=test)
 
 

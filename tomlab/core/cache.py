@@ -35,16 +35,21 @@ def cached_parts(
     compute: Callable[[list[_Key]], Mapping[_Key, _Value]],
     *,
     keep: Callable[[_Value], bool] = lambda part: True,
+    is_whole: bool = True,
 ) -> dict[_Key, _Value]:
     """A part for each version. `compute` makes those that are new or changed, unless they
-    have gone meanwhile.
+    have gone meanwhile. Parts without a version are dropped, if these are the whole.
 
     Read the versions first: what changes meanwhile is then computed again, which does no harm.
     Threads share the parts, so nobody may change one.
     """
     with _turn(name):
         known = _entries.get(name, _Entry({}, 0)).parts
-        parts = {k: part for k, part in known.items() if k in versions and part[0] == versions[k]}
+        parts = {
+            key: part
+            for key, part in known.items()
+            if (part[0] == versions[key] if key in versions else not is_whole)
+        }
         changed = [key for key in versions if key not in parts]
         fresh = compute(changed) if changed else {}
         fresh = {key: fresh[key] for key in changed if key in fresh}
