@@ -31,5 +31,6 @@ class ScoringConfig(AppConfig):
     ]
     task_finders = ["scoring.steps.rater_tasks"]
     study_rules = ["scoring.study_rules"]
+    preloads = ["scoring.preload.preload_results"]
     demo = ["scoring.demo.study.prepare_demo"]
     scoring_for_runs = ["scoring.hooks"]

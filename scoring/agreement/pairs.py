@@ -13,6 +13,7 @@ from runs.models.schemes import Criterion
 from scoring.blinding.leads import story_codes_among
 from scoring.blinding.locks import hidden_cards
 from scoring.models import Assignment, Card, Rater, Rating, Slot
+from scoring.models.ratings import UNUSUAL_SLOT
 from scoring.scores.versions import identity_of
 from tomlab.core.cache import cached_parts
 from tomlab.core.database import Joined
@@ -160,20 +161,15 @@ def _versions(tests: Sequence[Test], hidden: QuerySet[Card]) -> dict[_Story, tup
 
     Revisions only grow. Without them, a withdrawal would bring an earlier version back.
     """
-    # By way of the stories: that is twice as fast here as by the card's own test.
-    dealt = Assignment.objects.filter(card__story_text__story__test__in=tests)
-    submissions = (
-        dealt.exclude(card__in=hidden)
-        .values_list("card__story_text__story__test", "card__story_text")
-        .annotate(given=Joined("counted"), revisions=Sum("revision"))
+    dealt = Assignment.objects.filter(card__test__in=tests).exclude(card__in=hidden)
+    submissions = dealt.values_list("card__test", "card__story_text").annotate(
+        given=Joined("counted"),
+        revisions=Sum("revision"),
+        repeats=Joined(Case(When(card__is_repeat=True, then="card"))),
     )
-    unusual = ~Q(weight=1) | Q(successor__isnull=False) | Q(card__is_repeat=True)
-    slots = Slot.objects.filter(unusual, card__test__in=tests)
+    slots = Slot.objects.filter(UNUSUAL_SLOT, card__test__in=tests)
     rows = slots.values_list("card__story_text").annotate(
-        ids=Joined("pk"),
-        weights=Joined("weight"),
-        successors=Joined("successor"),
-        repeats=Joined(Case(When(card__is_repeat=True, then="pk"))),
+        ids=Joined("pk"), weights=Joined("weight"), successors=Joined("successor")
     )
     of_slots = {text: rest for text, *rest in rows}
     return {(test, text): (given, of_slots.get(text)) for test, text, *given in submissions}

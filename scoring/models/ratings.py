@@ -8,6 +8,8 @@ from django.db.models import Max, Q
 from runs.models import Manual, Response, Sitting, StoryText, Test, Upload, Wording
 from tomlab.labs.models import Study, UnstagedManager, User
 
+UNUSUAL_SLOT = ~Q(weight=1) | Q(successor__isnull=False)
+
 
 class Rater(models.Model):
     class Kind(models.TextChoices):
@@ -133,6 +135,8 @@ class Slot(models.Model):
             models.Index(
                 fields=["successor"], condition=Q(successor__isnull=False), name="by_successor"
             ),
+            # Answers make this table large, so kappa's version should not have to read it all.
+            models.Index(fields=["card"], condition=UNUSUAL_SLOT, name="unusual_slots"),
         ]
 
 
@@ -141,7 +145,11 @@ class Holding(models.Model):
 
     response = models.OneToOneField(Response, models.RESTRICT, related_name="holding")
     slot = models.ForeignKey(Slot, models.CASCADE, related_name="holdings")
-    round = models.ForeignKey(Round, models.CASCADE, related_name="holdings")  # a twin's is later
+    # A twin's is later than its slot's.
+    round = models.ForeignKey(Round, models.CASCADE, related_name="holdings", db_index=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["round", "slot"], name="holdings_of_round")]
 
 
 class Assignment(models.Model):

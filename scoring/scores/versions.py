@@ -64,7 +64,9 @@ def cards_in(test: Test, blocks: Collection[int]) -> QuerySet[Card]:
     adjoining = ([block for _, block in run] for _, run in runs)
     size = CARDS_IN_A_BLOCK
     spans = (Q(pk__range=(own[0] * size, (own[-1] + 1) * size - 1)) for own in adjoining)
-    return Card.objects.filter(reduce(or_, spans), test=test)
+    # Given the plain column, SQLite would walk all the test's cards rather than these few.
+    cards = Card.objects.alias(test_id_sum=F("test") + 0)
+    return cards.filter(reduce(or_, spans), test_id_sum=test.pk)
 
 
 def sitting_versions(test: Test) -> dict[int, object]:

@@ -1,3 +1,4 @@
+import logging
 import os
 import select
 import signal
@@ -18,8 +19,10 @@ from tomlab.errors import InputError
 from tomlab.jobs import workers
 from tomlab.labs import links
 from tomlab.labs.commands import BaseCommand
+from tomlab.labs.models import Audit, Study
 from tomlab.web.bodies import LARGEST_REQUEST
 
+_log = logging.getLogger(__name__)
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -62,6 +65,7 @@ class Command(BaseCommand):
         ways_in = loaded("demo")[0]() if demo else {}
         if not demo and links.needs_first_account():
             ways_in["Create the first account"] = links.first_account_link()
+        _preload()
         logs.log_failed_threads()
         if not settings.REDIS_URL:
             workers.start_worker()
@@ -85,6 +89,17 @@ class Command(BaseCommand):
         clear_remnants(however_large=True)
         sys.stderr.flush()
         os._exit(0)  # a plain exit would wait for the worker's threads
+
+
+def _preload() -> None:
+    """Only here does it hold up no rater's save."""
+    unarchived = Study.objects.filter(archived_at=None)
+    if entry := Audit.objects.filter(study__in=unarchived).order_by("-pk").first():
+        for preload in loaded("preloads"):
+            try:
+                preload(entry.study)
+            except Exception as error:  # its page will say so; all other studies must be served
+                _log.warning("Could not prepare a study's results: %s", error)
 
 
 def _is_at_a_desktop() -> bool:

@@ -1,0 +1,22 @@
+"""What `tomlab serve` computes before it opens, so that no first page has to."""
+
+from importlib import import_module
+
+from runs.models.schemes import MAIN_SCALE
+from scoring.agreement.pairs import pair_counts
+from scoring.agreement.totals import icc_of_totals
+from scoring.results.dataset import gather
+from tomlab.labs.models import Study
+
+
+def preload_results(study: Study) -> None:
+    if not (tests := list(study.tests.filter(runs__isnull=False).distinct())):
+        return
+    for library in ("scipy.stats", "matplotlib.figure", "matplotlib.backends.backend_svg"):
+        import_module(library)
+    pair_counts(tests)
+    for test in tests:
+        dataset = gather(test)
+        for sitting in dataset.sittings:
+            dataset.parts(sitting, dataset.scale(MAIN_SCALE))
+        icc_of_totals(test)
