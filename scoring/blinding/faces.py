@@ -6,13 +6,13 @@ cannot reach them, so add none that depends on the run, source, sitting or time 
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from string import ascii_uppercase
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from pydantic import Field
 
 from runs.models import Manual, Question, Story, StoryText, Test, Wording
@@ -20,12 +20,10 @@ from runs.models.schemes import Criterion, Scheme
 from scoring.blinding.masks import without_gaps
 from scoring.models import Slot
 from scoring.scores.rules import Rules
+from tomlab.core.queries import part_in, written_once
 from tomlab.core.schemas import Body
 
-_Model = TypeVar("_Model", bound=Model)
-
-# The columns that a stored card's face is made of, and the way to them from a slot. Every save
-# brings a next card, and `select_related` would take three times as long to build this query.
+# The columns that a stored card's face is made of, and the way to them from a slot.
 _SHOWN: dict[type[Model], tuple[str, list[str]]] = {
     Slot: ("", ["position", "text", "is_rated", "follows_up", "is_withheld"]),
     Wording: ("wording__", ["id", "text", "options"]),
@@ -38,9 +36,14 @@ _SHOWN: dict[type[Model], tuple[str, list[str]]] = {
         ["wording_id", "revision", "key", "alternatives", "guidance", "examples"],
     ),
 }
-_SHOWN_ROWS = Slot.objects.values(
-    "card", *(path + name for path, names in _SHOWN.values() for name in names)
-).order_by("position", "wording__manuals__revision")
+
+
+@written_once
+def _shown_rows(*cards: int) -> QuerySet:
+    """One for each slot and manual revision."""
+    columns = (path + name for path, names in _SHOWN.values() for name in names)
+    slots = Slot.objects.filter(card__in=cards).order_by("position", "wording__manuals__revision")
+    return slots.values_list("card", *columns)
 
 
 class LevelFace(Body):
@@ -110,10 +113,9 @@ def faces_of(card_ids: Collection[int], *, said_yes: bool | None = None) -> dict
     """`said_yes` is what the gate was settled as. Without it, a gate's own words decide."""
     cards: dict[int, dict[int, Slot]] = defaultdict(dict)
     revisions: dict[int, dict[int, Manual]] = defaultdict(dict)
-    for row in _SHOWN_ROWS.filter(card__in=card_ids):  # one for each slot and manual revision
-        if row["position"] not in cards[row["card"]]:
-            cards[row["card"]][row["position"]] = _slot_in(row)
-        manual = _part(Manual, row)
+    for card, *row in _shown_rows(*card_ids) if card_ids else ():
+        slot, manual = _slot_and_manual_in(iter(row))
+        cards[card].setdefault(slot.position, slot)
         revisions[manual.wording_id][manual.revision] = manual
     manuals = {pk: _manual_face(list(found.values())) for pk, found in revisions.items()}
     return {
@@ -196,16 +198,13 @@ def _without_own_example(answer: AnswerFace) -> AnswerFace:
     return answer.model_copy(update={"manual": manual})
 
 
-def _slot_in(row: Mapping[str, Any]) -> Slot:
-    story = _part(Story, row, test=_part(Test, row))
-    question = _part(Question, row, story=story)
-    wording = _part(Wording, row, question=question, story_text=_part(StoryText, row))
-    return _part(Slot, row, wording=wording)
-
-
-def _part(model: type[_Model], row: Mapping[str, Any], **related: Model) -> _Model:
-    path, names = _SHOWN[model]
-    return model(**{name: row[path + name] for name in names}, **related)
+def _slot_and_manual_in(cells: Iterator[Any]) -> tuple[Slot, Manual]:
+    parts: list[Any] = [part_in(cells, model, names) for model, (_, names) in _SHOWN.items()]
+    slot, wording, text, question, story, test, manual = parts
+    story.test, question.story = test, story
+    wording.question, wording.story_text = question, text
+    slot.wording = wording
+    return slot, manual
 
 
 def _face(

@@ -1,20 +1,22 @@
 """A rater's own cards, and storing what they send, exactly once."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from pydantic import Field
 
+from runs.models import Test
 from runs.models.schemes import Criterion
 from scoring.blinding.faces import CardFace, faces_of, without_own_examples
-from scoring.models import Assignment, Rating, Submission
+from scoring.models import Assignment, Card, Rating, Submission
 from scoring.models.calibration import held_back
 from scoring.scores.rules import CardSlot, rated_slots, restate
 from tomlab.core.database import insert_rows
+from tomlab.core.queries import instances_in, written_once
 from tomlab.core.schemas import Body, Remark
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import Membership
@@ -22,16 +24,29 @@ from tomlab.labs.models import Membership
 _ROW = ("public_id", "card", "revision", "counted", "is_locked", "latest__flagged", "latest__note")
 # A test's cards are held back from a rater who has yet to reach a calibration's pass mark.
 _IN_TRAINING = held_back().filter(rater=OuterRef("rater"), calibration__test=OuterRef("card__test"))
-# Every save uses these, and building their joins costs more than running them.
-_ASSIGNMENTS = Assignment.objects.alias(study=F("rater__study"), user=F("rater__user"))
-_LOCKED = _ASSIGNMENTS.select_related("card__test").select_for_update(of=["card", "self"])
-_QUEUES = _ASSIGNMENTS.filter(
+_QUEUES = Assignment.objects.filter(
     ~Exists(_IN_TRAINING), state=Assignment.State.WAITING, card__round__is_staged=False
 )
-_NEXT_ROWS = _QUEUES.order_by("position").values(*_ROW)
 
 Outcome = Literal["saved", "locked", "stale"]
 _Value = tuple[CardSlot, str, int]
+
+
+@written_once
+def _next_rows(study: int, user: int, *have: UUID, count: int) -> QuerySet:
+    queue = _QUEUES.filter(rater__study=study, rater__user=user).exclude(public_id__in=have)
+    return queue.order_by("position").values_list(*_ROW)[:count]
+
+
+@written_once
+def _locked_rows(study: int, user: int, public_id: UUID) -> QuerySet:
+    own = Assignment.objects.filter(public_id=public_id, rater__study=study, rater__user=user)
+    return own.select_related("card__test").select_for_update(of=["card", "self"])
+
+
+@written_once
+def _sent_rows(client_id: UUID) -> QuerySet:
+    return Submission.objects.filter(client_id=client_id).values_list("pk")
 
 
 class Judgement(Body):
@@ -112,20 +127,22 @@ def end_of_queue(rater_id: int) -> int:
 
 
 def next_cards(member: Membership, count: int, have: Collection[UUID] = ()) -> list[DeskCard]:
-    rows = _NEXT_ROWS.filter(~Q(public_id__in=have), study=member.study_id, user=member.user_id)
-    return _desk_cards(list(rows[:count]))
+    rows = _next_rows(member.study_id, member.user_id, *have, count=count) if count else []
+    return _desk_cards(rows)
 
 
 def rated_cards(member: Membership, count: int, offset: int = 0) -> list[DeskCard]:
     """The most recent first."""
     rated = own_assignments(member).filter(state=Assignment.State.RATED)
-    return _desk_cards(list(rated.order_by("-position").values(*_ROW)[offset : offset + count]))
+    return _desk_cards(
+        list(rated.order_by("-position").values_list(*_ROW)[offset : offset + count])
+    )
 
 
 def own_card(member: Membership, public_id: UUID) -> DeskCard | None:
     """None unless the rater has rated it, or may rate it now."""
     rated = own_assignments(member).filter(state=Assignment.State.RATED)
-    rows = (rated | _QUEUES.filter(_own(member))).filter(public_id=public_id).values(*_ROW)
+    rows = (rated | _QUEUES.filter(_own(member))).filter(public_id=public_id).values_list(*_ROW)
     cards = _desk_cards(list(rows))
     return cards[0] if cards else None
 
@@ -146,18 +163,16 @@ def judgements_in(submission_ids: Collection[int]) -> dict[int, list[Judgement]]
 @transaction.atomic
 def submit(member: Membership, sending: Sending) -> Outcome:
     """Keep a rater's submission, and let it count unless their rating is locked or newer."""
-    try:
-        assignment = _LOCKED.get(public_id=sending.card, study=member.study_id, user=member.user_id)
-    except Assignment.DoesNotExist:
-        raise InputError("card: this card is not one of yours.") from None
-    same_id = Submission.objects.filter(client_id=sending.id)
-    if same_id.exists():
-        if (earlier := same_id.get()).assignment_id != assignment.pk:
+    if not (rows := _locked_rows(member.study_id, member.user_id, sending.card)):
+        raise InputError("card: this card is not one of yours.")
+    assignment, card, test = instances_in(rows[0], Assignment, Card, Test)
+    card.test = test
+    for (pk,) in _sent_rows(sending.id):
+        if (earlier := Submission.objects.get(pk=pk)).assignment_id != assignment.pk:
             raise ConflictError(
                 "This id was used for another card. Give each submission a new one."
             )
         return _outcome(earlier)
-    card = assignment.card
     slots = rated_slots(card)
     if sending.ratings and sending.action != "rate":
         raise InputError(f'ratings: leave these out when the action is "{sending.action}".')
@@ -184,21 +199,21 @@ def _own(*members: Membership) -> Q:
     return Q(rater__study__in=studies, rater__user=user_behind(members))
 
 
-def _desk_cards(rows: Sequence[Mapping[str, Any]]) -> list[DeskCard]:
-    faces = faces_of([row["card"] for row in rows])
-    judgements = judgements_in([row["counted"] for row in rows if row["counted"]])
+def _desk_cards(rows: Sequence[tuple[Any, ...]]) -> list[DeskCard]:
+    faces = faces_of([card for _, card, *_ in rows])
+    judgements = judgements_in([counted for _, _, _, counted, *_ in rows if counted])
     return [
         DeskCard(
-            id=row["public_id"],
-            face=without_own_examples(faces[row["card"]]),
-            revision=row["revision"],
-            rated=bool(row["counted"]),
-            locked=bool(row["is_locked"] and row["counted"]),
-            ratings=judgements[row["counted"]],
-            flagged=bool(row["latest__flagged"]),
-            note=row["latest__note"] or "",
+            id=public_id,
+            face=without_own_examples(faces[card]),
+            revision=revision,
+            rated=bool(counted),
+            locked=bool(is_locked and counted),
+            ratings=judgements[counted],
+            flagged=bool(flagged),
+            note=note or "",
         )
-        for row in rows
+        for public_id, card, revision, counted, is_locked, flagged, note in rows
     ]
 
 

@@ -9,12 +9,13 @@ from urllib.parse import urlsplit
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.db.models import F
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import Resolver404, resolve
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
+from tomlab.core.queries import instances_in, written_once
 from tomlab.errors import ConflictError
 from tomlab.labs.audit import Actor, actor_of, user_of
 from tomlab.labs.models import Membership, Study, User
@@ -24,18 +25,22 @@ Role = Literal["member", "lead", "rater"]
 _View = Callable[..., HttpResponseBase]
 _Handler = TypeVar("_Handler", bound=_View)
 
-# Every request uses it, and building its join costs more than running it.
-_MEMBERS = Membership.objects.current().select_related("study").alias(slug=F("study__slug"))
 _POST_FORM = re.compile(r'(<form\b[^>]* method="post"[^>]*>)(.*?</form>)', re.DOTALL)
 _CONTROL = re.compile(r"<(?:button|input|select|textarea)\b(?![^>]*\sdisabled[\s>])")
 _BUTTON_LINK = re.compile(r'<a\b[^>]* class="button\b[^>]*>')
 
 
+@written_once
+def _membership_rows(user: int, slug: str) -> QuerySet:
+    return Membership.objects.current().filter(user=user, study__slug=slug).select_related("study")
+
+
 def require_role(user: User, slug: str, role: Role) -> Membership:
-    try:
-        membership = _MEMBERS.get(user=user.pk, slug=slug)
-    except Membership.DoesNotExist:
-        raise Http404("There is no such study, or you are not a member of it.") from None
+    if not (rows := _membership_rows(user.pk, slug)):
+        raise Http404("There is no such study, or you are not a member of it.")
+    membership: Membership
+    membership, study = instances_in(rows[0], Membership, Study)
+    membership.study = study
     if role != "member" and role not in membership.roles:
         raise PermissionDenied(f"Only the study's {role}s can do this.")
     return membership
