@@ -23,6 +23,7 @@ from runs.uploads.matches import (
 from runs.uploads.parts import PartChoices, UploadChoices, option
 from runs.uploads.questions import REFERENCE_SHEET, Questions, find_language, is_among
 from runs.uploads.raters import faults_in_names, is_named_after, settle_finals
+from runs.uploads.scales import recounting
 from runs.uploads.sittings import MISSING, Incoming, complete
 from runs.uploads.subsets import stories_given, usual_subset
 from tomlab.core.text import counted, listed
@@ -176,6 +177,11 @@ def _read(plan: UploadPlan, readings: list[PartReading]) -> None:
         sitting.stored_as = stored.ids.get(sitting.key)
         (plan.known if sitting.stored_as else plan.new).append(sitting)
     plan.warnings += _about_scores(sittings, choices)
+    if choices.made_test and (how := recounting(questions.test.scheme.main_criterion)):
+        plan.warnings.append(
+            f"tomlab's points are whole and never negative, so totals and exports have {how}. "
+            "They will differ from sums of your own scores; kappa does not."
+        )
     if not any(reading.problems for reading in readings):
         plan.problems += [
             *faults_in_names(everyone, choices),

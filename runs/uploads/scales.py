@@ -6,10 +6,10 @@ from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
-from runs.models.schemes import Level, Scheme, built_in_scheme, built_in_schemes
+from runs.models.schemes import Criterion, Level, Scheme, built_in_scheme, built_in_schemes
 from runs.uploads.columns import SCORE_KINDS, Use
 from runs.uploads.parts import option
-from runs.uploads.questions import OffScale, holds_points, read_score
+from runs.uploads.questions import OffScale, holds_points, read_score, written_numbers
 from runs.uploads.sheet_columns import answer_rows
 from tomlab.errors import InputError
 from tomlab.tables import parse_number
@@ -40,8 +40,24 @@ def scheme_on(scale: Sequence[str]) -> Scheme:
     plain = built_in_scheme(_PLAIN)
     criterion = plain.main_criterion.model_copy(update={"levels": levels})
     title = f"Scores from {levels[0].label} to {levels[-1].label}"
-    own = {"name": "own scale", "title": title, "description": "", "criteria": (criterion,)}
+    own: dict[str, object] = {
+        "name": "own scale",
+        "title": title,
+        "description": "",
+        "criteria": (criterion,),
+    }
+    if how := recounting(criterion):  # so that every table and figure of totals says it
+        total, *others = plain.scales
+        own["scales"] = total.model_copy(update={"label": f"Total ({how})"}), *others
     return plain.model_copy(update=own)
+
+
+def recounting(criterion: Criterion) -> str:
+    """How a lab's numbers become points. Empty if they are the points."""
+    if written_numbers(criterion) == criterion.values:
+        return ""
+    low, *_, high = criterion.levels
+    return f"scores {low.label} to {high.label} counted as {low.value} to {high.value}"
 
 
 def scale_of(scheme: Scheme) -> list[str]:

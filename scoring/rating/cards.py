@@ -192,12 +192,24 @@ class Pool:
     @cached_property
     def answers(self) -> list[PoolAnswer]:
         """Of the sittings that have ended, oldest first. Held ones only where they are context."""
-        responses = Response.objects.filter(
-            sitting__run__test=self.test, sitting__state=Sitting.State.ENDED
-        )
+        scored = Q(holding__slot__card__response__isnull=False) if self._with_scored else Q()
+        unheld = self._ended.filter(Q(holding=None) | scored)
         if self.test.scheme.card == "answer":
-            scored = Q(holding__slot__card__response__isnull=False) if self._with_scored else Q()
-            responses = responses.filter(Q(holding=None) | scored)
+            return self._read(unheld)
+        return self._read(self._ended.filter(sitting__in=unheld.values("sitting")))
+
+    @cached_property
+    def answers_beside_skips(self) -> list[PoolAnswer]:
+        """Of every sitting with a skip, even one that earlier rounds hold."""
+        skipped = self._ended.filter(status=Response.Status.SKIPPED)
+        return self._read(self._ended.filter(sitting__in=skipped.values("sitting")))
+
+    @property
+    def _ended(self) -> QuerySet[Response]:
+        ended = Sitting.State.ENDED
+        return Response.objects.filter(sitting__run__test=self.test, sitting__state=ended)
+
+    def _read(self, responses: QuerySet[Response]) -> list[PoolAnswer]:
         own = "pk", "sitting", "sitting__run", "wording", "text", "status"
         answers = []
         for *ids, text, status, holding, imported in responses.values_list(
@@ -422,7 +434,8 @@ class _Drafting:
     def _known_noes(self) -> set[str]:
         """The openings of the answers, other than a "yes", after which somebody skipped all."""
         assert self._rule
-        chains = _chains(self._pool, _by_story(self._pool, self._pool.answers), self._rule)
+        groups = _by_story(self._pool, self._pool.answers_beside_skips)
+        chains = _chains(self._pool, groups, self._rule)
         gates = (gate for gate, later in chains if _marks_a_skip(later) and _are_empty(later))
         return {opening_of(gate) for gate in gates if gate and not says_yes(gate)}
 

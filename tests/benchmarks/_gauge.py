@@ -60,8 +60,8 @@ class Reading:
         return self.multiple / self.budget if self.budget else 0
 
 
-def _family(process):
-    return [process, *process.children(recursive=True)]
+def _family(processes):
+    return [one for process in processes for one in (process, *process.children(recursive=True))]
 
 
 def _processor_seconds(family):
@@ -69,14 +69,14 @@ def _processor_seconds(family):
 
 
 @contextmanager
-def gauged(reading, pid):
-    """Fills the reading in, for this process and all that it starts."""
-    process, done = psutil.Process(pid), threading.Event()
-    before = _processor_seconds(_family(process))
+def gauged(reading, *pids):
+    """Fills the reading in, for these processes and all that they start."""
+    processes, done = list(map(psutil.Process, pids)), threading.Event()
+    before = _processor_seconds(_family(processes))
 
     def look():
         with suppress(psutil.Error):  # one has just ended
-            family = _family(process)
+            family = _family(processes)
             used = sum(one.memory_info().rss for one in family)
             reading.megabytes = max(reading.megabytes, used / 1e6)
             reading.processor = _processor_seconds(family) - before

@@ -3,6 +3,8 @@
 Exits non-zero if anybody gets an error. `--study` takes usual, tenfold or the file of one of them.
 
     python -m tests.benchmarks.busy [--study usual] [--database sqlite|postgresql]
+
+It starts its own PostgreSQL and Redis. Memory is that of tomlab's processes together.
 """
 
 import argparse
@@ -22,6 +24,7 @@ from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import _studies
+from tests.benchmarks._gauge import Reading, gauged
 from tests.benchmarks.collecting import AT_ONCE, SECONDS_PER_CALL
 from tests.benchmarks.participants import Person
 from tests.benchmarks.yardstick import report, yardstick
@@ -151,19 +154,19 @@ def long_work(lead, file, model):
         )
         assert not site.count("jobs_job WHERE state = 'failed'"), site.log.read_text()
 
-    def answers(responses):
-        header = ",".join(["respondent", *map(".".join, large["questions"])])
-        people, words = range(responses // len(large["questions"])), _WORDS.split()
-        cells = (
-            [" ".join(random.choices(words, k=20)) for _ in large["questions"]] for _ in people
-        )
-        return "\n".join(
-            [header, *(f"N{n}," + ",".join(row) for n, row in enumerate(cells))]
-        ).encode()
+    def answers(responses, raters):
+        asked, words = [".".join(ids) for ids in large["questions"]], _WORDS.split()
+        lines = [",".join(["respondent", *asked, *(f"{q} {r}" for r in raters for q in asked)])]
+        for number in range(responses // len(asked)):
+            texts = (" ".join(random.choices(words, k=20)) for _ in asked)
+            scores = random.choices("01", [1, 20], k=len(asked) * len(raters))
+            lines.append(",".join([f"N{number}", *texts, *scores]))
+        return "\n".join(lines).encode()
 
-    def upload(source, responses):
+    def upload(source, responses, raters=()):
         fields = {"test": large["test"], "source": source, "language": "en", "confirm": "true"}
-        return partial(send_file, f"{LARGE}uploads/", "files", answers(responses), **fields)
+        fields |= {"raters": ",".join(raters)} if raters else {}
+        return partial(send_file, f"{LARGE}uploads/", "files", answers(responses, raters), **fields)
 
     def deleting(path):
         return partial(lead.request, LARGE + path, method="DELETE")
@@ -193,6 +196,9 @@ def long_work(lead, file, model):
     yield "raising the share rated twice", partial(post, f"{LARGE}rounds/3/overlap/", sent)
     sent = {"leaver": "one", "successors": ["heir"]}
     yield "a hand-over", partial(post, f"{LARGE}rounds/3/hand-over/", sent)
+    yield "an upload with scores", upload("scored", large["responses"] // 10, ["Ann", "Ben"])
+    last = site.rows("SELECT max(id) FROM runs_upload")[0][0]
+    yield "undoing it", deleting(f"uploads/{last}/")
     yield "deleting a study", partial(post, f"{LARGE}deletion/", {"confirmation": "large"})
     yield "a run", collect
 
@@ -212,15 +218,19 @@ def errors_on(database, file, stick):
         for name in reversed(site.commands):
             site.start(name)
         stage, unit, spans = Stage(site, 1), stick.median(), {}
+        servers = [process.pid for process in site.processes.values()]
         with (crowd := Crowd(stage, ways_in)).at_work():
             for name, work in long_work(Lead(stage, ways_in["lead"], ways_in["test"]), file, line):
-                start = time.perf_counter()
-                work()
-                spans[name] = start, time.perf_counter()
+                with gauged(Reading("", name, ""), *servers) as reading:
+                    start = time.perf_counter()
+                    work()
+                    spans[name] = start, time.perf_counter(), reading
+                print(f"{name}: {reading.seconds:.0f} s", file=sys.stderr, flush=True)
         unit = (unit + stick.median()) / 2
-    for name, (start, end) in spans.items():
+    for name, (start, end, used) in spans.items():
         during = [done - began for began, done in crowd.saves if began < end and done > start]
-        work = f"{database}: {name} ({end - start:.0f} s), {len(during)} saves"
+        cost = f"{end - start:.0f} s, {used.processor:.0f} of processor, {used.megabytes:.0f} MB"
+        work = f"{database}: {name} ({cost}), {len(during)} saves"
         report(work, max(during, default=0), unit, TARGET)
     print(f"{database}: {len(stage.errors)} errors", *stage.errors[:5], sep="\n  ", flush=True)
     return stage.errors

@@ -393,6 +393,16 @@ def test_half_points_are_read_by_their_labels(study):
     assert given(made) == {"a": {"Rater 1": 0}, "b": {"Rater 1": 1}, "c": {"Rater 1": 2}}
 
 
+@pytest.mark.parametrize(("middle", "how"), [("0.5", "0 to 1"), ("-1", "-1 to 1")])
+def test_totals_say_when_their_points_are_not_the_sheets_scores(study, middle, how):
+    rows = f"child,item,answer,score\nP1,1,a,0\nP1,2,b,{middle}\nP1,3,c,1\n"
+    made = stored(study, rows, scale=f"0,{middle},1")
+    assert f"totals and exports have scores {how} counted as 0 to 2" in remarks(made)
+    assert made.test.scheme.scales[0].label == f"Total (scores {how} counted as 0 to 2)"
+    plain = stored(study, "child,item,answer,score\nP1,1,a,1\nP1,2,b,4\n", "plain.csv")
+    assert "counted as" not in remarks(plain) + plain.test.scheme.scales[0].label
+
+
 def test_a_row_of_means_adds_no_question_and_no_level(study):
     test = stored(study, f"{LONG}Mean,1.5,,1.5\nTotal,6,,4\n").test
     assert (list(questions(test)), test.scheme.name) == (["1.1", "2.1"], "points")
