@@ -1,8 +1,8 @@
 """How often key matching gives the score that raters give: in an audit, and in a trial."""
 
+import random
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import partial
 from typing import NamedTuple
 from uuid import UUID
 
@@ -11,11 +11,12 @@ from runs.models.tests import manuals_in_force
 from scoring.blinding.locks import hidden_ids
 from scoring.models import Card, Sample, Slot
 from scoring.rating.cards import Drafter
-from scoring.scores.final import FROM_RATERS, ScoredSitting, ScoredTest, raters_values
-from scoring.scores.key_matching import Matcher, Mode
-from scoring.scores.rules import Origin
+from scoring.scores.final import BY_PEOPLE, ScoredTest, raters_values
+from scoring.scores.key_matching import Mode
 from tomlab.labs.models import User
 from tomlab.stats.proportions import Share, against_a_half
+
+MOST_TRIED = 1_000  # by a page, which cannot wait for every answer to be read
 
 
 class Mismatch(NamedTuple):
@@ -95,12 +96,13 @@ def audits_of(test: Test, reader: User | None = None) -> list[MatchingAudit]:
 
 @dataclass(frozen=True)
 class MatchingTrial:
-    """One mode, tried on the responses that raters or a file have scored."""
+    """One mode, tried on the responses that raters or a file have scored, or on a sample."""
 
     mode: str
     scored: int
     decided: int
     contradicted: int
+    among: int  # all that have a score
 
     @property
     def is_poor(self) -> bool:
@@ -108,29 +110,28 @@ class MatchingTrial:
 
 
 def trials_of(
-    test: Test, drafter: Drafter | None = None, reader: User | None = None
+    test: Test, drafter: Drafter | None = None, reader: User | None = None, *, whole: bool = False
 ) -> list[MatchingTrial]:
     main, pool = test.scheme.main_criterion.name, (drafter or Drafter()).pool(test)
     if not test.cards.exclude(state=Card.State.OPEN, response=None).exists():
         return []
-    by_people = (*FROM_RATERS, Origin.IMPORTED)
-
-    def tried(matcher: Matcher, sitting: ScoredSitting) -> Counter[bool | None]:
-        """How often it agrees, differs and leaves the answer to a rater."""
-        same: Counter[bool | None] = Counter()
-        for _, wording, text, status, scores in sitting.replies:
-            if (score := scores.get(main)) and score.origin in by_people:
-                read = matcher.reading(wording, text, status)
-                same[None if read is None else read == score.value] += 1
-        return same
-
-    trials, sittings = [], ScoredTest(test, hidden=hidden_ids(test, reader)).sittings.values()
-    for matcher in filter(None, map(pool.matcher, Mode.values)):
-        same: Counter[bool | None] = Counter()
-        for one in sittings:
-            same.update(one.derived(("trial", matcher.version), partial(tried, matcher, one)))
-        if scored := same.total():
-            trials.append(MatchingTrial(matcher.mode, scored, scored - same[None], same[False]))
+    tried = scored = [
+        reply
+        for sitting in ScoredTest(test, hidden=hidden_ids(test, reader)).sittings.values()
+        for reply in sitting.replies
+        if (score := reply.scores.get(main)) and score.origin in BY_PEOPLE
+    ]
+    if len(scored) > MOST_TRIED and not whole:
+        tried = random.Random(0).sample(scored, MOST_TRIED)
+    trials = []
+    for matcher in filter(None, map(pool.matcher, Mode.values)) if tried else ():
+        same = [
+            read == reply.scores[main].value
+            for reply in tried
+            if (read := matcher.reading(reply.wording, reply.text, reply.status)) is not None
+        ]
+        counts = len(tried), len(same), same.count(False), len(scored)
+        trials.append(MatchingTrial(matcher.mode, *counts))
     return trials
 
 

@@ -1,7 +1,8 @@
 """Lists of single answers with what a machine made of them: no source, and nothing that sways."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import Field
@@ -29,7 +30,7 @@ class ListedAnswer(Body):
 
 @dataclass
 class Listing(Generic[_Row]):
-    rows: list[_Row] = field(default_factory=list)
+    rows: Sequence[_Row] = field(default_factory=list)
     has_cards_left: bool = False  # so nothing is listed
     withheld: int = 0  # left out, because the reader has yet to decide them, or can still revise
 
@@ -49,12 +50,17 @@ def revisable_by(test: Test, user: User | None) -> Callable[[Wording, str], bool
     return lambda wording, text: bool(theirs) and (wording.pk, gist(text)) in theirs
 
 
-def as_shown(test: Test) -> Callable[[int | None, Wording, str], str]:
-    """An answer's text, given its slot, if it has one."""
-    slots = Slot.objects.filter(card__test=test, card__is_verbatim=False, is_rated=True)
-    texts = dict(slots.values_list("pk", "text"))
-    masked = masker_of(test)
-    return lambda slot, wording, text: texts[slot] if slot in texts else masked(wording, text)
+def as_shown(
+    test: Test, slots: Collection[int] | None = None, responses: Collection[int] | None = None
+) -> Callable[[int | None, Wording, str], str]:
+    """An answer's text, given its slot, if it has one. For a few, name their slots or both."""
+    own = (
+        Slot.objects.filter(card__test=test) if slots is None else Slot.objects.filter(pk__in=slots)
+    )
+    texts = dict(own.filter(card__is_verbatim=False, is_rated=True).values_list("pk", "text"))
+    among = None if responses is None else Response.objects.filter(pk__in=responses)
+    masker = cache(lambda: masker_of(test, among))
+    return lambda slot, wording, text: texts[slot] if slot in texts else masker()(wording, text)
 
 
 def about_answer(wording: Wording, text: str, criterion: str) -> dict[str, Any]:

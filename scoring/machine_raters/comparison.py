@@ -1,7 +1,7 @@
 """Each machine against the final scores of people, beside the raters' own kappa."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from runs.models import Question, Test
@@ -11,15 +11,16 @@ from scoring.agreement.pairs import Cells, distinct_cells, table_of
 from scoring.blinding.leads import story_codes
 from scoring.blinding.locks import hidden_ids
 from scoring.machine_raters.verdicts import standing_verdicts
-from scoring.models import Slot
+from scoring.models import Look
 from scoring.models.machines import finished_look
-from scoring.scores.final import Final, Finals, finals_of
+from scoring.scores.finals import NOWHERE, Array, Finals, firsts, is_on, numbers
+from scoring.second_look.predictions import predictions_of
 from tomlab.labs.models import User
 from tomlab.stats.agreement import Kappa, cohen_kappa
 
 CLASSIFIER = "Classifier"
-_Said = Iterable[tuple[int, str, int | None]]  # a response, a criterion and a machine's value
-_Answers = Mapping[tuple[int, str], Hashable]  # by response and criterion; equal for twins
+# A label, a machine rater's id, and by criterion: responses, and its values for them.
+_Source = tuple[str, int | None, Mapping[str, Sequence[Array]]]
 _ByQuestion = dict[tuple[int, str], Cells]  # by question and criterion
 
 
@@ -56,8 +57,7 @@ class KappaTable:
 
     @property
     def what(self) -> str:
-        label = self.criterion.label
-        return f"{label} of the control questions" if self.controls else label
+        return _what(self.criterion, self.controls)
 
 
 @dataclass(frozen=True)
@@ -66,15 +66,11 @@ class MachineComparison:
     sheets: list[KappaTable]
 
 
-def comparison_of(
-    test: Test, reader: User | None = None, finals: Finals | None = None
-) -> MachineComparison:
+def comparison_of(test: Test, reader: User | None = None) -> MachineComparison:
     sources = list(_sources(test))
     if not sources:
         return MachineComparison([], [])
-    finals = finals_of(test, hidden_ids(test, reader)) if finals is None else finals
-    answers = _distinct_answers(test, finals)
-    machines = [_machine(*source, finals, answers) for source in sources]
+    machines = _machines(test, Finals(test, hidden_ids(test, reader)), sources)
     raters = Machine("", None, defaultdict(Counter), defaultdict(Counter))
     for agreement in agreement_of(test, reader):
         for count in agreement.counts:
@@ -96,49 +92,82 @@ def comparison_of(
     return MachineComparison(machines, sheets)
 
 
-def _sources(test: Test) -> Iterator[tuple[str, int | None, _Said]]:
-    fields = "response", "criterion", "value"
-    said = defaultdict(list)
-    for rater_id, response, name, value in standing_verdicts(test).values_list("judge", *fields):
-        said[rater_id].append((response, name, value))
+def classifier_kappas(look: Look, finals: Finals) -> list[tuple[str, Kappa]]:
+    """Its part of the comparison's pooled lines, each with what it is of."""
+    scheme = look.test.scheme
+    (machine,) = _machines(look.test, finals, [_classifier(look)])
+    roles = {wording.question_id: wording.question.role for wording in finals.asked.values()}
+    pooled: dict[tuple[bool, str], Cells] = defaultdict(Counter)
+    for (question, name), cells in machine.distinct.items():
+        pooled[roles[question] in scheme.control_roles, name].update(cells)
+    return [
+        (_what(criterion, controls), cohen_kappa(table_of(cells, criterion)))
+        for controls in (False, True)
+        for criterion in scheme.criteria
+        if (cells := pooled[controls, criterion.name])
+    ]
+
+
+def _what(criterion: Criterion, controls: bool) -> str:
+    return f"{criterion.label} of the control questions" if controls else criterion.label
+
+
+def _sources(test: Test) -> Iterator[_Source]:
+    said: dict[int, dict[str, list[list[int]]]] = defaultdict(lambda: defaultdict(list))
+    given = standing_verdicts(test).exclude(value=None)
+    for rater_id, name, *verdict in given.values_list("judge", "criterion", "response", "value"):
+        said[rater_id][name].append(verdict)
     for rater in test.judges.all():
-        yield rater.label, rater.pk, said[rater.pk]
+        columns = {name: zip(*own, strict=True) for name, own in said[rater.pk].items()}
+        yield rater.label, rater.pk, {name: [*map(numbers, own)] for name, own in columns.items()}
     if look := finished_look(test):
-        yield CLASSIFIER, None, look.predictions.values_list(*fields)
+        yield _classifier(look)
 
 
-def _distinct_answers(test: Test, finals: Finals) -> _Answers:
-    """As the raters' kappa counts: the first of identical cards, and a story's card as a whole."""
-    repeated = Slot.objects.filter(card__test=test, card__is_repeat=True)
-    repeats = set(repeated.values_list("pk", flat=True))
+def _classifier(look: Look) -> _Source:
+    return CLASSIFIER, None, {name: own[:2] for name, own in predictions_of(look).items()}
 
-    def card_of(final: Final) -> tuple[int, int]:
-        return final.response.sitting_id, final.response.wording.story_text_id
 
+def _distinct_answers(test: Test, finals: Finals) -> Array:
+    """As the raters' kappa counts: a story's card as a whole."""
+    stories = {pk: wording.story_text_id for pk, wording in finals.asked.items()}
     on_card: dict[tuple[int, int], dict[int, str]] = defaultdict(dict)
-    for final in finals.values() if test.scheme.card == "story" else ():
-        on_card[card_of(final)][final.response.wording.pk] = final.response.text.strip()
+    if test.scheme.card == "story" and finals.is_imported.any():
+        places = firsts(finals.responses)
+        whose = finals.sittings[places].tolist(), finals.wordings[places].tolist()
+        for sitting, wording, text in zip(*whose, finals.texts(places), strict=True):
+            on_card[sitting, stories[wording]][wording] = text.strip()
     words = {card: frozenset(texts.items()) for card, texts in on_card.items()}
-    return {
-        item: (final.answer, words.get(card_of(final)) if final.is_imported else None)
-        for item, final in finals.items()
-        if final.slot not in repeats
-    }
+    return finals.answers(lambda sitting, wording: words.get((sitting, stories[wording])))
 
 
-def _machine(
-    label: str, rater: int | None, said: _Said, finals: Finals, answers: _Answers
-) -> Machine:
-    machine, counted = Machine(label, rater, defaultdict(Counter), defaultdict(Counter)), set()
-    for response, name, value in said:
-        if value is not None and (final := finals.get((response, name))):
-            place, cell = (final.response.wording.question_id, name), (value, final.value)
-            machine.by_response[place][cell] += 1
+def _machines(test: Test, finals: Finals, sources: Iterable[_Source]) -> list[Machine]:
+    answers, machines = _distinct_answers(test, finals), []
+    is_first = ~is_on(finals.slots, test.cards.filter(is_repeat=True))
+    for label, rater, said in sources:
+        machines.append(
+            machine := Machine(label, rater, defaultdict(Counter), defaultdict(Counter))
+        )
+        for name, (responses, values) in said.items():
+            places = finals.places_of(name, responses)
+            places, values = places[places != NOWHERE], values[places != NOWHERE]
+            _count(machine.by_response, finals, name, places, values)
+            places, values = places[is_first[places]], values[is_first[places]]
             # A twin that came later had a call of its own: the first verdict counts.
-            if (answer := answers.get((response, name))) and answer not in counted:
-                counted.add(answer)
-                machine.distinct[place][cell] += 1
-    return machine
+            distinct = firsts(answers[places])
+            _count(machine.distinct, finals, name, places[distinct], values[distinct])
+    return machines
+
+
+def _count(table: _ByQuestion, finals: Finals, name: str, places: Array, values: Array) -> None:
+    import numpy as np
+
+    columns = finals.wordings[places], values, finals.values[places]
+    shape = [column.max(initial=0) + 1 for column in columns]
+    kinds, counts = np.unique(np.ravel_multi_index(columns, shape), return_counts=True)
+    found = (column.tolist() for column in (*np.unravel_index(kinds, shape), counts))
+    for wording, value, final, count in zip(*found, strict=True):
+        table[finals.asked[wording].question_id, name][value, final] += count
 
 
 def _sheet(

@@ -23,7 +23,7 @@ from scoring.machine_raters import prompts
 from scoring.machine_raters.prompts import MachineCard, by_models, cards_of, with_faces
 from scoring.machine_raters.verdicts import answer_digests, lapsed_verdicts, scales_of
 from scoring.models import Card, Holding, Judge, Proposal
-from scoring.scores.final import finals_of
+from scoring.scores.finals import Finals
 from tomlab.core.database import batches
 from tomlab.core.schemas import Body
 from tomlab.core.text import counted, storable
@@ -96,7 +96,7 @@ def due_cards(
     """With the number of people's answers that are left out."""
     cards = cards_of(test)
     if settings.only_scored:
-        scored = {response for response, _ in finals_of(test)}
+        scored = set(Finals(test).responses.tolist())
         # Disputed ones too, or the count would tell a lead who rates whether her partner agrees.
         disputed = Holding.objects.filter(
             slot__card__in=test.cards.filter(state=Card.State.DISPUTED)

@@ -21,13 +21,13 @@ from scoring.machine_help.listings import (
     revisable_by,
 )
 from scoring.models import Card, Judge, Proposal
-from scoring.scores.final import Final, finals_of
+from scoring.scores.finals import Finals
 from scoring.scores.rules import waiting_rechecks
 from tomlab.errors import InputError
 from tomlab.labs.models import User
 
-SHOWS: dict[str, Callable[[int | None, Final | None], bool]] = {
-    "differing": lambda value, final: bool(final and value not in (None, final.value)),
+SHOWS: dict[str, Callable[[int | None, int | None], bool]] = {
+    "differing": lambda value, final: final is not None and value not in (None, final),
     "unrated": lambda value, final: value is None,
     "all": lambda value, final: True,
 }
@@ -66,7 +66,7 @@ def verdicts(rater: Judge, user: User | None, show: str = "all") -> Listing[List
     if has_cards_left(test := rater.test, user):
         return Listing(has_cards_left=True)
     wordings, shown = wordings_of(test), as_shown(test)
-    finals = finals_of(test, hidden_ids(test, user))
+    finals = Finals(test, hidden_ids(test, user)).by_response()
     is_revisable, places = revisable_by(test, user), {pk: n for n, pk in enumerate(wordings)}
     to_decide, found, hidden = _to_decide(test, user), {}, set()
     own = standing_verdicts(test).filter(judge=rater)
@@ -76,7 +76,7 @@ def verdicts(rater: Judge, user: User | None, show: str = "all") -> Listing[List
         final = finals.get((response, name))
         if not SHOWS[show](value, final):
             continue
-        key = places[wording], card, name, final.value if final else -1
+        key = places[wording], card, name, -1 if final is None else final
         if response in to_decide or is_revisable(wordings[wording], text):
             hidden.add(key)
             continue
@@ -87,17 +87,21 @@ def verdicts(rater: Judge, user: User | None, show: str = "all") -> Listing[List
             value=value,
             reason=reason,
             problem=problem,
-            final=final.value if final else None,
+            final=final,
         )
     listing = Listing([found[key] for key in sorted(found.keys() - hidden)], withheld=len(hidden))
     note_scores_seen(test, user, listing)
     return listing
 
 
-def machine_ratings(test: Test) -> dict[int, list[tuple[str, str, int | None, int]]]:
+def machine_ratings(
+    test: Test, responses: QuerySet[Response] | None = None
+) -> dict[int, list[tuple[str, str, int | None, int]]]:
     """By response: the rater, the criterion, the value and the manual's revision."""
     ratings: dict[int, list[Any]] = defaultdict(list)
     given = standing_verdicts(test).exclude(value=None)
+    if responses is not None:
+        given = given.filter(response__in=responses)
     for response, label, name, value, revision in given.values_list(
         "response", "judge__label", "criterion", "value", "manual_revision"
     ):

@@ -52,6 +52,7 @@ from scoring.results.groups import (
     tallies,
 )
 from scoring.results.snapshots import Scope
+from scoring.results.table_pages import TableRows
 from scoring.results.tables import TABLES, Row
 from scoring.scores import exclusions
 from tomlab.core import figures
@@ -211,14 +212,6 @@ def _column_filters(columns: Iterable[str]) -> list[OpenApiParameter]:
     return [OpenApiParameter(column, str, many=True, description=meaning) for column in columns]
 
 
-def _spelled(cell: object) -> str:
-    if isinstance(cell, bool):
-        return str(cell).lower()
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return "" if cell is None else str(cell)
-
-
 class RowsView(StudyApiView):
     def page_of(self, name: str) -> Response:
         table = TABLES[name]
@@ -227,13 +220,7 @@ class RowsView(StudyApiView):
         if "response" in table.columns:
             scope.note_answers_shown(with_scores="value" in table.columns, by=self.actor)
         asked = asked_filters(self.request, table.columns, others=("test", "frozen"))
-        wanted = [(table.columns.index(column), set(given)) for column, given in asked.items()]
-        rows: Any = [
-            row
-            for results in all_results
-            for row in results.rows(name)
-            if all(_spelled(row[at]) in values for at, values in wanted)
-        ]
+        rows: Any = TableRows(all_results, name, asked)
         page: Iterable[Row] = self.paginate_queryset(rows) or ()
         return self.get_paginated_response([dict(zip(table.columns, r, strict=True)) for r in page])
 

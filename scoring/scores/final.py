@@ -10,7 +10,7 @@ On each criterion, the first of these that applies gives the score:
 Otherwise it is unrated, which is never counted as zero.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
@@ -21,7 +21,6 @@ from runs.models import Response, Sitting, Test, Wording
 from runs.models.responses import NOT_OBTAINED
 from runs.models.schemes import Criterion
 from runs.models.tests import wordings_of
-from scoring.models import Card, Holding
 from scoring.scores.key_matching import matcher_of
 from scoring.scores.rules import UNRATED, Origin, Rules, Score, Scores, shared
 from scoring.scores.slots import SlotScores
@@ -34,7 +33,7 @@ _MOST_NAMED, _MOST_DERIVED = 10_000, 100
 _SKIPPED = Response.Status.SKIPPED.value
 
 FROM_RATERS = (Origin.DECIDED, Origin.AGREED, Origin.SINGLE)
-_BY_PEOPLE = (*FROM_RATERS, Origin.IMPORTED)
+BY_PEOPLE = (*FROM_RATERS, Origin.IMPORTED)
 
 
 class ScoredResponse(NamedTuple):
@@ -203,47 +202,8 @@ def raters_values(
     return wordings, {
         slot: score.value
         for slot, scores in SlotScores(test, wordings, hidden).by_slot.items()
-        if (score := scores.get(criterion.name, UNRATED)).origin in _BY_PEOPLE
+        if (score := scores.get(criterion.name, UNRATED)).origin in BY_PEOPLE
         and score.value is not None
-    }
-
-
-class Final(NamedTuple):
-    response: ScoredResponse
-    criterion: str
-    value: int
-    origin: Origin
-    slot: int | None  # None while a file's score stands in for a round's
-    is_imported: bool  # its card is this response's alone, however many are identical
-
-    @property
-    def act(self) -> Hashable:
-        """Equal for the responses that were scored at one stroke, on one card."""
-        return self.slot, None if self.slot else self.response.id, self.criterion
-
-    @property
-    def answer(self) -> Hashable:
-        """Equal for one distinct answer."""
-        words = self.response.wording.pk, self.response.text.strip(), self.value
-        return words if self.is_imported else self.slot, self.criterion
-
-
-Finals = Mapping[tuple[int, str], Final]  # by response and criterion
-
-
-def finals_of(test: Test, hidden: Collection[int] = ()) -> dict[tuple[int, str], Final]:
-    """The scores that people gave to answers, by response and criterion."""
-    held = Holding.objects.filter(slot__card__test=test).exclude(slot__card__state=Card.State.OPEN)
-    rows = held.values_list("response", "slot", "slot__card__response")
-    slots = {response: (slot, own is not None) for response, slot, own in rows}
-    return {
-        (scored.id, name): Final(
-            scored, name, score.value, score.origin, *slots.get(scored.id, (None, True))
-        )
-        for scored in ScoredTest(test, hidden=hidden)
-        if scored.text.strip()
-        for name, score in scored.scores.items()
-        if score.value is not None and score.origin in _BY_PEOPLE
     }
 
 

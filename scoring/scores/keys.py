@@ -138,16 +138,19 @@ class Key:
         """Right if it equals the key, and otherwise wrong."""
         verdict = self._equals.get(plain(answer))
         if self._marks_uncertainty:  # a rater has to read any other words for a marker
-            return None if has_marker(answer) else verdict
+            return None if verdict is None or has_marker(answer) else verdict
         return False if verdict is None and self._is_decisive else verdict
 
     def tolerant(self, answer: str) -> bool | None:
         """Wrong only where it plainly gives another of a closed question's answers."""
         if len(answer) > _LONGEST_ANSWER or self._lacks_the_key(answer):
             return None
-        if _UNFINISHED.search(answer) or (self._marks_uncertainty and has_marker(answer)):
+        verdict = self._read(_LEAD_IN.sub("", tidied(answer)))
+        if verdict is None or _UNFINISHED.search(answer):
             return None
-        answer = _LEAD_IN.sub("", tidied(answer))
+        return None if self._marks_uncertainty and has_marker(answer) else verdict
+
+    def _read(self, answer: str) -> bool | None:
         if (bare := plain(answer)) in self._equals:
             return None if bare in self._two_ways else self._equals[bare]
         if _SIGN.search(answer):

@@ -13,7 +13,7 @@ from scoring.adjudication import rechecks
 from scoring.blinding.locks import hidden_ids
 from scoring.machine_help.api import PAGING, ListingPage, OfTestView
 from scoring.models.machines import finished_look
-from scoring.scores.final import finals_of
+from scoring.scores.finals import Finals
 from scoring.scores.rules import waiting_rechecks
 from scoring.second_look import doubts, looks
 from tomlab.core.schemas import Body
@@ -56,7 +56,7 @@ class SecondLook(OfTestView):
             message=job.message if job else "",
             finished_at=look.finished_at if look else None,
             is_stale=bool(
-                look and looks.is_stale(look, test, finals_of(test, hidden_ids(test, user)), user)
+                look and looks.is_stale(look, test, Finals(test, hidden_ids(test, user)), user)
             ),
             waiting=rechecks.count_of(waiting_rechecks().filter(test=test)),
         )

@@ -1,6 +1,7 @@
 """The scores that the classifier doubts, sending them to be judged again, and what came of it."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Sequence
+from typing import Any
 from uuid import UUID
 
 from pydantic import Field
@@ -20,8 +21,8 @@ from scoring.machine_help.listings import (
     revisable_by,
 )
 from scoring.models import Card, Holding
-from scoring.scores.final import Finals, finals_of
-from scoring.second_look.looks import Doubt, doubts_of
+from scoring.scores.finals import Array, Finals, firsts, numbers
+from scoring.second_look.predictions import Ranking, doubts_of
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import User
@@ -43,28 +44,43 @@ class RecheckOutcome(ListedAnswer):
     reason: str
 
 
+class _Listed(Sequence[DoubtfulScore]):
+    """Only the page that is asked for is made."""
+
+    def __init__(self, test: Test, ranking: Ranking) -> None:
+        self._test, self._ranking = test, ranking
+
+    def __len__(self) -> int:
+        return len(self._ranking)
+
+    def __getitem__(self, wanted: Any) -> Any:
+        ranks = range(len(self))[wanted]
+        if isinstance(ranks, int):
+            return self[ranks : ranks + 1][0]
+        doubts = self._ranking.between(ranks.start, ranks.stop)
+        slots = [one.final.slot for one in doubts if one.final.slot]
+        shown, rows = as_shown(self._test, slots, [one.final.response.id for one in doubts]), []
+        for (scored, criterion, value, _, slot), suggested, doubt in doubts:
+            about = about_answer(
+                scored.wording, shown(slot, scored.wording, scored.text), criterion
+            )
+            rows.append(DoubtfulScore(**about, value=value, suggested=suggested, doubt=doubt))
+        return rows
+
+
 def doubtful_scores(
     test: Test, user: User | None, finals: Finals | None = None
 ) -> Listing[DoubtfulScore]:
     """Where the classifier would give another score, and nobody has had a second look yet."""
     if has_cards_left(test, user):
         return Listing(has_cards_left=True)
-    listing: Listing[DoubtfulScore] = Listing()
-    is_revisable, shown = revisable_by(test, user), as_shown(test)
-    for (final, suggested, doubt), *_ in _unexamined(
-        test, finals or finals_of(test, hidden_ids(test, user))
-    ):
-        scored = final.response
-        if suggested == final.value:
-            continue
-        if is_revisable(scored.wording, scored.text):
-            listing.withheld += 1
-            continue
-        text = shown(final.slot, scored.wording, scored.text)
-        about = about_answer(scored.wording, text, final.criterion)
-        listing.rows.append(
-            DoubtfulScore(**about, value=final.value, suggested=suggested, doubt=doubt)
-        )
+    finals = Finals(test, hidden_ids(test, user)) if finals is None else finals
+    ranking = _unexamined(test, finals)
+    ranking = ranking.only(firsts(_groups(test, finals)[ranking.places]))
+    doubted = ranking.only(ranking.suggested != finals.values[ranking.places])
+    wordings = map(finals.asked.__getitem__, finals.wordings[doubted.places].tolist())
+    withheld = numbers(map(revisable_by(test, user), wordings, finals.texts(doubted.places)))
+    listing = Listing(_Listed(test, doubted.only(withheld == 0)), withheld=int(withheld.sum()))
     note_scores_seen(test, user, listing)
     return listing
 
@@ -73,20 +89,20 @@ def send_most_doubtful(test: Test, count: int, *, by: Actor) -> int:
     """Make this many wait for a second look, counting those that do. Returns how many it sent."""
     if not 1 <= count <= MOST_SENT:
         raise InputError(f"Send from 1 to {MOST_SENT} answers at a time.")
-    groups = list(_unexamined(test, finals_of(test, hidden_ids(test, by.user))))
+    ranking = _unexamined(test, Finals(test, hidden_ids(test, by.user)))
     waiting = rechecks.count_of(rechecks.queue_of(test.study, None).filter(test=test))
-    if not groups and not waiting:
+    if not ranking and not waiting:
         raise InputError("No score is left to send. Run a second look on the current scores.")
-    return rechecks.send_back(test, _doubted(groups[: max(0, count - waiting)]), by=by)
+    return rechecks.send_back(test, _doubted(test, ranking, count - waiting), by=by)
 
 
 def recheck_outcomes(test: Test, user: User | None) -> list[RecheckOutcome]:
     """Of the second looks that are over, the latest first."""
     if has_cards_left(test, user):
         return []
-    wordings, shown, found = wordings_of(test), as_shown(test), {}
-    done = test.rechecks.exclude(value=None).select_related("slot")
-    for recheck in done.order_by("-at", "-pk"):
+    done = list(test.rechecks.exclude(value=None).select_related("slot").order_by("-at", "-pk"))
+    wordings, shown, found = wordings_of(test), as_shown(test, [one.slot_id for one in done]), {}
+    for recheck in done:
         answer = recheck.slot
         assert recheck.before is not None
         assert recheck.blind_value is not None and recheck.value is not None
@@ -103,23 +119,37 @@ def recheck_outcomes(test: Test, user: User | None) -> list[RecheckOutcome]:
     return list(found.values())
 
 
-def _unexamined(test: Test, finals: Finals) -> Iterator[list[Doubt]]:
-    """Most doubtful first, with those together that one judgement would settle."""
-    sent = set(test.rechecks.values_list("slot", "criterion"))
-    unsettled = Holding.objects.filter(slot__card__test=test).exclude(
-        slot__card__state=Card.State.SETTLED
+def _unexamined(test: Test, finals: Finals) -> Ranking:
+    import numpy as np
+
+    ranking = doubts_of(test, finals)
+    unsettled = test.cards.filter(state__in=(Card.State.OPEN, Card.State.DISPUTED))
+    with_people = Holding.objects.filter(slot__card__in=unsettled).values_list(
+        "response", flat=True
     )
-    with_people = set(unsettled.values_list("response", flat=True))
-    groups: dict[Hashable, list[Doubt]] = {}
-    for doubt in doubts_of(test, finals):
-        final = doubt.final
-        if (final.slot, final.criterion) not in sent and final.response.id not in with_people:
-            # On a story's card, the same words can rightly score differently.
-            key = final.act if test.scheme.card == "story" else final.answer
-            groups.setdefault(key, []).append(doubt)
-    return iter(groups.values())
+    is_out = np.isin(finals.responses, numbers(with_people))
+    sent = list(test.rechecks.values_list("slot", "criterion"))
+    for number, name in enumerate(finals.names):
+        slots = [slot for slot, criterion in sent if criterion == name]
+        is_out |= (finals.criteria == number) & np.isin(finals.slots, slots)
+    return ranking.only(~is_out[ranking.places])
 
 
-def _doubted(groups: Sequence[list[Doubt]]) -> list[Doubted]:
-    finals = ([doubt.final for doubt in group] for group in groups)
-    return [Doubted(f[0].criterion, sorted({one.slot for one in f if one.slot})) for f in finals]
+def _groups(test: Test, finals: Finals) -> Array:
+    """Equal for the scores that one judgement would settle."""
+    # On a story's card, the same words can rightly score differently.
+    return finals.acts if test.scheme.card == "story" else finals.answers()
+
+
+def _doubted(test: Test, ranking: Ranking, count: int) -> list[Doubted]:
+    """The most doubtful groups."""
+    finals = ranking.finals
+    groups, slots = _groups(test, finals)[ranking.places], finals.slots[ranking.places]
+    leaders = firsts(groups)
+    return [
+        Doubted(
+            finals[ranking.places[at]].criterion,
+            sorted(set(slots[groups == groups[at]].tolist()) - {0}),
+        )
+        for at in leaders[ranking.only(leaders).positions(0, count)]
+    ]

@@ -1,9 +1,9 @@
 """The second look: training the classifier as a job, and ranking the scores by its doubt."""
 
-import hashlib
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import tee
 from typing import NamedTuple
 
 from django.db import transaction
@@ -15,7 +15,7 @@ from scoring.machine_help import classifier
 from scoring.machine_help.chances import as_array, weigh, with_twins
 from scoring.models import Card, Look, Proposal
 from scoring.models.machines import finished_look
-from scoring.scores.final import Final, Finals, finals_of
+from scoring.scores.finals import Array, Finals, firsts, numbers
 from scoring.scores.words import gist
 from tomlab.core.database import batches, insert_rows, let_others_write
 from tomlab.errors import InputError
@@ -30,31 +30,48 @@ WHAT_IT_TAKES = (
     f"A question needs at least {classifier.FEWEST_ANSWERS} different scored answers, and two "
     f"levels that were each given to {classifier.FEWEST_OF_A_LEVEL} or more of them."
 )
-Topic = list[list[Final]]  # one wording's scores on one criterion, by the act of scoring
+_SHORTEST = 2 * classifier.FEWEST_ANSWERS
+_Learnt = tuple[Array, Array]  # for each score that was taught: its leanings, and its first twin
 
 
-class Doubt(NamedTuple):
-    final: Final
-    suggested: int
-    doubt: float  # the chance that the classifier gives to all other levels together
+class Topic(NamedTuple):
+    """One wording's scores on one criterion, as places in `Finals`."""
+
+    places: Array
+    taught: Array  # one for each act of scoring
 
 
-def topics_of(finals: Finals) -> list[Topic]:
+def topics_of(finals: Finals) -> Iterator[Topic]:
     """Those with enough scores. A reworded question starts anew: its key may differ."""
-    found: dict[tuple[int, str], dict[object, list[Final]]] = defaultdict(lambda: defaultdict(list))
-    for final in finals.values():
-        found[final.response.wording.pk, final.criterion][final.act].append(final)
-    topics = (list(acts.values()) for acts in found.values())
-    return [topic for topic in topics if classifier.is_enough(_lesson(topic))]
+    import numpy as np
+
+    is_taught = np.zeros(len(finals), bool)
+    is_taught[firsts(finals.acts)] = True
+    keys = finals.wordings * len(finals.names) + finals.criteria
+    order = np.argsort(keys, kind="stable")
+    for places in np.split(order, np.diff(keys[order]).nonzero()[0] + 1):
+        if _is_enough(finals, taught := places[is_taught[places]]):
+            yield Topic(places, taught)
+
+
+def _is_enough(finals: Finals, taught: Array) -> bool:
+    """Reading them all takes long. Mostly their values, or the shortest few, settle it."""
+    values = finals.values[taught].tolist()
+    if len(values) < classifier.FEWEST_ANSWERS or len(set(values)) < 2:
+        return False
+    shortest = taught[finals.lengths[taught].argsort()[:_SHORTEST]]
+    return any(classifier.is_enough(_lesson(finals, some)) for some in (shortest, taught))
 
 
 def usable_scores(finals: Finals) -> int:
-    return sum(len(act) for topic in topics_of(finals) for act in topic)
+    return sum(len(topic.places) for topic in topics_of(finals))
 
 
 def most_answers(finals: Finals) -> int:
     """How many different scored answers the question with the most of them has."""
-    answers = {(f.response.wording.pk, gist(f.response.text)) for f in finals.values()}
+    places = firsts(finals.responses)
+    texts = set(zip(finals.wordings[places].tolist(), finals.texts(places), strict=True))
+    answers = {(wording, gist(text)) for wording, text in texts}
     return max(Counter(wording for wording, _ in answers).values(), default=0)
 
 
@@ -62,12 +79,12 @@ def is_stale(look: Look, test: Test, finals: Finals, reader: User) -> bool:
     """Always while a card is hidden from the reader: it has a score only if its raters agree."""
     hidden = hidden_cards(test.study_id, reader.pk).filter(test=test)
     is_hiding = hidden.exclude(state=Card.State.OPEN).exists()
-    return is_hiding or look.digest != _digest_of(finals)
+    return is_hiding or look.digest != finals.digest
 
 
 def start_look(test: Test, *, by: Actor) -> Look:
     """Train on the scores as they stand, unless that is under way."""
-    if not (topics := topics_of(finals_of(test))):
+    if not (topics := list(topics_of(Finals(test)))):
         raise InputError(_too_few(test))
     with transaction.atomic():
         Test.objects.select_for_update(no_key=True).get(pk=test.pk)
@@ -86,11 +103,11 @@ def cancel_look(test: Test, *, by: Actor) -> None:
 def bring_up_to_date(tests: Iterable[Test], say: Callable[[str], object]) -> None:
     """For commands: train here and now wherever the scores have changed."""
     for test in tests:
-        finals, look = finals_of(test), finished_look(test)
+        finals, look = Finals(test), finished_look(test)
         if not (usable := usable_scores(finals)):
             say(_too_few(test))
             continue
-        is_due = look is None or look.digest != _digest_of(finals)
+        is_due = look is None or look.digest != finals.digest
         if is_due and test.study.archived_at:
             say(f'"{test}" is in an archived study, so nothing is learnt from its latest scores.')
         elif is_due:
@@ -108,47 +125,37 @@ def take_look(lease: Lease) -> None:
     if look is None:
         return
     look.predictions.all().delete()
-    finals = finals_of(look.test)
-    if not (topics := topics_of(finals)):
+    finals = Finals(look.test)
+    if not (topics := list(topics_of(finals))):
         raise InputError(_too_few(look.test))
     lease.report(0, len(topics))
-    learnt = []
-    for leanings in classifier.learn([_lesson(topic) for topic in topics], lease.should_stop):
-        learnt.append(leanings)
-        lease.report(len(learnt))
-    if len(learnt) < len(topics):
+    if len(learnt := list(_learn(look.test, finals, topics, lease))) < len(topics):
         return
-    _store(look, _predictions(look.test, topics, learnt), lease)
+    _store(look, _predictions(look.test, finals, topics, learnt), lease)
     with transaction.atomic():
         if lease.is_held():
-            Look.objects.filter(pk=look.pk).update(
-                digest=_digest_of(finals), finished_at=timezone.now()
-            )
+            Look.objects.filter(pk=look.pk).update(digest=finals.digest, finished_at=timezone.now())
             look.test.looks.filter(pk__lt=look.pk).delete()
 
 
-def doubts_of(test: Test, finals: Finals | None = None) -> list[Doubt]:
-    """Most doubtful first, by the last training and the scores as they stand. It trains nothing."""
-    if (look := finished_look(test)) is None:
-        return []
-    finals = finals_of(test) if finals is None else finals
-    doubts = []
-    for response, name, stored in look.predictions.values_list("response", "criterion", "chances"):
-        if final := finals.get((response, name)):
-            chances = {int(level): chance for level, chance in json.loads(stored).items()}
-            doubt = round(1 - chances.get(final.value, 0), 6)
-            doubts.append(Doubt(final, max(chances, key=chances.__getitem__), doubt))
-    # Ties go by the text: the order of ids would follow the sources.
-    return sorted(doubts, key=lambda d: (-d.doubt, d.final.response.text, d.final.response.id))
+def _learn(test: Test, finals: Finals, topics: list[Topic], lease: Lease) -> Iterator[_Learnt]:
+    """A topic at a time, so that the answers are in memory only once."""
+    lessons, again = tee(_lesson(finals, topic.taught) for topic in topics)
+    found = zip(classifier.learn(lessons, lease.should_stop), again, topics, strict=False)
+    for done, (leanings, lesson, topic) in enumerate(found, 1):
+        levels = test.scheme.criteria[finals.criteria[topic.taught[0]]].values
+        known: dict[str, int] = {}
+        twins = (
+            known.setdefault(text, at) for (text, _), at in zip(lesson, topic.taught, strict=True)
+        )
+        yield as_array(leanings, levels), numbers(twins)
+        lease.report(done)
 
 
-def _lesson(topic: Topic) -> classifier.Lesson:
-    return [(gist(first.response.text), first.value) for first, *_ in topic]
-
-
-def _digest_of(finals: Finals) -> str:
-    scores = sorted((*item, final.value) for item, final in finals.items())
-    return hashlib.blake2b(json.dumps(scores).encode(), digest_size=16).hexdigest()
+def _lesson(finals: Finals, places: Array) -> classifier.Lesson:
+    texts = finals.texts(places)
+    gists = {text: gist(text) for text in set(texts)}
+    return list(zip(map(gists.__getitem__, texts), finals.values[places].tolist(), strict=True))
 
 
 def _too_few(test: Test) -> str:
@@ -156,27 +163,32 @@ def _too_few(test: Test) -> str:
 
 
 def _predictions(
-    test: Test, topics: list[Topic], learnt: list[list[classifier.Leaning]]
+    test: Test, finals: Finals, topics: list[Topic], learnt: list[_Learnt]
 ) -> Iterator[tuple[int, str, int, str]]:
     """A response, a criterion, the value by the other answers alone, and the chances with twins."""
-    for criterion in test.scheme.criteria:
+    import numpy as np
+
+    for number, criterion in enumerate(test.scheme.criteria):
         own = [
-            (act, leaning)
-            for topic, leanings in zip(topics, learnt, strict=True)
-            for act, leaning in zip(topic, leanings, strict=True)
-            if act[0].criterion == criterion.name
+            (*topic, *found)
+            for topic, found in zip(topics, learnt, strict=True)
+            if finals.criteria[topic.taught[0]] == number
         ]
         if not own:
             continue
-        levels, firsts = criterion.values, [act[0] for act, _ in own]
-        leanings = as_array([leaning for _, leaning in own], levels)
-        ratings = [[levels.index(first.value)] for first in firsts]
+        places, taught, leanings, twins = map(np.concatenate, zip(*own, strict=True))
+        levels = criterion.values
+        ratings = [[levels.index(value)] for value in finals.values[taught].tolist()]
         chances, _ = weigh(leanings[:, :, None], ratings)
-        answers = [(first.response.wording.pk, gist(first.response.text)) for first in firsts]
-        blended = with_twins(chances, answers, ratings).round(6).tolist()
-        for (act, _), best, row in zip(own, leanings.argmax(axis=1), blended, strict=True):
-            stored = json.dumps(dict(zip(levels, row, strict=True)))
-            yield from ((final.response.id, criterion.name, levels[best], stored) for final in act)
+        blended, best = (
+            with_twins(chances, twins.tolist(), ratings).round(6),
+            leanings.argmax(axis=1),
+        )
+        rows = {act: row for row, act in enumerate(finals.acts[taught].tolist())}
+        scores = finals.responses[places].tolist(), finals.acts[places].tolist()
+        for response, act in zip(*scores, strict=True):
+            stored = json.dumps(dict(zip(levels, blended[rows[act]].tolist(), strict=True)))
+            yield response, criterion.name, levels[best[rows[act]]], stored
 
 
 def _store(look: Look, predictions: Iterable[tuple[int, str, int, str]], lease: Lease) -> None:

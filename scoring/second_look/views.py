@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from runs.models import Test
 from scoring.adjudication import rechecks
 from scoring.blinding.locks import hidden_ids
-from scoring.machine_raters.comparison import comparison_of
+from scoring.machine_raters.comparison import classifier_kappas
 from scoring.models.machines import finished_look
-from scoring.scores.final import finals_of
+from scoring.scores.finals import Finals
 from scoring.scores.rules import waiting_rechecks
 from scoring.second_look import doubts, looks
 from scoring.second_look.forms import SendingForm
@@ -40,7 +40,7 @@ def second_look(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         if job and job.is_active:
             return render(request, "second_look/progress.html", context)
         return HttpResponse(headers={"HX-Refresh": "true"})
-    finals, look = finals_of(shown, hidden_ids(shown, user)), finished_look(shown)
+    finals, look = Finals(shown, hidden_ids(shown, user)), finished_look(shown)
     usable = looks.usable_scores(finals)
     doubtful, done = (
         doubts.doubtful_scores(shown, user, finals),
@@ -48,17 +48,15 @@ def second_look(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     )
     shows_done = request.GET.get("show") == "judged"
     rows = done if shows_done else doubtful.rows
-    sheets = comparison_of(shown, user, finals).sheets if look else []
     context |= {
         "look": look,
         "scores": len(finals),
         "usable": usable,
-        "most_answers": 0 if usable else looks.most_answers(finals),
+        "most_answers": 0 if usable or look else looks.most_answers(finals),
         "left_out": len(finals) - usable,
         "what_it_takes": looks.WHAT_IT_TAKES,
         "is_stale": look and looks.is_stale(look, shown, finals, user),
-        # The classifier is the last of the machines.
-        "kappas": [(s.what, s.pooled.machines[-1]) for s in sheets if s.pooled.machines[-1].n],
+        "kappas": classifier_kappas(look, finals) if look else [],
         "listing": doubtful,
         "judged": len(done),
         "changed": sum(outcome.before != outcome.value for outcome in done),

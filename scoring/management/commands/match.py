@@ -35,7 +35,7 @@ class Command(BaseCommand):
             f'Key matching for "{test}" is {matching.mode}; '
             f"the audit's share is {matching.audit_share:g}."
         )
-        trials = {trial.mode: trial for trial in trials_of(test)}
+        trials = {trial.mode: trial for trial in trials_of(test, whole=True)}
         for load in loads_of(test):
             line = f"{load.mode}: {counted(load.cards, 'card')} to rate"
             if load.mode != Mode.OFF:

@@ -9,14 +9,28 @@ from runs.models import Question, Sitting
 from scoring import steps
 from scoring.blinding.locks import close_round
 from scoring.erasure import forget_sittings
-from scoring.machine_help.audits import audits_of
+from scoring.machine_help import audits
+from scoring.machine_help.audits import audits_of, trials_of
 from scoring.models import Card, Draw, Slot
 from scoring.rating.progress import loads_of, waiting_in
 from scoring.rating.rounds import rate_afresh
 from tests import making
 from tests.rating import deal, one_question, rate_all, totals, waiting
 from tests.scoring.machine_help.matched import KEY, MATCHED, match, methods, rekey, scores
+from tests.scoring.machine_raters.files import score_from_file
 from tomlab.labs.audit import COMMAND
+
+
+def test_a_page_tries_a_sample_of_many_scores_and_a_command_all(
+    study, lead, client_of, monkeypatch
+):
+    test = one_question(study, [f"wrong {number}" for number in range(8)])
+    score_from_file(test, lambda text: 1)
+    monkeypatch.setattr(audits, "MOST_TRIED", 5)
+    page = client_of(lead).get(reverse("key-matching", args=[study.slug, test.pk])).text
+    assert "a random 5 of the 8 responses already scored, it decides 5" in page
+    strict, _ = trials_of(test, whole=True)
+    assert (strict.scored, strict.contradicted) == (8, 8)
 
 
 def test_the_audit_is_a_share_that_is_previewed_and_never_drawn_twice(study, rater):

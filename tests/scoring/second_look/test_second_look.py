@@ -27,8 +27,10 @@ from scoring.report.chapters import account_of, freeze
 from scoring.results.snapshots import Scope
 from scoring.results.tables import TABLES
 from scoring.scores.final import scored_responses
+from scoring.scores.finals import Finals
 from scoring.second_look import doubts
-from scoring.second_look.looks import cancel_look, doubts_of, start_look
+from scoring.second_look.looks import cancel_look, start_look
+from scoring.second_look.predictions import doubts_of
 from tests import making
 from tests.rating import deal, one_question, rate_all, totals
 from tests.scoring.machine_raters.files import (
@@ -229,12 +231,12 @@ def test_the_command_trains_once_and_ranks_all_tests_together(study, tmp_path):
 def test_a_cancelled_training_leaves_the_last_results(imported, by, monkeypatch):
     def cancelled(lessons, should_stop):
         cancel_look(imported, by=by)
-        yield classifier.leanings(lessons[0])
+        yield classifier.leanings(next(iter(lessons)))
 
     first = finished_look(imported)
     monkeypatch.setattr(classifier, "learn", cancelled)
     assert finished_look(look(imported, by)) == first
-    assert doubts_of(imported)[0].final.response.text == SLIP
+    assert next(iter(doubts_of(imported, Finals(imported)))).final.response.text == SLIP
 
 
 def test_deleting_responses_takes_their_predictions_and_rechecks_along(imported, by):

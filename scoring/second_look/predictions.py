@@ -1,0 +1,110 @@
+"""What the classifier made of the scores as they stand, and their ranking by its doubt."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from runs.models import Test
+from scoring.models import Look
+from scoring.models.machines import finished_look
+from scoring.scores.finals import NOWHERE, Array, Final, Finals
+from scoring.scores.versions import identity_of
+from tomlab.core.cache import cached
+from tomlab.core.database import Joined
+
+_ONLY_NUMBERS = str.maketrans('{}":,', "     ")
+_AT_ONCE = 5_000
+
+
+class Predictions(NamedTuple):
+    """Of one criterion."""
+
+    responses: Array
+    values: Array  # by the other answers alone
+    levels: Array
+    chances: Array  # by response and level, with its twins' scores
+
+
+class Doubt(NamedTuple):
+    final: Final
+    suggested: int
+    doubt: float  # the chance that the classifier gives to all other levels together
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Most doubtful first. Ties go by the text: the order of ids would follow the sources."""
+
+    finals: Finals
+    places: Array  # in `finals`
+    suggested: Array
+    doubts: Array
+
+    def only(self, chosen: Array) -> "Ranking":
+        """By a mask, or by rising positions."""
+        return Ranking(
+            self.finals, *(a[chosen] for a in (self.places, self.suggested, self.doubts))
+        )
+
+    def positions(self, start: int, stop: int) -> list[int]:
+        """In the arrays, of these ranks. Only the ties that they touch are put in order."""
+        if start >= (stop := min(stop, len(self))):
+            return []
+        rising = -self.doubts
+        low = int(rising.searchsorted(rising[start]))
+        high = int(rising.searchsorted(rising[stop - 1], "right"))
+        places = self.places[low:high]
+        ties = self.finals.texts(places), self.finals.responses[places].tolist()
+        ranked = sorted(zip(rising[low:high].tolist(), *ties, range(low, high), strict=True))
+        return [row[-1] for row in ranked[start - low : stop - low]]
+
+    def between(self, start: int, stop: int) -> list[Doubt]:
+        return [
+            Doubt(self.finals[self.places[at]], int(self.suggested[at]), float(self.doubts[at]))
+            for at in self.positions(start, stop)
+        ]
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __iter__(self) -> Iterator[Doubt]:
+        for start in range(0, len(self), _AT_ONCE):
+            yield from self.between(start, start + _AT_ONCE)
+
+
+def predictions_of(look: Look) -> dict[str, Predictions]:
+    """By criterion, of a finished look."""
+    version = look.pk, look.finished_at, [criterion.name for criterion in look.test.scheme.criteria]
+    return cached(("predictions", identity_of(look.test)), version, lambda: dict(_read(look)))
+
+
+def doubts_of(test: Test, finals: Finals) -> Ranking:
+    """By the last training, if there is one, and the scores as they stand. It trains nothing."""
+    import numpy as np
+
+    predictions = predictions_of(look) if (look := finished_look(test)) else {}
+    suggested, doubts = np.full(len(finals), NOWHERE), np.zeros(len(finals))
+    for name, (responses, _, levels, chances) in predictions.items():
+        places = finals.places_of(name, responses)
+        places, chances = places[places != NOWHERE], chances[places != NOWHERE]
+        suggested[places] = levels[chances.argmax(axis=1)]
+        is_given = levels == finals.values[places, None]
+        doubts[places] = (1 - (chances * is_given).sum(axis=1)).round(6)
+    known = (suggested != NOWHERE).nonzero()[0]
+    order = known[np.argsort(-doubts[known], kind="stable")]
+    return Ranking(finals, order, suggested[order], doubts[order])
+
+
+def _read(look: Look) -> Iterator[tuple[str, Predictions]]:
+    """As one text for each column: row by row, it would take five times as long."""
+    import numpy as np
+
+    for criterion in look.test.scheme.criteria:
+        own = look.predictions.filter(criterion=criterion.name)
+        texts = own.aggregate(ids=Joined("response"), best=Joined("value"), all=Joined("chances"))
+        if texts["ids"]:
+            responses, values, stored = texts.values()
+            ids, values = (np.fromstring(one, np.int64, sep=",") for one in (responses, values))
+            pairs = np.fromstring(stored.translate(_ONLY_NUMBERS), sep=" ").reshape(len(ids), -1, 2)
+            levels, chances = pairs[0, :, 0].astype(int), pairs[:, :, 1].copy()
+            yield criterion.name, Predictions(ids, values, levels, chances)
