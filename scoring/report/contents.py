@@ -246,9 +246,9 @@ def _agreement_table(reliabilities: list[Reliability], dataset: Dataset) -> Show
     ]
     columns = ["Criterion", "n", "Rated alike", "κ", "κ by response", *(f"κ, {w}" for w in weights)]
     note = (
-        "Cohen’s κ with its 95% interval, from independent ratings of n distinct answers. “By "
-        "response” counts an answer as often as it was given. κ is undefined if all ratings are "
-        "the same"
+        "Cohen’s κ with its 95% interval, from n pairs of ratings, before any difference was "
+        "settled. “By response” counts an answer as often as it was given. κ is undefined if all "
+        "ratings are the same"
     )
     if dataset.has_symmetric_intervals:
         note += ", and has no interval if the raters never differed or one of them never varied."

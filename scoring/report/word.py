@@ -11,6 +11,8 @@ from scoring.results.figures import WIDTH, Chart
 from tomlab.stats.apa import emphasised
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# A line could break after a hyphen.
+_HYPHEN_FOR_MINUS = re.compile(r"(?<![^\s(\[])-(?=\.?\d)")
 _TEXT_INCHES, _TALLEST_INCHES = 6.27, 8  # of A4, within its margins
 _FONT = "Times New Roman"
 # By style: its size, and the space before and after it, in points.
@@ -84,7 +86,7 @@ def _clean(text: str) -> str:
 
 def _write(paragraph: Any, pieces: Iterable[tuple[str, bool]]) -> None:
     for text, is_italic in pieces:
-        paragraph.add_run(_clean(text)).italic = is_italic or None
+        paragraph.add_run(_HYPHEN_FOR_MINUS.sub("−", _clean(text))).italic = is_italic or None
 
 
 def _caption(document: Any, label: str, title: str) -> None:
@@ -94,7 +96,8 @@ def _caption(document: Any, label: str, title: str) -> None:
 
 
 def _note(document: Any, note: str) -> None:
-    _write(document.add_paragraph(style="Note"), [("Note. ", True), *emphasised(note)])
+    pieces = [("Note. ", True), *emphasised(note)] if note else []
+    _write(document.add_paragraph(style="Note"), pieces)
 
 
 def _figure(document: Any, chart: Chart) -> None:
@@ -136,13 +139,27 @@ def _table(document: Any, table: ShownTable) -> None:
 
 
 def _widths(table: ShownTable) -> list[float]:
-    """Shares of the page, by the longest text that must not wrap."""
-    needs = []
+    """No number or word is broken while the page has room. What is left goes to the text."""
+    least, most = [], []
     for at, head in enumerate(table.columns):
-        longest = max((max(len(r[at].text), len(r[at].detail)) for r in table.rows), default=0)
-        word = max(map(len, head.split()), default=0)
-        needs.append(3 + max(min(word, 16), min(longest, 30 if at < table.left else 20)))
+        texts = {text for row in table.rows for text in (row[at].text, row[at].detail)}
+        pieces = head.split()
+        for text in texts:
+            pieces += text.split() if at < table.left or len(text) > 20 else [text]
+        least.append(max(_inches(piece[:20]) for piece in [*pieces, ""]))
+        most.append(max(least[-1], *(_inches(text[:50]) for text in (*texts, head))))
+    spare, wanted = _TEXT_INCHES - sum(least), sum(most) - sum(least)
+    share = min(max(spare / wanted, 0), 1) if wanted else 0
+    needs = [low + share * (high - low) for low, high in zip(least, most, strict=True)]
     return [_TEXT_INCHES * need / sum(needs) for need in needs]
+
+
+def _inches(text: str) -> float:
+    """Of a cell that holds it on one line, by the rough widths of the font's letters."""
+    ems = sum(
+        0.31 if c in " .,()[]’ijlrt" else 0.8 if c in "%mw" or c.isupper() else 0.53 for c in text
+    )
+    return 0.17 + ems * _SIZES["Table Text"][0] / 72
 
 
 def _rule(cell: Any, sides: Iterable[str]) -> None:

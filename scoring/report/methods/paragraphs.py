@@ -51,6 +51,8 @@ def _materials(dataset: Dataset, provenance: str) -> Iterator[str]:
     stories = len({item.story for item in dataset.items.values()})
     since = " after exclusions" if dataset.exclusions else ""
     extent = f"{counted(stories, 'story,stories')} with {counted(len(dataset.items), 'question')}"
+    if stories == len(dataset.items) > 1:
+        extent = f"{stories:,} stories with one question each"
     if is_generation(dataset):
         extent = f"{counted(stories, 'pair')} of stories to write"
     yield f"The test “{dataset.name}” had {extent}{since}."

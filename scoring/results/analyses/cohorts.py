@@ -175,9 +175,10 @@ def verdicts(
     for subject, found in tests.items():
         clauses = []
         for verdict, own in found.items():
-            where = listed(own)
+            is_denial = bool({"no", "not"} & set(verdict.split()))
+            where = listed(own, "or" if is_denial else "and")
             if len(found) == 1 and len(own) == len(among) > 2:
-                where = "any test" if {"no", "not"} & set(verdict.split()) else "every test"
+                where = "any test" if is_denial else "every test"
             clauses.append(f"{verdict} on {where}")
         sentences.append(f"{subject} {', and '.join(clauses)}.")
     return [f"{opening}, {' '.join(sentences)}"] if sentences else []

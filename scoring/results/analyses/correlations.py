@@ -141,11 +141,15 @@ def _summary(family: list[Statistic], what: str, name: str) -> str:
         for one in tested
         if one.is_significant()
     ]
-    text = (
-        f"The {what} ranged from {bounded(min(rs))} to {bounded(max(rs))}. " if len(rs) > 1 else ""
-    )
-    text += f"After Holm’s correction, {len(found) or 'none'} of {len(rs):,} "
-    text += f"{'' if len(rs) > 1 else what + ' '}{'was' if len(found) < 2 else 'were'} significant"
+    if len(rs) == 1:
+        single = what.replace("correlations", "correlation")
+        text = f"The one {single} was {'significant' if found else 'not significant'}"
+    else:
+        text = (
+            f"The {what} ranged from {bounded(min(rs))} to {bounded(max(rs))}. After Holm’s "
+            f"correction, {len(found) or 'none'} of {len(rs):,} "
+            f"{'was' if len(found) < 2 else 'were'} significant"
+        )
     return f"{text}: {listed(found)}." if 0 < len(found) <= _MOST_IN_WORDS else f"{text}."
 
 

@@ -39,7 +39,7 @@ def alphas(tests: Sequence[list[Cohort]], design: Design) -> Conclusion:
             f"This needs a group of two or more with scores for 2 to {MOST_ITEMS:,} items."
         )
     warnings = why_undefined(estimates, "alpha")
-    if not all(cohort.are_people for cohort in found):
+    if any(cohort.is_model for cohort in found):
         warnings.append(
             "A model’s repetitions differ only by chance, so a low alpha among them says nothing "
             "about the test."

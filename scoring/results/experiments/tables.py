@@ -74,7 +74,7 @@ def model_table(result: GroupResult) -> ShownTable:
         f"{model_reason(published=result.published, story='scenario')} "
         "An odds ratio (OR, with its 95% interval) above 1 means that the "
         "modification helps. Holm’s p allows for all the comparisons in this table, and is marked "
-        "where it is below .05."
+        "where it is below .05. A singular fit is one that found no variance between scenarios."
     )
     statistic = "z" if result.published else "t"
     columns = ["Modification", "Scenarios", "b", "SE", statistic, "p", "Holm’s p", "OR"]
