@@ -39,6 +39,11 @@ _PHRASE_HINTS = {
     "example": "Such as another story with its question and answer. Optional.",
     "suffix": "Such as “Answer:”. Optional.",
 }
+_SETTING_HINTS = {
+    "seed": "Each further repetition gets the next.",
+    "top_k": "For local models, and servers that take it.",
+    "beams": "For local models.",
+}
 
 
 def _names(text: str) -> list[str]:
@@ -133,14 +138,14 @@ def cap_field(help_text: str = "") -> forms.IntegerField:
 class ModelsForm(forms.Form):
     """Which models to ask, and how they sample."""
 
-    form = forms.ChoiceField(label="Kind of call", choices=FORMS.items())
+    form = forms.ChoiceField(label="Kind of call", choices=FORMS.items(), initial="chat")
     token_cap = cap_field("For all of these runs together. They pause before they would pass it.")
 
     def __init__(self, data: Any = None, **options: Any) -> None:
         super().__init__(data, **options)
         self.connections = list(Connection.objects.all())
         for name in Sampling.model_fields:
-            self.fields[name] = setting_field(name)
+            self.fields[name] = setting_field(name, help_text=_SETTING_HINTS.get(name, ""))
         for connection in self.connections:
             self.fields[f"models_{connection.pk}"] = forms.CharField(
                 label=f"Models on {connection}",
@@ -248,7 +253,7 @@ class GridForm(ModelsForm):
         widget=forms.RadioSelect,
     )
     instruction_role = forms.ChoiceField(
-        label="Where the instruction goes", choices=INSTRUCTION_ROLES.items()
+        label="Where the instruction goes", choices=INSTRUCTION_ROLES.items(), initial="user"
     )
     option_probabilities = forms.BooleanField(
         label="Keep the probability of each option",
@@ -285,12 +290,6 @@ class GridForm(ModelsForm):
         for place, code in enumerate(self.codes):
             fields = [self[f"{name}_{place}"] for name in Phrases.model_fields]
             yield code, language_name(code), fields
-
-    def has_uncommon_settings(self) -> bool:
-        names = ("top_p", "seed", "top_k", "beams", "reasoning_effort", "option_probabilities")
-        usual = (None, "", "chat", "user")
-        values = (self[name].value() for name in (*names, "form", "instruction_role"))
-        return any(value is not False and value not in usual for value in values)
 
     def plans(self) -> list[GridPlan]:
         """Test by test, and within each condition by condition."""

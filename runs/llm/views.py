@@ -134,7 +134,9 @@ def new_collection(request: HttpRequest, study: Study) -> HttpResponse:
     context: dict[str, Any] = {"study": study, "tests": tests, "connections": connections}
     if not tests or not connections:
         return render(request, "llm/before_collecting.html", context)
-    form = GridForm(request.POST or None, initial=_initial(request, test, connections), tests=tests)
+    usual = [one.pk for one in tests if not one.experiment_definition]
+    initial = {"tests": usual} | _initial(request, test, connections)
+    form = GridForm(request.POST or None, initial=initial, tests=tests)
     if form.is_valid():
         with problems_on(form):
             first, *others = start_grid(*form.plans(), by=actor_of(request))

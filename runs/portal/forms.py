@@ -96,6 +96,7 @@ class PlanForm(forms.Form):
         label="Minutes until a place expires",
         min_value=5,
         max_value=525_600,
+        initial=OnlinePlan.model_fields["idle_minutes"].default,
         help_text="After so long a silence, someone counts as dropped out. 1440 is a day.",
     )
     languages = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple, required=False)
@@ -117,7 +118,7 @@ class PlanForm(forms.Form):
         "a link of its own. The group becomes a factor in the results.",
     )
     balance_order = _switch(
-        "Balance the order of the tests", "Otherwise everyone takes them in the order below."
+        "Balance the order of the tests", "Otherwise everyone takes them in the order you chose."
     )
     shuffle = _switch("Shuffle the stories for each participant")
     one_at_a_time = _switch(
@@ -191,6 +192,9 @@ class PartForm(ListForm):
             field = _Prose(f"Added instructions in {language_name(code)}", 2)
             field.initial = self.initial["instructions"].get(code)
             self.fields[f"instructions_{code}"] = field
+
+    def is_set(self) -> bool:
+        return any(field.value() for field in self)
 
     def part(self) -> dict[str, Any]:
         given = dict(self.cleaned_data)

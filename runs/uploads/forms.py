@@ -53,12 +53,11 @@ class SheetForm(_WithFiles):
         required=False,
         help_text="Leave it empty to use the file's.",
     )
-    field_order = ["files", "name"]
+    kind = kind_field()
 
 
 class FilesForm(_WithFiles):
     test: forms.Field = forms.ModelChoiceField(None, empty_label=None)
-    field_order = ["test"]
     no_header = forms.BooleanField(
         label="The files have no header row",
         help_text="A row per sitting, and a column per question in the test's order.",

@@ -144,7 +144,7 @@ class AgreementDetail(StudyApiView):
                     "overall": found,
                     "kappa_by_card": found.kappa if found.has_story_cards else None,
                     "before_discussion": early.get(found.query),
-                    "breakdowns": breakdowns(found, names),
+                    "breakdowns": breakdowns(shown, found, names),
                     "habits": habits(found, names),
                     "courses": courses,
                     "notices": drift.notices(found, courses, threshold),

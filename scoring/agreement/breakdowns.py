@@ -9,10 +9,11 @@ from urllib.parse import urlencode
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Left
 from django.http import FileResponse
 from pydantic import Field
 
-from runs.models import Test
+from runs.models import Test, Wording
 from runs.models.vocabulary import language_name
 from scoring.adjudication.cases import cards_in_view, under_way
 from scoring.agreement.kappa import Agreement
@@ -72,10 +73,15 @@ class KappaPart:
     query: str  # selects its disagreements
 
 
-def breakdowns(found: Agreement, names: Mapping[int, str]) -> dict[str, list[KappaPart]]:
+def breakdowns(
+    test: Test, found: Agreement, names: Mapping[int, str]
+) -> dict[str, list[KappaPart]]:
     """By question, story, role, language and pair, where there is more than one; worst first."""
+    # A sheet's questions may have no story, and are then known only by their words.
+    bare = Wording.objects.filter(question__story__test=test, story_text__text="")
+    words = dict(bare.values_list("question", Left("text", 120)))
     ways: dict[str, _Named] = {
-        "question": lambda t: (_question(t), str(t.asked.question)),
+        "question": lambda t: (words.get(t.asked.question) or _question(t), str(t.asked.question)),
         "story": lambda t: (t.asked.story_code, str(t.asked.story)),
         "role": lambda t: (t.asked.role.capitalize(), t.asked.role),
         "language": lambda t: (language_name(t.asked.language), t.asked.language),

@@ -8,7 +8,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from scoring.adjudication.cases import under_way
+from scoring.adjudication.cases import disputes, under_way
 from scoring.agreement import drift
 from scoring.agreement.blinding_check import agreement_by_source, guess_check
 from scoring.agreement.breakdowns import (
@@ -107,8 +107,8 @@ def test_agreement(request: HttpRequest, study: Study, test: int) -> HttpRespons
             "threshold": threshold,
             "notices": drift.notices(one, courses, threshold),
             "plots": drift.plots(courses, threshold),
-            "fewest": 2 * drift.FEWEST_PAIRS,
-            "breakdowns": breakdowns(one, names),
+            "has_disputes": disputes(study, user_of(request)).filter(test=shown).exists(),
+            "breakdowns": breakdowns(shown, one, names),
             "habits": habits(one, names),
             "paces": paces(shown, names),
             "is_blind": is_blind(user_of(request), shown),

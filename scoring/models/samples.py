@@ -47,6 +47,12 @@ class Draw(models.Model):
     probability = models.FloatField(null=True)  # of being drawn by now; 0.1.0 kept no record
 
 
+class AssistanceQuerySet(models.QuerySet["Assistance"]):
+    def applied(self) -> "AssistanceQuerySet":
+        """Without those that had nothing to save, whose cards were dealt as in any round."""
+        return self.exclude(stage=Assistance.Stage.ALL_TWICE, learnt_from=0)
+
+
 class Assistance(models.Model):
     """How one test's cards fare in an assisted round."""
 
@@ -64,6 +70,8 @@ class Assistance(models.Model):
     machine_scores = models.BooleanField()
     stage = models.CharField(max_length=20, choices=Stage, default=Stage.FIRST_RATINGS)
     learnt_from = models.PositiveIntegerField(default=0)  # cards rated at the last training
+
+    objects = AssistanceQuerySet.as_manager()
 
     class Meta:
         ordering = ["pk"]

@@ -28,9 +28,8 @@ from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
 from tomlab.tables import FORMATS
+from tomlab.tables.writers import FORMAT_NAMES
 from tomlab.web.pages import problems_as_messages, problems_on
-
-_FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "sav": "SPSS", "json": "JSON"}
 
 _TYPES = {**FORMATS, **REPORT_FORMATS, "zip": "application/zip"}
 
@@ -60,7 +59,7 @@ def publish(request: HttpRequest, study: Study, test: int | None = None) -> Http
         "has_responses": any(results.dataset.all_sittings for results in all_results),
         "details": participant_details(all_results),
         "tables": exports.descriptions(frozen=bool(scope.snapshot)),
-        "formats": _FORMAT_NAMES,
+        "formats": FORMAT_NAMES,
     }
     return render(request, "report/publish.html", frame(scope) | context)
 

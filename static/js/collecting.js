@@ -54,8 +54,6 @@ function followGrid(form) {
     });
   }
   form.addEventListener("input", update);
-  // The browser cannot point at a wrong value inside a closed <details>.
-  form.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);
   update();
 }
 

@@ -17,6 +17,9 @@ window.addEventListener("submit", (event) => {
   else last = now;
 });
 
+// The browser cannot point at a wrong value inside a closed <details>.
+document.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);
+
 // <button data-copy> copies the field before it.
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy]");

@@ -106,7 +106,7 @@ def test_generated_stories_are_split_rated_counted_and_made_into_a_test(
     page.get_by_role("button", name="Start deciding").click()
     expect(page.locator(".answer.current .given")).to_have_text(plain(F3))
     page.keyboard.type("1The uncle came late, and had not heard.\n")
-    expect(page.get_by_role("heading", name="Nothing to decide")).to_be_visible()
+    expect(page.get_by_role("heading", name="Nothing left to decide")).to_be_visible()
 
     go_to(page, "Results")
     page.get_by_role("link", name="See each model’s counts").click()

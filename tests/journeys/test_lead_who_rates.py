@@ -55,7 +55,7 @@ def test_between_two_ratings_she_learns_nothing_that_she_could_act_on(
     assert sum(reply.startswith("200") for reply in differing.values()) > 100
     assert differences(agreeing, differing) == {}
 
-    pairs = page.locator(".figures div", has=page.locator("dt", has_text=re.compile("^n$"))).first
+    pairs = page.locator(".figures div", has=page.locator("dt", has_text="Pairs")).first
     page.on("dialog", lambda dialog: dialog.accept())
     page.reload()
     expect(pairs.locator("dd")).to_have_text("4")

@@ -55,6 +55,7 @@ def test_a_lead_maps_a_survey_stores_it_through_a_worker_and_undoes_it(page, tmp
     expect(page.get_by_text("1 response is missing")).to_be_visible()
     assert "example.org" not in page.content()
 
+    page.get_by_text("Gaps in the file").click()
     page.get_by_label("Empty cells mean blank").check()
     expect(page.get_by_role("button", name="Store")).to_be_hidden()
     page.get_by_role("button", name="Update the preview").click()

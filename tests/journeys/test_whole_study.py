@@ -141,7 +141,7 @@ def test_a_study_goes_from_nothing_to_totals_worked_out_beforehand(tmp_path, new
         lead.get_by_role("button", name="Start deciding").press("Enter")
         expect(lead.locator(".answer.current .given")).to_have_text("borderline")
         lead.keyboard.type("0It names no reason.\n")
-        expect(lead.get_by_role("heading", name="Nothing to decide")).to_be_visible()
+        expect(lead.get_by_role("heading", name="Nothing left to decide")).to_be_visible()
         go_to(lead, "Agreement")
         expect(lead.locator(".agreement dd").first).to_contain_text(KAPPA)
 

@@ -4,6 +4,7 @@ import uuid
 from typing import Any
 
 from django import template
+from django.forms import BoundField
 from django.middleware.csrf import get_token
 from django.urls import reverse
 from django.utils.html import format_html
@@ -36,6 +37,19 @@ def study_navigation(context: template.RequestContext) -> dict[str, Any]:
         url = reverse(section.url_name, args=[study.slug])
         links.append({"section": section, "url": url, "here": request.path.startswith(url)})
     return {"study": study, "links": links, "at_home": request.path == study.url}
+
+
+@register.inclusion_tag("forms/fold.html")
+def fold(summary: str, *fields: BoundField | str, is_open: bool = False) -> dict[str, Any]:
+    """Rare options, out of sight while all have their defaults. A form may lack some of them."""
+    present = [field for field in fields if isinstance(field, BoundField)]
+    is_open = is_open or any(field.errors or _is_set(field) for field in present)
+    return {"summary": summary, "fields": present, "is_open": is_open}
+
+
+def _is_set(bound: BoundField) -> bool:
+    field = bound.field
+    return field.has_changed(field.to_python(field.initial), bound.value())
 
 
 register.filter(counted)

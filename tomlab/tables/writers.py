@@ -24,6 +24,7 @@ from tomlab.tables.grid import quoted
 
 Cell = str | int | float | bool | None
 
+FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "sav": "SPSS", "json": "JSON"}
 FORMATS = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",

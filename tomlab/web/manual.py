@@ -34,13 +34,15 @@ def manual(request: HttpRequest, page: str = "") -> HttpResponseBase:
 
 @cache
 def _files() -> dict[str, Path]:
-    files = sorted(settings.MANUAL_DIR.rglob("*.*"), key=lambda f: (f.stem != "README", f))
+    files = settings.MANUAL_DIR.rglob("*.*")
     return {file.relative_to(settings.MANUAL_DIR).as_posix(): file for file in files}
 
 
 def _contents() -> dict[str, dict[str, str]]:
+    titles = {page: _title(file) for page, file in _files().items() if file.suffix == ".md"}
+    pages = sorted(titles, key=lambda page: ("README" not in page, titles[page]))
     return {
-        reader: {page: _title(file) for page, file in _files().items() if page.startswith(paths)}
+        reader: {page: titles[page] for page in pages if page.startswith(paths)}
         for reader, paths in _READERS.items()
     }
 

@@ -17,7 +17,7 @@ from tomlab.labs.models import Study
 from tomlab.web.pages import problems_as_messages
 
 _NOT_SAVED = {
-    "locked": "That card has been opened for a decision, so your earlier rating stands.",
+    "locked": "Your rating of that card is locked, so it stands as it was.",
     "stale": "That card was changed in another window, so this change does not count.",
 }
 

@@ -35,7 +35,7 @@ from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of
 from tomlab.labs.models import Study
-from tomlab.tables import FORMATS
+from tomlab.tables.writers import FORMAT_NAMES
 from tomlab.web.pages import problems_as_messages, problems_on
 
 
@@ -62,7 +62,7 @@ def results(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "chart": figures.accuracy_chart(analysis),
         "groups": [_group(analysis, result) for result in analysis.scored],
         "tables": tables.TABLES,
-        "formats": FORMATS,
+        "formats": FORMAT_NAMES,
     }
     if scope.test and not scope.snapshot:
         is_chosen = scope.test.comparisons.filter(digest=AS_PUBLISHED.digest()).exists()

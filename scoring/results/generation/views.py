@@ -28,6 +28,7 @@ from scoring.results.generation.generations import (
 from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
+from tomlab.tables.writers import FORMAT_NAMES
 from tomlab.web.pages import problems_on
 
 _REPLIES_A_PAGE, _STORIES_A_PAGE = 25, 60
@@ -134,7 +135,7 @@ def show_counts(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     context |= {
         "rows": rows,
         "tables": generations.TABLES,
-        "formats": {"xlsx": "Excel", "csv": "CSV", "sav": "SPSS", "json": "JSON"},
+        "formats": FORMAT_NAMES,
         "is_incomplete": any(count.unscored for row in rows for count in row.counts),
         "unchecked": splits.unchecked(generation.test).count(),
         "contradictory": generations.contradictory(stories),

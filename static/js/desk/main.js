@@ -129,7 +129,7 @@ function finishedDetail(progress, unsent) {
   if (sync.moreMayCome) return "Everything that you rated is saved. More cards may come in this round: they appear here, in a moment or once the others have done their part.";
   if (!progress.rated && sync.nextSteps.length) return "";
   if (!progress.rated) return "When the study’s lead deals you cards, they appear here.";
-  return "Everything that you rated is saved. Thank you. You can still go back to change a rating.";
+  return "Everything that you rated is saved. Thank you. Until a rating is locked, you can go back and change it.";
 }
 
 function progressText({ rated, waiting }) {
