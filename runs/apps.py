@@ -7,6 +7,7 @@ class RunsConfig(AppConfig):
     name = "runs"
     job_handlers = {
         "upload": "runs.uploads.uploads.store_upload",
+        "erase": "runs.erasure.finish_erasure",
         "collect": "runs.llm.collection.collect",
         "trial": "runs.llm.trials.try_out",
     }

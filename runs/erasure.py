@@ -52,12 +52,16 @@ from runs.models import (
 from runs.models.portal import runs_with
 from runs.people import find_people, people_among, remove_unused_people
 from tomlab.backups.databases import note_remnants
+from tomlab.core.database import let_others_write
 from tomlab.core.text import digest
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import cancel_job
+from tomlab.jobs.leases import Lease
+from tomlab.jobs.steps import backed_by_job
 from tomlab.labs.audit import Actor, record, sealed
 from tomlab.labs.models import Revocation
 
+JOB_KIND = "erase"
 ERASED = "(erased)"  # stands where a text of theirs stood
 ANYWHERE = ""  # the place of a mark that holds in any run
 
@@ -67,7 +71,6 @@ _FEWEST_OWN_WORDS = 10  # with fewer, two people may well answer alike
 Mark = list[object]
 
 
-@transaction.atomic
 def erase_sitting(sitting: Sitting, *, by: Actor) -> None:
     """Erase the person whose sitting this is."""
     one = Sitting.objects.filter(pk=sitting.pk)
@@ -78,12 +81,11 @@ def erase_sitting(sitting: Sitting, *, by: Actor) -> None:
         erase_person(person, by=by)
 
 
-@transaction.atomic
 def erase_person(person: Person, *, by: Actor) -> None:
     uploaded = person.sittings.filter(run__method=Run.Method.UPLOAD)
     for test in Test.objects.filter(pk__in=uploaded.values("run__test")):
         _refuse_during_upload(test)
-    _erase(person.pk, _ACTION, by)
+    _erase(person, _ACTION, by)
 
 
 def erase_participant(participant: Participant, *, by: Actor) -> None:
@@ -99,7 +101,6 @@ def first_participation(participant: Participant) -> Participant:
     return started.order_by("started_at", "pk").first() or participant
 
 
-@transaction.atomic
 def withdraw(participant: Participant, personal_code: str = "") -> bool:
     """Whether the whole person went. Without their first run's code, only this run's part does."""
     first = first_participation(participant)
@@ -108,7 +109,7 @@ def withdraw(participant: Participant, personal_code: str = "") -> bool:
         raise InputError("That is not the personal code of their first run.")
     action, by = "withdrew and was erased", Actor(None, "participant")
     if is_whole:
-        _erase(participant.person_id, action, by)
+        _erase(participant.person, action, by)
     else:
         _erase_online(participant.pk, action, by)
     return is_whole
@@ -164,12 +165,22 @@ def _refuse_during_upload(test: Test) -> None:
 # What goes
 
 
-@transaction.atomic
-def _erase(person: int, action: str, by: Actor) -> None:
-    for pk in list(Participant.objects.filter(person=person).values_list("pk", flat=True)):
-        _erase_online(pk, action, by)
-    for pk in list(Sitting.objects.visible().filter(person=person).values_list("pk", flat=True)):
-        _erase_uploaded(pk, action, by)
+def _erase(person: Person, action: str, by: Actor) -> None:
+    """A transaction for each test, so that nobody's save waits for all of them."""
+    given = {"person": person.pk, "action": action, "via": by.via}
+    with backed_by_job(JOB_KIND, lambda: person.study, by=by, **given) as lease:
+        finish_erasure(lease)
+
+
+def finish_erasure(lease: Lease) -> None:
+    given, by = lease.job.arguments, Actor(lease.job.created_by, lease.job.arguments["via"])
+    person = Person.objects.filter(pk=given["person"], study=lease.job.study)
+    online = Participant.objects.filter(person__in=person)
+    uploaded = Sitting.objects.visible().filter(person__in=person)
+    for rows, erase in ((online, _erase_online), (uploaded, _erase_uploaded)):
+        for pk in list(rows.values_list("pk", flat=True)):
+            erase(pk, given["action"], by)
+            let_others_write()
 
 
 @transaction.atomic
@@ -188,6 +199,7 @@ def _erase_online(pk: int, action: str, by: Actor) -> None:
     note_remnants()
 
 
+@transaction.atomic
 def _erase_uploaded(pk: int, action: str, by: Actor) -> None:
     one = Sitting.objects.filter(pk=pk)
     if (sitting := one.select_for_update().first()) is None:

@@ -70,10 +70,10 @@ def new_round(request: HttpRequest, study: Study) -> HttpResponse:
     if is_preview:
         return render(request, "rating/round_preview.html", context)
     is_asked = "phrases" in request.GET or "found" in request.POST
-    if is_asked or form.waiting.total <= MOST_READ_UNASKED:
+    if is_asked or 0 < form.waiting.total <= MOST_READ_UNASKED:
         waiting = awaiting_a_round(with_scored=with_scored)
         context["giveaways"] = form.with_ticks(giveaways(study, user_of(request), waiting))
-    scored = Holding.objects.filter(round__study=study, slot__card__response__isnull=False)
+    scored = Holding.objects.filter(round__study=study, round__imported_test__isnull=False)
     context["scored"] = scored.count()
     context["has_unstated"] = any(not r.source.kind for runs in form.runs.values() for r in runs)
     return render(request, "rating/new_round.html", context)

@@ -1,6 +1,7 @@
 import io
 
 import pytest
+from django.db import OperationalError, connection
 
 from runs import people
 from runs.erasure import erase_sitting
@@ -9,6 +10,7 @@ from runs.sources import edit_run
 from runs.uploads.undo import undo_upload
 from runs.uploads.uploads import plan_of, summary
 from tests import making
+from tests.cutting import restart
 from tests.privacy.markers import found_in
 from tests.runs.portal.taking import Visitor, online_run
 from tests.runs.uploads.uploading import draft
@@ -208,6 +210,21 @@ def test_erasing_one_sitting_erases_the_person(study, tests):
     for test in tests[:2]:
         store(test, rows("K1", "K2"))
     erase_sitting(Sitting.objects.filter(label="K1").last(), by=COMMAND)
+    assert who_is_who(study) == [("K2", "A:K2", "B:K2")]
+
+
+def test_an_erasure_that_is_cut_off_between_two_tests_is_finished(study, tests):
+    def dying(execute, sql, *rest):
+        if sql.startswith('DELETE FROM "runs_sitting"') and Sitting.objects.count() < 4:
+            raise OperationalError
+        return execute(sql, *rest)
+
+    for test in tests[:2]:
+        store(test, rows("K1", "K2"))
+    with connection.execute_wrapper(dying), pytest.raises(OperationalError):
+        erase_sitting(Sitting.objects.filter(label="K1").last(), by=COMMAND)
+    assert Sitting.objects.filter(label="K1").count() == 1
+    restart()
     assert who_is_who(study) == [("K2", "A:K2", "B:K2")]
 
 
