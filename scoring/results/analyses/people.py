@@ -28,16 +28,18 @@ from scoring.results.estimates import (
 from tomlab.errors import InputError
 from tomlab.stats.apa import bounded, degrees, listed
 from tomlab.stats.comparisons import doubt_about_normality
-from tomlab.stats.descriptives import Undefined, describe
+from tomlab.stats.descriptives import Undefined, describe, variance
 from tomlab.stats.effects import cohens_d, equivalence, rank_biserial
 from tomlab.stats.parametric import TTest, one_case_t, paired_t, welch_t
 from tomlab.stats.ranks import mann_whitney
 
 _Pair = tuple[Cohort, Cohort]
+_MANY_REPETITIONS = 0.75  # for each person
 
 _REASONS = {
     "welch_t": "Welch’s t test, with Cohen’s d, was used for {}, where Shapiro-Wilk found no "
-    "departure from normality in any group.",
+    "departure from normality in any group, or where a model’s repetitions were many and varied "
+    "less than the people, which misleads a rank test.",
     "mann_whitney": "The Mann-Whitney test, with the rank-biserial r, was used for {}, where a "
     "group’s totals were not normal, did not vary or were too few to tell.",
     "one_case_t": "Crawford and Howell’s one-case t test, with d in the people’s SDs, was used for "
@@ -118,6 +120,9 @@ def differences(tests: Sequence[list[Cohort]], design: Design) -> Conclusion:
 
 def _difference(pair: _Pair, *, by_rank: bool) -> Statistic:
     x, y = _totals(pair)
+    # Against so many repetitions that hardly vary, it would reject up to one true null in four.
+    if len(x) >= _MANY_REPETITIONS * len(y) and len(x) > 1 and variance(x) < variance(y):
+        by_rank = False
     method = "one_case_t" if len(x) == 1 else "mann_whitney" if by_rank else "welch_t"
     result = mann_whitney(x, y) if method == "mann_whitney" else _t_test(pair)
     if isinstance(result, Undefined):

@@ -47,6 +47,15 @@ def test_each_test_gets_its_own_method_and_holm_runs_across_the_battery(study):
     assert ceiling.figures["effect"] == 1
 
 
+def test_many_repetitions_that_hardly_vary_do_not_make_a_difference_significant(study):
+    people, model = [2, 3, 3, 4, 4, 4, 4, 4, 5, 5, 5, 9, 10, 10, 10], [6] * 59 + [7]
+    assert stats.mannwhitneyu(model, people).pvalue < 0.01
+    answered(study, "steady", people=people, model=model)
+    found = concluded(study, "people").estimates[0]
+    expected = stats.ttest_ind(model, people, equal_var=False).pvalue
+    assert expected > 0.05 and found.figures["p"] == pytest.approx(expected)
+
+
 def test_a_difference_that_rests_on_one_story_is_not_said_to_hold_for_others(study):
     test = making.small_test(study, kinds=[""] * 4, questions=1)
     scored_run(test, "model", in_other_words(dict.fromkeys("12345678", "0111")))
