@@ -8,6 +8,7 @@ from typing import Annotated, BinaryIO, NamedTuple
 from urllib.parse import urlencode
 from uuid import UUID
 
+from django.core.paginator import Page, Paginator
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Left
 from django.http import FileResponse
@@ -22,7 +23,9 @@ from scoring.agreement.pairs import (
     SECOND,
     VALUES,
     PairCount,
+    QuestionLabel,
     distinct_cells,
+    pair_counts,
     paired,
     question_labels,
     table_of,
@@ -39,6 +42,7 @@ from tomlab.tables import FORMATS, write_table
 from tomlab.web.downloads import attachment
 
 _LONGEST_CARD_SECONDS = 300  # beyond that, the rater was away
+_A_PAGE = 50
 
 
 _Named = Callable[[PairCount], tuple[str, str]]  # the part's label, and its value in a query
@@ -194,20 +198,23 @@ class Slice(Body):
     pair: str | None = Field(default=None, pattern=r"^[0-9]{1,9}-[0-9]{1,9}$")
 
 
-def _pairs(test: Test, chosen: Slice, reader: User | None) -> QuerySet[Rating]:
+def _criterion(test: Test, chosen: Slice) -> str:
     name = chosen.criterion or test.scheme.main_criterion.name
     if test.scheme.criterion(name) is None:
         known = ", ".join(criterion.name for criterion in test.scheme.criteria)
         raise InputError(f'criterion: "{test}" has no "{name}". It has: {known}.')
-    wordings = [
-        pk
-        for pk, asked in question_labels([test], reader).items()
-        if (asked.role in test.scheme.control_roles) == chosen.controls
-        and all(
-            getattr(chosen, way) in (None, getattr(asked, way))
-            for way in ("question", "story", "role", "language")
-        )
-    ]
+    return name
+
+
+def _is_chosen(test: Test, chosen: Slice, asked: QuestionLabel) -> bool:
+    return (asked.role in test.scheme.control_roles) == chosen.controls and all(
+        getattr(chosen, way) in (None, getattr(asked, way))
+        for way in ("question", "story", "role", "language")
+    )
+
+
+def _pairs(test: Test, chosen: Slice, wordings: list[int], reader: User | None) -> QuerySet[Rating]:
+    name = _criterion(test, chosen)
     where = Q(slot__successor=None, slot__wording__in=wordings, criterion=name)
     if chosen.pair:
         where &= Q(**dict(zip((FIRST, SECOND), chosen.pair.split("-"), strict=True)))
@@ -228,7 +235,8 @@ def _pair_rows(test: Test, chosen: Slice, reader: User | None) -> Iterator[tuple
     """A blind reader gets the rows without what tells which answer each one is."""
     asked, blind = question_labels([test], reader), is_blind(reader, test)
     labels = dict(Rater.objects.filter(study=test.study_id).values_list("pk", "label"))
-    rows = _pairs(test, chosen, reader).values_list(
+    wordings = [pk for pk, label in asked.items() if _is_chosen(test, chosen, label)]
+    rows = _pairs(test, chosen, wordings, reader).values_list(
         "slot__wording",
         "criterion",
         "slot__card__round__number",
@@ -256,11 +264,28 @@ class Disagreement(NamedTuple):
     state: str
 
 
-def disagreements(test: Test, chosen: Slice, reader: User) -> "QuerySet[Rating, tuple]":
-    """Those that kappa counts: a repeated card's are left to the list of decisions."""
-    counted = _pairs(test, chosen, reader).filter(slot__card__is_repeat=False)
+def disagreements(
+    test: Test, chosen: Slice, reader: User, page_number: str | None = None
+) -> tuple[Page, list[Disagreement]]:
+    """A page of those that kappa counts: a repeated card's are left to the list of decisions."""
+    name = _criterion(test, chosen)
+    raters = chosen.pair and tuple(map(int, chosen.pair.split("-")))
+    # Each one's wording. So only the few wordings on this page have to be searched.
+    wordings = [
+        count.asked.wording
+        for count in pair_counts([test], reader)[test.pk]
+        if count.criterion == name and count.cell[0] != count.cell[1] and not count.is_repeat
+        if raters in (None, count.raters) and _is_chosen(test, chosen, count.asked)
+        for _ in range(count.answers)
+    ]
+    page = Paginator(wordings, _A_PAGE).get_page(page_number)
+    if not wordings:
+        return page, []
+    counted = _pairs(test, chosen, sorted(set(page)), reader).filter(slot__card__is_repeat=False)
     differ = counted.annotate(other=F(VALUES[1])).filter(~Q(value=F("other")))
-    return differ.order_by("slot__wording", "slot__card__public_id").values_list(
+    start = page.start_index() - 1 - wordings.index(page[0])
+    order = "slot__wording_id", "slot__card__public_id", "pk", f"{SECOND}_id"
+    rows = differ.order_by(*order).values_list(
         "slot__card",
         "slot__card__public_id",
         "slot__card__locked_at",
@@ -270,9 +295,10 @@ def disagreements(test: Test, chosen: Slice, reader: User) -> "QuerySet[Rating, 
         "value",
         "other",
     )
+    return page, _shown(test, list(rows[start : start + _A_PAGE]))
 
 
-def disagreement_rows(test: Test, rows: list[tuple], reader: User) -> list[Disagreement]:
+def _shown(test: Test, rows: list[tuple]) -> list[Disagreement]:
     cards, asked = [row[0] for row in rows], question_labels([test])
     away = {r.card_id: r.way.value for r in under_way().filter(card__in=cards)}
     stories = {story.pk: story.blind_code for story in test.stories.all()}

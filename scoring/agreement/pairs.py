@@ -42,6 +42,7 @@ class QuestionLabel(NamedTuple):
     story: int
     story_code: str
     language: str
+    wording: int
 
 
 class PairCount(NamedTuple):
@@ -131,7 +132,7 @@ def question_labels(tests: Sequence[Test], reader: User | None = None) -> dict[i
     for pk, own_question, code, role, own_story, test, language in rows:
         story = stories.setdefault((test, codes[own_story]), own_story)
         question = questions.setdefault((story, code), own_question)
-        labels[pk] = QuestionLabel(question, code, role, story, codes[own_story], language)
+        labels[pk] = QuestionLabel(question, code, role, story, codes[own_story], language, pk)
     return labels
 
 

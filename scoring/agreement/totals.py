@@ -46,7 +46,7 @@ def icc_of_totals(test: Test, reader: User | None = None) -> Kappa:
                 for reply, pair in zip(replies, given, strict=True)
                 if reply.scores
             ]
-            total = added(totaller.parts(scale, own).values())
+            total = added(totaller.parts(own, [scale])[0].values())
             found.append(total.points if total.complete else None)
         return found
 

@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,7 +13,6 @@ from scoring.agreement.blinding_check import agreement_by_source, guess_check
 from scoring.agreement.breakdowns import (
     Slice,
     breakdowns,
-    disagreement_rows,
     disagreements,
     habits,
     paces,
@@ -133,15 +131,14 @@ def further(request: HttpRequest, study: Study, test: int) -> HttpResponse:
 @lead_page
 def list_disagreements(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     shown, chosen = get_object_or_404(study.tests, pk=test), _slice(request)
-    rows = disagreements(shown, chosen, user_of(request))
-    page = Paginator(rows, 50).get_page(request.GET.get("page"))
+    page, rows = disagreements(shown, chosen, user_of(request), request.GET.get("page"))
     context = {
         "study": study,
         "test": shown,
         "chosen": chosen,
         "criterion": shown.scheme.criterion(chosen.criterion or "") or shown.scheme.main_criterion,
         "page": page,
-        "rows": disagreement_rows(shown, list(page), user_of(request)),
+        "rows": rows,
     }
     return render(request, "agreement/disagreements.html", context)
 

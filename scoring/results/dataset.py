@@ -6,7 +6,7 @@ Snapshots store these classes as JSON, so a new field needs a default.
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import asdict, dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from django.db import transaction
@@ -157,7 +157,7 @@ class Dataset:
     ) -> dict[object, Part]:
         """What each story, by its code, adds to this sitting's total."""
         key = "parts", scale.model_dump_json(), self.drop_failed_controls
-        parts = self.derived(sitting, key, partial(self._totaller.parts, scale, sitting.replies))
+        parts = self.derived(sitting, key, lambda: self.totaller.parts(sitting.replies, [scale])[0])
         return parts if only is None else {s: part for s, part in parts.items() if s in only}
 
     def derived(
@@ -173,7 +173,7 @@ class Dataset:
         return {}
 
     @cached_property
-    def _totaller(self) -> Totaller:
+    def totaller(self) -> Totaller:
         asked = {pk: Asked(i.story, i.kind, i.role, i.type, i.tags) for pk, i in self.items.items()}
         return Totaller(self.scheme, asked, drop_failed_controls=self.drop_failed_controls)
 
@@ -276,7 +276,6 @@ def _record(
     codes: Mapping[int, str],
 ) -> SittingRecord:
     run, source = sitting.run, sitting.run.source
-    temperature = stated_temperature(run.factors | sitting.factors | run.settings)
     own = sitting_factors(sitting, versions)
     about = {factor_name(name): value for name, value in sorted(about.items())}
     demographics = {name: value for name, value in about.items() if name not in own}
@@ -290,7 +289,7 @@ def _record(
         method=run.method,
         factors=own | demographics,
         at_temperature_zero=source.kind != Source.Kind.PEOPLE
-        and temperature == 0
+        and stated_temperature(run.factors | sitting.factors | run.settings) == 0
         and not is_shuffled,
         totals=totals,
         replies=replies,

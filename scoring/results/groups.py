@@ -225,8 +225,8 @@ def by_tag(split: Split, tag: str) -> Breakdown:
     scales = {value: narrowed(split.scale, tag, value) for value in tags_of(split)[tag]}
 
     def parts(sitting: SittingRecord) -> dict[str, Part]:
-        found = {value: split.dataset.parts(sitting, scale) for value, scale in scales.items()}
-        return {value: added(stories.values()) for value, stories in found.items() if stories}
+        found = zip(scales, dataset.totaller.parts(sitting.replies, scales.values()), strict=True)
+        return {value: added(stories.values()) for value, stories in found if stories}
 
     dataset = split.dataset
     key = "tag", tag, tuple(scales), split.scale.model_dump_json(), dataset.drop_failed_controls

@@ -69,18 +69,18 @@ class Totaller:
 
     def totals(self, replies: Sequence[Reply]) -> list[Total]:
         """For each scale that the sitting was asked anything of, and always the main one."""
-        paper, totals = self._paper(replies), []
-        values = cache(partial(paper.values, replies))
-        for scale in paper.scales:
-            parts = paper.parts(scale, values)
-            if parts or scale.name == MAIN_SCALE:
-                totals.append(Total(scale.name, scale.label, *added(parts.values())))
-        return totals
+        scales = self._paper(replies).scales
+        return [
+            Total(scale.name, scale.label, *added(parts.values()))
+            for scale, parts in zip(scales, self.parts(replies, scales), strict=True)
+            if parts or scale.name == MAIN_SCALE
+        ]
 
-    def parts(self, scale: Scale, replies: Sequence[Reply]) -> dict[object, Part]:
-        """What each story adds to a scale, for those that it takes in."""
+    def parts(self, replies: Sequence[Reply], scales: Iterable[Scale]) -> list[dict[object, Part]]:
+        """What each story adds to each of these scales, for the stories that it takes in."""
         paper = self._paper(replies)
-        return paper.parts(scale, partial(paper.values, replies))
+        values = cache(partial(paper.values, replies))
+        return [paper.parts(scale, values) for scale in scales]
 
     def story_rule(
         self, scale: Scale, roles: tuple[str, ...], chosen: tuple[bool, ...]
@@ -147,8 +147,10 @@ class _Paper:
 
 
 def added(parts: Collection[Part]) -> Part:
-    points, maximum = sum(p.points for p in parts), sum(p.maximum for p in parts)
-    return Part(points, maximum, bool(parts) and all(part.complete for part in parts))
+    if not parts:
+        return Part(0, 0, complete=False)
+    points, maxima, complete = zip(*parts, strict=True)
+    return Part(sum(points), sum(maxima), all(complete))
 
 
 def scales_of(scheme: Scheme, tags: Iterable[Mapping[str, str]]) -> Iterator[Scale]:

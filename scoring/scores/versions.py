@@ -14,8 +14,9 @@ from operator import or_
 from django.db.models import Count, F, Q, QuerySet, Sum
 
 from runs.models import Sitting, Test, Upload, Wording
-from scoring.models import Assignment, Card, Decision, Holding, Slot
+from scoring.models import Assignment, Card, Decision, Holding, Proposal, Slot
 from tomlab.core.database import Joined
+from tomlab.core.queries import written_once
 
 CARDS_IN_A_BLOCK = 128  # by id; a new rating costs one block's scores
 
@@ -37,26 +38,40 @@ def rules_version(test: Test, wordings: Mapping[int, Wording]) -> str:
 
 def block_versions(test: Test) -> dict[int, list[object]]:
     """Of each block of cards: their states, ratings, decisions and proposals."""
+    versions: dict[int, list[object]] = defaultdict(list)
+    for of in ("cards", "assignments", "decisions", "replaced slots", "proposals"):
+        for block, *values in _by_block(test.pk, of=of, size=CARDS_IN_A_BLOCK):
+            if of == "cards" or block in versions:
+                versions[block].append((of, values))
+    return versions
+
+
+@written_once
+def _by_block(test: int, *, of: str, size: int) -> QuerySet:
     cards = Card.objects.filter(test=test)
     # Revisions and positions only grow. Without them, an earlier version could come back.
     dealt = Joined("counted"), Sum("revision"), Sum("position")
-    vouched = Q(slot__card__route=Card.Route.VOUCHED, slot__card__ratings_due=0)
+    vouched = Q(test=test, slot__card__route=Card.Route.VOUCHED, slot__card__ratings_due=0)
     # Of any test: they are few, and given this one, SQLite would walk all its slots.
     replaced = Slot.objects.filter(successor__isnull=False)
-    aggregated: list[tuple[QuerySet, str, tuple]] = [
-        (cards, "pk", (Joined("pk"), Joined("state"), Joined("ratings_due"))),
-        (Assignment.objects.filter(card__test=test), "card", dealt),
-        (Decision.objects.filter(slot__card__test=test), "slot__card", (Joined("pk"),)),
-        (replaced, "card", (Joined("pk"),)),
-        (test.proposals.filter(vouched), "slot__card", (Joined("pk"), Joined("value"))),
-    ]
-    versions: dict[int, list[object]] = defaultdict(list)
-    for place, (rows, card, aggregates) in enumerate(aggregated):
-        blocks = rows.order_by().values_list(F(card) / CARDS_IN_A_BLOCK)
-        for block, *values in blocks.annotate(**{f"v{n}": a for n, a in enumerate(aggregates)}):
-            if rows is cards or block in versions:
-                versions[block].append((place, values))
-    return versions
+    aggregated: dict[str, tuple[QuerySet, str, tuple]] = {
+        "cards": (cards, "pk", (Joined("pk"), Joined("state"), Joined("ratings_due"))),
+        "assignments": (Assignment.objects.filter(card__test=test), "card", dealt),
+        "decisions": (
+            Decision.objects.filter(slot__card__test=test),
+            "slot__card",
+            (Joined("pk"),),
+        ),
+        "replaced slots": (replaced, "card", (Joined("pk"),)),
+        "proposals": (
+            Proposal.objects.filter(vouched),
+            "slot__card",
+            (Joined("pk"), Joined("value")),
+        ),
+    }
+    rows, card, aggregates = aggregated[of]
+    blocks: QuerySet = rows.order_by().values_list(F(card) / size)
+    return blocks.annotate(**{f"v{n}": aggregate for n, aggregate in enumerate(aggregates)})
 
 
 def cards_in(test: Test, blocks: Collection[int]) -> QuerySet[Card]:

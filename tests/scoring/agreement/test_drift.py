@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from scipy import stats
 
 from runs.models.schemes import built_in_scheme
-from scoring.agreement import drift
+from scoring.agreement import breakdowns, drift
 from scoring.agreement.breakdowns import KappaPart, habits
 from scoring.agreement.drift import plots
 from scoring.agreement.kappa import Agreement
@@ -31,7 +31,7 @@ def simulated(seed, *, drifts=False, slips=lambda story: 0.03):
             given[answer].append((int(value), time))
     found = Agreement(built_in_scheme("correct").main_criterion, ("A", "B"))
     for (story, _), ((a, first), (b, second)) in given.items():
-        asked = QuestionLabel(story, "1", "", story, "S", "en")
+        asked = QuestionLabel(story, "1", "", story, "S", "en", story)
         found.counts.append(
             PairCount(asked, "score", False, (1, 2), (a, b), 1, 1, ([first], [second]))
         )
@@ -83,6 +83,21 @@ def test_the_worst_question_comes_first_and_leads_to_its_disagreements(
     assert detail["icc_of_totals"]["value"] == pytest.approx(0.75)
 
 
+def test_the_pages_of_disagreements_list_each_once_in_the_order_of_the_questions(
+    study, rater, partner, by, monkeypatch
+):
+    monkeypatch.setattr(breakdowns, "_A_PAGE", 2)
+    test = making.small_test(study, kinds=[""])
+    answers = {"1": ["10 a", "01 d"], "2": ["01 b", "11"], "3": ["10 c", "10 e"]}
+    making.run(test, "a", answers)
+    deal(test, [rater, partner])
+    rate_by_digits(study, rater, partner)
+    pages = [breakdowns.disagreements(test, breakdowns.Slice(), by.user, n)[1] for n in "123"]
+    letters = [row.text[-1] for page in pages for row in page]
+    assert [*map(len, pages)] == [2, 2, 1]
+    assert (sorted(letters[:3]), sorted(letters[3:])) == (["a", "b", "c"], ["d", "e"])
+
+
 def test_the_download_holds_the_counted_pairs_and_their_answers_only_in_sight(
     study, lead, rater, partner, by, client_of
 ):
@@ -113,7 +128,7 @@ def test_the_list_of_disagreements_is_as_long_as_its_link_says(
 
 def test_nobody_is_stricter_on_a_scale_of_categories():
     graded = built_in_scheme("sct").main_criterion
-    asked, names = QuestionLabel(1, "1", "", 1, "S1", "en"), {1: "A", 2: "B"}
+    asked, names = QuestionLabel(1, "1", "", 1, "S1", "en", 1), {1: "A", 2: "B"}
     counts = [PairCount(asked, "score", False, (1, 2), (0, 2), 9, 9, ([], []))]
     assert habits(Agreement(graded, ("A", "B"), counts=counts), names)[0].leaning == "lower"
     categories = graded.model_copy(update={"ordered": False})

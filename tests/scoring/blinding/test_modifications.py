@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from runs.definitions.outlines import outline_of
 from runs.definitions.revisions import change_manual
-from scoring.agreement.breakdowns import Slice, disagreement_rows, disagreements
+from scoring.agreement.breakdowns import Slice, disagreements
 from scoring.rating.review.manual_changes import amendments
 from scoring.rating.review.ratings import overrulings, rated_questions
 from tests.experiments import PLAIN, answered, small_experiment
@@ -19,7 +19,7 @@ def test_raters_and_adjudicators_get_only_the_scenario_s_id(study, rater, partne
 
     rate_all(study, rater, lambda text: 0)
     rate_all(study, partner, lambda text: 1)
-    listed = disagreement_rows(test, list(disagreements(test, Slice(), by.user)), by.user)
+    _, listed = disagreements(test, Slice(), by.user)
     assert [row.question for row in listed] == ["S1, question 1"] * 2
     queue = client_of(by.user).get(reverse("adjudication", args=[study.slug])).text
     assert "telltale" not in queue
