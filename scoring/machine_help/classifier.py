@@ -6,16 +6,16 @@ model that never saw that answer's score.
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-METHOD = "word and character TF-IDF with kernel ridge regression"
+METHOD = "character n-grams with kernel ridge regression"
 FEWEST_ANSWERS = 20  # distinct ones, to a question
 FEWEST_OF_A_LEVEL = 3
 MOST_TAUGHT = 2000  # distinct answers to a question; the inversion's time grows with the cube
-_RIDGE = 0.3
-_WEIGHT_OF_WORDS = 0.25  # the rest goes to runs of characters, which forgive spelling
+_RIDGE = 0.2
+_LONGEST_RUN = 5  # of characters; runs forgive spelling
+_HASH_BITS, _HASH_FACTOR = 20, 0x9E3779B97F4A7C15  # Fibonacci hashing
 
 # One question's answers: a `gist`, and its score if it has one.
 Lesson = Sequence[tuple[str, int | None]]
@@ -40,22 +40,27 @@ def leanings(lesson: Lesson) -> list[Leaning]:
     if not (taught := min(sum(map(bool, given.values())), MOST_TAUGHT)):
         return [[] for _ in lesson]
     levels = sorted({value for values in given.values() for value in values})
+    if len(levels) == 1 and taught > 1:  # as is usual for a marker
+        return [[(levels[0], 1.0)] for _ in lesson]
     counts = np.array([[given[text].count(level) for level in levels] for text in texts[:taught]])
     shares = counts / counts.sum(axis=1, keepdims=True)
     features = _features(texts)
     known = features[:taught].T.tocsr()
 
     def likeness(rows: Any) -> Any:
-        cosines = (rows @ known).toarray()
-        return 1 + (cosines + cosines**2) / 2
+        shared = (rows @ known).toarray()
+        return 1 + (shared + shared**2) / 2
 
     inverse = np.linalg.inv(likeness(features[:taught]) + _RIDGE * np.eye(taught))
     weights = inverse @ shares
-    found = [shares - weights / np.diag(inverse)[:, None]]
+    left_out = shares - weights / np.diag(inverse)[:, None]
+    found = [shares - _RIDGE * weights]
     for start in range(taught, len(texts), MOST_TAUGHT):
         found.append(likeness(features[start : start + MOST_TAUGHT]) @ weights)
+    scored = dict(zip(texts[:taught], left_out.round(6).tolist(), strict=True))
     by_text = dict(zip(texts, np.vstack(found).round(6).tolist(), strict=True))
-    return [list(zip(levels, by_text[text], strict=True)) for text, _ in lesson]
+    rows = (by_text[t] if value is None else scored.get(t, by_text[t]) for t, value in lesson)
+    return [list(zip(levels, row, strict=True)) for row in rows]
 
 
 def learn(lessons: Sequence[Lesson], should_stop: Callable[[], bool]) -> Iterator[list[Leaning]]:
@@ -71,41 +76,26 @@ def learn(lessons: Sequence[Lesson], should_stop: Callable[[], bool]) -> Iterato
 
 
 def _features(texts: list[str]) -> Any:
-    """A row of length 1 for each text: its words and word pairs, and its runs of characters."""
-    from scipy.sparse import hstack
+    """A row for each text: which runs of characters it holds.
 
-    split = [text.split() for text in texts]
-    phrases, _ = _counts([*words, *pairwise(words)] for words in split)
-    by_word, vocabulary = _counts(split)
-    runs, _ = _counts(map(_runs, vocabulary))  # each word is cut up once, however often it comes
-    parts = (phrases, _WEIGHT_OF_WORDS), (by_word @ runs, 1 - _WEIGHT_OF_WORDS)
-    return hstack([_tf_idf(counts) * weight**0.5 for counts, weight in parts], format="csr")
-
-
-def _runs(word: str) -> list[str]:
-    padded = f" {word} "
-    return [padded[at : at + n] for n in range(2, 6) for at in range(len(padded) + 1 - n)]
-
-
-def _counts(rows: Iterable[Iterable[Hashable]]) -> tuple[Any, list[Any]]:
-    """How often each row holds each thing, and those things."""
+    All weigh the same: TF-IDF would stress rare runs, and in short answers those are misspellings.
+    A longer text has a somewhat longer row, since saying more tends to earn more.
+    """
     import numpy as np
     from scipy.sparse import csr_array
 
-    places: dict[Hashable, int] = {}
-    columns, ends = [], [0]
-    for row in rows:
-        columns += [places.setdefault(thing, len(places)) for thing in row]
-        ends.append(len(columns))
-    counts = csr_array((np.ones(len(columns)), columns, ends), shape=(len(ends) - 1, len(places)))
-    counts.sum_duplicates()
-    return counts, list(places)
-
-
-def _tf_idf(counts: Any) -> Any:
-    import numpy as np
-
-    rarity = 1 + np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices)))
-    counts.data = (1 + np.log(counts.data)) * rarity[counts.indices]
-    counts.data /= np.repeat(np.sqrt(counts.power(2).sum(axis=1)), np.diff(counts.indptr))
-    return counts
+    padded = [f" {text} " for text in texts]
+    letters = np.frombuffer("".join(padded).encode("utf-32-le"), np.uint32).astype(np.uint64)
+    owners = np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, padded)))
+    hashes, rows, columns = letters * np.uint64(_HASH_FACTOR), [], []
+    for last in range(1, _LONGEST_RUN):
+        hashes = (hashes[:-1] + letters[last:]) * np.uint64(_HASH_FACTOR)
+        is_within = owners[:-last] == owners[last:]
+        rows.append(owners[last:][is_within])
+        columns.append((hashes[is_within] >> np.uint64(64 - _HASH_BITS)).astype(np.int32))
+    places = np.concatenate(rows), np.concatenate(columns)
+    held = csr_array((np.ones(len(places[0])), places), shape=(len(texts), 2**_HASH_BITS))
+    counts = np.diff(held.indptr)
+    lengths = np.sqrt(counts)
+    held.data = np.repeat((lengths * lengths.mean()) ** -0.5, counts)
+    return held

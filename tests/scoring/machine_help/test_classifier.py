@@ -57,3 +57,8 @@ def test_a_machine_is_as_sure_as_it_is_right_though_raters_slip():
     chances, weights = weigh(said, np.stack([wrong_on(0.05), wrong_on(0.05)], axis=1).tolist())
     assert chances.max(axis=1).mean() == pytest.approx(0.9, abs=0.02)
     assert weights[1] < 0.2
+
+
+def test_an_unscored_answer_learns_from_its_scored_twin():
+    lesson = [*LESSON, ("in the oven", 1), ("in the oven", None), ("in the ovens", 0)]
+    assert predicted(lesson)[-3:-1] == [0, 1]
