@@ -13,7 +13,7 @@ from scoring.adjudication.cases import case_of, disputes
 from scoring.adjudication.decisions import decide, open_card
 from scoring.machine_raters.verdicts import answer_digests, scales_of
 from scoring.models import Assignment, Card, Holding, Proposal, Rating, Slot, Submission
-from scoring.rating.assistance import wake_assistance
+from scoring.rating.assistance import JOB_KIND, wake_assistance
 from scoring.rating.desk import Judgement
 from scoring.scores.rules import Rules, restate
 from tomlab.core.database import insert_rows
@@ -83,18 +83,34 @@ class Lab:
             pass
         return self
 
-    def turn(self):
+    def play_one_first(self):
+        """Each rater goes on until no more comes, and the lead decides only when nothing moves."""
+        while True:
+            before = self.judgements
+            for who in range(len(self.raters)):
+                self.rate(who)
+                while self.work():
+                    self.rate(who)
+            if self.judgements == before and not self.turn():
+                return
+
+    def play_by_turns(self):
+        """Raters of unequal speed rate a few cards each, and the lead and the job keep up."""
+        while self.turn(most=70):
+            pass
+
+    def turn(self, most=None):
         """Everyone does what waits for them, and then the job does. Say whether anyone did."""
         before = self.judgements
         for who in range(len(self.raters)):
-            self.rate(who)
+            self.rate(who, most and most * (who + 1))
         self.settle()
         return self.work() or self.judgements > before
 
     def work(self):
         wake_assistance(self.study.pk)
-        waiting = self.study.jobs.filter(state="pending").values_list("pk", flat=True)
-        return sum(map(work, list(waiting)))
+        waiting = self.study.jobs.filter(kind=JOB_KIND, state="pending")
+        return sum(work(job.pk) for job in waiting)
 
     def values(self, who, card):
         """A slot, a criterion's name and a value, for all that is to be rated on the card."""
@@ -109,9 +125,11 @@ class Lab:
             yield from ((slot, marker.name, 0) for marker in markers)
 
     @transaction.atomic
-    def rate(self, who):
+    def rate(self, who, most=None):
         own = Assignment.objects.filter(rater__study=self.study, rater__user=self.raters[who])
         waiting = own.filter(state="waiting")
+        if most and (later := waiting.order_by("position")[most:].first()):
+            waiting = waiting.filter(position__lt=later.position)
         cards = dict(waiting.values_list("pk", "card"))
         sent = Submission.objects.bulk_create(
             Submission(client_id=uuid.uuid4(), assignment_id=pk, action="rate", independent=True)

@@ -27,6 +27,14 @@ def drawn_in(record: RoundRecord) -> set[int]:
     return set(draws.values_list("response", flat=True))
 
 
+def due_twice(record: RoundRecord) -> list[Card]:
+    """The cards that lack a rater, but for those that are vouched for and were not drawn."""
+    draws = Draw.objects.filter(sample__in=record.assistance.audits())
+    drawn = set(draws.values_list("slot__card", flat=True))
+    lacking = (card for card in record.cards if card.ratings_due < 2)
+    return [card for card in lacking if card.route != Card.Route.VOUCHED or card.pk in drawn]
+
+
 def draw_audit(record: RoundRecord, sample: Sample) -> list[tuple[int, int | None, float]]:
     """The draws that bring the audit to this sample's size."""
     by_source, drawn, chance = units_of(record), drawn_in(record), random.Random(sample.seed)
@@ -36,7 +44,7 @@ def draw_audit(record: RoundRecord, sample: Sample) -> list[tuple[int, int | Non
         left = [(slot, holder.response) for slot, holder in units if holder.response not in drawn]
         more = chance.sample(left, max(size - len(units) + len(left), 0))
         draws += [(slot, response, size / len(units)) for slot, response in more]
-    return list(draws)
+    return draws
 
 
 def strata_of(record: RoundRecord) -> dict[int, tuple[Stratum, int]]:

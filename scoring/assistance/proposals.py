@@ -16,7 +16,9 @@ from scoring.rating.assistance import scoring_slots, teachable
 from scoring.scores.key_matching import Matcher, Mode
 from scoring.scores.rules import Item, Origin
 from scoring.scores.words import gist
-from tomlab.core.database import batches, let_others_write
+from tomlab.core.database import insert_rows
+from tomlab.jobs.leases import Lease
+from tomlab.jobs.steps import write_in_steps
 
 Producer = Proposal.Producer
 _Machine = tuple[str, Mapping[Item, Leaning]]  # a producer, and what it says
@@ -51,27 +53,26 @@ def offers_for(record: RoundRecord, should_stop: Callable[[], bool]) -> dict[Ite
     return offers
 
 
-def fix_proposals(record: RoundRecord, offers: Mapping[Item, Offer]) -> None:
+def fix_proposals(record: RoundRecord, offers: Mapping[Item, Offer], lease: Lease) -> None:
     """In place of those of an interrupted step. One that the key's audit fixed stays."""
     own = record.test.proposals.filter(slot__card__round=record.assistance.round_id)
-    own.filter(manual_revision=None).delete()
-    for batch in batches(offers.items()):
-        still_there = Slot.objects.filter(pk__in=[slot for (slot, _), _ in batch])
+    old = list(own.filter(manual_revision=None).values_list("pk", flat=True))
+    write_in_steps(lease, old, lambda ids: Proposal.objects.filter(pk__in=ids).delete())
+    fixed = set(own.values_list("slot", "criterion"))
+
+    def write(items: list[Item]) -> None:
+        still_there = Slot.objects.filter(pk__in=[slot for slot, _ in items])
         ids = set(still_there.values_list("pk", flat=True))
-        proposals = (
-            Proposal(
-                test_id=record.test.pk,
-                slot_id=slot,
-                criterion=name,
-                producer=offer.producer,
-                value=offer.value,
-                chances=json.dumps(offer.chances),
-            )
-            for (slot, name), offer in batch
-            if slot in ids
+        rows = (
+            (*item, offer.producer, offer.value, json.dumps(offer.chances))
+            for item in items
+            if item[0] in ids
+            for offer in [offers[item]]
         )
-        Proposal.objects.bulk_create(proposals, ignore_conflicts=True)
-        let_others_write()
+        fields = ["slot", "criterion", "producer", "value", "chances"]
+        insert_rows(Proposal, fields, rows, same={"test": record.test.pk})
+
+    write_in_steps(lease, sorted(offers.keys() - fixed), write)
 
 
 def _offers(

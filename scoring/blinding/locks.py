@@ -46,7 +46,7 @@ def lock_ratings(ratings: QuerySet[Assignment], study: Study, reason: str, *, by
     if not ratings.exists():  # the usual case for a page that only reads: take no write lock
         return 0
     with transaction.atomic():
-        if count := _lock(ratings):
+        if count := lock_assignments(ratings):
             record(by, reason, study, ratings=count)
     return count
 
@@ -69,7 +69,7 @@ def lock_cards(cards: Sequence[Card]) -> None:
             test__in={card.test_id for card in batch},
             fingerprint__in={card.fingerprint for card in batch},
         )
-        _lock(Assignment.objects.filter(card__in=twins))
+        lock_assignments(Assignment.objects.filter(card__in=twins))
 
 
 @transaction.atomic
@@ -77,11 +77,11 @@ def close_round(round: Round, *, by: Actor) -> None:
     """Lock all its ratings. Differences can still be decided."""
     if round.cards.filter(state=Card.State.OPEN).exists():
         raise InputError(f"{round} still has cards to rate. Wait for them, or hand them over.")
-    if _lock(revisable().filter(card__round=round)):
+    if lock_assignments(revisable().filter(card__round=round)):
         record(by, "closed a round", round.study, round=round.number)
 
 
-def _lock(assignments: QuerySet[Assignment]) -> int:
+def lock_assignments(assignments: QuerySet[Assignment]) -> int:
     # In the order of their ids, or two requests may deadlock.
     rows = assignments.filter(is_locked=False).select_for_update(of=["self"]).order_by("pk")
     return Assignment.objects.filter(pk__in=rows.values("pk")).update(is_locked=True)

@@ -12,7 +12,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Exists, Min, OuterRef, QuerySet
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from runs.models import StoryText
 from scoring.blinding.masks import mask_imported
@@ -31,7 +31,7 @@ from scoring.rating.cards import DraftCard
 from scoring.rating.desk import end_of_queue
 from scoring.rating.guesses import draw_samples
 from scoring.scores.rules import restate
-from tomlab.core.database import batches, insert_rows
+from tomlab.core.database import insert_rows
 from tomlab.errors import InputError
 from tomlab.jobs.leases import Lease
 from tomlab.jobs.steps import backed_by_job, write_in_steps
@@ -268,8 +268,7 @@ def _carry_out(lease: Lease) -> None:
     given, by = lease.job.arguments, Actor(lease.job.created_by, lease.job.arguments["via"])
     round = Round.objects.get(study=lease.job.study, number=given["round"])
     users = [User.objects.get(pk=pk) for pk in given["users"]]
-    # One at a time, since each plans outside any transaction.
-    with FileLock(settings.DATA_DIR / "dealing.lock"):
+    with _one_at_a_time():
         if "rater" in given:
             _hand_over(round, round.study.raters.get(pk=given["rater"]), users, lease, by)
         elif round.assistances.exists():
@@ -331,16 +330,21 @@ def _scoring_cards(round: Round) -> QuerySet[Card]:
 
 
 def add_raters(
-    round: Round, cards: Sequence[Card], up_to: int, raters: Sequence[User]
+    round: Round, cards: Sequence[Card], up_to: int, raters: Sequence[User], lease: Lease
 ) -> list[Card]:
     """Deal these cards until each has so many raters. Returns those that are left with fewer."""
     if not cards:
         return []
-    dealer, ids = _Dealer(round, raters), sorted(card.pk for card in cards)
-    locked = [c for batch in batches(ids) for c in _locked_cards(round.cards.filter(pk__in=batch))]
-    short = dealer.fill_up(locked, up_to)
-    dealer.store(dealer.raise_due)
+    with _one_at_a_time():
+        dealer = _Dealer(round, raters)
+        short = dealer.fill_up(list(cards), up_to)
+        dealer.store(dealer.raise_due, lease)
     return short
+
+
+def _one_at_a_time() -> BaseFileLock:
+    """Whatever deals cards that are in use plans outside any transaction."""
+    return FileLock(settings.DATA_DIR / "dealing.lock")
 
 
 def _end_assistance(
@@ -426,10 +430,10 @@ class _Dealer:
             Card.objects.filter(pk__in=[card.pk for card in own]).update(**changes)
         return [card for own in by_due.values() for card in own]
 
-    def store(self, change: Callable[[list[Card]], list[Card]], lease: Lease | None = None) -> None:
+    def store(self, change: Callable[[list[Card]], list[Card]], lease: Lease) -> None:
         """`change` gets some cards under their locks, and returns those that get their new raters.
 
-        With a lease, this goes in steps, and its job counts those cards.
+        The lease's job counts those cards.
         """
         queues = Queues(self._team, self.cards, self._given)
         ids = {rater for raters in self._given.values() for rater in raters}
@@ -442,16 +446,11 @@ class _Dealer:
             changed = change([card for card in locked if card.pk not in taken])
             mask_imported(card for card in changed if card.pk in self._given)
             queues.add([card.pk for card in changed])
-            if lease:
-                lease.report(lease.job.done + len(changed))
+            lease.report(lease.job.done + len(changed))
 
         self._round.raters.add(*heirs)
         queues.enrol_newcomers()
-        if lease:
-            write_in_steps(lease, sorted(self.cards), write)
-        else:
-            for batch in batches(sorted(self.cards)):
-                write(batch)
+        write_in_steps(lease, sorted(self.cards), write)
         draw_samples(self._round, heirs)
 
 

@@ -3,11 +3,14 @@
     python -m tests.benchmarks.assisted [mindreading] [three-graders] [usual] [--seeds N] [--bulk]
 
 The first two need TOMLAB_REAL_DATA. `--bulk` writes ratings directly, not through the API.
+The seed chooses the raters' slips and their order of work, but tomlab's own draws are secret, so no
+run repeats: with machine scores, runs differ by about 7 points, as the audit passes early or late.
 """
 
 import argparse
 import csv
 import itertools
+import math
 import os
 import random
 import resource
@@ -106,21 +109,24 @@ def lab_at_the_api(study, raters, opinion, lead):
     from scoring.models import Assignment, Card
     from tests.assisting import Lab
 
-    api = f"/api/v1/studies/{study.slug}/"
+    api, clients = f"/api/v1/studies/{study.slug}/", list(map(signed_in, raters))
 
     class ApiLab(Lab):
-        def rate(self, who):
-            client = signed_in(raters[who])
-            cards = client.get(f"{api}desk/?count=1").json()["cards"]
-            while cards:
-                card = Assignment.objects.get(public_id=cards[0]["id"]).card_id
-                ratings = [
-                    {"answer": slot.position, "criterion": name, "value": value}
-                    for slot, name, value in self.values(who, card)
-                ]
-                sent = {"id": uuid.uuid4(), "card": cards[0]["id"], "ratings": ratings}
-                cards = post(client, f"{api}desk/submissions/", sent)["cards"]
-                self.judgements += 1
+        def rate(self, who, most=None):
+            """As the desk does, it holds cards ahead; but it fetches them a handful at a time."""
+            client, left = clients[who], most or math.inf
+            while left and (
+                cards := client.get(f"{api}desk/?count={min(left, 50)}").json()["cards"]
+            ):
+                held = Assignment.objects.filter(public_id__in=[card["id"] for card in cards])
+                for public_id, card in held.order_by("position").values_list("public_id", "card"):
+                    ratings = [
+                        {"answer": slot.position, "criterion": name, "value": value}
+                        for slot, name, value in self.values(who, card)
+                    ]
+                    sent = {"id": uuid.uuid4(), "card": public_id, "ratings": ratings, "want": 0}
+                    post(client, f"{api}desk/submissions/", sent)
+                self.judgements, left = self.judgements + len(cards), left - len(cards)
 
         def settle(self):
             client = signed_in(lead)
@@ -156,7 +162,7 @@ def play(fill, options, seed, *, bulk):
     sent = {"raters": [rater.username for rater in raters], **options}
     post(signed_in(lead), f"/api/v1/studies/{study.slug}/rounds/", sent)
     lab = Lab(study, raters, opinion) if bulk else lab_at_the_api(study, raters, opinion, lead)
-    lab.play()
+    (lab.play, lab.play_one_first, lab.play_by_turns)[seed % 3]()
     assert not study.jobs.exclude(state="done").exists()
     wrong = [
         scored.scores[test.scheme.main_criterion.name].value != truth[scored.id]

@@ -2,20 +2,23 @@
 
 import io
 import json
+from functools import partial
 
 import pytest
 from django.core.management import call_command
 
+from scoring.assistance import procedure
 from scoring.machine_raters.verdicts import verdicts
-from scoring.models import Assistance, Card
-from scoring.rating.assignment import hand_over, raise_overlap
+from scoring.models import Assistance, Card, Draw
+from scoring.rating.assignment import add_raters, hand_over, raise_overlap
 from scoring.rating.rounds import rate_afresh
 from scoring.report.chapters import account_of
 from scoring.results.tables import TABLES
 from tests import making
 from tests.assisting import Lab, have_a_model_rate
 from tests.rating import deal
-from tests.scoring.assistance.test_procedure import answered, number_of, truly
+from tests.scoring.assistance.test_procedure import answered, number_of, origins, truly
+from tomlab.jobs.leases import LeaseLost
 from tomlab.tables import write_table
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -106,3 +109,46 @@ def test_a_lead_who_rates_sees_no_verdict_while_more_cards_may_come(proposed, st
     assert not verdicts(proposed.judges.get(), team[0]).rows
     lab.play()
     assert len(verdicts(proposed.judges.get(), team[0]).rows) == 200
+
+
+@pytest.mark.parametrize("cut_off", ["route", "audit", "is_pending"])
+def test_a_step_that_is_cut_off_half_way_is_taken_up_again(
+    proposed, study, team, monkeypatch, cut_off
+):
+    """While cards are vouched for, while the audit is dealt, and while they get their scores."""
+    cuts = []
+
+    def half(cards, write):
+        if cuts or not cards:
+            return write(cards)
+        cuts.append(write(cards[: len(cards) // 2]))
+        raise LeaseLost
+
+    def update(assistance, lease, cards, **values):
+        write = partial(real_update, assistance, lease, **values)
+        return half(list(cards), write) if cut_off in values else write(cards)
+
+    def add(round, cards, up_to, *more):
+        def write(cards):
+            return add_raters(round, cards, up_to, *more)
+
+        return half(cards, write) if (cut_off, up_to) == ("audit", 2) else write(cards)
+
+    real_update = procedure._update
+    monkeypatch.setattr(procedure, "_update", update)
+    monkeypatch.setattr(procedure, "add_raters", add)
+    deal(proposed, team, assisted=True, tolerance=0.1)
+    Lab(study, team, truly).play()
+
+    assert cuts and Assistance.objects.get().stage == "passed"
+    audited = Draw.objects.filter(sample__purpose="audit").count()
+    assert origins(proposed) == {"agreed": 30 + audited, "single rating": 170 - audited}
+    assert 0 < audited < 85
+
+
+@pytest.mark.parametrize("order", [Lab.play_one_first, Lab.play_by_turns])
+def test_the_round_ends_alike_in_whatever_order_people_work(proposed, study, team, order):
+    deal(proposed, team, assisted=True, machine_scores=True, tolerance=0.1)
+    order(Lab(study, team, truly))
+    found = origins(proposed)
+    assert found["machine"] > 85 and found["machine"] + found["agreed"] == 200
