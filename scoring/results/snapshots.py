@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Protocol, cast
 
 import yaml
@@ -39,7 +39,7 @@ from scoring.results.designs import Design
 from scoring.results.tables import TABLES, Row
 from scoring.scores.final import Reply, ScoredSitting
 from scoring.scores.rules import shared
-from tomlab.core.cache import cached_parts
+from tomlab.core.cache import at_once, cached_parts
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
@@ -144,7 +144,9 @@ class LiveResults:
 
     @cached_property
     def dataset(self) -> Dataset:
-        return gather(self.test)
+        test = self.test
+        name = "dataset", test.pk, test.scheme.model_dump_json(), test.drop_failed_controls
+        return at_once(name, partial(gather, test))
 
     @cached_property
     def materials(self) -> Materials:

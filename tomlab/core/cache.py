@@ -7,13 +7,14 @@ Django's own cache would unpickle a whole test for each page.
 
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sized
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any, NamedTuple, TypeVar
+from itertools import count
+from typing import Any, NamedTuple, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from django.db import connection
 
 _Key = TypeVar("_Key")
+_Result = TypeVar("_Result")
 _Value = TypeVar("_Value", bound=Sized)
 
 MOST_ROWS = 1_500_000  # in all parts together; a study of 200,000 responses takes half
@@ -24,9 +25,18 @@ class _Entry(NamedTuple):
     rows: int
 
 
+class _Turn:
+    """Has those who need the same result wait for it, rather than all compute it."""
+
+    def __init__(self) -> None:
+        self.lock, self.began = threading.RLock(), 0
+        self.result: object = None
+
+
 _entries: dict[Hashable, _Entry] = {}  # the least recently used first
 _lock = threading.Lock()
-_turns: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()  # a lock for each name in use
+_turns: WeakValueDictionary[Hashable, _Turn] = WeakValueDictionary()  # while somebody has one
+_clock = count(1)
 
 
 def cached_parts(
@@ -43,7 +53,8 @@ def cached_parts(
     Read the versions first: what changes meanwhile is then computed again, which does no harm.
     Threads share the parts, so nobody may change one.
     """
-    with _turn(name):
+    turn = _turn(name)
+    with turn.lock:
         known = _entries.get(name, _Entry({}, 0)).parts
         parts = {
             key: part
@@ -76,13 +87,22 @@ def forget_all() -> None:
         _entries.clear()
 
 
-def _turn(name: Hashable) -> AbstractContextManager[Any]:
-    """A page's figures are asked for at once, and should not each compute the same."""
+def at_once(name: Hashable, compute: Callable[[], _Result]) -> _Result:
+    """Callers who come together, as for a page's figures, share a result that none of them
+    can be newer than."""
+    asked, turn = next(_clock), _turn(name)
+    with turn.lock:
+        if turn.began < asked:
+            began = next(_clock)
+            turn.result, turn.began = compute(), began
+        return cast(_Result, turn.result)
+
+
+def _turn(name: Hashable) -> _Turn:
     if may_be_rolled_back():  # it may hold the database's lock, and so must not wait
-        return nullcontext()
+        return _Turn()
     with _lock:
-        turn: AbstractContextManager[Any] = _turns.setdefault(name, threading.RLock())
-    return turn
+        return _turns.setdefault(name, _Turn())
 
 
 def _store(name: Hashable, entry: _Entry) -> None:

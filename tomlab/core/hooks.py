@@ -6,7 +6,7 @@ upkeep            quick functions that are safe to repeat, called about once a m
 sections          entries in a study's navigation
 task_finders      functions that say what waits for a member
 study_rules       modules that say how the app's rows are moved with a study
-preloads          functions that fill a server's caches for the study that was last worked on
+preloads          functions that fill a server's caches for a study, before it opens
 demo              the function that makes the demo study
 scoring_for_runs  the module that implements `runs.hooks.Scoring`
 

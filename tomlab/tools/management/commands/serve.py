@@ -5,12 +5,15 @@ import signal
 import socket
 import sys
 import threading
+import time
 import webbrowser
 from argparse import ArgumentParser
+from itertools import product
 from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db.models import Max
 
 from tomlab.backups.databases import clear_remnants
 from tomlab.core import logs
@@ -19,11 +22,12 @@ from tomlab.errors import InputError
 from tomlab.jobs import workers
 from tomlab.labs import links
 from tomlab.labs.commands import BaseCommand
-from tomlab.labs.models import Audit, Study
+from tomlab.labs.models import Study
 from tomlab.web.bodies import LARGEST_REQUEST
 
 _log = logging.getLogger(__name__)
 _EVERY_ADDRESS = ("0.0.0.0", "::")
+_MOST_PRELOADED, _PRELOAD_SECONDS = 3, 5  # after that, no further study is begun
 
 
 class Command(BaseCommand):
@@ -92,14 +96,16 @@ class Command(BaseCommand):
 
 
 def _preload() -> None:
-    """Only here does it hold up no rater's save."""
-    unarchived = Study.objects.filter(archived_at=None)
-    if entry := Audit.objects.filter(study__in=unarchived).order_by("-pk").first():
-        for preload in loaded("preloads"):
-            try:
-                preload(entry.study)
-            except Exception as error:  # its page will say so; all other studies must be served
-                _log.warning("Could not prepare a study's results: %s", error)
+    """The studies that were last worked on. Only here does it hold up no rater's save."""
+    studies = Study.objects.filter(archived_at=None).annotate(last=Max("audit", default=0))
+    enough = time.monotonic() + _PRELOAD_SECONDS
+    for study, preload in product(studies.order_by("-last")[:_MOST_PRELOADED], loaded("preloads")):
+        if time.monotonic() > enough:
+            return
+        try:
+            preload(study)
+        except Exception as error:  # its page will say so; all other studies must be served
+            _log.warning("Could not prepare a study's results: %s", error)
 
 
 def _is_at_a_desktop() -> bool:
