@@ -26,13 +26,11 @@ from scoring.models import (
     FrozenTest,
     Holding,
     PracticeCard,
-    Printout,
     Round,
     Slot,
 )
-from scoring.models.results import clear_printout_files
+from scoring.models.results import discard_printouts
 from scoring.results.snapshots import PackedSitting, PackedTest, pack, unpack
-from tomlab.jobs.models import Job
 from tomlab.labs.models import Study
 
 
@@ -149,10 +147,7 @@ def _erase_from_snapshots(
     _erase_from_reasons(test, sittings)
     if emptied_runs:
         _erase_sources(test, emptied_runs)
-    # With its job gone, a worker that is making one stores nothing.
-    printouts = Printout.objects.filter(job__study=test.study_id)
-    Job.objects.filter(pk__in=printouts.values("job")).delete()
-    transaction.on_commit(clear_printout_files)
+    discard_printouts(test.study_id)
 
 
 def _erase_sources(test: Test, runs: Collection[int]) -> None:

@@ -22,6 +22,7 @@ from scoring.models import (
     Slot,
     SplitCheck,
 )
+from scoring.models.results import discard_printouts
 from scoring.rating.cards import DraftSlot, fingerprint_of
 from scoring.rating.deals import require_whole_rounds
 from scoring.results.dataset import RUN
@@ -130,5 +131,6 @@ carry(Generation, "brief")
 carry(SplitCheck, "before", "after")
 
 RULES.left_out[Printout] = "It only waits to be downloaded, and can be made again."
+RULES.before_deleting.append(lambda study, by: discard_printouts(study.pk))
 RULES.named_ids["rule"] = models.results.ExclusionRule
 RULES.named_ids |= {"round": None, "comparison": models.SavedComparison, "norm": models.OwnNorm}

@@ -113,6 +113,14 @@ def visible_in(study_ids: Collection[int], user_id: int | None) -> QuerySet[Card
     return cards.exclude(fingerprint__in=own.values("card__fingerprint"))
 
 
+def last_decisions(study: Study, user: User | None) -> list[tuple[int, int]]:
+    """The ids of each visible settled card and of its last decision, the latest first."""
+    # Asked card by card, the database would look at every slot.
+    cards = visible_cards(study, user).filter(pk=OuterRef("slot__card"), state=Card.State.SETTLED)
+    decisions = Decision.objects.filter(Exists(cards)).order_by().values_list("slot__card")
+    return list(decisions.annotate(last=Max("pk")).order_by("-last"))
+
+
 def cards_in_view(study: Study, user: User | None) -> QuerySet[Card]:
     """Those of which a lead may know whether their raters differ."""
     cards = Card.objects.filter(test__study=study)
@@ -227,10 +235,13 @@ def case_of(card: Card, *, with_notes: bool = True) -> Case:
 
 
 def flagged(study: Study, user: User, *, dismissed: bool = False) -> QuerySet[Assignment]:
+    ever = Submission.objects.filter(flagged=True).values("assignment")  # these have an index
+    own = Exists(study.raters.filter(pk=OuterRef("rater")))
     raised = Assignment.objects.filter(
-        rater__study=study, latest__flagged=True, flag_dismissed_at__isnull=not dismissed
+        own, pk__in=ever, latest__flagged=True, flag_dismissed_at__isnull=not dismissed
     )
-    seen = raised.filter(Q(card__in=cards_in_view(study, user)) | Q(rater__user=user))
+    in_view = Exists(cards_in_view(study, user).filter(pk=OuterRef("card")))
+    seen = raised.filter(in_view | Q(rater__user=user))
     return seen.select_related("card", "latest", "rater__user").order_by("-latest")
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 from pydantic import Field
 
@@ -76,8 +76,10 @@ def refer(study: Study, cards: QuerySet[Card], *, third_rater: User | None, by: 
 
 def discussable(study: Study, cards: QuerySet[Card]) -> "QuerySet[Assignment, int]":
     """The ids of those with two raters who can sign in and rate here, as a file's cannot."""
+    # Joined to their raters, SQLite would walk all that those have rated.
+    is_present = Exists(study.raters.filter(pk=OuterRef("rater"), user__in=raters_of(study)))
     rated = Assignment.objects.filter(
-        card__in=cards.values("pk"), state=Assignment.State.RATED, rater__user__in=raters_of(study)
+        is_present, card__in=cards.values("pk"), state=Assignment.State.RATED
     )
     counted = rated.values("card").annotate(present=Count("rater__user", distinct=True))
     return counted.filter(present=2).order_by().values_list("card", flat=True)

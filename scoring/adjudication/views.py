@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -45,17 +45,18 @@ class _ChosenFlag(Body):
 @lead_page
 def queue(request: HttpRequest, study: Study) -> HttpResponse:
     user = user_of(request)
-    decided = cases.visible_cards(study, user).annotate(last=Max("slots__decisions"))
-    decided = decided.filter(state=Card.State.SETTLED).exclude(last=None).order_by("-last")
-    page = Paginator(decided, _MOST_LISTED).get_page(request.GET.get("page"))
+    page = Paginator(cases.last_decisions(study, user), _MOST_LISTED).get_page(
+        request.GET.get("page")
+    )
+    last = Decision.objects.filter(pk__in=[pk for _, pk in page]).select_related("slot__card")
+    decided = [(decision.slot.card, decision) for decision in last.order_by("-pk")]
     away = Referral.objects.filter(card__in=cases.referred(study, user), ended_at=None)
     listed = away.select_related("card", "third_rater__user").annotate(said=Count("posts"))
     referrals = list(listed.order_by("-said", "pk")[:_MOST_LISTED])
     shown = cases.previews(
-        [card.pk for card in page] + [referral.card_id for referral in referrals]
+        [card.pk for card, _ in decided] + [referral.card_id for referral in referrals]
     )
     deserted = Referral.objects.filter(card__in=cases.disputes(study, user), ended_at=None)
-    last = Decision.objects.in_bulk([card.last for card in page])
     context = {
         "study": study,
         "waiting": cases.disputes(study, user).count(),
@@ -67,7 +68,7 @@ def queue(request: HttpRequest, study: Study) -> HttpResponse:
         "away": away.count(),
         "referrals": [(referral, shown[referral.card_id]) for referral in referrals],
         "page": page,
-        "decided": [(card.public_id, shown[card.pk], last[card.last]) for card in page],
+        "decided": [(card.public_id, shown[card.pk], decision) for card, decision in decided],
     }
     return render(request, "adjudication/queue.html", context)
 

@@ -6,13 +6,12 @@ These are results by source, so whoever shows them calls `show_results` first.
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from runs.models import Source, Test
+from runs.models import Response, Source, Test
 from scoring.agreement.kappa import Agreement
-from scoring.agreement.pairs import VALUES, paired, rater_names
-from scoring.models import Guess
+from scoring.agreement.pairs import pair_counts, question_labels, rater_names
+from scoring.models import Assignment, Guess
+from tomlab.core.database import Joined
 from tomlab.stats.proportions import Share, against_a_half
-
-_SOURCE = "slot__holdings__response__sitting__run__source__label"
 
 
 @dataclass(frozen=True)
@@ -51,18 +50,33 @@ def guess_check(test: Test) -> GuessCheck:
 
 def agreement_by_source(test: Test) -> list[tuple[str, Agreement]]:
     """On the main criterion. An answer that several sources gave counts once under each."""
-    main = test.scheme.main_criterion
-    pairs = paired([test]).filter(criterion=main.name)
-    pairs = pairs.exclude(slot__wording__question__role__in=test.scheme.control_roles)
-    # Where identical cards were rated each on its own, a source's first one stands for the rest.
-    rows = pairs.order_by("-slot").values_list(
-        _SOURCE, "slot__card__fingerprint", "slot__position", "slot", *VALUES
+    main, controls = test.scheme.main_criterion, test.scheme.control_roles
+    card_of = dict(Assignment.objects.filter(card__test=test).values_list("counted", "card"))
+    rated = {
+        (card_of[submission], count.asked.question): count.cell
+        for count in pair_counts([test])[test.pk]
+        if count.criterion == main.name and count.asked.role not in controls
+        for submission in count.submissions[0].tolist()
+        if submission in card_of  # unless it was revised just now
+    }
+    questions = {pk: label.question for pk, label in question_labels([test]).items()}
+    fingerprints = dict(test.cards.values_list("pk", "fingerprint"))
+    held = Response.objects.filter(sitting__run__test=test, holding__isnull=False)
+    by_sitting = held.values_list("sitting", "sitting__run__source__label").annotate(
+        cards=Joined("holding__slot__card"), wordings=Joined("wording")
     )
-    cells: dict[str, dict[tuple[str, int], tuple[int, int]]] = defaultdict(dict)
-    for source, fingerprint, position, _, first, second in rows:
-        cells[source][fingerprint, position] = first, second
+    answers: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for _, source, *joined in by_sitting:
+        cards, wordings = (map(int, text.split(",")) for text in joined)
+        answers[source] += zip(cards, map(questions.__getitem__, wordings), strict=True)
+    # Where identical cards were rated each on its own, a source's first one stands for the rest.
+    cells = {
+        source: {(fingerprints[a[0]], a[1]): rated[a] for a in sorted(own)[::-1] if a in rated}
+        for source, own in answers.items()
+    }
     seats = ("First rater", "Second rater")
     return [
         (source, Agreement(main, seats, distinct=Counter(cells[source].values())))
-        for source in sorted(filter(None, cells))
+        for source in sorted(cells)
+        if cells[source]
     ]

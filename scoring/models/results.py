@@ -2,7 +2,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Q
 
 from runs.models import Question, Sitting, Story, Test
@@ -276,6 +276,12 @@ class Printout(models.Model):
 
 def _printout_folder() -> Path:
     return Path(settings.DATA_DIR, "printouts")
+
+
+def discard_printouts(study_id: int) -> None:
+    """With its job gone, a worker that is making one stores nothing."""
+    Job.objects.filter(pk__in=Printout.objects.filter(job__study=study_id).values("job")).delete()
+    transaction.on_commit(clear_printout_files)
 
 
 def clear_printout_files() -> None:

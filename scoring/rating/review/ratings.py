@@ -6,7 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 
 from runs.models import Story, Wording
 from runs.models.schemes import Criterion
@@ -158,18 +158,19 @@ def overrulings(member: Membership) -> list[Overruling]:
         raise ConflictError("You can see the decisions once no card is waiting for you.")
     ratings = _own_ratings(member).filter(slot__card__locked_at__isnull=False)
     decisions = Decision.objects.filter(slot__card__test__study=member.study_id)
-    mine = {(slot, name): v for slot, name, v in ratings.values_list("slot", "criterion", "value")}
-    fields = "slot", "criterion", "value", "reason", "way", "slot__wording", "slot__text"
+    own = ratings.filter(slot=OuterRef("slot"), criterion=OuterRef("criterion"))
+    decisions = decisions.annotate(mine=Subquery(own.values("value")[:1]))
+    fields = "slot", "criterion", "value", "reason", "way", "slot__wording", "slot__text", "mine"
     last = {row[:2]: row for row in decisions.values_list(*fields, named=True)}
     tests = member.study.tests.in_bulk()
     asked = Wording.objects.filter(question__story__test__study=member.study_id)
     wordings = {one.pk: one for one in asked.select_related("story_text", "question__story")}
     found = []
-    for item, decision in sorted(last.items(), key=lambda entry: entry[1].slot__wording):
+    for decision in sorted(last.values(), key=lambda row: row.slot__wording):
         wording = wordings[decision.slot__wording]
         test = tests[wording.question.story.test_id]
         criterion = test.scheme.criterion(decision.criterion)
-        if criterion and item in mine and decision.value not in (None, mine[item]):
+        if criterion and decision.mine is not None and decision.value not in (None, decision.mine):
             labels = {level.value: f"{level.value} {level.label}" for level in criterion.levels}
             found.append(
                 Overruling(
@@ -179,7 +180,7 @@ def overrulings(member: Membership) -> list[Overruling]:
                     question=wording.text,
                     text=decision.slot__text,
                     criterion=criterion.label,
-                    rated=labels[mine[item]],
+                    rated=labels[decision.mine],
                     decided=labels[decision.value or 0],
                     reason=decision.reason,
                     way=decision.way,

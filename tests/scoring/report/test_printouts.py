@@ -13,6 +13,7 @@ from scoring.results.figures import Chart
 from tests import making
 from tests.rating import deal
 from tests.scoring.results.scored import scored_run, with_totals
+from tomlab.backups.archive import delete_study
 from tomlab.jobs.leases import call_handler, work
 from tomlab.jobs.models import Job
 
@@ -101,6 +102,14 @@ def test_an_erasure_takes_the_files_that_are_made_or_being_made(start, test, by,
     seen = while_drawing(monkeypatch, lambda: erase_sitting(second, by=by))
     finish()
     assert seen and not Printout.objects.exists() and not begun.exists()
+
+
+def test_deleting_a_study_takes_its_files(start, study, by):
+    start(bundle="")
+    finish()
+    assert (made := Printout.objects.get().path).exists()
+    delete_study(study, confirmation=study.slug, by=by)
+    assert not made.exists()
 
 
 def test_a_round_opened_later_hides_the_file_and_stops_a_waiting_job(

@@ -111,6 +111,13 @@ def test_spss_has_valid_names_labels_and_missing_values(tmp_path):
     assert meta.variable_value_labels == {"complete": {0: "false", 1: "true"}}
 
 
+def test_spss_keeps_equal_cells_of_different_kinds_apart_in_a_long_table(tmp_path):
+    rows = [[cell] for cell in (1, True, 1.0, None, "one")] * 500
+    (tmp_path / "a.sav").write_bytes(written(["a"], rows, "sav"))
+    frame, _ = pyreadstat.read_sav(str(tmp_path / "a.sav"))
+    assert list(frame["a"]) == ["1", "True", "1.0", "", "one"] * 500
+
+
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_table_without_rows_can_be_written(format):
     assert written(["a", "b"], [], format)
