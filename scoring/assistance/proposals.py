@@ -11,14 +11,13 @@ from scoring.machine_help import classifier
 from scoring.machine_help.chances import as_array, weigh, with_twins
 from scoring.machine_help.classifier import Leaning
 from scoring.machine_raters.verdicts import standing_verdicts
-from scoring.models import Holding, Proposal, Slot
+from scoring.models import Holding, Proposal
 from scoring.rating.assistance import scoring_slots, teachable
+from scoring.rating.samples import discard_proposals, store_proposals
 from scoring.scores.key_matching import Matcher, Mode
 from scoring.scores.rules import Item, Origin
 from scoring.scores.words import gist
-from tomlab.core.database import insert_rows
 from tomlab.jobs.leases import Lease
-from tomlab.jobs.steps import write_in_steps
 
 Producer = Proposal.Producer
 _Machine = tuple[str, Mapping[Item, Leaning]]  # a producer, and what it says
@@ -56,23 +55,15 @@ def offers_for(record: RoundRecord, should_stop: Callable[[], bool]) -> dict[Ite
 def fix_proposals(record: RoundRecord, offers: Mapping[Item, Offer], lease: Lease) -> None:
     """In place of those of an interrupted step. One that the key's audit fixed stays."""
     own = record.test.proposals.filter(slot__card__round=record.assistance.round_id)
-    old = list(own.filter(manual_revision=None).values_list("pk", flat=True))
-    write_in_steps(lease, old, lambda ids: Proposal.objects.filter(pk__in=ids).delete())
+    discard_proposals(lease, own.filter(manual_revision=None))
     fixed = set(own.values_list("slot", "criterion"))
-
-    def write(items: list[Item]) -> None:
-        still_there = Slot.objects.filter(pk__in=[slot for slot, _ in items])
-        ids = set(still_there.values_list("pk", flat=True))
-        rows = (
-            (*item, offer.producer, offer.value, json.dumps(offer.chances))
-            for item in items
-            if item[0] in ids
-            for offer in [offers[item]]
-        )
-        fields = ["slot", "criterion", "producer", "value", "chances"]
-        insert_rows(Proposal, fields, rows, same={"test": record.test.pk})
-
-    write_in_steps(lease, sorted(offers.keys() - fixed), write)
+    rows = (
+        (*item, offer.producer, offer.value, json.dumps(offer.chances))
+        for item, offer in offers.items()
+        if item not in fixed
+    )
+    fields = ["slot", "criterion", "producer", "value", "chances"]
+    store_proposals(lease, fields, rows, test=record.test.pk)
 
 
 def _offers(

@@ -9,15 +9,15 @@ from typing import NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
-from runs.models import Response, Test
+from runs.models import Test
 from scoring.blinding.locks import hidden_cards
 from scoring.machine_help import classifier
 from scoring.machine_help.chances import as_array, weigh, with_twins
 from scoring.models import Card, Look, Proposal
 from scoring.models.machines import finished_look
+from scoring.rating.samples import discard_proposals, store_proposals
 from scoring.scores.finals import Array, Finals, firsts, numbers
 from scoring.scores.words import gist
-from tomlab.core.database import batches, insert_rows, let_others_write
 from tomlab.errors import InputError
 from tomlab.jobs.control import cancel_job, start_job
 from tomlab.jobs.leases import Lease, work_and_wait
@@ -124,14 +124,16 @@ def take_look(lease: Lease) -> None:
     look = Look.objects.filter(job=lease.job, finished_at=None).select_related("test").first()
     if look is None:
         return
-    look.predictions.all().delete()
+    discard_proposals(lease, look.predictions.all())
     finals = Finals(look.test)
     if not (topics := list(topics_of(finals))):
         raise InputError(_too_few(look.test))
     lease.report(0, len(topics))
     if len(learnt := list(_learn(look.test, finals, topics, lease))) < len(topics):
         return
-    _store(look, _predictions(look.test, finals, topics, learnt), lease)
+    fields = ["response", "criterion", "value", "chances"]
+    whose = {"test": look.test_id, "producer": Proposal.Producer.CLASSIFIER.value, "look": look.pk}
+    store_proposals(lease, fields, _predictions(look.test, finals, topics, learnt), **whose)
     with transaction.atomic():
         if lease.is_held():
             Look.objects.filter(pk=look.pk).update(digest=finals.digest, finished_at=timezone.now())
@@ -189,16 +191,3 @@ def _predictions(
         for response, act in zip(*scores, strict=True):
             stored = json.dumps(dict(zip(levels, blended[rows[act]].tolist(), strict=True)))
             yield response, criterion.name, levels[best[rows[act]]], stored
-
-
-def _store(look: Look, predictions: Iterable[tuple[int, str, int, str]], lease: Lease) -> None:
-    shared = look.test_id, Proposal.Producer.CLASSIFIER.value, look.pk
-    fields = ["test", "producer", "look", "response", "criterion", "value", "chances"]
-    for batch in batches(predictions):
-        with transaction.atomic():
-            if not lease.is_held():
-                return
-            still_there = Response.objects.filter(pk__in=[row[0] for row in batch])
-            ids = set(still_there.values_list("pk", flat=True))
-            insert_rows(Proposal, fields, ((*shared, *row) for row in batch if row[0] in ids))
-        let_others_write()
