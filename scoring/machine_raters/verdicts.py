@@ -8,8 +8,9 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import MD5
 from pydantic import Field
 
-from runs.models import Response, Test
+from runs.models import Response, Sitting, Test
 from runs.models.tests import wordings_of
+from scoring.blinding.leads import note_shown
 from scoring.blinding.locks import hidden_ids
 from scoring.machine_help.listings import (
     ListedAnswer,
@@ -20,7 +21,7 @@ from scoring.machine_help.listings import (
     note_scores_seen,
     revisable_by,
 )
-from scoring.models import Card, Judge, Proposal
+from scoring.models import Card, Judge, Proposal, Sighting
 from scoring.scores.finals import Finals
 from scoring.scores.rules import waiting_rechecks
 from tomlab.errors import InputError
@@ -68,7 +69,7 @@ def verdicts(rater: Judge, user: User | None, show: str = "all") -> Listing[List
     wordings, shown = wordings_of(test), as_shown(test)
     finals = Finals(test, hidden_ids(test, user)).by_response()
     is_revisable, places = revisable_by(test, user), {pk: n for n, pk in enumerate(wordings)}
-    to_decide, found, hidden = _to_decide(test, user), {}, set()
+    to_decide, found, hidden, has_undealt = _to_decide(test, user), {}, set(), False
     own = standing_verdicts(test).filter(judge=rater)
     answer = ("response", "response__wording", "response__text", "response__holding__slot")
     rows = own.values_list(*answer, "card", "criterion", "value", "reason", "problem")
@@ -80,6 +81,7 @@ def verdicts(rater: Judge, user: User | None, show: str = "all") -> Listing[List
         if response in to_decide or is_revisable(wordings[wording], text):
             hidden.add(key)
             continue
+        has_undealt |= slot is None
         if key in found:
             continue
         found[key] = ListedVerdict(
@@ -91,6 +93,9 @@ def verdicts(rater: Judge, user: User | None, show: str = "all") -> Listing[List
         )
     listing = Listing([found[key] for key in sorted(found.keys() - hidden)], withheld=len(hidden))
     note_scores_seen(test, user, listing)
+    if has_undealt:
+        undealt = own.filter(response__holding=None).values("response__sitting")
+        note_shown(user, Sitting.objects.filter(pk__in=undealt), Sighting.What.VERDICTS)
     return listing
 
 
@@ -117,13 +122,16 @@ def _holds(test: Test) -> Q:
 
 
 def _to_decide(test: Test, user: User | None) -> set[int]:
-    """Responses on which a verdict, or the score beside it, would steer a lead's decision."""
+    """Responses on which a verdict, or the score beside it, could steer a lead's decision.
+
+    That goes for a card on which raters have yet to differ too, or verdicts could be read ahead.
+    """
     if user is None:
         return set()
     again = waiting_rechecks().filter(test=test)
+    unsettled = test.cards.exclude(state=Card.State.SETTLED)
     waiting = Response.objects.filter(
-        Q(holding__slot__card__state=Card.State.DISPUTED)
-        | Q(holding__slot__in=again.values("slot")),
+        Q(holding__slot__card__in=unsettled) | Q(holding__slot__in=again.values("slot")),
         sitting__run__test=test,
     )
     return set(waiting.values_list("pk", flat=True))

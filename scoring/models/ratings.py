@@ -241,6 +241,7 @@ class Sighting(models.Model):
     class What(models.TextChoices):
         SOURCE = "source"  # its answers, beside their source
         SCORES = "scores"  # its answers, beside their scores from a file
+        VERDICTS = "verdicts"  # a model's ratings of its answers, before a round held them
 
     sitting = models.ForeignKey(Sitting, models.CASCADE, related_name="sightings", db_index=False)
     user = models.ForeignKey(User, models.PROTECT, related_name="+")

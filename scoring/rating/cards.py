@@ -221,10 +221,15 @@ class Pool:
 
     @cached_property
     def earlier(self) -> dict[_Words, list[_EarlierCard]]:
-        """The cards that were dealt."""
+        """The cards that were dealt, and whose scores a later twin may take.
+
+        Not those that an assisted round spares a rater: its audit cannot speak for later answers.
+        """
         slots = defaultdict(list)
-        own = Slot.objects.filter(card__test=self.test, card__response=None).exclude(
-            card__route=Card.Route.FILLER
+        assisted = Card.Route.ASSISTED, Card.Route.VOUCHED
+        has_two = Q(card__route__in=assisted, card__ratings_due__gt=1)
+        own = Slot.objects.filter(
+            Q(card__route=Card.Route.USUAL) | has_two, card__test=self.test, card__response=None
         )
         rows = own.values_list("card", "card__fingerprint", "wording", "text", "is_rated")
         for card, fingerprint, wording, text, is_rated in rows:

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator
 
+from django.db.models import Exists, OuterRef
+
 from runs.models import Test
 from scoring.agreement.consistency import consistency_of
 from scoring.assistance.findings import MachineAgreement, RoundFindings, findings_of
 from scoring.machine_help.classifier import METHOD
-from scoring.models import Assistance, Card, Draw, Holding, Proposal, Sample
+from scoring.models import Assistance, Card, Decision, Draw, Proposal, Sample, Sighting
 from scoring.rating.assistance import cards_of
 from tomlab.core.text import counted
 from tomlab.stats.apa import bounded, listed, number
@@ -68,14 +70,6 @@ def _procedure(found: RoundFindings, start: int) -> Iterator[str]:
             f"Of the round's {counted(found.scores, 'score')}, {found.by_two:,} came from two "
             f"people, {found.by_one:,} from one and {found.by_none:,} from none."
         )
-        held = Holding.objects.filter(slot__card__in=cards_of(assistance))
-        later = held.exclude(round=assistance.round_id)
-        dues = list(later.values_list("slot__card__ratings_due", flat=True))
-        if dues.count(1) or dues.count(0):
-            yield (
-                "Identical answers in later rounds took these cards' scores, outside any audit: "
-                f"{dues.count(1):,} from one person and {dues.count(0):,} from none."
-            )
 
 
 def _audit(found: RoundFindings) -> Iterator[str]:
@@ -102,6 +96,19 @@ def _audit(found: RoundFindings) -> Iterator[str]:
         yield (
             f"Of the {audit.scores:,} scores that this bound is for, {gone:,} have since been "
             "rated afresh or erased."
+        )
+    seen = Sighting.objects.filter(
+        what=Sighting.What.VERDICTS,
+        user=OuterRef("by"),
+        sitting__responses__holding__slot=OuterRef("slot"),
+        at__lt=assistance.round.opened_at,
+    )
+    audited = cards_of(assistance).filter(route=Card.Route.VOUCHED)
+    swayed = Decision.objects.filter(Exists(seen), slot__card__in=audited)
+    if cards := swayed.values("slot__card").distinct().count():
+        yield (
+            f"On {counted(cards, 'card')} of the audit, the difference was settled by a lead who "
+            "had been shown a model's ratings before the round was opened."
         )
     if len(found.sources) > 1:
         rates = (

@@ -315,6 +315,7 @@ def _shown_before_rating(test: Test) -> Iterator[str]:
     for earlier, what in (
         (seen(held, Sighting.What.SOURCE), "been shown the answer beside its source"),
         (seen(scored, Sighting.What.SCORES), "been shown its imported score"),
+        (seen(held, Sighting.What.VERDICTS), "been shown a model's ratings of unrated answers"),
         (uploaded, "uploaded the file that held the answer"),
         (sent, "uploaded its imported score"),
     ):

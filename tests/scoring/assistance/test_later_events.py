@@ -16,7 +16,7 @@ from scoring.report.chapters import account_of
 from scoring.results.tables import TABLES
 from tests import making
 from tests.assisting import Lab, have_a_model_rate
-from tests.rating import deal
+from tests.rating import deal, decide_next, send, waiting
 from tests.scoring.assistance.test_procedure import answered, number_of, origins, truly
 from tomlab.jobs.leases import LeaseLost
 from tomlab.tables import write_table
@@ -80,13 +80,7 @@ def test_the_methods_follow_what_became_of_the_machine_s_scores(proposed, study,
     Lab(study, team, truly).play()
     assert "took the proposal" in (first := said(proposed)) and "Every card was" not in first
 
-    slot = Card.objects.filter(ratings_due=0).first().slots.get(is_rated=True)
     questions = list(proposed.stories.get().questions.all())
-    twin = [slot.text if one == slot.wording.question else "" for one in questions]
-    making.run(proposed, "late", {"twin": twin})
-    deal(proposed, team)
-    assert "outside any audit: 0 from one person and 1 from none" in said(proposed)
-
     rated = Card.objects.filter(route="usual").first().slots.get(is_rated=True).wording.question
     rate_afresh(study, [rated], raters=team, by=by)
     assert "200 scores that this bound is for, 20 have since been" in said(proposed)
@@ -152,3 +146,41 @@ def test_the_round_ends_alike_in_whatever_order_people_work(proposed, study, tea
     order(Lab(study, team, truly))
     found = origins(proposed)
     assert found["machine"] > 85 and found["machine"] + found["agreed"] == 200
+
+
+def test_a_later_twin_takes_no_score_that_only_the_audit_spoke_for(proposed, study, team):
+    deal(proposed, team, assisted=True, machine_scores=True, tolerance=0.1)
+    Lab(study, team, truly).play()
+    before, questions = origins(proposed), list(proposed.stories.get().questions.all())
+    for due in (0, 2):
+        slot = Card.objects.filter(ratings_due=due).first().slots.get(is_rated=True)
+        twin = [slot.text if one == slot.wording.question else "" for one in questions]
+        making.run(proposed, f"late {due}", {"twin": twin})
+    assert deal(proposed, team, fillers=False).cards.get().ratings_due == 2
+    Lab(study, team, truly).play()
+    assert origins(proposed) - before == {"agreed": 2, "blank": 18}
+
+
+def test_a_lead_who_only_decides_reads_no_verdict_on_a_card_that_may_come_to_them(
+    proposed, study, team, lead
+):
+    deal(proposed, team, assisted=True, tolerance=0.1)
+    judge, lab = proposed.judges.get(), Lab(study, team, truly)
+    assert verdicts(judge, lead).withheld == 200
+    lab.turn()
+    assert Assistance.objects.get().stage == "audit" and verdicts(judge, lead).withheld == 170
+    lab.play()
+    assert len(verdicts(judge, lead).rows) == 200
+
+
+@pytest.mark.parametrize("has_read", [True, False])
+def test_the_methods_say_if_the_audit_s_judge_had_read_verdicts_beforehand(
+    proposed, study, team, lead, by, has_read
+):
+    verdicts(proposed.judges.get(), lead, "all" if has_read else "unrated")
+    deal(proposed, team, assisted=True, tolerance=0.1)
+    (lab := Lab(study, team, truly)).turn()
+    card = waiting(study, team[0])[0]
+    send(study, team[0], card, 1 - (right := int(card.face.answers[0].text[0])))
+    lab.rate(0), lab.rate(1), decide_next(study, by, right), lab.play()
+    assert ("On 1 card of the audit, the difference was settled" in said(proposed)) == has_read
