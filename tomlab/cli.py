@@ -17,7 +17,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     # Rows make no cycles, yet by default the collector would walk them all again and again.
-    gc.set_threshold(50_000, 20, 20)
+    # The middle number bounds how many it walks at once, during which no request is served.
+    gc.set_threshold(50_000, 4, 100)
     try:
         _run(sys.argv[1:])
         gc.freeze()  # or leaving takes a fifth of a second, to look for cycles

@@ -47,7 +47,7 @@ JOB_KIND = "upload"
 _DRAFT_LIFETIME = timedelta(days=1)
 
 _ATTEMPTS = 3
-_ROWS_PER_TRANSACTION = 8000  # a tenth of a second, for which a rater's save may have to wait
+_ROWS_PER_TRANSACTION = 12_000  # a tenth of a second, for which a rater's save may have to wait
 
 
 def uploads_of(study: Study) -> QuerySet[Upload]:

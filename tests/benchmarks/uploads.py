@@ -5,6 +5,7 @@ import json
 import statistics
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -65,7 +66,7 @@ def as_sheet(data, path, study):
     assert "Stored 50,000 responses in 500 sittings and 100,000 scores" in said, said
 
 
-def by_api(server, token, path, source, test=1):
+def by_api(server, token, path, source, test=1, raters=""):
     """From sending the file until the upload is stored."""
 
     def call(address, body=None):
@@ -75,7 +76,8 @@ def by_api(server, token, path, source, test=1):
         with build_opener(ProxyHandler({})).open(request) as reply:
             return json.load(reply)
 
-    fields = {"test": test, "source": source, "scores_by": "R", "confirm": "true"}
+    fields = {"test": test, "source": source, "confirm": "true"}
+    fields |= {"raters": raters} if raters else {"scores_by": "R"}
     parts = [f'name="{name}"\r\n\r\n{value}' for name, value in fields.items()]
     parts.append(f'name="files"; filename="{path.name}"\r\n\r\n{path.read_text("utf-8")}')
     body = "".join(f"--next-part\r\nContent-Disposition: form-data; {part}\r\n" for part in parts)
@@ -105,13 +107,15 @@ def main():
         test = write(folder / "test.csv", header, questions)
         tomlab(data, "import-test", test, "--study", "s", "--name", "t")
         token = tomlab(data, "shell", "-c", TOKEN).stdout.split()[-1]
-        layouts = files(folder)
+        layouts, rated = files(folder), sheet(folder)
         with serving(data) as server:
             for layout, path in layouts.items():
                 measure(stick, f"API, {layout}", by_api, server, token, path)
+            with_raters = partial(by_api, server, token, rated, raters="R1,R2")
+            measure(stick, "API, two raters", with_raters, target=2 * TARGET)
         for layout, path in layouts.items():
             measure(stick, f"command, {layout}", by_command, data, path)
-        measure(stick, "a sheet with two raters", as_sheet, data, sheet(folder), target=2 * TARGET)
+        measure(stick, "a sheet with two raters", as_sheet, data, rated, target=2 * TARGET)
 
 
 if __name__ == "__main__":

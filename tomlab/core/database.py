@@ -64,18 +64,25 @@ def insert_rows(
     table, shared = f"{quote(model._meta.db_table)} ({names})", list(same.values())
     if not rows:
         return
-    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row([*shared, *row])
+    with transaction.atomic(savepoint=False), connection.wrap_database_errors:
+        if connection.vendor == "sqlite":
+            _insert_values(table, shared, rows)
             return
-        # Not `executemany`: it takes twice as long, and waits for the interpreter after every row.
-        start = f"INSERT INTO {table} SELECT {'%s, ' * len(same)}* FROM (VALUES "
-        marks = f"({','.join(['%s'] * len(fields))})"
-        for batch in batches(rows, (_VALUES_PER_STATEMENT - len(same)) // len(fields)):
-            values: list[Any] = [*shared, *chain.from_iterable(batch)]
-            cursor.execute(f"{start}{','.join([marks] * len(batch))})", values)
+        with connection.cursor() as cursor, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row([*shared, *row])
+
+
+def _insert_values(table: str, shared: list[object], rows: list[Sequence[object]]) -> None:
+    """Not by `executemany`, which takes twice as long, and waits for the interpreter at every row.
+
+    The driver's own marks spare Django rewriting each; OR FAIL spares SQLite a second journal.
+    """
+    start = f"INSERT OR FAIL INTO {table} SELECT {'?, ' * len(shared)}* FROM (VALUES "
+    marks = f"({','.join('?' * len(rows[0]))})"
+    for batch in batches(rows, (_VALUES_PER_STATEMENT - len(shared)) // len(rows[0])):
+        values = [*shared, *chain.from_iterable(batch)]
+        connection.connection.execute(f"{start}{','.join([marks] * len(batch))})", values)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from tomlab.labs.models import Study
 
 _Item = TypeVar("_Item")
 LANE = "cut off"
-_STEP_SECONDS = 0.05
+_STEP_SECONDS = 0.08
 _LARGEST_STEP = 5000
 _LEASE_SECONDS = 600  # only steps renew it. A death is noticed at once all the same.
 
@@ -34,7 +34,7 @@ def write_in_steps(
 ) -> None:
     """Call `write` with a few items at a time, each time in a transaction that holds the lease.
 
-    The first step has `size` items, and each next one as many as take a twentieth of a second.
+    The first step has `size` items, and each next one as many as take under a tenth of a second.
     """
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
