@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from argparse import ArgumentParser
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -183,6 +183,11 @@ class _PackedRecord:
     record: SittingRecord  # a `PackedSitting` without its rows, which take longest to read
 
 
+@dataclass
+class _PackedRows:
+    rows: dict[str, list[tuple[Any, ...]]]  # a `PackedSitting` without its record
+
+
 class _Thawed(ScoredSitting):
     def __init__(self, record: SittingRecord) -> None:
         record.replies = [Reply(*r[:-1], shared(*r.scores.items())) for r in record.replies]
@@ -255,29 +260,41 @@ class SnapshotResults:
     def run_factors(self) -> dict[int, dict[str, Any]]:
         return {run.id: run.factors for run in self.account.runs}
 
-    def rows(self, table: str) -> Iterator[Row]:
-        if table not in self._head.columns:
-            raise InputError(f'Frozen results do not hold the table "{table}".')
+    def rows(self, table: str, sittings: Collection[int] | None = None) -> Iterator[Row]:
+        """Of one of `SITTING_TABLES`, the rows of some frozen sittings can be had."""
+        arranged = self._arranged(table)
         if table == "questions":
-            rows = iter(self._head.questions)
-        else:
-            rows = (row for sitting in self._sittings() for row in sitting.rows.get(table, ()))
+            return map(arranged, self._head.questions)
+        rows = (row for _, own in self._stored_rows(table, sittings) for row in own)
         if table in CARD_TABLES:
             numbered = {row[0]: row[1:] for row in rows}
             rows = (numbered[number] for number in sorted(numbered))
-        # By name, since a later version of tomlab may have more columns.
-        then = self._head.columns[table]
+        return map(arranged, rows)
+
+    def by_sitting(self, table: str) -> Iterator[tuple[int, Iterator[Row]]]:
+        arranged = self._arranged(table)
+        return ((pk, map(arranged, own)) for pk, own in self._stored_rows(table))
+
+    def _arranged(self, table: str) -> Callable[[Row], Row]:
+        """By name, since a later version of tomlab may have more columns."""
+        if table not in self._head.columns:
+            raise InputError(f'Frozen results do not hold the table "{table}".')
+        if (then := self._head.columns[table]) == TABLES[table].columns:
+            return tuple
         places = [then.index(name) if name in then else None for name in TABLES[table].columns]
-        return (tuple(None if at is None else row[at] for at in places) for row in rows)
+        return lambda row: tuple(None if at is None else row[at] for at in places)
 
     @cached_property
     def _head(self) -> PackedTest:
         head: PackedTest = unpack(PackedTest, self.stored.packed)
         return head
 
-    def _sittings(self) -> Iterator[PackedSitting]:
-        for packed in self.stored.sittings.values_list("packed", flat=True).iterator(100):
-            yield unpack(PackedSitting, packed)
+    def _stored_rows(
+        self, table: str, some: Collection[int] | None = None
+    ) -> Iterator[tuple[int, list[Row]]]:
+        stored = self.stored.sittings if some is None else self.stored.sittings.filter(pk__in=some)
+        for pk, packed in stored.values_list("pk", "packed").iterator(100):
+            yield pk, unpack(_PackedRows, packed).rows.get(table, [])
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,12 @@ from scoring.machine_raters.verdicts import standing_verdicts
 from scoring.models import Assignment, Rater, Rating, Submission
 from scoring.models.machines import finished_look
 from scoring.results import tables
-from scoring.results.snapshots import LiveResults, ResultsOfTest
+from scoring.results.snapshots import SITTING_TABLES, LiveResults, ResultsOfTest, SnapshotResults
 from scoring.results.tables import QUESTION_COLUMNS, SITTING_COLUMNS, TABLES, Row
 from scoring.scores.final import ScoredTest
 from scoring.scores.finals import Finals
 from scoring.second_look.predictions import doubts_of
+from tomlab.core.cache import cached
 
 _MOST_KEPT = 30_000  # rows, of a table that has to be read to be counted
 _OF_A_RESPONSE = (*SITTING_COLUMNS, *QUESTION_COLUMNS)
@@ -97,6 +98,8 @@ def _part(results: ResultsOfTest, filters: _Filters) -> _Part:
     counted, columns = _COUNTED.get(filters.table, (None, ()))
     if counted and isinstance(results, LiveResults) and filters.asked.keys() <= set(columns):
         return counted(results.test, filters)
+    if isinstance(results, SnapshotResults) and filters.table in SITTING_TABLES:
+        return _frozen(results, filters)
 
     def rows() -> Iterator[Row]:
         return filters.rows(results.rows(filters.table))
@@ -126,6 +129,18 @@ def _in_groups(
         return islice(filters.rows(read(due)), start - before, stop - before)
 
     return _Part(sum(sizes.values()), between)
+
+
+def _frozen(results: SnapshotResults, filters: _Filters) -> _Part:
+    """Its first page counts them all."""
+    stored, table = results.stored, filters.table
+    ids = list(stored.sittings.values_list("pk", flat=True))
+    sizes = cached(
+        ("frozen rows", stored.pk, stored.snapshot.at, table),
+        (ids, filters.asked),
+        lambda: {pk: sum(1 for _ in filters.rows(rows)) for pk, rows in results.by_sitting(table)},
+    )
+    return _in_groups(sizes, partial(results.rows, table), filters)
 
 
 def _by_sitting(rows: QuerySet, sitting: str, counted: str = "pk") -> Counter[int]:

@@ -9,6 +9,7 @@ import csv
 import html
 import io
 import json
+import math
 import re
 import shutil
 import statistics
@@ -40,6 +41,9 @@ _KINDS = {
 }
 # These do the work of a job or a command that is timed too. At tenfold, only `--only` brings them.
 _TWINS = "api-bundle api-report api-export api-study-file export-study export-table"
+# These are timed later, once for each thing that they can be asked for.
+_ASKED_LATER = "api-analysis api-table-rows api-backup download-backup"
+_ANALYSIS_OPTIONS = {"equivalence": {"margin": 10}}
 _SMALL = " (small study)"
 _PAGES = ("text/html", "application/json", "text/plain")
 
@@ -55,7 +59,7 @@ COMMANDS = {
     "export-test": f"{_IN_STUDY} --test {{test}} -o test.yaml",
     "export-log": f"{_IN_STUDY} -o log.csv",
     "export-study": _IN_STUDY,
-    "backup": "lab.tomlab-backup",
+    "backup": "{backup}",
     "health": "--port {port}",
 }
 # These write, or run until they are stopped. Other benchmarks time the long ones.
@@ -107,17 +111,46 @@ def worlds():
         format="csv",
         figure="dots",
     )
-    large.special = {name: {"format": "svg"} for name in ("result-figure", "battery-figure")}
+    large.special = {
+        "result-figure": {"format": "svg"},
+        "study-figure": {"figure": "battery", "format": "svg"},
+        "api-study-figure": {"figure": "battery"},
+        "api-story-history": {"story_id": test.stories.first().code},
+    }
     with transaction.atomic():
         owner = making.user("owner", is_admin=True)
         other = create_study(name="Tour", by=Actor(owner))
         small = furnished(other, owner, *(making.member(other, name) for name in ("one", "two")))
         Job.objects.filter(state__in=ACTIVE).update(state=Job.State.CANCELLED)
+    _finish_experiments(small)
     return large, small
 
 
+def _finish_experiments(small):
+    """The tour's have no results."""
+    from scoring.scores.key_matching import set_matching
+    from tests.experiments import answered
+    from tomlab.jobs.leases import work
+    from tomlab.trails.simulations import start_experiment
+
+    test = small.study.tests.get(pk=small.special["scenario"]["test"])
+    answered(test, "model", lambda wording, turn: wording.options[turn % 2], repetitions=10)
+    set_matching(test=test, mode="strict", audit_share=0, by=small.by)
+    short = {"runs": 2, "games_per_run": 5, "self_play_games": 20}
+    games, _ = start_experiment(study=small.study, preset="quick", changes=short, by=small.by)
+    work(games.job_id)
+    own = {"test": test.pk, "table": "accuracy", "figure": "accuracy"}
+    for prefix in ("", "api-"):
+        small.special[f"{prefix}experiment-results"] = own
+        small.special[f"{prefix}experiment-table"] = own | {"format": "csv"}
+        small.special[f"{prefix}experiment-figure"] = own | {"format": "svg"}
+        small.special[f"{prefix}trails-file"] = {"experiment": games.pk}
+        replay = {"condition": "max", "run": 1, "game": 1}
+        small.special[f"{prefix}trails-replay"] = {"experiment": games.pk, "query": replay}
+
+
 class Bench:
-    def __init__(self, size, only, server, stick, large, small):
+    def __init__(self, size, only, end, server, stick, large, small):
         from django.db.models import Min
 
         from scoring.models import Slot
@@ -125,13 +158,16 @@ class Bench:
         self.size, self.only, self.stick, self.large, self.small = size, only, stick, large, small
         self.pid, self.port = server.process.pid, int(server.url.rsplit(":", 1)[1])
         self.headers = {u: signed_in(u) for w in (large, small) for u in (w.lead, w.rater)}
-        self.readings, self.failures = [], []
+        self.readings, self.failures, self.end = [], [], end
         self.desk = Desk(self.port, large.study, large.partner)
         slots = Slot.objects.filter(card__test__study=large.study, decisions__isnull=False)
         self.decided = dict(slots.order_by().values_list("card__test").annotate(Min("pk")))
 
     def wants(self, name):
-        return re.search(self.only, name)
+        if (is_wanted := re.search(self.only, name)) and time.time() > self.end:
+            print(f"Not timed at {self.size}, since the minutes are up: {name}", flush=True)
+            return False
+        return is_wanted
 
     @contextmanager
     def failing(self, name):
@@ -181,14 +217,16 @@ class Bench:
 
         fetch(self.port, "/sign-in/")
         names = sorted(served_routes(), key=lambda name: (name != "agreement", name != "results"))
-        twins = () if self.size == "usual" or self.only else _TWINS.split()
-        for name in filter(self.wants, (name for name in names if name not in twins)):
+        twins = "" if self.size == "usual" or self.only else _TWINS
+        others = f"{twins} {_ASKED_LATER}".split()
+        for name in filter(self.wants, (name for name in names if name not in others)):
             with self.failing(name):
                 self.route(name)
 
     def route(self, name):
         from tests.blinding.world import RATER, ROUTES
 
+        redirects = []
         for world, label in ((self.large, name), (self.small, name + _SMALL)):
             try:
                 url = world.url(name)
@@ -198,7 +236,8 @@ class Bench:
             user, kind = world.rater if ROUTES[name] == RATER else world.lead, _KINDS.get(name)
             reply = self.time(kind or gauge.FIRST_PAGE, label, lambda: self.get(url, user))  # noqa: B023
             if reply.status != 200:
-                self.readings.pop()
+                reading = self.readings.pop()
+                redirects += [reading] if reply.status == 302 else []
                 if reply.status >= 500:
                     break
                 if reply.status == 405:  # it only writes
@@ -213,31 +252,48 @@ class Bench:
             return
         if reply.status >= 500:
             raise AssertionError(f"status {reply.status}")
-        print(f"Not timed, since neither study has what it needs: {name}", flush=True)
+        if redirects:  # that is all it does
+            self.readings.append(redirects[0])
+        else:
+            print(f"Not timed, since neither study has what it needs: {name}", flush=True)
+
+    def pages(self, urls):
+        for name in filter(self.wants, urls):
+            with self.failing(name):
+                for kind in (gauge.FIRST_PAGE, gauge.PAGE):
+                    self.time(kind, name, partial(self.must_get, urls[name]))
+
+    def analyses(self):
+        from scoring.results.analyses.catalogue import ANALYSES
+
+        url = partial(self.large.url, "api-analysis")
+        queries = dict.fromkeys(ANALYSES) | _ANALYSIS_OPTIONS
+        self.pages({f"api-analysis {a}": url(analysis=a, query=q) for a, q in queries.items()})
 
     def later_pages(self):
-        snapshot = self.large.study.snapshots.first()
-        urls = {
-            f"{name}, frozen": self.large.url(name, query={"frozen": snapshot.pk})
-            for name in (("results", "item-results", "publish") if snapshot else ())
-        }
+        """Of what the jobs have made."""
+        from scoring.results.tables import TABLES
+
+        url, snapshot = self.large.url, self.large.study.snapshots.first()
+        urls = {f"api-table-rows {table}": url("api-table-rows", table=table) for table in TABLES}
         if self.large.test.looks.exists():
-            urls |= {f"{n}, trained": self.large.url(n) for n in ("second-look", "api-doubts")}
-        for name, url in urls.items():
-            for kind in (gauge.FIRST_PAGE, gauge.PAGE):
-                self.time(kind, name, partial(self.must_get, url))
+            trained = "second-look api-second-look api-doubts machine-raters api-machine-agreement"
+            urls |= {f"{name}, trained": url(name) for name in trained.split()}
+        for name in ("results", "item-results", "publish", "api-table-rows") if snapshot else ():
+            urls[f"{name}, frozen"] = url(name, query={"frozen": snapshot.pk})
+        self.pages(urls)
 
-    def exports(self):
-        """The other formats write the same rows, so the largest table stands for all."""
+    def exports(self, *formats):
+        """The other formats write the same rows as CSV, so the largest table stands for all."""
         from scoring.results.exports import descriptions
-        from tomlab.tables import FORMATS
 
-        wanted = [(table, "csv") for table in descriptions()]
-        for table, format in wanted + [("ratings", one) for one in FORMATS if one != "csv"]:
-            if self.wants(name := f"{table}.{format}"):
-                url = self.large.url("export-table", table=table, format=format)
-                kind = gauge.CSV if format == "csv" else gauge.OTHER_EXPORT
-                self.time(kind, name, lambda: self.export(url))  # noqa: B023
+        for format in formats:
+            for table in descriptions() if format == "csv" else ["ratings"]:
+                if self.wants(name := f"{table}.{format}"):
+                    url = self.large.url("export-table", table=table, format=format)
+                    kind = gauge.CSV if format == "csv" else gauge.OTHER_EXPORT
+                    with self.failing(name):
+                        self.time(kind, name, partial(self.export, url))
 
     def export(self, url):
         if (status := self.get(url).status) == 302:
@@ -287,6 +343,8 @@ class Bench:
         self.readings.append(reading)
 
     def commands(self, folder):
+        from tomlab.backups import backups
+
         assert not untimed_commands(), f"Add to COMMANDS or NO_READS: {untimed_commands()}"
         test = self.large.study.tests.latest("pk")
         pairs = self.must_get(self.large.url("counted-pairs", test=test.pk))
@@ -298,46 +356,58 @@ class Bench:
             for row in csv.DictReader(io.StringIO(scores.decode("utf-8-sig"), newline="")):
                 who = "{run} {sitting} {language}".format(**row)
                 out.writerow([who, row["source"], row["story_id"], row["value"]])
+        backup = backups.new_path("requested", "1")
+        known = {"test": test.name, "port": self.port, "backup": backup}
         for name, line in COMMANDS.items():
             if self.wants(f"tomlab {name}"):
-                words = [word.format(test=test.name, port=self.port) for word in line.split()]
+                words = [word.format(**known) for word in line.split()]
                 where = {"env": environment(folder), "cwd": folder, "stdout": subprocess.DEVNULL}
                 with subprocess.Popen([*TOMLAB, name, *words], **where) as process:
                     reading = Reading(gauge.COMMAND, f"tomlab {name}", self.size)
                     with gauged(reading, process.pid), self.failing(reading.name):
                         assert process.wait() == 0, "it did not succeed"
                 self.keep(reading)
+        for name in filter(
+            self.wants, ("api-backup", "download-backup") if backup.exists() else ()
+        ):
+            url = self.large.url(name, backup=backup.name)
+            self.time(gauge.FILE, name, partial(self.must_get, url))
 
     def run(self, folder):
-        self.routes()
-        if self.wants("save"):
-            self.saves()
-        for kind, name, work in (
-            (gauge.FIGURES, "figures", self.figures),
-            (gauge.SECOND_LOOK, "second look", self.second_look),
-            (gauge.FREEZE, "freeze", partial(self.submit, "publish", name="Frozen")),
-            (gauge.REPORT, "report", partial(self.submit, "start-printout", report="")),
-            (gauge.BUNDLE, "bundle", partial(self.submit, "start-printout", bundle="")),
+        """What has a budget of time comes first, for when the minutes run out."""
+        from tomlab.tables import FORMATS
+
+        def once(kind, name, work):
+            return name, lambda: self.wants(name) and self.time(kind, name, work)
+
+        start = time.monotonic()
+        for name, step in (
+            ("routes", self.routes),
+            ("analyses", self.analyses),
+            ("saves", lambda: self.wants("save") and self.saves()),
+            once(gauge.FIGURES, "figures", self.figures),
+            once(gauge.REPORT, "report", partial(self.submit, "start-printout", report="")),
+            once(gauge.BUNDLE, "bundle", partial(self.submit, "start-printout", bundle="")),
+            once(gauge.SECOND_LOOK, "second look", self.second_look),
+            once(gauge.FREEZE, "freeze", partial(self.submit, "publish", name="Frozen")),
+            ("later pages", self.later_pages),
+            ("CSV", partial(self.exports, "csv")),
+            ("commands", partial(self.commands, folder)),
+            ("other formats", partial(self.exports, *sorted(FORMATS.keys() - {"csv"}))),
         ):
-            if self.wants(name):
-                with self.failing(name):
-                    self.time(kind, name, work)
-        with self.failing("pages of what those have made"):
-            self.later_pages()
-        with self.failing("exports"):
-            self.exports()
-        with self.failing("commands"):
-            self.commands(folder)
+            with self.failing(name):
+                step()
+            print(f"{time.monotonic() - start:4.0f} s  {self.size}: {name}", flush=True)
 
 
-def measure(size, kept, only):
+def measure(size, kept, only, end):
     """Works on a copy, so that the kept study stays as it was built."""
     with tempfile.TemporaryDirectory() as folder, yardstick() as stick:
         shutil.copytree(kept, folder, dirs_exist_ok=True)
         prepare(folder)
         large, small = worlds()
         with serving(folder) as server:
-            bench = Bench(size, only, server, stick, large, small)
+            bench = Bench(size, only, end, server, stick, large, small)
             bench.run(folder)
     return bench.readings, bench.failures
 
@@ -351,7 +421,9 @@ def main():
     parser.add_argument("--only", default="", metavar="PATTERN", help="of the names to time")
     parser.add_argument("--folder", type=Path, help="keeps the studies for the next time")
     parser.add_argument("--most", type=int, default=25, help="lines of the worst; default 25")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="begins nothing after them")
     options, readings, failures = parser.parse_args(), [], []
+    end = time.time() + 60 * options.minutes
     with tempfile.TemporaryDirectory() as scratch:
         for size in [options.size] if options.size else SIZES:
             kept = (options.folder or Path(scratch)) / size
@@ -359,7 +431,7 @@ def main():
             subprocess.run(builder, check=True)
             # Django can be set up for one data folder only.
             with ProcessPoolExecutor(1, get_context("spawn")) as apart:
-                timed, failed = apart.submit(measure, size, kept, options.only).result()
+                timed, failed = apart.submit(measure, size, kept, options.only, end).result()
             readings += timed
             failures += failed
     if not readings:

@@ -10,7 +10,9 @@ from runs.models import Response
 from scoring.blinding.leads import lift_blinding
 from scoring.machine_raters.verdicts import answer_digests, scales_of
 from scoring.models import Judge
+from scoring.report.chapters import freeze
 from scoring.results import table_pages
+from scoring.results.snapshots import Scope
 from tests import making
 from tests.rating import deal, rate_all, send, waiting
 from tests.scoring.machine_raters.files import give_scores
@@ -54,9 +56,11 @@ def mixed(study, rater, partner, by):
         lift_blinding(test, by=by)
 
 
+@pytest.mark.parametrize("is_frozen", [False, True])
 def test_the_pages_hold_the_rows_of_the_file_that_pass_the_filters(
-    mixed, study, lead, client_of, monkeypatch
+    mixed, study, lead, by, client_of, monkeypatch, is_frozen
 ):
+    frozen = {"frozen": freeze(Scope(study), "Then", by=by).pk} if is_frozen else {}
     monkeypatch.setattr(table_pages, "_MOST_KEPT", 3)
     client, api = client_of(lead), f"/api/v1/studies/{study.slug}"
     for table, filters in FILTERS.items():
@@ -64,7 +68,7 @@ def test_the_pages_hold_the_rows_of_the_file_that_pass_the_filters(
         for wanted in filters:
             expected = [row for row in whole if all(str(row[c]) == v for c, v in wanted.items())]
             assert expected or wanted == {"criterion": "none"}, (table, wanted)
-            page = client.get(f"{api}/tables/{table}/", wanted | {"page_size": 7}).json()
+            page = client.get(f"{api}/tables/{table}/", wanted | frozen | {"page_size": 9}).json()
             assert page["count"] == len(expected), (table, wanted)
             rows = page["results"]
             while page["next"]:
