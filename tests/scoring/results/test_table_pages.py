@@ -48,7 +48,7 @@ def mixed(study, rater, partner, by):
         rate_all(study, rater, lambda text: 1)
         assert send(study, rater, revised, 0, based_on=1) == "saved"
         job = Job.objects.create(study=study, kind="machine rater", state="done")
-        judge = Judge.objects.create(test=test, job=job, label="judge", settings={})
+        judge = Judge.objects.create(test=test, job=job, label="judge", settings={"model": "m"})
         given = {"criterion": "score", "value": 0, "scale": scales_of(test)["score"]}
         for pk, digest in list(answer_digests(test).items())[::3]:
             judge.verdicts.create(test=test, response_id=pk, answer_digest=digest, **given)
