@@ -3,7 +3,9 @@
 from importlib import import_module
 
 from runs.models.schemes import MAIN_SCALE
-from scoring.agreement.pairs import pair_counts
+from scoring.agreement.breakdowns import breakdowns
+from scoring.agreement.kappa import agreements_of
+from scoring.agreement.pairs import rater_names
 from scoring.agreement.totals import icc_of_totals
 from scoring.results.dataset import gather
 from tomlab.labs.models import Study
@@ -14,8 +16,10 @@ def preload_results(study: Study) -> None:
         return
     for library in ("scipy.stats", "matplotlib.figure", "matplotlib.backends.backend_svg"):
         import_module(library)
-    pair_counts(tests)
-    for test in tests:
+    names = rater_names(study.pk)
+    for test, agreements in agreements_of(tests, None).items():
+        for agreement in agreements:
+            breakdowns(test, agreement, names)
         dataset = gather(test)
         for sitting in dataset.sittings:
             dataset.parts(sitting, dataset.scale(MAIN_SCALE))

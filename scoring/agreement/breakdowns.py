@@ -4,6 +4,7 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, BinaryIO, NamedTuple
 from urllib.parse import urlencode
 from uuid import UUID
@@ -112,7 +113,7 @@ def _parts(found: Agreement, way: str, named: _Named) -> list[KappaPart]:
     for (label, value), counts in groups.items():
         cells = distinct_cells(counts)
         differences = sum(count for (a, b), count in cells.items() if a != b)
-        kappa = cohen_kappa(table_of(cells, found.criterion))
+        kappa = _kappa_of(tuple(map(tuple, table_of(cells, found.criterion))))
         parts.append(
             KappaPart(label, kappa, differences, f"{found.query}&{urlencode({way: value})}")
         )
@@ -121,6 +122,10 @@ def _parts(found: Agreement, way: str, named: _Named) -> list[KappaPart]:
         parts,
         key=lambda p: (2 if p.kappa.value is None else p.kappa.value, -p.differences, p.label),
     )
+
+
+# A new rating changes few of a test's hundreds of parts, and each interval takes a millisecond.
+_kappa_of = lru_cache(5_000)(cohen_kappa)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ def hidden_cards(study_id: int, user_id: int) -> QuerySet[Card]:
     """Those whose scores could steer a rating that this user has yet to give, or can revise."""
     own = {"rater__study": study_id, "rater__user": user_id}
     waiting = Assignment.objects.filter(state=Assignment.State.WAITING, **own)
+    if not (waiting.exists() or revisable().filter(**own).exists()):
+        return Card.objects.none()  # which spares a pass over all cards
     like_waiting = Q(fingerprint__in=waiting.values("card__fingerprint"))
     like_revisable = Q(fingerprint__in=revisable().filter(**own).values("card__fingerprint"))
     cards = Card.objects.filter(test__study=study_id)

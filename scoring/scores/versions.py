@@ -70,8 +70,9 @@ def _by_block(test: int, *, of: str, size: int) -> QuerySet:
         ),
     }
     rows, card, aggregates = aggregated[of]
-    blocks: QuerySet = rows.order_by().values_list(F(card) / size)
-    return blocks.annotate(**{f"v{n}": aggregate for n, aggregate in enumerate(aggregates)})
+    named = {f"v{n}": aggregate for n, aggregate in enumerate(aggregates)}
+    blocks: QuerySet = rows.order_by().values_list(F(card) / size).annotate(**named)
+    return blocks
 
 
 def cards_in(test: Test, blocks: Collection[int]) -> QuerySet[Card]:
