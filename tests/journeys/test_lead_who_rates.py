@@ -1,6 +1,5 @@
 """A lead who is one of the two raters looks for her partner's rating, in a real browser."""
 
-import re
 from base64 import b64decode
 
 from playwright.sync_api import expect
@@ -64,5 +63,5 @@ def test_between_two_ratings_she_learns_nothing_that_she_could_act_on(
 
     desk.keyboard.press("ArrowLeft")
     desk.keyboard.press("0")
-    expect(desk.get_by_text(re.compile("locked")).first).to_be_visible()
+    expect(desk.get_by_text("locked").filter(visible=True).first).to_be_visible()
     assert agreement_of(world.test)[0].distinct == {(0, 2): 5}  # the partner is in the rows
