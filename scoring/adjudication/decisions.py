@@ -1,6 +1,7 @@
 """Opening a card for a decision, deciding it, and making it an example in the manual."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from uuid import UUID
 
 from django.db import transaction
@@ -168,7 +169,7 @@ def _append(
     if card.state != Card.State.DISPUTED:
         card.referrals.filter(ended_at=None).update(ended_at=timezone.now())
         if card.route == Card.Route.VOUCHED:  # its audit may have waited for just this
-            wake_assistance(card.test.study_id)
+            transaction.on_commit(partial(wake_assistance, card.test.study_id))
 
 
 def _checked(slots: list[CardSlot], values: Sequence[Judgement]) -> dict[Item, int]:
