@@ -6,7 +6,7 @@ model that never saw that answer's score.
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 METHOD = "character n-grams with kernel ridge regression"
@@ -63,7 +63,7 @@ def leanings(lesson: Lesson) -> list[Leaning]:
     return [list(zip(levels, row, strict=True)) for row in rows]
 
 
-def learn(lessons: Sequence[Lesson], should_stop: Callable[[], bool]) -> Iterator[list[Leaning]]:
+def learn(lessons: Iterable[Lesson], should_stop: Callable[[], bool]) -> Iterator[list[Leaning]]:
     """Each lesson's `leanings`. It ends early when it should stop."""
     import numpy  # noqa: F401 (threads can be limited only in a library that is loaded)
     from threadpoolctl import threadpool_limits

@@ -13,13 +13,20 @@ import yaml
 from runs.definitions.files import export_test
 from runs.definitions.outlines import Outline, WordingOutline
 from runs.llm.settings import GENERATION, CallSettings
-from runs.models import Test
+from runs.models import Sitting, Test
 from scoring.report.chapters import Chapter
 from scoring.results.dataset import SittingRecord, factor_name
 from scoring.results.exports import records
 from scoring.results.groups import default_factors
-from scoring.results.snapshots import Materials, ResultsOfTest, RunFacts
+from scoring.results.snapshots import (
+    LiveResults,
+    Materials,
+    ResultsOfTest,
+    RunFacts,
+    SnapshotResults,
+)
 from scoring.results.tables import TABLES, Row
+from tomlab.core.cache import cached
 
 _Record = dict[str, Any]
 
@@ -217,12 +224,28 @@ def _is_own(results: ResultsOfTest, factor: _Record) -> bool:
 
 def participant_details(all_results: Sequence[ResultsOfTest]) -> list[str]:
     """The factors that single participants carry."""
-    found: dict[str, None] = {}
-    for results in all_results:
-        people = {
-            sitting.run for sitting in results.dataset.all_sittings if sitting.kind != "model"
-        }
-        for record in records(results, "factors"):
-            if record["run"] in people and _is_own(results, record):
-                found[record["factor"]] = None
-    return list(found)
+    return list(dict.fromkeys(name for results in all_results for name in _details(results)))
+
+
+def _details(results: ResultsOfTest) -> list[str]:
+    def read() -> list[str]:
+        own = (one["factor"] for one in _factors_of_people(results) if _is_own(results, one))
+        return list(dict.fromkeys(own))
+
+    if not isinstance(results, SnapshotResults):
+        return read()
+    stored = results.stored
+    return cached(("frozen details", stored.pk, stored.snapshot.at), stored.erased, read)
+
+
+def _factors_of_people(results: ResultsOfTest) -> Iterator[_Record]:
+    if isinstance(results, LiveResults):  # these are at hand without gathering its results
+        sittings = Sitting.objects.visible().filter(run__test=results.test).order_by("run", "pk")
+        for run, factors in sittings.exclude(run__source__kind="model").values_list(
+            "run", "factors"
+        ):
+            for name, value in sorted(factors.items()):
+                yield {"run": run, "factor": name, "value": str(value)}
+    else:
+        people = {s.run for s in results.dataset.all_sittings if s.kind != "model"}
+        yield from (record for record in records(results, "factors") if record["run"] in people)

@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from runs.models import Sitting
 from scoring.report import chapters, printouts
 from scoring.report.bundle import REPORT_FORMATS
 from scoring.report.forms import FreezeForm, asked_sharing
@@ -50,13 +51,16 @@ def publish(request: HttpRequest, study: Study, test: int | None = None) -> Http
             messages.success(request, f"The results are frozen as “{made}”.")
             return redirect(request.path)
     snapshots = study.snapshots.filter(tests__test=test) if test else study.snapshots.all()
+    sittings = Sitting.objects.visible().filter(
+        run__test__in=[one.test for one in all_results if one.test]
+    )
     context = {
         "form": form,
         "snapshots": snapshots,
         "printouts": printouts.printouts_of(study).filter(
             test=scope.test, frozen=scope.snapshot, job__state__in=(*ACTIVE, Job.State.DONE)
         ),
-        "has_responses": any(results.dataset.all_sittings for results in all_results),
+        "has_responses": bool(scope.snapshot) or sittings.exists(),
         "details": participant_details(all_results),
         "tables": exports.descriptions(frozen=bool(scope.snapshot)),
         "formats": FORMAT_NAMES,

@@ -51,7 +51,7 @@ class Finals:
         self.names = [criterion.name for criterion in test.scheme.criteria]
         self._replies = replies = list(chain.from_iterable(one.replies for one in own.values()))
         ids = numbers(chain.from_iterable(one.ids for one in own.values()))
-        lengths = numbers(len(reply.text.strip()) for reply in replies)
+        lengths = numbers(map(len, map(str.strip, map(attrgetter("text"), replies))))
         # Replies share their few combinations of scores, so each is read once.
         shared = numbers(map(id, map(attrgetter("scores"), replies)))
         _, examples, kinds = np.unique(shared, return_index=True, return_inverse=True)

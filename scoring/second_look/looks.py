@@ -128,7 +128,7 @@ def take_look(lease: Lease) -> None:
     finals = Finals(look.test)
     if not (topics := list(topics_of(finals))):
         raise InputError(_too_few(look.test))
-    lease.report(0, len(topics))
+    lease.report(0, len(topics), left_out=len(finals) - sum(len(one.places) for one in topics))
     if len(learnt := list(_learn(look.test, finals, topics, lease))) < len(topics):
         return
     fields = ["response", "criterion", "value", "chances"]

@@ -41,7 +41,10 @@ def second_look(request: HttpRequest, study: Study, test: int) -> HttpResponse:
             return render(request, "second_look/progress.html", context)
         return HttpResponse(headers={"HX-Refresh": "true"})
     finals, look = Finals(shown, hidden_ids(shown, user)), finished_look(shown)
-    usable = looks.usable_scores(finals)
+    if look:  # counting them all takes long, and its job has done that
+        left_out, usable = look.job.details.get("left_out", 0), int(any(looks.topics_of(finals)))
+    else:
+        left_out = len(finals) - (usable := looks.usable_scores(finals))
     doubtful, done = (
         doubts.doubtful_scores(shown, user, finals),
         doubts.recheck_outcomes(shown, user),
@@ -53,7 +56,7 @@ def second_look(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         "scores": len(finals),
         "usable": usable,
         "most_answers": 0 if usable or look else looks.most_answers(finals),
-        "left_out": len(finals) - usable,
+        "left_out": left_out,
         "what_it_takes": looks.WHAT_IT_TAKES,
         "is_stale": look and looks.is_stale(look, shown, finals, user),
         "kappas": classifier_kappas(look, finals) if look else [],
