@@ -10,11 +10,11 @@ from scoring.agreement.kappa import agreement_of
 from scoring.agreement.pairs import Cells, distinct_cells, table_of
 from scoring.blinding.leads import story_codes
 from scoring.blinding.locks import hidden_ids
+from scoring.machine_help.predictions import predictions_of
 from scoring.machine_raters.verdicts import standing_verdicts
 from scoring.models import Look
 from scoring.models.machines import finished_look
 from scoring.scores.finals import NOWHERE, Array, Finals, firsts, is_on, numbers
-from scoring.second_look.predictions import predictions_of
 from tomlab.labs.models import User
 from tomlab.stats.agreement import Kappa, cohen_kappa
 

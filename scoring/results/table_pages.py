@@ -18,7 +18,7 @@ from scoring.results.snapshots import SITTING_TABLES, LiveResults, ResultsOfTest
 from scoring.results.tables import QUESTION_COLUMNS, SITTING_COLUMNS, TABLES, Row
 from scoring.scores.final import ScoredTest
 from scoring.scores.finals import Finals
-from scoring.second_look.predictions import doubts_of
+from scoring.second_look.ranking import doubts_of
 from tomlab.core.cache import cached
 
 _MOST_KEPT = 30_000  # rows, of a table that has to be read to be counted

@@ -30,7 +30,7 @@ from scoring.scores.exclusions import (
 from scoring.scores.final import ScoredTest
 from scoring.scores.finals import Finals
 from scoring.scores.totals import sitting_totals, sittings_of
-from scoring.second_look.predictions import Doubt, doubts_of
+from scoring.second_look.ranking import Doubt, doubts_of
 
 Row = tuple[object, ...]
 _Some = Collection[int] | None  # ids, or all

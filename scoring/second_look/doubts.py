@@ -22,7 +22,7 @@ from scoring.machine_help.listings import (
 )
 from scoring.models import Card, Holding
 from scoring.scores.finals import Array, Finals, firsts, numbers
-from scoring.second_look.predictions import Ranking, doubts_of
+from scoring.second_look.ranking import Ranking, doubts_of
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import User

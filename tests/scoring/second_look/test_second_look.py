@@ -30,7 +30,7 @@ from scoring.scores.final import scored_responses
 from scoring.scores.finals import Finals
 from scoring.second_look import doubts
 from scoring.second_look.looks import cancel_look, start_look
-from scoring.second_look.predictions import doubts_of
+from scoring.second_look.ranking import doubts_of
 from tests import making
 from tests.rating import deal, one_question, rate_all, totals
 from tests.scoring.machine_raters.files import (

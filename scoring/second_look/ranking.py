@@ -5,24 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from runs.models import Test
-from scoring.models import Look
+from scoring.machine_help.predictions import predictions_of
 from scoring.models.machines import finished_look
 from scoring.scores.finals import NOWHERE, Array, Final, Finals
-from scoring.scores.versions import identity_of
-from tomlab.core.cache import cached
-from tomlab.core.database import Joined
 
-_ONLY_NUMBERS = str.maketrans('{}":,', "     ")
 _AT_ONCE = 5_000
-
-
-class Predictions(NamedTuple):
-    """Of one criterion."""
-
-    responses: Array
-    values: Array  # by the other answers alone
-    levels: Array
-    chances: Array  # by response and level, with its twins' scores
 
 
 class Doubt(NamedTuple):
@@ -72,12 +59,6 @@ class Ranking:
             yield from self.between(start, start + _AT_ONCE)
 
 
-def predictions_of(look: Look) -> dict[str, Predictions]:
-    """By criterion, of a finished look."""
-    version = look.pk, look.finished_at, [criterion.name for criterion in look.test.scheme.criteria]
-    return cached(("predictions", identity_of(look.test)), version, lambda: dict(_read(look)))
-
-
 def doubts_of(test: Test, finals: Finals) -> Ranking:
     """By the last training, if there is one, and the scores as they stand. It trains nothing."""
     import numpy as np
@@ -93,18 +74,3 @@ def doubts_of(test: Test, finals: Finals) -> Ranking:
     known = (suggested != NOWHERE).nonzero()[0]
     order = known[np.argsort(-doubts[known], kind="stable")]
     return Ranking(finals, order, suggested[order], doubts[order])
-
-
-def _read(look: Look) -> Iterator[tuple[str, Predictions]]:
-    """As one text for each column: row by row, it would take five times as long."""
-    import numpy as np
-
-    for criterion in look.test.scheme.criteria:
-        own = look.predictions.filter(criterion=criterion.name)
-        texts = own.aggregate(ids=Joined("response"), best=Joined("value"), all=Joined("chances"))
-        if texts["ids"]:
-            responses, values, stored = texts.values()
-            ids, values = (np.fromstring(one, np.int64, sep=",") for one in (responses, values))
-            pairs = np.fromstring(stored.translate(_ONLY_NUMBERS), sep=" ").reshape(len(ids), -1, 2)
-            levels, chances = pairs[0, :, 0].astype(int), pairs[:, :, 1].copy()
-            yield criterion.name, Predictions(ids, values, levels, chances)
