@@ -39,13 +39,14 @@ def then_and_now(release):
     then = {name: rows for name, rows in then.items() if not name.endswith("codebook")}
     now = as_rows(exports(Study.objects.get()))
     assert len(then["live/ratings"]) > 20
-    # Models' runs have gained this factor; a test below checks its levels.
-    asked = {str(pk) for pk in Run.objects.exclude(condition=None).values_list("pk", flat=True)}
-    now["live/factors"] = [
-        row
-        for row in now["live/factors"]
-        if row["factor"] != "condition" or str(row["run"]) not in asked
-    ]
+    if release.name == "0.1.0":
+        # Models' runs have gained this factor; a test below checks its levels.
+        asked = {str(run.pk) for run in Run.objects.exclude(condition=None)}
+        now["live/factors"] = [
+            row
+            for row in now["live/factors"]
+            if row["factor"] != "condition" or str(row["run"]) not in asked
+        ]
     return then, {
         name: [{column: row[column] for column in rows[0]} if rows else row for row in now[name]]
         for name, rows in then.items()
@@ -59,7 +60,7 @@ def rows_lacking(file):
     del then["scoring.seal"]  # now a flag on the card's assignments
     for label in ("auditedanswer", "prediction", "verdict"):
         then["scoring.proposal"] += then.pop(f"scoring.{label}", 0)
-    then["scoring.rating"] += then.pop("scoring.importedrating")
+    then["scoring.rating"] += then.pop("scoring.importedrating", 0)
     return then - Counter({m._meta.label_lower: m._base_manager.count() for m in kept_models()})
 
 
