@@ -80,8 +80,9 @@ def scored_by_others(upload: Upload) -> dict[int, int]:
 def worked_on() -> Q:
     """Of imported cards, those that somebody was dealt or has decided in tomlab."""
     dealt = Assignment.objects.filter(card=OuterRef("pk"), rater__kind=Rater.Kind.PERSON)
-    decided = Decision.objects.filter(slot__card=OuterRef("pk"), upload=None)
-    return Q(Exists(dealt)) | Q(Exists(decided))
+    # Asked card by card, SQLite would walk all decisions for each.
+    decided = Decision.objects.filter(upload=None).values("slot__card")
+    return Q(Exists(dealt)) | Q(pk__in=decided)
 
 
 def stage_ratings(upload: Upload, answers: Sequence[ScoredAnswer]) -> None:
@@ -151,11 +152,16 @@ def clear_ratings(upload: Upload) -> None:
     """Delete those of an upload that is not stored, and the cards that nothing else is on."""
     unstored = Upload.objects.filter(pk=upload.pk).exclude(state=Upload.State.STORED)
     ids = list(_cards_of(upload).values_list("pk", flat=True)) if unstored.exists() else []
+    # Adding 0 keeps SQLite from walking all of the upload's rows for each batch.
+    decided, sent = (
+        model.objects.alias(whose=F("upload") + 0).filter(whose__in=unstored.values("pk"))
+        for model in (Decision, Submission)
+    )
     for batch in batches(ids, _CARDS_PER_TRANSACTION):
         with transaction.atomic():
             Test.objects.select_for_update(no_key=True).only("pk").get(pk=upload.test_id)
-            Decision.objects.filter(upload__in=unstored, slot__card__in=batch).delete()
-            Submission.objects.filter(upload__in=unstored, assignment__card__in=batch).delete()
+            decided.filter(slot__card__in=batch).delete()
+            sent.filter(assignment__card__in=batch).delete()
             imported = Assignment.objects.filter(card__in=batch, rater__kind=Rater.Kind.IMPORTED)
             imported.filter(submissions=None).delete()
             unrated = Card.objects.filter(pk__in=batch, assignments=None)

@@ -128,7 +128,12 @@ class Snapshots(StudyListView):
     def post(self, request: Request, **route: Any) -> Response:
         sent = self.body(NewSnapshot)
         test = None if sent.test is None else get_object_or_404(self.study.tests, pk=sent.test)
-        made = chapters.freeze(Scope(self.study, test), sent.name, by=self.actor)
+        scope, name = Scope(self.study, test), chapters.checked_name(self.study, sent.name)
+        if printouts.is_large(scope):
+            printouts.awaited_file(scope, freeze_as=name, by=self.actor).close()
+            made = self.study.snapshots.get(name=name)
+        else:
+            made = chapters.freeze(scope, name, by=self.actor)
         return respond(SnapshotInfo.model_validate(made), 201)
 
 

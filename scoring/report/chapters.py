@@ -1,5 +1,7 @@
 """What a report says beside the numbers, and freezing both under a name."""
 
+import pickle
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -40,12 +42,14 @@ from scoring.results.snapshots import (
     pack,
 )
 from scoring.results.tables import SITTING_COLUMNS, TABLES, Row
+from tomlab.core.database import batches
 from tomlab.errors import InputError
 from tomlab.jobs.progress import Progress, unheard
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study
 
 _OF_THE_LAB = ("address", "connection")
+_ROWS_AT_ONCE = 50_000
 
 _RUN_BY_RUN = ("totals", "factors")  # small; the others come in the order of the sittings' ids
 _WHOSE = slice(SITTING_COLUMNS.index("run"), SITTING_COLUMNS.index("language") + 1)
@@ -175,15 +179,16 @@ def _sittings(results: ResultsOfTest) -> dict[int, bytes]:
     records = sorted(results.dataset.all_sittings, key=lambda sitting: sitting.id)
     ids: dict[Row, int] = {(s.run, s.label, s.language): s.id for s in records}
     rows: dict[int, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    for table, row, sittings in _card_rows(results):
-        for sitting in sittings:
-            rows[sitting][table].append(row)
+    parked = _parked_card_rows(results)
     streams = {
         table: groupby(results.rows(table), lambda row: ids.get(row[_WHOSE], 0))
         for table in SITTING_TABLES
     }
     reached, packs = dict.fromkeys(streams, 0), {}
     for one in records:
+        for part in parked.pop(one.id, ()):
+            for table, row in pickle.loads(zlib.decompress(part)):
+                rows[one.id][table].append(row)
         for table, stream in streams.items():
             while reached[table] < one.id or table in _RUN_BY_RUN:
                 if (group := next(stream, None)) is None:
@@ -192,6 +197,19 @@ def _sittings(results: ResultsOfTest) -> dict[int, bytes]:
                 rows[group[0]][table] += group[1]
         packs[one.id] = pack(PackedSitting(one, rows.pop(one.id, {})))
     return packs
+
+
+def _parked_card_rows(results: ResultsOfTest) -> dict[int, list[bytes]]:
+    """By sitting. They come in no such order, and as they are they would take hundreds of MB."""
+    parked = defaultdict(list)
+    for batch in batches(_card_rows(results), _ROWS_AT_ONCE):
+        own = defaultdict(list)
+        for table, row, sittings in batch:
+            for sitting in sittings:
+                own[sitting].append((table, row))
+        for sitting, rows in own.items():
+            parked[sitting].append(zlib.compress(pickle.dumps(rows), level=1))
+    return parked
 
 
 def _card_rows(results: ResultsOfTest) -> Iterator[tuple[str, Row, set[int]]]:

@@ -36,7 +36,7 @@ def write_in_steps(
 
     The first step has `size` items, and each next one as many as take under a tenth of a second.
     """
-    remaining = iter(items)
+    remaining, least = iter(items), size // 3
     while batch := list(islice(remaining, size)):
         with transaction.atomic():
             start, busy = time.perf_counter(), time.thread_time()
@@ -45,7 +45,8 @@ def write_in_steps(
             write(batch)
         # By the clock alone, a busy machine would shrink the steps until nothing got done.
         cost = max(time.thread_time() - busy, (time.perf_counter() - start) / 4)
-        size = max(min(size, 20), min(int(size * _STEP_SECONDS / cost), 3 * size, _LARGEST_STEP))
+        fitting = min(int(size * _STEP_SECONDS / cost), 3 * size, _LARGEST_STEP)
+        size = max(min(size, 20), least, fitting)
 
 
 @contextmanager

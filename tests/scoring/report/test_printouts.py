@@ -178,6 +178,15 @@ def test_the_api_answers_with_a_large_studys_files_from_jobs_that_leave_nothing(
     assert study.audit.get(action="made a bundle").via == "api"
 
 
+def test_the_api_has_a_large_study_frozen_by_a_job(asked, client, study, test):
+    url = f"/api/v1/studies/{study.slug}/snapshots/"
+    made = client.post(url, {"name": " First "}, content_type="application/json")
+    assert made.status_code == 201, made.text
+    assert (made.json()["name"], asked.jobs) == ("First", ["printout"])
+    assert study.snapshots.get().tests.get().sittings.count() == 2
+    assert "already" in client.post(url, {"name": "First"}, content_type="application/json").text
+
+
 def test_the_api_gives_a_jobs_refusal_its_own_status(asked, test, by, monkeypatch):
     refused = asked("bundle/?detail=age")
     assert refused.status_code == 400 and 'no detail "age"' in refused.json()["problems"][0]
