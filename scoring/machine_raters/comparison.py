@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from runs.models import Question, Test
 from runs.models.schemes import Criterion
@@ -113,7 +114,7 @@ def _what(criterion: Criterion, controls: bool) -> str:
 
 
 def _sources(test: Test) -> Iterator[_Source]:
-    said: dict[int, dict[str, list[list[int]]]] = defaultdict(lambda: defaultdict(list))
+    said: dict[int, dict[str, list[list[Any]]]] = defaultdict(lambda: defaultdict(list))
     given = standing_verdicts(test).exclude(value=None)
     for rater_id, name, *verdict in given.values_list("judge", "criterion", "response", "value"):
         said[rater_id][name].append(verdict)
