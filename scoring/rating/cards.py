@@ -10,6 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -29,7 +31,7 @@ from scoring.blinding.masks import (
 from scoring.models import Card, Holding, Round, Sample, Slot
 from scoring.models.generation import unchecked_calls
 from scoring.scores.key_matching import Matcher, Mode, matching_of
-from tomlab.core.text import counted
+from tomlab.core.text import counted, digest
 
 _Words = tuple[tuple[int, str], ...]  # of a card: each wording's id, and the answer as shown
 
@@ -220,24 +222,18 @@ class Pool:
         return sorted(answers)
 
     @cached_property
-    def earlier(self) -> dict[_Words, list[_EarlierCard]]:
-        """The cards that were dealt, and whose scores a later twin may take.
-
-        Not those that an assisted round spares a rater: its audit cannot speak for later answers.
-        """
-        slots = defaultdict(list)
-        assisted = Card.Route.ASSISTED, Card.Route.VOUCHED
-        has_two = Q(card__route__in=assisted, card__ratings_due__gt=1)
-        own = Slot.objects.filter(
-            Q(card__route=Card.Route.USUAL) | has_two, card__test=self.test, card__response=None
+    def earlier(self) -> dict[str, list[_EarlierCard]]:
+        """The cards that were dealt, by a digest of their words, which would take much memory."""
+        own = Slot.objects.filter(card__test=self.test, card__response=None).exclude(
+            card__route=Card.Route.FILLER
         )
-        rows = own.values_list("card", "card__fingerprint", "wording", "text", "is_rated")
-        for card, fingerprint, wording, text, is_rated in rows:
-            slots[card, fingerprint].append((wording, text, is_rated))
+        columns = "card", "card__fingerprint", "wording", "text", "is_rated"
+        rows = own.order_by("card", "position").values_list(*columns).iterator()
         cards = defaultdict(list)
-        for (card, fingerprint), on_card in slots.items():
-            words = tuple((wording, text) for wording, text, _ in on_card)
+        for (card, fingerprint), group in groupby(rows, itemgetter(0, 1)):
+            on_card = list(group)
             rated = {position for position, (*_, is_rated) in enumerate(on_card) if is_rated}
+            words = digest([row[2:4] for row in on_card])
             cards[words].append(_EarlierCard(card, fingerprint, rated))
         return cards
 
@@ -424,7 +420,7 @@ class _Drafting:
         twins = (
             card
             for display in self._pool.earlier_displays
-            for card in self._pool.earlier.get(self._pool.words(group, display), ())
+            for card in self._pool.earlier.get(digest(self._pool.words(group, display)), ())
             if needed <= card.rated
         )
         return min(twins, default=None)
