@@ -40,6 +40,12 @@ document.addEventListener("htmx:beforeSwap", (event) => {
   }
 });
 
+// Once a live region has the page reloaded, asking again would restart a reload that takes a while.
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
+  if (!detail.xhr.getResponseHeader("HX-Refresh")) return;
+  document.addEventListener("htmx:beforeRequest", (event) => event.preventDefault());
+});
+
 // Live regions keep asking, so the notice goes by itself when the server works again.
 document.addEventListener("htmx:afterRequest", (event) => {
   const { status, responseText } = event.detail.xhr;

@@ -84,5 +84,10 @@ def test_a_sheet_leads_to_kappa_in_two_clicks(server, page, tmp_path):
     page.get_by_role("link", name="Start from a sheet").click()
     page.get_by_label("Files", exact=True).set_input_files(sheet)
     page.get_by_role("button", name="Preview").click()
+    # The progress bar asks twice a second, and must not restart a slower page again and again.
+    page.route("**/*?onward=", lambda route: (page.wait_for_timeout(700), route.continue_()))
     page.get_by_role("button", name="Store").click()
     expect(page.get_by_role("definition").first).to_contain_text("0.500")
+    expect(page.get_by_text("Stored 8 responses")).to_have_count(1)
+    page.get_by_role("link", name="Settle differences").click()
+    expect(page.get_by_role("heading", name="2 cards to decide")).to_be_visible()
