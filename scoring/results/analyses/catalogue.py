@@ -38,8 +38,9 @@ ANALYSES = {
         "Models and people",
         people.differences,
         "Each model against the people who share its conditions, in percent of the maximum: "
-        "Welch’s t test if every group of the test passes Shapiro-Wilk, otherwise Mann-Whitney, "
-        f"and a one-case t test for a single observation. {_ALSO_ACROSS_STORIES}",
+        "Welch’s t test if every group of the test passes Shapiro-Wilk, or if a model has three "
+        "repetitions or more for every four people and less spread than they; otherwise "
+        f"Mann-Whitney; and a one-case t test for a single observation. {_ALSO_ACROSS_STORIES}",
     ),
     "equivalence": ResearchQuestion(
         "Is it as good as people?",
