@@ -114,7 +114,7 @@ def _check_first_ratings(
 ) -> None:
     read, given = RoundRecord(assistance), {item: [offer.value] for item, offer in offers.items()}
     fix_proposals(read, offers, lease)
-    moved: dict[str, list[Card]] = {Route.VOUCHED: [], Route.ASSISTED: []}
+    moved: dict[Card.Route, list[Card]] = {Route.VOUCHED: [], Route.ASSISTED: []}
     for card in (card for card in read.cards if card.is_pending):
         proposed = read.outcome(card.pk, given)
         rated = read.outcome(card.pk, read.ratings) if card.ratings_due else proposed
