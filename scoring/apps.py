@@ -7,6 +7,7 @@ class ScoringConfig(AppConfig):
     name = "scoring"
     job_handlers = {
         "printout": "scoring.report.printouts.make_printout",
+        "report": "scoring.report.printouts.make_printout",
         "second look": "scoring.second_look.looks.take_look",
         "machine rater": "scoring.machine_raters.raters.ask_machine_rater",
         "assisted round": "scoring.assistance.procedure.assist",

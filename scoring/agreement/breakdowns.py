@@ -4,7 +4,6 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Annotated, BinaryIO, NamedTuple
 from urllib.parse import urlencode
 from uuid import UUID
@@ -26,10 +25,10 @@ from scoring.agreement.pairs import (
     PairCount,
     QuestionLabel,
     distinct_cells,
+    kappa_of,
     pair_counts,
     paired,
     question_labels,
-    table_of,
 )
 from scoring.blinding.leads import is_blind
 from scoring.models import Rater, Rating, Submission
@@ -37,7 +36,7 @@ from tomlab.core.schemas import Body
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import User
-from tomlab.stats.agreement import Kappa, cohen_kappa
+from tomlab.stats.agreement import Kappa
 from tomlab.stats.proportions import against_a_half
 from tomlab.tables import FORMATS, write_table
 from tomlab.web.downloads import attachment
@@ -113,7 +112,7 @@ def _parts(found: Agreement, way: str, named: _Named) -> list[KappaPart]:
     for (label, value), counts in groups.items():
         cells = distinct_cells(counts)
         differences = sum(count for (a, b), count in cells.items() if a != b)
-        kappa = _kappa_of(tuple(map(tuple, table_of(cells, found.criterion))))
+        kappa = kappa_of(cells, found.criterion)
         parts.append(
             KappaPart(label, kappa, differences, f"{found.query}&{urlencode({way: value})}")
         )
@@ -122,10 +121,6 @@ def _parts(found: Agreement, way: str, named: _Named) -> list[KappaPart]:
         parts,
         key=lambda p: (2 if p.kappa.value is None else p.kappa.value, -p.differences, p.label),
     )
-
-
-# A new rating changes few of a test's hundreds of parts, and each interval takes a millisecond.
-_kappa_of = lru_cache(5_000)(cohen_kappa)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from scoring.scores.versions import identity_of
 from tomlab.core.cache import cached_parts
 from tomlab.core.database import Joined
 from tomlab.labs.models import User
+from tomlab.stats.agreement import Kappa, cohen_kappa
 
 # Raters are paired once for each card, not for each rating: that is twice as fast.
 _CARD = "submission__counted_for__card"
@@ -151,6 +153,14 @@ def distinct_cells(counts: Iterable[PairCount]) -> Cells:
 def table_of(cells: Cells, criterion: Criterion) -> list[list[int]]:
     values = criterion.values
     return [[cells[first, second] for second in values] for first in values]
+
+
+def kappa_of(cells: Cells, criterion: Criterion) -> Kappa:
+    """For pages with hundreds: each interval takes a millisecond, and a new rating changes few."""
+    return _kappa(tuple(map(tuple, table_of(cells, criterion))))
+
+
+_kappa = lru_cache(5_000)(cohen_kappa)
 
 
 def _hidden_from(reader: User | None, study_id: int) -> QuerySet[Card]:

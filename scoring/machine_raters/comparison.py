@@ -8,7 +8,7 @@ from typing import Any
 from runs.models import Question, Test
 from runs.models.schemes import Criterion
 from scoring.agreement.kappa import agreement_of
-from scoring.agreement.pairs import Cells, distinct_cells, table_of
+from scoring.agreement.pairs import Cells, distinct_cells, kappa_of
 from scoring.blinding.leads import story_codes
 from scoring.blinding.locks import hidden_ids
 from scoring.machine_help.predictions import predictions_of
@@ -17,7 +17,7 @@ from scoring.models import Look
 from scoring.models.machines import finished_look
 from scoring.scores.finals import NOWHERE, Array, Finals, firsts, is_on, numbers
 from tomlab.labs.models import User
-from tomlab.stats.agreement import Kappa, cohen_kappa
+from tomlab.stats.agreement import Kappa
 
 CLASSIFIER = "Classifier"
 # A label, a machine rater's id, and by criterion: responses, and its values for them.
@@ -102,7 +102,7 @@ def classifier_kappas(look: Look, finals: Finals) -> list[tuple[str, Kappa]]:
     for (question, name), cells in machine.distinct.items():
         pooled[roles[question] in scheme.control_roles, name].update(cells)
     return [
-        (_what(criterion, controls), cohen_kappa(table_of(cells, criterion)))
+        (_what(criterion, controls), kappa_of(cells, criterion))
         for controls in (False, True)
         for criterion in scheme.criteria
         if (cells := pooled[controls, criterion.name])
@@ -184,7 +184,7 @@ def _sheet(
             cells: Cells = Counter()
             for question in asked:
                 cells.update(table.get((question.pk, criterion.name), ()))
-            kappas.append(cohen_kappa(table_of(cells, criterion)))
+            kappas.append(kappa_of(cells, criterion))
         story_id, question_id = codes or ("", "")
         return Line(label, story_id, question_id, kappas[0], kappas[1:])
 

@@ -31,6 +31,8 @@ from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
 
 JOB_KIND = "printout"
+# Not a heavy kind: a second copy of the scores and libraries would double the memory and the wait.
+_REPORT_KIND = "report"
 KEPT_FOR = timedelta(hours=1)
 MOST_RESPONSES_AT_ONCE = 5_000  # with more, slow formats and freezing are jobs
 _SLOW_FORMATS = ("xlsx", "sav")
@@ -116,7 +118,8 @@ def awaited_file(
 def _start(
     scope: Scope, sharing: Sharing | None, arguments: dict[str, str], lane: str, by: Actor
 ) -> Printout:
-    job = start_job(study=scope.study, kind=JOB_KIND, arguments=arguments, lane=lane, by=by)
+    kind = JOB_KIND if {"file", "freeze_as"} & arguments.keys() else _REPORT_KIND
+    job = start_job(study=scope.study, kind=kind, arguments=arguments, lane=lane, by=by)
     return Printout.objects.create(
         job=job, test=scope.test, frozen=scope.snapshot, sharing=_as_stored(sharing)
     )
@@ -218,5 +221,5 @@ def _oldest_kept() -> datetime:
 
 
 def discard_old_printouts() -> None:
-    Job.objects.filter(kind=JOB_KIND, ended_at__lt=_oldest_kept()).delete()
+    Job.objects.filter(kind__in=(JOB_KIND, _REPORT_KIND), ended_at__lt=_oldest_kept()).delete()
     clear_printout_files()

@@ -11,10 +11,9 @@ Otherwise it is unrated, which is never counted as zero.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from operator import itemgetter
-from sys import intern
 from typing import Any, NamedTuple, TypeVar
 
 from runs.models import Response, Sitting, Test, Wording
@@ -165,8 +164,9 @@ def _rows_of(test: Test) -> dict[int, list[_Row]]:
         whose = due if len(due) <= _MOST_NAMED else Sitting.objects.filter(run__test=test)
         responses = Response.objects.filter(sitting__in=whose).order_by("sitting", "wording")
         rows = responses.values_list("sitting", "pk", "wording", "text", "status", "holding__slot")
+        once = cache(lambda value: value)  # so that equal ids and statuses are in memory once
         return {pk: [] for pk in due} | {
-            sitting: [(pk, w, text, intern(status), slot) for _, pk, w, text, status, slot in own]
+            sitting: [(pk, once(w), text, once(how), slot) for _, pk, w, text, how, slot in own]
             for sitting, own in groupby(rows.iterator(), key=itemgetter(0))
         }
 

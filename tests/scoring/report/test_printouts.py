@@ -174,7 +174,7 @@ def test_the_api_answers_with_a_large_studys_files_from_jobs_that_leave_nothing(
     table = asked("exports/scores/?format=xlsx")
     assert "scores.xlsx" in table["Content-Disposition"]
     assert openpyxl.load_workbook(io.BytesIO(table.getvalue())).active.max_row == 9
-    assert asked.jobs == ["printout"] * 3 and not Job.objects.exists()
+    assert sorted(asked.jobs) == ["printout", "report", "report"] and not Job.objects.exists()
     assert study.audit.get(action="made a bundle").via == "api"
 
 

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import select
@@ -70,6 +71,11 @@ class Command(BaseCommand):
         if not demo and links.needs_first_account():
             ways_in["Create the first account"] = links.first_account_link()
         _preload()
+        # What is loaded by now stays, so the collector is quick and can run often: figures and
+        # queries leave cycles behind.
+        gc.collect()
+        gc.freeze()
+        gc.set_threshold(20_000, 3, 3)
         logs.log_failed_threads()
         if not settings.REDIS_URL:
             workers.start_worker()
