@@ -38,7 +38,8 @@ def due_twice(record: RoundRecord) -> list[Card]:
 def draw_audit(record: RoundRecord, sample: Sample) -> list[tuple[int, int | None, float]]:
     """The draws that bring the audit to this sample's size."""
     by_source, drawn, chance = units_of(record), drawn_in(record), random.Random(sample.seed)
-    population, draws = sum(map(len, by_source.values())), []
+    population = sum(map(len, by_source.values()))
+    draws: list[tuple[int, int | None, float]] = []
     for units in by_source.values():
         size = stratum_size(sample.size, len(units), population)
         left = [(slot, holder.response) for slot, holder in units if holder.response not in drawn]

@@ -153,10 +153,9 @@ def clear_ratings(upload: Upload) -> None:
     unstored = Upload.objects.filter(pk=upload.pk).exclude(state=Upload.State.STORED)
     ids = list(_cards_of(upload).values_list("pk", flat=True)) if unstored.exists() else []
     # Adding 0 keeps SQLite from walking all of the upload's rows for each batch.
-    decided, sent = (
-        model.objects.alias(whose=F("upload") + 0).filter(whose__in=unstored.values("pk"))
-        for model in (Decision, Submission)
-    )
+    uploads = unstored.values("pk")
+    decided = Decision.objects.alias(whose=F("upload") + 0).filter(whose__in=uploads)
+    sent = Submission.objects.alias(whose=F("upload") + 0).filter(whose__in=uploads)
     for batch in batches(ids, _CARDS_PER_TRANSACTION):
         with transaction.atomic():
             Test.objects.select_for_update(no_key=True).only("pk").get(pk=upload.test_id)

@@ -267,7 +267,7 @@ class SnapshotResults:
             return map(arranged, self._head.questions)
         rows = (row for _, own in self._stored_rows(table, sittings) for row in own)
         if table in CARD_TABLES:
-            numbered = {row[0]: row[1:] for row in rows}
+            numbered = {cast(int, row[0]): row[1:] for row in rows}
             rows = (numbered[number] for number in sorted(numbered))
         return map(arranged, rows)
 

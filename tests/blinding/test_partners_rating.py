@@ -2,7 +2,10 @@
 
 from copy import deepcopy
 
+from django.apps import apps
 from django.contrib.messages import get_messages
+from django.core.management.color import no_style
+from django.db import connection
 
 from scoring.models import Assignment
 from tests.blinding.partners import (
@@ -19,6 +22,9 @@ from tests.rating import send, waiting
 def replies(world, card):
     """None for a request after which the rating is locked: it may then tell what it likes."""
     client, found = client_for(world.rating_lead), {}
+    with connection.cursor() as cursor:  # PostgreSQL does not take back the ids that it gave out
+        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+            cursor.execute(statement)
     for name in HER_ROUTES:
         for method in ("get", "post"):
             cookies = deepcopy(client.cookies)
