@@ -4,16 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import partial
 
-from django.db.models import Count, Exists, OuterRef
-
 from runs.models import Test
 from runs.models.schemes import MAIN_SCALE
 from scoring.blinding.locks import hidden_ids
-from scoring.models import Assignment, Card
 from scoring.scores.final import Reply, ScoredTest
-from scoring.scores.rules import UNRATED, Rules, Scores, shared, slot_scores
+from scoring.scores.rules import UNRATED, Rules, Scores, Span, shared, slot_scores
 from scoring.scores.totals import added, totaller_of
-from scoring.scores.versions import CARDS_IN_A_BLOCK, cards_in
+from scoring.scores.versions import CARDS_IN_A_BLOCK
 from tomlab.labs.models import User
 from tomlab.stats.agreement import Kappa, icc_2_1
 
@@ -31,7 +28,7 @@ def icc_of_totals(test: Test, reader: User | None = None) -> Kappa:
     """
     hidden = hidden_ids(test, reader)
     scored = ScoredTest(test, with_stand_ins=False, hidden=hidden)
-    blocks = scored.slots.by_block("seats", partial(_seats, test, scored.slots.rules, hidden))
+    blocks = scored.slots.by_block("seats", partial(_seats, scored.slots.rules, hidden), {})
     seats = {slot: pair for block in blocks.values() for slot, pair in block.items()}
     scale = next(scale for scale in test.scheme.scales if scale.name == MAIN_SCALE)
     totaller = totaller_of(test, scored.wordings)
@@ -61,22 +58,12 @@ def icc_of_totals(test: Test, reader: User | None = None) -> Kappa:
 
 
 def _seats(
-    test: Test, rules: Mapping[int, Rules], hidden: Collection[int], due: list[int]
+    rules: Mapping[int, Rules], hidden: Collection[int], span: Span
 ) -> dict[int, dict[int, _Seats]]:
     """By block and slot."""
-    cards = cards_in(test, due).filter(route=Card.Route.USUAL)
-    counted = Assignment.objects.filter(card__in=cards, counted__isnull=False)
-    twice = counted.values("card").annotate(raters=Count("pk")).filter(raters=2).values("card")
-    cards = Card.objects.filter(pk__in=twice)
-    is_first = Exists(
-        Assignment.objects.filter(
-            card=OuterRef("card"), rater__gt=OuterRef("rater"), counted__isnull=False
-        )
-    )
-    seconds = slot_scores(cards, rules, only=counted.filter(~is_first))
-    by_slot = {slot: scores for _, slot, scores in seconds}
-    blocks: dict[int, dict[int, _Seats]] = defaultdict(dict, {block: {} for block in due})
-    for card, slot, scores in slot_scores(cards, rules, only=counted.filter(is_first)):
+    by_slot = {slot: scores for _, slot, scores in slot_scores(span, rules, seat=1)}
+    blocks: dict[int, dict[int, _Seats]] = defaultdict(dict)
+    for card, slot, scores in slot_scores(span, rules, seat=0):
         if card not in hidden and slot in by_slot:
             pair = scores, by_slot[slot]
             blocks[card // CARDS_IN_A_BLOCK][slot] = _PAIRS.setdefault((*map(id, pair),), pair)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from runs.models.tests import wordings_of
 from scoring.models import Assistance, Holding, Proposal, Rating
 from scoring.rating.assistance import cards_of, scoring_slots
-from scoring.scores.rules import Item, RatedSlot, Rules, Score, by_item, combine, slot_scores
+from scoring.scores.rules import Item, RatedSlot, Rules, Score, by_item, combine
+from scoring.scores.slots import SlotScores
 
 
 class Holder(NamedTuple):
@@ -60,8 +61,8 @@ class RoundRecord:
     @cached_property
     def scores(self) -> dict[Item, Score]:
         """Of all the test's cards that are fully rated."""
-        found = slot_scores(self.test.cards.all(), self.rules)
-        return {(slot, name): score for _, slot, own in found for name, score in own.items()}
+        found = SlotScores(self.test, self.wordings).by_slot.items()
+        return {(slot, name): score for slot, own in found for name, score in own.items()}
 
     def outcome(self, card: int, given: Mapping[Item, Sequence[int]]) -> dict[Item, int | None]:
         """The scores that the card would have from these values alone."""

@@ -11,6 +11,7 @@ from runs.models.responses import NOT_OBTAINED
 from scoring.blinding.locks import lock_ratings, revisable
 from scoring.models import Assignment, Card, Disclosure, Sighting, Unblinding
 from scoring.scores.rules import waiting_rechecks
+from tomlab.core.queries import written_once
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import User
 
@@ -41,8 +42,14 @@ def blind_among(user: User | None, tests: Iterable[Test]) -> set[int]:
     """The ids of those for which `is_blind` holds."""
     if user is None:
         return set()
-    blind = blind_tests(user.pk).filter(pk__in=[test.pk for test in tests])
-    return set(blind.values_list("pk", flat=True))
+    studies = {test.pk: test.study_id for test in tests if test.study_id}
+    blind = {pk for study in set(studies.values()) for (pk,) in _blind_in(user.pk, study)}
+    return blind & studies.keys()
+
+
+@written_once
+def _blind_in(user_id: int, study_id: int) -> QuerySet:
+    return blind_tests(user_id).filter(study=study_id).values_list("pk")
 
 
 def blind_tests(user_id: int) -> QuerySet[Test]:

@@ -23,7 +23,7 @@ from runs.models.tests import wordings_of
 from scoring.scores.key_matching import matcher_of
 from scoring.scores.rules import UNRATED, Origin, Rules, Score, Scores, shared
 from scoring.scores.slots import SlotScores
-from scoring.scores.versions import identity_of, sitting_versions
+from scoring.scores.versions import identity_of, shared_wordings, sitting_versions
 from tomlab.core.cache import cached_parts
 
 _Result = TypeVar("_Result")
@@ -91,7 +91,7 @@ class ScoredTest:
         self, test: Test, *, with_stand_ins: bool = True, hidden: Collection[int] = ()
     ) -> None:
         self._rows = rows = _rows_of(test)
-        self.wordings = wordings_of(test)  # after the rows, so that none lacks its wording
+        self.wordings = shared_wordings(test)  # after the rows, so that none lacks its wording
         self.slots = slots = SlotScores(test, self.wordings, hidden)
         self._replaced = slots.replaced if with_stand_ins else {}
         matcher = matcher_of(test, slots.by_slot) if with_stand_ins else None

@@ -13,9 +13,21 @@ from enum import StrEnum
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import (
+    BigIntegerField,
+    Case,
+    Count,
+    Exists,
+    F,
+    OuterRef,
+    Q,
+    QuerySet,
+    Value,
+    When,
+)
+from django.db.models.functions import Cast
 
 from runs.models import Question, Story, Wording
 from runs.models.schemes import Criterion, Scheme
@@ -24,6 +36,7 @@ from tomlab.core.database import Joined
 from tomlab.core.queries import written_once
 
 Item = tuple[int, str]  # a slot's id and a criterion's name
+Span = tuple[int, int, int]  # a test's id, and the first and last id of some cards
 _Pairs = tuple[tuple[str, int], ...]  # criteria's names with values
 _VALUES = 1024  # more than a level's highest
 
@@ -214,22 +227,17 @@ def card_scores(card: Card, slots: Sequence[CardSlot] | None = None) -> dict[Ite
 
 
 def slot_scores(
-    cards: QuerySet[Card],
-    rules: Mapping[int, Rules],
-    *,
-    replaced: bool = False,
-    only: QuerySet[Assignment] | None = None,
+    span: Span, rules: Mapping[int, Rules], *, replaced: bool = False, seat: int | None = None
 ) -> Iterator[tuple[int, int, Scores]]:
-    """Each slot of those that are fully rated: its card's id, its own, and its scores.
+    """Each slot of the fully rated cards: its card's id, its own, and its scores.
 
     `rules` are by wording. With `replaced`, the slots are those that a later round has taken over.
-    With `only`, the scores are what those assignments' ratings alone would give.
+    With `seat`, the scores are those of the first (0) or second (1) of two raters alone.
     """
-    names = sorted({one.name for own in set(rules.values()) for one in own.criteria})
-    dealt = Assignment.objects.filter(card__in=cards) if only is None else only
-    ratings = _coded_ratings(dealt, names)
-    decisions = _by_slot(decided_values(Q(slot__card__in=cards)) if only is None else {})
-    proposals = _by_slot(_machine_values(cards) if only is None else {})
+    names = tuple(sorted({one.name for own in set(rules.values()) for one in own.criteria}))
+    ratings = _coded_ratings(span, names, seat)
+    decisions = _by_slot(_last_values(_decision_rows(*span)) if seat is None else {})
+    proposals = _by_slot(_last_values(_proposal_rows(*span)) if seat is None else {})
 
     @cache
     def outcome(
@@ -251,21 +259,61 @@ def slot_scores(
         decided, proposed = decisions.get(slot, ()), proposals.get(slot, ())
         return outcome(rules, follows_up, gate, ratings.get(slot, ()), decided, proposed)
 
-    rated = cards.exclude(state=Card.State.OPEN)
-    slots = Slot.objects.filter(card__in=rated, is_rated=True, successor__isnull=not replaced)
-    rows = slots.order_by("card", "position").values_list("card", "pk", "wording", "follows_up")
+    rows = _slot_rows(*span, replaced=replaced, is_paired=seat is not None)
     for card, own in groupby(rows, key=itemgetter(0)):
         on_card = [(pk, rules[wording], follows_up) for _, pk, wording, follows_up in own]
         for slot, scores in _past_gates(on_card, scores_of):
             yield card, slot, scores
 
 
-def _coded_ratings(dealt: QuerySet[Assignment], names: list[str]) -> dict[int, tuple[int, ...]]:
-    """By slot, each as one number for its criterion and value: rows take three times as long."""
-    size = len(names) * _VALUES
+def rated_cards(test: int, first: int, last: int) -> QuerySet[Card]:
+    """Those of a `Span` for which no rating is due."""
+    # Given the plain column, SQLite would walk all the test's cards rather than these few.
+    cards = Card._base_manager.alias(whose=Cast(F("test") + 0, BigIntegerField()))
+    return cards.filter(pk__range=(first, last), whose=test).exclude(state=Card.State.OPEN)
+
+
+@written_once
+def _slot_rows(*span: int, replaced: bool, is_paired: bool) -> QuerySet:
+    cards = rated_cards(*span)
+    if is_paired:
+        usual = cards.filter(route=Card.Route.USUAL)
+        counted = Assignment.objects.filter(card__in=usual, counted__isnull=False)
+        twice = counted.values("card").annotate(raters=Count("pk")).filter(raters=2)
+        cards = Card._base_manager.filter(pk__in=twice.values("card"))
+    slots = Slot.objects.filter(card__in=cards, is_rated=True, successor__isnull=not replaced)
+    return slots.order_by("card", "position").values_list("card", "pk", "wording", "follows_up")
+
+
+@written_once
+def _decision_rows(*span: int) -> QuerySet:
+    return _decisions(Q(slot__card__in=rated_cards(*span)))
+
+
+@written_once
+def _proposal_rows(*span: int) -> QuerySet:
+    return _standing_in(rated_cards(*span))
+
+
+@written_once
+def _rating_codes(*span: int, names: tuple[str, ...], seat: int | None) -> QuerySet:
+    dealt = Assignment.objects.filter(card__in=rated_cards(*span))
+    if seat is not None:
+        later = Q(card=OuterRef("card"), rater__gt=OuterRef("rater"), counted__isnull=False)
+        is_first = Exists(Assignment.objects.filter(later))
+        dealt = dealt.filter(~is_first if seat else is_first)
     start = Case(*(When(criterion=name, then=at * _VALUES) for at, name in enumerate(names)))
+    code = F("slot") * len(names) * _VALUES + start + F("value")
     given = Rating.objects.filter(submission__in=dealt.values("counted"))
-    text = given.aggregate(codes=Joined(F("slot") * size + start + F("value")))["codes"]
+    all_in_one: QuerySet = given.values(group=Value(0)).annotate(codes=Joined(code))
+    return all_in_one
+
+
+def _coded_ratings(
+    span: Span, names: tuple[str, ...], seat: int | None
+) -> dict[int, tuple[int, ...]]:
+    """By slot, each as one number for its criterion and value: rows take three times as long."""
+    size, ((_, text),) = len(names) * _VALUES, _rating_codes(*span, names=names, seat=seat)
     found: dict[int, tuple[int, ...]] = defaultdict(tuple)
     for code in map(int, text.split(",") if text else ()):
         found[code // size] += (code % size,)
@@ -312,16 +360,15 @@ def _scores_from(
     in_force = [slot for slot in slots or rated_slots(card) if slot.is_in_force]
     decisions = decided_values(Q(slot__card=card)) if card.locked_at else {}
     has_no_rater = card.route == Card.Route.VOUCHED and not ratings
-    proposed = _machine_values(Card.objects.filter(pk=card.pk)) if has_no_rater else None
+    proposed = _last_values(_standing_in(Card.objects.filter(pk=card.pk))) if has_no_rater else None
     return combine(in_force, ratings, decisions, proposed)
 
 
-def _machine_values(cards: QuerySet[Card]) -> dict[Item, int]:
+def _standing_in(cards: QuerySet[Card]) -> QuerySet:
+    """The proposals of those that were given no rater."""
     unrated = cards.filter(route=Card.Route.VOUCHED, ratings_due=0)
-    rows = Proposal.objects.filter(slot__card__in=unrated).values_list("slot", "criterion", "value")
-    return {
-        (slot, criterion): value for slot, criterion, value in rows if slot and value is not None
-    }
+    proposals = Proposal.objects.filter(slot__card__in=unrated, value__isnull=False)
+    return proposals.values_list("slot", "criterion", "value")
 
 
 def by_item(ratings: Iterable[tuple[int, str, int]]) -> dict[Item, list[int]]:
@@ -333,6 +380,13 @@ def by_item(ratings: Iterable[tuple[int, str, int]]) -> dict[Item, list[int]]:
 
 def decided_values(where: Q) -> dict[Item, int]:
     """The last decision holds. One without a value has reopened the one before it."""
-    rows = Decision.objects.filter(where).order_by("pk").values_list("slot", "criterion", "value")
+    return _last_values(_decisions(where))
+
+
+def _decisions(where: Q) -> QuerySet:
+    return Decision.objects.filter(where).order_by("pk").values_list("slot", "criterion", "value")
+
+
+def _last_values(rows: Iterable[tuple[Any, ...]]) -> dict[Item, int]:
     last = {(slot, criterion): value for slot, criterion, value in rows}
     return {item: value for item, value in last.items() if value is not None}

@@ -6,19 +6,20 @@ stands for its ratings, and an answer stays as it is while a card holds it.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping
-from functools import reduce
-from itertools import groupby
-from operator import or_
+from collections.abc import Collection, Hashable, Iterator, Mapping
 
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum, Value
 
 from runs.models import Sitting, Test, Upload, Wording
+from runs.models.tests import wordings_of
 from scoring.models import Assignment, Card, Decision, Holding, Proposal, Slot
+from scoring.scores.rules import Span
+from tomlab.core.cache import cached
 from tomlab.core.database import Joined
 from tomlab.core.queries import written_once
 
 CARDS_IN_A_BLOCK = 128  # by id; a new rating costs one block's scores
+_BLOCKS_AT_ONCE, _WIDEST_GAP = 100, 3  # their ratings are in memory together
 
 
 def identity_of(test: Test) -> Hashable:
@@ -75,14 +76,16 @@ def _by_block(test: int, *, of: str, size: int) -> QuerySet:
     return blocks
 
 
-def cards_in(test: Test, blocks: Collection[int]) -> QuerySet[Card]:
-    runs = groupby(enumerate(sorted(blocks)), key=lambda pair: pair[1] - pair[0])
-    adjoining = ([block for _, block in run] for _, run in runs)
-    size = CARDS_IN_A_BLOCK
-    spans = (Q(pk__range=(own[0] * size, (own[-1] + 1) * size - 1)) for own in adjoining)
-    # Given the plain column, SQLite would walk all the test's cards rather than these few.
-    cards = Card.objects.alias(test_id_sum=F("test") + 0)
-    return cards.filter(reduce(or_, spans), test_id_sum=test.pk)
+def spans_of(test: Test, blocks: Collection[int]) -> Iterator[Span]:
+    """They cover these blocks, and the few between them that cost less than a query."""
+    runs: list[list[int]] = []
+    for block in sorted(blocks):
+        if runs and block - runs[-1][-1] <= _WIDEST_GAP and block - runs[-1][0] < _BLOCKS_AT_ONCE:
+            runs[-1].append(block)
+        else:
+            runs.append([block])
+    for run in runs:
+        yield test.pk, run[0] * CARDS_IN_A_BLOCK, (run[-1] + 1) * CARDS_IN_A_BLOCK - 1
 
 
 def sitting_versions(test: Test) -> dict[int, object]:
@@ -90,9 +93,32 @@ def sitting_versions(test: Test) -> dict[int, object]:
 
     A holding only ever moves to a later slot, so any change shows in the sums.
     """
-    held = Holding.objects.filter(round__study=test.study_id)
-    holdings = held.aggregate(Count("pk"), Sum("pk"), Sum("slot"))
+    holdings = _holdings(test.study_id)
     uploads = list(Upload.objects.filter(test=test).order_by("pk").values_list("pk", "state"))
+    return {pk: (own, holdings, uploads) for pk, *own in _by_sitting(test.pk)}
+
+
+@written_once
+def _holdings(study: int) -> QuerySet:
+    held = Holding.objects.filter(round__study=study).values(group=Value(0))
+    sums: QuerySet = held.annotate(Count("pk"), Sum("pk"), Sum("slot"))
+    return sums
+
+
+@written_once
+def _by_sitting(test: int) -> QuerySet:
     sittings = Sitting.objects.visible().filter(run__test=test).order_by("pk")
-    rows = sittings.values_list("pk").annotate(Count("responses"), Sum("responses"))
-    return {pk: (own, holdings, uploads) for pk, *own in rows}
+    return sittings.values_list("pk").annotate(Count("responses"), Sum("responses"))
+
+
+def shared_wordings(test: Test) -> dict[int, Wording]:
+    """`wordings_of`, made anew only when their rows change. Never change one."""
+    return cached(
+        ("wordings", identity_of(test)), _wording_rows(test.pk), lambda: wordings_of(test)
+    )
+
+
+@written_once
+def _wording_rows(test: int) -> QuerySet:
+    wordings = Wording.objects.filter(question__story__test=test).order_by("pk")
+    return wordings.select_related("question__story", "story_text")
