@@ -49,6 +49,7 @@ _TABS = {
 }
 
 _ANSWERS_A_PAGE = 100
+_SHOWN = Sighting.What.SOURCE, Sighting.What.SCORES  # by a page of answers
 
 
 def frame(scope: Scope, split: Split | None = None) -> dict[str, Any]:
@@ -181,7 +182,7 @@ def answers(request: HttpRequest, study: Study, test: int) -> HttpResponse:
         found = trace(split, request.GET.getlist("level"), request.GET.dict())
         page = Paginator(found.answers, _ANSWERS_A_PAGE).get_page(request.GET.get("page"))
         listed = Sitting.objects.filter(pk__in=[sitting.id for sitting, _, _ in page])
-        note_shown(user_of(request), listed, *Sighting.What)
+        note_shown(user_of(request), listed, *_SHOWN)
         scale, wordings = split.scale, split.dataset.wordings
         context = {
             "found": found,
@@ -207,7 +208,7 @@ def sitting_results(request: HttpRequest, study: Study, sitting: int) -> HttpRes
     shown = get_object_or_404(Sitting.objects.visible(), pk=sitting, run__test__study=study)
     test = shown.run.test
     show_results(test, by=actor_of(request))
-    note_shown(user_of(request), Sitting.objects.filter(pk=sitting), *Sighting.What)
+    note_shown(user_of(request), Sitting.objects.filter(pk=sitting), *_SHOWN)
     manuals = latest_manuals(wording__question__story__test=test)
     criteria, scores = test.scheme.criteria, ScoredTest(test)
     rows = [

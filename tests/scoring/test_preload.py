@@ -14,7 +14,7 @@ def test_preloading_writes_nothing_and_spares_the_first_page_the_ratings(
     rate_by_digits(study, rater, partner)
     with CaptureQueriesContext(connection) as queries:
         preload_results(study)
-    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    assert {query["sql"].split()[0] for query in queries} - {"DECLARE"} == {"SELECT"}
     client = client_of(lead)
     with CaptureQueriesContext(connection) as queries:
         for page in ("agreement/", f"agreement/{test.pk}/further/"):

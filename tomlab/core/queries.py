@@ -1,4 +1,4 @@
-"""Queries that every save of a rating makes. Writing their SQL costs more than running it."""
+"""Queries of every save or page of results. Writing their SQL costs more than running it."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,14 +22,17 @@ def written_once(query: Callable[..., QuerySet]) -> Callable[..., list[tuple[Any
     """
 
     @lru_cache(200)
-    def written(kinds: tuple[type, ...], **fixed: object) -> tuple[str, list[tuple[Any, Any]]]:
+    def written(
+        vendor: str, kinds: tuple[type, ...], **fixed: object
+    ) -> tuple[str, list[tuple[Any, Any]]]:
         marks = [UUID(int=n) if kind is UUID else kind(n) for n, kind in enumerate(kinds, _ANY_ID)]
         sql, values = query(*marks, **fixed).query.sql_with_params()
         places = {mark: place for place, mark in enumerate(_as_stored(marks))}
         return sql, [(places.get(value), value) for value in values]
 
     def rows(*keys: _Key, **fixed: object) -> list[tuple[Any, ...]]:
-        (sql, values), given = written(tuple(map(type, keys)), **fixed), _as_stored(keys)
+        sql, values = written(connection.vendor, tuple(map(type, keys)), **fixed)
+        given = _as_stored(keys)
         with connection.cursor() as cursor:
             cursor.execute(sql, [value if at is None else given[at] for at, value in values])
             return list(cursor.fetchall())

@@ -150,8 +150,9 @@ def test_holl_ettens_design_starts_from_one_form_and_its_methods_count_right(
     assert all(work(run.job_id) for run in Run.objects.all())
     assert len(server.requests) == client.get(started.url).context["progress"].done == 520
     for test, (stories, questions) in zip(tests, shapes.values(), strict=True):
+        extent = "one question each" if questions == 1 else f"{stories * questions} questions"
         assert re.fullmatch(
-            rf"The test “{test}” had {stories} stories with {stories * questions} questions\. "
+            rf"The test “{test}” had {stories} stories with {extent}\. "
             r"gpt-3.5 \(served as mock-2026\) and gpt-4 \(served as mock-2026\) were asked "
             r"(on|between) [\w ]+, with 10 repetitions in English and German each \(prompt "
             r"version “open”; each question alone with its story; temperature 1\)\.",

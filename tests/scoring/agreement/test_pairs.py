@@ -89,7 +89,7 @@ def test_only_a_story_that_changed_is_counted_again(study, rater, partner, monke
     for done, card in enumerate(waiting(study, partner), 1):
         send(study, partner, card, 0)
         assert live_cells(test) == live_cells(test) == {(1, 0): done}
-    assert counted == [1, 0, 1, 0]
+    assert counted == [1, 1]
 
 
 def test_what_one_reader_had_counted_does_not_reach_a_rater_who_can_revise(study, rater, partner):
