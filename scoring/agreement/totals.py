@@ -28,7 +28,8 @@ def icc_of_totals(test: Test, reader: User | None = None) -> Kappa:
     """
     hidden = hidden_ids(test, reader)
     scored = ScoredTest(test, with_stand_ins=False, hidden=hidden)
-    blocks = scored.slots.by_block("seats", partial(_seats, scored.slots.rules, hidden), {})
+    read = partial(_seats, scored.slots.rules, hidden)
+    blocks = scored.slots.by_block("seats", read, dict[int, _Seats]())
     seats = {slot: pair for block in blocks.values() for slot, pair in block.items()}
     scale = next(scale for scale in test.scheme.scales if scale.name == MAIN_SCALE)
     totaller = totaller_of(test, scored.wordings)
