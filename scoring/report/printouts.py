@@ -23,10 +23,10 @@ from scoring.results.exports import export
 from scoring.results.snapshots import Scope, snapshot_scope
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import start_job
-from tomlab.jobs.leases import Lease, work_and_wait
+from tomlab.jobs.leases import Lease, LeaseLost, work_and_wait
 from tomlab.jobs.models import ACTIVE, Job
 from tomlab.jobs.processes import call_handler_in_its_place
-from tomlab.jobs.progress import Progress
+from tomlab.jobs.progress import Progress, reporting
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
 
@@ -39,10 +39,6 @@ _SLOW_FORMATS = ("xlsx", "sav")
 # These have a row or a cell for each response.
 _LONG_TABLES = "scores ratings responses second-look rating-history scores-wide responses-wide"
 _CHANGING_NOTHING = ("made a report", "made a bundle", "exported a table", "cancelled a job")
-
-
-class _Stopped(Exception):
-    pass
 
 
 def printouts_of(study: Study) -> QuerySet[Printout]:
@@ -135,17 +131,11 @@ def make_printout(lease: Lease) -> None:
     printout = printouts_of(study).filter(job=lease.job).first()
     if printout is None:  # its test or its frozen results were deleted
         return
-
-    def progress(doing: str, done: int, total: int) -> None:
-        if lease.should_stop():
-            raise _Stopped
-        lease.report(done, total, doing=doing)
-
     state, is_kept = _state(scope_of(printout)), False
     printout.path.parent.mkdir(mode=0o700, exist_ok=True)
     try:
-        with printout.path.open("wb") as out:
-            _write(printout, out, progress)
+        with printout.path.open("wb") as out, reporting(lease) as note:
+            _write(printout, out, lambda doing, done, total: note(done, total, doing=doing))
             out.flush()
             os.fsync(out.fileno())
         with transaction.atomic():
@@ -153,8 +143,8 @@ def make_printout(lease: Lease) -> None:
             Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first()
             if is_kept := lease.is_held():  # an erasure meanwhile has deleted the job
                 Printout.objects.filter(pk=printout.pk).update(state=state)
-    except _Stopped:
-        pass
+    except LeaseLost:
+        raise
     except StillBlind as blind:  # a round was opened while the job waited
         raise InputError(str(blind)) from None
     except InputError as error:

@@ -1,17 +1,15 @@
 """Backups and study files that go in and out by the browser or the API."""
 
 import shutil
-import threading
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import IO
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, QueryDict
 
@@ -19,22 +17,18 @@ from tomlab.backups import backups, study_files
 from tomlab.backups.format import open_to_read
 from tomlab.core.files import written_whole
 from tomlab.jobs.control import start_job
-from tomlab.jobs.leases import Lease
+from tomlab.jobs.leases import Lease, LeaseLost
 from tomlab.jobs.models import ACTIVE, Job
+from tomlab.jobs.progress import reporting
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study, User
 from tomlab.labs.studies import checked_name
 from tomlab.web.downloads import attachment
 
 BACKUP, IMPORT = "backup", "import-study"
-_REPORT_SECONDS = 0.5
 _LEFT_OVER_AFTER = timedelta(days=1)
 
 _ZIP = "application/zip"
-
-
-class _Stopped(Exception):
-    pass
 
 
 def transfers_of(user: User) -> QuerySet[Job]:
@@ -43,33 +37,6 @@ def transfers_of(user: User) -> QuerySet[Job]:
 
 def _actor(job: Job) -> Actor:
     return Actor(job.created_by, job.arguments["via"])
-
-
-@contextmanager
-def _reporting(lease: Lease) -> Iterator[backups.Progress]:
-    """From another thread, since a backup's own connection may only read."""
-    finished, latest = threading.Event(), [0, 0]
-
-    def progress(done: int, total: int) -> None:
-        if lease.should_stop():
-            raise _Stopped
-        latest[:] = done, total
-
-    def report() -> None:
-        try:
-            while not finished.wait(_REPORT_SECONDS):
-                if (now := tuple(latest))[0] != lease.job.done:
-                    lease.report(*now)
-        finally:
-            connection.close()
-
-    reporter = threading.Thread(target=report, daemon=True)
-    reporter.start()
-    try:
-        yield progress
-    finally:
-        finished.set()
-        reporter.join()
 
 
 @transaction.atomic
@@ -85,11 +52,10 @@ def make_backup(lease: Lease) -> None:
     if lease.job.study_id:  # it came in a study's file
         return
     path = backups.new_path("requested", str(lease.job.pk))
-    with suppress(_Stopped):
-        with _reporting(lease) as progress:
-            backups.back_up(path, by=_actor(lease.job), progress=progress)
-        backups.prune(path)
-        lease.report(lease.job.total, backup=path.name)
+    with reporting(lease) as progress:
+        backups.back_up(path, by=_actor(lease.job), progress=progress)
+    backups.prune(path)
+    lease.report(lease.job.total, backup=path.name)
 
 
 def _waiting_files() -> Path:
@@ -113,13 +79,13 @@ def import_waiting_file(lease: Lease) -> None:
         return
     path = _waiting_files() / given["file"]
     try:
-        with open_to_read(path) as file, _reporting(lease) as progress:
+        with open_to_read(path) as file, reporting(lease) as progress:
             study, is_new = study_files.import_study(
                 file, given["filename"], name=given["name"], progress=progress, by=_actor(job)
             )
         lease.report(job.total, slug=study.slug, is_new=is_new)
-    except _Stopped:
-        return  # it goes on after a restart, or else `clear_leftovers` takes its file
+    except LeaseLost:
+        raise  # it goes on after a restart, or else `clear_leftovers` takes its file
     except Exception:
         path.unlink(missing_ok=True)
         raise

@@ -1,19 +1,24 @@
 import io
+import threading
 import zipfile
 
 import openpyxl
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from runs.erasure import erase_sitting
 from scoring.models import Printout
 from scoring.report import printouts
+from scoring.results import exports
 from scoring.results.dataset import name_instrument
 from scoring.results.figures import Chart
 from tests import making
+from tests.crowd.installation import wait_until
 from tests.rating import deal
 from tests.scoring.results.scored import scored_run, with_totals
 from tomlab.backups.archive import delete_study
+from tomlab.errors import InputError
 from tomlab.jobs.leases import call_handler, work
 from tomlab.jobs.models import Job
 
@@ -57,7 +62,12 @@ def test_a_report_is_made_once_shows_its_progress_and_says_when_it_is_out_of_dat
 ):
     page = start()
     assert start() == page and "not ready" in client.get(f"{page}report.html", follow=True).text
-    seen = while_drawing(monkeypatch, lambda: client.get(page).text)
+
+    def progress():
+        wait_until(lambda: Job.objects.get().details.get("doing", "").startswith("Dr"), "it draws")
+        return client.get(page).text
+
+    seen = while_drawing(monkeypatch, progress)
     finish()
     assert "Drawing figure 1 of 3" in seen[0]
     assert "people reached 50.0%" in client.get(f"{page}report.html").text
@@ -148,6 +158,32 @@ def test_a_large_table_in_a_slow_format_is_a_job(client, study, test, monkeypatc
     sheet = openpyxl.load_workbook(io.BytesIO(client.get(f"{page}scores.xlsx").getvalue())).active
     assert [cell.value for cell in sheet["L"]] == ["value", 1, 0, 0, 0, 1, 1, 1, 0]
     assert client.get(f"{page}report.html").status_code == 302
+
+
+@pytest.mark.parametrize(("problem", "said"), [("", "Download responses.xlsx"), ("No room.",) * 2])
+def test_a_table_is_written_or_refused_though_others_save_meanwhile(
+    client, study, test, monkeypatch, problem, said
+):
+    making.run(test, "many", {str(number): ["yes"] * 4 for number in range(2000)})
+    write = exports.write_table
+
+    def save():
+        making.user("meanwhile")
+        connection.close()
+
+    def write_slowly(columns, rows, **options):
+        first = next(rows)
+        (other := threading.Thread(target=save)).start()
+        other.join()
+        if problem:
+            raise InputError(problem)
+        write(columns, [first, *rows], **options)
+
+    monkeypatch.setattr(exports, "write_table", write_slowly)
+    monkeypatch.setattr("tomlab.jobs.leases._RETRY_SECONDS", ())
+    page = client.get(f"{study.url}results/responses.xlsx")["Location"]
+    finish()
+    assert said in client.get(page).text
 
 
 @pytest.fixture
