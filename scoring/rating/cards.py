@@ -223,9 +223,14 @@ class Pool:
 
     @cached_property
     def earlier(self) -> dict[str, list[_EarlierCard]]:
-        """The cards that were dealt, by a digest of their words, which would take much memory."""
-        own = Slot.objects.filter(card__test=self.test, card__response=None).exclude(
-            card__route=Card.Route.FILLER
+        """The cards whose scores a later twin may take, by a digest of their words.
+
+        Not those that an assisted round spares a rater: its audit cannot speak for later answers.
+        """
+        assisted = Card.Route.ASSISTED, Card.Route.VOUCHED
+        has_two = Q(card__route__in=assisted, card__ratings_due__gt=1)
+        own = Slot.objects.filter(
+            Q(card__route=Card.Route.USUAL) | has_two, card__test=self.test, card__response=None
         )
         columns = "card", "card__fingerprint", "wording", "text", "is_rated"
         rows = own.order_by("card", "position").values_list(*columns).iterator()
