@@ -22,7 +22,7 @@ from scoring.results.designs import Design
 from scoring.results.snapshots import LiveResults, Scope
 from scoring.scores.exclusions import exclude
 from tests import making
-from tests.machine import program
+from tests.machine import lacking, program
 from tests.mock_model import mock_model
 from tests.rating import deal, decide_next, rate_all, rate_by_digits
 from tests.scoring.results.scored import scored_run, with_totals
@@ -217,6 +217,8 @@ def test_the_bundles_r_script_agrees_with_the_report_and_notices_a_change(
     run = unpacked(study, tmp_path)
     result = run()
     assert result.returncode == 0, result.stdout + result.stderr
+    if "SKIPPED: the mixed models" in result.stdout:
+        lacking("R's package lme4")
     assert all(word in result.stdout for word in ("Agreement", "games_howell", "All of these"))
     ratings = tmp_path / "data/ratings.csv"
     ratings.write_bytes(ratings.read_bytes().replace(b"person,score,1", b"person,score,0", 1))
