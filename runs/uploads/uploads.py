@@ -39,7 +39,7 @@ from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import claimable, free_leases_of_the_dead, start_job
 from tomlab.jobs.leases import Lease, work
 from tomlab.jobs.models import Job
-from tomlab.labs.audit import COMMAND, Actor, record
+from tomlab.labs.audit import AUTOMATIC, Actor, record
 from tomlab.labs.models import Study
 from tomlab.tables.parts import FilePart
 
@@ -144,7 +144,7 @@ def clear_leftovers(study: Study) -> None:
         clear_staged(upload)
     abandoned = claimable().filter(kind=JOB_KIND, is_attended=True, state=Job.State.RUNNING)
     for upload in uploads.filter(state=Upload.State.DRAFT, job__in=abandoned):
-        discard_draft(upload, by=COMMAND)
+        discard_draft(upload, by=AUTOMATIC)
     discard_old_drafts()
 
 
@@ -161,7 +161,7 @@ def discard_old_drafts() -> None:
     drafts = Upload.objects.filter(state=Upload.State.DRAFT, test__study__is_staged=False)
     for upload in drafts.filter(created_at__lt=expired):
         if upload.is_open:
-            discard_draft(upload, by=COMMAND)
+            discard_draft(upload, by=AUTOMATIC)
 
 
 def additions(report: dict[str, Any]) -> str:

@@ -33,7 +33,7 @@ from scoring.rating.samples import store_sample
 from scoring.scores.rules import Item
 from tomlab.jobs.leases import Lease, LeaseLost, PauseJob
 from tomlab.jobs.steps import write_in_steps
-from tomlab.labs.audit import COMMAND, record
+from tomlab.labs.audit import AUTOMATIC, record
 from tomlab.labs.models import Study
 from tomlab.stats import sampling
 
@@ -223,4 +223,4 @@ def _reach(assistance: Assistance, stage: str, action: str) -> None:
 
 def _log(assistance: Assistance, action: str) -> None:
     round = assistance.round
-    record(COMMAND, action, round.study, round=round.number, test=assistance.test_id)
+    record(AUTOMATIC, action, round.study, round=round.number, test=assistance.test_id)

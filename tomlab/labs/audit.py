@@ -19,7 +19,7 @@ COLUMNS = ("at", "study", "user", "via", "action", "details", "details_json")
 LogFormat = Literal["csv", "xlsx", "json"]
 LOG_FORMATS = get_args(LogFormat)
 # Who acts without an account, by their `via`. No username has a colon.
-NAMELESS = {":command": "Commands", ":participant": "Participants"}
+NAMELESS = {":command": "Commands", ":participant": "Participants", ":automatic": "tomlab"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Actor:
     """Who acts, and through what. Commands have no user and act as the administrator."""
 
     user: User | None
-    via: Literal["page", "api", "command", "participant"] = "page"
+    via: Literal["page", "api", "command", "participant", "automatic"] = "page"
 
     @property
     def is_admin(self) -> bool:
@@ -35,6 +35,7 @@ class Actor:
 
 
 COMMAND = Actor(None, "command")
+AUTOMATIC = Actor(None, "automatic")  # tomlab itself
 
 
 def user_of(request: HttpRequest) -> User:

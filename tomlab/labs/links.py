@@ -23,7 +23,7 @@ from django.utils.crypto import salted_hmac
 
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs import links, throttles
-from tomlab.labs.audit import Actor, record
+from tomlab.labs.audit import AUTOMATIC, Actor, record
 from tomlab.labs.models import Link, Membership, Study, User
 from tomlab.labs.studies import set_roles
 from tomlab.labs.tokens import digest_of
@@ -133,7 +133,7 @@ def reset_link(user: User, *, by: Actor) -> str:
 @transaction.atomic
 def own_reset_link(user: User) -> str:
     """To be mailed to its owner. Anyone can ask for one, so it leaves their other links alone."""
-    record(Actor(None), "made a password-reset link to send by e-mail", user=user.pk)
+    record(AUTOMATIC, "made a password-reset link to send by e-mail", user=user.pk)
     return _make(Link.Kind.RESET, user=user, meant_for=_MAILBOX).path
 
 

@@ -91,6 +91,7 @@ def test_a_first_rating_that_differs_from_the_proposal_gets_a_second(proposed, s
     lab.play()
 
     assert (Assistance.objects.get().stage, wrong_scores(proposed)) == ("passed", [])
+    assert study.audit.get(action="drew an audit").via == "automatic"
     found, audited = origins(proposed), Draw.objects.filter(sample__purpose="audit").count()
     assert (found["decided"], found["machine"]) == (10, 0)
     assert found["single rating"] == 200 - found["decided"] - found["agreed"] > 60
