@@ -3,7 +3,10 @@ from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 
 from tomlab.tools.health import health
+from tomlab.web.api import CachedGenerator
 from tomlab.web.manual import manual
+
+_schema = SpectacularAPIView.as_view(generator_class=CachedGenerator)
 
 # The upper packages are named, not imported: imports run from them to this one.
 urlpatterns = [
@@ -16,7 +19,7 @@ urlpatterns = [
     path("help/<path:page>", manual, name="manual"),
     path("health/", health, name="health"),
     path("api/v1/", TemplateView.as_view(template_name="api/browser.html"), name="api-browser"),
-    path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("api/v1/schema/", _schema, name="api-schema"),
 ]
 
 handler403 = "tomlab.web.pages.forbidden"

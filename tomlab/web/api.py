@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar, get_args, get_origin
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.db.models import QuerySet
 from django.http import QueryDict
+from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -21,6 +23,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from tomlab.core.cache import cached
 from tomlab.core.schemas import Body, parse
 from tomlab.errors import ConflictError, InputError
 from tomlab.tables import limits
@@ -244,3 +247,11 @@ class Schema(AutoSchema):
     def get_response_serializers(self) -> Any:
         item = getattr(self.view, "item", None)
         return item if item and self.method == "GET" else super().get_response_serializers()
+
+
+class CachedGenerator(SchemaGenerator):
+    """The schema follows from the code alone, and anybody may ask for it."""
+
+    def get_schema(self, request: Request | None = None, public: bool = False) -> Any:
+        make = partial(super().get_schema, request, public)
+        return cached("schema", (self.api_version, public), make)
