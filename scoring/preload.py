@@ -8,6 +8,7 @@ from scoring.agreement.kappa import agreements_of
 from scoring.agreement.pairs import rater_names
 from scoring.agreement.totals import icc_of_totals
 from scoring.results.dataset import gather
+from scoring.scores.finals import Finals
 from tomlab.labs.models import Study
 
 
@@ -24,3 +25,4 @@ def preload_results(study: Study) -> None:
         for sitting in dataset.sittings:
             dataset.parts(sitting, dataset.scale(MAIN_SCALE))
         icc_of_totals(test)
+        Finals(test)

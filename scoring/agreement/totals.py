@@ -49,8 +49,8 @@ def icc_of_totals(test: Test, reader: User | None = None) -> Kappa:
         return found
 
     rows = []
-    for pk, sitting in scored.sittings.items():
-        given = [seats.get(slot, _UNPAIRED) if slot else None for slot in scored.slots_of(pk)]
+    for sitting in scored.sittings.values():
+        given = [seats.get(slot, _UNPAIRED) if slot else None for slot in sitting.slots]
         if any(given):
             key = "totals by seat", *map(id, given)
             rows.append(sitting.derived(key, partial(totals, sitting.replies, given)))

@@ -123,6 +123,7 @@ class Dataset:
     rules: list[str] = field(default_factory=list)  # by which sittings are excluded
     intake: dict[str, dict[str, int]] = field(default_factory=dict)  # by online source and stage
     labels: ChosenLabels = UNLABELLED
+    tells_stories: bool = True  # a test that was made from a sheet may have only questions
 
     @cached_property
     def sittings(self) -> list[SittingRecord]:
@@ -165,7 +166,7 @@ class Dataset:
     ) -> _Result:
         """What follows from a sitting's replies and `key`. Live results keep it between pages."""
         if sitting.id not in self.scored:
-            self.scored[sitting.id] = ScoredSitting([], sitting.replies)
+            self.scored[sitting.id] = ScoredSitting(sitting.replies)
         return self.scored[sitting.id].derived(key, compute)
 
     @cached_property
@@ -217,6 +218,7 @@ def gather(test: Test) -> Dataset:
         intake=intake_of(test),
         labels=labels_of(test.study_id),
         has_symmetric_intervals=False,
+        tells_stories=any(wording.story_text.text for wording in wordings.values()),
         modifications=test.experiment.hypotheses() if test.experiment else {},
         former_wordings=[pk for pk, wording in wordings.items() if not wording.is_current],
         all_sittings=[

@@ -191,7 +191,7 @@ class _PackedRows:
 class _Thawed(ScoredSitting):
     def __init__(self, record: SittingRecord) -> None:
         record.replies = [Reply(*r[:-1], shared(*r.scores.items())) for r in record.replies]
-        super().__init__([], record.replies)
+        super().__init__(record.replies)
         self.record = record
 
 

@@ -10,7 +10,7 @@ On each criterion, the first of these that applies gives the score:
 Otherwise it is unrated, which is never counted as zero.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import groupby
 from operator import itemgetter
@@ -55,8 +55,9 @@ class Reply(NamedTuple):
 class ScoredSitting:
     """Cached until one of its scores changes, and so is what is derived from it."""
 
-    def __init__(self, ids: list[int], replies: list[Reply]) -> None:
-        self.ids, self.replies = ids, replies  # in the test's order
+    def __init__(self, replies: list[Reply], rows: Sequence[_Row] = ()) -> None:
+        self.replies = replies  # in the test's order
+        self.ids, self.slots = [row[0] for row in rows], [row[4] for row in rows]
         self._derived: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
@@ -67,7 +68,7 @@ class ScoredSitting:
 
         def compute() -> ScoredSitting:
             replies = [r for r in self.replies if r.scores and r.wording not in uncounted]
-            return ScoredSitting([], replies)
+            return ScoredSitting(replies)
 
         return self.derived(("counted", uncounted), compute)
 
@@ -111,11 +112,6 @@ class ScoredTest:
         for pk, (_, wording, text, status, scores) in zip(own.ids, own.replies, strict=True):
             yield ScoredResponse(pk, sitting, self.wordings[wording], text, status, scores)
 
-    def slots_of(self, sitting: int) -> list[int | None]:
-        """Which one holds each of its replies."""
-        slots = {row[0]: row[4] for row in self._rows[sitting]}
-        return [slots[pk] for pk in self.sittings[sitting].ids]
-
     def __iter__(self) -> Iterator[ScoredResponse]:
         """Sitting by sitting, in the test's order."""
         for sitting in self.sittings:
@@ -143,7 +139,7 @@ class ScoredTest:
                 stand_ins = self._replaced.get(pk, {}), self._matched.get(pk)
                 scores = _final(self.slots.rules[wording], text, status, scores or {}, *stand_ins)
             replies.append(Reply(items[wording], wording, text, status, scores))
-        return ScoredSitting([row[0] for row in rows], replies)
+        return ScoredSitting(replies, rows)
 
 
 def scored_responses(

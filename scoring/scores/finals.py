@@ -2,14 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Hashable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from runs.models import Test
 from scoring.models import Card, Slot
-from scoring.scores.final import BY_PEOPLE, ScoredResponse, ScoredTest
+from scoring.scores.final import BY_PEOPLE, ScoredResponse, ScoredSitting, ScoredTest
 from scoring.scores.rules import UNRATED, Origin, Score
 
 Array = Any  # NumPy's, which is loaded only when it is needed
@@ -49,25 +48,15 @@ class Finals:
         scored = ScoredTest(test, hidden=hidden)
         own, self.asked = scored.sittings, scored.wordings
         self.names = [criterion.name for criterion in test.scheme.criteria]
-        self._replies = replies = list(chain.from_iterable(one.replies for one in own.values()))
-        ids = numbers(chain.from_iterable(one.ids for one in own.values()))
-        lengths = numbers(map(len, map(str.strip, map(attrgetter("text"), replies))))
-        # Replies share their few combinations of scores, so each is read once.
-        shared = numbers(map(id, map(attrgetter("scores"), replies)))
-        _, examples, kinds = np.unique(shared, return_index=True, return_inverse=True)
-        given = numbers(
-            _by_people(replies[at].scores.get(name, UNRATED))
-            for name in self.names
-            for at in examples
-        )
-        order = np.argsort(ids)
-        values = given.reshape(len(self.names), len(examples))[:, kinds[order]]
-        self.criteria, places = np.nonzero((values != NOWHERE) & (lengths[order] > 0))
-        self.values, self._at = values[self.criteria, places], order[places]
-        self.responses, self.lengths = ids[self._at], lengths[self._at]
-        self.wordings = numbers(map(attrgetter("wording"), replies))[self._at]
+        self._replies = list(chain.from_iterable(one.replies for one in own.values()))
+        parts = [one.derived("finals", partial(_columns, one, self.names)) for one in own.values()]
+        columns = np.concatenate(parts or [_columns(ScoredSitting([]), self.names)], axis=1)
+        order = np.argsort(columns[0], kind="stable")
+        given = columns[4:, order]
+        self.criteria, places = np.nonzero((given != NOWHERE) & (columns[1, order] > 0))
+        self.values, self._at = given[self.criteria, places], order[places]
+        self.responses, self.lengths, self.wordings, slots = columns[:4, self._at]
         self.sittings = np.repeat(numbers(own), numbers(map(len, own.values())))[self._at]
-        slots = numbers(slot or 0 for pk in own for slot in scored.slots_of(pk))[self._at]
         self.slots = np.where(is_on(slots, test.cards.filter(state=Card.State.OPEN)), 0, slots)
         # Such a card is one response's alone, however many are identical.
         self.is_imported = (self.slots == 0) | is_on(slots, test.cards.exclude(response=None))
@@ -136,6 +125,21 @@ def is_on(slots: Array, cards: Any) -> Array:
 
     on_them = Slot.objects.filter(card__in=cards).order_by().values_list("pk", flat=True)
     return np.isin(slots, numbers(on_them))
+
+
+def _columns(sitting: ScoredSitting, criteria: list[str]) -> Array:
+    """Its responses' ids, lengths, wordings and slots, and their values on each criterion."""
+    import numpy as np
+
+    replies = sitting.replies
+    rows = [
+        sitting.ids,
+        [len(reply.text.strip()) for reply in replies],
+        [reply.wording for reply in replies],
+        [slot or 0 for slot in sitting.slots],
+        *([_by_people(reply.scores.get(name, UNRATED)) for reply in replies] for name in criteria),
+    ]
+    return np.array(rows, np.int64)
 
 
 def _by_people(score: Score) -> int:

@@ -51,7 +51,10 @@ def _materials(dataset: Dataset, provenance: str) -> Iterator[str]:
     stories = len({item.story for item in dataset.items.values()})
     since = " after exclusions" if dataset.exclusions else ""
     extent = f"{counted(stories, 'story,stories')} with {counted(len(dataset.items), 'question')}"
-    if stories == len(dataset.items) > 1:
+    is_bare = stories == len(dataset.items) and not dataset.tells_stories
+    if is_bare:
+        extent = counted(stories, "question")
+    elif stories == len(dataset.items) > 1:
         extent = f"{stories:,} stories with one question each"
     if is_generation(dataset):
         extent = f"{counted(stories, 'pair')} of stories to write"
@@ -59,8 +62,9 @@ def _materials(dataset: Dataset, provenance: str) -> Iterator[str]:
     given = [{dataset.items[reply.item].story for reply in s.replies} for s in dataset.sittings]
     if not dataset.modifications and (sizes := [n for n in map(len, given) if 0 < n < stories]):
         yield (
-            f"In {counted(len(sizes), 'sitting')}, {span(min(sizes), max(sizes))} of the stories "
-            f"{'was' if max(sizes) == 1 else 'were'} given, and totals are over those."
+            f"In {counted(len(sizes), 'sitting')}, {span(min(sizes), max(sizes))} of the "
+            f"{'questions' if is_bare else 'stories'} {'was' if max(sizes) == 1 else 'were'} "
+            "given, and totals are over those."
         )
     if provenance := provenance.strip():
         yield f"Its provenance is given as “{provenance.rstrip('.')}.”"

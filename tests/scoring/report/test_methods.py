@@ -10,6 +10,7 @@ from scoring.results.groups import gaps
 from scoring.results.snapshots import LiveResults
 from scoring.scores.exclusions import exclude
 from tests import making
+from tests.runs.uploads.test_sheets import ASKED, LONG, TOLD, stored
 from tests.scoring.results.scored import scored_run, split
 
 NOTHING = [Response.Status.MISSING] * 4
@@ -17,6 +18,12 @@ NOTHING = [Response.Status.MISSING] * 4
 
 def methods(test):
     return " ".join(Chapter(LiveResults(test)).methods)
+
+
+def test_a_sheet_without_stories_is_not_said_to_have_had_any(study):
+    assert "had 2 questions." in methods(stored(study, LONG).test)
+    told = f"story,question,response\n{TOLD},{ASKED},a\nCem eats the last plum.,Why?,b\n"
+    assert "had 2 stories with one question each." in methods(stored(study, told, "b.csv").test)
 
 
 def test_no_reason_for_an_exclusion_names_a_participant(study, by):
