@@ -1,8 +1,9 @@
 """How often key matching gives the score that raters give: in an audit, and in a trial."""
 
-import random
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 from uuid import UUID
 
@@ -11,8 +12,9 @@ from runs.models.tests import manuals_in_force
 from scoring.blinding.locks import hidden_ids
 from scoring.models import Card, Sample, Slot
 from scoring.rating.cards import Drafter
-from scoring.scores.final import BY_PEOPLE, ScoredTest, raters_values
+from scoring.scores.final import BY_PEOPLE, Reply, ScoredTest, raters_values
 from scoring.scores.key_matching import Mode
+from scoring.scores.rules import UNRATED
 from tomlab.labs.models import User
 from tomlab.stats.proportions import Share, against_a_half
 
@@ -112,17 +114,22 @@ class MatchingTrial:
 def trials_of(
     test: Test, drafter: Drafter | None = None, reader: User | None = None, *, whole: bool = False
 ) -> list[MatchingTrial]:
+    import numpy as np
+
     main, pool = test.scheme.main_criterion.name, (drafter or Drafter()).pool(test)
     if not test.cards.exclude(state=Card.State.OPEN, response=None).exists():
         return []
-    tried = scored = [
-        reply
-        for sitting in ScoredTest(test, hidden=hidden_ids(test, reader)).sittings.values()
-        for reply in sitting.replies
-        if (score := reply.scores.get(main)) and score.origin in BY_PEOPLE
-    ]
-    if len(scored) > MOST_TRIED and not whole:
-        tried = random.Random(0).sample(scored, MOST_TRIED)
+    sittings = ScoredTest(test, hidden=hidden_ids(test, reader)).sittings.values()
+    replies = [reply for sitting in sittings for reply in sitting.replies]
+
+    def scored(some: Iterable[Reply]) -> Iterator[Reply]:
+        return (one for one in some if one.scores.get(main, UNRATED).origin in BY_PEOPLE)
+
+    tried = list(scored(replies))
+    if (among := len(tried)) > MOST_TRIED and not whole:
+        # Of all replies, so that a new score leaves the sample and its readings as they are.
+        order = np.random.default_rng(0).permutation(len(replies))
+        tried = list(islice(scored(map(replies.__getitem__, order)), MOST_TRIED))
     trials = []
     for matcher in filter(None, map(pool.matcher, Mode.values)) if tried else ():
         same = [
@@ -130,7 +137,7 @@ def trials_of(
             for reply in tried
             if (read := matcher.reading(reply.wording, reply.text, reply.status)) is not None
         ]
-        counts = len(tried), len(same), same.count(False), len(scored)
+        counts = len(tried), len(same), same.count(False), among
         trials.append(MatchingTrial(matcher.mode, *counts))
     return trials
 

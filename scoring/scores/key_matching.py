@@ -9,12 +9,12 @@ from django.utils.crypto import salted_hmac
 
 from runs.models import Question, Response, Test
 from runs.models.schemes import Criterion, Scheme
-from runs.models.tests import manuals_in_force, wordings_of
+from runs.models.tests import manuals_in_force
 from scoring.models import Card, Holding, Matching
 from scoring.scores.keys import Key
 from scoring.scores.rules import Scores
 from scoring.scores.slots import SlotScores
-from scoring.scores.versions import identity_of, rules_version
+from scoring.scores.versions import identity_of, rules_version, shared_wordings
 from tomlab.core.cache import cached
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
@@ -67,7 +67,7 @@ class Matcher:
     def __init__(self, test: Test, mode: str, rated: Mapping[int, Scores] | None = None) -> None:
         """Pass the test's scores by slot if you have them."""
         self.test, self.mode, self._rated = test, mode, rated
-        self.manuals, self.wordings = manuals_in_force(test), wordings_of(test)
+        self.manuals, self.wordings = manuals_in_force(test), shared_wordings(test)
         self._keys: dict[int, Key | None] = {}
         keys = [
             (pk, w.text, w.options, w.story_text.text, w.story_text.language, m.key, m.alternatives)
