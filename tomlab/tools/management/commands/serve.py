@@ -1,6 +1,8 @@
+import ctypes
 import gc
 import logging
 import os
+import platform
 import select
 import signal
 import socket
@@ -29,6 +31,7 @@ from tomlab.web.bodies import LARGEST_REQUEST
 _log = logging.getLogger(__name__)
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _MOST_PRELOADED, _PRELOAD_SECONDS = 3, 5  # after that, no further study is begun
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 
 
 class Command(BaseCommand):
@@ -51,6 +54,7 @@ class Command(BaseCommand):
 
         # A request gives up its turn at every query, and would wait 5 ms each time behind a job.
         sys.setswitchinterval(0.0003)
+        _give_memory_back()
         listener = _listen(host, port)
         name = f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append("*" if host in _EVERY_ADDRESS else name)
@@ -99,6 +103,15 @@ class Command(BaseCommand):
         clear_remnants(however_large=True)
         sys.stderr.flush()
         os._exit(0)  # a plain exit would wait for the worker's threads
+
+
+def _give_memory_back() -> None:
+    """glibc would have each thread keep the most that it ever used: half as much again in all."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, 1_000_000)
+        mallopt(_M_TRIM_THRESHOLD, 4_000_000)
 
 
 def _preload() -> None:
