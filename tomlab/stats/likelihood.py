@@ -5,21 +5,23 @@ out by Laplace's approximation or, for one factor, by adaptive Gauss-Hermite qua
 methods of lme4's glmer. The gradient is exact, which is what makes this the faster of the two.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import cho_solve, cholesky
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 from threadpoolctl import ThreadpoolController
+
+from tomlab.stats.counts import CONDITION, LEVELS, Counts, with_alike_levels_as_one
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 _LARGEST_SD = 30.0
-_STEP = 1e-5
+_STEP, _NEAR_ZERO = 1e-5, 0.01
+_AMPLE_ROWS = 300  # fewer can have a second peak, far from an SD of 0
 _THREADS = ThreadpoolController()
 
 
@@ -31,13 +33,10 @@ class Fit:
     log_likelihood: float  # without the binomial coefficients
 
 
-def maximise(rows: Sequence[Sequence[int]], points: int) -> Fit | None:
-    """The best fit, or None if the likelihood has no clear peak.
-
-    A row holds successes, trials, its condition and its level of each factor, all counted from 0.
-    """
+def maximise(counts: Counts, points: int) -> Fit | None:
+    """The best fit, or None if the likelihood has no clear peak."""
     with _THREADS.limit(limits=1):  # at this size, further threads only wait for each other
-        return _maximise(_Model(np.array(rows, dtype=np.intp), points))
+        return _maximise(_Model(counts, points))
 
 
 def _maximise(model: "_Model") -> Fit | None:
@@ -56,8 +55,12 @@ def _maximise(model: "_Model") -> Fit | None:
             without = np.where(places == at, 0.0, best)
             if model.loss(without)[0] <= loss + 1e-7:
                 best = without
-        if best[len(pooled) :].all():  # at an SD of 0 the slope is always 0, so look again
-            break
+        # At an SD of 0 the slope is always 0. Look again, unless the loss rises beside it.
+        is_zero = (best == 0) & (places >= len(pooled))
+        slopes = model.loss(best + _NEAR_ZERO * is_zero)[1][is_zero]
+        is_peak = not is_zero.any() or (model.is_ample and (slopes > 0).all())
+        if is_peak and (fit := _polished(model, best.copy(), len(pooled))):
+            return fit
     return _polished(model, best, len(pooled))
 
 
@@ -86,17 +89,25 @@ def _sums(places: Indices, values: Array, size: int = 0) -> Array:
 class _Model:
     """The intercepts are standardised, and stand in one vector: the largest factor's come first."""
 
-    def __init__(self, rows: Indices, points: int) -> None:
-        self.successes, self.trials = rows[:, 0].astype(float), rows[:, 1].astype(float)
-        self.conditions, levels = rows[:, 2], rows[:, 3:].T
+    def __init__(self, rows: Counts, points: int) -> None:
+        self.is_ample = len(rows) >= _AMPLE_ROWS
+        self.largest = int(rows[:, LEVELS:].max(axis=0).argmax())
+        self.copies = np.ones(rows[:, LEVELS + self.largest].max() + 1, np.intp)
+        if points == 1:
+            rows, self.copies = with_alike_levels_as_one(rows, self.largest)
+        self.successes, self.trials = rows[:, :CONDITION].T.astype(float, order="C")
+        self.conditions, levels = rows[:, CONDITION].copy(), rows[:, LEVELS:].T.copy()
         sizes = levels.max(axis=1) + 1
-        self.largest = int(sizes.argmax())
         self.others = [k for k in range(len(sizes)) if k != self.largest]
         order = [self.largest, *self.others]
         starts = np.empty_like(sizes)
         starts[order] = np.cumsum(sizes[order]) - sizes[order]
         self.levels = levels + starts[:, None]  # by factor and row: a place in the vector
-        self.split, self.size = int(sizes.max()), int(sizes.sum())
+        self.split, self.size = len(self.copies), int(sizes.sum())
+        self.rest = self.size - self.split
+        self.prior = np.append(self.copies, np.ones(self.rest))
+        # By factor, other factor and row: a place in the curvature's last `rest` columns.
+        self.cells = self.levels[:, None] * self.rest + self.levels[self.others] - self.split
         self.mode = np.zeros(self.size)
         self.nodes, weights = np.polynomial.hermite_e.hermegauss(points)
         self.log_weights = np.log(weights / weights.sum()) + self.nodes**2 / 2
@@ -104,12 +115,12 @@ class _Model:
     def by_condition(self, values: Array) -> Array:
         return _sums(self.conditions, values)
 
-    def by_level(self, sds: Sequence[float] | Array, values: Array) -> Array:
-        return _sums(self.levels.ravel(), np.outer(sds, values).ravel())
+    def by_level(self, sds: Array, values: Array) -> Array:
+        return _sums(self.levels.ravel(), (sds[:, None] * values).ravel())
 
     def loss(self, parameters: Array) -> tuple[float, Array]:
         """The negative log-likelihood and its exact gradient."""
-        log_odds, sds = np.split(parameters, [-len(self.levels)])
+        log_odds, sds = parameters[: -len(self.levels)], parameters[-len(self.levels) :]
         eta, fit, precision = self._find_mode(log_odds[self.conditions], sds)
         p, u = expit(eta), self.mode[self.levels]
         residuals, weights = self.successes - self.trials * p, self.trials * p * (1 - p)
@@ -139,13 +150,14 @@ class _Model:
         for _ in range(500):
             mode = self.mode + step
             eta = fixed + sds @ mode[self.levels]
-            fit = float(self._fit(eta).sum() - mode @ mode / 2)
+            fit = float(self._fit(eta).sum() - self.prior @ mode**2 / 2)
             if fit < best - 1e-9 * (1 + abs(best)):  # it overshot
                 step /= 2
                 continue
             self.mode, best, p = mode, fit, expit(eta)
             precision = _Precision(self, sds, self.trials * p * (1 - p))
-            step = precision.solve(self.by_level(sds, self.successes - self.trials * p) - mode)
+            slope = self.by_level(sds, self.successes - self.trials * p) - self.prior * mode
+            step = precision.solve(slope)
             if np.abs(step).max() < 1e-10:
                 break
         return eta, fit, precision
@@ -179,41 +191,36 @@ class _Precision:
     """The curvature in the intercepts. Only what the largest factor leaves needs inverting."""
 
     def __init__(self, model: _Model, sds: Array, weights: Array) -> None:
-        self.model, self.own = model, model.levels[model.largest]
-        self.places = {k: model.levels[k] - model.split for k in model.others}
-        sd, rest = sds[model.largest], model.size - model.split
-        self.diagonal = 1 + sd**2 * np.bincount(self.own, weights)
-
-        def summed(rows: Indices, columns: Indices, height: int) -> Array:
-            return _sums(rows * rest + columns, weights, height * rest).reshape(height, rest)
-
-        border, corner = np.zeros((model.split, rest)), np.eye(rest)
-        for k, places in self.places.items():
-            border += sd * sds[k] * summed(self.own, places, model.split)
-        for j, k in product(self.places, repeat=2):
-            corner += sds[j] * sds[k] * summed(self.places[j], self.places[k], rest)
+        self.model, split, rest = model, model.split, model.rest
+        self.own = model.levels[model.largest]
+        self.diagonal = model.copies + sds[model.largest] ** 2 * np.bincount(self.own, weights)
+        scaled = (sds[:, None] * sds[model.others])[:, :, None] * weights
+        columns = _sums(model.cells.ravel(), scaled.ravel(), model.size * rest)
+        columns = columns.reshape(model.size, rest)
+        border, corner = columns[:split], columns[split:]
         self.ratio = border / self.diagonal[:, None]
-        self.complement = corner - border.T @ self.ratio
+        self.root = cholesky(np.eye(rest) + corner - border.T @ self.ratio, check_finite=False)
 
     @property
     def log_determinant(self) -> float:
-        return float(np.log(self.diagonal).sum() + np.linalg.slogdet(self.complement)[1])
+        largest = self.model.copies @ np.log(self.diagonal / self.model.copies)
+        return float(largest + 2 * np.log(self.root.diagonal()).sum())
 
     def solve(self, vector: Array) -> Array:
         head, tail = vector[: self.model.split], vector[self.model.split :]
-        tail = np.linalg.solve(self.complement, tail - head @ self.ratio)
+        tail = self._by_complement(tail - head @ self.ratio)
         return np.concatenate([head / self.diagonal - self.ratio @ tail, tail])
 
     def inverse_by_row(self, sds: Array) -> Array:
         """By factor and row: the covariance of that intercept with the row's log-odds."""
-        corner, largest = np.linalg.inv(self.complement), self.model.largest
+        model, corner = self.model, self._by_complement(np.eye(self.model.rest))
         border = -self.ratio @ corner
-        diagonal = 1 / self.diagonal - (border * self.ratio).sum(axis=1)
-        found = np.zeros(self.model.levels.shape)
-        found[largest] = sds[largest] * diagonal[self.own]
-        for k, places in self.places.items():
-            shared = border[self.own, places]
-            found[largest] += sds[k] * shared
-            found[k] = sds[largest] * shared
-            found[k] += sum(sds[j] * corner[places, other] for j, other in self.places.items())
+        diagonal = model.copies / self.diagonal - (border * self.ratio).sum(axis=1)
+        shared = np.concatenate([border, corner]).ravel()[model.cells]
+        found: Array = sds[model.others] @ shared
+        found[model.largest] += sds[model.largest] * diagonal[self.own]
+        found[model.others] += sds[model.largest] * shared[model.largest]
         return found
+
+    def _by_complement(self, values: Array) -> Array:
+        return np.asarray(cho_solve((self.root, False), values, check_finite=False))

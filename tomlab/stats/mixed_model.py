@@ -1,17 +1,15 @@
 """Mixed-effects logistic regression with random intercepts, as lme4's glmer fits it."""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from tomlab.errors import InputError
 from tomlab.stats.descriptives import Z_95, in_natural_order, is_missing, t_95
-from tomlab.stats.proportions import log_choose
 
 if TYPE_CHECKING:
+    from tomlab.stats.counts import Counts
     from tomlab.stats.likelihood import Fit
 
 INTERCEPT = "(Intercept)"
@@ -27,13 +25,6 @@ _ALL_OR_NONE_SD = 6
 _MOST_TRIALS = 10**6
 # All levels times those outside the largest factor. A fit of this size takes about a minute.
 _MOST_CROSSINGS = 3_000_000
-
-
-class _Count(NamedTuple):
-    condition: str
-    levels: tuple[Hashable, ...]  # one for each random intercept
-    successes: int
-    trials: int
 
 
 @dataclass(frozen=True)
@@ -132,32 +123,42 @@ def fit_mixed_model(
     condition, and tests by t with groups - 1 degrees of freedom. One quadrature point is Laplace.
     The reference defaults to a condition named original, control or baseline, or else the first.
     """
+    from tomlab.stats import counts as arrays
+
     names, given = [group_name, *(crossed or {})], list(outcomes)
-    levels = zip(groups, *(crossed or {}).values(), strict=True)
     out_of = [1] * len(given) if trials is None else trials
-    rows = [
-        _Count(condition, tuple(map(str, own)), *_checked(outcome, n, trials is not None))
-        for outcome, n, condition, own in zip(given, out_of, conditions, levels, strict=True)
+    pairs = list(zip(given, out_of, strict=True))
+    checked = {
+        (outcome, n): _checked(outcome, n, trials is not None)
+        for outcome, n in dict.fromkeys(pairs)
         if not is_missing(outcome) and (n != 0 or outcome != 0)
-    ]
+    }
     if not 1 <= quadrature_points <= MOST_QUADRATURE_POINTS:
         raise InputError(f"Choose from 1 to {MOST_QUADRATURE_POINTS} quadrature points.")
     if quadrature_points > 1 and (crossed or varying_effects):
         raise InputError("Quadrature works with one random intercept only, as in glmer.")
-    counted = _conditions(rows, reference)
+    scored = list(map(checked.get, pairs))
+    factors = [
+        [str(level) for level, own in zip(factor, scored, strict=True) if own]
+        for factor in (conditions, groups, *(crossed or {}).values())
+    ]
+    rows, known = arrays.counts_of(list(filter(None, scored)), *factors), sorted(set(factors[0]))
+    pooled = arrays.merged(rows[:, : arrays.LEVELS]).tolist()
+    counted = _ordered([ConditionCount(known[at], n, won) for won, n, at in pooled], reference)
     # A separated condition's best log-odds is infinite, where it tells nothing about the others.
     usable = [condition.name for condition in counted if not _separation(condition)]
-    counts = _merged(row for row in rows if row.condition in usable)
-    by_condition = varying_effects and _varies_within_groups(counts)
-    if by_condition:
+    rows[:, arrays.CONDITION] = arrays.places_in(usable, known)[rows[:, arrays.CONDITION]]
+    rows = rows[rows[:, arrays.CONDITION] >= 0]
+    counts = arrays.merged(rows)
+    if by_condition := varying_effects and arrays.varies_within_groups(counts):
         names.append(group_name + _AND_CONDITION)
-        counts = [c._replace(levels=(*c.levels, (c.levels[0], c.condition))) for c in counts]
-    sizes = [len({count.levels[at] for count in counts}) for at in range(len(names))]
+        counts = arrays.with_group_by_condition(counts)
+    sizes = (counts[:, arrays.LEVELS :].max(axis=0, initial=-1) + 1).tolist()
     model = MixedModel(
         reference=counted[0].name if counted else "",
         conditions=counted,
-        n=sum(row.trials for row in rows),
-        groups=len({row.levels[0] for row in rows}),
+        n=sum(condition.n for condition in counted),
+        groups=len(set(factors[1])),
         quadrature_points=quadrature_points,
         intercepts=list(map(Intercepts, names, sizes)),
         by_condition=by_condition,
@@ -167,8 +168,7 @@ def fit_mixed_model(
     if problem:
         return replace(model, undefined=problem)
     # As glmer has it for the rows that it is given, however they are merged here.
-    ways = _log_ways(row for row in rows if row.condition in usable)
-    return _fit(model, usable, counts, ways)
+    return _fit(model, usable, counts, arrays.log_ways(rows))
 
 
 def _checked(outcome: float | None, trials: float | None, is_count: bool) -> tuple[int, int]:
@@ -184,30 +184,9 @@ def _checked(outcome: float | None, trials: float | None, is_count: bool) -> tup
     return int(outcome), int(trials)
 
 
-def _merged(rows: Iterable[tuple[str, tuple[Hashable, ...], int, int]]) -> list[_Count]:
-    """One count for all rows that the model cannot tell apart, in an order of their own."""
-    sums: dict[tuple[str, tuple[Hashable, ...]], list[int]] = defaultdict(lambda: [0, 0])
-    for condition, levels, successes, trials in rows:
-        own = sums[condition, levels]
-        own[0] += successes
-        own[1] += trials
-    return sorted(_Count(*key, *own) for key, own in sums.items())
-
-
-def _log_ways(rows: Iterable[_Count]) -> float:
-    return math.fsum(log_choose(row.trials, row.successes) for row in rows if row.trials > 1)
-
-
-def _varies_within_groups(counts: list[_Count]) -> bool:
-    """Whether an intercept per group and condition can be told from the group's and from chance."""
-    cells = _merged((c.condition, c.levels[:1], c.successes, c.trials) for c in counts)
-    return len(cells) > len({cell.levels for cell in cells}) and any(c.trials > 1 for c in cells)
-
-
-def _conditions(rows: list[_Count], reference: str | None) -> list[ConditionCount]:
-    """Their counts, the reference first."""
-    pooled = _merged((row.condition, (), row.successes, row.trials) for row in rows)
-    totals = {one.condition: one for one in pooled}
+def _ordered(conditions: list[ConditionCount], reference: str | None) -> list[ConditionCount]:
+    """The reference first."""
+    totals = {one.name: one for one in conditions}
     names = in_natural_order(totals)
     if len(names) > MOST_CONDITIONS:
         raise InputError(
@@ -216,7 +195,7 @@ def _conditions(rows: list[_Count], reference: str | None) -> list[ConditionCoun
         )
     first = reference_among(names, reference) if names or reference else None
     names.sort(key=lambda name: name != first)
-    return [ConditionCount(name, totals[name].trials, totals[name].successes) for name in names]
+    return [totals[name] for name in names]
 
 
 def reference_among(conditions: Iterable[str], reference: str | None) -> str:
@@ -242,7 +221,9 @@ def _separation(condition: ConditionCount) -> str:
     )
 
 
-def _obstacle(model: MixedModel, usable: list[str], counts: list[_Count]) -> str:
+def _obstacle(model: MixedModel, usable: list[str], counts: "Counts") -> str:
+    from tomlab.stats.counts import is_separated_within_levels
+
     if len(model.conditions) < 2:
         return "The model needs outcomes in at least two conditions."
     if len(usable) < 2:
@@ -252,7 +233,7 @@ def _obstacle(model: MixedModel, usable: list[str], counts: list[_Count]) -> str
     for at, factor in enumerate(model.intercepts):
         if factor.levels < 2:
             return f"A random intercept needs more than one {factor.name}."
-        if _is_separated_within_levels(counts, at):
+        if is_separated_within_levels(counts, at):
             name = factor.name.removesuffix(_AND_CONDITION)
             return (
                 f"The {name} and the condition together predict every outcome without error "
@@ -267,33 +248,11 @@ def _obstacle(model: MixedModel, usable: list[str], counts: list[_Count]) -> str
     return ""
 
 
-def _is_separated_within_levels(counts: list[_Count], factor: int) -> bool:
-    """Whether the conditions can be ranked so that no level fails an easier one than it passes."""
-    passed: dict[Hashable, set[str]] = defaultdict(set)
-    for count in counts:
-        if count.successes:
-            passed[count.levels[factor]].add(count.condition)
-    easier: dict[str, set[str]] = defaultdict(set)
-    for count in counts:
-        if count.successes < count.trials:
-            easier[count.condition] |= passed[count.levels[factor]]
-    try:
-        TopologicalSorter(easier).prepare()
-    except CycleError:
-        return False
-    return True
-
-
-def _fit(model: MixedModel, usable: list[str], counts: list[_Count], ways: float) -> MixedModel:
+def _fit(model: MixedModel, usable: list[str], counts: "Counts", ways: float) -> MixedModel:
     from tomlab.stats.likelihood import maximise
 
     places = {name: at for at, name in enumerate(usable)}
-    levels = list(zip(*map(_numbered, zip(*(c.levels for c in counts), strict=True)), strict=True))
-    rows = [
-        (count.successes, count.trials, places[count.condition], *own)
-        for count, own in zip(counts, levels, strict=True)
-    ]
-    fit = maximise(rows, model.quadrature_points)
+    fit = maximise(counts, model.quadrature_points)
     if fit is None or (model.by_condition and fit.sds[-1] > _ALL_OR_NONE_SD):
         verdict = "does not converge" if fit is None else "cannot be trusted"
         return replace(
@@ -310,7 +269,7 @@ def _fit(model: MixedModel, usable: list[str], counts: list[_Count], ways: float
         terms.append(_term(condition.name, fit.log_odds[i] - fit.log_odds[0], variance, model.df))
     test: LikelihoodRatio | WaldF | None = None
     if len(usable) == len(model.conditions):
-        test = _wald_f(fit, model.df) if model.df else _likelihood_ratio(fit, rows, model)
+        test = _wald_f(fit, model.df) if model.df else _likelihood_ratio(fit, counts, model)
     intercepts = [replace(one, sd=sd) for one, sd in zip(model.intercepts, fit.sds, strict=True)]
     return replace(
         model,
@@ -324,19 +283,13 @@ def _fit(model: MixedModel, usable: list[str], counts: list[_Count], ways: float
     )
 
 
-def _numbered(levels: Sequence[Hashable]) -> list[int]:
-    numbers: dict[Hashable, int] = {}
-    return [numbers.setdefault(level, len(numbers)) for level in levels]
-
-
-def _likelihood_ratio(
-    fit: "Fit", rows: Sequence[tuple[int, ...]], model: MixedModel
-) -> LikelihoodRatio | None:
+def _likelihood_ratio(fit: "Fit", counts: "Counts", model: MixedModel) -> LikelihoodRatio | None:
     from scipy.special import chdtrc
 
+    from tomlab.stats.counts import without_conditions
     from tomlab.stats.likelihood import maximise
 
-    null = maximise([(*row[:2], 0, *row[3:]) for row in rows], model.quadrature_points)
+    null = maximise(without_conditions(counts), model.quadrature_points)
     if null is None:
         return None
     gain, df = max(2 * (fit.log_likelihood - null.log_likelihood), 0), len(fit.log_odds) - 1
