@@ -16,7 +16,7 @@ class ScoringConfig(AppConfig):
         "deal": "scoring.rating.deals.finish_deal",
         "deal again": "scoring.rating.assignment.finish_dealing_again",
     }
-    heavy_jobs = ["printout", "second look", "assisted round"]
+    heavy_jobs = ["printout", "assisted round"]
     upkeep = [
         "scoring.report.printouts.discard_old_printouts",
         "scoring.rating.assistance.wake_assistance",
@@ -32,6 +32,6 @@ class ScoringConfig(AppConfig):
     ]
     task_finders = ["scoring.steps.rater_tasks"]
     study_rules = ["scoring.study_rules"]
-    preloads = ["scoring.preload.preload_results"]
+    preloads = ["scoring.preload.preload_results", "scoring.preload.preload_frozen"]
     demo = ["scoring.demo.study.prepare_demo"]
     scoring_for_runs = ["scoring.hooks"]

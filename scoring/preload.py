@@ -8,6 +8,7 @@ from scoring.agreement.kappa import agreements_of
 from scoring.agreement.pairs import rater_names
 from scoring.agreement.totals import icc_of_totals
 from scoring.results.dataset import gather
+from scoring.results.snapshots import thaw
 from scoring.scores.finals import Finals
 from tomlab.labs.models import Study
 
@@ -26,3 +27,8 @@ def preload_results(study: Study) -> None:
             dataset.parts(sitting, dataset.scale(MAIN_SCALE))
         icc_of_totals(test)
         Finals(test)
+
+
+def preload_frozen(study: Study) -> None:
+    if latest := study.snapshots.order_by("pk").last():
+        thaw(latest)

@@ -18,7 +18,6 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from runs.models import Question, Response, Run, Sitting, Test
 from runs.models.schemes import SkipRule
-from runs.models.tests import wordings_of
 from runs.models.vocabulary import says_yes
 from scoring.blinding.masks import (
     AS_WRITTEN,
@@ -31,6 +30,7 @@ from scoring.blinding.masks import (
 from scoring.models import Card, Holding, Round, Sample, Slot
 from scoring.models.generation import unchecked_calls
 from scoring.scores.key_matching import Matcher, Mode, matching_of
+from scoring.scores.versions import shared_wordings
 from tomlab.core.text import counted, digest
 
 _Words = tuple[tuple[int, str], ...]  # of a card: each wording's id, and the answer as shown
@@ -186,7 +186,7 @@ class Pool:
 
     def __init__(self, test: Test, with_scored: bool = False) -> None:
         self._with_scored = with_scored
-        self.test, self.matching, self.wordings = test, matching_of(test), wordings_of(test)
+        self.test, self.matching, self.wordings = test, matching_of(test), shared_wordings(test)
         self._matchers: dict[str, Matcher] = {}
         self._shown = cache(self._show)
         self._levelled = cache(levelled)  # rounds differ in their masks, but few answers have one

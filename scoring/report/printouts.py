@@ -20,7 +20,7 @@ from scoring.report.bundle import report_file, report_files, write_bundle
 from scoring.report.chapters import freeze
 from scoring.report.sharing import Sharing
 from scoring.results.exports import export
-from scoring.results.snapshots import Scope, snapshot_scope
+from scoring.results.snapshots import Scope, snapshot_scope, thaw
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import start_job
 from tomlab.jobs.leases import Lease, LeaseLost, work_and_wait
@@ -114,7 +114,7 @@ def awaited_file(
 def _start(
     scope: Scope, sharing: Sharing | None, arguments: dict[str, str], lane: str, by: Actor
 ) -> Printout:
-    kind = JOB_KIND if {"file", "freeze_as"} & arguments.keys() else _REPORT_KIND
+    kind = JOB_KIND if "file" in arguments else _REPORT_KIND
     job = start_job(study=scope.study, kind=kind, arguments=arguments, lane=lane, by=by)
     return Printout.objects.create(
         job=job, test=scope.test, frozen=scope.snapshot, sharing=_as_stored(sharing)
@@ -163,7 +163,7 @@ def _write(printout: Printout, out: BinaryIO, progress: Progress) -> None:
         progress("Writing the table", 0, 0)
         export(scope, table, format=format, out=out, progress=progress, by=by)
     elif printout.kind == "snapshot":
-        freeze(scope, arguments["freeze_as"], progress=progress, by=by)
+        thaw(freeze(scope, arguments["freeze_as"], progress=progress, by=by))
     elif (wanted := printout.sharing) is not None:
         sharing = Sharing(**wanted | {"details": tuple(wanted["details"])})
         write_bundle(scope, sharing, out=out, progress=progress, by=by)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import transaction
 
@@ -25,6 +25,8 @@ from scoring.scores.exclusion_rules import standing_rules
 from scoring.scores.exclusions import left_out_sittings, standing_exclusions, uncounted_wordings
 from scoring.scores.final import Reply, ScoredSitting, ScoredTest
 from scoring.scores.totals import Asked, Part, Total, Totaller, scales_of, sittings_of, totals_of
+from scoring.scores.versions import identity_of
+from tomlab.core.cache import as_read
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 
@@ -181,7 +183,9 @@ class Dataset:
 
 def gather(test: Test) -> Dataset:
     """The caller sees to blinding: see `Scope.results`."""
-    scored, exclusions = ScoredTest(test), standing_exclusions(test)
+    scored = ScoredTest(test)
+    setting = as_read(("setting", identity_of(test)), lambda: _Setting(test))
+    exclusions = setting.exclusions
     uncounted = uncounted_wordings(test, exclusions, scored.wordings)
     unasked = {pk for pk, wording in scored.wordings.items() if not wording.is_current}
     for own in scored.sittings.values() if unasked else ():
@@ -192,51 +196,61 @@ def gather(test: Test) -> Dataset:
     counted = {pk: own.counted(uncounted) for pk, own in scored.sittings.items()}
     replies = {pk: own.replies for pk, own in counted.items()}
     left_out = left_out_sittings(test, exclusions, scored)
-    sittings = [s for s in sittings_of(test) if s.pk in counted]  # not one that has just arrived
+    sittings = [s for s in setting.sittings if s.pk in counted]  # not one that has just arrived
     included = [s for s in sittings if s.pk not in left_out]
     totals = {s.pk: found for s, found in totals_of(test, included, scored, exclusions)}
-    about, codes = attributes_in(test), dict(test.study.people.values_list("pk", "code"))
     copies = _copies(included, replies)
-    versions = model_versions(test)
-    of_runs = {factor_name(name) for run in {s.run for s in sittings} for name in run.all_factors}
     dataset = Dataset(
         name=test.name,
         scheme=test.scheme,
         drop_failed_controls=test.drop_failed_controls,
         items={wording.question_id: _item(wording) for wording in wordings.values()},
         wordings={pk: wording.text for pk, wording in wordings.items()},
-        run_factors=sorted(of_runs) + ([MODEL_VERSION] if versions else []),
+        run_factors=setting.run_factors,
         exclusions=[(e.target, e.why) for e in exclusions if not e.sitting_id],
         grounds={e.target: e.ground for e in exclusions if not e.sitting_id},
-        unblindings=[
-            f"{lifted.user} lifted their blinding on {lifted.at.day} {lifted.at:%b %Y}, before "
-            "the rating was settled."
-            for lifted in test.unblindings.select_related("user").order_by("user", "up_to_round")
-        ],
-        norms=_norms_of(test),
-        rules=[rule.description for rule in standing_rules(test.study_id)],
-        intake=intake_of(test),
-        labels=labels_of(test.study_id),
+        unblindings=setting.unblindings,
+        norms=setting.norms,
+        rules=setting.rules,
+        intake=setting.intake,
+        labels=setting.labels,
         has_symmetric_intervals=False,
         tells_stories=any(wording.story_text.text for wording in wordings.values()),
         modifications=test.experiment.hypotheses() if test.experiment else {},
         former_wordings=[pk for pk, wording in wordings.items() if not wording.is_current],
         all_sittings=[
-            _record(
-                s,
-                totals.get(s.pk, {}),
-                replies[s.pk],
-                left_out.get(s.pk),
-                about.get(s.pk, {}),
-                s.pk in copies,
-                versions,
-                codes,
+            SittingRecord(
+                **setting.facts[s.pk],
+                **_why(left_out.get(s.pk)),
+                totals=totals.get(s.pk, {}),
+                replies=replies[s.pk],
+                is_copy=s.pk in copies,
             )
             for s in sittings
         ],
     )
     dataset.scored.update(counted)
     return dataset
+
+
+class _Setting:
+    """What no score changes."""
+
+    def __init__(self, test: Test) -> None:
+        self.sittings, versions = sittings_of(test), model_versions(test)
+        about, codes = attributes_in(test), dict(test.study.people.values_list("pk", "code"))
+        self.facts = {s.pk: _facts(s, about.get(s.pk, {}), versions, codes) for s in self.sittings}
+        runs = {sitting.run for sitting in self.sittings}
+        self.run_factors = sorted({factor_name(name) for run in runs for name in run.all_factors})
+        self.run_factors += [MODEL_VERSION] if versions else []
+        self.unblindings = [
+            f"{lifted.user} lifted their blinding on {lifted.at.day} {lifted.at:%b %Y}, before "
+            "the rating was settled."
+            for lifted in test.unblindings.select_related("user").order_by("user", "up_to_round")
+        ]
+        self.rules = [rule.description for rule in standing_rules(test.study_id)]
+        self.norms, self.intake = _norms_of(test), intake_of(test)
+        self.labels, self.exclusions = labels_of(test.study_id), standing_exclusions(test)
 
 
 def factor_name(given: str) -> str:
@@ -267,42 +281,36 @@ def _item(wording: Wording) -> CountedQuestion:
     )
 
 
-def _record(
-    sitting: Sitting,
-    totals: dict[str, Total],
-    replies: list[Reply],
-    exclusion: Exclusion | ExclusionRule | None,
-    about: dict[str, str],
-    is_copy: bool,
-    versions: Mapping[int, str],
-    codes: Mapping[int, str],
-) -> SittingRecord:
+def _facts(
+    sitting: Sitting, about: dict[str, str], versions: Mapping[int, str], codes: Mapping[int, str]
+) -> dict[str, Any]:
+    """The fields of its record that follow from no answer."""
     run, source = sitting.run, sitting.run.source
     own = sitting_factors(sitting, versions)
     about = {factor_name(name): value for name, value in sorted(about.items())}
     demographics = {name: value for name, value in about.items() if name not in own}
     is_shuffled = run.settings.get("shuffle")  # then each repetition is sent something else
-    return SittingRecord(
-        id=sitting.pk,
-        run=run.pk,
-        label=sitting.label,
-        language=sitting.language,
-        kind=source.kind,
-        method=run.method,
-        factors=own | demographics,
-        at_temperature_zero=source.kind != Source.Kind.PEOPLE
+    return {
+        "id": sitting.pk,
+        "run": run.pk,
+        "label": sitting.label,
+        "language": sitting.language,
+        "kind": source.kind,
+        "method": run.method,
+        "factors": own | demographics,
+        "at_temperature_zero": source.kind != Source.Kind.PEOPLE
         and stated_temperature(run.factors | sitting.factors | run.settings) == 0
         and not is_shuffled,
-        totals=totals,
-        replies=replies,
-        excluded_for=exclusion.why if exclusion else "",
-        ground=exclusion.ground if isinstance(exclusion, Exclusion) else "",
-        rule=exclusion.description if isinstance(exclusion, ExclusionRule) else "",
-        demographics=demographics,
-        person=sitting.person_id,
-        person_code=codes.get(sitting.person_id or 0, ""),
-        is_copy=is_copy,
-    )
+        "demographics": demographics,
+        "person": sitting.person_id,
+        "person_code": codes.get(sitting.person_id or 0, ""),
+    }
+
+
+def _why(exclusion: Exclusion | ExclusionRule | None) -> dict[str, Any]:
+    if isinstance(exclusion, ExclusionRule):
+        return {"excluded_for": exclusion.why, "rule": exclusion.description}
+    return {"excluded_for": exclusion.why, "ground": exclusion.ground} if exclusion else {}
 
 
 def _copies(sittings: list[Sitting], replies: dict[int, list[Reply]]) -> set[int]:

@@ -179,20 +179,19 @@ class PackedSitting:
 
 
 @dataclass
-class _PackedRecord:
-    record: SittingRecord  # a `PackedSitting` without its rows, which take longest to read
-
-
-@dataclass
 class _PackedRows:
     rows: dict[str, list[tuple[Any, ...]]]  # a `PackedSitting` without its record
 
 
 class _Thawed(ScoredSitting):
-    def __init__(self, record: SittingRecord) -> None:
+    """Of its rows, it keeps only what pages ask of every sitting."""
+
+    def __init__(self, packed: PackedSitting) -> None:
+        self.record = record = packed.record
         record.replies = [Reply(*r[:-1], shared(*r.scores.items())) for r in record.replies]
         super().__init__(record.replies)
-        self.record = record
+        self.sizes = {table: len(rows) for table, rows in packed.rows.items()}
+        self.factors = packed.rows.get("factors", [])
 
 
 @cache
@@ -233,20 +232,24 @@ class SnapshotResults:
 
     @cached_property
     def dataset(self) -> Dataset:
-        # An erasure may rewrite one. zlib ends with a checksum of what it packed.
-        ending = Substr("packed", Length("packed") - 3, output_field=BinaryField())
-        versions = dict(self.stored.sittings.values_list("pk", ending))
-        name = "frozen", self.stored.pk, self.stored.snapshot.at
-        thawed = cached_parts(name, versions, self._thaw).values()
+        thawed = self._thawed.values()
         records = [one.record for one in thawed]
         dataset = replace(self._head.dataset, all_sittings=records, erased=self.stored.erased)
         dataset.scored.update((one.record.id, one) for one in thawed)
         return dataset
 
+    @cached_property
+    def _thawed(self) -> dict[int, _Thawed]:
+        # An erasure may rewrite one. zlib ends with a checksum of what it packed.
+        ending = Substr("packed", Length("packed") - 3, output_field=BinaryField())
+        versions = dict(self.stored.sittings.values_list("pk", ending))
+        name = "frozen", self.stored.pk, self.stored.snapshot.at
+        return cached_parts(name, versions, self._thaw)
+
     def _thaw(self, due: list[int]) -> dict[int, "_Thawed"]:
         rows = self.stored.sittings.filter(pk__range=(min(due), max(due)))
         packs = rows.values_list("pk", "packed").iterator(100)
-        return {pk: _Thawed(unpack(_PackedRecord, packed).record) for pk, packed in packs}
+        return {pk: _Thawed(unpack(PackedSitting, packed)) for pk, packed in packs}
 
     @property
     def account(self) -> Account:
@@ -266,10 +269,16 @@ class SnapshotResults:
         if table == "questions":
             return map(arranged, self._head.questions)
         rows = (row for _, own in self._stored_rows(table, sittings) for row in own)
+        if table == "factors" and sittings is None:
+            rows = (row for one in self._thawed.values() for row in one.factors)
         if table in CARD_TABLES:
             numbered = {cast(int, row[0]): row[1:] for row in rows}
             rows = (numbered[number] for number in sorted(numbered))
         return map(arranged, rows)
+
+    def sizes(self, table: str) -> dict[int, int]:
+        """How many rows each frozen sitting has."""
+        return {pk: one.sizes.get(table, 0) for pk, one in self._thawed.items()}
 
     def by_sitting(self, table: str) -> Iterator[tuple[int, Iterator[Row]]]:
         arranged = self._arranged(table)
@@ -372,6 +381,12 @@ class Scope:
         )
         statuses = responses.values_list("status").annotate(Count("pk")).order_by("status")
         return [*(rows.aggregate(Count("pk"), Max("pk")) for rows in counted), *statuses]
+
+
+def thaw(snapshot: Snapshot) -> None:
+    """So that its first page need not."""
+    for stored in snapshot.tests.all():
+        SnapshotResults(stored).sizes("totals")
 
 
 def snapshot_scope(snapshot: Snapshot, test_id: int | None) -> Scope:

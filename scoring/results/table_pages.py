@@ -132,8 +132,10 @@ def _in_groups(
 
 
 def _frozen(results: SnapshotResults, filters: _Filters) -> _Part:
-    """Its first page counts them all."""
+    """With a filter, its first page reads them all."""
     stored, table = results.stored, filters.table
+    if not filters.asked:
+        return _in_groups(results.sizes(table), partial(results.rows, table), filters)
     ids = list(stored.sittings.values_list("pk", flat=True))
     sizes = cached(
         ("frozen rows", stored.pk, stored.snapshot.at, table),

@@ -15,7 +15,7 @@ from scoring.scores.keys import Key
 from scoring.scores.rules import Scores
 from scoring.scores.slots import SlotScores
 from scoring.scores.versions import identity_of, rules_version, shared_wordings
-from tomlab.core.cache import cached
+from tomlab.core.cache import as_read, cached
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 
@@ -67,7 +67,8 @@ class Matcher:
     def __init__(self, test: Test, mode: str, rated: Mapping[int, Scores] | None = None) -> None:
         """Pass the test's scores by slot if you have them."""
         self.test, self.mode, self._rated = test, mode, rated
-        self.manuals, self.wordings = manuals_in_force(test), shared_wordings(test)
+        self.manuals = as_read(("manuals", identity_of(test)), lambda: manuals_in_force(test))
+        self.wordings = shared_wordings(test)
         self._keys: dict[int, Key | None] = {}
         keys = [
             (pk, w.text, w.options, w.story_text.text, w.story_text.language, m.key, m.alternatives)

@@ -25,7 +25,7 @@ from scoring.scores.versions import (
     rules_version,
     spans_of,
 )
-from tomlab.core.cache import cached_parts
+from tomlab.core.cache import cached, cached_parts
 from tomlab.core.queries import written_once
 
 _Part = TypeVar("_Part", bound=Sized)
@@ -36,8 +36,10 @@ class SlotScores:
 
     def __init__(self, test: Test, wordings: Mapping[int, Wording], hidden: Collection[int] = ()):
         self._test, self._hidden = test, hidden
-        self.rules = rules_by_wording(test.scheme, wordings)
-        self.rules_version = rules_version(test, wordings)
+        self.rules_version, name = rules_version(test, wordings), ("rules", identity_of(test))
+        self.rules = cached(
+            name, self.rules_version, lambda: rules_by_wording(test.scheme, wordings)
+        )
         self._versions = block_versions(test)
         for card in sorted(hidden):
             if card // CARDS_IN_A_BLOCK in self._versions:

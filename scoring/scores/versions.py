@@ -14,7 +14,7 @@ from runs.models import Sitting, Test, Upload, Wording
 from runs.models.tests import wordings_of
 from scoring.models import Assignment, Card, Decision, Holding, Proposal, Slot
 from scoring.scores.rules import Span
-from tomlab.core.cache import cached
+from tomlab.core.cache import as_read
 from tomlab.core.database import Joined
 from tomlab.core.queries import written_once
 
@@ -113,12 +113,4 @@ def _by_sitting(test: int) -> QuerySet:
 
 def shared_wordings(test: Test) -> dict[int, Wording]:
     """`wordings_of`, made anew only when their rows change. Never change one."""
-    return cached(
-        ("wordings", identity_of(test)), _wording_rows(test.pk), lambda: wordings_of(test)
-    )
-
-
-@written_once
-def _wording_rows(test: int) -> QuerySet:
-    wordings = Wording.objects.filter(question__story__test=test).order_by("pk")
-    return wordings.select_related("question__story", "story_text")
+    return as_read(("wordings", identity_of(test)), lambda: wordings_of(test))

@@ -115,6 +115,7 @@ _CONTRACTIONS = [
     )
 ]
 _CONTRACTED = re.compile(r"'|nt\b|cannot", re.IGNORECASE)
+_BETWEEN_WORDS = re.compile(r"\W(?:\W+|(?<! ))")  # but for a single space, which can stay
 _APOSTROPHES = str.maketrans("’‘´", "'''")
 
 
@@ -173,4 +174,4 @@ def wavers(text: str) -> bool:
 
 def gist(text: str) -> str:
     """Equal for answers that differ only in case, spacing and punctuation."""
-    return " ".join(re.findall(r"\w+", text[:5000].casefold())) or text.strip()[:100]
+    return _BETWEEN_WORDS.sub(" ", text[:5000].casefold()).strip() or text.strip()[:100]

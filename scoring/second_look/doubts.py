@@ -7,7 +7,6 @@ from uuid import UUID
 from pydantic import Field
 
 from runs.models import Test
-from runs.models.tests import wordings_of
 from scoring.adjudication import rechecks
 from scoring.adjudication.rechecks import Doubted
 from scoring.blinding.locks import hidden_ids
@@ -22,6 +21,7 @@ from scoring.machine_help.listings import (
 )
 from scoring.models import Card, Holding
 from scoring.scores.finals import Array, Finals, firsts, numbers
+from scoring.scores.versions import shared_wordings
 from scoring.second_look.ranking import Ranking, doubts_of
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor
@@ -101,7 +101,11 @@ def recheck_outcomes(test: Test, user: User | None) -> list[RecheckOutcome]:
     if has_cards_left(test, user):
         return []
     done = list(test.rechecks.exclude(value=None).select_related("slot").order_by("-at", "-pk"))
-    wordings, shown, found = wordings_of(test), as_shown(test, [one.slot_id for one in done]), {}
+    wordings, shown, found = (
+        shared_wordings(test),
+        as_shown(test, [one.slot_id for one in done]),
+        {},
+    )
     for recheck in done:
         answer = recheck.slot
         assert recheck.before is not None

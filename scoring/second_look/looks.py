@@ -30,7 +30,7 @@ WHAT_IT_TAKES = (
     f"A question needs at least {classifier.FEWEST_ANSWERS} different scored answers, and two "
     f"levels that were each given to {classifier.FEWEST_OF_A_LEVEL} or more of them."
 )
-_SHORTEST = 2 * classifier.FEWEST_ANSWERS
+_SHORTEST_OF_A_LEVEL = classifier.FEWEST_OF_A_LEVEL + 1
 _Learnt = tuple[Array, Array]  # for each score that was taught: its leanings, and its first twin
 
 
@@ -56,10 +56,16 @@ def topics_of(finals: Finals) -> Iterator[Topic]:
 
 def _is_enough(finals: Finals, taught: Array) -> bool:
     """Reading them all takes long. Mostly their values, or the shortest few, settle it."""
-    values = finals.values[taught].tolist()
-    if len(values) < classifier.FEWEST_ANSWERS or len(set(values)) < 2:
+    levels = set(finals.values[taught].tolist())
+    if len(taught) < classifier.FEWEST_ANSWERS or len(levels) < 2:
         return False
-    shortest = taught[finals.lengths[taught].argsort()[:_SHORTEST]]
+    taught = taught[finals.lengths[taught].argsort()]
+    is_short: Array = sum(
+        (own := finals.values[taught] == level) & (own.cumsum() <= _SHORTEST_OF_A_LEVEL)
+        for level in levels
+    )
+    is_short[: classifier.FEWEST_ANSWERS] = True
+    shortest = taught[is_short > 0]
     return any(classifier.is_enough(_lesson(finals, some)) for some in (shortest, taught))
 
 

@@ -77,6 +77,38 @@ def cached(name: Hashable, version: object, compute: Callable[[], _Value]) -> _V
     return cached_parts(name, {0: version}, lambda due: {key: compute() for key in due})[0]
 
 
+def as_read(name: Hashable, read: Callable[[], _Result]) -> _Result:
+    """What `read` makes of its queries, for as long as they give the same rows.
+
+    Running their SQL again costs a fraction of writing it and building the objects. The result
+    must follow from `name` and those rows alone, and nobody may change it or load more into it.
+    """
+    if entry := _entries.get(name):
+        seen, result = entry.parts[0]
+        if all(_rows(sql, values) == rows for sql, values, rows in cast(list, seen)):
+            _store(name, entry)
+            return cast(_Result, result)
+    if may_be_rolled_back():
+        return read()
+    queries: list[tuple[str, Any, list]] = []
+
+    def noting(execute: Callable, sql: str, values: Any, many: bool, context: dict) -> Any:
+        execute(sql, values, many, context)
+        queries.append((sql, values, context["cursor"].fetchall()))
+        return execute(sql, values, many, context)
+
+    with connection.execute_wrapper(noting):
+        result = read()
+    _store(name, _Entry({0: (queries, result)}, 1 + sum(len(rows) for _, _, rows in queries)))
+    return result
+
+
+def _rows(sql: str, values: Any) -> list:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return list(cursor.fetchall())
+
+
 def may_be_rolled_back() -> bool:
     """SQLite would give the same ids to other rows, which could then pass for these."""
     return connection.in_atomic_block

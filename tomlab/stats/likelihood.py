@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import cho_solve, cholesky
+from scipy.linalg.lapack import dpotrf, dpotrs
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 from threadpoolctl import ThreadpoolController
@@ -105,7 +105,7 @@ class _Model:
         self.levels = levels + starts[:, None]  # by factor and row: a place in the vector
         self.split, self.size = len(self.copies), int(sizes.sum())
         self.rest = self.size - self.split
-        self.prior = np.append(self.copies, np.ones(self.rest))
+        self.prior, self.identity = np.append(self.copies, np.ones(self.rest)), np.eye(self.rest)
         # By factor, other factor and row: a place in the curvature's last `rest` columns.
         self.cells = self.levels[:, None] * self.rest + self.levels[self.others] - self.split
         self.mode = np.zeros(self.size)
@@ -199,7 +199,8 @@ class _Precision:
         columns = columns.reshape(model.size, rest)
         border, corner = columns[:split], columns[split:]
         self.ratio = border / self.diagonal[:, None]
-        self.root = cholesky(np.eye(rest) + corner - border.T @ self.ratio, check_finite=False)
+        # LAPACK itself: at this size, SciPy's wrappers take longer than the work.
+        self.root = dpotrf(model.identity + corner - border.T @ self.ratio)[0]
 
     @property
     def log_determinant(self) -> float:
@@ -213,7 +214,7 @@ class _Precision:
 
     def inverse_by_row(self, sds: Array) -> Array:
         """By factor and row: the covariance of that intercept with the row's log-odds."""
-        model, corner = self.model, self._by_complement(np.eye(self.model.rest))
+        model, corner = self.model, self._by_complement(self.model.identity)
         border = -self.ratio @ corner
         diagonal = model.copies / self.diagonal - (border * self.ratio).sum(axis=1)
         shared = np.concatenate([border, corner]).ravel()[model.cells]
@@ -223,4 +224,4 @@ class _Precision:
         return found
 
     def _by_complement(self, values: Array) -> Array:
-        return np.asarray(cho_solve((self.root, False), values, check_finite=False))
+        return dpotrs(self.root, values)[0] if self.model.rest else values

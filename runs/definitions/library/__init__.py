@@ -6,7 +6,7 @@ from pathlib import Path
 from runs.definitions.files import outline_from
 from runs.definitions.outlines import Outline
 from tomlab.errors import InputError
-from tomlab.tables import read_document
+from tomlab.tables.documents import parse_document
 
 _FOLDER = Path(__file__).parent
 
@@ -24,4 +24,4 @@ def library_test(name: str) -> Outline:
 @cache
 def _read(name: str) -> Outline:
     path = _FOLDER / f"{name}.yaml"
-    return outline_from(read_document(path.read_bytes(), path.name), f"library:{name}")
+    return outline_from(parse_document(path.read_bytes(), path.name, "utf-8"), f"library:{name}")

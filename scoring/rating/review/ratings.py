@@ -2,6 +2,8 @@
 
 import uuid
 from collections import defaultdict
+from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 from uuid import UUID
 
@@ -160,33 +162,35 @@ def overrulings(member: Membership) -> list[Overruling]:
     decisions = Decision.objects.filter(slot__card__test__study=member.study_id)
     own = ratings.filter(slot=OuterRef("slot"), criterion=OuterRef("criterion"))
     decisions = decisions.annotate(mine=Subquery(own.values("value")[:1]))
-    fields = "slot", "criterion", "value", "reason", "way", "slot__wording", "slot__text", "mine"
-    last = {row[:2]: row for row in decisions.values_list(*fields, named=True)}
+    fields = "slot", "criterion", "slot__wording", "value", "mine", "slot__text", "reason", "way"
+    last = {row[:2]: row[1:] for row in decisions.values_list(*fields)}
     tests = member.study.tests.in_bulk()
     asked = Wording.objects.filter(question__story__test__study=member.study_id)
     wordings = {one.pk: one for one in asked.select_related("story_text", "question__story")}
-    found = []
-    for decision in sorted(last.values(), key=lambda row: row.slot__wording):
-        wording = wordings[decision.slot__wording]
+
+    @cache
+    def described(name: str, pk: int, decided: int | None, mine: int | None) -> dict[str, str]:
+        wording = wordings[pk]
         test = tests[wording.question.story.test_id]
-        criterion = test.scheme.criterion(decision.criterion)
-        if criterion and decision.mine is not None and decision.value not in (None, decision.mine):
-            labels = {level.value: f"{level.value} {level.label}" for level in criterion.levels}
-            found.append(
-                Overruling(
-                    test=test.name,
-                    story_id=wording.question.story.blind_code,
-                    story=wording.story_text.text,
-                    question=wording.text,
-                    text=decision.slot__text,
-                    criterion=criterion.label,
-                    rated=labels[decision.mine],
-                    decided=labels[decision.value or 0],
-                    reason=decision.reason,
-                    way=decision.way,
-                )
-            )
-    return found
+        criterion = test.scheme.criterion(name)
+        if not criterion or mine is None or decided is None or decided == mine:
+            return {}
+        labels = {level.value: f"{level.value} {level.label}" for level in criterion.levels}
+        return {
+            "test": test.name,
+            "story_id": wording.question.story.blind_code,
+            "story": wording.story_text.text,
+            "question": wording.text,
+            "criterion": criterion.label,
+            "rated": labels[mine],
+            "decided": labels[decided],
+        }
+
+    return [
+        Overruling(**shared, text=text, reason=reason, way=way)
+        for *case, text, reason, way in sorted(last.values(), key=itemgetter(1))
+        if (shared := described(*case))
+    ]
 
 
 def _own_ratings(member: Membership) -> QuerySet[Rating]:
