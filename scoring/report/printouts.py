@@ -21,6 +21,7 @@ from scoring.report.chapters import freeze
 from scoring.report.sharing import Sharing
 from scoring.results.exports import export
 from scoring.results.snapshots import Scope, snapshot_scope, thaw
+from tomlab.core.memory import release_unused
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import start_job
 from tomlab.jobs.leases import Lease, LeaseLost, work_and_wait
@@ -153,6 +154,7 @@ def make_printout(lease: Lease) -> None:
     finally:
         if not is_kept:
             printout.path.unlink(missing_ok=True)
+        release_unused()
 
 
 def _write(printout: Printout, out: BinaryIO, progress: Progress) -> None:

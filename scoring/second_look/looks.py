@@ -18,6 +18,7 @@ from scoring.models.machines import finished_look
 from scoring.rating.samples import discard_proposals, store_proposals
 from scoring.scores.finals import Array, Finals, firsts, numbers
 from scoring.scores.words import gist
+from tomlab.core.memory import release_unused
 from tomlab.errors import InputError
 from tomlab.jobs.control import cancel_job, start_job
 from tomlab.jobs.leases import Lease, work_and_wait
@@ -144,6 +145,7 @@ def take_look(lease: Lease) -> None:
         if lease.is_held():
             Look.objects.filter(pk=look.pk).update(digest=finals.digest, finished_at=timezone.now())
             look.test.looks.filter(pk__lt=look.pk).delete()
+    release_unused()
 
 
 def _learn(test: Test, finals: Finals, topics: list[Topic], lease: Lease) -> Iterator[_Learnt]:

@@ -1,8 +1,6 @@
-import ctypes
 import gc
 import logging
 import os
-import platform
 import select
 import signal
 import socket
@@ -19,7 +17,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db.models import Max
 
 from tomlab.backups.databases import clear_remnants
-from tomlab.core import logs
+from tomlab.core import logs, memory
 from tomlab.core.hooks import loaded
 from tomlab.errors import InputError
 from tomlab.jobs import workers
@@ -31,7 +29,6 @@ from tomlab.web.bodies import LARGEST_REQUEST
 _log = logging.getLogger(__name__)
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _MOST_PRELOADED, _PRELOAD_SECONDS = 3, 5  # after that, no further study is begun
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 
 
 class Command(BaseCommand):
@@ -54,7 +51,7 @@ class Command(BaseCommand):
 
         # A request gives up its turn at every query, and would wait 5 ms each time behind a job.
         sys.setswitchinterval(0.0003)
-        _give_memory_back()
+        memory.share_one_heap()
         listener = _listen(host, port)
         name = f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append("*" if host in _EVERY_ADDRESS else name)
@@ -77,7 +74,7 @@ class Command(BaseCommand):
         _preload()
         # What is loaded by now stays, so the collector is quick and can run often: figures and
         # queries leave cycles behind.
-        gc.collect()
+        memory.release_unused()
         gc.freeze()
         gc.set_threshold(20_000, 3, 3)
         logs.log_failed_threads()
@@ -103,15 +100,6 @@ class Command(BaseCommand):
         clear_remnants(however_large=True)
         sys.stderr.flush()
         os._exit(0)  # a plain exit would wait for the worker's threads
-
-
-def _give_memory_back() -> None:
-    """glibc would have each thread keep the most that it ever used: half as much again in all."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_ARENA_MAX, 1)
-        mallopt(_M_MMAP_THRESHOLD, 1_000_000)
-        mallopt(_M_TRIM_THRESHOLD, 4_000_000)
 
 
 def _preload() -> None:
