@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from django.db.models import QuerySet
 
@@ -14,13 +14,7 @@ from tomlab.labs.models import User
 FileScores = dict[tuple[str, str], int]  # of one answer, by rater and criterion
 FINAL = ""  # in place of a rater: the score that was settled on
 COUNTING = "count scores"  # the kind of the job behind `count_ratings`
-
-
-class ScoredAnswer(NamedTuple):
-    response_id: int
-    wording_id: int
-    text: str
-    scores: FileScores
+ScoredAnswer = tuple[int, int, str, FileScores]  # after its response's and its wording's id
 
 
 class Scoring(Protocol):

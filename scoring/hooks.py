@@ -46,14 +46,14 @@ def has_imported_ratings(test: Test) -> bool:
 
 
 def agreement_in_words(test: Test) -> list[str]:
-    from scoring.agreement.kappa import agreement_of
+    from scoring.agreement.pairs import kappa_of, main_cells, rater_names
 
-    sentences = []
-    for found in agreement_of(test)[:1]:
-        for pair in found.pairs or [found]:
-            kappa, raters = pair.kappa, " and ".join(pair.raters)
-            value = "undefined" if kappa.value is None else f"{kappa.value:.3f}"
-            sentences.append(f"{raters}: Cohen's kappa {value}, n = {kappa.n:,}.")
+    sentences, names = [], rater_names(test.study_id)
+    criterion, pairs = main_cells(test)
+    for (first, second), cells in sorted(pairs.items()):
+        kappa, raters = kappa_of(cells, criterion), f"{names[first]} and {names[second]}"
+        value = "undefined" if kappa.value is None else f"{kappa.value:.3f}"
+        sentences.append(f"{raters}: Cohen's kappa {value}, n = {kappa.n:,}.")
     if waiting := test.cards.filter(state=Card.State.DISPUTED).count():
         sentences.append(f"{counted(waiting, 'difference waits,differences wait')} for a decision.")
     return sentences

@@ -10,6 +10,7 @@ from runs.models.responses import Run, Sitting
 from runs.models.tests import Test
 from tomlab.jobs.models import Job
 from tomlab.labs.models import User
+from tomlab.tables.parts import FilePart
 
 
 class Upload(models.Model):
@@ -28,6 +29,8 @@ class Upload(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    parts: list[FilePart] | None = None  # whoever has just made the draft need not unpack it
 
     class Meta:
         ordering = ["pk"]

@@ -159,8 +159,7 @@ class Confirmation(_AboutUpload):
 
     def post(self, request: Request, **route: Any) -> Response:
         upload = self.upload()
-        _require_no_problems(upload)
-        uploads.confirm_upload(upload, by=self.actor)
+        uploads.confirm_if_sound(upload, by=self.actor)
         return _described(upload, status=202)
 
 
@@ -180,11 +179,10 @@ class BlankWorkbook(StudyApiView):
 def _created(upload: Upload, sent: _SentFiles, by: Actor) -> Response:
     if sent.confirm:
         try:
-            _require_no_problems(upload)
+            uploads.confirm_if_sound(upload, by=by)
         except InputError:
             cleanup.discard_draft(upload, by=by)
             raise
-        uploads.confirm_upload(upload, by=by)
     return _described(upload, status=201)
 
 
@@ -207,8 +205,3 @@ def _described(upload: Upload, status: int = 200) -> Response:
         parts=parts,
     )
     return respond(details, status)
-
-
-def _require_no_problems(upload: Upload) -> None:
-    if upload.is_open and (problems := uploads.plan_of(upload).problems):
-        raise InputError(*problems)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from string import ascii_uppercase
 
 from runs.uploads.parts import option
@@ -47,7 +48,7 @@ def decode_answers(
         for item in meanings.keys() & sitting.answers.keys():
             answer = sitting.answers[item]
             text = meanings[item].get(answer.text, answer.text)
-            sitting.answers[item] = answer._replace(text="" if text == _NO_ANSWER else text)
+            sitting.answers[item] = replace(answer, text="" if text == _NO_ANSWER else text)
     names = [item.name for item in meanings]
     return [f"Replaced the codes in {listed(names)} by what they mean."] if names else []
 

@@ -1,6 +1,7 @@
 """What the commands that upload files share."""
 
 import argparse
+import gc
 from collections.abc import Iterator
 from typing import Any
 
@@ -94,10 +95,13 @@ class UploadCommand(BaseCommand):
         return ((path, read_file(path)) for path in options["files"])
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        gc.disable()  # the files' rows stay to the end, and it would walk them again and again
         try:
             return super().execute(*args, **options)
         except InputError as error:
             raise type(error)(*map(_with_flags, error.problems)) from None
+        finally:
+            gc.enable()
 
     def show_encodings(self, parts: list[FilePart]) -> None:
         for text in legacy_texts(parts, is_unblinded=True):
@@ -111,7 +115,7 @@ class UploadCommand(BaseCommand):
     def store(self, upload: Upload) -> None:
         """Store the draft, or else discard it."""
         try:
-            job = uploads.confirm_upload(upload, by=COMMAND)
+            job = uploads.confirm_if_sound(upload, by=COMMAND)
             assert job
             with tqdm(unit=" responses", leave=False, disable=None) as bar:
 

@@ -55,8 +55,8 @@ def is_named_after(name: str, text: str) -> bool:
 
 
 def faults_in_names(sittings: Sequence[Incoming], choices: UploadChoices) -> Iterator[str]:
-    given = {a.scores for sitting in sittings for a in sitting.read.answers.values()}
-    found = {header_key(rater) for scores in given for (rater, _), _ in scores}
+    given = {key for s in sittings for answer in s.read.answers.values() for key in answer.scores}
+    found = {header_key(rater) for rater, _ in given}
     for name in choices.raters:
         if header_key(name) not in found:
             yield (

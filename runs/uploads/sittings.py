@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from operator import itemgetter
 from typing import NamedTuple
@@ -47,23 +47,22 @@ ANSWERED, BLANK, SKIPPED, MISSING = (
     Response.Status(name).value for name in ("answered", "blank", "skipped", "missing")
 )
 _WITH_TEXT = (ANSWERED, "truncated", "refused")
+_UNSCORED: FileScores = {}
 
 
-_Scores = tuple[tuple[tuple[str, str], int], ...]  # the items of `FileScores`
-
-
-class FileAnswer(NamedTuple):
+@dataclass(slots=True)
+class FileAnswer:
     text: str
     status: str  # empty where the file leaves it open
-    scores: _Scores
-    row: int
+    scores: FileScores  # shared by the answers that are scored alike, so never changed
+    row: int = field(compare=False)
 
     def with_scores_of(self, other: "FileAnswer") -> "FileAnswer | None":
         """None unless it is the same answer, and no rater has scored it in two ways."""
-        scores = dict(self.scores) | dict(other.scores)
-        if self.text.strip() != other.text.strip() or not scores.items() >= set(self.scores):
+        scores = self.scores | other.scores
+        if self.text.strip() != other.text.strip() or not scores.items() >= self.scores.items():
             return None
-        return self._replace(scores=tuple(scores.items()))
+        return replace(self, scores=scores)
 
 
 @dataclass
@@ -179,7 +178,7 @@ class Gathering:
         self._place_cells, self._whose_cells = _picker(places), _picker(self._whose)
         self._items_at: dict[object, list[tuple[_Slot, FileItem]]] = {}
         self._sitting_of: dict[object, FileSitting] = {}  # by the cells, before they are trimmed
-        self._scores_of: dict[object, _Scores] = {}
+        self._scores_of: dict[object, FileScores] = {}
         # People mark a marker where it is present, and leave the cell empty elsewhere.
         self._absent = {c.name: c.values[0] for c in questions.test.scheme.criteria if c.marker}
 
@@ -407,18 +406,18 @@ class Gathering:
         elif self._is_export and _GUARDED_FORMULA.match(text):
             text = text[1:]
         text = as_shown(text)
-        scores = self._scores(row, slot, item) if slot.scores else ()
+        scores = self._scores(row, slot, item) if slot.scores else _UNSCORED
         self._column = slot.answer
         text = text if text.strip() else ""
         return FileAnswer(text, status if status in _STATUSES else "", scores, row.number)
 
-    def _scores(self, row: Row, slot: _Slot, item: FileItem) -> _Scores:
+    def _scores(self, row: Row, slot: _Slot, item: FileItem) -> FileScores:
         key = item, slot.answer, slot.score_cells(row.cells)
         if key not in self._scores_of:
             self._scores_of[key] = self._read_scores(row, slot, item)
         return self._scores_of[key]
 
-    def _read_scores(self, row: Row, slot: _Slot, item: FileItem) -> _Scores:
+    def _read_scores(self, row: Row, slot: _Slot, item: FileItem) -> FileScores:
         given, unmarked = [], []
         for rater, criterion, self._column in slot.scores:
             if criterion in item.criteria:
@@ -429,11 +428,11 @@ class Gathering:
                     unmarked.append((rater, criterion, self._absent[criterion]))
         raters = {rater for rater, _, _ in given}
         names = {rater: self._rater(row) if rater is None else rater for rater in raters}
-        return tuple(
-            ((whose, criterion), value)
+        return {
+            (whose, criterion): value
             for rater, criterion, value in given + unmarked
             if (whose := names.get(rater)) is not None
-        )
+        }
 
     def _rater(self, row: Row) -> str | None:
         """The row's, spelt as the first time. None if the lead has named only others."""
@@ -458,14 +457,14 @@ class Gathering:
         earlier = sitting.answers.setdefault(item, answer)
         if earlier is answer or not (answer.text or answer.scores):
             return
-        raters = [{rater for (rater, _), _ in one.scores} for one in (earlier, answer)]
+        raters = [{rater for rater, _ in one.scores} for one in (earlier, answer)]
         if all(raters) and not raters[0] & raters[1] and (both := earlier.with_scores_of(answer)):
             sitting.answers[item] = both  # a row per rater
         elif not earlier.text and (answer.text or not earlier.scores):
             sitting.answers[item] = answer
         elif not answer.text and earlier.text and raters[1] <= raters[0]:
             return
-        elif earlier[:3] != answer[:3] or not (sitting.respondent or sitting.repetition):
+        elif earlier != answer or not (sitting.respondent or sitting.repetition):
             whose = f" by {quoted(sitting.respondent)}" if sitting.respondent else ""
             raise BadCell(
                 f"{self.table.unit} {earlier.row} already has an answer{whose} to {item.name}. "
@@ -502,7 +501,7 @@ def complete(incoming: Incoming, questions: Questions, choices: UploadChoices) -
     if rule := questions.test.scheme.skip:
         _skip_follow_ups(incoming, rule, questions)
     incoming.scores = {
-        item: dict(answer.scores)
+        item: answer.scores
         for item, answer in read.answers.items()
         if answer.scores and incoming.responses.get(item, ("", ""))[1] in (*_WITH_TEXT, BLANK)
     }

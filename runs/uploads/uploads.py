@@ -1,10 +1,12 @@
 """An upload's life: received as a draft, corrected, and stored by a job."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Hashable, Iterable
 from datetime import timedelta
 from pathlib import PurePath
 from typing import Any
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -32,7 +34,7 @@ from runs.uploads.parts import UploadChoices, pack, unpack
 from runs.uploads.plans import UploadPlan, kind_of, make_plan
 from runs.uploads.questions import Questions
 from runs.uploads.sittings import Incoming
-from tomlab.backups.databases import note_remnants
+from tomlab.backups.databases import note_remnants, reserve_ids
 from tomlab.core.database import batches, insert_rows, large_page_cache, let_others_write
 from tomlab.core.text import counted
 from tomlab.errors import ConflictError, InputError
@@ -47,7 +49,8 @@ JOB_KIND = "upload"
 _DRAFT_LIFETIME = timedelta(days=1)
 
 _ATTEMPTS = 3
-_ROWS_PER_TRANSACTION = 12_000  # a tenth of a second, for which a rater's save may have to wait
+_ROWS_PER_TRANSACTION = 18_000  # a tenth of a second, for which a rater's save may have to wait
+_checked_plan: dict[Hashable, UploadPlan] = {}  # the last one, by its basis, until its job takes it
 
 
 def uploads_of(study: Study) -> QuerySet[Upload]:
@@ -98,6 +101,7 @@ def create_draft(test: Test, parts: list[FilePart], choices: UploadChoices, *, b
             test=test, filenames=names, choices=choices.model_dump(mode="json"), created_by=by.user
         )
         DraftTables.objects.create(upload=upload, packed=packed)
+    upload.parts = parts
     return upload
 
 
@@ -106,6 +110,8 @@ def plan_of(upload: Upload) -> UploadPlan:
 
 
 def parts_of(upload: Upload) -> list[FilePart]:
+    if upload.parts:
+        return upload.parts
     packed = DraftTables.objects.filter(upload=upload).values_list("packed", flat=True).first()
     if packed is None:
         raise ConflictError("This upload is no longer a draft. Choose its files again.")
@@ -123,9 +129,10 @@ def correct_draft(upload: Upload, choices: UploadChoices) -> None:
 @transaction.atomic
 def confirm_upload(upload: Upload, *, by: Actor) -> Job | None:
     """Start the job that stores a draft. Confirming it again changes nothing."""
+    study = upload.test.study  # at hand until the lock reloads the row
     if _lock(upload).is_open:
         upload.job = start_job(
-            study=upload.test.study,
+            study=study,
             kind=JOB_KIND,
             arguments={"via": by.via},
             is_attended=by.via == "command",  # if the command is killed, no server finishes it
@@ -133,6 +140,24 @@ def confirm_upload(upload: Upload, *, by: Actor) -> Job | None:
         )
         upload.save(update_fields=["job"])
     return upload.job
+
+
+def confirm_if_sound(upload: Upload, *, by: Actor) -> Job | None:
+    """Like `confirm_upload`, but a draft with problems is refused here, not by its job."""
+    if upload.is_open:
+        basis, plan = _basis_of_plan(upload), plan_of(upload)
+        if plan.problems:
+            raise InputError(*plan.problems)
+        if by.via == "command" or not settings.REDIS_URL:  # the job runs in this process
+            _checked_plan.clear()
+            _checked_plan[basis] = plan
+    return confirm_upload(upload, by=by)
+
+
+def _basis_of_plan(upload: Upload) -> Hashable:
+    """Whatever else changes a plan, such as an edit or an erasure, is in the study's log."""
+    choices, logged = json.dumps(upload.choices, sort_keys=True), upload.test.study.audit.count()
+    return upload.pk, upload.created_at, choices, logged
 
 
 def clear_leftovers(study: Study) -> None:
@@ -212,7 +237,8 @@ class _Overtaken(Exception):
 
 
 def store_upload(lease: Lease) -> None:
-    upload = Upload.objects.filter(job=lease.job, state=Upload.State.DRAFT).first()
+    drafts = Upload.objects.filter(state=Upload.State.DRAFT).select_related("test__study")
+    upload = drafts.filter(job=lease.job).first()
     if upload is None:
         _finish_cut_off(Q(kind=COUNTING, study=lease.job.study))
         return
@@ -234,7 +260,7 @@ def store_upload(lease: Lease) -> None:
 
 @large_page_cache()
 def _attempt(upload: Upload, lease: Lease) -> bool:
-    plan = plan_of(upload)
+    plan = _checked_plan.pop(_basis_of_plan(upload), None) or plan_of(upload)
     if plan.problems:
         raise InputError(*plan.problems)
     done = 0
@@ -243,10 +269,11 @@ def _attempt(upload: Upload, lease: Lease) -> bool:
     heaviest = max(map(_rows_of, plan.new + scored), default=1)
     for batch in batches(plan.new + scored, max(1, _ROWS_PER_TRANSACTION // heaviest)):
         new = [sitting for sitting in batch if not sitting.stored_as]
+        known = [sitting for sitting in batch if sitting.stored_as]
         with transaction.atomic():
             _hold(upload, lease)
-            _stage(upload, plan, new)
-            _stage_scores(upload, batch)
+            if answers := _stage(upload, plan, new) + _scored_again(known):
+                scoring().stage_ratings(upload, answers)
             done += _responses_in(new)
             lease.report(done)
         let_others_write()
@@ -266,7 +293,7 @@ def _hold(upload: Upload, lease: Lease) -> None:
 
 def _rows_of(sitting: Incoming) -> int:
     """Counted in responses, of which a sitting's own rows cost about five."""
-    return len(sitting.responses) + sum(1 + len(one) for one in sitting.scores.values()) + 5
+    return len(sitting.responses) + len(sitting.scores) + sum(map(len, sitting.scores.values())) + 5
 
 
 def _responses_in(sittings: list[Incoming]) -> int:
@@ -274,7 +301,8 @@ def _responses_in(sittings: list[Incoming]) -> int:
     return sum(len(sitting.responses) or 1 for sitting in sittings)
 
 
-def _stage(upload: Upload, plan: UploadPlan, batch: list[Incoming]) -> None:
+def _stage(upload: Upload, plan: UploadPlan, batch: list[Incoming]) -> list[ScoredAnswer]:
+    """New sittings with their responses. Returns those that have scores."""
     labels = dict.fromkeys(new.key.source for new in batch)
     runs = {label: _run(upload.test, plan, label) for label in labels}
     made = Sitting.objects.bulk_create(
@@ -288,15 +316,18 @@ def _stage(upload: Upload, plan: UploadPlan, batch: list[Incoming]) -> None:
         )
         for new in batch
     )
+    ids = iter(reserve_ids(Response, sum(len(new.responses) for new in batch)))
+    rows, answers = [], []
     for new, sitting in zip(batch, made, strict=True):
-        new.stored_as = sitting.pk
-    rows = (
-        (new.stored_as, item.wordings[new.key.language], *response)
-        for new in batch
-        for item, response in new.responses.items()
-    )
-    insert_rows(Response, ["sitting", "wording", "text", "status"], rows)
+        new.stored_as, language = sitting.pk, new.key.language
+        for item, (text, status) in new.responses.items():
+            pk, wording = next(ids), item.wordings[language]
+            rows.append((pk, new.stored_as, wording, text, status))
+            if item in new.scores:
+                answers.append((pk, wording, text.strip(), new.scores[item]))
+    insert_rows(Response, ["id", "sitting", "wording", "text", "status"], rows)
     _store_arrivals(upload, batch, is_first=True)
+    return answers
 
 
 def _run(test: Test, plan: UploadPlan, label: str) -> Run:
@@ -324,19 +355,17 @@ def _store_arrivals(upload: Upload, batch: list[Incoming], *, is_first: bool) ->
     Arrival.objects.bulk_create(arrivals)
 
 
-def _stage_scores(upload: Upload, batch: list[Incoming]) -> None:
-    scored = {sitting.stored_as: sitting for sitting in batch if sitting.scores}
+def _scored_again(known: list[Incoming]) -> list[ScoredAnswer]:
+    scored = {sitting.stored_as: sitting for sitting in known}
     responses = Response.objects.filter(sitting__in=scored).order_by("pk")
     rows = responses.values_list("sitting", "wording__question", "pk", "wording")
     ids: dict[object, tuple[int, int]] = {row[:2]: row[2:] for row in rows}
-    answers = [
-        ScoredAnswer(*ids[pk, item.pk], sitting.responses[item][0].strip(), scores)
+    return [
+        (*ids[pk, item.pk], sitting.responses[item][0].strip(), scores)
         for pk, sitting in scored.items()
         for item, scores in sitting.scores.items()
         if (pk, item.pk) in ids  # or it was deleted meanwhile, which `_show` notices
     ]
-    if answers:
-        scoring().stage_ratings(upload, answers)
 
 
 def _show(upload: Upload, plan: UploadPlan, lease: Lease, by: Actor) -> None:

@@ -258,7 +258,7 @@ def flags_of(assignments: Sequence[Assignment]) -> list[RaterFlag]:
             is_locked=a.card.locked_at is not None,
         )
         for a in assignments
-        if a.latest
+        if a.latest and a.latest.client_id
     ]
 
 

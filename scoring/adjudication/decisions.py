@@ -25,8 +25,11 @@ _FROM_RATERS = (Origin.AGREED, Origin.SINGLE)
 
 
 def find_card(study: Study, public_id: UUID, *, by: Actor) -> Card:
-    if card := visible_cards(study, by.user).filter(public_id=public_id).first():
-        return card
+    named = visible_cards(study, by.user).filter(public_id=public_id)
+    # These two have an index. The last resort walks the study's cards, until this one is shown.
+    for cards in (named.filter(is_verbatim=False), named.filter(state=Card.State.DISPUTED), named):
+        if card := cards.first():
+            return card
     raise Http404("There is no such card, or you have yet to rate it.")
 
 

@@ -192,7 +192,9 @@ def _referrals_to(*members: Membership) -> QuerySet[Referral]:
 
 
 def _locked_referral(member: Membership, card: UUID, way: Way) -> Referral:
-    list(Card.objects.select_for_update().filter(public_id=card, test__study=member.study_id))
+    # By way of its referrals, since not every card's id has an index.
+    referred = Referral.objects.filter(card__public_id=card).values("card")
+    list(Card.objects.select_for_update().filter(pk__in=referred))
     referral = find_referral(member, card)
     if referral.way != way:
         raise InputError(f'This card is settled in another way: "{referral.way}".')

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, product
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Case, F, Q, QuerySet, Sum, When
+from django.db.models import Case, Count, F, Q, QuerySet, Sum, When
 
 from runs.models import Test, Wording
 from runs.models.schemes import Criterion
@@ -113,6 +113,25 @@ def pair_counts_where(test: Test, where: Q, reader: User | None) -> list[PairCou
     """Of any of a test's pairs, even those that were rated afresh."""
     pairs = paired([test], where).exclude(slot__card__in=_hidden_from(reader, test.study_id))
     return _counts(_grouped(pairs).values(), question_labels([test], reader))
+
+
+def main_cells(test: Test) -> tuple[Criterion, dict[tuple[int, int], Cells]]:
+    """By pair of raters, those of the test's first kappa. Quicker for a process that asks once."""
+    scheme = test.scheme
+    controls = Wording.objects.filter(
+        question__story__test=test, question__role__in=scheme.control_roles
+    )
+    is_control = Q(slot__wording__in=controls)
+    for asked, criterion in product((~is_control, is_control), scheme.criteria):
+        where = asked & Q(slot__successor=None, criterion=criterion.name)
+        pairs = paired([test], where & Q(**{f"{_CARD}__is_repeat": False}))
+        found: dict[tuple[int, int], Cells] = defaultdict(Counter)
+        rows = pairs.values_list(FIRST, SECOND, *VALUES).annotate(Count("pk"))
+        for first, second, x, y, n in rows:
+            found[first, second][x, y] = n
+        if found:
+            return criterion, found
+    return scheme.main_criterion, {}
 
 
 def question_labels(tests: Sequence[Test], reader: User | None = None) -> dict[int, QuestionLabel]:

@@ -11,6 +11,12 @@ from tomlab.labs.models import Study, UnstagedManager, User
 UNUSUAL_SLOT = ~Q(weight=1) | Q(successor__isnull=False)
 
 
+def _unique_if_set(field: str, *, name: str) -> models.UniqueConstraint:
+    """Unlike `unique=True`, this keeps the many imported rows out of the index."""
+    is_set = Q(**{f"{field}__isnull": False})
+    return models.UniqueConstraint(fields=[field], condition=is_set, name=name)
+
+
 class Rater(models.Model):
     class Kind(models.TextChoices):
         PERSON = "person"
@@ -83,7 +89,7 @@ class Card(models.Model):
         VOUCHED = "vouched"  # the proposal spared it a rater or both, unless the audit draws it
         FILLER = "filler"  # a copy of an earlier card, which gives no score
 
-    public_id = models.UUIDField(default=uuid.uuid4, unique=True)
+    public_id = models.UUIDField(default=uuid.uuid4)
     round = models.ForeignKey(Round, models.CASCADE, related_name="cards")
     test = models.ForeignKey(Test, models.CASCADE, related_name="cards", db_index=False)
     story_text = models.ForeignKey(StoryText, models.RESTRICT, related_name="+")
@@ -95,7 +101,9 @@ class Card(models.Model):
     route = models.CharField(max_length=20, choices=Route, default=Route.USUAL, db_default="usual")
     # An assisted round may yet give it another rater, so it stays open.
     is_pending = models.BooleanField(default=False, db_default=False)
-    original = models.ForeignKey("self", models.CASCADE, null=True, related_name="fillers")
+    original = models.ForeignKey(
+        "self", models.CASCADE, null=True, related_name="fillers", db_index=False
+    )
     # Only in an imported round. There each response has its own card: a file may score twins
     # differently. It is masked, and given its context, when somebody is first to see it.
     response = models.OneToOneField(Response, models.CASCADE, null=True, related_name="+")
@@ -104,7 +112,18 @@ class Card(models.Model):
     objects = _DealtManager()
 
     class Meta:
-        indexes = [models.Index(fields=["test", "state", "ratings_due"], name="card_by_state")]
+        constraints = [
+            # Random keys are dear to index, and most imported cards are never opened.
+            models.UniqueConstraint(
+                fields=["public_id"], condition=Q(is_verbatim=False), name="one_card_id"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["test", "state", "ratings_due"], name="card_by_state"),
+            models.Index(
+                fields=["original"], condition=Q(original__isnull=False), name="by_original"
+            ),
+        ]
 
 
 class Slot(models.Model):
@@ -158,7 +177,7 @@ class Assignment(models.Model):
         RATED = "rated"
         RELEASED = "released"  # taken from this rater before they rated it
 
-    public_id = models.UUIDField(default=uuid.uuid4, unique=True)
+    public_id = models.UUIDField(default=uuid.uuid4, null=True)  # an imported rater needs none
     card = models.ForeignKey(Card, models.CASCADE, related_name="assignments", db_index=False)
     rater = models.ForeignKey(Rater, models.RESTRICT, related_name="assignments", db_index=False)
     position = models.PositiveIntegerField()  # in this rater's queue
@@ -169,13 +188,17 @@ class Assignment(models.Model):
     counted = models.OneToOneField(
         "Submission", models.SET_NULL, null=True, related_name="counted_for"
     )
-    latest = models.OneToOneField(
-        "Submission", models.SET_NULL, null=True, related_name="latest_for"
+    latest = models.ForeignKey(
+        "Submission", models.SET_NULL, null=True, related_name="+", db_index=False
     )
     flag_dismissed_at = models.DateTimeField(null=True)  # by a lead, until flag or note change
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["card", "rater"], name="one_assignment")]
+        constraints = [
+            models.UniqueConstraint(fields=["card", "rater"], name="one_assignment"),
+            _unique_if_set("public_id", name="one_assignment_id"),
+            _unique_if_set("latest", name="one_latest"),
+        ]
         indexes = [
             models.Index(fields=["rater", "state", "position"], name="rater_queue"),
             models.Index(fields=["rater", "state"], condition=Q(is_locked=False), name="revisable"),
@@ -191,7 +214,7 @@ class Submission(models.Model):
         WITHDRAW = "withdraw"  # take a rating back
         NOTE = "note"  # change only the flag and its note
 
-    client_id = models.UUIDField(unique=True)
+    client_id = models.UUIDField(null=True)  # a file's has its upload instead
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="submissions")
     action = models.CharField(max_length=20, choices=Action)
     independent = models.BooleanField()  # it arrived before the rating was locked
@@ -203,6 +226,7 @@ class Submission(models.Model):
     at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        constraints = [_unique_if_set("client_id", name="one_client_id")]
         indexes = [models.Index(fields=["assignment"], condition=Q(flagged=True), name="flags")]
 
 

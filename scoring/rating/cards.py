@@ -122,6 +122,12 @@ def fingerprint_of(slots: Iterable[DraftSlot]) -> str:
     return hashlib.blake2b(json.dumps(seen).encode(), digest_size=16).hexdigest()
 
 
+def fingerprint_of_answer(wording_id: int, text: str) -> str:
+    """The same for a card with one answer to rate, in half the time."""
+    seen = f"[[{wording_id}, {json.dumps(text)}, true]]"
+    return hashlib.blake2b(seen.encode(), digest_size=16).hexdigest()
+
+
 def display_of(
     picks: Sequence[Pick],
     masks: Iterable[str],

@@ -81,6 +81,7 @@ def next_to_guess(member: Membership) -> GuessCard | None:
     if not waiting:
         return None
     public_id, card = waiting[0]
+    assert public_id, "only an imported rater's assignments have none"
     return GuessCard(id=public_id, face=faces_of([card])[card], left=len(waiting))
 
 

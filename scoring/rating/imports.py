@@ -6,14 +6,14 @@ undoing it brings the earlier back.
 """
 
 import os
-import secrets
-from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, F, Func, Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from runs.hooks import COUNTING, FINAL, FileScores, ScoredAnswer
@@ -31,7 +31,7 @@ from scoring.models import (
     Submission,
     Way,
 )
-from scoring.rating.cards import DraftSlot, fingerprint_of
+from scoring.rating.cards import fingerprint_of_answer
 from scoring.scores.rules import Item, decided_values
 from tomlab.backups.databases import reserve_ids
 from tomlab.core.database import batches, insert_rows, let_others_write
@@ -44,7 +44,7 @@ from tomlab.labs.models import Study
 _REASON = "The final score in the file."
 _CARDS_PER_TRANSACTION = 200  # to delete
 
-_Places = dict[int, tuple[int, int]]  # by response, its card and its slot
+_ByResponse = dict[int, int]
 
 
 def stored_scores(sittings: Collection[int]) -> dict[int, FileScores]:
@@ -88,30 +88,34 @@ def worked_on() -> Q:
 def stage_ratings(upload: Upload, answers: Sequence[ScoredAnswer]) -> None:
     """Needs a transaction. Nothing of it counts before `count_ratings`."""
     round = _round_of(upload.test)
-    # A batch's ids lie together, and listing them for the ORM costs more than storing the rows.
-    ids = [answer.response_id for answer in answers]
-    cards = Card.objects.filter(response__pk__range=(min(ids), max(ids)))
-    slots = Slot.objects.filter(card__in=cards, is_rated=True)
-    places = {row[0]: row[1:] for row in slots.values_list("card__response", "card", "pk")}
-    places |= _new_cards(round, [answer for answer in answers if answer.response_id not in places])
-    manuals = Manual.objects.filter(wording__in={answer.wording_id for answer in answers})
-    in_force = dict(manuals.order_by("revision").values_list("wording", "pk"))
-    given = defaultdict(list)
-    for response, wording, _, scores in answers:
-        card, slot = places[response]
+    given: dict[str, dict[str, _ByResponse]] = defaultdict(lambda: defaultdict(dict))
+    for response, _, _, scores in answers:
         for (name, criterion), value in scores.items():
-            given[name].append((card, slot, in_force[wording], criterion, value))
-    _decide(upload, given.pop(FINAL, []))
-    dealt = Assignment.objects.filter(card__in=cards).values_list("rater", "card", "pk")
-    assignments = {row[:2]: row[2] for row in dealt}
-    for name, rows in given.items():
+            given[name][criterion][response] = value
+    finals = given.pop(FINAL, {})
+    rated = {name: sorted(set().union(*own.values())) for name, own in given.items()}
+    wordings = {response: wording for response, wording, _, _ in answers}
+    # A batch's ids lie together, and listing them for the ORM costs more than storing the rows.
+    cards, slots, dealt = _stored_cards(min(wordings), max(wordings))
+    if new := [answer for answer in answers if answer[0] not in cards]:
+        new_cards, new_slots = _new_cards(round, new, Counter(chain(*rated.values())))
+        cards, slots = cards | new_cards, slots | new_slots
+    settled = ((r, criterion, v) for criterion, own in finals.items() for r, v in own.items())
+    _decide(
+        upload, [(cards[r], slots[r], *rest) for r, *rest in sorted(settled, key=itemgetter(0))]
+    )
+    manuals = Manual.objects.filter(wording__in=set(wordings.values()))
+    in_force = dict(manuals.order_by("revision").values_list("wording", "pk"))
+    for name, responses in rated.items():
         rater, _ = Rater.objects.get_or_create(
             study_id=round.study_id, kind=Rater.Kind.IMPORTED, label=name
         )
         round.raters.add(rater)
-        sent = _submit(upload, rater, {r[0]: assignments.get((rater.pk, r[0])) for r in rows})
-        ratings = ((sent[card], slot, manual, c, value) for card, slot, manual, c, value in rows)
-        insert_rows(Rating, ["submission", "slot", "manual", "criterion", "value"], ratings)
+        sent = _submit(upload, rater, responses, cards, dealt.get(rater.pk, {}))
+        for criterion, values in given[name].items():
+            rows = [(sent[r], slots[r], in_force[wordings[r]], v) for r, v in values.items()]
+            fields = ["submission", "slot", "manual", "value"]
+            insert_rows(Rating, fields, rows, same={"criterion": criterion})
 
 
 def count_ratings(upload: Upload, change: Callable[[], object], *, by: Actor) -> None:
@@ -186,53 +190,68 @@ def _round_of(test: Test) -> Round:
     return Round.objects.get_or_create(study=test.study, imported_test=test, defaults=new)[0]
 
 
-def _new_cards(round: Round, answers: Sequence[ScoredAnswer]) -> _Places:
-    ids = [answer.response_id for answer in answers]
-    if not ids:
-        return {}
-    wordings = Wording.objects.filter(pk__in={answer.wording_id for answer in answers})
-    asked = {
-        row[0]: row[1:] for row in wordings.values_list("pk", "story_text", "question__position")
-    }
-    holdings = Holding.objects.filter(response__pk__range=(min(ids), max(ids)))
+def _stored_cards(first: int, last: int) -> tuple[_ByResponse, _ByResponse, dict[int, _ByResponse]]:
+    """Of these responses and those between them: cards, slots, and each rater's assignments."""
+    own = Slot.objects.filter(card__response__pk__range=(first, last), is_rated=True).order_by()
+    cards, slots, dealt = {}, {}, defaultdict[int, _ByResponse](dict)
+    for response, card, slot, rater, assignment in own.values_list(
+        "card__response", "card", "pk", "card__assignments__rater", "card__assignments"
+    ):
+        cards[response], slots[response], dealt[rater][response] = card, slot, assignment
+    return cards, slots, dealt
+
+
+def _new_cards(
+    round: Round, answers: Sequence[ScoredAnswer], due: Counter[int]
+) -> tuple[_ByResponse, _ByResponse]:
+    """Returns the ids of the cards, and of their slots."""
+    responses, wordings, texts, _ = zip(*answers, strict=True)
+    asked = Wording.objects.filter(pk__in=set(wordings))
+    about = list(asked.values_list("pk", "story_text", "question__position"))
+    stories, positions = ({row[0]: row[at] for row in about} for at in (1, 2))
+    holdings = Holding.objects.filter(response__pk__range=(min(responses), max(responses)))
     held = dict(holdings.values_list("response", "slot"))  # there, a round's raters give the score
-    numbered = zip(reserve_ids(Card, len(ids)), reserve_ids(Slot, len(ids)), strict=True)
-    places = dict(zip(ids, numbered, strict=True))
-    lots, cards, slots = os.urandom(16 * len(ids)).hex(" ", 16).split(), [], []
-    for (response, wording, text, scores), lot in zip(answers, lots, strict=True):
-        (card, slot), (story, position) = places[response], asked[wording]
-        due = len({rater for rater, _ in scores if rater != FINAL})
-        fingerprint = fingerprint_of([DraftSlot(wording, text, True)])
-        cards.append((card, lot, response, story, fingerprint, due))
-        slots.append((slot, card, position, wording, text, held.get(response)))
+    cards, slots = reserve_ids(Card, len(answers)), reserve_ids(Slot, len(answers))
     same: dict[str, object] = {"round": round.pk, "test": round.imported_test_id}
     same |= {"state": Card.State.SETTLED.value, "is_repeat": False, "is_verbatim": True}
-    fields = ["id", "public_id", "response", "story_text", "fingerprint", "ratings_due"]
-    insert_rows(Card, fields, cards, same)
+    columns: dict[str, Iterable[object]] = {
+        "id": cards,
+        "public_id": os.urandom(16 * len(answers)).hex(" ", 16).split(),
+        "response": responses,
+        "story_text": map(stories.get, wordings),
+        "fingerprint": map(fingerprint_of_answer, wordings, texts),
+        "ratings_due": map(due.__getitem__, responses),
+    }
+    insert_rows(Card, list(columns), zip(*columns.values(), strict=True), same)
     same = {"is_rated": True, "follows_up": False, "is_withheld": False, "weight": 1}
-    insert_rows(Slot, ["id", "card", "position", "wording", "text", "successor"], slots, same)
-    unheld = ((response, slot) for response, (_, slot) in places.items() if response not in held)
+    columns = {"id": slots, "card": cards, "wording": wordings, "text": texts}
+    columns["position"] = map(positions.get, wordings)
+    if held:
+        columns["successor"] = map(held.get, responses)
+    insert_rows(Slot, list(columns), zip(*columns.values(), strict=True), same)
+    slot_of = dict(zip(responses, slots, strict=True))
+    unheld = [pair for pair in slot_of.items() if pair[0] not in held]
     insert_rows(Holding, ["response", "slot"], unheld, same={"round": round.pk})
-    return places
+    return dict(zip(responses, cards, strict=True)), slot_of
 
 
-def _submit(upload: Upload, rater: Rater, dealt: dict[int, int | None]) -> dict[int, int]:
-    """`dealt` has the rater's assignment on each card, if any. Returns a submission for each."""
-    # No page shows these UUIDs. In a row, they go into their index several times as fast.
-    stem = secrets.token_hex(10)
-    undealt = [card for card, assignment in dealt.items() if assignment is None]
-    new = dict(zip(undealt, reserve_ids(Assignment, len(undealt)), strict=True))
+def _submit(
+    upload: Upload, rater: Rater, responses: Collection[int], cards: _ByResponse, dealt: _ByResponse
+) -> _ByResponse:
+    """`dealt` has the assignments that the rater has already. Returns the submissions."""
+    undealt = [response for response in responses if response not in dealt]
+    new = reserve_ids(Assignment, len(undealt))
     same: dict[str, object] = {"rater": rater.pk, "state": Assignment.State.RATED.value}
     same |= {"position": 0, "is_locked": True, "revision": 1}
-    rows = ((pk, f"{stem}{pk:012x}", card) for card, pk in new.items())
-    insert_rows(Assignment, ["id", "public_id", "card"], rows, same)
-    sent = dict(zip(dealt, reserve_ids(Submission, len(dealt)), strict=True))
+    insert_rows(Assignment, ["id", "card"], zip(new, map(cards.get, undealt), strict=True), same)
+    dealt = dealt | dict(zip(undealt, new, strict=True))
+    sent = reserve_ids(Submission, len(responses))
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     same = {"upload": upload.pk, "action": Submission.Action.RATE.value, "at": now}
     same |= {"independent": True, "stale": False, "flagged": False, "note": ""}
-    rows = ((pk, f"{stem}{pk:012x}", dealt[card] or new[card]) for card, pk in sent.items())
-    insert_rows(Submission, ["id", "client_id", "assignment"], rows, same)
-    return sent
+    rows = zip(sent, map(dealt.get, responses), strict=True)
+    insert_rows(Submission, ["id", "assignment"], rows, same)
+    return dict(zip(responses, sent, strict=True))
 
 
 def _decide(upload: Upload, finals: list[tuple[Any, ...]]) -> None:
@@ -244,7 +263,7 @@ def _decide(upload: Upload, finals: list[tuple[Any, ...]]) -> None:
             Decision(
                 slot_id=slot, criterion=name, value=v, revision=last.get(slot, 0) + 1, **shared
             )
-            for _, slot, _, name, v in batch
+            for _, slot, name, v in batch
         )
         unlocked = Card.objects.filter(pk__in=[card for card, *_ in batch], locked_at=None)
         unlocked.update(locked_at=timezone.now())
@@ -293,19 +312,24 @@ def _count(lease: Lease, ids: Sequence[int]) -> None:
         decisions = Q(slot__card__pk__range=span)
         if undone.exists():  # on a card that goes as a whole, they lead `clear_ratings` to it
             undone.filter(decisions, slot__card__assignments__isnull=False).delete()
-        _restate(cards, decided_values(decisions & ~Q(upload__in=unstored)))
+        _restate(cards, span, decided_values(decisions & ~Q(upload__in=unstored)))
 
     write_in_steps(lease, ids, write, size=3000)
 
 
-def _restate(cards: QuerySet[Card], decided: Collection[Item]) -> None:
+def _restate(cards: QuerySet[Card], span: tuple[int, int], decided: Collection[Item]) -> None:
     """What `rules.restate` does, for many imported cards. Each has one answer, and no gate."""
     dealt = Assignment.objects.filter(card=OuterRef("pk"))
     due = dealt.filter(Q(counted__isnull=False) | Q(state=Assignment.State.WAITING))
-    count = Coalesce(Subquery(due.values("card").annotate(count=Count("pk")).values("count")), 0)
+    count = Subquery(due.values(count=Func("pk", function="COUNT")))
     cards.exclude(ratings_due=count).update(ratings_due=count)
+    # Counted or not, most answers' ratings are all alike, which is much quicker to find out.
+    slots = Slot.objects.filter(card__pk__range=span).values("card", "position")
+    spread = slots.annotate(low=Min("ratings__value"), high=Max("ratings__value"))
     ratings = Rating.objects.filter(
-        slot__card__in=cards, slot__successor=None, submission__counted_for__isnull=False
+        slot__card__in=cards.filter(pk__in=spread.filter(low__lt=F("high")).values("card")),
+        slot__successor=None,
+        submission__counted_for__isnull=False,
     )
     items = ratings.values_list("slot__card", "slot", "criterion")
     differing = (

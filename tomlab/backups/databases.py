@@ -152,9 +152,12 @@ def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
     if not _is_sqlite():
         drawn = "SELECT nextval(%s) FROM generate_series(1, %s::bigint)"
         return sorted(_ask(drawn, _sequence(model), count))
-    with transaction.atomic():
-        last = last_id(model)
-        continue_ids_after(model, last + count)
+    with transaction.atomic(savepoint=False):
+        if last := last_id(model):
+            raised = "UPDATE sqlite_sequence SET seq = %s WHERE name = %s"
+            _ask(raised, last + count, model._meta.db_table)
+        else:
+            continue_ids_after(model, count)
     return range(last + 1, last + count + 1)
 
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import dropwhile, islice
 
 from tomlab.errors import InputError
@@ -25,7 +26,7 @@ _BLANK = _SEPARATORS + " \r\n"
 _QUOTED_CELL = re.compile(r'(?<![^\t;,|\r\n])( ?)"(?:[^"]++|"")*+(?:"(?![^\t;,|\r\n])|\Z)')
 _SAMPLE_CHARACTERS = 500_000
 _SAMPLE_ROWS = 200
-# From so many cells on, a file is gone through once without being kept.
+# From so many cells on, a file that may be too long is gone through once without being kept.
 _LARGE = limits.MAX_RESPONSES_PER_UPLOAD
 _HOW_TO_QUOTE = (
     'Put the whole cell in quotation marks and double those inside it ("She said ""no""."), or '
@@ -50,11 +51,21 @@ def read_delimited(text: str, filename: str, check_length: LengthCheck | None = 
     spaced = _is_spaced(outline, separator)
     if separators + text.count("\n") > _LARGE:
         rows = _rows(text, separator, filename, spaced=spaced)
-        first = list(islice(rows, _SAMPLE_ROWS))
-        length = len(first) + sum(1 for _ in rows)
-        if check_length and first:
-            check_length(Sheet("", first, filename), length)
+        start = Sheet("", list(islice(rows, _SAMPLE_ROWS)), filename)
+        check = partial(check_length, start) if check_length and start.rows else lambda length: None
+        if _may_be_too_long(text, check):
+            check(len(start.rows) + sum(1 for _ in rows))
     return Sheet("", list(_rows(text, separator, filename, spaced=spaced)), filename)
+
+
+def _may_be_too_long(text: str, check: Callable[[int], None]) -> bool:
+    """A file has at most as many rows as lines, which are much quicker to count."""
+    lines = text.count("\n") + text.count("\r") + 1
+    try:
+        check(lines)
+    except InputError:
+        return True
+    return lines > _LARGE
 
 
 def _with_plain_line_ends(text: str) -> str:
@@ -63,7 +74,7 @@ def _with_plain_line_ends(text: str) -> str:
     if returns and not feeds:
         return text.replace("\r", "\n")
     if returns and returns == feeds == text.count("\r\n"):
-        return text.replace("\r\n", "\n")
+        return text.replace("\r", "")
     return text
 
 

@@ -28,6 +28,4 @@ class Command(UploadCommand):
         if options["dry_run"]:
             self.rehearse(make_plan(test, parts, choices))
             return
-        upload = uploads.create_draft(test, parts, choices, by=COMMAND)
-        parts.clear()  # the job reads its own copy
-        self.store(upload)
+        self.store(uploads.create_draft(test, parts, choices, by=COMMAND))

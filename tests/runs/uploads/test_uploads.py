@@ -193,6 +193,21 @@ def test_an_old_draft_goes_although_nobody_opens_its_study(test):
     assert [tables.upload for tables in DraftTables.objects.all()] == [fresh]
 
 
+def test_the_job_follows_the_plan_that_was_checked(test, monkeypatch):
+    job = uploads.confirm_if_sound(draft(test, WIDE), by=COMMAND)
+    monkeypatch.delattr(uploads, "make_plan")
+    work(job.pk)
+    assert answers(test) == BOTH
+
+
+def test_the_job_plans_anew_if_the_study_has_changed_since_the_check(test):
+    job = uploads.confirm_if_sound(waiting := draft(test, WIDE), by=COMMAND)
+    upload(test, WIDE, factors={"wave": "2"})
+    work(job.pk)
+    waiting.refresh_from_db()
+    assert waiting.report["joined"] == 2
+
+
 def test_queries_do_not_grow_with_the_rows(test, django_assert_max_num_queries):
     content = WIDE + "".join(f"Q{number},a,b,c,d\n" for number in range(100))
     with django_assert_max_num_queries(75):

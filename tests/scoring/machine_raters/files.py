@@ -2,7 +2,6 @@
 
 from django.db import transaction
 
-from runs.hooks import ScoredAnswer
 from runs.models import Response
 from scoring.models import Rating, Slot
 from scoring.rating.imports import count_ratings, stage_ratings
@@ -15,7 +14,7 @@ def give_scores(values, rater="coder", criterion="score"):
     """`values` are by response, all of one test."""
     upload = stored_upload(next(iter(values)).sitting.run.test)
     answers = [
-        ScoredAnswer(r.pk, r.wording_id, r.text.strip(), {(rater, criterion): value})
+        (r.pk, r.wording_id, r.text.strip(), {(rater, criterion): value})
         for r, value in values.items()
     ]
     stage_ratings(upload, answers)

@@ -6,9 +6,11 @@ from django.urls import reverse
 from runs.erasure import erase_sitting
 from runs.models import Sitting, Upload
 from runs.uploads.undo import undo_upload
+from scoring.adjudication.decisions import find_card
 from scoring.agreement.kappa import agreement_of, imported_agreement
 from scoring.models import Card, Slot
 from scoring.rating.assignment import raise_overlap
+from scoring.rating.cards import DraftSlot, fingerprint_of, fingerprint_of_answer
 from scoring.report.methods.ratings import rating_sentences
 from tests import making
 from tests.cutting import killed_at, restart
@@ -71,6 +73,19 @@ def test_raters_from_a_file_are_not_offered_a_discussion(test, lead, client_of):
     case = client.post(reverse("next-case", args=[slug]), follow=True).text
     assert "Start deciding" in queue and 'id="case"' in case
     assert 'value="discussion"' not in queue + case
+
+
+@pytest.mark.parametrize("text", ["plain", 'Sie sagt "nö"\n\U0001f600', ""])
+def test_an_imported_card_has_the_fingerprint_of_a_dealt_one(text):
+    assert fingerprint_of_answer(7, text) == fingerprint_of([DraftSlot(7, text, True)])
+
+
+def test_any_imported_card_is_found_by_its_id(test, study, by):
+    upload(test, as_csv(long(A=ANN, B=BEN)), raters="A,B")
+    decide_next(study, by, 1)
+    cards = list(Card.objects.all())
+    assert len({(card.state, card.is_verbatim) for card in cards}) == 3
+    assert [find_card(study, card.public_id, by=by) for card in cards] == cards
 
 
 def test_a_second_rater_in_the_browser_rates_a_share_masked(test, study, rater):

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from django.db import transaction
 
-from runs.hooks import ScoredAnswer
 from runs.models import Response
 from scoring.models import Holding
 from scoring.rating.imports import count_ratings, stage_ratings
@@ -29,9 +28,7 @@ def import_scores(test, rater="author"):
         scores = {(rater, "score"): int(response.text[0])}
         if test.scheme.criterion("uncertainty"):
             scores[rater, "uncertainty"] = int("maybe" in response.text)
-        answers.append(
-            ScoredAnswer(response.pk, response.wording_id, response.text.strip(), scores)
-        )
+        answers.append((response.pk, response.wording_id, response.text.strip(), scores))
     if not answers:
         return
     upload = stored_upload(test)
