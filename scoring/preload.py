@@ -1,16 +1,24 @@
 """What `tomlab serve` computes before it opens, so that no first page has to."""
 
+from contextlib import suppress
 from importlib import import_module
 
-from runs.models.schemes import MAIN_SCALE
 from scoring.agreement.breakdowns import breakdowns
+from scoring.agreement.drift import courses, notices, threshold_of
 from scoring.agreement.kappa import agreements_of
 from scoring.agreement.pairs import rater_names
 from scoring.agreement.totals import icc_of_totals
+from scoring.machine_help.audits import trials_of
+from scoring.results.analyses.catalogue import conclude
 from scoring.results.dataset import gather
+from scoring.results.designs import Design
+from scoring.results.groups import by_story, by_tag, split_of, tags_of
 from scoring.results.snapshots import thaw
 from scoring.scores.finals import Finals
+from tomlab.errors import InputError
 from tomlab.labs.models import Study
+
+_MOST_FITTED = 300  # stories times groups; a larger mixed model can take a minute
 
 
 def preload_results(study: Study) -> None:
@@ -22,10 +30,16 @@ def preload_results(study: Study) -> None:
     for test, agreements in agreements_of(tests, None).items():
         for agreement in agreements:
             breakdowns(test, agreement, names)
-        dataset = gather(test)
-        for sitting in dataset.sittings:
-            dataset.parts(sitting, dataset.scale(MAIN_SCALE))
+            notices(agreement, courses(agreement, names), threshold_of(study))
+        split = split_of(gather(test))
+        cells = sum(map(len, by_story(split).values()))
+        for tag in tags_of(split):
+            by_tag(split, tag)
+        if cells <= _MOST_FITTED:
+            with suppress(InputError):
+                conclude([split.dataset], Design(analysis="generality"))
         icc_of_totals(test)
+        trials_of(test)
         Finals(test)
 
 

@@ -159,9 +159,19 @@ class Dataset:
         self, sitting: SittingRecord, scale: Scale, only: set[str] | None = None
     ) -> dict[object, Part]:
         """What each story, by its code, adds to this sitting's total."""
-        key = "parts", scale.model_dump_json(), self.drop_failed_controls
+        key = "parts", self._spelled(scale), self.drop_failed_controls
         parts = self.derived(sitting, key, lambda: self.totaller.parts(sitting.replies, [scale])[0])
         return parts if only is None else {s: part for s, part in parts.items() if s in only}
+
+    def _spelled(self, scale: Scale) -> str:
+        """Once for all sittings. While a scale is kept here, no other can get its id."""
+        if id(scale) not in self._scales:
+            self._scales[id(scale)] = scale, scale.model_dump_json()
+        return self._scales[id(scale)][1]
+
+    @cached_property
+    def _scales(self) -> dict[int, tuple[Scale, str]]:
+        return {}
 
     def derived(
         self, sitting: SittingRecord, key: Hashable, compute: Callable[[], _Result]

@@ -109,8 +109,9 @@ class AnalysedSample:
         for sitting in self.placed:
             total = sitting.totals[self.split.scale.name]
             if total.complete and total.maximum and not (self.needs_answers and total.imported):
-                alike = self._condition(sitting), sitting.factors.get(LIST)
-                key = alike if self._merges(sitting) else sitting.id
+                key: object = sitting.id
+                if self._merges(sitting):
+                    key = self._condition(sitting), sitting.factors.get(LIST)
                 units[key].append(sitting)
         return list(units.values())
 
@@ -234,14 +235,14 @@ class AnalysedSample:
 
 def story_means(split: Split, units: Iterable[Unit]) -> dict[str, float]:
     """A group's mean percentage on each story."""
-    means = defaultdict(list)
+    means: dict[str, list[float]] = defaultdict(list)
     for unit in units:
-        percents = defaultdict(list)
+        percents = defaultdict(list) if len(unit) > 1 else means
         for sitting in unit:
             for story, part in split.dataset.parts(sitting, split.scale).items():
                 if part.complete:
                     percents[str(story)].append(100 * part.points / part.maximum)
-        for story, found in percents.items():
+        for story, found in percents.items() if len(unit) > 1 else ():
             means[story].append(fmean(found))
     # Rounded, so that equal means tie in a rank test however they were summed.
     return {story: round(fmean(found), 10) for story, found in means.items()}

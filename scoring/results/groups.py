@@ -126,7 +126,7 @@ def _are_people(sittings: Iterable[SittingRecord]) -> bool:
 
 
 def levels_of(sitting: SittingRecord, by: Sequence[str]) -> tuple[str, ...]:
-    return tuple(sitting.factors.get(name, "") for name in by)
+    return tuple([sitting.factors.get(name, "") for name in by])
 
 
 def level_name(factor: str, level: str) -> str:

@@ -215,10 +215,9 @@ class Bench:
     def routes(self):
         from tests.blinding.world import served_routes
 
-        fetch(self.port, "/sign-in/")
-        names = sorted(served_routes(), key=lambda name: (name != "agreement", name != "results"))
+        names = sorted(served_routes(), key=lambda name: name != "results")
         twins = "" if self.size == "usual" or self.only else _TWINS
-        others = f"{twins} {_ASKED_LATER}".split()
+        others = f"agreement {twins} {_ASKED_LATER}".split()
         for name in filter(self.wants, (name for name in names if name not in others)):
             with self.failing(name):
                 self.route(name)
@@ -337,7 +336,7 @@ class Bench:
     def saves(self):
         """The median, each beside a yardstick. These are second ratings, which settle a card."""
         with gauged(Reading(gauge.SAVE, "save", self.size), self.pid) as reading:
-            turns = [(self.desk.rate(), self.stick.once()) for _ in range(WAITING - 30)]
+            turns = [(self.desk.rate(), self.stick.once()) for _ in range(WAITING - 2)]
         reading.seconds, reading.unit = map(statistics.median, zip(*turns, strict=True))
         reading.processor /= len(turns)
         self.readings.append(reading)
@@ -380,11 +379,13 @@ class Bench:
         def once(kind, name, work):
             return name, lambda: self.wants(name) and self.time(kind, name, work)
 
+        fetch(self.port, "/sign-in/")
         start = time.monotonic()
         for name, step in (
+            ("agreement", lambda: self.wants("agreement") and self.route("agreement")),
+            ("saves", self.saves),  # always: they complete the last test's results
             ("routes", self.routes),
             ("analyses", self.analyses),
-            ("saves", lambda: self.wants("save") and self.saves()),
             once(gauge.FIGURES, "figures", self.figures),
             once(gauge.REPORT, "report", partial(self.submit, "start-printout", report="")),
             once(gauge.BUNDLE, "bundle", partial(self.submit, "start-printout", bundle="")),

@@ -163,7 +163,8 @@ class _Model:
         return eta, fit, precision
 
     def _fit(self, eta: Array) -> Array:
-        return np.asarray(self.successes * eta - self.trials * np.logaddexp(0, eta))
+        failing = np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta)))  # logaddexp, but quicker
+        return np.asarray(self.successes * eta - self.trials * failing)
 
     def _quadrature(
         self, eta: Array, sd: float, precision: Array

@@ -92,6 +92,11 @@ class Cohort:
         return story_means(self.sample.split, self.units.values())
 
     @property
+    def has_stories(self) -> bool:
+        own = (self.dataset.parts(s, self.scale) for unit in self.units.values() for s in unit)
+        return any(part.complete for parts in own for part in parts.values())
+
+    @property
     def has_whole_stories(self) -> bool:
         """Whether one answer decides on the others of its story, which is then the item."""
         is_by_story = self.scale.reduce in ("all right", "first right")

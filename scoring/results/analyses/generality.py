@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from scoring.results.analyses.cohorts import (
     AFTER_HOLM,
@@ -22,6 +23,7 @@ from scoring.results.mixed_models import (
     model_cautions,
     model_reason,
 )
+from tomlab.core.cache import cached
 from tomlab.errors import InputError
 from tomlab.stats.descriptives import natural_key
 
@@ -46,7 +48,7 @@ def mixed_models(tests: Sequence[list[Cohort]], design: Design) -> Conclusion:
         [_term_table(estimates), _spread_table(fits)],
         estimates,
         [
-            *left_out([[one for one in cohorts if one.stories] for cohorts in tests], used),
+            *left_out([[one for one in cohorts if one.has_stories] for cohorts in tests], used),
             *why_undefined(estimates, "estimate"),
             *(
                 f"In “{one.test}”: {text}"
@@ -60,7 +62,7 @@ def mixed_models(tests: Sequence[list[Cohort]], design: Design) -> Conclusion:
 
 def _fits(cohorts: list[Cohort]) -> Iterator[tuple[Cohort, Fitted]]:
     """One for each group of people with its models; without people, all against the first."""
-    cohorts = [cohort for cohort in cohorts if cohort.stories]
+    cohorts = [cohort for cohort in cohorts if cohort.has_stories]
     others = defaultdict(list)
     for model, people in against_people(cohorts):
         others[people].append(model)
@@ -75,7 +77,8 @@ def _fits(cohorts: list[Cohort]) -> Iterator[tuple[Cohort, Fitted]]:
             for unit in cohort.units.values()
             for outcome in story_outcomes(cohort.sample.split, unit[0], cohort.name)
         ]
-        yield reference, fit_outcomes(outcomes, published=False, reference=reference.name)
+        fit = partial(fit_outcomes, outcomes, published=False, reference=reference.name)
+        yield reference, cached(("fit", reference.test, reference.name), outcomes, fit)
 
 
 def _estimates(reference: Cohort, fit: Fitted) -> Iterator[Statistic]:
