@@ -368,10 +368,13 @@ def export(
 
 
 def _reported(rows: Iterable[Row], progress: Progress) -> Iterator[Row]:
-    written = 0
-    for batch in batches(rows, 5_000):
-        yield from batch
-        progress(f"{(written := written + len(batch)):,} rows are written", 0, 0)
+    def counted() -> Iterator[list[Row]]:
+        written = 0
+        for batch in batches(rows, 5_000):
+            yield batch
+            progress(f"{(written := written + len(batch)):,} rows are written", 0, 0)
+
+    return chain.from_iterable(counted())
 
 
 def download(scope: Scope, name: str, *, format: str, by: Actor) -> FileResponse:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from django.db.models import Count, Q, QuerySet
 
 from runs.models import Response, Test
-from runs.models.tests import wordings_of
 from scoring.machine_raters.verdicts import standing_verdicts
 from scoring.models import Assignment, Rater, Rating, Submission
 from scoring.models.machines import finished_look
@@ -18,6 +17,7 @@ from scoring.results.snapshots import SITTING_TABLES, LiveResults, ResultsOfTest
 from scoring.results.tables import QUESTION_COLUMNS, SITTING_COLUMNS, TABLES, Row
 from scoring.scores.final import ScoredTest
 from scoring.scores.finals import Finals
+from scoring.scores.versions import shared_wordings
 from scoring.second_look.ranking import doubts_of
 from tomlab.core.cache import cached
 
@@ -51,7 +51,7 @@ class _Filters:
     def wordings(self, test: Test) -> set[int] | None:
         if self.asked.keys().isdisjoint(QUESTION_COLUMNS):
             return None
-        passes, wordings = self.passing(QUESTION_COLUMNS), wordings_of(test).values()
+        passes, wordings = self.passing(QUESTION_COLUMNS), shared_wordings(test).values()
         return {one.pk for one in wordings if passes(tables.question_cells(test, one))}
 
     def responses(self, test: Test) -> QuerySet[Response]:

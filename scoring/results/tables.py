@@ -11,7 +11,7 @@ from django.db.models import Case, QuerySet, When
 from django.db.models.functions import Coalesce
 
 from runs.models import Manual, Response, Sitting, Test, Wording
-from runs.models.tests import manuals_in_force, wordings_of
+from runs.models.tests import manuals_in_force
 from scoring.machine_raters.verdicts import machine_ratings
 from scoring.models import (
     Assignment,
@@ -30,6 +30,7 @@ from scoring.scores.exclusions import (
 from scoring.scores.final import ScoredTest
 from scoring.scores.finals import Finals
 from scoring.scores.totals import sitting_totals, sittings_of
+from scoring.scores.versions import shared_wordings
 from scoring.second_look.ranking import Doubt, doubts_of
 
 Row = tuple[object, ...]
@@ -85,7 +86,7 @@ def _response_cells(test: Test) -> Callable[[int, Wording, str, str], Row]:
 def _responses_with_slots(
     test: Test, sittings: _Some
 ) -> Iterator[tuple[int, int | None, Wording, Row]]:
-    wordings, cells = wordings_of(test), _response_cells(test)
+    wordings, cells = shared_wordings(test), _response_cells(test)
     places = {pk: place for place, pk in enumerate(wordings)}
     responses = _responses_of(test, sittings).order_by("sitting")
     rows = responses.values_list("pk", "holding__slot", "sitting", "wording", "text", "status")
@@ -101,7 +102,7 @@ def _questions(test: Test) -> Iterator[Row]:
         manuals_in_force(test),
         set(responses.values_list("wording", flat=True).distinct()),
     )
-    for wording in wordings_of(test).values():
+    for wording in shared_wordings(test).values():
         if wording.is_current or wording.pk in asked:
             question, text = wording.question, wording.story_text
             yield (

@@ -7,11 +7,11 @@ from django.utils import timezone
 
 from runs.models import Question, Sitting, Story, Test, Wording
 from runs.models.experiments import SCENARIO
-from runs.models.tests import wordings_of
 from scoring.models import Exclusion
 from scoring.models.results import ExclusionRule
 from scoring.scores.exclusion_rules import ruled_out
 from scoring.scores.final import ScoredResponse, ScoredTest
+from scoring.scores.versions import shared_wordings
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 
@@ -71,7 +71,7 @@ def left_out_sittings(
 
 def exclusion_of(test: Test) -> Callable[[ScoredResponse], bool]:
     exclusions = standing_exclusions(test)
-    wordings = uncounted_wordings(test, exclusions, wordings_of(test))
+    wordings = uncounted_wordings(test, exclusions, shared_wordings(test))
     sittings = left_out_sittings(test, exclusions)
     return lambda scored: scored.wording.id in wordings or scored.sitting_id in sittings
 

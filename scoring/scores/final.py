@@ -19,7 +19,6 @@ from typing import Any, NamedTuple, TypeVar
 from runs.models import Response, Sitting, Test, Wording
 from runs.models.responses import NOT_OBTAINED
 from runs.models.schemes import Criterion
-from runs.models.tests import wordings_of
 from scoring.scores.key_matching import matcher_of
 from scoring.scores.rules import UNRATED, Origin, Rules, Score, Scores, shared
 from scoring.scores.slots import SlotScores
@@ -194,7 +193,7 @@ def raters_values(
     test: Test, criterion: Criterion, hidden: Collection[int] = ()
 ) -> tuple[dict[int, Wording], dict[int, int]]:
     """The test's wordings by id, and the settled values by slot. A skipped answer has none."""
-    wordings = wordings_of(test)
+    wordings = shared_wordings(test)
     return wordings, {
         slot: score.value
         for slot, scores in SlotScores(test, wordings, hidden).by_slot.items()

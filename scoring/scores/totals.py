@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from runs.models import ImportedTotal, Sitting, Test, Wording
 from runs.models.schemes import MAIN_SCALE, Scale, Scheme
-from runs.models.tests import wordings_of
 from scoring.models import Exclusion
 from scoring.scores.exclusions import left_out_sittings, standing_exclusions, uncounted_wordings
 from scoring.scores.final import Reply, ScoredTest
 from scoring.scores.rules import UNRATED
+from scoring.scores.versions import shared_wordings
 from tomlab.core.database import batches
 
 _Values = tuple[int | None, ...]  # None while there is no score
@@ -318,7 +318,7 @@ def _maximum(totaller: Totaller, replies: list[Reply]) -> int:
 
 def _full_marks(test: Test) -> dict[str, int]:
     """The main scale's maximum in each language, for a sitting that was asked everything."""
-    wordings, asked = wordings_of(test), defaultdict(list)
+    wordings, asked = shared_wordings(test), defaultdict(list)
     for wording in (one for one in wordings.values() if one.is_current):
         unscored = {one.name: UNRATED for one in wording.question.criteria(test.scheme)}
         reply = Reply(wording.question_id, wording.pk, "", "", unscored)

@@ -148,7 +148,10 @@ def long_work(lead, file, model):
         parts.append(f'name="{field}"; filename="a.csv"\r\n\r\n'.encode() + content)
         body = b"".join(b"--a-part\r\nContent-Disposition: form-data; %b\r\n" % p for p in parts)
         kind = {"Content-Type": "multipart/form-data; boundary=a-part"}
-        post(path, body + b"--a-part--\r\n", **kind)
+        awaited(path, body + b"--a-part--\r\n", **kind)
+
+    def awaited(path, sent, **headers):
+        post(path, sent, **headers)
         wait_until(
             lambda: not site.count("jobs_job WHERE state IN ('pending', 'running')"), path, 0.3
         )
@@ -180,6 +183,8 @@ def long_work(lead, file, model):
     yield "importing a study", partial(send_file, imports, "file", file.read_bytes(), name="large")
     large = json.loads(site.command("shell", "-v", "0", "-c", _JOIN_LARGE))
     yield "freezing results", partial(post, f"{LARGE}snapshots/", {"name": "Frozen"})
+    yield "a report", partial(lead.request, f"{LARGE}report/?format=docx")
+    yield "a second look", partial(awaited, f"{LARGE}tests/{large['test']}/second-look/", {})
     yield "erasing a person", deleting(f"people/{large['person']}/")
     sent = {
         "test": large["test"],

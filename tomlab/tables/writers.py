@@ -103,8 +103,8 @@ def _write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], out: Bi
 def _spelled(column: Sequence[Any]) -> Iterable[str]:
     """A tidy table repeats most of its cells, so each distinct one is spelled once."""
     kinds = set(map(type, column)) - {str, NoneType}
-    if kinds <= {int} or kinds == {bool}:  # as keys, True, 1 and 1.0 would be one
-        return map({cell: _csv_cell(cell) for cell in set(column)}.__getitem__, column)
+    if len(kinds) < 2 and kinds <= {int, bool, float}:  # as keys, True, 1 and 1.0 would be one
+        return map({cell: _csv_cell(_plain(cell)) for cell in set(column)}.__getitem__, column)
     return map(_csv_cell, map(_plain, column))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from runs.models import Story, Wording
 from runs.models.schemes import Criterion
@@ -72,11 +72,8 @@ class Overruling(Body):
 def rated_questions(member: Membership) -> list[RatedQuestion]:
     answers = Count("slot", distinct=True)
     counts = dict(_own_ratings(member).values_list("slot__wording").annotate(answers))
-    wordings = Wording.objects.filter(question__story__test__study=member.study_id).order_by(
-        "question__story__test", "question__story__position", "question__position", "pk"
-    )
     stories = Story.objects.filter(test__study=member.study_id).in_bulk()
-    rows = wordings.values_list(
+    rows = _wordings(member).values_list(
         "pk",
         "question__story__test__name",
         "question__story",
@@ -91,9 +88,15 @@ def rated_questions(member: Membership) -> list[RatedQuestion]:
     ]
 
 
+def rated_wordings(member: Membership) -> list[int]:
+    """Those of `rated_questions`, without counting."""
+    rated = _wordings(member).filter(Exists(_own_to(member, OuterRef("pk"))))
+    return list(rated.values_list("pk", flat=True))
+
+
 def piles(member: Membership, wording: Wording, criterion: Criterion) -> dict[int, list[OwnRating]]:
     """By value, and in alphabetical order, which puts like beside like."""
-    ratings = _own_ratings(member).filter(slot__wording=wording, criterion=criterion.name)
+    ratings = _own_to(member, wording).filter(criterion=criterion.name)
     found = defaultdict(list)
     for row in ratings.values(
         "value",
@@ -158,12 +161,17 @@ def overrulings(member: Membership) -> list[Overruling]:
     """Refused while cards wait: the decisions would steer the ratings that are still to come."""
     if own_assignments(member).filter(state=Assignment.State.WAITING).exists():
         raise ConflictError("You can see the decisions once no card is waiting for you.")
-    ratings = _own_ratings(member).filter(slot__card__locked_at__isnull=False)
-    decisions = Decision.objects.filter(slot__card__test__study=member.study_id)
-    own = ratings.filter(slot=OuterRef("slot"), criterion=OuterRef("criterion"))
+    decisions = Decision.objects.filter(
+        slot__card__test__study=member.study_id,
+        slot__card__locked_at__isnull=False,
+        slot__successor=None,
+    )
+    is_own = Exists(own_assignments(member).filter(counted=OuterRef("submission")))
+    own = Rating.objects.filter(is_own, slot=OuterRef("slot"), criterion=OuterRef("criterion"))
     decisions = decisions.annotate(mine=Subquery(own.values("value")[:1]))
     fields = "slot", "criterion", "slot__wording", "value", "mine", "slot__text", "reason", "way"
-    last = {row[:2]: row[1:] for row in decisions.values_list(*fields)}
+    rows = sorted(decisions.order_by().values_list("pk", *fields))  # SQLite would copy the texts
+    last = {row[1:3]: row[2:] for row in rows}
     tests = member.study.tests.in_bulk()
     asked = Wording.objects.filter(question__story__test__study=member.study_id)
     wordings = {one.pk: one for one in asked.select_related("story_text", "question__story")}
@@ -191,6 +199,18 @@ def overrulings(member: Membership) -> list[Overruling]:
         for *case, text, reason, way in sorted(last.values(), key=itemgetter(1))
         if (shared := described(*case))
     ]
+
+
+def _wordings(member: Membership) -> QuerySet[Wording]:
+    return Wording.objects.filter(question__story__test__study=member.study_id).order_by(
+        "question__story__test", "question__story__position", "question__position", "pk"
+    )
+
+
+def _own_to(member: Membership, wording: Wording | OuterRef) -> QuerySet[Rating]:
+    """Given the rater as well, SQLite would go through all their ratings, not the question's."""
+    is_own = Exists(_own_ratings(member).filter(pk=OuterRef("pk")))
+    return Rating.objects.filter(is_own, Q(slot__wording=wording))
 
 
 def _own_ratings(member: Membership) -> QuerySet[Rating]:

@@ -34,7 +34,7 @@ def question(request: HttpRequest, study: Study, wording: int) -> HttpResponse:
     asked = get_object_or_404(Wording, question__story__test__study=study, pk=wording)
     if request.method == "POST":
         return _revise(request, study)
-    rated = [question.wording for question in ratings.rated_questions(member)]
+    rated = ratings.rated_wordings(member)
     if wording not in rated:
         messages.info(request, "You have not rated an answer to that question.")
         return redirect("own-ratings", study.slug)
@@ -95,6 +95,6 @@ def changes(request: HttpRequest, study: Study) -> HttpResponse:
         "study": study,
         "amendments": amendments,
         "has_new": any(amendment.is_new for amendment in amendments),
-        "rated": {question.wording for question in ratings.rated_questions(member)},
+        "rated": set(ratings.rated_wordings(member)),
     }
     return render(request, "review/changes.html", context)

@@ -1,11 +1,11 @@
 """The sentences on rating and blinding. Each says only what the records show."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 
-from runs.models import Manual, Response, Source, Test
+from runs.models import Manual, Response, Source, Test, Upload
 from runs.models.schemes import Criterion
 from scoring.agreement.blinding_check import guess_check
 from scoring.agreement.kappa import Agreement, agreement_of, before_discussion, reratings
@@ -132,7 +132,8 @@ def _calibration(test: Test, raters: set[int]) -> Iterator[str]:
 
 def _agreement(test: Test) -> Iterator[str]:
     found = agreement_of(test)
-    has_imported = paired([test]).filter(slot__card__response__isnull=False).exists()
+    imported = test.cards.exclude(response=None)
+    has_imported = imported.exists() and paired([test]).filter(slot__card__in=imported).exists()
     for agreement in found:
         yield from _kappa(agreement, in_full=agreement is found[0], has_imported=has_imported)
     if found and found[0].pairs:
@@ -213,6 +214,7 @@ def _settling(test: Test) -> Iterator[str]:
     standing = {(slot, name): rest for slot, name, *rest in rows}.values()
     decided = {(card, way) for card, way, value, _ in standing if value is not None}
     pairs = paired([test], routes=Card.Route.values).filter(slot__card__locked_at__isnull=False)
+    pairs = pairs.filter(slot__card__in=decisions.values("slot__card"))
     differed = {card for card, a, b in pairs.values_list("slot__card", *VALUES) if a != b}
     ways = Counter(way for card, way in decided if card in differed)
     if ways:
@@ -222,7 +224,8 @@ def _settling(test: Test) -> Iterator[str]:
     by_leads = {
         (card, by) for card, way, value, by in standing if way == Way.LEAD and value is not None
     }
-    by_raters = by_leads & set(rated.exclude(rater__user=None).values_list("card", "rater__user"))
+    rated = rated.filter(rater__in=_raters_among(test, {by for _, by in by_leads}))
+    by_raters = by_leads & set(rated.values_list("card", "rater__user"))
     if own := differed & {card for card, _ in by_raters}:
         yield f"On {counted(len(own), 'card')}, the lead who decided was one of the two raters."
     if overruled := {card for card, _ in decided} - differed:
@@ -277,7 +280,8 @@ def _blinding(test: Test, who: str) -> Iterator[str]:
         at__lt=OuterRef("counted__at"),
         up_to_round__gte=OuterRef("card__round__number"),
     )
-    unblinded = Assignment.objects.filter(Exists(lifted), card__test=test)
+    leads = _raters_among(test, test.unblindings.values("user"))
+    unblinded = Assignment.objects.filter(Exists(lifted), card__test=test, rater__in=leads)
     if cards := unblinded.values("card").distinct().count():
         yield (
             f"However, on {counted(cards, 'card')} a rating was given by a lead who had lifted "
@@ -288,11 +292,17 @@ def _blinding(test: Test, who: str) -> Iterator[str]:
         yield "All rated responses came from one source."
 
 
+def _raters_among(test: Test, users: Iterable[object]) -> list[int]:
+    """Mostly there are none, and then no query has to go through all ratings."""
+    raters = test.study.raters.filter(kind=Rater.Kind.PERSON, user__in=users)
+    return list(raters.values_list("pk", flat=True))
+
+
 def _shown_before_rating(test: Test) -> Iterator[str]:
     """What leads had been shown of an answer before they rated it."""
-    given = Assignment.objects.filter(
-        card__test=test, rater__kind=Rater.Kind.PERSON, counted__isnull=False
-    )
+    leads = _raters_among(test, Sighting.objects.filter(sitting__run__test=test).values("user"))
+    leads += _raters_among(test, Upload.objects.filter(test=test).values("created_by"))
+    given = Assignment.objects.filter(card__test=test, rater__in=leads, counted__isnull=False)
     held = Response.objects.filter(holding__slot__card=OuterRef("card"))
     scored = held.filter(Exists(Card.objects.filter(response=OuterRef("pk"))))
     sent = Submission.objects.filter(

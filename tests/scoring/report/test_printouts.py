@@ -218,7 +218,7 @@ def test_the_api_has_a_large_study_frozen_by_a_job(asked, client, study, test):
     url = f"/api/v1/studies/{study.slug}/snapshots/"
     made = client.post(url, {"name": " First "}, content_type="application/json")
     assert made.status_code == 201, made.text
-    assert (made.json()["name"], asked.jobs) == ("First", ["printout"])
+    assert (made.json()["name"], asked.jobs) == ("First", ["report"])
     assert study.snapshots.get().tests.get().sittings.count() == 2
     assert "already" in client.post(url, {"name": "First"}, content_type="application/json").text
 
