@@ -12,6 +12,7 @@ import itertools
 import json
 import multiprocessing
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -235,7 +236,8 @@ def errors_on(database, file, stick):
     for name, (start, end, used) in spans.items():
         during = [done - began for began, done in crowd.saves if began < end and done > start]
         cost = f"{end - start:.0f} s, {used.processor:.0f} of processor, {used.megabytes:.0f} MB"
-        work = f"{database}: {name} ({cost}), {len(during)} saves"
+        middle = 1000 * statistics.median(during or [0])
+        work = f"{database}: {name} ({cost}), {len(during)} saves, median {middle:.0f} ms"
         report(work, max(during, default=0), unit, TARGET)
     print(f"{database}: {len(stage.errors)} errors", *stage.errors[:5], sep="\n  ", flush=True)
     return stage.errors
