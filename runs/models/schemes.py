@@ -200,7 +200,8 @@ def _require_distinct(plural: str, names: list[str]) -> None:
 
 @cache
 def built_in_schemes() -> dict[str, Scheme]:
-    documents = (yaml.safe_load(path.read_bytes()) for path in sorted(_FOLDER.glob("*.yaml")))
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # ten times as fast, where it is built
+    documents = (yaml.load(path.read_bytes(), loader) for path in sorted(_FOLDER.glob("*.yaml")))
     return {document["name"]: Scheme.model_validate(document) for document in documents}
 
 

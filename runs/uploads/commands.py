@@ -94,14 +94,15 @@ class UploadCommand(BaseCommand):
     def files_in(self, options: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
         return ((path, read_file(path)) for path in options["files"])
 
-    def execute(self, *args: Any, **options: Any) -> Any:
+    def run_from_argv(self, argv: list[str]) -> None:
         gc.disable()  # the files' rows stay to the end, and it would walk them again and again
+        super().run_from_argv(argv)
+
+    def execute(self, *args: Any, **options: Any) -> Any:
         try:
             return super().execute(*args, **options)
         except InputError as error:
             raise type(error)(*map(_with_flags, error.problems)) from None
-        finally:
-            gc.enable()
 
     def show_encodings(self, parts: list[FilePart]) -> None:
         for text in legacy_texts(parts, is_unblinded=True):

@@ -35,7 +35,7 @@ from runs.uploads.plans import UploadPlan, kind_of, make_plan
 from runs.uploads.questions import Questions
 from runs.uploads.sittings import Incoming
 from tomlab.backups.databases import note_remnants, reserve_ids
-from tomlab.core.database import batches, insert_rows, large_page_cache, let_others_write
+from tomlab.core.database import batches, insert_rows, let_others_write, tuned_for_bulk
 from tomlab.core.text import counted
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import claimable, free_leases_of_the_dead, start_job
@@ -258,7 +258,7 @@ def store_upload(lease: Lease) -> None:
         raise
 
 
-@large_page_cache()
+@tuned_for_bulk()
 def _attempt(upload: Upload, lease: Lease) -> bool:
     plan = _checked_plan.pop(_basis_of_plan(upload), None) or plan_of(upload)
     if plan.problems:

@@ -86,21 +86,26 @@ def _insert_values(table: str, shared: list[object], rows: list[Sequence[object]
 
 
 @contextmanager
-def large_page_cache() -> Iterator[None]:
-    """Around long writes. SQLite's usual 2 MB would have it read and write a step's pages twice."""
-    _size_page_cache(20_000)
+def tuned_for_bulk() -> Iterator[None]:
+    """Around long writes, so that SQLite does not handle the same pages again and again.
+
+    As it comes, it would spill a step's pages from 2 MB of cache, and copy them out of its log
+    after each step.
+    """
+    _set_pragmas(cache_size=-20_000, wal_autocheckpoint=5000)
     try:
         yield
     finally:
         with suppress(Error):
-            _size_page_cache(2000)
+            _set_pragmas(cache_size=-2000, wal_autocheckpoint=1000)
 
 
-def _size_page_cache(kilobytes: int) -> None:
+def _set_pragmas(**values: object) -> None:
     if connection.vendor == "sqlite":
         connection.ensure_connection()
         with connection.wrap_database_errors:
-            connection.connection.execute(f"PRAGMA cache_size=-{kilobytes}")
+            for name, value in values.items():
+                connection.connection.execute(f"PRAGMA {name}={value}")
 
 
 def line_up_writers(connection: BaseDatabaseWrapper, **signal: object) -> None:

@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from django.db import Error, transaction
 
-from tomlab.core.database import large_page_cache
+from tomlab.core.database import tuned_for_bulk
 from tomlab.jobs.control import holding
 from tomlab.jobs.leases import Lease, LeaseLost, handler_of
 from tomlab.jobs.models import Job
@@ -28,7 +28,7 @@ _LARGEST_STEP = 5000
 _LEASE_SECONDS = 600  # only steps renew it. A death is noticed at once all the same.
 
 
-@large_page_cache()
+@tuned_for_bulk()
 def write_in_steps(
     lease: Lease, items: Iterable[_Item], write: Callable[[list[_Item]], object], size: int = 100
 ) -> None:
