@@ -299,7 +299,8 @@ def _count(lease: Lease, ids: Sequence[int]) -> None:
     rounds = Round.objects.filter(study=study, imported_test__isnull=False).values_list("pk")
     unstored = Upload.objects.filter(test__study=study).exclude(state=Upload.State.STORED)
     sent = Submission.objects.filter(assignment=OuterRef("pk")).exclude(upload__in=unstored)
-    last = Subquery(sent.order_by("-pk").values("pk")[:1])
+    # Given the plain id, PostgreSQL would walk all submissions backwards for each assignment.
+    last = Subquery(sent.values(last=Func(F("pk") + 0, function="MAX")))
     undone = Decision.objects.filter(upload__in=unstored.filter(state=Upload.State.UNDONE))
     # Adding 0 keeps SQLite from walking all the rows of a round or of a rater.
     imported = Card._base_manager.alias(whose=F("round") + 0).filter(whose__in=rounds)
