@@ -1,6 +1,6 @@
 """gunicorn's settings: `gunicorn --config python:tomlab.gunicorn --bind ADDRESS:PORT`."""
 
-from tomlab.core import environment, logs
+from tomlab.core import environment, logs, memory
 
 wsgi_app = "tomlab.wsgi:application"
 workers = int(environment.number("TOMLAB_WEB_PROCESSES", 2, least=1))
@@ -33,3 +33,8 @@ def on_starting(server: object) -> None:
     reverse("health")  # loads every view now, once, and not in each process's first request
     connections.close_all()  # the processes must not share it
     logs.log_failed_threads()
+
+
+def post_worker_init(worker: object) -> None:
+    memory.share_one_heap()
+    memory.keep_pauses_short()

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import pairwise
 
 from runs.models.vocabulary import is_known_language
@@ -12,6 +11,7 @@ from runs.uploads.columns import ADDRESSES_THE_READER, CODED, HEADER_NAMES, IGNO
 from runs.uploads.parts import UploadChoices
 from runs.uploads.questions import id_key, text_key
 from runs.uploads.raters import is_named
+from tomlab.core.memory import remembering
 from tomlab.tables import Row, header_key, parse_number
 from tomlab.tables.cells import canonical, is_missing_mark, is_worded, row_named, truth_of
 from tomlab.tables.parts import FilePart
@@ -113,7 +113,7 @@ class _SheetGuess:
     def __init__(self, part: FilePart, said: dict[int, Use], choices: UploadChoices) -> None:
         self.part, self.headers, self.uses = part, part.table.headers, dict(said)
         self.choices = choices
-        self.cells, self.values = cache(self._cells), cache(self._values)
+        self.cells, self.values = remembering(self._cells), remembering(self._values)
         self.free = {
             at: text_key(header)
             for at, header in enumerate(self.headers)

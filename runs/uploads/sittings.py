@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ from runs.uploads.questions import (
     says_finished,
     text_key,
 )
+from tomlab.core.memory import remembering
 from tomlab.core.text import UNSTORABLE, counted, listed
 from tomlab.errors import InputError
 from tomlab.tables import MAX_ANSWER_CHARACTERS, Row, header_key
@@ -171,9 +172,9 @@ class Gathering:
         self._highest = highest_total(questions.test) if "total" in self._plain else 0
         self._is_export = {"sitting", "run", "status"} <= set(self.table.headers)
         self._column = 0  # the one being read, for a message
-        self._story, self._item = cache(self._find_story), cache(self._find_item)
+        self._story, self._item = remembering(self._find_story), remembering(self._find_item)
         self._not_rated = set(map(canonical, choices.not_rated))
-        self._score = cache(self._read_score)
+        self._score = remembering(self._read_score)
         places = [at for at, use in enumerate(uses) if use.kind in _PLACE]
         self._place_cells, self._whose_cells = _picker(places), _picker(self._whose)
         self._items_at: dict[object, list[tuple[_Slot, FileItem]]] = {}

@@ -6,7 +6,6 @@ import uuid
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -32,6 +31,7 @@ from scoring.rating.desk import end_of_queue
 from scoring.rating.guesses import draw_samples
 from scoring.scores.rules import restate
 from tomlab.core.database import insert_rows
+from tomlab.core.memory import remembering
 from tomlab.errors import InputError
 from tomlab.jobs.leases import Lease
 from tomlab.jobs.steps import backed_by_job, write_in_steps
@@ -117,7 +117,7 @@ class Team:
         self._languages = {rater.pk: languages[rater.user_id or 0] for rater in self.raters}
         self._cards: Counter[int] = Counter()
         self._pairs: dict[int, Counter[int]] = defaultdict(Counter)  # cards that two share
-        self.readers = cache(self._readers)
+        self.readers = remembering(self._readers)
 
     def carry_on(self, round: Round) -> None:
         """Count what the raters hold of this round already."""

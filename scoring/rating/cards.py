@@ -31,6 +31,7 @@ from scoring.models import Card, Holding, Round, Sample, Slot
 from scoring.models.generation import unchecked_calls
 from scoring.scores.key_matching import Matcher, Mode, matching_of
 from scoring.scores.versions import shared_wordings
+from tomlab.core.memory import remembering
 from tomlab.core.text import counted, digest
 
 _Words = tuple[tuple[int, str], ...]  # of a card: each wording's id, and the answer as shown
@@ -194,7 +195,7 @@ class Pool:
         self._with_scored = with_scored
         self.test, self.matching, self.wordings = test, matching_of(test), shared_wordings(test)
         self._matchers: dict[str, Matcher] = {}
-        self._shown = cache(self._show)
+        self._shown = remembering(self._show)
         self._levelled = cache(levelled)  # rounds differ in their masks, but few answers have one
 
     @cached_property

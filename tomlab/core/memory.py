@@ -1,10 +1,20 @@
-"""Giving memory back to the system, which glibc does only when it is told to."""
+"""Keeping a process that runs for weeks small, and the pauses of its collector short."""
 
 import ctypes
 import gc
 import platform
+import threading
+import time
+import weakref
+from collections.abc import Callable
+from functools import cache, partial
+from types import MethodType
+from typing import TypeVar, cast
 
+_Result = TypeVar("_Result")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
+_LONG_PAUSE = 0.04  # seconds
+_QUIET_SECONDS, _QUIET_SHARE = 60, 0.02  # of a processor
 
 
 def share_one_heap() -> None:
@@ -15,11 +25,55 @@ def share_one_heap() -> None:
         libc.mallopt(_M_TRIM_THRESHOLD, 4_000_000)
 
 
+def keep_pauses_short() -> None:
+    """Once all is loaded. Nobody is served while the collector walks a large study's rows.
+
+    So whatever a long walk finds alive is left out of later ones. It is still freed when its last
+    reference goes; only cycles among it wait for a quiet minute.
+    """
+    _begin_afresh()
+    gc.set_threshold(20_000, 3, 3)  # often, since figures and queries leave cycles behind
+    gc.callbacks.append(pauses := _Pauses())
+    threading.Thread(target=pauses.catch_up_when_quiet, name="collector", daemon=True).start()
+
+
 def release_unused() -> None:
-    """After long work. Figures and documents are full of cycles."""
+    """After long work. Figures and documents are full of cycles, and glibc keeps what is freed."""
     gc.collect()
     if libc := _glibc():
         libc.malloc_trim(0)
+
+
+def remembering(method: Callable[..., _Result]) -> Callable[..., _Result]:
+    """For its own object to keep. `cache` alone makes a cycle, which holds all of that object."""
+    bound = cast(MethodType, method)
+    return cache(partial(bound.__func__, weakref.proxy(bound.__self__)))
+
+
+def _begin_afresh() -> None:
+    gc.unfreeze()
+    release_unused()
+    gc.freeze()
+
+
+class _Pauses:
+    def __init__(self) -> None:
+        self._began, self._has_frozen = 0.0, False
+
+    def __call__(self, phase: str, details: dict[str, int]) -> None:
+        if phase == "start":
+            self._began = time.thread_time()
+        elif details["generation"] == 2 and time.thread_time() - self._began > _LONG_PAUSE:
+            gc.freeze()
+            self._has_frozen = True
+
+    def catch_up_when_quiet(self) -> None:
+        while True:
+            before = time.process_time()
+            time.sleep(_QUIET_SECONDS)
+            if self._has_frozen and time.process_time() - before < _QUIET_SHARE * _QUIET_SECONDS:
+                _begin_afresh()
+                self._has_frozen = False
 
 
 def _glibc() -> ctypes.CDLL | None:

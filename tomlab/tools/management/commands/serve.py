@@ -1,4 +1,3 @@
-import gc
 import logging
 import os
 import select
@@ -72,11 +71,7 @@ class Command(BaseCommand):
         if not demo and links.needs_first_account():
             ways_in["Create the first account"] = links.first_account_link()
         _preload()
-        # What is loaded by now stays, so the collector is quick and can run often: figures and
-        # queries leave cycles behind.
-        memory.release_unused()
-        gc.freeze()
-        gc.set_threshold(20_000, 3, 3)
+        memory.keep_pauses_short()
         logs.log_failed_threads()
         if not settings.REDIS_URL:
             workers.start_worker()
