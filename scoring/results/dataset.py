@@ -219,7 +219,11 @@ def gather(test: Test) -> Dataset:
         run_factors=setting.run_factors,
         exclusions=[(e.target, e.why) for e in exclusions if not e.sitting_id],
         grounds={e.target: e.ground for e in exclusions if not e.sitting_id},
-        unblindings=setting.unblindings,
+        unblindings=[
+            f"{lifted.user} lifted their blinding on {lifted.at.day} {lifted.at:%b %Y}, before "
+            "the rating was settled."
+            for lifted in test.unblindings.select_related("user").order_by("user", "up_to_round")
+        ],
         norms=setting.norms,
         rules=setting.rules,
         intake=setting.intake,
@@ -253,11 +257,6 @@ class _Setting:
         runs = {sitting.run for sitting in self.sittings}
         self.run_factors = sorted({factor_name(name) for run in runs for name in run.all_factors})
         self.run_factors += [MODEL_VERSION] if versions else []
-        self.unblindings = [
-            f"{lifted.user} lifted their blinding on {lifted.at.day} {lifted.at:%b %Y}, before "
-            "the rating was settled."
-            for lifted in test.unblindings.select_related("user").order_by("user", "up_to_round")
-        ]
         self.rules = [rule.description for rule in standing_rules(test.study_id)]
         self.norms, self.intake = _norms_of(test), intake_of(test)
         self.labels, self.exclusions = labels_of(test.study_id), standing_exclusions(test)

@@ -37,7 +37,7 @@ from scoring.rating.deals import require_whole_rounds
 from scoring.results.dataset import Dataset, SittingRecord, gather
 from scoring.results.designs import Design
 from scoring.results.tables import TABLES, Row
-from scoring.scores.final import Reply, ScoredSitting
+from scoring.scores.final import Reply, ScoredSitting, sittings_in_memory
 from scoring.scores.rules import shared
 from tomlab.core.cache import at_once, cached_parts
 from tomlab.errors import ConflictError, InputError
@@ -186,9 +186,15 @@ class _PackedRows:
 class _Thawed(ScoredSitting):
     """Of its rows, it keeps only what pages ask of every sitting."""
 
-    def __init__(self, packed: PackedSitting) -> None:
+    def __init__(self, packed: PackedSitting, live: Mapping[int, ScoredSitting]) -> None:
         self.record = record = packed.record
-        record.replies = [Reply(*r[:-1], shared(*r.scores.items())) for r in record.replies]
+        same = {r.wording: r for r in live[record.id].replies} if record.id in live else {}
+        record.replies = [
+            twin
+            if (twin := same.get(r.wording)) is not None and twin == r
+            else Reply(*r[:-1], shared(*r.scores.items()))
+            for r in record.replies
+        ]
         super().__init__(record.replies)
         self.sizes = {table: len(rows) for table, rows in packed.rows.items()}
         self.factors = packed.rows.get("factors", [])
@@ -249,7 +255,8 @@ class SnapshotResults:
     def _thaw(self, due: list[int]) -> dict[int, "_Thawed"]:
         rows = self.stored.sittings.filter(pk__range=(min(due), max(due)))
         packs = rows.values_list("pk", "packed").iterator(100)
-        return {pk: _Thawed(unpack(PackedSitting, packed)) for pk, packed in packs}
+        live = sittings_in_memory(self.test) if self.test else {}
+        return {pk: _Thawed(unpack(PackedSitting, packed), live) for pk, packed in packs}
 
     @property
     def account(self) -> Account:

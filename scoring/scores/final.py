@@ -23,7 +23,7 @@ from scoring.scores.key_matching import matcher_of
 from scoring.scores.rules import UNRATED, Origin, Rules, Score, Scores, shared
 from scoring.scores.slots import SlotScores
 from scoring.scores.versions import identity_of, shared_wordings, sitting_versions
-from tomlab.core.cache import cached_parts
+from tomlab.core.cache import cached_parts, kept_parts
 
 _Result = TypeVar("_Result")
 _Row = tuple[int, int, str, str, int | None]  # a response's id, wording, text, status and slot
@@ -145,6 +145,12 @@ def scored_responses(
     test: Test, *, with_stand_ins: bool = True, hidden: Collection[int] = ()
 ) -> list[ScoredResponse]:
     return list(ScoredTest(test, with_stand_ins=with_stand_ins, hidden=hidden))
+
+
+def sittings_in_memory(test: Test) -> dict[int, ScoredSitting]:
+    """As they were last scored for results, if at all. Only to spare an equal copy."""
+    names = (("scores", identity_of(test), stands_in, False) for stands_in in (False, True))
+    return {pk: own for name in names for pk, own in kept_parts(name).items()}
 
 
 def _is_partial(scores: Scores | None) -> bool:

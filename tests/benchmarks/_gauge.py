@@ -35,6 +35,10 @@ BUDGETS = {
 }
 MEGABYTES = (450, 800)
 MOST_GROWTH = 12
+_MEMORY = {
+    "Peak memory of all processes, during work with a budget": True,
+    "The same, during the other work": False,
+}
 
 
 @dataclass
@@ -120,15 +124,20 @@ def print_table(readings):
     for kind in BUDGETS:
         if all(of_kind[kind, size] for size in sizes):
             print(f"| {kind} | {' | '.join(_cells(of_kind[kind, size]) for size in sizes)} |")
-    cells = []
-    for size in sizes:
-        own = [r for r in readings if r.size == size]
-        peak, budget = max(own, key=lambda r: r.megabytes), MEGABYTES[size != "usual"]
-        missed = ", **missed**" if peak.megabytes > budget else ""
-        cells.append(f"{peak.megabytes:.0f} MB (`{peak.name}`) | {budget} MB{missed}")
-    print(f"| Peak memory of all processes | {' | '.join(cells)} |")
+    for title, is_budgeted in _MEMORY.items():
+        own = [r for r in readings if bool(r.budget) == is_budgeted]
+        cells = [_peak(of_size) for s in sizes if (of_size := [r for r in own if r.size == s])]
+        if len(cells) == len(sizes):
+            print(f"| {title} | {' | '.join(cells)} |")
     if len(sizes) == 2:
         _print_growth(readings)
+
+
+def _peak(readings):
+    peak = max(readings, key=lambda r: r.megabytes)
+    budget = MEGABYTES[peak.size != "usual"]
+    verdict = f"{budget} MB" + (", **missed**" if peak.megabytes > budget else "")
+    return f"{peak.megabytes:,.0f} MB (`{peak.name}`) | {verdict if peak.budget else 'none'}"
 
 
 def _cells(readings):

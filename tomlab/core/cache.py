@@ -77,6 +77,11 @@ def cached(name: Hashable, version: object, compute: Callable[[], _Value]) -> _V
     return cached_parts(name, {0: version}, lambda due: {key: compute() for key in due})[0]
 
 
+def kept_parts(name: Hashable) -> dict[Any, Any]:
+    """Whatever `cached_parts` holds just now. It may be out of date."""
+    return {key: part for key, (_, part) in _entries.get(name, _Entry({}, 0)).parts.items()}
+
+
 def as_read(name: Hashable, read: Callable[[], _Result]) -> _Result:
     """What `read` makes of its queries, for as long as they give the same rows.
 

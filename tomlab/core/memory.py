@@ -21,8 +21,9 @@ def share_one_heap() -> None:
     """Otherwise each thread keeps the most that it ever used: half as much again in all."""
     if libc := _glibc():
         libc.mallopt(_M_ARENA_MAX, 1)
-        libc.mallopt(_M_MMAP_THRESHOLD, 1_000_000)
-        libc.mallopt(_M_TRIM_THRESHOLD, 4_000_000)
+        # With less, NumPy's work takes twice as long, on new pages for each array.
+        libc.mallopt(_M_MMAP_THRESHOLD, 8_000_000)
+        libc.mallopt(_M_TRIM_THRESHOLD, 32_000_000)
 
 
 def keep_pauses_short() -> None:

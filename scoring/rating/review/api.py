@@ -9,25 +9,23 @@ from rest_framework.response import Response
 from scoring.rating.review.manual_changes import Amendment, ChangesRead, amendments, mark_read
 from scoring.rating.review.ratings import Overruling, overrulings
 from tomlab.core.schemas import Body
-from tomlab.labs.access import StudyApiView
+from tomlab.labs.access import StudyApiView, StudyListView
 from tomlab.web.api import respond
-
-
-class Overrulings(Body):
-    results: list[Overruling]
 
 
 class Amendments(Body):
     results: list[Amendment]
 
 
-class Overruled(StudyApiView):
-    role = "rater"
+@extend_schema(tags=["desk"])
+class Overruled(StudyListView):
+    """The decisions that went against your rating. 409 while cards wait for you."""
 
-    @extend_schema(tags=["desk"], responses=Overrulings)
-    def get(self, request: Request, **route: Any) -> Response:
-        """The decisions that went against your rating. 409 while cards wait for you."""
-        return respond(Overrulings(results=overrulings(self.membership)))
+    role = "rater"
+    item = Overruling
+
+    def get_queryset(self) -> Any:
+        return overrulings(self.membership)
 
 
 class ManualChanges(StudyApiView):

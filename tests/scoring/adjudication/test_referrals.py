@@ -57,7 +57,7 @@ def test_only_those_who_could_take_a_card_are_offered_as_third_raters(study, car
     assert offered() == ["third"]
 
 
-def test_a_third_rater_is_none_of_the_first_two(study, card, rater, by):
+def test_a_third_rater_is_none_of_the_first_two(study, card, rater, by, client_of):
     with pytest.raises(InputError, match="rated these cards"):
         refer(study, disputes(study, None), third_rater=rater, by=by)
     third = making.member(study, "third")
@@ -67,6 +67,8 @@ def test_a_third_rater_is_none_of_the_first_two(study, card, rater, by):
         decide_as_third(study.memberships.get(user=third), card.public_id, **how)
     (entry,) = overrulings(study.memberships.get(user=rater))
     assert (entry.rated, entry.decided, entry.way) == ("0 Missed", "2 Complete", "third rater")
+    page = client_of(rater).get(reverse("api-overruled", args=[study.slug])).json()
+    assert (page["count"], page["next"], page["results"][0]["text"]) == (1, None, "02")
 
 
 def test_a_decision_can_become_an_example_and_be_reopened(study, card, rater, by, client_of):
