@@ -96,7 +96,7 @@ def _likeness(runs: Any, taught: int) -> Callable[[slice], Any]:
     # A sparse product takes time with the square of how many texts hold a run.
     holders = np.bincount(runs[:taught].indices, minlength=runs.shape[1])
     order = np.argsort(-holders, kind="stable")[: np.count_nonzero(holders)]
-    split = min(_MOST_COMMON, np.count_nonzero(holders > _COMMON_SHARE * taught))
+    split = min(_MOST_COMMON, int((holders > _COMMON_SHARE * taught).sum()))
     common, rare = runs[:, order[:split]], runs[:, order[split:]]
     known_common, known_rare = common[:taught].toarray(), rare[:taught].T.tocsr()
 

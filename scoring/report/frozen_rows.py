@@ -1,6 +1,7 @@
 """Storing frozen results in short steps, and showing them all at once: see `tomlab.jobs.steps`."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from django.db import IntegrityError, transaction
 
@@ -41,7 +42,9 @@ def store_snapshot(study: Study, name: str, parts: Sequence[_Part], *, by: Actor
                 FrozenSitting(frozen_test=frozen, sitting_id=sitting, packed=packed)
                 for sitting, packed in sittings.items()
             )
-            write_in_steps(lease, rows, FrozenSitting.objects.bulk_create, size=50)
+            # SQLite would keep a statement for each size of step, with a copy of its rows.
+            store = partial(FrozenSitting.objects.bulk_create, batch_size=1)
+            write_in_steps(lease, rows, store, size=50)
         with transaction.atomic():
             # An erasure takes this lock too: it is either over by now, or will find these rows.
             Study.objects.select_for_update(no_key=True).get(pk=study.pk)

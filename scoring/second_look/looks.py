@@ -18,7 +18,7 @@ from scoring.models.machines import finished_look
 from scoring.rating.samples import discard_proposals, store_proposals
 from scoring.scores.finals import Array, Finals, firsts, numbers
 from scoring.scores.words import gist
-from tomlab.core.memory import release_unused
+from tomlab.core.memory import release_unused, reusing_large_blocks
 from tomlab.errors import InputError
 from tomlab.jobs.control import cancel_job, start_job
 from tomlab.jobs.leases import Lease, work_and_wait
@@ -136,7 +136,9 @@ def take_look(lease: Lease) -> None:
     if not (topics := list(topics_of(finals))):
         raise InputError(_too_few(look.test))
     lease.report(0, len(topics), left_out=len(finals) - sum(len(one.places) for one in topics))
-    if len(learnt := list(_learn(look.test, finals, topics, lease))) < len(topics):
+    with reusing_large_blocks():
+        learnt = list(_learn(look.test, finals, topics, lease))
+    if len(learnt) < len(topics):
         return
     fields = ["response", "criterion", "value", "chances"]
     whose = {"test": look.test_id, "producer": Proposal.Producer.CLASSIFIER.value, "look": look.pk}

@@ -6,14 +6,18 @@ import platform
 import threading
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from types import MethodType
 from typing import TypeVar, cast
 
+import psutil
+
 _Result = TypeVar("_Result")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
-_LONG_PAUSE = 0.04  # seconds
+_BLOCK, _GROWTH = 1_000_000, 30_000_000  # bytes
+_LONG_PAUSE, _LOOK_SECONDS = 0.04, 0.25
 _QUIET_SECONDS, _QUIET_SHARE = 60, 0.02  # of a processor
 
 
@@ -21,9 +25,23 @@ def share_one_heap() -> None:
     """Otherwise each thread keeps the most that it ever used: half as much again in all."""
     if libc := _glibc():
         libc.mallopt(_M_ARENA_MAX, 1)
-        # With less, NumPy's work takes twice as long, on new pages for each array.
-        libc.mallopt(_M_MMAP_THRESHOLD, 8_000_000)
-        libc.mallopt(_M_TRIM_THRESHOLD, 32_000_000)
+        _give_back_from(_BLOCK)
+
+
+@contextmanager
+def reusing_large_blocks() -> Iterator[None]:
+    """Around long work on arrays, which takes twice as long on new pages for each."""
+    _give_back_from(8 * _BLOCK)
+    try:
+        yield
+    finally:
+        _give_back_from(_BLOCK)
+
+
+def _give_back_from(size: int) -> None:
+    if libc := _glibc():
+        libc.mallopt(_M_MMAP_THRESHOLD, size)
+        libc.mallopt(_M_TRIM_THRESHOLD, 4 * size)
 
 
 def keep_pauses_short() -> None:
@@ -34,8 +52,8 @@ def keep_pauses_short() -> None:
     """
     _begin_afresh()
     gc.set_threshold(20_000, 3, 3)  # often, since figures and queries leave cycles behind
-    gc.callbacks.append(pauses := _Pauses())
-    threading.Thread(target=pauses.catch_up_when_quiet, name="collector", daemon=True).start()
+    gc.callbacks.append(collector := _Collector())
+    threading.Thread(target=collector.tidy_up, name="collector", daemon=True).start()
 
 
 def release_unused() -> None:
@@ -57,7 +75,7 @@ def _begin_afresh() -> None:
     gc.freeze()
 
 
-class _Pauses:
+class _Collector:
     def __init__(self) -> None:
         self._began, self._has_frozen = 0.0, False
 
@@ -68,10 +86,17 @@ class _Pauses:
             gc.freeze()
             self._has_frozen = True
 
-    def catch_up_when_quiet(self) -> None:
+    def tidy_up(self) -> None:
+        """Python collects by the number of objects, so a few that hold large arrays stay long."""
+        process, least = psutil.Process(), 0
         while True:
             before = time.process_time()
-            time.sleep(_QUIET_SECONDS)
+            for _ in range(round(_QUIET_SECONDS / _LOOK_SECONDS)):
+                time.sleep(_LOOK_SECONDS)
+                if (used := process.memory_info().rss) > least + _GROWTH:
+                    release_unused()
+                    least = process.memory_info().rss
+                least = min(least, used)
             if self._has_frozen and time.process_time() - before < _QUIET_SHARE * _QUIET_SECONDS:
                 _begin_afresh()
                 self._has_frozen = False

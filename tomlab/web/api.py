@@ -155,6 +155,11 @@ class Paging(PageNumberPagination):
     page_size_query_param = "page_size"
     max_page_size = 5_000
 
+    def get_paginated_response(self, data: Any) -> Response:
+        reply = super().get_paginated_response(data)
+        del self.page  # it holds the whole list, and a view lives on in cycles
+        return reply
+
     def get_next_link(self) -> str | None:
         return self._public(super().get_next_link())
 

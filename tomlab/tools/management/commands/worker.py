@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 
-from tomlab.core import logs
+from tomlab.core import logs, memory
 from tomlab.errors import InputError
 from tomlab.jobs import workers
 from tomlab.jobs.leases import shutting_down
@@ -30,6 +30,8 @@ class Command(BaseCommand):
         if jobs < 1:
             raise InputError("--jobs must be at least 1.")
         logs.log_failed_threads()
+        memory.share_one_heap()
+        memory.keep_pauses_short()
         if scheduled:
             workers.beat(workers.UPKEEP)  # the scheduler has its five minutes from now
         workers.start_worker(jobs)
