@@ -59,14 +59,18 @@ class Course:
     def stretches(self) -> list[Kappa]:
         return [cohen_kappa(table) for table in self.tables]
 
+    @cached_property
+    def drop(self) -> Drop | None:
+        return find_drop(self.tables)
+
 
 def courses(found: Agreement, names: Mapping[int, str]) -> list[Course]:
     """Of the named raters. Leave out those from a file: its rows are no course of time."""
     raters = sorted({rater for count in found.counts for rater in count.raters} & {*names})
-    all_courses = (
-        Course(r, names[r], _stretches(found.counts, r, found.criterion)) for r in raters
-    )
-    return [course for course in all_courses if course.tables]
+    for rater in {*raters} - found.courses.keys():
+        tables = _stretches(found.counts, rater, found.criterion)
+        found.courses[rater] = Course(rater, names[rater], tables)
+    return [found.courses[rater] for rater in raters if found.courses[rater].tables]
 
 
 def _stretches(
@@ -123,7 +127,7 @@ def _drift(found: Agreement, all_courses: Sequence[Course], threshold: float) ->
     drops = [
         (drop, course)
         for course in all_courses
-        if (drop := find_drop(course.tables))
+        if (drop := course.drop)
         and (drop.after.value or 0) < threshold
         and not _is_one_story(found, course)
     ]

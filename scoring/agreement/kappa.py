@@ -25,6 +25,7 @@ from scoring.blinding.leads import story_codes
 from scoring.blinding.locks import hidden_ids
 from scoring.models import Card, Rater, Rating, Referral, Round, Slot, Submission
 from scoring.scores.final import scored_responses
+from tomlab.core.cache import cached_parts
 from tomlab.labs.models import User
 from tomlab.stats.agreement import (
     Clusters,
@@ -50,6 +51,7 @@ class Agreement:
     pairs: list["Agreement"] = field(default_factory=list)  # where it pools several pairs
     counts: list[PairCount] = field(default_factory=list, repr=False)
     has_story_cards: bool = False
+    courses: dict[int, Any] = field(default_factory=dict, repr=False, compare=False)  # see `drift`
 
     @property
     def query(self) -> str:
@@ -182,9 +184,17 @@ def agreement_of(test: Test, reader: User | None = None) -> list[Agreement]:
 
 def agreements_of(tests: Sequence[Test], reader: User | None) -> dict[Test, list[Agreement]]:
     """`agreement_of` several tests of one study, in the queries that one takes."""
-    counts = pair_counts(tests, reader)
-    names = rater_names(tests[0].study_id) if tests else {}
-    return {test: _agreements(test, counts[test.pk], names) for test in tests}
+    if not tests:
+        return {}
+    counts, names = pair_counts(tests, reader), rater_names(tests[0].study_id)
+    by_id = {test.pk: test for test in tests}
+    found = cached_parts(
+        ("agreements", tests[0].study_id, counts[tests[0].pk].whose),
+        {pk: (counts[pk].version, names, test.scheme) for pk, test in by_id.items()},
+        lambda due: {pk: _agreements(by_id[pk], counts[pk], names) for pk in due},
+        is_whole=False,
+    )
+    return {test: found[test.pk] for test in tests}
 
 
 def _agreements(

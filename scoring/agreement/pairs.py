@@ -16,8 +16,9 @@ from scoring.blinding.locks import hidden_cards
 from scoring.models import Assignment, Card, Rater, Rating, Slot
 from scoring.models.ratings import UNUSUAL_SLOT
 from scoring.scores.versions import identity_of
-from tomlab.core.cache import cached_parts
+from tomlab.core.cache import as_read, cached_parts
 from tomlab.core.database import Joined
+from tomlab.core.queries import written_once
 from tomlab.labs.models import User
 from tomlab.stats.agreement import Kappa, cohen_kappa
 
@@ -82,7 +83,12 @@ def paired(
     )
 
 
-def pair_counts(tests: Sequence[Test], reader: User | None = None) -> dict[int, list[PairCount]]:
+class PairCounts(list[PairCount]):
+    version: object  # equal for equal counts
+    whose: int | None  # the reader, if some cards are hidden from them
+
+
+def pair_counts(tests: Sequence[Test], reader: User | None = None) -> dict[int, PairCounts]:
     """By test, without the cards that are hidden from the reader.
 
     A story's counts are cached under its version, so that a new rating costs one story's count.
@@ -91,10 +97,9 @@ def pair_counts(tests: Sequence[Test], reader: User | None = None) -> dict[int, 
         return {}
     hidden = _hidden_from(reader, tests[0].study_id)
     whose = reader.pk if reader and hidden.exists() else None
-    if whose is None:
-        hidden = hidden.none()
     identities = {test.pk: identity_of(test) for test in tests}
-    versions = {key: (identities[key[0]], own) for key, own in _versions(tests, hidden).items()}
+    found = _versions(tuple(identities), hidden if whose else None)
+    versions = {key: (identities[key[0]], own) for key, own in found.items()}
 
     def count(due: list[_Story]) -> dict[_Story, list[_Row]]:
         changed = paired(tests, Q(slot__successor=None, **{f"{_TEXT}__in": [t for _, t in due]}))
@@ -103,10 +108,12 @@ def pair_counts(tests: Sequence[Test], reader: User | None = None) -> dict[int, 
 
     stories = cached_parts(("pairs", tests[0].study_id, whose), versions, count, is_whole=False)
     labels = question_labels(tests, reader)
-    return {
-        test.pk: _counts((rows for (pk, _), rows in stories.items() if pk == test.pk), labels)
-        for test in tests
-    }
+    counts = {}
+    for test in identities:
+        own = {story: version for story, version in versions.items() if story[0] == test}
+        counts[test] = PairCounts(_counts(map(stories.__getitem__, own), labels))
+        counts[test].version, counts[test].whose = (own, labels), whose
+    return counts
 
 
 def pair_counts_where(test: Test, where: Q, reader: User | None) -> list[PairCount]:
@@ -136,6 +143,12 @@ def main_cells(test: Test) -> tuple[Criterion, dict[tuple[int, int], Cells]]:
 
 def question_labels(tests: Sequence[Test], reader: User | None = None) -> dict[int, QuestionLabel]:
     """By wording. To a blind reader, the versions of an experiment's scenario are one story."""
+    if reader and any(test.experiment_definition is not None for test in tests):
+        return _labels(tests, reader)
+    return as_read(("labels", *map(identity_of, tests)), lambda: _labels(tests, None))
+
+
+def _labels(tests: Sequence[Test], reader: User | None) -> dict[int, QuestionLabel]:
     codes = story_codes_among(tests, reader)
     wordings = Wording.objects.filter(question__story__test__in=tests).order_by("pk")
     rows = wordings.values_list(
@@ -186,23 +199,36 @@ def _hidden_from(reader: User | None, study_id: int) -> QuerySet[Card]:
     return hidden_cards(study_id, reader.pk) if reader else Card.objects.none()
 
 
-def _versions(tests: Sequence[Test], hidden: QuerySet[Card]) -> dict[_Story, tuple]:
+def _versions(tests: tuple[int, ...], hidden: QuerySet[Card] | None) -> dict[_Story, tuple]:
     """All that a story's counts depend on. A submission's id stands for its ratings.
 
     Revisions only grow. Without them, a withdrawal would bring an earlier version back.
     """
+    submissions = _all_given(tests=tests) if hidden is None else _given(tests=tests, hidden=hidden)
+    of_slots = {text: rest for text, *rest in _unusual_slots(tests=tests)}
+    return {(test, text): (given, of_slots.get(text)) for test, text, *given in submissions}
+
+
+def _given(*, tests: tuple[int, ...], hidden: Iterable[Card] = ()) -> QuerySet:
     dealt = Assignment.objects.filter(card__test__in=tests).exclude(card__in=hidden)
-    submissions = dealt.values_list("card__test", "card__story_text").annotate(
+    submissions: QuerySet = dealt.values_list("card__test", "card__story_text").annotate(
         given=Joined("counted"),
         revisions=Sum("revision"),
         repeats=Joined(Case(When(card__is_repeat=True, then="card"))),
     )
+    return submissions
+
+
+_all_given = written_once(_given)
+
+
+@written_once
+def _unusual_slots(*, tests: tuple[int, ...]) -> QuerySet:
     slots = Slot.objects.filter(UNUSUAL_SLOT, card__test__in=tests)
-    rows = slots.values_list("card__story_text").annotate(
+    rows: QuerySet = slots.values_list("card__story_text").annotate(
         ids=Joined("pk"), weights=Joined("weight"), successors=Joined("successor")
     )
-    of_slots = {text: rest for text, *rest in rows}
-    return {(test, text): (given, of_slots.get(text)) for test, text, *given in submissions}
+    return rows
 
 
 def _grouped(pairs: QuerySet[Rating]) -> defaultdict[_Story, list[_Row]]:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from runs.models import Test
-from scoring.models import Assignment, Card, Round
+from scoring.models import Assignment, Card, Rater, Round
 from tomlab.core.database import batches
+from tomlab.core.queries import written_once
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study, User
@@ -24,14 +25,22 @@ def own_revisable(study: Study, user: User | None) -> QuerySet[Assignment]:
 
 def hidden_cards(study_id: int, user_id: int) -> QuerySet[Card]:
     """Those whose scores could steer a rating that this user has yet to give, or can revise."""
+    if not _has_unlocked(study_id, user_id):
+        return Card.objects.none()  # which spares a pass over all cards
     own = {"rater__study": study_id, "rater__user": user_id}
     waiting = Assignment.objects.filter(state=Assignment.State.WAITING, **own)
-    if not (waiting.exists() or revisable().filter(**own).exists()):
-        return Card.objects.none()  # which spares a pass over all cards
     like_waiting = Q(fingerprint__in=waiting.values("card__fingerprint"))
     like_revisable = Q(fingerprint__in=revisable().filter(**own).values("card__fingerprint"))
     cards = Card.objects.filter(test__study=study_id)
     return cards.filter(like_waiting | like_revisable & Q(locked_at=None))
+
+
+@written_once
+def _has_unlocked(study: int, user: int) -> QuerySet:
+    own = Q(rater=OuterRef("pk"))
+    waiting = Assignment.objects.filter(own, state=Assignment.State.WAITING)
+    raters = Rater.objects.filter(study=study, user=user)
+    return raters.filter(Exists(waiting) | Exists(revisable().filter(own))).values_list("pk")
 
 
 def hidden_ids(test: Test, reader: User | None) -> set[int]:

@@ -24,6 +24,7 @@ from scoring.models.calibration import held_back
 from scoring.rating.assignment import handed_over, rating_members
 from scoring.rating.cards import Drafter, DraftRound, Pick, display_of
 from scoring.scores.key_matching import Matcher, Mode, can_match
+from tomlab.core.queries import written_once
 from tomlab.labs.models import Study, User
 
 
@@ -106,9 +107,7 @@ class Saving:
 def card_counts(study: Study, reader: User | None = None) -> Counter[str]:
     """How many cards are in each state. Those that are hidden from the reader count as open."""
     counts: Counter[str] = Counter()
-    cards = Card.objects.filter(test=OuterRef("pk"))
-    by_state = [_number_of(cards.filter(state=state)) for state in Card.State.values]
-    for row in study.tests.values_list(*by_state):
+    for row in _cards_by_state(study.pk):
         counts.update(dict(zip(Card.State.values, row, strict=True)))
     if reader:
         hidden = hidden_cards(study.pk, reader.pk).values_list("state").annotate(Count("pk"))
@@ -116,6 +115,13 @@ def card_counts(study: Study, reader: User | None = None) -> Counter[str]:
             counts[state] -= count
             counts[Card.State.OPEN] += count
     return +counts
+
+
+@written_once
+def _cards_by_state(study: int) -> QuerySet:
+    cards = Card.objects.filter(test=OuterRef("pk"))
+    by_state = [_number_of(cards.filter(state=state)) for state in Card.State.values]
+    return Test.objects.filter(study=study).values_list(*by_state)
 
 
 def rater_progress(study: Study) -> list[RaterProgress]:

@@ -16,7 +16,7 @@ import psutil
 
 _Result = TypeVar("_Result")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
-_BLOCK, _GROWTH = 1_000_000, 30_000_000  # bytes
+_BLOCK, _GROWTH = 1_000_000, 1.04  # bytes, and a factor
 _LONG_PAUSE, _LOOK_SECONDS = 0.04, 0.25
 _QUIET_SECONDS, _QUIET_SHARE = 60, 0.02  # of a processor
 
@@ -93,7 +93,7 @@ class _Collector:
             before = time.process_time()
             for _ in range(round(_QUIET_SECONDS / _LOOK_SECONDS)):
                 time.sleep(_LOOK_SECONDS)
-                if (used := process.memory_info().rss) > least + _GROWTH:
+                if (used := process.memory_info().rss) > least * _GROWTH:
                     release_unused()
                     least = process.memory_info().rss
                 least = min(least, used)
