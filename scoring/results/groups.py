@@ -58,7 +58,7 @@ class Split:
 
 
 def split_of(dataset: Dataset, scale: str = "", by: Sequence[str] = ()) -> Split:
-    known = _levels(dataset.sittings)
+    known = _levels(dataset.sittings) if by else {}
     if unknown := [name for name in by if name not in known and name != SOURCE]:
         raise InputError(
             f'"{dataset.name}" has no factor "{unknown[0]}". Its factors are: '

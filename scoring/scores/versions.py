@@ -8,11 +8,11 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping
 
-from django.db.models import Count, F, Q, QuerySet, Sum, Value
+from django.db.models import Count, Exists, F, Q, QuerySet, Sum, Value
 
 from runs.models import Sitting, Test, Upload, Wording
 from runs.models.tests import wordings_of
-from scoring.models import Assignment, Card, Decision, Holding, Proposal, Slot
+from scoring.models import Assignment, Assistance, Card, Decision, Holding, Proposal, Slot
 from scoring.scores.rules import Span
 from tomlab.core.cache import as_read
 from tomlab.core.database import Joined
@@ -53,6 +53,7 @@ def _by_block(test: int, *, of: str, size: int) -> QuerySet:
     # Revisions and positions only grow. Without them, an earlier version could come back.
     dealt = Joined("counted"), Sum("revision"), Sum("position")
     vouched = Q(test=test, slot__card__route=Card.Route.VOUCHED, slot__card__ratings_due=0)
+    vouched &= Q(Exists(Assistance.objects.filter(test=test)))  # or it reads a second look's
     # Of any test: they are few, and given this one, SQLite would walk all its slots.
     replaced = Slot.objects.filter(successor__isnull=False)
     aggregated: dict[str, tuple[QuerySet, str, tuple]] = {
