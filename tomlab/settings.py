@@ -71,6 +71,7 @@ MIDDLEWARE = [
     "tomlab.web.middleware.behind_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "tomlab.web.middleware.ahead_of_long_work",
     "tomlab.web.middleware.log_requests",
     "tomlab.web.middleware.protective_headers",
     "tomlab.web.outages.explain_standstill",

@@ -24,6 +24,7 @@ from runs.llm.client import Endpoint, open_transport
 from runs.llm.faults import Fault
 from runs.llm.pacing import Halted, OverCap, Pacer
 from runs.llm.settings import RunSettings
+from tomlab.core.precedence import give_way
 from tomlab.jobs.leases import Lease, PauseJob, shutting_down
 from tomlab.jobs.models import Job
 
@@ -138,6 +139,7 @@ class CallLoop(ABC):
             self.lease.sit_out(1)  # they are paid for, and wait in memory
 
     def _store_batch(self, outcomes: list[CallOutcome]) -> None:
+        give_way()
         with turn_to_write(), transaction.atomic():
             self._is_dismissed = self.lease.state() is None
             self._heed_cap()
@@ -248,6 +250,7 @@ class Dispatcher:
             while True:
                 async for outcome in asker.ask(await self._errands.get()):
                     self._outcomes.put(outcome)
+                    give_way()
                     if self._errands.empty():
                         # The last conversations take turns, or a few would be left to run alone.
                         await asyncio.sleep(0)

@@ -8,6 +8,7 @@ from string import ascii_uppercase
 from runs.uploads.parts import option
 from runs.uploads.questions import FileItem, Questions, is_among
 from runs.uploads.sittings import FileSitting
+from tomlab.core.precedence import giving_way
 from tomlab.core.text import listed
 from tomlab.errors import InputError
 from tomlab.tables.cells import canonical, truth_of
@@ -26,7 +27,7 @@ def decode_answers(
     """
     said = _by_question(codes, questions)
     given: dict[FileItem, set[str]] = defaultdict(set)
-    for sitting in sittings:
+    for sitting in giving_way(sittings):
         for item, answer in sitting.answers.items():
             if answer.text and (item.is_closed or item in said):
                 given[item].add(answer.text)
@@ -44,7 +45,7 @@ def decode_answers(
             unknown[listed(sorted(lacking, key=float))].append(item.name)
     if unknown:
         raise InputError(*(_question(part, found, names) for found, names in unknown.items()))
-    for sitting in sittings:
+    for sitting in giving_way(sittings):
         for item in meanings.keys() & sitting.answers.keys():
             answer = sitting.answers[item]
             text = meanings[item].get(answer.text, answer.text)

@@ -19,6 +19,7 @@ from runs.uploads.parts import UploadChoices
 from runs.uploads.raters import keep_news
 from runs.uploads.sittings import FileSitting, Incoming, SittingKey
 from tomlab.core.database import batches
+from tomlab.core.precedence import giving_way
 from tomlab.core.text import digest
 from tomlab.tables import header_key, parse_number
 from tomlab.tables.grid import quoted
@@ -244,7 +245,7 @@ def sources_with_copies(
     settled = {label for label, kind in kinds.items() if kind == Source.Kind.PEOPLE}
     settled |= {run.source.label for run in runs if not may_hold_copies(run)}
     groups: dict[tuple[str, str], Sittings] = defaultdict(dict)
-    for one in new:
+    for one in giving_way(new):
         source, language, label = one.key
         if source not in settled and stated_temperature(choices.factors | one.factors) != 0:
             texts = {item.pk: text for item, (text, _) in one.responses.items()}

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
+from tomlab.core.precedence import giving_way
 from tomlab.core.schemas import Body
 from tomlab.errors import InputError
 from tomlab.tables import Row, Table
@@ -73,7 +74,7 @@ def pack(parts: list[FilePart]) -> bytes:
             "cells": [row.cells for row in part.table.rows],
             "shown": [
                 (at, position, cell.shown)
-                for at, row in enumerate(part.table.rows)
+                for at, row in enumerate(giving_way(part.table.rows))
                 for position, cell in enumerate(row.cells)
                 if isinstance(cell, Formatted)
             ],

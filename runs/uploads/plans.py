@@ -26,6 +26,7 @@ from runs.uploads.raters import faults_in_names, is_named_after, settle_finals
 from runs.uploads.scales import recounting
 from runs.uploads.sittings import MISSING, Incoming, complete
 from runs.uploads.subsets import stories_given, usual_subset
+from tomlab.core.precedence import giving_way
 from tomlab.core.text import counted, listed
 from tomlab.errors import InputError
 from tomlab.tables import header_key
@@ -172,7 +173,7 @@ def _read(plan: UploadPlan, readings: list[PartReading]) -> None:
             "the file."
         )
     _settle_subsets(plan, sittings)
-    for sitting in sittings:
+    for sitting in giving_way(sittings):
         complete(sitting, questions, choices)
         sitting.stored_as = stored.ids.get(sitting.key)
         (plan.known if sitting.stored_as else plan.new).append(sitting)

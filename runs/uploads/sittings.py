@@ -29,6 +29,7 @@ from runs.uploads.questions import (
     text_key,
 )
 from tomlab.core.memory import remembering
+from tomlab.core.precedence import giving_way
 from tomlab.core.text import UNSTORABLE, counted, listed
 from tomlab.errors import InputError
 from tomlab.tables import MAX_ANSWER_CHARACTERS, Row, header_key
@@ -185,7 +186,7 @@ class Gathering:
 
     def gather(self) -> list[FileSitting]:
         problems, codes = [], set()
-        for row in self.table.rows:
+        for row in giving_way(self.table.rows):
             try:
                 self._take(row)
             except BadCell as fault:

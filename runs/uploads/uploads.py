@@ -1,7 +1,8 @@
 """An upload's life: received as a draft, corrected, and stored by a job."""
 
 import json
-from collections.abc import Hashable, Iterable
+import time
+from collections.abc import Hashable, Iterable, Iterator
 from datetime import timedelta
 from pathlib import PurePath
 from typing import Any
@@ -36,6 +37,7 @@ from runs.uploads.questions import Questions
 from runs.uploads.sittings import Incoming
 from tomlab.backups.databases import note_remnants, reserve_ids
 from tomlab.core.database import batches, insert_rows, let_others_write, tuned_for_bulk
+from tomlab.core.precedence import has_anybody_saved
 from tomlab.core.text import counted
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import claimable, free_leases_of_the_dead, start_job
@@ -50,6 +52,7 @@ _DRAFT_LIFETIME = timedelta(days=1)
 
 _ATTEMPTS = 3
 _ROWS_PER_TRANSACTION = 18_000  # a tenth of a second, for which a rater's save may have to wait
+_ROWS_IN_A_CROWD = 5_000  # which takes longer in all
 _checked_plan: dict[Hashable, UploadPlan] = {}  # the last one, by its basis, until its job takes it
 
 
@@ -266,8 +269,7 @@ def _attempt(upload: Upload, lease: Lease) -> bool:
     done = 0
     lease.report(done, _responses_in(plan.new))
     scored = [known for known in plan.known if known.scores]
-    heaviest = max(map(_rows_of, plan.new + scored), default=1)
-    for batch in batches(plan.new + scored, max(1, _ROWS_PER_TRANSACTION // heaviest)):
+    for batch in _in_steps(plan.new + scored):
         new = [sitting for sitting in batch if not sitting.stored_as]
         known = [sitting for sitting in batch if sitting.stored_as]
         with transaction.atomic():
@@ -283,6 +285,13 @@ def _attempt(upload: Upload, lease: Lease) -> bool:
     except (_Overtaken, IntegrityError):  # the latter: another upload stored one of these sittings
         return False
     return True
+
+
+def _in_steps(sittings: list[Incoming]) -> Iterator[list[Incoming]]:
+    heaviest, start, began = max(map(_rows_of, sittings), default=1), 0, time.monotonic()
+    while start < len(sittings):
+        most = _ROWS_IN_A_CROWD if has_anybody_saved(since=began) else _ROWS_PER_TRANSACTION
+        yield sittings[start : (start := start + max(1, most // heaviest))]
 
 
 def _hold(upload: Upload, lease: Lease) -> None:

@@ -32,6 +32,7 @@ from scoring.models.generation import unchecked_calls
 from scoring.scores.key_matching import Matcher, Mode, matching_of
 from scoring.scores.versions import shared_wordings
 from tomlab.core.memory import remembering
+from tomlab.core.precedence import giving_way
 from tomlab.core.text import counted, digest
 
 _Words = tuple[tuple[int, str], ...]  # of a card: each wording's id, and the answer as shown
@@ -221,9 +222,8 @@ class Pool:
     def _read(self, responses: QuerySet[Response]) -> list[PoolAnswer]:
         own = "pk", "sitting", "sitting__run", "wording", "text", "status"
         answers = []
-        for *ids, text, status, holding, imported in responses.values_list(
-            *own, "holding", "holding__slot__card__response"
-        ):
+        rows = responses.values_list(*own, "holding", "holding__slot__card__response")
+        for *ids, text, status, holding, imported in giving_way(rows.iterator()):
             is_held = holding is not None and not (imported and self._with_scored)
             answers.append(PoolAnswer._make((*ids, text.strip(), status, is_held, bool(imported))))
         return sorted(answers)
@@ -242,7 +242,7 @@ class Pool:
         columns = "card", "card__fingerprint", "wording", "text", "is_rated"
         rows = own.order_by("card", "position").values_list(*columns).iterator()
         cards = defaultdict(list)
-        for (card, fingerprint), group in groupby(rows, itemgetter(0, 1)):
+        for (card, fingerprint), group in giving_way(groupby(rows, itemgetter(0, 1))):
             on_card = list(group)
             rated = {position for position, (*_, is_rated) in enumerate(on_card) if is_rated}
             words = digest([row[2:4] for row in on_card])
@@ -330,7 +330,7 @@ def _draft_test(
     matched = _match(pool, mode, groups)
     rule = test.scheme.skip if _has_skips(pool, answers, matched.spared) else None
     drafting = _Drafting(pool, sources, display, rule, matched, merge)
-    for group in groups:
+    for group in giving_way(groups):
         drafting.add(group)
     dealt = {pk for draft in drafting.cards for ids in draft.responses for pk in ids}
     due = [answer for answer in answers if answer.id in dealt]
@@ -497,7 +497,7 @@ def _match(pool: Pool, mode: str, cards: Iterable[Sequence[PoolAnswer]]) -> _Mat
         return _Matched(set(), {})
     share, drawing = pool.matching.audit_share, _Drawing(pool)
     matched: list[tuple[float, PoolAnswer, int]] = []
-    for card in cards:
+    for card in giving_way(cards):
         lots: list[float] = []
         for place, answer in enumerate(card):
             if not answer.is_waiting:

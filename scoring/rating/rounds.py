@@ -43,6 +43,7 @@ from scoring.rating.samples import store_sample
 from scoring.scores.key_matching import matching_of
 from scoring.scores.rules import Rules
 from tomlab.core.database import batches, insert_rows
+from tomlab.core.precedence import giving_way
 from tomlab.core.schemas import Body, Text
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.steps import write_in_steps
@@ -318,7 +319,7 @@ def _drafts(
     """A copy of each card, with the slots that it replaces by place. The others become context."""
     slots = Slot.objects.filter(card__in=asked.values("card"))
     on_card, responses = defaultdict(list), defaultdict(list)
-    for card_id, *row in slots.values_list("card", *_OldSlot._fields).iterator():
+    for card_id, *row in giving_way(slots.values_list("card", *_OldSlot._fields).iterator()):
         on_card[card_id].append(_OldSlot(*row))
     held = Holding.objects.filter(slot__in=slots)
     for slot_id, response in held.values_list("slot", "response"):
@@ -330,7 +331,7 @@ def _drafts(
         gates |= {pk for pk, wording in own if Rules(test.scheme, wording.question).is_gate}
         wordings |= {pk for pk, wording in own if wording.question_id in questions}
     drafts = []
-    for card in cards:
+    for card in giving_way(cards):
         all_slots = on_card[card.pk]
         again = _to_replace(all_slots, wordings, gates)
         is_gated = any(slot.wording in gates for slot in again)

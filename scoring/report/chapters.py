@@ -43,6 +43,7 @@ from scoring.results.snapshots import (
 )
 from scoring.results.tables import SITTING_COLUMNS, TABLES, Row
 from tomlab.core.database import batches
+from tomlab.core.precedence import giving_way
 from tomlab.errors import InputError
 from tomlab.jobs.progress import Progress, unheard
 from tomlab.labs.audit import Actor, record
@@ -185,7 +186,7 @@ def _sittings(results: ResultsOfTest) -> dict[int, bytes]:
         for table in SITTING_TABLES
     }
     reached, packs = dict.fromkeys(streams, 0), {}
-    for one in records:
+    for one in giving_way(records):
         for part in parked.pop(one.id, ()):
             for table, row in pickle.loads(zlib.decompress(part)):
                 rows[one.id][table].append(row)
@@ -202,12 +203,12 @@ def _sittings(results: ResultsOfTest) -> dict[int, bytes]:
 def _parked_card_rows(results: ResultsOfTest) -> dict[int, list[bytes]]:
     """By sitting. They come in no such order, and as they are they would take hundreds of MB."""
     parked = defaultdict(list)
-    for batch in batches(_card_rows(results), _ROWS_AT_ONCE):
+    for batch in batches(giving_way(_card_rows(results)), _ROWS_AT_ONCE):
         own = defaultdict(list)
         for table, row, sittings in batch:
             for sitting in sittings:
                 own[sitting].append((table, row))
-        for sitting, rows in own.items():
+        for sitting, rows in giving_way(own.items()):
             parked[sitting].append(zlib.compress(pickle.dumps(rows), level=1))
     return parked
 

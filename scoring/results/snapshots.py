@@ -40,6 +40,7 @@ from scoring.results.tables import TABLES, Row
 from scoring.scores.final import Reply, ScoredSitting, sittings_in_memory
 from scoring.scores.rules import shared
 from tomlab.core.cache import at_once, cached_parts
+from tomlab.core.precedence import giving_way
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
@@ -256,7 +257,9 @@ class SnapshotResults:
         rows = self.stored.sittings.filter(pk__range=(min(due), max(due)))
         packs = rows.values_list("pk", "packed").iterator(100)
         live = sittings_in_memory(self.test) if self.test else {}
-        return {pk: _Thawed(unpack(PackedSitting, packed), live) for pk, packed in packs}
+        return {
+            pk: _Thawed(unpack(PackedSitting, packed), live) for pk, packed in giving_way(packs)
+        }
 
     @property
     def account(self) -> Account:

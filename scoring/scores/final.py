@@ -24,6 +24,7 @@ from scoring.scores.rules import UNRATED, Origin, Rules, Score, Scores, shared
 from scoring.scores.slots import SlotScores
 from scoring.scores.versions import identity_of, shared_wordings, sitting_versions
 from tomlab.core.cache import cached_parts, kept_parts
+from tomlab.core.precedence import give_way, giving_way
 
 _Result = TypeVar("_Result")
 _Row = tuple[int, int, str, str, int | None]  # a response's id, wording, text, status and slot
@@ -130,6 +131,7 @@ class ScoredTest:
         return {pk: wording.question_id for pk, wording in self.wordings.items()}
 
     def _score(self, sitting: int) -> ScoredSitting:
+        give_way()
         replies, places, items, by_slot = [], self._places, self._items, self.slots.by_slot
         rows = sorted(self._rows[sitting], key=lambda row: places[row[1]])
         for pk, wording, text, status, slot in rows:
@@ -168,7 +170,7 @@ def _rows_of(test: Test) -> dict[int, list[_Row]]:
         once = cache(lambda value: value)  # so that equal ids and statuses are in memory once
         return {pk: [] for pk in due} | {
             sitting: [(pk, once(w), text, once(how), slot) for _, pk, w, text, how, slot in own]
-            for sitting, own in groupby(rows.iterator(), key=itemgetter(0))
+            for sitting, own in giving_way(groupby(rows.iterator(), key=itemgetter(0)))
         }
 
     def is_held(rows: list[_Row]) -> bool:

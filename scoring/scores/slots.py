@@ -26,6 +26,7 @@ from scoring.scores.versions import (
     spans_of,
 )
 from tomlab.core.cache import cached, cached_parts
+from tomlab.core.precedence import giving_way
 from tomlab.core.queries import written_once
 
 _Part = TypeVar("_Part", bound=Sized)
@@ -71,7 +72,7 @@ class SlotScores:
         elsewhere = {slot for slot, _, _, is_rated_here in rows if not is_rated_here}
         responses = {slot: response for slot, response, successor, _ in rows if successor}
         blocks: dict[int, _Block] = defaultdict(_Block)
-        for card, slot, scores in slot_scores(span, self.rules):
+        for card, slot, scores in giving_way(slot_scores(span, self.rules)):
             if card not in self._hidden:
                 own = _as_imported(scores) if slot in elsewhere else scores
                 blocks[card // CARDS_IN_A_BLOCK].by_slot[slot] = own

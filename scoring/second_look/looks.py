@@ -19,6 +19,7 @@ from scoring.rating.samples import discard_proposals, store_proposals
 from scoring.scores.finals import Array, Finals, firsts, numbers
 from scoring.scores.words import gist
 from tomlab.core.memory import release_unused, reusing_large_blocks
+from tomlab.core.precedence import giving_way
 from tomlab.errors import InputError
 from tomlab.jobs.control import cancel_job, start_job
 from tomlab.jobs.leases import Lease, work_and_wait
@@ -166,7 +167,7 @@ def _learn(test: Test, finals: Finals, topics: list[Topic], lease: Lease) -> Ite
 
 def _lesson(finals: Finals, places: Array) -> classifier.Lesson:
     texts = finals.texts(places)
-    gists = {text: gist(text) for text in set(texts)}
+    gists = {text: gist(text) for text in giving_way(set(texts))}
     return list(zip(map(gists.__getitem__, texts), finals.values[places].tolist(), strict=True))
 
 

@@ -144,12 +144,12 @@ def long_work(lead, file, model):
             lead.request(path, sent if headers else json.dumps(sent), **headers) or "0"
         )
 
-    def send_file(path, field, content, **fields):
+    def sending_file(path, field, content, **fields):
         parts = [f'name="{name}"\r\n\r\n{value}'.encode() for name, value in fields.items()]
         parts.append(f'name="{field}"; filename="a.csv"\r\n\r\n'.encode() + content)
         body = b"".join(b"--a-part\r\nContent-Disposition: form-data; %b\r\n" % p for p in parts)
         kind = {"Content-Type": "multipart/form-data; boundary=a-part"}
-        awaited(path, body + b"--a-part--\r\n", **kind)
+        return partial(awaited, path, body + b"--a-part--\r\n", **kind)
 
     def awaited(path, sent, **headers):
         post(path, sent, **headers)
@@ -170,7 +170,7 @@ def long_work(lead, file, model):
     def upload(source, responses, raters=()):
         fields = {"test": large["test"], "source": source, "language": "en", "confirm": "true"}
         fields |= {"raters": ",".join(raters)} if raters else {}
-        return partial(send_file, f"{LARGE}uploads/", "files", answers(responses, raters), **fields)
+        return sending_file(f"{LARGE}uploads/", "files", answers(responses, raters), **fields)
 
     def deleting(path):
         return partial(lead.request, LARGE + path, method="DELETE")
@@ -181,7 +181,7 @@ def long_work(lead, file, model):
         print(f"The run made up to {model.recv()} calls at once.")
 
     imports = "/api/v1/study-imports/"
-    yield "importing a study", partial(send_file, imports, "file", file.read_bytes(), name="large")
+    yield "importing a study", sending_file(imports, "file", file.read_bytes(), name="large")
     large = json.loads(site.command("shell", "-v", "0", "-c", _JOIN_LARGE))
     yield "freezing results", partial(post, f"{LARGE}snapshots/", {"name": "Frozen"})
     yield "a report", partial(lead.request, f"{LARGE}report/?format=docx")

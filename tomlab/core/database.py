@@ -14,6 +14,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Aggregate, Model, TextField
 from filelock import FileLock
 
+from tomlab.core.precedence import give_way
+
 _Item = TypeVar("_Item")
 _PAUSE_SECONDS = 0.002
 _VALUES_PER_STATEMENT = 999  # what every build of SQLite allows
@@ -38,6 +40,7 @@ class Joined(Aggregate):
 def batches(items: Iterable[_Item], size: int = 500) -> Iterator[list[_Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
+        give_way()
         yield batch
 
 
@@ -45,6 +48,7 @@ def let_others_write() -> None:
     """Call between a bulk job's transactions. A thread that waits needs a moment to get in line."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         time.sleep(_PAUSE_SECONDS)
+    give_way()
 
 
 def insert_rows(

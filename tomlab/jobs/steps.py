@@ -15,6 +15,7 @@ from typing import TypeVar
 from django.db import Error, transaction
 
 from tomlab.core.database import tuned_for_bulk
+from tomlab.core.precedence import give_way, giving_way
 from tomlab.jobs.control import holding
 from tomlab.jobs.leases import Lease, LeaseLost, handler_of
 from tomlab.jobs.models import Job
@@ -23,7 +24,7 @@ from tomlab.labs.models import Study
 
 _Item = TypeVar("_Item")
 LANE = "cut off"
-_STEP_SECONDS = 0.08
+_STEP_SECONDS, _WAITED_SECONDS = 0.04, 0.005
 _LARGEST_STEP = 5000
 _LEASE_SECONDS = 600  # only steps renew it. A death is noticed at once all the same.
 
@@ -34,10 +35,12 @@ def write_in_steps(
 ) -> None:
     """Call `write` with a few items at a time, each time in a transaction that holds the lease.
 
-    The first step has `size` items, and each next one as many as take under a tenth of a second.
+    The first step has `size` items, and each next one as many as take a few hundredths of a second.
     """
     remaining, least = iter(items), size // 3
-    while batch := list(islice(remaining, size)):
+    while batch := list(giving_way(islice(remaining, size))):
+        give_way()
+        asked = time.perf_counter()
         with transaction.atomic():
             start, busy = time.perf_counter(), time.thread_time()
             if lease.should_stop() or not lease.is_held():
@@ -47,6 +50,8 @@ def write_in_steps(
         cost = max(time.thread_time() - busy, (time.perf_counter() - start) / 4)
         fitting = min(int(size * _STEP_SECONDS / cost), 3 * size, _LARGEST_STEP)
         size = max(min(size, 20), least, fitting)
+        if start - asked > _WAITED_SECONDS:  # others are in line, perhaps in another process
+            time.sleep(min(time.perf_counter() - start, 4 * _STEP_SECONDS))
 
 
 @contextmanager

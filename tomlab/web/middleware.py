@@ -11,6 +11,8 @@ from django.core.exceptions import MiddlewareNotUsed
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
+from tomlab.core.precedence import going_first
+
 _log = logging.getLogger("tomlab.requests")
 
 _POLICY = (
@@ -73,6 +75,14 @@ class RefuseImpossibleAddresses(MiddlewareMixin):
             problem = "The address holds a null character (%00). Leave it out."
             return JsonResponse({"problems": [problem]}, status=400)
         return None
+
+
+def ahead_of_long_work(get_response: _Handler) -> _Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        with going_first(is_save=request.method == "POST"):
+            return get_response(request)
+
+    return middleware
 
 
 def protective_headers(get_response: _Handler) -> _Handler:

@@ -63,6 +63,7 @@ class Command(BaseCommand):
             # Windows has only select(), which takes 512 sockets.
             connection_limit=1000 if hasattr(select, "poll") else 500,
             asyncore_use_poll=True,
+            recv_bytes=262_144,  # with its 8 kB, a large upload would keep the interpreter busy
             max_request_body_size=LARGEST_REQUEST,
             ident="tomlab",
             clear_untrusted_proxy_headers=not settings.PROXIES,

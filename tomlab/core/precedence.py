@@ -1,0 +1,59 @@
+"""Requests that have just begun go ahead of long work in the same process.
+
+A save gives up the interpreter at each of its queries. Behind a busy thread it would take ten
+times as long, much of that with the database's lock.
+"""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from django.db import connection
+
+_Item = TypeVar("_Item")
+_YOUNG, _LONGEST_WAIT = 0.3, 0.1  # seconds
+_LEAST_SHARE = 0.2  # of the time, which long work keeps in any crowd
+
+_began: dict[int, float] = {}  # by thread, of the requests under way
+_own = threading.local()
+_last_save = 0.0
+
+
+@contextmanager
+def going_first(*, is_save: bool) -> Iterator[None]:
+    global _last_save
+    now = _began[threading.get_ident()] = time.monotonic()
+    if is_save:
+        _last_save = now
+    try:
+        yield
+    finally:
+        _began.pop(threading.get_ident(), None)
+
+
+def give_way() -> None:
+    """Call it every few milliseconds of long work. With no request under way it costs nothing."""
+    if not _began or (start := time.monotonic()) < getattr(_own, "until", 0):
+        return
+    if _began.get(threading.get_ident(), 0) > start - _YOUNG or connection.in_atomic_block:
+        return
+    while (now := time.monotonic()) < start + _LONGEST_WAIT and _youngest() > now - _YOUNG:
+        time.sleep(0.002)
+    _own.until = now + (now - start) * _LEAST_SHARE / (1 - _LEAST_SHARE)
+
+
+def giving_way(items: Iterable[_Item]) -> Iterator[_Item]:
+    for item in items:
+        if _began:
+            give_way()
+        yield item
+
+
+def has_anybody_saved(*, since: float) -> bool:
+    return _last_save > since
+
+
+def _youngest() -> float:
+    return max(_began.copy().values(), default=0)
