@@ -49,7 +49,7 @@ def _wait_for(process, connect, refusal):
 
 
 @contextmanager
-def postgres_server():
+def postgres_server(**own_options):
     """Yields the URL of a new server's own database."""
     programs, port, password = _postgres_folder(), free_port(), secrets.token_hex(16)
     with tempfile.TemporaryDirectory(prefix="tomlab-postgres-") as folder:
@@ -63,7 +63,7 @@ def postgres_server():
         making = "-D data -U tomlab -A scram-sha-256 --pwfile password --no-sync -E UTF8"
         locale = "--locale C --locale-provider icu --icu-locale en-US"
         subprocess.run([programs / "initdb", *making.split(), *locale.split()], check=True, **where)
-        options = [f"--{name}={value}" for name, value in _POSTGRES_OPTIONS.items()]
+        options = [f"--{name}={value}" for name, value in (_POSTGRES_OPTIONS | own_options).items()]
         command = [programs / "postgres", "-D", "data", "-p", str(port), *options]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL, **where) as process:
             try:

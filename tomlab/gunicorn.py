@@ -1,6 +1,6 @@
 """gunicorn's settings: `gunicorn --config python:tomlab.gunicorn --bind ADDRESS:PORT`."""
 
-from tomlab.core import environment, logs, memory
+from tomlab.core import environment, logs, memory, precedence
 
 wsgi_app = "tomlab.wsgi:application"
 workers = int(environment.number("TOMLAB_WEB_PROCESSES", 2, least=1))
@@ -36,5 +36,6 @@ def on_starting(server: object) -> None:
 
 
 def post_worker_init(worker: object) -> None:
+    precedence.take_short_turns()
     memory.share_one_heap()
     memory.keep_pauses_short()

@@ -15,6 +15,7 @@ from runs.models.tests import wordings_of
 from scoring.blinding.leads import blind_among
 from scoring.models import Card, Round, Slot
 from tomlab.core.database import batches
+from tomlab.core.precedence import giving_way
 from tomlab.core.schemas import Body
 from tomlab.labs.models import Study, User
 
@@ -125,7 +126,7 @@ def giveaways(
     rows = waiting.values_list("sitting__run__test", "wording__story_text", "text")
     spelling: dict[str, str] = {}
     found: dict[str, dict[str, str]] = defaultdict(dict)
-    for test, story, text in set(rows):
+    for test, story, text in giving_way(set(rows)):
         for match in _matches(text, [_KNOWN, *names]):
             phrase = " ".join(match[0].split())
             if not says(stories[story], phrase):

@@ -212,7 +212,8 @@ def long_work(lead, file, model):
 def errors_on(database, file, stick):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        servers = [postgres_server(), RedisServer()] if database == "postgresql" else []
+        as_installed = postgres_server(autovacuum="on")
+        servers = [as_installed, RedisServer()] if database == "postgresql" else []
         site = stack.enter_context(Installation(folder, *map(stack.enter_context, servers)))
         # In a process of its own, or its threads would hold up the people whom we time.
         context = multiprocessing.get_context("spawn")

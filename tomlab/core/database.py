@@ -20,6 +20,14 @@ _Item = TypeVar("_Item")
 _PAUSE_SECONDS = 0.002
 _VALUES_PER_STATEMENT = 999  # what every build of SQLite allows
 
+_GROWN_TABLES = """
+SELECT oid::regclass::text FROM pg_class
+WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace
+AND pg_relation_size(oid) / current_setting('block_size')::int > 1.1 * relpages + 2
+"""
+# Each cursor is read to its end, and the other processors are for saves.
+_PLANNING = "SET cursor_tuple_fraction = 1; SET jit = off; SET max_parallel_workers_per_gather = 0"
+
 _WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
 _SHORT_SECONDS = 0.1
 _lines: dict[str, threading.Lock] = {}  # by file
@@ -91,10 +99,10 @@ def _insert_values(table: str, shared: list[object], rows: list[Sequence[object]
 
 @contextmanager
 def tuned_for_bulk() -> Iterator[None]:
-    """Around long writes, so that SQLite does not handle the same pages again and again.
+    """Around long writes.
 
-    As it comes, it would spill a step's pages from 2 MB of cache, and copy them out of its log
-    after each step.
+    As it comes, SQLite would spill a step's pages from 2 MB of cache, and copy them out of its log
+    after each step. PostgreSQL would plan for the tables as they were, which can take hours.
     """
     _set_pragmas(cache_size=-20_000, wal_autocheckpoint=5000)
     try:
@@ -102,6 +110,11 @@ def tuned_for_bulk() -> Iterator[None]:
     finally:
         with suppress(Error):
             _set_pragmas(cache_size=-2000, wal_autocheckpoint=1000)
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        with suppress(Error), connection.cursor() as cursor:
+            cursor.execute(_GROWN_TABLES)
+            for (table,) in cursor.fetchall():
+                cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}")
 
 
 def _set_pragmas(**values: object) -> None:
@@ -110,6 +123,12 @@ def _set_pragmas(**values: object) -> None:
         with connection.wrap_database_errors:
             for name, value in values.items():
                 connection.connection.execute(f"PRAGMA {name}={value}")
+
+
+def set_planning(connection: BaseDatabaseWrapper, **signal: object) -> None:
+    if connection.vendor == "postgresql":
+        with connection.wrap_database_errors:
+            connection.connection.execute(_PLANNING)
 
 
 def line_up_writers(connection: BaseDatabaseWrapper, **signal: object) -> None:

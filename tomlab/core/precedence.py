@@ -4,6 +4,8 @@ A save gives up the interpreter at each of its queries. Behind a busy thread it 
 times as long, much of that with the database's lock.
 """
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -19,6 +21,11 @@ _LEAST_SHARE = 0.2  # of the time, which long work keeps in any crowd
 _began: dict[int, float] = {}  # by thread, of the requests under way
 _own = threading.local()
 _last_save = 0.0
+
+
+def take_short_turns() -> None:
+    """Or a save would wait 5 ms for the interpreter after each query."""
+    sys.setswitchinterval(0.0003)
 
 
 @contextmanager
@@ -49,6 +56,12 @@ def giving_way(items: Iterable[_Item]) -> Iterator[_Item]:
         if _began:
             give_way()
         yield item
+
+
+def stand_back() -> None:
+    """For a process that serves nobody, where it shares its processors with those that do."""
+    if hasattr(os, "nice"):
+        os.nice(10)
 
 
 def has_anybody_saved(*, since: float) -> bool:

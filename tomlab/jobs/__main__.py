@@ -9,7 +9,7 @@ import threading
 import django
 import psutil
 
-from tomlab.core import logs
+from tomlab.core import logs, precedence
 
 
 def _end_with(worker: psutil.Process) -> None:
@@ -21,6 +21,7 @@ def _main(job_id: str, token: str, worker_id: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows, Ctrl-C reaches it all the same
     threading.Thread(target=_end_with, args=[psutil.Process(int(worker_id))], daemon=True).start()
     gc.set_threshold(50_000, 20, 20)  # rows make no cycles
+    precedence.stand_back()
     django.setup()
     logs.log_failed_threads()
     from tomlab.jobs.leases import Lease, work_under

@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 
-from tomlab.core.database import line_up_writers
+from tomlab.core.database import line_up_writers, set_planning
 
 
 class JobsConfig(AppConfig):
@@ -10,3 +10,4 @@ class JobsConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(line_up_writers)
+        connection_created.connect(set_planning)

@@ -16,7 +16,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db.models import Max
 
 from tomlab.backups.databases import clear_remnants
-from tomlab.core import logs, memory
+from tomlab.core import logs, memory, precedence
 from tomlab.core.hooks import loaded
 from tomlab.errors import InputError
 from tomlab.jobs import workers
@@ -48,8 +48,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
         from waitress.server import create_server
 
-        # A request gives up its turn at every query, and would wait 5 ms each time behind a job.
-        sys.setswitchinterval(0.0003)
+        precedence.take_short_turns()
         memory.share_one_heap()
         listener = _listen(host, port)
         name = f"[{host}]" if ":" in host else host

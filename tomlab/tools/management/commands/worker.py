@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 
-from tomlab.core import logs, memory
+from tomlab.core import logs, memory, precedence
 from tomlab.errors import InputError
 from tomlab.jobs import workers
 from tomlab.jobs.leases import shutting_down
@@ -30,6 +30,7 @@ class Command(BaseCommand):
         if jobs < 1:
             raise InputError("--jobs must be at least 1.")
         logs.log_failed_threads()
+        precedence.stand_back()
         memory.share_one_heap()
         memory.keep_pauses_short()
         if scheduled:
