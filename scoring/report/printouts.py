@@ -32,7 +32,7 @@ from tomlab.labs.audit import Actor
 from tomlab.labs.models import Study
 
 JOB_KIND = "printout"
-# Not a heavy kind: a second copy of the scores and libraries would double the memory and the wait.
+# Freezing too. Not a heavy kind: a second copy of the scores and libraries would double the memory.
 _REPORT_KIND = "report"
 KEPT_FOR = timedelta(hours=1)
 MOST_RESPONSES_AT_ONCE = 5_000  # with more, slow formats and freezing are jobs

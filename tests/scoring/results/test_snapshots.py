@@ -5,6 +5,8 @@ import pytest
 
 from runs.erasure import erase_sitting
 from runs.models import Question, Response, Sitting
+from scoring.adjudication.cases import case_of
+from scoring.adjudication.decisions import reopen
 from scoring.models import FrozenSitting, FrozenTest
 from scoring.rating.rounds import rate_afresh
 from scoring.report import chapters
@@ -118,3 +120,19 @@ def test_decisions_and_history_are_frozen_once_and_go_with_the_last_who_gave_the
     erase_sitting(second, by=by)
     assert [tables(frozen, by)[name].count(b"\n") - 1 for name in CARD_TABLES] == [0, 4]
     assert not any(b"twice said" in zlib.decompress(s.packed) for s in FrozenSitting.objects.all())
+
+
+def test_frozen_results_share_only_the_replies_that_are_still_the_same(study, rater, partner, by):
+    def replies(scope):
+        (results,) = scope.results(by=by)
+        return [sitting.replies[0] for sitting in results.dataset.sittings]
+
+    deal(one_question(study, ["11", "01"]), [rater, partner])
+    rate_by_digits(study, rater, partner)
+    case = decide_next(study, by, 0)
+    snapshot = freeze(Scope(study), "Submitted", by=by)
+    reopen(case, reason="A slip.", based_on=case_of(case).revision, by=by)
+    decide_next(study, by, 1)
+    live, frozen = replies(Scope(study)), replies(Scope(study, snapshot=snapshot))
+    assert [[r.scores["score"].value for r in own] for own in (live, frozen)] == [[1, 1], [1, 0]]
+    assert frozen[0] is live[0]

@@ -4,7 +4,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from django.db import connection
 
+from runs.models import Source
 from scoring.report.chapters import freeze
 from scoring.results.snapshots import Scope
 from tests import making
@@ -14,6 +16,7 @@ from tests.machine import serving, tomlab
 from tests.tomlab.backups.filling import everything_stored, study_file
 from tomlab.backups.archive import delete_study
 from tomlab.backups.study_files import import_study
+from tomlab.jobs.steps import backed_by_job, write_in_steps
 from tomlab.labs.models import Study
 from tomlab.labs.studies import create_study
 
@@ -77,3 +80,15 @@ def test_results_whose_freezing_is_cut_off_are_seen_by_nobody_and_taken_back(pil
     restart()
     assert not everything_stored()["scoring.Snapshot"]
     assert freeze(Scope(pilot), "Submitted", by=by).tests.get().sittings.count() == 1
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite plans without statistics")
+def test_postgresql_knows_at_once_how_many_rows_a_long_write_left(transactional_db, pilot, by):
+    def write(labels):
+        Source.objects.bulk_create(Source(study=pilot, label=str(label)) for label in labels)
+
+    with backed_by_job("discard snapshot", lambda: pilot, by=by) as lease:
+        write_in_steps(lease, range(5000), write)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'runs_source'")
+        assert cursor.fetchone() == (5001,)
