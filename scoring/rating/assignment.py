@@ -325,8 +325,8 @@ def _raise_overlap(
 
 
 def _scoring_cards(round: Round) -> QuerySet[Card]:
-    in_force = Slot.objects.filter(card__round=round, is_rated=True, successor=None)
-    return round.cards.filter(pk__in=in_force.values("card")).exclude(route=Card.Route.FILLER)
+    in_force = Slot.objects.filter(card=OuterRef("pk"), is_rated=True, successor=None)
+    return round.cards.filter(Exists(in_force)).exclude(route=Card.Route.FILLER)
 
 
 def add_raters(

@@ -20,10 +20,12 @@ _Item = TypeVar("_Item")
 _PAUSE_SECONDS = 0.002
 _VALUES_PER_STATEMENT = 999  # what every build of SQLite allows
 
+# The count of changes lags by a second, and a vacuum resets that of pages.
 _GROWN_TABLES = """
 SELECT oid::regclass::text FROM pg_class
 WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace
-AND pg_relation_size(oid) / current_setting('block_size')::int > 1.1 * relpages + 2
+AND (pg_relation_size(oid) / current_setting('block_size')::int > 1.1 * relpages + 2
+  OR pg_stat_get_mod_since_analyze(oid) > 0.1 * reltuples + 500)
 """
 # Each cursor is read to its end, and the other processors are for saves.
 _PLANNING = "SET cursor_tuple_fraction = 1; SET jit = off; SET max_parallel_workers_per_gather = 0"
@@ -114,7 +116,7 @@ def tuned_for_bulk() -> Iterator[None]:
         with suppress(Error), connection.cursor() as cursor:
             cursor.execute(_GROWN_TABLES)
             for (table,) in cursor.fetchall():
-                cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}")
+                cursor.execute(f"ANALYZE {table}")
 
 
 def _set_pragmas(**values: object) -> None:
