@@ -21,7 +21,7 @@ from scoring.report.chapters import freeze
 from scoring.report.sharing import Sharing
 from scoring.results.exports import export
 from scoring.results.snapshots import Scope, snapshot_scope, thaw
-from tomlab.core.memory import release_unused
+from tomlab.core.memory import making_cycles, release_unused
 from tomlab.errors import ConflictError, InputError
 from tomlab.jobs.control import start_job
 from tomlab.jobs.leases import Lease, LeaseLost, work_and_wait
@@ -166,7 +166,14 @@ def _write(printout: Printout, out: BinaryIO, progress: Progress) -> None:
         export(scope, table, format=format, out=out, progress=progress, by=by)
     elif printout.kind == "snapshot":
         thaw(freeze(scope, arguments["freeze_as"], progress=progress, by=by))
-    elif (wanted := printout.sharing) is not None:
+    else:
+        _write_documents(printout, out, progress, by)
+
+
+@making_cycles()
+def _write_documents(printout: Printout, out: BinaryIO, progress: Progress, by: Actor) -> None:
+    scope, arguments = scope_of(printout), printout.job.arguments
+    if (wanted := printout.sharing) is not None:
         sharing = Sharing(**wanted | {"details": tuple(wanted["details"])})
         write_bundle(scope, sharing, out=out, progress=progress, by=by)
     elif "report" in arguments:

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
+from tomlab.core.memory import making_cycles
 from tomlab.errors import InputError
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ class Drawing:
         if format not in FORMATS:
             raise InputError(f'There is no format "{format}". Choose one of {", ".join(FORMATS)}.')
         if format not in self._files:
-            with _drawing, _styled():
+            with _drawing, _styled(), making_cycles():
                 out = io.BytesIO()
                 self._figure.savefig(out, format=format, **_OPTIONS[format])
             self._files[format] = out.getvalue()

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import platform
+import sys
 import threading
 import time
 import weakref
@@ -18,7 +19,10 @@ _Result = TypeVar("_Result")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 _BLOCK, _GROWTH = 1_000_000, 1.04  # bytes, and a factor
 _LONG_PAUSE, _LOOK_SECONDS = 0.04, 0.25
+_MOST_BLOCKS = 700_000  # more than a report's figures and document take
 _QUIET_SECONDS, _QUIET_SHARE = 60, 0.02  # of a processor
+
+_making_cycles: list[None] = []
 
 
 def share_one_heap() -> None:
@@ -56,8 +60,18 @@ def keep_pauses_short() -> None:
     threading.Thread(target=collector.tidy_up, name="collector", daemon=True).start()
 
 
+@contextmanager
+def making_cycles() -> Iterator[None]:
+    """Around figures and documents, which would stay until that quiet minute."""
+    _making_cycles.append(None)
+    try:
+        yield
+    finally:
+        _making_cycles.pop()
+
+
 def release_unused() -> None:
-    """After long work. Figures and documents are full of cycles, and glibc keeps what is freed."""
+    """After long work. glibc keeps what is freed."""
     gc.collect()
     if libc := _glibc():
         libc.malloc_trim(0)
@@ -77,14 +91,17 @@ def _begin_afresh() -> None:
 
 class _Collector:
     def __init__(self) -> None:
-        self._began, self._has_frozen = 0.0, False
+        self._began, self._blocks, self._has_frozen = 0.0, sys.getallocatedblocks(), False
 
     def __call__(self, phase: str, details: dict[str, int]) -> None:
         if phase == "start":
             self._began = time.thread_time()
-        elif details["generation"] == 2 and time.thread_time() - self._began > _LONG_PAUSE:
-            gc.freeze()
-            self._has_frozen = True
+        elif details["generation"] == 2:
+            self._blocks = min(self._blocks, blocks := sys.getallocatedblocks())
+            is_slow = time.thread_time() - self._began > _LONG_PAUSE
+            if is_slow and (not _making_cycles or blocks > self._blocks + _MOST_BLOCKS):
+                gc.freeze()
+                self._blocks, self._has_frozen = blocks, True
 
     def tidy_up(self) -> None:
         """Python collects by the number of objects, so a few that hold large arrays stay long."""

@@ -11,6 +11,10 @@ from tomlab.core import memory
 memory._LONG_PAUSE, memory._QUIET_SECONDS, memory._QUIET_SHARE = 0, 0.5, 0.5
 class Row: pass
 memory.keep_pauses_short()
+with memory.making_cycles():
+    figure = Row()
+    gc.collect()
+print(sum(isinstance(one, Row) for one in gc.get_objects()))
 plain, cyclic = Row(), Row()
 cyclic.itself = cyclic
 gc.collect()
@@ -26,7 +30,7 @@ print(cyclic() is None)
 
 def test_what_a_long_collection_found_alive_is_not_walked_again_and_is_freed_all_the_same():
     said = subprocess.run([sys.executable, "-c", _LARGE_STUDY], capture_output=True, text=True)
-    assert said.stdout.split() == ["0", "True", "True"], said.stderr
+    assert said.stdout.split() == ["1", "0", "True", "True"], said.stderr
 
 
 def test_an_object_that_remembers_its_answers_goes_with_its_last_reference():

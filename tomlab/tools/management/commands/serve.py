@@ -14,6 +14,7 @@ from typing import Any
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db.models import Max
+from django.urls import reverse
 
 from tomlab.backups.databases import clear_remnants
 from tomlab.core import logs, memory, precedence
@@ -70,6 +71,7 @@ class Command(BaseCommand):
         ways_in = loaded("demo")[0]() if demo else {}
         if not demo and links.needs_first_account():
             ways_in["Create the first account"] = links.first_account_link()
+        reverse("health")  # loads every view now, and not in the first request
         _preload()
         memory.keep_pauses_short()
         logs.log_failed_threads()
