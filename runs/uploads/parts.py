@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
+from tomlab.core.memory import making_rows
 from tomlab.core.precedence import giving_way
 from tomlab.core.schemas import Body
 from tomlab.errors import InputError
@@ -72,18 +73,25 @@ def pack(parts: list[FilePart]) -> bytes:
             "table": [part.table.filename, part.table.sheet, part.table.headers, part.table.unit],
             "numbers": [row.number for row in part.table.rows],
             "cells": [row.cells for row in part.table.rows],
-            "shown": [
-                (at, position, cell.shown)
-                for at, row in enumerate(giving_way(part.table.rows))
-                for position, cell in enumerate(row.cells)
-                if isinstance(cell, Formatted)
-            ],
+            "shown": _shown(part.table.rows),
         }
         for part in parts
     ]
-    return zlib.compress(json.dumps(plain).encode(), level=1)
+    return zlib.compress(json.dumps(plain, check_circular=False).encode(), level=1)
 
 
+def _shown(rows: list[Row]) -> list[tuple[int, int, str]]:
+    if {*map(type, chain.from_iterable(row.cells for row in rows))} == {str}:
+        return []
+    return [
+        (at, position, cell.shown)
+        for at, row in enumerate(giving_way(rows))
+        for position, cell in enumerate(row.cells)
+        if isinstance(cell, Formatted)
+    ]
+
+
+@making_rows()
 def unpack(packed: bytes) -> list[FilePart]:
     parts = []
     for plain in json.loads(zlib.decompress(packed)):

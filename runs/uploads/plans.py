@@ -26,6 +26,7 @@ from runs.uploads.raters import faults_in_names, is_named_after, settle_finals
 from runs.uploads.scales import recounting
 from runs.uploads.sittings import MISSING, Incoming, complete
 from runs.uploads.subsets import stories_given, usual_subset
+from tomlab.core.memory import making_rows
 from tomlab.core.precedence import giving_way
 from tomlab.core.text import counted, listed
 from tomlab.errors import InputError
@@ -79,6 +80,7 @@ class UploadPlan:
         }
 
 
+@making_rows()
 def make_plan(test: Test, parts: list[FilePart], choices: UploadChoices) -> UploadPlan:
     questions = Questions(test)
     readings = readings_of(parts, questions, choices)

@@ -20,9 +20,12 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 _BLOCK, _GROWTH = 1_000_000, 1.04  # bytes, and a factor
 _LONG_PAUSE, _LOOK_SECONDS = 0.04, 0.25
 _MOST_BLOCKS = 700_000  # more than a report's figures and document take
+_MANY_ROWS = 50_000
 _QUIET_SECONDS, _QUIET_SHARE = 60, 0.02  # of a processor
 
 _making_cycles: list[None] = []
+_making_rows: list[None] = []
+_has_frozen = threading.Event()
 
 
 def share_one_heap() -> None:
@@ -70,6 +73,21 @@ def making_cycles() -> Iterator[None]:
         _making_cycles.pop()
 
 
+@contextmanager
+def making_rows() -> Iterator[None]:
+    """Around a large file's rows. They make no cycles, yet the collector would walk each thrice."""
+    _making_rows.append(None)
+    gc.disable()
+    try:
+        yield
+    finally:
+        _making_rows.pop()
+        if gc.get_count()[0] > _MANY_ROWS:
+            _freeze()
+        if not _making_rows:
+            gc.enable()
+
+
 def release_unused() -> None:
     """After long work. glibc keeps what is freed."""
     gc.collect()
@@ -83,7 +101,13 @@ def remembering(method: Callable[..., _Result]) -> Callable[..., _Result]:
     return cache(partial(bound.__func__, weakref.proxy(bound.__self__)))
 
 
+def _freeze() -> None:
+    gc.freeze()
+    _has_frozen.set()
+
+
 def _begin_afresh() -> None:
+    _has_frozen.clear()
     gc.unfreeze()
     release_unused()
     gc.freeze()
@@ -91,7 +115,7 @@ def _begin_afresh() -> None:
 
 class _Collector:
     def __init__(self) -> None:
-        self._began, self._blocks, self._has_frozen = 0.0, sys.getallocatedblocks(), False
+        self._began, self._blocks = 0.0, sys.getallocatedblocks()
 
     def __call__(self, phase: str, details: dict[str, int]) -> None:
         if phase == "start":
@@ -100,8 +124,8 @@ class _Collector:
             self._blocks = min(self._blocks, blocks := sys.getallocatedblocks())
             is_slow = time.thread_time() - self._began > _LONG_PAUSE
             if is_slow and (not _making_cycles or blocks > self._blocks + _MOST_BLOCKS):
-                gc.freeze()
-                self._blocks, self._has_frozen = blocks, True
+                _freeze()
+                self._blocks = blocks
 
     def tidy_up(self) -> None:
         """Python collects by the number of objects, so a few that hold large arrays stay long."""
@@ -110,13 +134,13 @@ class _Collector:
             before = time.process_time()
             for _ in range(round(_QUIET_SECONDS / _LOOK_SECONDS)):
                 time.sleep(_LOOK_SECONDS)
-                if (used := process.memory_info().rss) > least * _GROWTH:
+                if (used := process.memory_info().rss) > least * _GROWTH and not _making_rows:
                     release_unused()
                     least = process.memory_info().rss
                 least = min(least, used)
-            if self._has_frozen and time.process_time() - before < _QUIET_SHARE * _QUIET_SECONDS:
+            is_quiet = time.process_time() - before < _QUIET_SHARE * _QUIET_SECONDS
+            if is_quiet and _has_frozen.is_set():
                 _begin_afresh()
-                self._has_frozen = False
 
 
 def _glibc() -> ctypes.CDLL | None:

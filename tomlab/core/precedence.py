@@ -15,7 +15,7 @@ from typing import TypeVar
 from django.db import connection
 
 _Item = TypeVar("_Item")
-_YOUNG, _LONGEST_WAIT = 0.3, 0.1  # seconds
+_YOUNG, _LONGEST_WAIT, _LOOK = 0.3, 0.1, 0.001  # seconds
 _LEAST_SHARE = 0.2  # of the time, which long work keeps in any crowd
 
 _began: dict[int, float] = {}  # by thread, of the requests under way
@@ -52,8 +52,10 @@ def give_way() -> None:
 
 
 def giving_way(items: Iterable[_Item]) -> Iterator[_Item]:
+    due = 0.0
     for item in items:
-        if _began:
+        if _began and (now := time.monotonic()) > due:
+            due = now + _LOOK
             give_way()
         yield item
 

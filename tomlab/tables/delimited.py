@@ -115,8 +115,9 @@ def _is_spaced(outline: list[str], separator: str) -> bool:
 
 
 def _lines(text: str, separator: str, filename: str) -> Iterator[str]:
-    if len(text) < 10 * limits.MEGABYTE:  # StringIO is quicker, but takes four bytes a character
-        yield from io.StringIO(text, newline="")
+    if len(text) < 10 * limits.MEGABYTE:  # quicker, at the price of a copy
+        copy = io.BytesIO(text.encode(errors="surrogatepass"))
+        yield from io.TextIOWrapper(copy, "utf-8", "surrogatepass", newline="")
         return
     for start, end in map(re.Match.span, _LINE.finditer(text)):
         if end - start > _LARGE:  # so refuse it before it is copied and split

@@ -33,6 +33,22 @@ def test_what_a_long_collection_found_alive_is_not_walked_again_and_is_freed_all
     assert said.stdout.split() == ["1", "0", "True", "True"], said.stderr
 
 
+def test_a_large_files_rows_are_never_walked_and_the_collector_goes_on_afterwards():
+    script = """
+import gc
+from tomlab.core.memory import making_rows
+class Row: pass
+for count in (10, 100_000):
+    with making_rows():
+        with making_rows():
+            rows = [Row() for _ in range(count)]
+        print(gc.isenabled())
+    print(gc.isenabled(), sum(isinstance(one, Row) for one in gc.get_objects()))
+"""
+    said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert said.stdout.split() == ["False", "True", "10", "False", "True", "0"], said.stderr
+
+
 def test_an_object_that_remembers_its_answers_goes_with_its_last_reference():
     class Reader:
         def __init__(self):
