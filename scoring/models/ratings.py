@@ -243,6 +243,7 @@ class Rating(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["submission", "slot", "criterion"], name="one_rating")
         ]
+        indexes = [models.Index(fields=["manual"], name="ratings_by_manual")]
 
 
 class Unblinding(models.Model):
