@@ -1,6 +1,6 @@
 """What this package needs from scoring, which it may not import."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -36,10 +36,22 @@ class Scoring(Protocol):
     def has_imported_ratings(self, test: Test) -> bool:
         """Whether a file has scored any of its responses."""
 
-    def stage_ratings(self, upload: Upload, answers: Sequence[ScoredAnswer]) -> None:
-        """Write one batch of its scores as ratings and decisions, which do not count yet."""
+    def stage_ratings(
+        self, upload: Upload, answers: Sequence[ScoredAnswer], *, are_new: bool
+    ) -> list[int]:
+        """Write a batch of its scores, for new sittings or for stored ones. Nobody sees them yet.
 
-    def count_ratings(self, upload: Upload, change: Callable[[], object], *, by: Actor) -> None:
+        Returns the cards that `count_ratings` needs.
+        """
+
+    def count_ratings(
+        self,
+        upload: Upload,
+        change: Callable[[], object],
+        cards: Iterable[int] | None = None,
+        *,
+        by: Actor,
+    ) -> None:
         """Store or undo it by `change`, in one transaction, and have its ratings count or not."""
 
     def refuse_losing_work(self, upload: Upload) -> None:

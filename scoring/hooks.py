@@ -46,12 +46,14 @@ def has_imported_ratings(test: Test) -> bool:
 
 
 def agreement_in_words(test: Test) -> list[str]:
-    from scoring.agreement.pairs import kappa_of, main_cells, rater_names
+    from scoring.agreement.pairs import main_cells, rater_names, table_of
+    from tomlab.stats.agreement import cohen_kappa
 
     sentences, names = [], rater_names(test.study_id)
     criterion, pairs = main_cells(test)
     for (first, second), cells in sorted(pairs.items()):
-        kappa, raters = kappa_of(cells, criterion), f"{names[first]} and {names[second]}"
+        kappa = cohen_kappa(table_of(cells, criterion), interval=False)
+        raters = f"{names[first]} and {names[second]}"
         value = "undefined" if kappa.value is None else f"{kappa.value:.3f}"
         sentences.append(f"{raters}: Cohen's kappa {value}, n = {kappa.n:,}.")
     if waiting := test.cards.filter(state=Card.State.DISPUTED).count():

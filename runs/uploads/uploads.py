@@ -3,12 +3,13 @@
 import json
 import time
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import PurePath
 from typing import Any
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -25,6 +26,7 @@ from runs.models import (
     StoryText,
     Test,
     Upload,
+    Wording,
 )
 from runs.models.responses import NOT_OBTAINED
 from runs.people import find_people
@@ -37,6 +39,7 @@ from runs.uploads.questions import Questions
 from runs.uploads.sittings import Incoming
 from tomlab.backups.databases import note_remnants, reserve_ids
 from tomlab.core.database import batches, insert_rows, let_others_write, tuned_for_bulk
+from tomlab.core.memory import making_rows
 from tomlab.core.precedence import has_anybody_saved
 from tomlab.core.text import counted
 from tomlab.errors import ConflictError, InputError
@@ -74,6 +77,7 @@ def receive(
     return create_draft(test, parts, with_earlier_mapping(test, parts, choices), by=by)
 
 
+@making_rows()
 def read_files(
     test: Test, files: Iterable[tuple[str, bytes]], choices: UploadChoices
 ) -> list[FilePart]:
@@ -250,9 +254,11 @@ def store_upload(lease: Lease) -> None:
             scoring().clear_ratings(upload)  # those of stored sittings have no arrival yet
             if upload.arrivals.exists():
                 clear_staged(upload)
-            if _attempt(upload, lease):
+            # An IntegrityError: another upload stored one of these sittings.
+            with suppress(_Overtaken, IntegrityError):
+                _attempt(upload, lease)
                 return
-        raise ConflictError("Other uploads kept changing these sittings. Try again.")
+        raise ConflictError("The test or its sittings kept changing meanwhile. Try again.")
     except _Stopped:
         return  # whoever stopped it clears up: the next worker, or the lead's request
     except BaseException:
@@ -262,29 +268,29 @@ def store_upload(lease: Lease) -> None:
 
 
 @tuned_for_bulk()
-def _attempt(upload: Upload, lease: Lease) -> bool:
+def _attempt(upload: Upload, lease: Lease) -> None:
     plan = _checked_plan.pop(_basis_of_plan(upload), None) or plan_of(upload)
     if plan.problems:
         raise InputError(*plan.problems)
-    done = 0
+    done, cards = 0, []
     lease.report(done, _responses_in(plan.new))
     scored = [known for known in plan.known if known.scores]
     for batch in _in_steps(plan.new + scored):
         new = [sitting for sitting in batch if not sitting.stored_as]
         known = [sitting for sitting in batch if sitting.stored_as]
-        with transaction.atomic():
+        # Looking up each row's parents is half of SQLite's work. A step makes or reads them all
+        # while it holds the only write lock.
+        with making_rows(), connection.constraint_checks_disabled(), transaction.atomic():
             _hold(upload, lease)
-            if answers := _stage(upload, plan, new) + _scored_again(known):
-                scoring().stage_ratings(upload, answers)
+            if answers := _stage(upload, plan, new):
+                cards += scoring().stage_ratings(upload, answers, are_new=True)
+            if answers := _scored_again(known):
+                cards += scoring().stage_ratings(upload, answers, are_new=False)
             done += _responses_in(new)
             lease.report(done)
         let_others_write()
     by = Actor(lease.job.created_by, lease.job.arguments["via"])
-    try:
-        scoring().count_ratings(upload, lambda: _show(upload, plan, lease, by), by=by)
-    except (_Overtaken, IntegrityError):  # the latter: another upload stored one of these sittings
-        return False
-    return True
+    scoring().count_ratings(upload, lambda: _show(upload, plan, lease, by), cards, by=by)
 
 
 def _in_steps(sittings: list[Incoming]) -> Iterator[list[Incoming]]:
@@ -334,6 +340,9 @@ def _stage(upload: Upload, plan: UploadPlan, batch: list[Incoming]) -> list[Scor
             rows.append((pk, new.stored_as, wording, text, status))
             if item in new.scores:
                 answers.append((pk, wording, text.strip(), new.scores[item]))
+    asked = {row[2] for row in rows}
+    if Wording.objects.filter(pk__in=asked).count() < len(asked):
+        raise _Overtaken
     insert_rows(Response, ["id", "sitting", "wording", "text", "status"], rows)
     _store_arrivals(upload, batch, is_first=True)
     return answers

@@ -7,13 +7,13 @@ from itertools import chain, product
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, F, Q, QuerySet, Sum, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Sum, When
 
-from runs.models import Test, Wording
+from runs.models import Test, Upload, Wording
 from runs.models.schemes import Criterion
 from scoring.blinding.leads import story_codes_among
 from scoring.blinding.locks import hidden_cards
-from scoring.models import Assignment, Card, Rater, Rating, Slot
+from scoring.models import Assignment, Card, Rater, Rating, Slot, Submission
 from scoring.models.ratings import UNUSUAL_SLOT
 from scoring.scores.versions import identity_of
 from tomlab.core.cache import as_read, cached_parts
@@ -68,11 +68,12 @@ def paired(
     """The first rater's rating of each complete pair; `SECOND` and `VALUES` reach the other's.
 
     By default, without the answers that were later rated afresh, the cards that an assisted round
-    picked for a second rater, and fillers.
+    picked for a second rater, and fillers. Never with those of an upload that is not stored.
     """
     # Conditions in one filter() call share their join, and values() reuses it.
     return Rating.objects.filter(
         Q(slot__successor=None) if where is None else where,
+        ~Q(submission__upload__in=_unstored(tests=tests)),
         **{
             f"{_CARD}__test__in": tests,
             f"{_CARD}__route__in": routes,
@@ -206,7 +207,21 @@ def _versions(tests: tuple[int, ...], hidden: QuerySet[Card] | None) -> dict[_St
     """
     submissions = _all_given(tests=tests) if hidden is None else _given(tests=tests, hidden=hidden)
     of_slots = {text: rest for text, *rest in _unusual_slots(tests=tests)}
-    return {(test, text): (given, of_slots.get(text)) for test, text, *given in submissions}
+    unstored = _all_unstored(tests=tests)
+    return {
+        (test, text): (given, of_slots.get(text), [pk for own, pk in unstored if own == test])
+        for test, text, *given in submissions
+    }
+
+
+def _unstored(*, tests: Sequence[Test | int]) -> QuerySet[Upload]:
+    return Upload.objects.filter(test__in=tests).exclude(state=Upload.State.STORED)
+
+
+@written_once
+def _all_unstored(*, tests: tuple[int, ...]) -> QuerySet:
+    has_rated = Exists(Submission.objects.filter(upload=OuterRef("pk")))
+    return _unstored(tests=tests).filter(has_rated).order_by("pk").values_list("test", "pk")
 
 
 def _given(*, tests: tuple[int, ...], hidden: Iterable[Card] = ()) -> QuerySet:

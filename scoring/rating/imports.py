@@ -1,14 +1,14 @@
 """Ratings from files: a card for each scored response, in the test's one imported round.
 
-An upload's ratings are staged in short transactions. Once it is stored they are counted in further
-ones, and results wait for those. A rater's later score of a response is a further submission, so
-undoing it brings the earlier back.
+An upload's ratings are staged in short transactions. Those of new sittings, which nobody sees yet,
+are counted as they are written. The others are counted in further transactions once it is stored,
+and results wait for those. A rater's later score of a response is a further submission, so undoing
+it brings the earlier back.
 """
 
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -17,7 +17,7 @@ from django.db.models import Exists, F, Func, Max, Min, OuterRef, Q, QuerySet, S
 from django.utils import timezone
 
 from runs.hooks import COUNTING, FINAL, FileScores, ScoredAnswer
-from runs.models import Manual, Sitting, Test, Upload, Wording
+from runs.models import Arrival, Manual, Sitting, Test, Upload, Wording
 from scoring.models import (
     Assignment,
     Card,
@@ -45,6 +45,7 @@ _REASON = "The final score in the file."
 _CARDS_PER_TRANSACTION = 200  # to delete
 
 _ByResponse = dict[int, int]
+_Hand = tuple[int, int]  # the ids of a card and of a rater
 
 
 def stored_scores(sittings: Collection[int]) -> dict[int, FileScores]:
@@ -85,42 +86,45 @@ def worked_on() -> Q:
     return Q(Exists(dealt)) | Q(pk__in=decided)
 
 
-def stage_ratings(upload: Upload, answers: Sequence[ScoredAnswer]) -> None:
-    """Needs a transaction. Nothing of it counts before `count_ratings`."""
-    round = _round_of(upload.test)
-    given: dict[str, dict[str, _ByResponse]] = defaultdict(lambda: defaultdict(dict))
-    for response, _, _, scores in answers:
-        for (name, criterion), value in scores.items():
-            given[name][criterion][response] = value
-    finals = given.pop(FINAL, {})
-    rated = {name: sorted(set().union(*own.values())) for name, own in given.items()}
-    wordings = {response: wording for response, wording, _, _ in answers}
+def stage_ratings(
+    upload: Upload, answers: Sequence[ScoredAnswer], *, are_new: bool = False
+) -> list[int]:
+    """Needs a transaction. Returns the cards that `count_ratings` may have to change."""
+    round, answers = _round_of(upload.test), sorted(answers, key=itemgetter(0))
+    distinct = {id(scores): scores for *_, scores in answers}  # a file's rows share a few
+    given = _by_rater(round, distinct)
     # A batch's ids lie together, and listing them for the ORM costs more than storing the rows.
-    cards, slots, dealt = _stored_cards(min(wordings), max(wordings))
+    cards, slots, dealt = _stored_cards(answers[0][0], answers[-1][0])
     if new := [answer for answer in answers if answer[0] not in cards]:
-        new_cards, new_slots = _new_cards(round, new, Counter(chain(*rated.values())))
+        new_cards, new_slots = _new_cards(round, new, [len(given[id(own[3])]) for own in new])
         cards, slots = cards | new_cards, slots | new_slots
-    settled = ((r, criterion, v) for criterion, own in finals.items() for r, v in own.items())
-    _decide(
-        upload, [(cards[r], slots[r], *rest) for r, *rest in sorted(settled, key=itemgetter(0))]
-    )
-    manuals = Manual.objects.filter(wording__in=set(wordings.values()))
+    if any(name == FINAL for scores in distinct.values() for name, _ in scores):
+        finals = ((r, *key, v) for r, _, _, scores in answers for key, v in scores.items())
+        _decide(upload, [(cards[r], slots[r], *rest) for r, name, *rest in finals if name == FINAL])
+    manuals = Manual.objects.filter(wording__in=set(map(itemgetter(1), answers)))
     in_force = dict(manuals.order_by("revision").values_list("wording", "pk"))
-    for name, responses in rated.items():
-        rater, _ = Rater.objects.get_or_create(
-            study_id=round.study_id, kind=Rater.Kind.IMPORTED, label=name
-        )
-        round.raters.add(rater)
-        sent = _submit(upload, rater, responses, cards, dealt.get(rater.pk, {}))
-        for criterion, values in given[name].items():
-            rows = [(sent[r], slots[r], in_force[wordings[r]], v) for r, v in values.items()]
-            fields = ["submission", "slot", "manual", "value"]
-            insert_rows(Rating, fields, rows, same={"criterion": criterion})
+    # Card by card, so that each index grows at its end.
+    rated = [
+        (cards[response], rater, slots[response], in_force[wording], values)
+        for response, wording, _, scores in answers
+        for rater, values in given[id(scores)]
+    ]
+    sent = _submit(upload, [own[:2] for own in rated], dealt, counts=are_new)
+    rows = [
+        (submission, slot, manual, criterion, value)
+        for submission, (_, _, slot, manual, values) in zip(sent, rated, strict=True)
+        for criterion, value in values
+    ]
+    insert_rows(Rating, ["submission", "slot", "manual", "criterion", "value"], rows)
+    alike = {key for key, scores in distinct.items() if are_new and len({*scores.values()}) < 2}
+    return [cards[response] for response, _, _, scores in answers if id(scores) not in alike]
 
 
-def count_ratings(upload: Upload, change: Callable[[], object], *, by: Actor) -> None:
+def count_ratings(
+    upload: Upload, change: Callable[[], object], cards: Iterable[int] | None = None, *, by: Actor
+) -> None:
     """`change` stores or undoes it. From then on, each rater's last stored scores count."""
-    ids = _span_of_cards(upload)
+    ids = sorted(_cards_of(upload).values_list("pk", flat=True) if cards is None else cards)
 
     @transaction.atomic
     def begin() -> Study:
@@ -137,6 +141,8 @@ def count_ratings(upload: Upload, change: Callable[[], object], *, by: Actor) ->
 def finish_counting(lease: Lease) -> None:
     """The job behind `count_ratings`. Counting a card again does no harm."""
     cards = Card.objects.filter(test__study=lease.job.study, response__isnull=False)
+    staging = Arrival.objects.filter(upload__state=Upload.State.DRAFT, is_first=True)
+    cards = cards.exclude(response__sitting__in=staging.values("sitting"))
     _count(lease, sorted(cards.values_list("pk", flat=True)))
 
 
@@ -190,19 +196,36 @@ def _round_of(test: Test) -> Round:
     return Round.objects.get_or_create(study=test.study, imported_test=test, defaults=new)[0]
 
 
-def _stored_cards(first: int, last: int) -> tuple[_ByResponse, _ByResponse, dict[int, _ByResponse]]:
-    """Of these responses and those between them: cards, slots, and each rater's assignments."""
+def _by_rater(round: Round, distinct: dict[int, FileScores]) -> dict[int, list[tuple[int, Any]]]:
+    """For each of these, the raters' ids with their criteria and values. They join the round."""
+    ids: dict[str, int] = {}
+    given, raters = {}, round.study.raters
+    for key, scores in distinct.items():
+        own = defaultdict(list)
+        for (name, criterion), value in scores.items():
+            if name == FINAL:
+                continue
+            if name not in ids:
+                ids[name] = raters.get_or_create(kind=Rater.Kind.IMPORTED, label=name)[0].pk
+            own[ids[name]].append((criterion, value))
+        given[key] = list(own.items())
+    round.raters.add(*ids.values())
+    return given
+
+
+def _stored_cards(first: int, last: int) -> tuple[_ByResponse, _ByResponse, dict[_Hand, int]]:
+    """Of these responses and those between them: cards, slots and assignments."""
     own = Slot.objects.filter(card__response__pk__range=(first, last), is_rated=True).order_by()
-    cards, slots, dealt = {}, {}, defaultdict[int, _ByResponse](dict)
+    cards, slots, dealt = {}, {}, {}
     for response, card, slot, rater, assignment in own.values_list(
         "card__response", "card", "pk", "card__assignments__rater", "card__assignments"
     ):
-        cards[response], slots[response], dealt[rater][response] = card, slot, assignment
+        cards[response], slots[response], dealt[card, rater] = card, slot, assignment
     return cards, slots, dealt
 
 
 def _new_cards(
-    round: Round, answers: Sequence[ScoredAnswer], due: Counter[int]
+    round: Round, answers: Sequence[ScoredAnswer], due: Sequence[int]
 ) -> tuple[_ByResponse, _ByResponse]:
     """Returns the ids of the cards, and of their slots."""
     responses, wordings, texts, _ = zip(*answers, strict=True)
@@ -220,7 +243,7 @@ def _new_cards(
         "response": responses,
         "story_text": map(stories.get, wordings),
         "fingerprint": map(fingerprint_of_answer, wordings, texts),
-        "ratings_due": map(due.__getitem__, responses),
+        "ratings_due": due,
     }
     insert_rows(Card, list(columns), zip(*columns.values(), strict=True), same)
     same = {"is_rated": True, "follows_up": False, "is_withheld": False, "weight": 1}
@@ -236,22 +259,21 @@ def _new_cards(
 
 
 def _submit(
-    upload: Upload, rater: Rater, responses: Collection[int], cards: _ByResponse, dealt: _ByResponse
-) -> _ByResponse:
-    """`dealt` has the assignments that the rater has already. Returns the submissions."""
-    undealt = [response for response in responses if response not in dealt]
-    new = reserve_ids(Assignment, len(undealt))
-    same: dict[str, object] = {"rater": rater.pk, "state": Assignment.State.RATED.value}
-    same |= {"position": 0, "is_locked": True, "revision": 1}
-    insert_rows(Assignment, ["id", "card"], zip(new, map(cards.get, undealt), strict=True), same)
-    dealt = dealt | dict(zip(undealt, new, strict=True))
-    sent = reserve_ids(Submission, len(responses))
+    upload: Upload, hands: list[_Hand], dealt: dict[_Hand, int], *, counts: bool
+) -> Sequence[int]:
+    """Returns a submission for each. `dealt` has the assignments that there are already."""
+    undealt = [hand for hand in hands if hand not in dealt] if dealt else hands
+    new, sent = reserve_ids(Assignment, len(undealt)), reserve_ids(Submission, len(hands))
+    own = map((dealt | dict(zip(undealt, new, strict=True))).get, hands) if dealt else new
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    same = {"upload": upload.pk, "action": Submission.Action.RATE.value, "at": now}
-    same |= {"independent": True, "stale": False, "flagged": False, "note": ""}
-    rows = zip(sent, map(dealt.get, responses), strict=True)
-    insert_rows(Submission, ["id", "assignment"], rows, same)
-    return dict(zip(responses, sent, strict=True))
+    same: dict[str, object] = {"upload": upload.pk, "action": Submission.Action.RATE.value}
+    same |= {"at": now, "independent": True, "stale": False, "flagged": False, "note": ""}
+    insert_rows(Submission, ["id", "assignment"], zip(sent, own, strict=True), same)
+    same = {"state": Assignment.State.RATED.value, "position": 0, "is_locked": True, "revision": 1}
+    columns: dict[str, Iterable[int]] = {"id": new, **({"counted": sent} if counts else {})}
+    columns |= {"card": map(itemgetter(0), undealt), "rater": map(itemgetter(1), undealt)}
+    insert_rows(Assignment, list(columns), zip(*columns.values(), strict=True), same)
+    return sent
 
 
 def _decide(upload: Upload, finals: list[tuple[Any, ...]]) -> None:
@@ -269,18 +291,6 @@ def _decide(upload: Upload, finals: list[tuple[Any, ...]]) -> None:
         unlocked.update(locked_at=timezone.now())
 
 
-def _span_of_cards(upload: Upload) -> range:
-    """Their ids, and those between them."""
-    rated = Submission.objects.filter(upload=upload)
-    decided = Decision.objects.filter(upload=upload)
-    ends = [
-        *rated.aggregate(Min("assignment__card"), Max("assignment__card")).values(),
-        *decided.aggregate(Min("slot__card"), Max("slot__card")).values(),
-    ]
-    found = [end for end in ends if end]
-    return range(min(found), max(found) + 1) if found else range(0)
-
-
 def _cards_of(upload: Upload) -> QuerySet[Card]:
     rated = Submission.objects.filter(upload=upload).values("assignment__card")
     decided = Decision.objects.filter(upload=upload).values("slot__card")
@@ -293,44 +303,38 @@ def _lock(cards: QuerySet[Card]) -> None:
 
 
 def _count(lease: Lease, ids: Sequence[int]) -> None:
-    """For the imported cards among these rising ids."""
+    """For the imported cards with these rising ids."""
     study = lease.job.study
     raters = Rater.objects.filter(study=study, kind=Rater.Kind.IMPORTED).values_list("pk")
-    rounds = Round.objects.filter(study=study, imported_test__isnull=False).values_list("pk")
     unstored = Upload.objects.filter(test__study=study).exclude(state=Upload.State.STORED)
     sent = Submission.objects.filter(assignment=OuterRef("pk")).exclude(upload__in=unstored)
     # Given the plain id, PostgreSQL would walk all submissions backwards for each assignment.
     last = Subquery(sent.values(last=Func(F("pk") + 0, function="MAX")))
     undone = Decision.objects.filter(upload__in=unstored.filter(state=Upload.State.UNDONE))
-    # Adding 0 keeps SQLite from walking all the rows of a round or of a rater.
-    imported = Card._base_manager.alias(whose=F("round") + 0).filter(whose__in=rounds)
+    # Adding 0 keeps SQLite from walking all the rows of a rater.
     dealt = Assignment.objects.alias(whose=F("rater") + 0).filter(whose__in=raters)
 
     def write(batch: list[int]) -> None:
-        span = batch[0], batch[-1]
-        _lock(cards := imported.filter(pk__range=span))
-        dealt.filter(card__pk__range=span).update(counted=last)
-        decisions = Q(slot__card__pk__range=span)
+        is_gapless = batch[-1] - batch[0] < len(batch)  # then the ORM need not list them
+        own = Q(pk__range=(batch[0], batch[-1])) if is_gapless else Q(pk__in=batch)
+        _lock(cards := Card._base_manager.filter(own))
+        dealt.filter(card__in=cards).update(counted=last)
+        decisions = Q(slot__card__in=cards)
         if undone.exists():  # on a card that goes as a whole, they lead `clear_ratings` to it
             undone.filter(decisions, slot__card__assignments__isnull=False).delete()
-        _restate(cards, span, decided_values(decisions & ~Q(upload__in=unstored)))
+        _restate(cards, decided_values(decisions & ~Q(upload__in=unstored)))
 
-    write_in_steps(lease, ids, write, size=3000)
+    write_in_steps(lease, ids, write, size=2000)
 
 
-def _restate(cards: QuerySet[Card], span: tuple[int, int], decided: Collection[Item]) -> None:
+def _restate(cards: QuerySet[Card], decided: Collection[Item]) -> None:
     """What `rules.restate` does, for many imported cards. Each has one answer, and no gate."""
     dealt = Assignment.objects.filter(card=OuterRef("pk"))
     due = dealt.filter(Q(counted__isnull=False) | Q(state=Assignment.State.WAITING))
     count = Subquery(due.values(count=Func("pk", function="COUNT")))
     cards.exclude(ratings_due=count).update(ratings_due=count)
-    # Counted or not, most answers' ratings are all alike, which is much quicker to find out.
-    slots = Slot.objects.filter(card__pk__range=span).values("card", "position")
-    spread = slots.annotate(low=Min("ratings__value"), high=Max("ratings__value"))
     ratings = Rating.objects.filter(
-        slot__card__in=cards.filter(pk__in=spread.filter(low__lt=F("high")).values("card")),
-        slot__successor=None,
-        submission__counted_for__isnull=False,
+        slot__card__in=cards, slot__successor=None, submission__counted_for__isnull=False
     )
     items = ratings.values_list("slot__card", "slot", "criterion")
     differing = (
@@ -340,7 +344,7 @@ def _restate(cards: QuerySet[Card], span: tuple[int, int], decided: Collection[I
     waiting = Exists(dealt.filter(state=Assignment.State.WAITING))
     cards.exclude(state=Card.State.SETTLED).filter(~waiting).update(state=Card.State.SETTLED)
     for batch in batches(disputed):
-        settled = cards.filter(pk__in=batch, state=Card.State.SETTLED)
+        settled = Card._base_manager.filter(pk__in=batch, state=Card.State.SETTLED)
         settled.update(state=Card.State.DISPUTED)
     away = Referral.objects.filter(card__round__imported_test__isnull=False, ended_at=None)
     away.exclude(card__state=Card.State.DISPUTED).update(ended_at=timezone.now())

@@ -87,6 +87,7 @@ def cohen_kappa(
     weights: Weights = "none",
     clusters: Clusters | None = None,
     values: Sequence[float] | None = None,
+    interval: bool = True,
 ) -> Kappa:
     """Cohen's (1960, 1968) kappa, with the standard error of Fleiss, Cohen and Everitt (1969).
 
@@ -115,6 +116,8 @@ def cohen_kappa(
     centre = sum(influence * share for influence, share in influences)
     variance = sum((influence - centre) ** 2 * share for influence, share in influences)
     se = math.sqrt(variance / n) / (1 - chance)
+    if not interval:  # which spares a command loading NumPy
+        return Kappa(value, se=se, n=round(n), agreement=agreement)
     drawn = _drawn_kappas(drawn_tables(clusters or _single_pairs(table), len(table)), credit)
     return _with_interval(value, se, n, agreement, drawn)
 

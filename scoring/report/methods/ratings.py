@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 
-from runs.models import Manual, Response, Source, Test, Upload
+from runs.models import Manual, Response, Sitting, Source, Test, Upload
 from runs.models.schemes import Criterion
 from scoring.agreement.blinding_check import guess_check
 from scoring.agreement.kappa import Agreement, agreement_of, before_discussion, reratings
@@ -238,7 +238,8 @@ def _settling(test: Test) -> Iterator[str]:
 
 
 def _imported(test: Test) -> Iterator[str]:
-    cards = test.cards.filter(response__isnull=False, slots__holdings__isnull=False)
+    shown = Sitting.objects.visible()
+    cards = test.cards.filter(response__sitting__in=shown, slots__holdings__isnull=False)
     given = Assignment.objects.filter(
         card__in=cards, rater__kind=Rater.Kind.IMPORTED, counted__isnull=False
     )

@@ -4,11 +4,14 @@ import pytest
 from django.urls import reverse
 
 from runs.erasure import erase_sitting
-from runs.models import Sitting, Upload
+from runs.models import Response, Sitting, Upload
 from runs.uploads.undo import undo_upload
+from runs.uploads.uploads import confirm_upload
 from scoring.adjudication.decisions import find_card
 from scoring.agreement.kappa import agreement_of, imported_agreement
+from scoring.hooks import agreement_in_words
 from scoring.models import Card, Slot
+from scoring.rating import imports
 from scoring.rating.assignment import raise_overlap
 from scoring.rating.cards import DraftSlot, fingerprint_of, fingerprint_of_answer
 from scoring.report.methods.ratings import rating_sentences
@@ -16,10 +19,12 @@ from tests import making
 from tests.cutting import killed_at, restart
 from tests.rating import deal, decide_next, rate_all, waiting
 from tests.runs.uploads.test_raters import ANN, BEN, TABLE, long, scores
-from tests.runs.uploads.uploading import as_csv, upload
-from tests.scoring.machine_raters.files import from_files, score_from_file
+from tests.runs.uploads.uploading import as_csv, draft, upload
+from tests.scoring.machine_raters.files import score_from_file
 from tests.tomlab.backups.filling import exports, study_file
 from tomlab.errors import ConflictError, InputError
+from tomlab.jobs.leases import Lease, work
+from tomlab.jobs.models import Job
 from tomlab.labs.audit import COMMAND
 
 
@@ -135,11 +140,47 @@ def test_scores_for_answers_that_a_round_holds_stay_on_record_beside_it(test, st
     assert imported_agreement(test)[0].matrix == [[0, 4], [0, 0]]
 
 
+def test_the_ratings_of_an_upload_count_nowhere_until_it_is_stored(test):
+    def seen():
+        words = [*rating_sentences(test), *agreement_in_words(test)]
+        return exports(test.study), words, agreement_of(test)[0].matrix
+
+    upload(test, as_csv(long(A=ANN, B=BEN)), raters="A,B")
+    before, later = seen(), draft(test, as_csv(long(A=ANN, B="00001111")), "Others", raters="A,B")
+    with pytest.MonkeyPatch.context() as patch:
+        show = imports.count_ratings
+
+        def look_first(*arguments, **named):
+            assert Card.objects.count() == 16
+            imports.finish_counting(Lease(Job.objects.get(state="running")))  # as after a crash
+            looks.append(seen())
+            show(*arguments, **named)
+
+        looks = []
+        patch.setattr("scoring.hooks.count_ratings", look_first)
+        work(confirm_upload(later, by=COMMAND).pk)
+    assert looks == [before]
+    assert agreement_of(test)[0].matrix == [[3, 5], [5, 3]]
+    assert Card.objects.filter(state="disputed").count() == 2 + 8
+
+
+def test_an_upload_stores_nothing_for_a_story_that_went_after_it_was_checked(test, monkeypatch):
+    def hold(*arguments):
+        test.stories.filter(code="S2").delete()
+
+    monkeypatch.setattr("runs.uploads.uploads._hold", hold)
+    monkeypatch.setattr("runs.uploads.uploads._ATTEMPTS", 1)
+    job = confirm_upload(draft(test, as_csv(long(A=ANN, B=BEN)), raters="A,B"), by=COMMAND)
+    work(job.pk)
+    job.refresh_from_db()
+    assert job.state == "failed" and "Try again" in job.message and not Response.objects.exists()
+
+
 def test_results_wait_for_scores_whose_counting_was_cut_off_and_the_next_upload_ends_it(test):
     sheet = as_csv(long(A=ANN, B=BEN))
     with killed_at(3):  # staged, shown, and backed by a job
         upload(test, sheet, raters="A,B")
-    assert Upload.objects.get().status == "storing" and not from_files().exists()
+    assert Upload.objects.get().status == "storing" and not Card.objects.filter(state="disputed")
     for read in (exports, study_file):
         with pytest.raises(ConflictError, match="scores imported"):
             read(test.study)
