@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -10,12 +10,36 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs.models import Participant, Portal, Response, Sitting, Visit, Wording
+from runs.models import Participant, Portal, Question, Response, Sitting, StoryText, Visit, Wording
 from runs.models.portal import Route, Step
 from runs.portal import routes
+from tomlab.core.queries import instances_in, save_fields, written_once
 
 Move = Literal["next", "leave empty", "back"]
 _MOST_EVENTS = 10_000
+_NOTED = "stamp", "seconds", "pastes", "absences", "chosen", "passed", "story", "words"
+
+
+@written_once
+def _locked_rows(participant: int) -> QuerySet:
+    return Participant.objects.select_for_update().filter(pk=participant)
+
+
+@written_once
+def _answer_rows(participant: int) -> QuerySet:
+    return Response.objects.filter(sitting__participant=participant).values_list(
+        "wording", "text", "pk"
+    )
+
+
+@written_once
+def _visit_rows(participant: int, step: int) -> QuerySet:
+    return Visit.objects.filter(participant=participant, step=step)
+
+
+@written_once
+def _wording_rows(*wordings: int) -> QuerySet:
+    return Wording.objects.filter(pk__in=wordings).select_related("question", "story_text")
 
 
 @dataclass
@@ -26,10 +50,14 @@ class Page:
     number: int
     answers: dict[int, str]  # to all of the route, by wording
     visit: Visit
+    responses: dict[int, int] = field(default_factory=dict)  # their ids, by wording
 
     def __post_init__(self) -> None:
         due = routes.wordings_due(self.step, self.answers)
-        found = Wording.objects.select_related("question", "story_text").in_bulk(due)
+        found = {}
+        for row in _wording_rows(*due) if due else ():
+            wording, question, story_text = instances_in(row, Wording, Question, StoryText)
+            wording.question, wording.story_text, found[wording.pk] = question, story_text, wording
         self.wordings = [found[pk] for pk in due]
         self.prompts = [
             routes.prompt_of(w, self.answers.get(w.pk, ""), is_gate=w.pk == self.step.gate)
@@ -108,11 +136,14 @@ def page_of(participant: Participant, number: int) -> Page | None:
         return None
     if route.steps[number].part != route.steps[position].part:  # a round may hold that sitting
         return None
-    answers = _answers(participant)
+    rows = _answer_rows(participant.pk)
+    answers = {wording: text for wording, text, _ in rows}
     if not routes.is_shown(route.steps[number], answers):
         return None
-    visit = participant.visits.filter(step=number).first()
-    return Page(route, number, answers, visit or Visit(participant=participant, step=number))
+    stored = _visit_rows(participant.pk, number)
+    visit = instances_in(stored[0], Visit)[0] if stored else Visit(step=number)
+    visit.participant = participant
+    return Page(route, number, answers, visit, {wording: pk for wording, _, pk in rows})
 
 
 def current_step(participant: Participant) -> int:
@@ -137,8 +168,9 @@ def save_draft(participant: Participant, number: int, posted: Mapping[str, str])
     if stamp >= page.visit.stamp:  # otherwise it was overtaken on its way here
         page.visit.stamp = stamp
         _store(page, posted)
-        page.visit.save()
-        Participant.objects.filter(pk=participant.pk).update(seen_at=timezone.now())
+        _save_visit(page.visit)
+        participant.seen_at = timezone.now()
+        save_fields(participant, "seen_at")
     return True
 
 
@@ -154,12 +186,12 @@ def turn_page(
     _store(page, posted, move)
     page.visit.stamp = stamp_now()
     page.visit.seconds += (now - (participant.turned_at or now)).total_seconds()
-    page.visit.save()
+    _save_visit(page.visit)
     participant.turned_at = participant.seen_at = now
     target = _target(participant, page, move)
     if target is not None and target > participant.position:
         participant.position, participant.reached = target, page.route.steps[target].label
-    participant.save(update_fields=["turned_at", "seen_at", "position", "reached"])
+    save_fields(participant, "turned_at", "seen_at", "position", "reached")
     if target is None:
         end_participation(participant, Participant.State.FINISHED)
     elif page.route.steps[target].part != page.step.part:
@@ -225,12 +257,19 @@ def _responses(participant: Participant) -> QuerySet[Response]:
 
 
 def _answers(participant: Participant) -> dict[int, str]:
-    return dict(_responses(participant).values_list("wording", "text"))
+    return {wording: text for wording, text, _ in _answer_rows(participant.pk)}
 
 
 def _locked_page(participant: Participant, number: int) -> Page | None:
-    fresh = Participant.objects.select_for_update().filter(pk=participant.pk).first()
-    return page_of(fresh, number) if fresh else None
+    rows = _locked_rows(participant.pk)
+    return page_of(instances_in(rows[0], Participant)[0], number) if rows else None
+
+
+def _save_visit(visit: Visit) -> None:
+    if visit.pk:
+        save_fields(visit, *_NOTED)
+    else:
+        visit.save()
 
 
 def _target(participant: Participant, page: Page, move: Move) -> int | None:
@@ -260,15 +299,15 @@ def _store(page: Page, posted: Mapping[str, str], move: Move | None = None) -> N
     if move:
         page.check(move)
     is_final = move in ("next", "leave empty") and not page.has_faults
-    responses = _responses(page.visit.participant)
     for wording, prompt in zip(page.wordings, page.prompts, strict=False):
         is_due = prompt.answer != before[wording.pk] or (is_final and prompt.is_empty)
         if is_due and prompt.can_be_stored:
             empty = Response.Status.BLANK if is_final else Response.Status.MISSING
-            responses.filter(wording=wording).update(
-                text="" if prompt.is_empty else prompt.answer,
-                status=empty if prompt.is_empty else Response.Status.ANSWERED,
+            text, status = (
+                ("", empty) if prompt.is_empty else (prompt.answer, Response.Status.ANSWERED)
             )
+            response = Response(pk=page.responses[wording.pk], text=text, status=status)
+            save_fields(response, "text", "status")
     _note_behaviour(page, posted, is_final)
 
 

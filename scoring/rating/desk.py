@@ -16,7 +16,7 @@ from scoring.models import Assignment, Card, Rating, Submission
 from scoring.models.calibration import held_back
 from scoring.scores.rules import CardSlot, rated_slots, restate
 from tomlab.core.database import insert_rows
-from tomlab.core.queries import instances_in, written_once
+from tomlab.core.queries import instances_in, save_fields, written_once
 from tomlab.core.schemas import Body, Remark
 from tomlab.errors import ConflictError, InputError
 from tomlab.labs.models import Membership
@@ -286,4 +286,4 @@ def _apply(assignment: Assignment, submission: Submission) -> None:
     elif submission.action == Submission.Action.SKIP and assignment.counted_id is None:
         assignment.position = end_of_queue(assignment.rater_id)
     changed = ["latest", "revision", "counted", "state", "position", "flag_dismissed_at"]
-    assignment.save(update_fields=changed)
+    save_fields(assignment, *changed)

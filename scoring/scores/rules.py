@@ -33,7 +33,7 @@ from runs.models import Question, Story, Wording
 from runs.models.schemes import Criterion, Scheme
 from scoring.models import Assignment, Card, Decision, Proposal, Rating, Recheck, Slot
 from tomlab.core.database import Joined
-from tomlab.core.queries import written_once
+from tomlab.core.queries import save_fields, written_once
 
 Item = tuple[int, str]  # a slot's id and a criterion's name
 Span = tuple[int, int, int]  # a test's id, and the first and last id of some cards
@@ -338,7 +338,7 @@ def restate(card: Card, slots: Sequence[CardSlot] | None = None) -> None:
         state = Card.State.SETTLED
     if (card.state, card.ratings_due) != (state, len(states)):
         card.state, card.ratings_due = state, len(states)
-        card.save(update_fields=["state", "ratings_due"])
+        save_fields(card, "state", "ratings_due")
 
 
 def waiting_rechecks() -> QuerySet[Recheck]:

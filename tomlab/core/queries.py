@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 from uuid import UUID
 
-from django.db import DEFAULT_DB_ALIAS, connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import JSONField, Model, QuerySet
 
 _Model = TypeVar("_Model", bound=Model)
@@ -53,6 +53,19 @@ def instances_in(row: Iterable[Any], *models: type[Model]) -> list[Any]:
 def part_in(cells: Iterator[Any], model: type[_Model], names: Sequence[str]) -> _Model:
     """From a row's next cells, which hold these fields. Its other fields have their defaults."""
     return model(**{name: _converted(next(cells), model._meta.get_field(name)) for name in names})
+
+
+def save_fields(instance: Model, *names: str) -> None:
+    """Like `save(update_fields=names)`, in a fifth of the time."""
+    fields: list[Any] = [instance._meta.get_field(name) for name in names]
+    database = connections[DEFAULT_DB_ALIAS]
+    table, *columns = map(
+        database.ops.quote_name, [instance._meta.db_table, *(field.column for field in fields)]
+    )
+    values = [f.get_db_prep_save(getattr(instance, f.attname), database) for f in fields]
+    with database.cursor() as cursor:
+        changes = ", ".join(f"{column} = %s" for column in columns)
+        cursor.execute(f"UPDATE {table} SET {changes} WHERE id = %s", [*values, instance.pk])
 
 
 def _as_stored(keys: Sequence[_Key]) -> list[Any]:

@@ -13,6 +13,7 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -33,6 +34,7 @@ from runs.portal.answers import Move, Page, stamp_now
 from runs.portal.plans import TRANSLATED, page_language, speaking
 from runs.portal.routes import Prompt
 from tomlab.core.outages import outage_behind
+from tomlab.core.queries import instances_in, written_once
 from tomlab.errors import InputError
 from tomlab.web.outages import for_a_retry
 from tomlab.web.pages import shareable_url
@@ -411,6 +413,20 @@ def _derived(key: str, purpose: str, length: int) -> str:
     return hmac.new(key.encode(), purpose.encode(), "sha256").hexdigest()[:length]
 
 
+@written_once
+def _participant_rows(key: str | int) -> QuerySet:
+    whose = Q(key=key) if isinstance(key, str) else Q(pk=key)
+    return Participant.objects.filter(whose).select_related("portal")
+
+
+def _with_portal(key_or_id: str | int) -> Participant:
+    if not (rows := _participant_rows(key_or_id)):
+        raise Http404
+    participant: Participant
+    participant, participant.portal = instances_in(rows[0], Participant, Portal)
+    return participant
+
+
 def _find(request: HttpRequest, key: str) -> Participant:
     """By the key of their own link, or by its alias together with the cookie."""
     if len(key) == _ALIAS_LENGTH:
@@ -418,7 +434,7 @@ def _find(request: HttpRequest, key: str) -> Participant:
         if alias_of(held) != key or "\0" in held:
             raise _NotHeld
         key = held
-    return get_object_or_404(Participant.objects.select_related("portal"), key=key)
+    return _with_portal(key)
 
 
 def _find_to_save(request: HttpRequest, key: str) -> Participant:
@@ -430,7 +446,7 @@ def _find_to_save(request: HttpRequest, key: str) -> Participant:
     number = key.removeprefix(_SAVE_PREFIX).partition("-")[0]
     if not (number.isdecimal() and len(number) < 18):
         raise Http404
-    participant = get_object_or_404(Participant.objects.select_related("portal"), pk=number)
+    participant = _with_portal(int(number))
     if not constant_time_compare(key, _save_key(participant)):
         raise Http404
     return participant
