@@ -161,7 +161,8 @@ def next_dispute(study: Study, user: User | None, after: Card | None = None) -> 
 
 
 def revision_of(card: Card) -> int:
-    return Decision.objects.filter(slot__card=card).aggregate(last=Max("revision"))["last"] or 0
+    decisions = Decision._base_manager.filter(slot__card=card)
+    return decisions.aggregate(last=Max("revision"))["last"] or 0
 
 
 def open_proposal(card: Card) -> Post | None:

@@ -138,7 +138,7 @@ def _locked_row(card: Card) -> Card:
 def _is_resent(
     card: Card, chosen: Mapping[Item, int | None], reason: str, based_on: int, by: Actor
 ) -> bool:
-    newer = list(Decision.objects.filter(slot__card=card, revision__gt=based_on))
+    newer = list(Decision._base_manager.filter(slot__card=card, revision__gt=based_on))
     if any(
         (d.by, d.reason, d.value) != (by.user, reason, chosen.get((d.slot_id, d.criterion), -1))
         for d in newer

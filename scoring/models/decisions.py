@@ -15,6 +15,14 @@ class Way(models.TextChoices):
     IMPORTED = "imported"  # a file's final score
 
 
+class _StoredManager(models.Manager["Decision"]):
+    """Leaves out the final scores of an upload that is not stored yet, or no longer."""
+
+    def get_queryset(self) -> models.QuerySet["Decision"]:
+        unstored = Upload.objects.exclude(state=Upload.State.STORED)
+        return super().get_queryset().exclude(upload__in=unstored)
+
+
 class Decision(models.Model):
     """Append-only: the last one for a slot and criterion holds."""
 
@@ -27,6 +35,8 @@ class Decision(models.Model):
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="+")
     at = models.DateTimeField(auto_now_add=True)
+
+    objects = _StoredManager()
 
     class Meta:
         ordering = ["pk"]

@@ -57,7 +57,7 @@ def stored_scores(sittings: Collection[int]) -> dict[int, FileScores]:
         "slot__card__response", "submission__counted_for__rater__label", "criterion", "value"
     ):
         found[response][rater, criterion] = value
-    finals = Decision.objects.filter(own, upload__state=Upload.State.STORED)
+    finals = Decision.objects.filter(own, upload__isnull=False)
     for response, criterion, final in finals.values_list(
         "slot__card__response", "criterion", "value"
     ):
@@ -164,7 +164,7 @@ def clear_ratings(upload: Upload) -> None:
     ids = list(_cards_of(upload).values_list("pk", flat=True)) if unstored.exists() else []
     # Adding 0 keeps SQLite from walking all of the upload's rows for each batch.
     uploads = unstored.values("pk")
-    decided = Decision.objects.alias(whose=F("upload") + 0).filter(whose__in=uploads)
+    decided = Decision._base_manager.alias(whose=F("upload") + 0).filter(whose__in=uploads)
     sent = Submission.objects.alias(whose=F("upload") + 0).filter(whose__in=uploads)
     for batch in batches(ids, _CARDS_PER_TRANSACTION):
         with transaction.atomic():
@@ -279,7 +279,7 @@ def _submit(
 def _decide(upload: Upload, finals: list[tuple[Any, ...]]) -> None:
     shared = {"reason": _REASON, "way": Way.IMPORTED, "upload": upload}
     for batch in batches(finals):
-        earlier = Decision.objects.filter(slot__in=[slot for _, slot, *_ in batch])
+        earlier = Decision._base_manager.filter(slot__in=[slot for _, slot, *_ in batch])
         last = dict(earlier.order_by().values_list("slot").annotate(Max("revision")))
         Decision.objects.bulk_create(
             Decision(
@@ -293,7 +293,7 @@ def _decide(upload: Upload, finals: list[tuple[Any, ...]]) -> None:
 
 def _cards_of(upload: Upload) -> QuerySet[Card]:
     rated = Submission.objects.filter(upload=upload).values("assignment__card")
-    decided = Decision.objects.filter(upload=upload).values("slot__card")
+    decided = Decision._base_manager.filter(upload=upload).values("slot__card")
     return Card.objects.filter(Q(pk__in=rated) | Q(pk__in=decided))
 
 
@@ -310,7 +310,7 @@ def _count(lease: Lease, ids: Sequence[int]) -> None:
     sent = Submission.objects.filter(assignment=OuterRef("pk")).exclude(upload__in=unstored)
     # Given the plain id, PostgreSQL would walk all submissions backwards for each assignment.
     last = Subquery(sent.values(last=Func(F("pk") + 0, function="MAX")))
-    undone = Decision.objects.filter(upload__in=unstored.filter(state=Upload.State.UNDONE))
+    undone = Decision._base_manager.filter(upload__in=unstored.filter(state=Upload.State.UNDONE))
     # Adding 0 keeps SQLite from walking all the rows of a rater.
     dealt = Assignment.objects.alias(whose=F("rater") + 0).filter(whose__in=raters)
 
@@ -322,7 +322,7 @@ def _count(lease: Lease, ids: Sequence[int]) -> None:
         decisions = Q(slot__card__in=cards)
         if undone.exists():  # on a card that goes as a whole, they lead `clear_ratings` to it
             undone.filter(decisions, slot__card__assignments__isnull=False).delete()
-        _restate(cards, decided_values(decisions & ~Q(upload__in=unstored)))
+        _restate(cards, decided_values(decisions))
 
     write_in_steps(lease, ids, write, size=2000)
 

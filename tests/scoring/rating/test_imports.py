@@ -146,7 +146,8 @@ def test_the_ratings_of_an_upload_count_nowhere_until_it_is_stored(test):
         return exports(test.study), words, agreement_of(test)[0].matrix
 
     upload(test, as_csv(long(A=ANN, B=BEN)), raters="A,B")
-    before, later = seen(), draft(test, as_csv(long(A=ANN, B="00001111")), "Others", raters="A,B")
+    sheet = as_csv(long(A=ANN, B="00001111", C=["1", *[""] * 7]))
+    before, later = seen(), draft(test, sheet, "Others", raters="A,B", final="C")
     with pytest.MonkeyPatch.context() as patch:
         show = imports.count_ratings
 
@@ -161,7 +162,7 @@ def test_the_ratings_of_an_upload_count_nowhere_until_it_is_stored(test):
         work(confirm_upload(later, by=COMMAND).pk)
     assert looks == [before]
     assert agreement_of(test)[0].matrix == [[3, 5], [5, 3]]
-    assert Card.objects.filter(state="disputed").count() == 2 + 8
+    assert Card.objects.filter(state="disputed").count() == 2 + 7
 
 
 def test_an_upload_stores_nothing_for_a_story_that_went_after_it_was_checked(test, monkeypatch):
