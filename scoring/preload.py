@@ -12,6 +12,7 @@ from scoring.agreement.drift import courses, notices, threshold_of
 from scoring.agreement.kappa import agreements_of
 from scoring.agreement.pairs import rater_names
 from scoring.agreement.totals import icc_of_totals
+from scoring.blinding.leads import blind_among
 from scoring.machine_help.audits import trials_of
 from scoring.rating.progress import card_counts
 from scoring.results.analyses.catalogue import conclude
@@ -21,7 +22,7 @@ from scoring.results.groups import by_story, by_tag, split_of, tags_of
 from scoring.results.snapshots import thaw
 from scoring.scores.finals import Finals
 from tomlab.errors import InputError
-from tomlab.labs.models import Study
+from tomlab.labs.models import Study, User
 
 _TEMPLATES = "*.html", "parts/*.html", "agreement/*.html", "results/*.html"
 _MOST_FITTED = 300  # stories times groups; a larger mixed model can take a minute
@@ -37,6 +38,7 @@ def preload_results(study: Study) -> None:
         get_template(name.as_posix())
     names = rater_names(study.pk)
     card_counts(study)
+    blind_among(User(pk=0), tests)
     for test, agreements in agreements_of(tests, None).items():
         for agreement in agreements:
             breakdowns(test, agreement, names)

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from runs.models import Test
 from scoring.models import Assignment, Card, Rater, Round
-from tomlab.core.database import batches
+from tomlab.core.database import batches, let_others_write
 from tomlab.core.queries import written_once
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor, record
 from tomlab.labs.models import Study, User
+
+_RATINGS_AT_ONCE = 20_000
 
 
 def revisable() -> QuerySet[Assignment]:
@@ -54,11 +56,14 @@ def hidden_ids(test: Test, reader: User | None) -> set[int]:
 def lock_ratings(ratings: QuerySet[Assignment], study: Study, reason: str, *, by: Actor) -> int:
     """Lock those that are `revisable`. Ratings that are still due will count as ever."""
     ratings = revisable().filter(rater__study=study) & ratings
-    if not ratings.exists():  # the usual case for a page that only reads: take no write lock
-        return 0
-    with transaction.atomic():
-        if count := lock_assignments(ratings):
-            record(by, reason, study, ratings=count)
+    count = 0
+    while ratings.exists():  # usually not, for a page that only reads: take no write lock
+        some = ratings.order_by().values("pk")[:_RATINGS_AT_ONCE]
+        with transaction.atomic():
+            count += lock_assignments(Assignment.objects.filter(pk__in=some))
+        let_others_write()
+    if count:
+        record(by, reason, study, ratings=count)
     return count
 
 
@@ -93,6 +98,8 @@ def close_round(round: Round, *, by: Actor) -> None:
 
 
 def lock_assignments(assignments: QuerySet[Assignment]) -> int:
-    # In the order of their ids, or two requests may deadlock.
-    rows = assignments.filter(is_locked=False).select_for_update(of=["self"]).order_by("pk")
-    return Assignment.objects.filter(pk__in=rows.values("pk")).update(is_locked=True)
+    rows = assignments.filter(is_locked=False)
+    if connection.features.has_select_for_update:  # in the order of their ids, or two may deadlock
+        in_order = rows.select_for_update(of=["self"]).order_by("pk")
+        rows = Assignment.objects.filter(pk__in=in_order.values("pk"))
+    return rows.update(is_locked=True)

@@ -199,7 +199,7 @@ class Queues:
         cards: Mapping[int, Card | DraftCard],
         hands: Mapping[int, Iterable[int]],  # by card, the raters who get it
     ) -> None:
-        self._places: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        self.places: dict[int, list[tuple[int, int]]] = defaultdict(list)
         self._trainees: list[Trainee] = []
         stories: dict[int, dict[tuple[int, int], list[int]]] = defaultdict(
             lambda: defaultdict(list)
@@ -212,7 +212,7 @@ class Queues:
             for story in sorted(own, key=lambda story: (story[0], _chance.random())):
                 ordered += _chance.sample(own[story], len(own[story]))
             for position, pk in enumerate(ordered, end_of_queue(rater.pk)):
-                self._places[pk].append((rater.pk, position))
+                self.places[pk].append((rater.pk, position))
             self._trainees += _as_newcomer(rater, {test for test, _ in own})
 
     def enrol_newcomers(self) -> None:
@@ -225,7 +225,7 @@ class Queues:
         insert_rows(
             Assignment,
             ["public_id", "card", "rater", "position", "is_locked"],
-            ((uuid.uuid4().hex, pk, *at, pk in locked) for pk in cards for at in self._places[pk]),
+            ((uuid.uuid4().hex, pk, *at, pk in locked) for pk in cards for at in self.places[pk]),
             same={"state": Assignment.State.WAITING.value, "revision": 0},
         )
 

@@ -24,6 +24,7 @@ from scoring.scores.rules import restate
 from tomlab.backups.databases import reserve_ids
 from tomlab.backups.format import update_column
 from tomlab.core.database import insert_rows
+from tomlab.core.memory import empty_in_steps
 from tomlab.errors import ConflictError
 from tomlab.jobs.leases import Lease, LeaseLost
 from tomlab.jobs.models import ACTIVE, Job
@@ -107,6 +108,9 @@ class Deal:
                 _settle(self.round, self.lease)
         except IntegrityError:
             raise ConflictError(OVERTAKEN) from None
+        for draft in self.drafts.values():  # others hold the drafts too
+            draft.slots, draft.responses = [], []
+        empty_in_steps(self.drafts, self.slots, self._hands, self._queues.places)
 
     @contextmanager
     def shown(self) -> Iterator[None]:

@@ -43,6 +43,7 @@ from scoring.rating.samples import store_sample
 from scoring.scores.key_matching import matching_of
 from scoring.scores.rules import Rules
 from tomlab.core.database import batches, insert_rows
+from tomlab.core.memory import empty_in_steps
 from tomlab.core.precedence import giving_way
 from tomlab.core.schemas import Body, Text
 from tomlab.errors import ConflictError, InputError
@@ -136,6 +137,7 @@ def open_round(
             start = assistance.choose_start
             seeds[test] = start(own, machine_scores=options.machine_scores) if has_saving else None
         cards += fillers_for(test, cards, display) if options.fillers else []
+    del drafter  # it holds every answer once more
     twins = [draft for draft in drafted.cards if draft.existing_id]
     deal = Deal(study, cards, raters, options.overlap)
     with deal.staged(_settings(picks, options, display, drafted), rounds_before, by):
@@ -199,6 +201,7 @@ def rate_afresh(
         for card, draft in deal.drafts.items()
         for place, slot in replaced[id(draft)].items()
     }
+    empty_in_steps(drafted, replaced)
     with deal.staged(settings, rounds_before, by):
         deal.succeed(successors)
         deal.require_all_held()

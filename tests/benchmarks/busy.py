@@ -90,12 +90,14 @@ class Crowd:
     def __init__(self, stage, ways_in):
         self.stage, self.ways_in, self.numbers = stage, ways_in, itertools.count()
         self.saves, self.left = [], threading.Event()  # when each began, and when it ended
+        self.arrived = set()
 
     def timed(self, pause, save, *arguments):
         self.left.wait(random.uniform(0, 2 * pause))
         start = time.perf_counter()
         reply = save(*arguments)
         self.saves.append((start, time.perf_counter()))
+        self.arrived.add(threading.get_ident())
         return reply
 
     def rate(self, headers):
@@ -128,7 +130,7 @@ class Crowd:
             people = [pool.submit(self.rate, headers) for headers in self.ways_in["raters"]]
             people += [pool.submit(self.take_part) for _ in range(PARTICIPANTS)]
             try:
-                wait_until(lambda: len(self.saves) > 2 * len(people), "all were at work")
+                wait_until(lambda: len(self.arrived) == len(people), "all were at work")
                 yield
             finally:
                 self.left.set()

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from types import MethodType
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import psutil
 
@@ -86,6 +86,13 @@ def making_rows() -> Iterator[None]:
             _freeze()
         if not _making_rows:
             gc.enable()
+
+
+def empty_in_steps(*holders: list[Any] | dict[Any, Any]) -> None:
+    """A large round's drafts take a quarter of a second to free, in which no other thread runs."""
+    for holder in holders:
+        while holder:
+            _ = holder.popitem() if isinstance(holder, dict) else holder.pop()
 
 
 def release_unused() -> None:
