@@ -12,7 +12,7 @@ from django.db.models import JSONField, Model, QuerySet
 
 _Model = TypeVar("_Model", bound=Model)
 _Key = int | str | UUID
-_ANY_ID = 2**62
+_ANY_ID = 2**31 - 1000  # within an integer column, or Django would know that nothing matches
 
 
 def written_once(query: Callable[..., QuerySet]) -> Callable[..., list[tuple[Any, ...]]]:
