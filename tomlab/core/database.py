@@ -18,6 +18,7 @@ from tomlab.core.precedence import give_way
 
 _Item = TypeVar("_Item")
 _PAUSE_SECONDS = 0.002
+_FEW_ROWS = 50
 _VALUES_PER_STATEMENT = 999  # what every build of SQLite allows
 
 # The count of changes lags by a second, and a vacuum resets that of pages.
@@ -82,9 +83,15 @@ def insert_rows(
         if connection.vendor == "sqlite":
             _insert_values(table, shared, rows)
             return
-        with connection.cursor() as cursor, cursor.copy(f"COPY {table} FROM STDIN") as copy:
-            for row in rows:
-                copy.write_row([*shared, *row])
+        with connection.cursor() as cursor:
+            if len(rows) < _FEW_ROWS:  # COPY waits for the server three times
+                marks = [f"({', '.join(['%s'] * (len(same) + len(fields)))})"] * len(rows)
+                values = [value for row in rows for value in (*shared, *row)]
+                cursor.execute(f"INSERT INTO {table} VALUES {', '.join(marks)}", values)
+                return
+            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row([*shared, *row])
 
 
 def _insert_values(table: str, shared: list[object], rows: list[Sequence[object]]) -> None:

@@ -58,7 +58,7 @@ def keep_pauses_short() -> None:
     reference goes; only cycles among it wait for a quiet minute.
     """
     _begin_afresh()
-    gc.set_threshold(15_000, 2, 2)  # often, since figures and queries leave cycles behind
+    gc.set_threshold(4_000, 10, 2)  # often, since figures and requests leave cycles behind
     gc.callbacks.append(collector := _Collector())
     threading.Thread(target=collector.tidy_up, name="collector", daemon=True).start()
 
