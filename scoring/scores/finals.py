@@ -1,7 +1,7 @@
 """The scores that people gave to a test's answers, as arrays: a large test has 300,000."""
 
 import hashlib
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -65,11 +65,15 @@ class Finals:
         return len(self.values)
 
     def __getitem__(self, place: int) -> Final:
-        reply, name = self._replies[self._at[place]], self.names[self.criteria[place]]
-        whose = int(self.responses[place]), int(self.sittings[place]), self.asked[reply.wording]
-        response = ScoredResponse(*whose, reply.text, reply.status, reply.scores)
-        slot = int(self.slots[place]) or None
-        return Final(response, name, int(self.values[place]), reply.scores[name].origin, slot)
+        return next(self.at([place]))
+
+    def at(self, places: Array) -> Iterator[Final]:
+        columns = self._at, self.criteria, self.responses, self.sittings, self.values, self.slots
+        own = (column[places].tolist() for column in columns)
+        for at, criterion, pk, sitting, value, slot in zip(*own, strict=True):
+            (_, wording, text, status, scores), name = self._replies[at], self.names[criterion]
+            response = ScoredResponse(pk, sitting, self.asked[wording], text, status, scores)
+            yield Final(response, name, value, scores[name].origin, slot or None)
 
     def texts(self, places: Array) -> list[str]:
         return [self._replies[at].text for at in self._at[places].tolist()]

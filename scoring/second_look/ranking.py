@@ -9,8 +9,6 @@ from scoring.machine_help.predictions import predictions_of
 from scoring.models.machines import finished_look
 from scoring.scores.finals import NOWHERE, Array, Final, Finals
 
-_AT_ONCE = 5_000
-
 
 class Doubt(NamedTuple):
     final: Final
@@ -46,17 +44,15 @@ class Ranking:
         return [row[-1] for row in ranked[start - low : stop - low]]
 
     def between(self, start: int, stop: int) -> list[Doubt]:
-        return [
-            Doubt(self.finals[self.places[at]], int(self.suggested[at]), float(self.doubts[at]))
-            for at in self.positions(start, stop)
-        ]
+        return list(self.at(self.positions(start, stop)))
+
+    def at(self, positions: Array) -> Iterator[Doubt]:
+        finals = self.finals.at(self.places[positions])
+        suggested, doubts = self.suggested[positions].tolist(), self.doubts[positions].tolist()
+        return map(Doubt, finals, suggested, doubts)
 
     def __len__(self) -> int:
         return len(self.places)
-
-    def __iter__(self) -> Iterator[Doubt]:
-        for start in range(0, len(self), _AT_ONCE):
-            yield from self.between(start, start + _AT_ONCE)
 
 
 def doubts_of(test: Test, finals: Finals) -> Ranking:

@@ -202,6 +202,16 @@ class Bench:
         self.keep(reading)
         return result
 
+    def steady(self, work):
+        """For a download's growth, the middle one of three: one alone is off by up to a quarter."""
+        first = self.readings[-1]
+        if 0.1 <= first.processor < 8:
+            for _ in range(2):
+                self.time(first.kind, first.name, work)
+            three = first, self.readings.pop(), self.readings.pop()
+            first.processor = statistics.median(one.processor for one in three)
+            first.megabytes = max(one.megabytes for one in three)
+
     def keep(self, reading):
         reading.unit = self.stick.median(9)
         self.readings.append(reading)
@@ -246,8 +256,9 @@ class Bench:
             if kind == gauge.AGREEMENT or (is_page and not kind):
                 self.readings[-1].kind = gauge.FIRST_AGREEMENT if kind else gauge.FIRST_PAGE
                 self.time(kind or gauge.PAGE, label, lambda: self.get(url, user))  # noqa: B023
-            elif not kind:
-                self.readings[-1].kind = gauge.FILE
+            elif kind in (None, gauge.CSV):
+                self.readings[-1].kind = kind or gauge.FILE
+                self.steady(partial(self.get, url, user))
             return
         if reply.status >= 500:
             raise AssertionError(f"status {reply.status}")
@@ -293,6 +304,8 @@ class Bench:
                     kind = gauge.CSV if format == "csv" else gauge.OTHER_EXPORT
                     with self.failing(name):
                         self.time(kind, name, partial(self.export, url))
+                        if kind == gauge.CSV:
+                            self.steady(partial(self.export, url))
 
     def export(self, url):
         if (status := self.get(url).status) == 302:
