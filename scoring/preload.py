@@ -7,6 +7,7 @@ from pathlib import Path
 from django.template import engines
 from django.template.loader import get_template
 
+from scoring.adjudication.cases import referred_in
 from scoring.agreement.breakdowns import breakdowns
 from scoring.agreement.drift import courses, notices, threshold_of
 from scoring.agreement.kappa import agreements_of
@@ -14,7 +15,7 @@ from scoring.agreement.pairs import rater_names
 from scoring.agreement.totals import icc_of_totals
 from scoring.blinding.leads import blind_among
 from scoring.machine_help.audits import trials_of
-from scoring.rating.progress import card_counts
+from scoring.rating.progress import card_counts, rater_progress
 from scoring.results.analyses.catalogue import conclude
 from scoring.results.dataset import gather
 from scoring.results.designs import Design
@@ -38,6 +39,8 @@ def preload_results(study: Study) -> None:
         get_template(name.as_posix())
     names = rater_names(study.pk)
     card_counts(study)
+    rater_progress(study)
+    referred_in(study.pk)
     blind_among(User(pk=0), tests)
     for test, agreements in agreements_of(tests, None).items():
         for agreement in agreements:

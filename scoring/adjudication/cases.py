@@ -17,6 +17,7 @@ from scoring.models import Assignment, Card, Decision, Post, Rating, Referral, S
 from scoring.rating.assignment import former_raters
 from scoring.rating.desk import Judgement, judgements_in
 from scoring.scores.rules import card_scores, rated_slots
+from tomlab.core.queries import written_once
 from tomlab.core.schemas import Body
 from tomlab.errors import ConflictError
 from tomlab.labs.audit import Actor, record
@@ -125,6 +126,11 @@ def cards_in_view(study: Study, user: User | None) -> QuerySet[Card]:
     """Those of which a lead may know whether their raters differ."""
     cards = Card.objects.filter(test__study=study)
     return cards.exclude(pk__in=hidden_cards(study.pk, user.pk)) if user else cards
+
+
+@written_once
+def referred_in(study: int) -> QuerySet:
+    return under_way().filter(card__test__study=study).values_list("pk")
 
 
 def under_way() -> QuerySet[Referral]:

@@ -63,7 +63,10 @@ class PairCount(NamedTuple):
 
 
 def paired(
-    tests: Sequence[Test], where: Q | None = None, *, routes: Sequence[str] = (Card.Route.USUAL,)
+    tests: Sequence[Test | int],
+    where: Q | None = None,
+    *,
+    routes: Sequence[str] = (Card.Route.USUAL,),
 ) -> QuerySet[Rating]:
     """The first rater's rating of each complete pair; `SECOND` and `VALUES` reach the other's.
 
@@ -99,12 +102,15 @@ def pair_counts(tests: Sequence[Test], reader: User | None = None) -> dict[int, 
     hidden = _hidden_from(reader, tests[0].study_id)
     whose = reader.pk if reader and hidden.exists() else None
     identities = {test.pk: identity_of(test) for test in tests}
-    found = _versions(tuple(identities), hidden if whose else None)
+    found = _versions(ids := tuple(identities), hidden if whose else None)
     versions = {key: (identities[key[0]], own) for key, own in found.items()}
 
     def count(due: list[_Story]) -> dict[_Story, list[_Row]]:
-        changed = paired(tests, Q(slot__successor=None, **{f"{_TEXT}__in": [t for _, t in due]}))
-        counted = _grouped(changed.exclude(**{f"{_CARD}__in": hidden}) if whose else changed)
+        texts = [text for _, text in due]
+        if whose:
+            counted = _grouped(_of_stories(*texts, tests=ids, hidden=hidden))
+        else:
+            counted = _grouped(_all_of_stories(*texts, tests=ids))
         return {story: counted[story] for story in due}
 
     stories = cached_parts(("pairs", tests[0].study_id, whose), versions, count, is_whole=False)
@@ -120,7 +126,7 @@ def pair_counts(tests: Sequence[Test], reader: User | None = None) -> dict[int, 
 def pair_counts_where(test: Test, where: Q, reader: User | None) -> list[PairCount]:
     """Of any of a test's pairs, even those that were rated afresh."""
     pairs = paired([test], where).exclude(slot__card__in=_hidden_from(reader, test.study_id))
-    return _counts(_grouped(pairs).values(), question_labels([test], reader))
+    return _counts(_grouped(_alike(pairs)).values(), question_labels([test], reader))
 
 
 def main_cells(test: Test) -> tuple[Criterion, dict[tuple[int, int], Cells]]:
@@ -246,19 +252,31 @@ def _unusual_slots(*, tests: tuple[int, ...]) -> QuerySet:
     return rows
 
 
-def _grouped(pairs: QuerySet[Rating]) -> defaultdict[_Story, list[_Row]]:
-    import numpy as np
+def _of_stories(*texts: int, tests: tuple[int, ...], hidden: Iterable[Card] = ()) -> QuerySet:
+    pairs = paired(tests, Q(slot__successor=None, **{f"{_TEXT}__in": texts}))
+    return _alike(pairs.exclude(**{f"{_CARD}__in": hidden}))
 
+
+_all_of_stories = written_once(_of_stories)
+
+
+def _alike(pairs: QuerySet[Rating]) -> QuerySet:
     alike = "slot__wording", "criterion", f"{_CARD}__is_repeat", FIRST, SECOND, *VALUES
-    rows = pairs.values_list(f"{_CARD}__test", _TEXT, *alike).annotate(
+    rows: QuerySet = pairs.values_list(f"{_CARD}__test", _TEXT, *alike).annotate(
         responses=Sum("slot__weight"),
         first_ids=Joined("submission"),
         second_ids=Joined(f"{_PARTNER}__counted"),
     )
+    return rows
+
+
+def _grouped(rows: Iterable[tuple[Any, ...]]) -> defaultdict[_Story, list[_Row]]:
+    import numpy as np
+
     stories = defaultdict(list)
     for test, text, wording, name, is_repeat, first, second, x, y, responses, *sent in sorted(rows):
         ids = tuple(np.fromstring(joined, dtype=np.int64, sep=",") for joined in sent)
-        rest = name, is_repeat, (first, second), (x, y), len(ids[0]), responses, ids
+        rest = name, bool(is_repeat), (first, second), (x, y), len(ids[0]), responses, ids
         stories[test, text].append((wording, rest))
     return stories
 

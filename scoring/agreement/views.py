@@ -7,7 +7,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from scoring.adjudication.cases import disputes, under_way
+from scoring.adjudication.cases import disputes, referred_in
 from scoring.agreement import drift
 from scoring.agreement.blinding_check import agreement_by_source, guess_check
 from scoring.agreement.breakdowns import (
@@ -61,7 +61,7 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
         "study": study,
         "raters": rater_progress(study),
         "cards": dict(cards),
-        "away": cards["disputed"] and under_way().filter(card__test__study=study).count(),
+        "away": cards["disputed"] and len(referred_in(study.pk)),
         "tests": tests,
         "unpaired": unpaired,
         "threshold": threshold,

@@ -125,17 +125,25 @@ def _cards_by_state(study: int) -> QuerySet:
 
 
 def rater_progress(study: Study) -> list[RaterProgress]:
+    rows = _raters_counts(study.pk)
+    raters = study.raters.select_related("user").in_bulk()
+    return [
+        RaterProgress(raters[pk], bool(is_member), rated, waiting, bool(is_practising))
+        for pk, is_member, rated, waiting, is_practising in rows
+        if pk in raters
+    ]
+
+
+@written_once
+def _raters_counts(study: int) -> QuerySet:
     own = Assignment.objects.filter(rater=OuterRef("pk"))
-    raters = study.raters.select_related("user")
-    counted = raters.annotate(
-        is_member=Exists(rating_members().filter(study=study, user=OuterRef("user"))),
-        is_practising=Exists(held_back().filter(rater=OuterRef("pk"))),
-        rated=_number_of(own.filter(state=Assignment.State.RATED)),
-        waiting=_number_of(
-            own.filter(state=Assignment.State.WAITING, card__round__is_staged=False)
-        ),
+    return Rater.objects.filter(study=study).values_list(
+        "pk",
+        Exists(rating_members().filter(study=study, user=OuterRef("user"))),
+        _number_of(own.filter(state=Assignment.State.RATED)),
+        _number_of(own.filter(state=Assignment.State.WAITING, card__round__is_staged=False)),
+        Exists(held_back().filter(rater=OuterRef("pk"))),
     )
-    return [RaterProgress(r, r.is_member, r.rated, r.waiting, r.is_practising) for r in counted]
 
 
 def progress_of_rounds(study: Study, rounds: Iterable[Round]) -> list[RoundProgress]:

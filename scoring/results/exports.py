@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from heapq import merge
 from itertools import chain
 from operator import itemgetter
 from typing import Any, BinaryIO, NamedTuple
@@ -324,9 +325,10 @@ def table_of(name: str, all_results: Sequence[ResultsOfTest]) -> Written:
     if name in WIDE_TABLES:
         wide = WIDE_TABLES[name].of(all_results)
         return wide._replace(labels=_labels_of(name, wide.columns) | wide.labels)
-    columns, rows = TABLES[name].columns, chain.from_iterable(e.rows(name) for e in all_results)
+    columns, parts = TABLES[name].columns, (e.rows(name) for e in all_results)
+    rows: Iterable[Row] = chain.from_iterable(parts)
     if order := TABLES[name].highest_first:
-        rows = chain(sorted(rows, key=itemgetter(columns.index(order)), reverse=True))
+        rows = merge(*parts, key=itemgetter(columns.index(order)), reverse=True)
     levels = _shared_levels(all_results) if "criterion" in columns else {}
     return Written(columns, rows, _labels_of(name, columns), levels)
 

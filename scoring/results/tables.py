@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
-from itertools import chain, groupby
+from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -32,8 +32,6 @@ from scoring.scores.finals import Finals
 from scoring.scores.totals import sitting_totals, sittings_of
 from scoring.scores.versions import shared_wordings
 from scoring.second_look.ranking import Doubt, doubts_of
-from tomlab.core.database import batches
-from tomlab.core.memory import making_rows
 
 Row = tuple[object, ...]
 _Some = Collection[int] | None  # ids, or all
@@ -48,7 +46,7 @@ class ExportTable(NamedTuple):
     columns: tuple[str, ...]
     rows: Callable[[Test], Iterator[Row]]
     blind: bool = False  # it tells no source and no rating
-    highest_first: str = ""  # the column by which the rows of all tests are ordered together
+    highest_first: str = ""  # the column by which each test's rows come, and all are merged
 
 
 def _sitting_cells(test: Test, sitting: Sitting) -> Row:
@@ -130,7 +128,6 @@ def response_rows(test: Test, sittings: _Some = None) -> Iterator[Row]:
     return ((*cells, wording.revision) for _, _, wording, cells in found)
 
 
-@making_rows()
 def _counted_ratings(
     test: Test, slots: QuerySet[Slot], labels: dict[int, str]
 ) -> dict[int | None, list[tuple[Row, int]]]:
@@ -209,14 +206,7 @@ def doubt_rows(test: Test, doubts: Iterable[Doubt]) -> Iterator[Row]:
 
 
 def _second_look(test: Test) -> Iterator[Row]:
-    if not finished_look(test):
-        return iter(())
-    ranking = doubts_of(test, Finals(test))
-    stored = ranking.places.argsort()  # in which order the answers are much quicker to reach
-    doubts = chain.from_iterable(map(ranking.at, batches(stored.tolist(), 5_000)))
-    with making_rows():
-        rows, row_of = list(doubt_rows(test, doubts)), stored.argsort()
-        return map(rows.__getitem__, row_of[ranking.positions(0, len(ranking))].tolist())
+    return doubt_rows(test, doubts_of(test, Finals(test)) if finished_look(test) else ())
 
 
 def score_rows(

@@ -1,5 +1,6 @@
 """Pages of tables, figures, comparisons, exclusions and norms."""
 
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -33,6 +34,7 @@ from scoring.results.snapshots import ResultsOfTest, Scope, SnapshotResults
 from scoring.scores import exclusions
 from scoring.scores.final import ScoredTest
 from scoring.scores.totals import sitting_totals
+from tomlab.core.database import meanwhile
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
 from tomlab.labs.audit import actor_of, user_of
@@ -106,11 +108,12 @@ def study_results(request: HttpRequest, study: Study) -> HttpResponse:
     ]
     tests = [results.test for results in all_results if results.test]
     blind = blind_among(user_of(request), tests)
-    show_results(*(test for test in tests if test.pk not in blind), by=actor_of(request))
-    overviews = [
-        _hidden(one.test) if one.test and one.test.pk in blind else _overview(one)
-        for one in all_results
-    ]
+    shown = [test for test in tests if test.pk not in blind]
+    with meanwhile(partial(show_results, *shown, by=actor_of(request))):  # at first, it locks all
+        overviews = [
+            _hidden(one.test) if one.test and one.test.pk in blind else _overview(one)
+            for one in all_results
+        ]
     charts = [] if blind else study_charts([results.dataset for results in all_results])
     context = {"overviews": overviews, "any_blind": bool(blind), "charts": charts}
     return render(request, "results/results.html", frame(scope) | context)

@@ -8,6 +8,7 @@ from runs.models import Test
 from scoring.machine_help.predictions import predictions_of
 from scoring.models.machines import finished_look
 from scoring.scores.finals import NOWHERE, Array, Final, Finals
+from tomlab.core.database import batches
 
 
 class Doubt(NamedTuple):
@@ -44,15 +45,18 @@ class Ranking:
         return [row[-1] for row in ranked[start - low : stop - low]]
 
     def between(self, start: int, stop: int) -> list[Doubt]:
-        return list(self.at(self.positions(start, stop)))
-
-    def at(self, positions: Array) -> Iterator[Doubt]:
-        finals = self.finals.at(self.places[positions])
-        suggested, doubts = self.suggested[positions].tolist(), self.doubts[positions].tolist()
-        return map(Doubt, finals, suggested, doubts)
+        return list(self._at(self.positions(start, stop)))
 
     def __len__(self) -> int:
         return len(self.places)
+
+    def __iter__(self) -> Iterator[Doubt]:
+        for some in batches(self.positions(0, len(self))):
+            yield from self._at(some)
+
+    def _at(self, positions: list[int]) -> Iterator[Doubt]:
+        suggested, doubts = self.suggested[positions].tolist(), self.doubts[positions].tolist()
+        return map(Doubt, self.finals.at(self.places[positions]), suggested, doubts)
 
 
 def doubts_of(test: Test, finals: Finals) -> Ranking:

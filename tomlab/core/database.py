@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, islice
@@ -14,7 +15,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Aggregate, Model, TextField
 from filelock import FileLock
 
-from tomlab.core.precedence import give_way
+from tomlab.core.precedence import give_way, going_first
 
 _Item = TypeVar("_Item")
 _PAUSE_SECONDS = 0.002
@@ -60,6 +61,27 @@ def let_others_write() -> None:
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         time.sleep(_PAUSE_SECONDS)
     give_way()
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """Do it on a connection of its own while the block runs, and wait for it at the end."""
+
+    def apart() -> None:
+        try:
+            with going_first(is_save=False):
+                work()
+        finally:
+            connection.close()
+
+    if connection.in_atomic_block:  # whose rows and lock another connection would not have
+        work()
+        yield
+        return
+    with ThreadPoolExecutor(1) as pool:
+        done = pool.submit(apart)
+        yield
+        done.result()
 
 
 def insert_rows(
