@@ -1,7 +1,6 @@
 """What the commands that upload files share."""
 
 import argparse
-import gc
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,6 +20,7 @@ from runs.uploads.parts import (
 )
 from runs.uploads.plans import UploadPlan
 from runs.uploads.uploads import summary
+from tomlab.core.memory import making_rows
 from tomlab.errors import InputError
 from tomlab.jobs.leases import work_and_wait
 from tomlab.jobs.models import Job
@@ -95,8 +95,8 @@ class UploadCommand(BaseCommand):
         return ((path, read_file(path)) for path in options["files"])
 
     def run_from_argv(self, argv: list[str]) -> None:
-        gc.disable()  # the files' rows stay to the end, and it would walk them again and again
-        super().run_from_argv(argv)
+        with making_rows():
+            super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:

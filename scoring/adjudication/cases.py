@@ -201,6 +201,7 @@ def case_of(card: Card, *, with_notes: bool = True) -> Case:
     judgements = judgements_in([a.counted_id for a in assignments if a.counted_id])
     face, slots = settled_face(card), rated_slots(card)
     positions = {slot.id: slot.position for slot in slots}
+    revision = revision_of(card)  # first, so that it vouches for no decision that is not shown
     decisions = list(Decision.objects.filter(slot__card=card).select_related("by"))
     referral, proposal = under_way().filter(card=card).first(), open_proposal(card)
     return Case(
@@ -210,7 +211,7 @@ def case_of(card: Card, *, with_notes: bool = True) -> Case:
         proposal=proposal.number if proposal else None,
         id=card.public_id,
         face=face,
-        revision=max((decision.revision for decision in decisions), default=0),
+        revision=revision,
         opinions=[
             Opinion(
                 rater=str(a.rater),

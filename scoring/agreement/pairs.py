@@ -71,7 +71,7 @@ def paired(
     """The first rater's rating of each complete pair; `SECOND` and `VALUES` reach the other's.
 
     By default, without the answers that were later rated afresh, the cards that an assisted round
-    picked for a second rater, and fillers. Never with those of an upload that is not stored.
+    picked for a second rater, and fillers. Never with answers that are still being uploaded.
     """
     # Conditions in one filter() call share their join, and values() reuses it.
     return Rating.objects.filter(

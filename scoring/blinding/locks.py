@@ -60,10 +60,10 @@ def lock_ratings(ratings: QuerySet[Assignment], study: Study, reason: str, *, by
     while ratings.exists():  # usually not, for a page that only reads: take no write lock
         some = ratings.order_by().values("pk")[:_RATINGS_AT_ONCE]
         with transaction.atomic():
-            count += lock_assignments(Assignment.objects.filter(pk__in=some))
+            if not count and (due := ratings.count()):  # logged even if the later steps are cut off
+                record(by, reason, study, ratings=due)
+            count += lock_assignments(revisable().filter(pk__in=some))
         let_others_write()
-    if count:
-        record(by, reason, study, ratings=count)
     return count
 
 

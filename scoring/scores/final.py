@@ -19,6 +19,7 @@ from typing import Any, NamedTuple, TypeVar
 from runs.models import Response, Sitting, Test, Wording
 from runs.models.responses import NOT_OBTAINED
 from runs.models.schemes import Criterion
+from scoring.models import Slot
 from scoring.scores.key_matching import matcher_of
 from scoring.scores.rules import UNRATED, Origin, Rules, Score, Scores, shared
 from scoring.scores.slots import SlotScores
@@ -202,11 +203,15 @@ def raters_values(
 ) -> tuple[dict[int, Wording], dict[int, int]]:
     """The test's wordings by id, and the settled values by slot. A skipped answer has none."""
     wordings = shared_wordings(test)
+    staged = Sitting.objects.filter(run__test=test, state=Sitting.State.STAGED)
+    unseen = Slot.objects.filter(card__response__sitting__in=staged).order_by()
+    of_uploads = set(unseen.values_list("pk", flat=True))
     return wordings, {
         slot: score.value
         for slot, scores in SlotScores(test, wordings, hidden).by_slot.items()
         if (score := scores.get(criterion.name, UNRATED)).origin in BY_PEOPLE
         and score.value is not None
+        and slot not in of_uploads
     }
 
 

@@ -108,7 +108,7 @@ def insert_rows(
         with connection.cursor() as cursor:
             if len(rows) < _FEW_ROWS:  # COPY waits for the server three times
                 marks = [f"({', '.join(['%s'] * (len(same) + len(fields)))})"] * len(rows)
-                values = [value for row in rows for value in (*shared, *row)]
+                values: list[Any] = [value for row in rows for value in (*shared, *row)]
                 cursor.execute(f"INSERT INTO {table} VALUES {', '.join(marks)}", values)
                 return
             with cursor.copy(f"COPY {table} FROM STDIN") as copy:

@@ -126,10 +126,12 @@ def test_a_rating_that_arrives_during_a_count_and_is_withdrawn_is_not_kept(
     deal(test, [rater, partner])
     rate_all(study, rater, lambda text: 1)
     (card,) = waiting(study, partner)
-    count = pairs._grouped
+    count = pairs._all_of_stories
     with monkeypatch.context() as meanwhile:
         meanwhile.setattr(
-            pairs, "_grouped", lambda rows: send(study, partner, card, 0) and count(rows)
+            pairs,
+            "_all_of_stories",
+            lambda *texts, tests: send(study, partner, card, 0) and count(*texts, tests=tests),
         )
         assert live_cells(test) == {(1, 0): 1}
     (rated,) = rated_cards(study.memberships.get(user=partner), 1)

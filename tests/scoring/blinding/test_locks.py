@@ -4,10 +4,11 @@ import io
 
 import pytest
 from django.core.management import call_command
+from django.urls import reverse
 
 from scoring.agreement.kappa import agreement_of
 from scoring.blinding.leads import is_blind, lift_blinding
-from scoring.blinding.locks import lock_own_ratings
+from scoring.blinding.locks import lock_own_ratings, revisable
 from scoring.rating.assignment import hand_over, raise_overlap, rater_for
 from tests import making
 from tests.rating import deal, decide_next, one_question, rate_all, send, totals, waiting
@@ -137,3 +138,15 @@ def test_who_takes_over_the_twin_of_an_opened_card_rates_it_once(study, rater, p
     hand_over(round, leaver=rater_for(study, partner), successors=[heir], by=by)
     (card,) = waiting(study, heir)
     assert [send(study, heir, card, value) for value in (1, 0)] == ["saved", "locked"]
+
+
+def test_the_first_page_of_results_has_locked_all_ratings_however_many_steps_that_took(
+    transactional_db, study, lead, rater, client_of, monkeypatch
+):
+    monkeypatch.setattr("scoring.blinding.locks._RATINGS_AT_ONCE", 2)
+    deal(one_question(study, list("abcde")), [rater], overlap=0)
+    rate_all(study, rater, lambda text: 1)
+    assert revisable().count() == 5
+    assert client_of(lead).get(reverse("results", args=[study.slug])).status_code == 200
+    assert not revisable().exists()
+    assert study.audit.get(action="locked all ratings, to see results").details["ratings"] == 5

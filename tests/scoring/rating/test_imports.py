@@ -10,11 +10,12 @@ from runs.uploads.uploads import confirm_upload
 from scoring.adjudication.decisions import find_card
 from scoring.agreement.kappa import agreement_of, imported_agreement
 from scoring.hooks import agreement_in_words
-from scoring.models import Card, Slot
+from scoring.models import Card, Decision, Slot
 from scoring.rating import imports
 from scoring.rating.assignment import raise_overlap
 from scoring.rating.cards import DraftSlot, fingerprint_of, fingerprint_of_answer
 from scoring.report.methods.ratings import rating_sentences
+from scoring.scores.final import raters_values
 from tests import making
 from tests.cutting import killed_at, restart
 from tests.rating import deal, decide_next, rate_all, waiting
@@ -143,7 +144,8 @@ def test_scores_for_answers_that_a_round_holds_stay_on_record_beside_it(test, st
 def test_the_ratings_of_an_upload_count_nowhere_until_it_is_stored(test):
     def seen():
         words = [*rating_sentences(test), *agreement_in_words(test)]
-        return exports(test.study), words, agreement_of(test)[0].matrix
+        values = raters_values(test, test.scheme.main_criterion)[1]
+        return exports(test.study), words, values, agreement_of(test)[0].matrix
 
     upload(test, as_csv(long(A=ANN, B=BEN)), raters="A,B")
     sheet = as_csv(long(A=ANN, B="00001111", C=["1", *[""] * 7]))
@@ -163,6 +165,19 @@ def test_the_ratings_of_an_upload_count_nowhere_until_it_is_stored(test):
     assert looks == [before]
     assert agreement_of(test)[0].matrix == [[3, 5], [5, 3]]
     assert Card.objects.filter(state="disputed").count() == 2 + 7
+
+
+def test_a_files_final_scores_neither_count_nor_hinder_a_lead_until_it_is_stored(
+    test, by, monkeypatch
+):
+    upload(test, as_csv(long(A=ANN, B=BEN)), raters="A,B")
+    monkeypatch.setattr("scoring.hooks.count_ratings", lambda *staged, by: None)
+    later = draft(test, as_csv(long(A=ANN, B=BEN, C="00000000")), raters="A,B", final="C")
+    work(confirm_upload(later, by=COMMAND).pk)
+    assert Decision._base_manager.count() == 5
+    assert [origin for _, origin in scores(test)].count("imported") == 6
+    decide_next(test.study, by, 1)
+    assert scores(test).count((1, "decided")) == 1
 
 
 def test_an_upload_stores_nothing_for_a_story_that_went_after_it_was_checked(test, monkeypatch):

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection, transaction
 
+from tomlab.core.database import meanwhile
 from tomlab.jobs.models import Job
 
 
@@ -34,3 +35,17 @@ def test_only_one_of_the_waiting_writers_polls_sqlite(transactional_db):
             assert len(polling) == 1
         list(writers)
     assert Job.objects.count() == 6
+
+
+def test_work_done_meanwhile_is_over_when_the_block_ends_and_its_error_is_raised(transactional_db):
+    has_begun = threading.Event()
+
+    def write():
+        assert has_begun.wait(10)
+        Job.objects.create(kind="meanwhile")
+
+    with meanwhile(write):
+        has_begun.set()
+    assert Job.objects.get().kind == "meanwhile"
+    with pytest.raises(ZeroDivisionError), meanwhile(lambda: 1 / 0):
+        pass
