@@ -50,6 +50,7 @@ class Scoring(Protocol):
         change: Callable[[], object],
         cards: Iterable[int] | None = None,
         *,
+        are_new: bool = False,
         by: Actor,
     ) -> None:
         """Store or undo it by `change`, in one transaction, and have its ratings count or not."""

@@ -41,8 +41,11 @@ def _run(arguments: list[str]) -> None:
     import django
     from django.core.management import execute_from_command_line, get_commands
 
+    gc.disable()  # all that is loaded now stays to the end
     _load_settings()
     django.setup()
+    gc.freeze()
+    gc.enable()
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         print(_overview())
         return

@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import compress, count, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from runs.definitions.outlines import QuestionOutline, StoryOutline, WordingOutline
@@ -171,16 +172,16 @@ def _distinct(part: FilePart, uses: list[Use], item: str, answer: int) -> list[_
     wanted = [Use("story"), Use("story-text"), Use("question")]
     wanted += [Use("question-text", item), Use("key", item), Use("language")]
     columns = [uses.index(use) if use in uses else None for use in wanted]
-    is_answered: dict[tuple[str, ...], bool] = defaultdict(bool)
-    for row in answer_rows(part, uses):
-        cells = tuple(["" if at is None else row.cells[at] for at in columns])
-        is_answered[cells] |= bool(row.cells[answer].strip())
+    rows = [row.cells for row in answer_rows(part, uses)]
+    own = (repeat("", len(rows)) if at is None else map(itemgetter(at), rows) for at in columns)
+    said = list(zip(*own, strict=True))
+    answered = set(compress(said, map(str.strip, map(itemgetter(answer), rows))))
     places = []
-    for cells, has_answer in is_answered.items():
+    for cells in dict.fromkeys(said):
         place = _RowPlace(*map(str.strip, cells))
         name = place.name or place.story_id
         # A column that a shorter story does not need has neither an answer nor a question.
-        if not is_missing_mark(name) and (has_answer or place.text or not item):
+        if not is_missing_mark(name) and (cells in answered or place.text or not item):
             places.append(place)
     return places
 

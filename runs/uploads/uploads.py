@@ -5,6 +5,7 @@ import time
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -275,22 +276,24 @@ def _attempt(upload: Upload, lease: Lease) -> None:
     done, cards = 0, []
     lease.report(done, _responses_in(plan.new))
     scored = [known for known in plan.known if known.scores]
-    for batch in _in_steps(plan.new + scored):
-        new = [sitting for sitting in batch if not sitting.stored_as]
-        known = [sitting for sitting in batch if sitting.stored_as]
-        # Looking up each row's parents is half of SQLite's work. A step makes or reads them all
-        # while it holds the only write lock.
-        with making_rows(), connection.constraint_checks_disabled(), transaction.atomic():
-            _hold(upload, lease)
-            if answers := _stage(upload, plan, new):
-                cards += scoring().stage_ratings(upload, answers, are_new=True)
-            if answers := _scored_again(known):
-                cards += scoring().stage_ratings(upload, answers, are_new=False)
-            done += _responses_in(new)
-            lease.report(done)
-        let_others_write()
+    # Looking up each row's parents is half of SQLite's work. A step makes or reads them all while
+    # it holds the only write lock.
+    with connection.constraint_checks_disabled():
+        for batch in _in_steps(plan.new + scored):
+            new = [sitting for sitting in batch if not sitting.stored_as]
+            known = [sitting for sitting in batch if sitting.stored_as]
+            with making_rows(), transaction.atomic():
+                _hold(upload, lease)
+                if answers := _stage(upload, plan, new):
+                    cards += scoring().stage_ratings(upload, answers, are_new=True)
+                if answers := _scored_again(known):
+                    cards += scoring().stage_ratings(upload, answers, are_new=False)
+                done += _responses_in(new)
+                lease.report(done)
+            let_others_write()
     by = Actor(lease.job.created_by, lease.job.arguments["via"])
-    scoring().count_ratings(upload, lambda: _show(upload, plan, lease, by), cards, by=by)
+    show = partial(_show, upload, plan, lease, by)
+    scoring().count_ratings(upload, show, cards, are_new=not scored, by=by)
 
 
 def _in_steps(sittings: list[Incoming]) -> Iterator[list[Incoming]]:

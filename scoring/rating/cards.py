@@ -124,9 +124,12 @@ def fingerprint_of(slots: Iterable[DraftSlot]) -> str:
     return hashlib.blake2b(json.dumps(seen).encode(), digest_size=16).hexdigest()
 
 
+_as_json = json.JSONEncoder().encode
+
+
 def fingerprint_of_answer(wording_id: int, text: str) -> str:
     """The same for a card with one answer to rate, in half the time."""
-    seen = f"[[{wording_id}, {json.dumps(text)}, true]]"
+    seen = f"[[{wording_id}, {_as_json(text)}, true]]"
     return hashlib.blake2b(seen.encode(), digest_size=16).hexdigest()
 
 

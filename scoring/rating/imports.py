@@ -32,7 +32,7 @@ from scoring.models import (
     Way,
 )
 from scoring.rating.cards import fingerprint_of_answer
-from scoring.scores.rules import Item, decided_values
+from scoring.scores.rules import decided_values
 from tomlab.backups.databases import reserve_ids
 from tomlab.core.database import batches, insert_rows, let_others_write
 from tomlab.errors import ConflictError
@@ -121,7 +121,12 @@ def stage_ratings(
 
 
 def count_ratings(
-    upload: Upload, change: Callable[[], object], cards: Iterable[int] | None = None, *, by: Actor
+    upload: Upload,
+    change: Callable[[], object],
+    cards: Iterable[int] | None = None,
+    *,
+    are_new: bool = False,
+    by: Actor,
 ) -> None:
     """`change` stores or undoes it. From then on, each rater's last stored scores count."""
     ids = sorted(_cards_of(upload).values_list("pk", flat=True) if cards is None else cards)
@@ -135,7 +140,10 @@ def count_ratings(
         begin()
         return
     with backed_by_job(COUNTING, begin, by=by) as lease:
-        _count(lease, ids)
+        if are_new:
+            write_in_steps(lease, ids, lambda batch: _note_disputes(_locked(batch)), size=5000)
+        else:
+            _count(lease, ids)
 
 
 def finish_counting(lease: Lease) -> None:
@@ -302,6 +310,13 @@ def _lock(cards: QuerySet[Card]) -> None:
         list(cards.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
 
 
+def _locked(ids: list[int]) -> QuerySet[Card]:
+    is_gapless = ids[-1] - ids[0] < len(ids)  # then the ORM need not list them
+    own = Q(pk__range=(ids[0], ids[-1])) if is_gapless else Q(pk__in=ids)
+    _lock(cards := Card._base_manager.filter(own))
+    return cards
+
+
 def _count(lease: Lease, ids: Sequence[int]) -> None:
     """For the imported cards with these rising ids."""
     study = lease.job.study
@@ -315,24 +330,29 @@ def _count(lease: Lease, ids: Sequence[int]) -> None:
     dealt = Assignment.objects.alias(whose=F("rater") + 0).filter(whose__in=raters)
 
     def write(batch: list[int]) -> None:
-        is_gapless = batch[-1] - batch[0] < len(batch)  # then the ORM need not list them
-        own = Q(pk__range=(batch[0], batch[-1])) if is_gapless else Q(pk__in=batch)
-        _lock(cards := Card._base_manager.filter(own))
+        cards = _locked(batch)
         dealt.filter(card__in=cards).update(counted=last)
-        decisions = Q(slot__card__in=cards)
         if undone.exists():  # on a card that goes as a whole, they lead `clear_ratings` to it
-            undone.filter(decisions, slot__card__assignments__isnull=False).delete()
-        _restate(cards, decided_values(decisions))
+            undone.filter(slot__card__in=cards, slot__card__assignments__isnull=False).delete()
+        _restate(cards)
 
     write_in_steps(lease, ids, write, size=2000)
 
 
-def _restate(cards: QuerySet[Card], decided: Collection[Item]) -> None:
+def _restate(cards: QuerySet[Card]) -> None:
     """What `rules.restate` does, for many imported cards. Each has one answer, and no gate."""
     dealt = Assignment.objects.filter(card=OuterRef("pk"))
     due = dealt.filter(Q(counted__isnull=False) | Q(state=Assignment.State.WAITING))
     count = Subquery(due.values(count=Func("pk", function="COUNT")))
     cards.exclude(ratings_due=count).update(ratings_due=count)
+    waiting = Exists(dealt.filter(state=Assignment.State.WAITING))
+    cards.exclude(state=Card.State.SETTLED).filter(~waiting).update(state=Card.State.SETTLED)
+    _note_disputes(cards)
+    away = Referral.objects.filter(card__round__imported_test__isnull=False, ended_at=None)
+    away.exclude(card__state=Card.State.DISPUTED).update(ended_at=timezone.now())
+
+
+def _note_disputes(cards: QuerySet[Card]) -> None:
     ratings = Rating.objects.filter(
         slot__card__in=cards, slot__successor=None, submission__counted_for__isnull=False
     )
@@ -340,11 +360,7 @@ def _restate(cards: QuerySet[Card], decided: Collection[Item]) -> None:
     differing = (
         items.annotate(low=Min("value")).annotate(high=Max("value")).filter(low__lt=F("high"))
     )
-    disputed = {row[0] for row in differing if row[1:3] not in decided}
-    waiting = Exists(dealt.filter(state=Assignment.State.WAITING))
-    cards.exclude(state=Card.State.SETTLED).filter(~waiting).update(state=Card.State.SETTLED)
-    for batch in batches(disputed):
+    decided = decided_values(Q(slot__card__in=cards))
+    for batch in batches({row[0] for row in differing if row[1:3] not in decided}, 5000):
         settled = Card._base_manager.filter(pk__in=batch, state=Card.State.SETTLED)
         settled.update(state=Card.State.DISPUTED)
-    away = Referral.objects.filter(card__round__imported_test__isnull=False, ended_at=None)
-    away.exclude(card__state=Card.State.DISPUTED).update(ended_at=timezone.now())

@@ -171,7 +171,7 @@ def test_a_files_final_scores_neither_count_nor_hinder_a_lead_until_it_is_stored
     test, by, monkeypatch
 ):
     upload(test, as_csv(long(A=ANN, B=BEN)), raters="A,B")
-    monkeypatch.setattr("scoring.hooks.count_ratings", lambda *staged, by: None)
+    monkeypatch.setattr("scoring.hooks.count_ratings", lambda *staged, **how: None)
     later = draft(test, as_csv(long(A=ANN, B=BEN, C="00000000")), raters="A,B", final="C")
     work(confirm_upload(later, by=COMMAND).pk)
     assert Decision._base_manager.count() == 5
