@@ -13,13 +13,11 @@ from runs.models import Response, Sitting, Test
 from scoring.blinding import leads
 from scoring.models import Card, Generation, Holding, Slot
 from scoring.rating import imports
-from scoring.scores import totals
 from tomlab.core.text import counted
 
 clear_ratings = imports.clear_ratings
 count_ratings = imports.count_ratings
 is_blind = leads.is_blind
-pin_imported_totals = totals.pin_imported_totals
 refuse_losing_work = imports.refuse_losing_work
 remove_empty_round = imports.remove_empty_round
 require_unblinded = leads.require_unblinded
@@ -39,6 +37,12 @@ def forget_sittings(test: Test, sittings: QuerySet[Sitting], emptied_runs: Colle
     from scoring import erasure
 
     erasure.forget_sittings(test, sittings, emptied_runs)
+
+
+def pin_imported_totals(test: Test) -> None:
+    from scoring.scores import totals
+
+    totals.pin_imported_totals(test)
 
 
 def has_imported_ratings(test: Test) -> bool:

@@ -23,8 +23,8 @@ from scoring.models import (
     SplitCheck,
 )
 from scoring.models.results import discard_printouts
-from scoring.rating.cards import DraftSlot, fingerprint_of
 from scoring.rating.deals import require_whole_rounds
+from scoring.rating.fingerprints import DraftSlot, fingerprint_of
 from scoring.results.dataset import RUN
 from scoring.results.designs import Design
 from scoring.results.snapshots import CARD_TABLES, PackedSitting, PackedTest, unpack

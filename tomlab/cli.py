@@ -4,7 +4,6 @@ import gc
 import io
 import os
 import sys
-from importlib.metadata import version
 
 from tomlab.errors import InputError
 
@@ -35,6 +34,8 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> None:
     if arguments == ["--version"]:
+        from importlib.metadata import version
+
         print(f"tomlab {version('tomlab')}")
         return
 

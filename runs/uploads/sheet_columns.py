@@ -272,7 +272,9 @@ class _SheetGuess:
             answers = [at for at in answers if not self.holds_scores(at)]
             answers = answers if len(answers) == 1 else []
         if answers and not self.having("answer"):
-            self.give(max(answers, key=lambda at: len(self.values(at))), Use("answer"))
+            if len(answers) > 1:
+                answers.sort(key=lambda at: -len(self.values(at)))
+            self.give(answers[0], Use("answer"))
 
     def take_unnamed_question(self) -> None:
         """The one column that tells each respondent's rows apart."""

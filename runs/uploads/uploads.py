@@ -4,10 +4,11 @@ import json
 import time
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import PurePath
 from typing import Any
+from weakref import WeakValueDictionary
 
 from django.conf import settings
 from django.db import IntegrityError, connection, transaction
@@ -39,7 +40,13 @@ from runs.uploads.plans import UploadPlan, kind_of, make_plan
 from runs.uploads.questions import Questions
 from runs.uploads.sittings import Incoming
 from tomlab.backups.databases import note_remnants, reserve_ids
-from tomlab.core.database import batches, insert_rows, let_others_write, tuned_for_bulk
+from tomlab.core.database import (
+    batches,
+    emptying_log_meanwhile,
+    insert_rows,
+    let_others_write,
+    tuned_for_bulk,
+)
 from tomlab.core.memory import making_rows
 from tomlab.core.precedence import has_anybody_saved
 from tomlab.core.text import counted
@@ -55,9 +62,11 @@ JOB_KIND = "upload"
 _DRAFT_LIFETIME = timedelta(days=1)
 
 _ATTEMPTS = 3
-_ROWS_PER_TRANSACTION = 18_000  # a tenth of a second, for which a rater's save may have to wait
+_ROWS_PER_TRANSACTION = 27_000  # a tenth of a second, for which a rater's save may have to wait
 _ROWS_IN_A_CROWD = 5_000  # which takes longer in all
 _checked_plan: dict[Hashable, UploadPlan] = {}  # the last one, by its basis, until its job takes it
+# A command's draft ends with the command, so its files stay in memory.
+_of_commands: WeakValueDictionary[tuple[int, datetime], Upload] = WeakValueDictionary()
 
 
 def uploads_of(study: Study) -> QuerySet[Upload]:
@@ -102,13 +111,16 @@ def read_files(
 
 def create_draft(test: Test, parts: list[FilePart], choices: UploadChoices, *, by: Actor) -> Upload:
     clear_leftovers(test.study)
-    packed = pack(parts)
+    packed = None if by.via == "command" else pack(parts)
     names = list(dict.fromkeys(PurePath(part.table.filename).name for part in parts))
     with transaction.atomic():
         upload = Upload.objects.create(
             test=test, filenames=names, choices=choices.model_dump(mode="json"), created_by=by.user
         )
-        DraftTables.objects.create(upload=upload, packed=packed)
+        if packed:
+            DraftTables.objects.create(upload=upload, packed=packed)
+        else:
+            _of_commands[upload.pk, upload.created_at] = upload
     upload.parts = parts
     return upload
 
@@ -118,11 +130,11 @@ def plan_of(upload: Upload) -> UploadPlan:
 
 
 def parts_of(upload: Upload) -> list[FilePart]:
-    if upload.parts:
-        return upload.parts
+    if parts := _of_commands.get((upload.pk, upload.created_at), upload).parts:
+        return parts
     packed = DraftTables.objects.filter(upload=upload).values_list("packed", flat=True).first()
     if packed is None:
-        raise ConflictError("This upload is no longer a draft. Choose its files again.")
+        raise ConflictError("tomlab no longer has this upload's files. Choose them again.")
     return unpack(bytes(packed))
 
 
@@ -269,6 +281,7 @@ def store_upload(lease: Lease) -> None:
 
 
 @tuned_for_bulk()
+@emptying_log_meanwhile()
 def _attempt(upload: Upload, lease: Lease) -> None:
     plan = _checked_plan.pop(_basis_of_plan(upload), None) or plan_of(upload)
     if plan.problems:

@@ -20,7 +20,8 @@ from scoring.blinding.faces import (
 )
 from scoring.blinding.masks import masker_of
 from scoring.models import Holding, Slot
-from scoring.rating.cards import DraftSlot, Pick, draft_round
+from scoring.rating.cards import Pick, draft_round
+from scoring.rating.fingerprints import DraftSlot
 from tomlab.core.database import batches
 
 INSTRUCTION = (

@@ -29,6 +29,7 @@ from scoring.blinding.masks import (
 )
 from scoring.models import Card, Holding, Round, Sample, Slot
 from scoring.models.generation import unchecked_calls
+from scoring.rating.fingerprints import DraftSlot, fingerprint_of
 from scoring.scores.key_matching import Matcher, Mode, matching_of
 from scoring.scores.versions import shared_wordings
 from tomlab.core.memory import remembering
@@ -55,14 +56,6 @@ class Pick:
 
 def question_label(question: Question) -> str:
     return question.role or question.code
-
-
-class DraftSlot(NamedTuple):
-    wording_id: int
-    text: str
-    is_rated: bool
-    follows_up: bool = False
-    is_withheld: bool = False
 
 
 class KeyVerdict(NamedTuple):
@@ -116,21 +109,6 @@ class DraftRound:
     @property
     def response_count(self) -> int:
         return sum(len(ids) for card in self.cards for ids in card.responses)
-
-
-def fingerprint_of(slots: Iterable[DraftSlot]) -> str:
-    """Equal for cards that raters cannot tell apart."""
-    seen = [(slot.wording_id, "", False) if slot.is_withheld else slot[:3] for slot in slots]
-    return hashlib.blake2b(json.dumps(seen).encode(), digest_size=16).hexdigest()
-
-
-_as_json = json.JSONEncoder().encode
-
-
-def fingerprint_of_answer(wording_id: int, text: str) -> str:
-    """The same for a card with one answer to rate, in half the time."""
-    seen = f"[[{wording_id}, {_as_json(text)}, true]]"
-    return hashlib.blake2b(seen.encode(), digest_size=16).hexdigest()
 
 
 def display_of(

@@ -10,7 +10,8 @@ from runs.models import Test
 from runs.models.tests import wordings_of
 from scoring.blinding.masks import Display
 from scoring.models import Card, Slot
-from scoring.rating.cards import DraftCard, DraftSlot, originals
+from scoring.rating.cards import DraftCard, originals
+from scoring.rating.fingerprints import DraftSlot
 
 CARDS_PER_FILLER = 4
 

@@ -31,7 +31,7 @@ from scoring.models import (
     Submission,
     Way,
 )
-from scoring.rating.cards import fingerprint_of_answer
+from scoring.rating.fingerprints import fingerprint_of_answer
 from scoring.scores.rules import decided_values
 from tomlab.backups.databases import reserve_ids
 from tomlab.core.database import batches, insert_rows, let_others_write

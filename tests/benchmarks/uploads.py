@@ -13,7 +13,7 @@ from tests.benchmarks.yardstick import report, yardstick
 from tests.machine import serving, tomlab
 
 STORIES, QUESTIONS, PEOPLE = 25, 4, 500
-TARGET, TURNS = 2000, 3
+TARGET, TURNS = 2000, 7
 ITEMS = [(f"S{s}", str(q)) for s in range(1, STORIES + 1) for q in range(1, QUESTIONS + 1)]
 TOKEN = (
     "from tests import making; from tomlab.labs import audit, models, tokens; "

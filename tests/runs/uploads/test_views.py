@@ -1,3 +1,4 @@
+import gc
 import json
 import re
 
@@ -6,6 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from runs.models import DraftTables, Sitting, Upload
+from runs.uploads import uploads
+from runs.uploads.parts import checked_choices
 from scoring.rating.cards import Pick
 from scoring.rating.rounds import RoundOptions, open_round
 from tests import making
@@ -176,3 +179,14 @@ def test_only_the_studys_leads_reach_its_uploads(client_of, test, rater, outside
     for name in ("new-upload", "api-uploads"):
         client_of(outsider).post(reverse(name, args=[elsewhere]), sent)
     assert Upload.objects.count() == 1
+
+
+def test_a_commands_draft_keeps_its_files_off_the_disk_and_its_page_says_so(client, test):
+    files = [("answers.csv", WIDE.encode())]
+    held = uploads.receive(test, files, checked_choices(source="People"), by=COMMAND)
+    assert not DraftTables.objects.exists()
+    assert len(uploads.plan_of(Upload.objects.get()).new) == 2
+    address = reverse("upload", args=[test.study.slug, held.pk])
+    del held  # as when the command is killed
+    gc.collect()
+    assert "Choose them again" in client.get(address, follow=True).text

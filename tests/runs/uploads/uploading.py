@@ -13,7 +13,7 @@ from runs.uploads import uploads
 from runs.uploads.parts import checked_choices
 from runs.uploads.uploads import plan_of
 from tomlab.jobs.leases import work
-from tomlab.labs.audit import COMMAND
+from tomlab.labs.audit import AUTOMATIC, COMMAND
 
 WIDE = "respondent,S1.1,S1.2,S2.1,S2.2\nP1,a,b,c,d\nP2,e,f,g,h\n"
 
@@ -22,7 +22,7 @@ def draft(test, files, source="People", **choices):
     """`files` is one file's content, or several by name."""
     named = files if isinstance(files, dict) else {"answers.csv": files}
     sent = [(name, d.encode() if isinstance(d, str) else d) for name, d in named.items()]
-    return uploads.receive(test, sent, checked_choices(source=source, **choices), by=COMMAND)
+    return uploads.receive(test, sent, checked_choices(source=source, **choices), by=AUTOMATIC)
 
 
 def upload(test, files, source="People", **choices):

@@ -13,7 +13,7 @@ from scoring.hooks import agreement_in_words
 from scoring.models import Card, Decision, Slot
 from scoring.rating import imports
 from scoring.rating.assignment import raise_overlap
-from scoring.rating.cards import DraftSlot, fingerprint_of, fingerprint_of_answer
+from scoring.rating.fingerprints import DraftSlot, fingerprint_of, fingerprint_of_answer
 from scoring.report.methods.ratings import rating_sentences
 from scoring.scores.final import raters_values
 from tests import making
