@@ -50,6 +50,7 @@ services:
   worker:
     <<: *tomlab
     command: [tomlab, worker, --scheduled]
+    cpu_shares: 340  # of 1024: when the processors are full, saves come first
     depends_on:
       web: {condition: service_healthy}
     healthcheck:

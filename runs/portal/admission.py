@@ -31,6 +31,12 @@ from runs.portal.answers import expire_idle
 from runs.portal.plans import shared_languages
 from runs.portal.portals import locked
 from tomlab.core.database import insert_rows
+from tomlab.core.queries import save_fields
+
+_PLACE = (
+    *("state", "about", "group", "condition", "language", "route_definition", "reached"),
+    *("started_at", "turned_at", "seen_at"),
+)
 
 
 class TurnedAway(Exception):
@@ -78,7 +84,7 @@ def enter(portal: Portal, ticket: Ticket, consent: Consent) -> Participant:
     portal = locked(portal)
     if known := holder_of(portal, ticket):
         return known
-    require_room(portal)
+    languages = _reserve_place(portal)
     participant = Participant.objects.create(
         portal=portal,
         person=_person_with(ticket, portal),
@@ -97,7 +103,7 @@ def enter(portal: Portal, ticket: Ticket, consent: Consent) -> Participant:
             session=ticket.panel_session,
         )
     if not routes.about_prompts(portal.plan, portal.plan.languages[0]):
-        _give_place(portal, participant, {})
+        _give_place(portal, participant, languages, {})
     return participant
 
 
@@ -110,8 +116,7 @@ def screen(participant: Participant, about: Mapping[str, str]) -> None:
     entering = portal.participants.filter(pk=participant.pk, state=Participant.State.ENTERING)
     if fresh := entering.select_for_update().first():
         if routes.is_eligible(portal.plan, about):
-            require_room(portal)
-            _give_place(portal, fresh, about)
+            _give_place(portal, fresh, _reserve_place(portal), about)
         else:
             entering.update(state=Participant.State.SCREENED_OUT, ended_at=timezone.now())
 
@@ -130,13 +135,15 @@ def languages_on_offer(portal: Portal) -> list[str]:
     return [language for language in portal.plan.languages if language in known]
 
 
-def require_room(portal: Portal) -> None:
-    if not portal.is_open or not languages_on_offer(portal):
+def require_room(portal: Portal) -> list[str]:
+    """Returns the languages on offer."""
+    if not portal.is_open or not (languages := languages_on_offer(portal)):
         raise TurnedAway("closed")
     expire_idle(portal)
     quota = portal.plan.quota
     if quota and portal.participants.filter(state__in=HOLDING_A_PLACE).count() >= quota:
         raise TurnedAway("full")
+    return languages
 
 
 def group_path(portal: Portal, group: str) -> str:
@@ -148,10 +155,18 @@ def group_by_token(portal: Portal, token: str) -> str:
     return groups.get(token, "")
 
 
-def _give_place(portal: Portal, participant: Participant, about: Mapping[str, str]) -> None:
+def _reserve_place(portal: Portal) -> list[str]:
+    languages = require_room(portal)
+    lock_sources(Source.objects.filter(pk=portal.run.source_id))
+    return languages
+
+
+def _give_place(
+    portal: Portal, participant: Participant, languages: list[str], about: Mapping[str, str]
+) -> None:
     """All their sittings and pages are settled now, so that nothing changes on the way."""
     plan = portal.plan
-    _assign(portal, participant, about)
+    _assign(portal, participant, languages, about)
     label, order = _label(portal, participant.person), balance.rarest_order(portal, participant)
     factors = {"group": participant.group, "condition": participant.condition}
     factors |= {q.name: about.get(q.name, "") for q in plan.questions if q.purpose == "factor"}
@@ -168,7 +183,7 @@ def _give_place(portal: Portal, participant: Participant, about: Mapping[str, st
     participant.route_definition = route.model_dump(exclude_defaults=True)
     participant.reached = route.steps[0].label
     participant.started_at = participant.turned_at = participant.seen_at = timezone.now()
-    participant.save()
+    save_fields(participant, *_PLACE)
 
 
 def _open_sitting(
@@ -189,9 +204,11 @@ def _open_sitting(
     )
 
 
-def _assign(portal: Portal, participant: Participant, about: Mapping[str, str]) -> None:
+def _assign(
+    portal: Portal, participant: Participant, languages: list[str], about: Mapping[str, str]
+) -> None:
     """Their group, condition and language: those of an earlier run, where this one has them."""
-    plan, languages = portal.plan, languages_on_offer(portal)
+    plan = portal.plan
     conditions = [condition.name for condition in plan.conditions]
     earlier = list(participant.person.participations.exclude(started_at=None))
     names = [group.name for group in plan.groups]
@@ -209,7 +226,6 @@ def _person_with(ticket: Ticket, portal: Portal) -> Person:
     """A panel's id stands for one person in all of a source's runs."""
     run = portal.run
     if ticket.kind == "panel":
-        lock_sources(Source.objects.filter(pk=run.source_id))
         earlier = Participant.objects.filter(
             portal__run__source=run.source_id, panel_ids__person__iexact=ticket.value
         )
@@ -223,17 +239,16 @@ def _label(portal: Portal, person: Person) -> str:
     source, sittings = portal.run.source_id, portal.run.sittings
     if person.code and not sittings.filter(label=person.code).exists():
         return person.code
-    lock_sources(Source.objects.filter(pk=source))
     last = Portal.objects.filter(run__source=source).aggregate(last=Max("admitted"))["last"]
     # Someone who was joined to another source's person brings that one's number along.
     free = (n for n in count(last + 1) if not sittings.filter(label=f"P{n:03}").exists())
     portal.admitted = next(free)
     label = f"P{portal.admitted:03}"
-    portal.save(update_fields=["admitted"])
+    save_fields(portal, "admitted")
     if not person.code:
         alike = Person.objects.filter(sittings__run__source=source, code__startswith=label)
         person.code = free_code(label, set(alike.values_list("code", flat=True)))
-        person.save(update_fields=["code"])
+        save_fields(person, "code")
     return label
 
 

@@ -2,12 +2,14 @@
 
 import json
 import zlib
+from collections.abc import Iterator
 from itertools import chain
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
+from tomlab.core.database import batches
 from tomlab.core.memory import making_rows
 from tomlab.core.precedence import giving_way
 from tomlab.core.schemas import Body
@@ -17,6 +19,7 @@ from tomlab.tables.charsets import ENCODING_HELP, LegacyText, excerpts
 from tomlab.tables.grid import Formatted, with_shown
 from tomlab.tables.parts import FilePart
 
+_CELLS_AT_ONCE = 10_000
 _Label = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
 _Rater = Annotated[str, Field(max_length=150, pattern=r"^[^\x00]*$")]
 _Repetition = Annotated[int, Field(ge=1, le=1_000_000)]
@@ -67,17 +70,25 @@ def legacy_texts(parts: list[FilePart], *, is_unblinded: bool) -> list[LegacyTex
 
 
 def pack(parts: list[FilePart]) -> bytes:
-    plain = [
-        {
-            **vars(part),
-            "table": [part.table.filename, part.table.sheet, part.table.headers, part.table.unit],
-            "numbers": [row.number for row in part.table.rows],
-            "cells": [row.cells for row in part.table.rows],
-            "shown": _shown(part.table.rows),
+    packer = zlib.compressobj(level=1)
+    return b"".join([packer.compress(text.encode()) for text in _as_json(parts)]) + packer.flush()
+
+
+def _as_json(parts: list[FilePart]) -> Iterator[str]:
+    """In pieces, since no other thread runs while one is written."""
+    for at, part in enumerate(parts):
+        table = part.table
+        plain = vars(part) | {
+            "table": [table.filename, table.sheet, table.headers, table.unit],
+            "numbers": [row.number for row in table.rows],
+            "shown": _shown(table.rows),
         }
-        for part in parts
-    ]
-    return zlib.compress(json.dumps(plain, check_circular=False).encode(), level=1)
+        yield f'{"," if at else "["}{json.dumps(plain)[:-1]}, "cells": ['
+        size = 1 + _CELLS_AT_ONCE // (1 + len(table.headers))
+        for turn, rows in enumerate(batches(table.rows, size)):
+            yield ("," if turn else "") + json.dumps([row.cells for row in rows])[1:-1]
+        yield "]}"
+    yield "]" if parts else "[]"
 
 
 def _shown(rows: list[Row]) -> list[tuple[int, int, str]]:

@@ -31,13 +31,13 @@ from scoring.rating.cards import (
     DraftCard,
     Drafter,
     DraftRound,
-    DraftSlot,
     KeyVerdict,
     Pick,
     display_of,
 )
 from scoring.rating.deals import Deal
 from scoring.rating.fillers import fillers_for
+from scoring.rating.fingerprints import DraftSlot
 from scoring.rating.guesses import LARGEST_SAMPLE, draw_samples
 from scoring.rating.samples import store_sample
 from scoring.scores.key_matching import matching_of

@@ -93,7 +93,7 @@ class Crowd:
         self.arrived = set()
 
     def timed(self, pause, save, *arguments):
-        self.left.wait(random.uniform(0, 2 * pause))
+        time.sleep(random.uniform(0, 2 * pause))
         start = time.perf_counter()
         reply = save(*arguments)
         self.saves.append((start, time.perf_counter()))

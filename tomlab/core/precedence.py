@@ -9,7 +9,8 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TypeVar
 
 from django.db import connection
@@ -17,6 +18,7 @@ from django.db import connection
 _Item = TypeVar("_Item")
 _YOUNG, _LONGEST_WAIT, _LOOK = 0.3, 0.1, 0.001  # seconds
 _LEAST_SHARE = 0.2  # of the time, which long work keeps in any crowd
+_NICENESS = 5  # a third of the usual share. With less, it would hold a lock for too long.
 
 _began: dict[int, float] = {}  # by thread, of the requests under way
 _own = threading.local()
@@ -63,7 +65,11 @@ def giving_way(items: Iterable[_Item]) -> Iterator[_Item]:
 def stand_back() -> None:
     """For a process that serves nobody, where it shares its processors with those that do."""
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(_NICENESS)
+        # Linux shares time among sessions first, and heeds that only within each.
+        if os.getsid(0) == os.getpid():
+            with suppress(OSError):
+                Path("/proc/self/autogroup").write_text(str(_NICENESS))
 
 
 def has_anybody_saved(*, since: float) -> bool:

@@ -183,8 +183,10 @@ def _own_page(view: _View) -> _View:
 @_public_page
 def take_part(request: HttpRequest, key: str) -> HttpResponse:
     limits.ARRIVALS.count(limits.address_of(request))
-    link = PersonalLink.objects.filter(key=key).select_related("portal").first()
-    portal = link.portal if link else get_object_or_404(Portal, key=key)
+    portal, link = Portal.objects.filter(key=key).first(), None
+    if portal is None:
+        link = get_object_or_404(PersonalLink.objects.select_related("portal"), key=key)
+        portal = link.portal
     screen = Screen(request, preferred_language(request, portal.plan.languages), portal.plan)
     outcome = _arrive(screen, portal, link)
     if isinstance(outcome, Participant):
@@ -207,9 +209,9 @@ def come_back(request: HttpRequest) -> HttpResponse:
 
 @_own_page
 def resume(request: HttpRequest, participant: Participant, key: str) -> HttpResponse:
-    screen = _screen(request, participant, key)
     if participant.state == _State.ANSWERING:
-        return redirect("participant-step", key, answers.current_step(participant))
+        return _onward(participant, key)
+    screen = _screen(request, participant, key)
     if participant.state == _State.ENTERING:
         return _ask_about(screen, participant, key)
     way_back = _return_address(participant) and reverse("participant-return", args=[key])
@@ -458,7 +460,13 @@ def _keeps_cookies(request: HttpRequest) -> bool:
 
 def _let_in(request: HttpRequest, participant: Participant) -> HttpResponse:
     key = alias_of(participant.key) if _keeps_cookies(request) else participant.key
-    return _hold(redirect("participant-resume", key), participant)
+    return _hold(_onward(participant, key), participant)
+
+
+def _onward(participant: Participant, key: str) -> HttpResponse:
+    if participant.state == _State.ANSWERING:
+        return redirect("participant-step", key, answers.current_step(participant))
+    return redirect("participant-resume", key)
 
 
 def _hold(response: HttpResponse, participant: Participant | None) -> HttpResponse:

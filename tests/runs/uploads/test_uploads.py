@@ -282,3 +282,12 @@ def test_an_upload_that_a_round_holds_cannot_be_undone(test, rater):
     with pytest.raises(ConflictError, match="A round holds"):
         undo_upload(made, by=COMMAND)
     assert answers(test) == BOTH
+
+
+def test_a_draft_of_many_cells_and_files_is_read_back_whole(test):
+    many = WIDE + "".join(f'Q{number},"a, ""b""",ü,[c],d{number}\n' for number in range(5000))
+    made = draft(test, {"many.csv": many, "few.csv": WIDE})
+    tables = [part.table for part in uploads.parts_of(Upload.objects.get(pk=made.pk))]
+    assert [len(table.rows) for table in tables] == [5002, 2]
+    last = tables[0].rows[-1]
+    assert (last.number, last.cells) == (5003, ["Q4999", 'a, "b"', "ü", "[c]", "d4999"])

@@ -1,5 +1,9 @@
+import os
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -71,3 +75,17 @@ def test_only_a_later_save_counts_as_company(clock):
         assert not has_anybody_saved(since=began)
     with anothers_request():
         assert has_anybody_saved(since=began)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no groups of sessions")
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_a_job_lowers_the_share_of_its_own_session_and_of_no_other(is_alone):
+    script = "from tomlab.core.precedence import *; stand_back(); print(os.nice(0), flush=True)"
+    group = Path("/proc/self/autogroup")
+    before = group.exists() and group.read_text()
+    script += f"; print({bool(before)} and open('{group}').read())"
+    said = subprocess.check_output([sys.executable, "-c", script], start_new_session=is_alone)
+    assert int(said.split()[0]) > os.nice(0)
+    if before:  # containers are grouped otherwise
+        assert said.split()[-1] == (b"5" if is_alone else before.encode().split()[-1])
+        assert group.read_text() == before
