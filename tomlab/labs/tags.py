@@ -54,3 +54,9 @@ def _is_set(bound: BoundField) -> bool:
 
 register.filter(counted)
 register.filter(percent)
+
+
+@register.filter
+def intcomma(value: object) -> object:
+    """In place of Django's, which is too slow for tables with hundreds of counts."""
+    return f"{value:,}" if isinstance(value, int | float) else value
