@@ -42,12 +42,11 @@ def has_cards_left(test: Test, user: User | None) -> bool:
     return bool(user) and (own.filter(state=Assignment.State.WAITING).exists() or assisted.exists())
 
 
-def revisable_by(test: Test, user: User | None) -> Callable[[Wording, str], bool]:
-    """Whether a reader could still revise their rating of this answer, or of one just like it."""
+def revisable_by(test: Test, user: User | None) -> set[tuple[int, str]]:
+    """The answers whose rating a reader could still revise: each one's wording and `gist`."""
     own = own_revisable(test.study, user).filter(card__test=test)
     held = Response.objects.filter(holding__slot__card__in=own.values("card"))
-    theirs = {(w, gist(text)) for w, text in held.values_list("wording", "text")} if user else ()
-    return lambda wording, text: bool(theirs) and (wording.pk, gist(text)) in theirs
+    return {(w, gist(text)) for w, text in held.values_list("wording", "text")} if user else set()
 
 
 def as_shown(

@@ -24,6 +24,7 @@ from scoring.machine_help.listings import (
 from scoring.models import Card, Judge, Proposal, Sighting
 from scoring.scores.finals import Finals
 from scoring.scores.rules import waiting_rechecks
+from scoring.scores.words import gist
 from tomlab.errors import InputError
 from tomlab.labs.models import User
 
@@ -68,7 +69,7 @@ def verdicts(rater: Judge, user: User | None, show: str = "all") -> Listing[List
         return Listing(has_cards_left=True)
     wordings, shown = wordings_of(test), as_shown(test)
     finals = Finals(test, hidden_ids(test, user)).by_response()
-    is_revisable, places = revisable_by(test, user), {pk: n for n, pk in enumerate(wordings)}
+    revisable, places = revisable_by(test, user), {pk: n for n, pk in enumerate(wordings)}
     to_decide, found, hidden, has_undealt = _to_decide(test, user), {}, set(), False
     own = standing_verdicts(test).filter(judge=rater)
     answer = ("response", "response__wording", "response__text", "response__holding__slot")
@@ -78,7 +79,7 @@ def verdicts(rater: Judge, user: User | None, show: str = "all") -> Listing[List
         if not SHOWS[show](value, final):
             continue
         key = places[wording], card, name, -1 if final is None else final
-        if response in to_decide or is_revisable(wordings[wording], text):
+        if response in to_decide or (revisable and (wording, gist(text)) in revisable):
             hidden.add(key)
             continue
         has_undealt |= slot is None

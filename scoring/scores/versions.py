@@ -8,7 +8,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping
 
-from django.db.models import Count, Exists, F, Q, QuerySet, Sum, Value
+from django.db.models import Count, F, Q, QuerySet, Sum, Value
 
 from runs.models import Sitting, Test, Upload, Wording
 from runs.models.tests import wordings_of
@@ -52,8 +52,8 @@ def _by_block(test: int, *, of: str, size: int) -> QuerySet:
     cards = Card.objects.filter(test=test)
     # Revisions and positions only grow. Without them, an earlier version could come back.
     dealt = Joined("counted"), Sum("revision"), Sum("position")
-    vouched = Q(test=test, slot__card__route=Card.Route.VOUCHED, slot__card__ratings_due=0)
-    vouched &= Q(Exists(Assistance.objects.filter(test=test)))  # or it reads a second look's
+    assisted = Assistance.objects.filter(test=test).values("test")  # or it reads a second look's
+    vouched = Q(test__in=assisted, slot__card__route=Card.Route.VOUCHED, slot__card__ratings_due=0)
     # Of any test: they are few, and given this one, SQLite would walk all its slots.
     replaced = Slot.objects.filter(successor__isnull=False)
     aggregated: dict[str, tuple[QuerySet, str, tuple]] = {

@@ -22,6 +22,7 @@ from scoring.machine_help.listings import (
 from scoring.models import Card, Holding
 from scoring.scores.finals import Array, Finals, firsts, numbers
 from scoring.scores.versions import shared_wordings
+from scoring.scores.words import gist
 from scoring.second_look.ranking import Ranking, doubts_of
 from tomlab.errors import InputError
 from tomlab.labs.audit import Actor
@@ -78,9 +79,12 @@ def doubtful_scores(
     ranking = _unexamined(test, finals)
     ranking = ranking.only(firsts(_groups(test, finals)[ranking.places]))
     doubted = ranking.only(ranking.suggested != finals.values[ranking.places])
-    wordings = map(finals.asked.__getitem__, finals.wordings[doubted.places].tolist())
-    withheld = numbers(map(revisable_by(test, user), wordings, finals.texts(doubted.places)))
-    listing = Listing(_Listed(test, doubted.only(withheld == 0)), withheld=int(withheld.sum()))
+    shown = doubted
+    if revisable := revisable_by(test, user):
+        texts = map(gist, finals.texts(doubted.places))
+        answers = zip(finals.wordings[doubted.places].tolist(), texts, strict=True)
+        shown = doubted.only(numbers(map(revisable.__contains__, answers)) == 0)
+    listing = Listing(_Listed(test, shown), withheld=len(doubted) - len(shown))
     note_scores_seen(test, user, listing)
     return listing
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from runs.models import Test
@@ -9,6 +10,8 @@ from scoring.machine_help.predictions import predictions_of
 from scoring.models.machines import finished_look
 from scoring.scores.finals import NOWHERE, Array, Final, Finals
 from tomlab.core.database import batches
+
+_AT_ONCE = 1000
 
 
 class Doubt(NamedTuple):
@@ -36,7 +39,7 @@ class Ranking:
         """In the arrays, of these ranks. Only the ties that they touch are put in order."""
         if start >= (stop := min(stop, len(self))):
             return []
-        rising = -self.doubts
+        rising = self._rising
         low = int(rising.searchsorted(rising[start]))
         high = int(rising.searchsorted(rising[stop - 1], "right"))
         places = self.places[low:high]
@@ -51,8 +54,17 @@ class Ranking:
         return len(self.places)
 
     def __iter__(self) -> Iterator[Doubt]:
-        for some in batches(self.positions(0, len(self))):
-            yield from self._at(some)
+        start = 0
+        while start < len(self):  # in stretches that split no tie
+            last = self._rising[min(start + _AT_ONCE, len(self) - 1)]
+            stop = int(self._rising.searchsorted(last, "right"))
+            for some in batches(self.positions(start, stop)):
+                yield from self._at(some)
+            start = stop
+
+    @cached_property
+    def _rising(self) -> Array:
+        return -self.doubts
 
     def _at(self, positions: list[int]) -> Iterator[Doubt]:
         suggested, doubts = self.suggested[positions].tolist(), self.doubts[positions].tolist()

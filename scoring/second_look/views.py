@@ -16,6 +16,7 @@ from scoring.scores.finals import Finals
 from scoring.scores.rules import waiting_rechecks
 from scoring.second_look import doubts, looks
 from scoring.second_look.forms import SendingForm
+from tomlab.core.memory import reusing_large_blocks
 from tomlab.core.text import counted
 from tomlab.errors import InputError
 from tomlab.labs.access import lead_page
@@ -27,6 +28,7 @@ _PAGE_SIZE = 25
 
 
 @lead_page
+@reusing_large_blocks()
 def second_look(request: HttpRequest, study: Study, test: int) -> HttpResponse:
     shown, user = get_object_or_404(study.tests, pk=test), user_of(request)
     if request.method == "POST":

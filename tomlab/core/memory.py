@@ -25,6 +25,7 @@ _QUIET_SECONDS, _QUIET_SHARE = 60, 0.02  # of a processor
 
 _making_cycles: list[None] = []
 _making_rows: list[None] = []
+_reusing: list[None] = []
 _has_frozen = threading.Event()
 
 
@@ -37,12 +38,15 @@ def share_one_heap() -> None:
 
 @contextmanager
 def reusing_large_blocks() -> Iterator[None]:
-    """Around long work on arrays, which takes twice as long on new pages for each."""
+    """Around work on large arrays, which takes twice as long on new pages for each."""
+    _reusing.append(None)
     _give_back_from(8 * _BLOCK)
     try:
         yield
     finally:
-        _give_back_from(_BLOCK)
+        _reusing.pop()
+        if not _reusing:
+            _give_back_from(_BLOCK)
 
 
 def _give_back_from(size: int) -> None:

@@ -51,6 +51,7 @@ def _tested(cohort: Cohort) -> Iterator[Statistic]:
     main = dataset.scheme.main_criterion
     if scale.criterion != main.name:  # nobody guesses a marker
         return
+    best = main.values[-1]
     rates = {
         pk: _rate(item)
         for pk, item in dataset.items.items()
@@ -60,7 +61,7 @@ def _tested(cohort: Cohort) -> Iterator[Statistic]:
         (
             key,
             dataset.items[reply.item].story,
-            float(score.value == main.values[-1]),
+            float(score.value == best),
             rates[reply.item],
         )
         for key, unit in cohort.units.items()

@@ -2,6 +2,7 @@
 
 import csv
 import random
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -345,3 +346,13 @@ def test_the_machines_do_not_tell_a_lead_whether_her_partner_agrees(
     Source.objects.update(kind="model")
     to_ask, _ = raters.due_cards(test, None, MachineRaterSettings(model="any", only_scored=True))
     assert (page.context["is_stale"], len(to_ask)) == (True, len(ANSWERS) + 1)
+
+
+def test_a_ranking_that_is_read_in_stretches_keeps_its_ties_in_order(imported, by, monkeypatch):
+    look(imported, by)
+    monkeypatch.setattr("scoring.second_look.ranking._AT_ONCE", 3)
+    ranking = doubts_of(imported, Finals(imported))
+    tied = replace(ranking, doubts=ranking.doubts.round(1))
+    rows = [(-one.doubt, one.final.response.text, one.final.response.id) for one in tied]
+    assert len(set(rows)) == len(rows) == len(ranking) > len(set(tied.doubts)) > 1
+    assert rows == sorted(rows)
