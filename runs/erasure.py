@@ -266,13 +266,17 @@ def names_any(text: str, labels: Collection[str]) -> bool:
 
 
 def _drafts_holding(sitting: Sitting) -> list[Upload]:
-    """Those with a cell that is this person's id or an answer that nobody else gave."""
+    """Those with a cell that is this person's id or an answer that nobody else gave.
+
+    A command's draft keeps no cells, so it may hold anybody.
+    """
+    unread = sitting.run.test.uploads.filter(state=Upload.State.DRAFT, tables=None)
+    found = [upload for upload in unread if upload.is_open]
     drafts = DraftTables.objects.filter(upload__test=sitting.run.test_id)
     if not drafts.exists():
-        return []
+        return found
     theirs = {sitting.label, *_own_responses(sitting).values_list("text", flat=True)}
     theirs = {text.strip() for text in theirs} - {""}
-    found = []
     for tables in drafts.iterator(1):
         if tables.upload.is_open and any(cell.strip() in theirs for cell in tables.cells()):
             found.append(tables.upload)

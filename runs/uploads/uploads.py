@@ -42,7 +42,6 @@ from runs.uploads.sittings import Incoming
 from tomlab.backups.databases import note_remnants, reserve_ids
 from tomlab.core.database import (
     batches,
-    emptying_log_meanwhile,
     insert_rows,
     let_others_write,
     tuned_for_bulk,
@@ -281,7 +280,6 @@ def store_upload(lease: Lease) -> None:
 
 
 @tuned_for_bulk()
-@emptying_log_meanwhile()
 def _attempt(upload: Upload, lease: Lease) -> None:
     plan = _checked_plan.pop(_basis_of_plan(upload), None) or plan_of(upload)
     if plan.problems:

@@ -102,11 +102,9 @@ def show_upload(request: HttpRequest, study: Study, upload: int) -> HttpResponse
     if found.is_open:
         try:
             return _preview(request, found, plan_of(found), context)
-        except ConflictError as error:
-            if not Upload.objects.filter(pk=upload, state=Upload.State.DRAFT).exists():
-                return redirect("upload", study.slug, upload)  # stored or discarded this moment
-            messages.error(request, str(error))  # it is a command's
-            return redirect("runs", study.slug)
+        except ConflictError:  # it is a command's, or was stored or discarded this very moment
+            found = get_object_or_404(uploads.uploads_of(study), pk=upload)
+            context["upload"] = found
     if request.method == "POST":
         return redirect("upload", study.slug, upload)
     if found.state == Upload.State.STORED and "onward" in request.GET:

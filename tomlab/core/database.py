@@ -18,7 +18,7 @@ from filelock import FileLock
 from tomlab.core.precedence import give_way, going_first
 
 _Item = TypeVar("_Item")
-_PAUSE_SECONDS, _LOG_SECONDS = 0.002, 0.02
+_PAUSE_SECONDS = 0.002
 _FEW_ROWS = 50
 _VALUES_PER_STATEMENT = 999  # what every build of SQLite allows
 
@@ -134,6 +134,9 @@ def tuned_for_bulk() -> Iterator[None]:
 
     As it comes, SQLite would spill a step's pages from 2 MB of cache, and copy them out of its log
     after each step. PostgreSQL would plan for the tables as they were, which can take hours.
+
+    Leave that copying to the writer. Before SQLite 3.51.3, a connection that does it over and over
+    beside a writer can damage the file.
     """
     _set_pragmas(cache_size=-20_000, wal_autocheckpoint=5000)
     try:
@@ -146,25 +149,6 @@ def tuned_for_bulk() -> Iterator[None]:
             cursor.execute(_GROWN_TABLES)
             for (table,) in cursor.fetchall():
                 cursor.execute(f"ANALYZE {table}")
-
-
-@contextmanager
-def emptying_log_meanwhile() -> Iterator[None]:
-    """Around long writes. SQLite would have the writer copy every page from its log to the file."""
-    done = threading.Event()
-
-    def copy() -> None:
-        with suppress(Error):  # the writer then does it, and meets the same fault
-            while not done.wait(_LOG_SECONDS):
-                _set_pragmas(wal_checkpoint="PASSIVE")
-        connection.close()
-
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        threading.Thread(target=copy, name="log", daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
 
 
 def _set_pragmas(**values: object) -> None:

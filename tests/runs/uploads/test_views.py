@@ -6,6 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from runs.erasure import erase_sitting
 from runs.models import DraftTables, Sitting, Upload
 from runs.uploads import uploads
 from runs.uploads.parts import checked_choices
@@ -181,12 +182,28 @@ def test_only_the_studys_leads_reach_its_uploads(client_of, test, rater, outside
     assert Upload.objects.count() == 1
 
 
-def test_a_commands_draft_keeps_its_files_off_the_disk_and_its_page_says_so(client, test):
-    files = [("answers.csv", WIDE.encode())]
-    held = uploads.receive(test, files, checked_choices(source="People"), by=COMMAND)
+@pytest.fixture
+def cut_off(test):
+    """The address of a draft whose command was killed."""
+    upload(test, WIDE)
+    files = [("P1.csv", WIDE.encode())]
+    held = uploads.receive(test, files, checked_choices(source="Others"), by=COMMAND)
     assert not DraftTables.objects.exists()
-    assert len(uploads.plan_of(Upload.objects.get()).new) == 2
+    assert len(uploads.plan_of(Upload.objects.last()).new) == 2
     address = reverse("upload", args=[test.study.slug, held.pk])
-    del held  # as when the command is killed
+    del held
     gc.collect()
-    assert "Choose them again" in client.get(address, follow=True).text
+    return address
+
+
+def test_the_draft_of_a_killed_command_can_be_discarded(client, test, cut_off):
+    page = client.get(cut_off).text
+    assert "run it again" in page and 'value="discard"' in page
+    steer = reverse("steer-upload", args=[test.study.slug, Upload.objects.last().pk])
+    client.post(steer, {"action": "discard"})
+    assert Upload.objects.get().state == "stored"
+
+
+def test_an_erasure_takes_the_draft_of_a_killed_command_along(cut_off):
+    erase_sitting(Sitting.objects.get(label="P1"), by=COMMAND)
+    assert Upload.objects.get().state == "stored"

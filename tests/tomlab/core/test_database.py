@@ -1,16 +1,11 @@
-import subprocess
-import sys
 import threading
 import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from django.db import connection, transaction
 
-from tests.crowd.installation import wait_until
-from tomlab.core.database import emptying_log_meanwhile, meanwhile
+from tomlab.core.database import meanwhile
 from tomlab.jobs.models import Job
 
 
@@ -54,13 +49,3 @@ def test_work_done_meanwhile_is_over_when_the_block_ends_and_its_error_is_raised
     assert Job.objects.get().kind == "meanwhile"
     with pytest.raises(ZeroDivisionError), meanwhile(lambda: 1 / 0):
         pass
-
-
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL empties its log by itself")
-def test_what_is_written_reaches_the_file_itself_while_the_block_runs(transactional_db):
-    file, kind = Path(connection.settings_dict["NAME"]), uuid.uuid4().hex[:20]
-    with emptying_log_meanwhile():
-        Job.objects.create(kind=kind)
-        # By another process: closing the file here would drop SQLite's locks on it.
-        found = f"assert b'{kind}' in open({str(file)!r}, 'rb').read()"
-        wait_until(lambda: not subprocess.call([sys.executable, "-c", found]), "it was copied")
