@@ -29,6 +29,7 @@ from tomlab.errors import ConflictError, InputError
 from tomlab.labs.access import lead_page, when_archived
 from tomlab.labs.audit import actor_of, user_of
 from tomlab.labs.models import Study
+from tomlab.tables.parts import distinct
 from tomlab.web.encodings import EncodingCheck
 from tomlab.web.pages import problems_as_messages, problems_on
 
@@ -68,6 +69,8 @@ def _sheet_page(request: HttpRequest, study: Study | None) -> HttpResponse:
     if form.is_valid():
         name, files = form.cleaned_data.pop("name"), form.cleaned_data.pop("files")
         by, title = actor_of(request), name or sheets.name_from(files[0].name)
+        theirs = user_of(request).memberships.values_list("study__name", flat=True)
+        title = distinct([*theirs, title])[-1]
         with (
             problems_on(form),
             nullcontext(study) if study else sheets.new_study(title, by=by) as own,

@@ -81,9 +81,7 @@ def breakdowns(
     test: Test, found: Agreement, names: Mapping[int, str]
 ) -> dict[str, list[KappaPart]]:
     """By question, story, role, language and pair, where there is more than one; worst first."""
-    # A sheet's questions may have no story, and are then known only by their words.
-    bare = Wording.objects.filter(question__story__test=test, story_text__text="")
-    words = dict(bare.values_list("question", Left("text", 120)))
+    words = _bare_questions(test)
     ways: dict[str, _Named] = {
         "question": lambda t: (words.get(t.asked.question) or _question(t), str(t.asked.question)),
         "story": lambda t: (t.asked.story_code, str(t.asked.story)),
@@ -95,6 +93,12 @@ def breakdowns(
     if len(parts["story"]) == len(parts["question"]):  # each story has one question
         del parts["story"]
     return {way: found for way, found in parts.items() if len(found) > 1}
+
+
+def _bare_questions(test: Test) -> dict[int, str]:
+    """A sheet's questions may have no story, and are then known only by their words."""
+    bare = Wording.objects.filter(question__story__test=test, story_text__text="")
+    return dict(bare.values_list("question", Left("text", 120)))
 
 
 def _question(count: PairCount) -> str:
@@ -302,10 +306,12 @@ def _shown(test: Test, rows: list[tuple]) -> list[Disagreement]:
     cards, asked = [row[0] for row in rows], question_labels([test])
     away = {r.card_id: r.way.value for r in under_way().filter(card__in=cards)}
     stories = {story.pk: story.blind_code for story in test.stories.all()}
+    words = _bare_questions(test)
     return [
         Disagreement(
             card=public_id,
-            question=f"{stories[asked[wording].story]}, question {asked[wording].question_code}",
+            question=words.get(asked[wording].question)
+            or f"{stories[asked[wording].story]}, question {asked[wording].question_code}",
             text=text,
             ratings=(first, second) if locked_at else None,
             state=away.get(card, state),

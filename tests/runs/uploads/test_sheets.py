@@ -10,6 +10,7 @@ from runs.models import ImportedTotal, Response, Run, Test, Upload, Wording
 from runs.uploads import sheets, uploads
 from runs.uploads.parts import checked_choices
 from scoring.models import Decision, Rating
+from tests import making
 from tests.runs.uploads.test_views import send
 from tests.runs.uploads.uploading import answers, remarks, upload
 from tomlab.errors import InputError
@@ -233,6 +234,23 @@ def test_an_unreadable_sheet_leaves_no_study(client_of, lead):
 
 def test_an_empty_study_offers_the_sheet(client_of, lead, study):
     assert reverse("new-sheet", args=[study.slug]) in client_of(lead).get(study.url).text
+
+
+def test_two_studies_from_one_sheet_can_be_told_apart(client_of):
+    client = client_of(making.user("first", is_admin=True))
+    for _ in range(2):
+        file = SimpleUploadedFile("pupils.csv", LONG.encode())
+        client.post(reverse("study-from-sheet"), {"files": file})
+    assert sorted(Study.objects.values_list("name", flat=True)) == ["pupils", "pupils (2)"]
+
+
+def test_a_question_without_a_story_is_listed_by_its_own_name(client_of, lead, study):
+    rows = b"respondent,question,answer,R1,R2\nP1,7,in the box,0,1\nP1,8,under it,1,1\n"
+    client, sent = client_of(lead), {"files": SimpleUploadedFile("a.csv", rows), "confirm": "true"}
+    client.post(f"/api/v1/studies/{study.slug}/sheets/", sent)
+    work(Upload.objects.get().job_id)
+    page = client.get(reverse("disagreements", args=[study.slug, study.tests.get().pk]))
+    assert "<td>Question 7</td>" in page.text
 
 
 def test_the_api_takes_a_sheet_and_corrects_it(client_of, lead, study):
