@@ -26,6 +26,7 @@ _STORY = re.compile(
     "|description"
 )
 _QUESTION = re.compile(rf"(item|input)?(question|frage|q){_NUMBER}")
+_SOME_QUESTION = re.compile(rf".+(question|frage){_NUMBER}")
 _ITEM = re.compile(rf"(item|prompt|problem|task|aufgabe|stimulus){_NUMBER}")
 _ANSWER_WORDS = "answer|response|antwort|reply|output|prediction|completion|transcript|utterance"
 _ANSWER = re.compile(rf"[^\W\d]*({_ANSWER_WORDS}|chosen|choice)s?(text)?|pred(raw|final|text)?")
@@ -272,14 +273,23 @@ class _SheetGuess:
             answers = [at for at in answers if not self.holds_scores(at)]
             answers = answers if len(answers) == 1 else []
         if answers and not self.having("answer"):
-            if len(answers) > 1:
-                answers.sort(key=lambda at: -len(self.values(at)))
-            self.give(answers[0], Use("answer"))
+            self.give(self.likeliest(answers, place), Use("answer"))
+
+    def likeliest(self, answers: list[int], place: list[int]) -> int:
+        """What is the same for all who get a question, such as its options, is nobody's answer."""
+
+        def rank(at: int) -> tuple[bool, int, bool]:
+            is_varied = not (place and self.follows(at, place))
+            return is_varied, len(self.values(at)), self.free[at] in HEADER_NAMES["answer"]
+
+        return max(answers, key=rank) if len(answers) > 1 else answers[0]
 
     def take_unnamed_question(self) -> None:
         """The one column that tells each respondent's rows apart."""
         if whose := self.having("respondent", "repetition", "source"):
             found = self.telling_apart(whose, list(self.free))
+            if self.kinds_of_row(whose) < len(self.part.table.rows):  # before a trial's number
+                found = self.matching(_SOME_QUESTION) + found
         else:  # with one answer a row, an id that comes again and again is no respondent's
             found = [at for at in self.matching(_PLAIN_ID) if self.repeats(at)]
             found = [] if self.matching(_RATERS_NAME) else found
@@ -429,6 +439,9 @@ class _SheetGuess:
         if not named and any(p.fullmatch(key) for p in (_SCORED, _A_RATER, _FINAL)):
             named = [(own, header) for own in sorted(answers, reverse=True) if own < at]
             named = named[:1] if len(answers) == 1 or header in self.part.labels.values() else []
+            # Before the answer, only with a number: "Grade" may be the year at school.
+            if len(answers) == 1 and _NUMBERED.fullmatch(key):
+                named = [(answers[0], header)]
         for own, rest in sorted(named, key=lambda pair: len(pair[1]))[:1]:
             item = self.uses[own].item
             if _FINAL.fullmatch(text_key(rest)) or text_key(rest) == text_key(self.choices.final):

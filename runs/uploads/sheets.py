@@ -170,8 +170,13 @@ def _draw_up(
         stories=stories.outlines() or _NOTHING_YET.stories,
     )
     shapes = {p.shape: dict(zip(p.table.headers, map(str, own), strict=True)) for p, own in mapped}
+    as_ids = {"story-text", "question-text"} - {use.kind for _, own in mapped for use in own}
     settled = {
         "shapes": choices.shapes | shapes,
+        "columns": {
+            header: use.removesuffix("-text") if use in as_ids else use
+            for header, use in choices.columns.items()
+        },
         "language": choices.language and language,
         "scores_by": _scores_by(mapped, choices),
         "rows_alone": any(has_unowned_repeats(*pair) for pair in mapped),

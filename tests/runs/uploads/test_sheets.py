@@ -110,6 +110,18 @@ def questions(test):
             {"cake.1": ("", "Question cake", ""), "dog.1": ("", "Question dog", "")},
             {"P1": ["a", "b"], "P2": ["c", "d"]},
         ),
+        (
+            f"pid,trial,response,belief question\nP1,1,a,{ASKED}\nP1,2,b,Why?\nP2,1,d,Why?\n"
+            f"P2,2,c,{ASKED}\n",
+            {"1.1": ("", ASKED, ""), "2.1": ("", "Why?", "")},
+            {"P1": ["a", "b"], "P2": ["c", "d"]},
+        ),
+        (
+            "pid,item,item_answers,response\nP1,1,box/bag,a\nP1,2,up/down,b\nP1,3,in/out,a\n"
+            "P2,1,box/bag,b\nP2,2,up/down,b\nP2,3,in/out,a\n",
+            {f"{n}.1": ("", f"Question {n}", "") for n in (1, 2, 3)},
+            {"P1": list("aba"), "P2": list("bba")},
+        ),
     ],
     ids=[
         "ids",
@@ -120,11 +132,24 @@ def questions(test):
         "row per story",
         "bare",
         "unnamed column",
+        "shuffled trials",
+        "options beside",
     ],
 )
 def test_the_test_is_made_from_the_sheet(study, content, expected, given):
     test = stored(study, content).test
     assert (questions(test), answers(test)) == (expected, given)
+
+
+def test_columns_that_are_said_to_hold_texts_need_no_ids_beside_them(study):
+    content = f"pid,read,asked,response\nP1,{TOLD},{ASKED},a\nP1,{TOLD},Why?,b\n"
+    test = stored(study, content, columns={"read": "story-text", "asked": "question-text"}).test
+    assert questions(test) == {"1.1": (TOLD, ASKED, ""), "1.2": (TOLD, "Why?", "")}
+
+
+def test_raters_may_stand_before_the_only_column_of_answers(study):
+    made = stored(study, "Id,Grade,Score1,Score2,Writing\n1,2,0,1,Forgot.\n2,3,1,1,Moved.\n")
+    assert (made.report["raters"], made.report["scores"]) == (2, 4)
 
 
 def test_without_respondents_nobody_is_made_up_from_several_rows(study):
