@@ -41,7 +41,7 @@ def _leave_shared_sittings(upload: Upload) -> None:
     has_others = Exists(others.filter(sitting=OuterRef("sitting")))
     has_total = Exists(ImportedTotal.objects.filter(sitting=OuterRef("sitting")))
     shared = upload.arrivals.filter(Q(has_others) | Q(has_total) | Q(is_first=False))
-    scored = scoring().scored_by_others(upload)
+    scored = scoring().scored_by_others(upload) if shared.exists() else {}
     for arrival in shared.select_related("sitting"):
         if arrival.is_first or arrival.filled:
             own = others.filter(sitting=arrival.sitting)

@@ -281,6 +281,7 @@ def store_upload(lease: Lease) -> None:
 
 @tuned_for_bulk()
 def _attempt(upload: Upload, lease: Lease) -> None:
+    began = time.monotonic()
     plan = _checked_plan.pop(_basis_of_plan(upload), None) or plan_of(upload)
     if plan.problems:
         raise InputError(*plan.problems)
@@ -290,7 +291,7 @@ def _attempt(upload: Upload, lease: Lease) -> None:
     # Looking up each row's parents is half of SQLite's work. A step makes or reads them all while
     # it holds the only write lock.
     with connection.constraint_checks_disabled():
-        for batch in _in_steps(plan.new + scored):
+        for batch in _in_steps(plan.new + scored, began):
             new = [sitting for sitting in batch if not sitting.stored_as]
             known = [sitting for sitting in batch if sitting.stored_as]
             with making_rows(), transaction.atomic():
@@ -307,10 +308,11 @@ def _attempt(upload: Upload, lease: Lease) -> None:
     scoring().count_ratings(upload, show, cards, are_new=not scored, by=by)
 
 
-def _in_steps(sittings: list[Incoming]) -> Iterator[list[Incoming]]:
-    heaviest, start, began = max(map(_rows_of, sittings), default=1), 0, time.monotonic()
+def _in_steps(sittings: list[Incoming], since: float) -> Iterator[list[Incoming]]:
+    heaviest, start = max(map(_rows_of, sittings), default=1), 0
     while start < len(sittings):
-        most = _ROWS_IN_A_CROWD if has_anybody_saved(since=began) else _ROWS_PER_TRANSACTION
+        is_alone = start and not has_anybody_saved(since=since)  # the first step finds that out
+        most = _ROWS_PER_TRANSACTION if is_alone else min(_ROWS_IN_A_CROWD, _ROWS_PER_TRANSACTION)
         yield sittings[start : (start := start + max(1, most // heaviest))]
 
 

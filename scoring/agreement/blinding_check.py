@@ -5,10 +5,11 @@ These are results by source, so whoever shows them calls `show_results` first.
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 from runs.models import Response, Source, Test
 from scoring.agreement.kappa import Agreement
-from scoring.agreement.pairs import pair_counts, question_labels, rater_names
+from scoring.agreement.pairs import Cells, pair_counts, question_labels, rater_names
 from scoring.models import Assignment, Guess
 from tomlab.core.database import Joined
 from tomlab.stats.proportions import Share, against_a_half
@@ -52,31 +53,35 @@ def agreement_by_source(test: Test) -> list[tuple[str, Agreement]]:
     """On the main criterion. An answer that several sources gave counts once under each."""
     main, controls = test.scheme.main_criterion, test.scheme.control_roles
     card_of = dict(Assignment.objects.filter(card__test=test).values_list("counted", "card"))
-    rated = {
-        (card_of[submission], count.asked.question): count.cell
-        for count in pair_counts([test])[test.pk]
-        if count.criterion == main.name and count.asked.role not in controls
-        for submission in count.submissions[0].tolist()
-        if submission in card_of  # unless it was revised just now
-    }
+    rated: dict[int, dict[Any, tuple[int, int]]] = defaultdict(dict)  # by question and card
+    for count in pair_counts([test])[test.pk]:
+        if count.criterion == main.name and count.asked.role not in controls:
+            cards = map(card_of.get, count.submissions[0].tolist())  # None, if revised just now
+            rated[count.asked.question].update(dict.fromkeys(cards, count.cell))
     questions = {pk: label.question for pk, label in question_labels([test]).items()}
     fingerprints = dict(test.cards.values_list("pk", "fingerprint"))
     held = Response.objects.filter(sitting__run__test=test, holding__isnull=False)
     by_sitting = held.values_list("sitting", "sitting__run__source__label").annotate(
         cards=Joined("holding__slot__card"), wordings=Joined("wording")
     )
-    answers: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for _, source, *joined in by_sitting:
-        cards, wordings = (map(int, text.split(",")) for text in joined)
-        answers[source] += zip(cards, map(questions.__getitem__, wordings), strict=True)
-    # Where identical cards were rated each on its own, a source's first one stands for the rest.
-    cells = {
-        source: {(fingerprints[a[0]], a[1]): rated[a] for a in sorted(own)[::-1] if a in rated}
-        for source, own in answers.items()
-    }
+    answers: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for _, source, on_cards, wordings in by_sitting:
+        own = answers[source]
+        for wording, card in zip(wordings.split(","), on_cards.split(","), strict=True):
+            own[wording].append(card)
+    cells: dict[str, Cells] = defaultdict(Counter)
+    for source, own in answers.items():
+        by_question: dict[int, set[int]] = defaultdict(set)
+        for wording, given in own.items():
+            by_question[questions[int(wording)]].update(map(int, given))
+        for question, theirs in by_question.items():
+            # Where identical cards were rated each on its own, the first stands for the rest.
+            firsts = sorted(theirs & rated[question].keys(), reverse=True)
+            standing = dict(zip(map(fingerprints.get, firsts), firsts, strict=True))
+            cells[source].update(map(rated[question].__getitem__, standing.values()))
     seats = ("First rater", "Second rater")
     return [
-        (source, Agreement(main, seats, distinct=Counter(cells[source].values())))
+        (source, Agreement(main, seats, distinct=cells[source]))
         for source in sorted(cells)
         if cells[source]
     ]
