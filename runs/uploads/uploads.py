@@ -40,12 +40,7 @@ from runs.uploads.plans import UploadPlan, kind_of, make_plan
 from runs.uploads.questions import Questions
 from runs.uploads.sittings import Incoming
 from tomlab.backups.databases import note_remnants, reserve_ids
-from tomlab.core.database import (
-    batches,
-    insert_rows,
-    let_others_write,
-    tuned_for_bulk,
-)
+from tomlab.core.database import batches, insert_rows, let_others_write, tuned_for_bulk
 from tomlab.core.memory import making_rows
 from tomlab.core.precedence import has_anybody_saved
 from tomlab.core.text import counted
@@ -312,7 +307,7 @@ def _in_steps(sittings: list[Incoming], since: float) -> Iterator[list[Incoming]
     heaviest, start = max(map(_rows_of, sittings), default=1), 0
     while start < len(sittings):
         is_alone = start and not has_anybody_saved(since=since)  # the first step finds that out
-        most = _ROWS_PER_TRANSACTION if is_alone else min(_ROWS_IN_A_CROWD, _ROWS_PER_TRANSACTION)
+        most = _ROWS_PER_TRANSACTION if is_alone else _ROWS_IN_A_CROWD
         yield sittings[start : (start := start + max(1, most // heaviest))]
 
 

@@ -29,6 +29,7 @@ def is_empty():
 def midway(monkeypatch):
     """Have something happen once, after the first sitting is staged."""
     monkeypatch.setattr(uploads, "_ROWS_PER_TRANSACTION", 1)
+    monkeypatch.setattr(uploads, "_ROWS_IN_A_CROWD", 1)
 
     def arrange(event):
         pending = [event]
